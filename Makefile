@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# `make help` lists the targets: a comment that starts with ## is a target's line there.
+
+VERSION := 0.1.0
+
+HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
+ARCH ?= $(HOST_ARCH)
+ifeq ($(wildcard arch/$(ARCH)/arch.mk),)
+$(error ARCH=$(ARCH) is not one of: $(patsubst arch/%/arch.mk,%,$(wildcard arch/*/arch.mk)))
+endif
+include arch/$(ARCH)/arch.mk
+
+O ?= build
+CLANG ?= clang
+BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wno-unused-parameter \
+	$(if $(WERROR),-Werror)
+# Expanded late, so that a target can be built for another ARCH's frames.
+INCLUDES = -I. -Iuser -Iarch/$(ARCH) -I$(O)
+DEFINES := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -DVERSION='"$(VERSION)"'
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZE)
+LIBS := -lbpf -lelf -lz
+BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-prototypes,$(WARNINGS)) \
+	-I. -Iarch/$(ARCH) -idirafter /usr/include/$(shell uname -m)-linux-gnu
+
+SOURCES := $(wildcard symbolize/*.c user/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+
+ifeq ($(V),)
+Q := @
+say = @printf '  %-8s %s\n' $(1) $(2)
+endif
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean help
+
+all: $(O)/bpfprof ## Build build/bpfprof
+
+$(O)/bpfprof: $(OBJECTS)
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(O)/%.o: %.c
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/%.bpf.o: %.bpf.c
+	$(call say,BPF,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $@.full $<
+	$(Q)$(BPFTOOL) gen object $@ $@.full
+
+$(O)/%.skel.h: $(O)/%.bpf.o
+	$(call say,SKELETON,$@)
+	$(Q)$(BPFTOOL) gen skeleton $< > $@
+
+$(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
+
+-include $(wildcard mk/*.mk tests/*/rules.mk)
+
+clean: ## Remove everything that was built
+	rm -rf $(O)
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 16
+
+-include $(shell find $(O) -maxdepth 4 -name '*.d' -type f 2>/dev/null)

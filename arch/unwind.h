@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The words in which every architecture says how to get from a frame to its caller.
+ *
+ * A rule is one row of DWARF call frame information, cut down to what finds the next frame: the
+ * canonical frame address (CFA), which becomes the caller's stack pointer, and three registers.
+ * Registers go by their DWARF numbers, except where an architecture's frame.h says otherwise.
+ */
+#pragma once
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+enum unwind_kind {
+	UNWIND_NONE,	    /* no table covers the address */
+	UNWIND_CFA,	    /* CFA = cfa_reg + cfa_offset */
+	UNWIND_CFA_LOADED,  /* CFA = *(cfa_reg + cfa_offset + 8 * cfa_index) + cfa_addend */
+	UNWIND_CFA_PLT,	    /* CFA = cfa_reg + cfa_offset, and 8 more if (pc & 15) >= cfa_addend */
+	UNWIND_SIGNAL,	    /* the kernel's signal frame holds every register */
+	UNWIND_OUTERMOST,   /* an entry point: there is no caller */
+	UNWIND_UNSUPPORTED, /* the table says something that a rule cannot */
+};
+
+/* The registers that are followed from frame to frame, besides the stack pointer. */
+enum unwind_column {
+	UNWIND_FP,  /* the frame pointer */
+	UNWIND_AUX, /* one more callee-saved register on which a CFA may rest */
+	UNWIND_RA,  /* the return address */
+	UNWIND_NR_COLUMNS,
+};
+
+enum unwind_where {
+	UNWIND_SAME,   /* still in its own register */
+	UNWIND_AT_CFA, /* in memory at CFA + offset */
+	UNWIND_AT_FP,  /* in memory at this frame's frame pointer + offset */
+	UNWIND_IN_REG, /* in the register whose number is offset */
+	UNWIND_LOST,
+};
+
+/* Where the caller's value of a register is. */
+struct unwind_save {
+	__u32 where : 4; /* enum unwind_where */
+	__s32 offset : 28;
+};
+
+#define UNWIND_NO_REG 0xff
+
+/* Fields that a kind does not use are 0, so that equal rules are equal bytes. */
+struct unwind_rule {
+	__u8 kind; /* enum unwind_kind */
+	__u8 cfa_reg;
+	__u8 cfa_index; /* a register, or UNWIND_NO_REG */
+	__u8 cfa_addend;
+	__s32 cfa_offset;
+	struct unwind_save save[UNWIND_NR_COLUMNS];
+};
+
+/* Enough for 32 general registers and a link register that is not one of them. */
+#define UNWIND_NR_REGS 33
+
+struct unwind_regs {
+	__u64 pc;
+	__u64 r[UNWIND_NR_REGS];
+};
+
+/* What the code at an address shows of its frame, where no table covers it. */
+enum unwind_hint {
+	HINT_NONE,
+	HINT_NO_FRAME,	/* a first or last instruction: the frame is as the call left it */
+	HINT_SIGRETURN, /* the trampoline that a signal handler returns to */
+	HINT_FP_PUSHED, /* the frame record is at the stack pointer, and FP is still the caller's */
+};
+
+/* Kept in 32-bit words, so a table is an array of them. */
+#define UNWIND_RULE_WORDS (sizeof(struct unwind_rule) / sizeof(__u32))
+
+/*
+ * A file's unwind table is three arrays, one after the other, of 32-bit words:
+ *
+ *   pages[nr_pages + 1]   for each 64 KiB of addresses from the table's base, its first row
+ *   rows[nr_rows]         sorted by address; a row holds up to the next one's address
+ *   rules[nr_rules]       each UNWIND_RULE_WORDS long; rule 0 is UNWIND_NONE
+ *
+ * A row has the low 16 bits of its address on top, then a bit that is set where a function starts,
+ * then the number of its rule. The first row is at the base itself and the last has rule 0, so the
+ * row for an address is the one before the first of its page that is above it.
+ */
+#define UNWIND_PAGE_SHIFT 16
+#define UNWIND_ROW_FUNCTION (1U << 15)
+#define UNWIND_MAX_RULES (1U << 15)
+
+#define unwind_row_address(row) ((row) >> 16)
+#define unwind_row_rule(row) ((row) & (UNWIND_MAX_RULES - 1))

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * One executable or library, and what can be learnt from it. Each kind of fact is read when it is
+ * first asked for. The file is somebody else's: whatever is wrong with it costs only the facts
+ * that cannot be read, and one warning.
+ *
+ * Addresses are the file's own, as its program headers give them.
+ */
+#pragma once
+
+#include "base/types.h"
+
+struct binary;
+struct unwind_table;
+
+/* Takes over @fd, a regular file. It is not read yet, and is not used once it has changed. */
+struct binary *binary_open(int fd, const char *path);
+
+/* For the vDSO. @image must outlive the result. */
+struct binary *binary_from_memory(const void *image, size_t size, const char *name);
+
+void binary_close(struct binary *binary);
+
+/* True once the file's size or modification time differs from when it was opened. */
+bool binary_changed(const struct binary *binary);
+
+/* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
+bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
+
+/* NULL if the file has none, or is for another architecture. */
+const struct unwind_table *binary_unwind_table(struct binary *binary);
+
+/* The function that an address is in. */
+struct function {
+	const char *name; /* NULL if no symbol covers the address; valid until the next call */
+	u64 start;	  /* from the symbol or the unwind table; else the address itself */
+};
+
+struct function binary_function_at(struct binary *binary, u64 address);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Allocation that does not fail. A size that comes from a file or from another process is checked
+ * against a limit before it gets here, so running out means that the machine has.
+ */
+#pragma once
+
+#include <stdlib.h>
+
+#include "base/types.h"
+
+/* @handler must not return. Without one, running out of memory aborts. */
+void set_out_of_memory_handler(void (*handler)(void));
+
+void *xmalloc(size_t size);
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+void *xmemdup(const void *data, size_t size);
+char *xstrdup(const char *string);
+char *xstrndup(const char *string, size_t length);
+char *xasprintf(const char *format, ...) __printf(1, 2);
+
+static inline void free_indirect(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* Marks a pointer that is freed when it goes out of scope. */
+#define __free __cleanup(free_indirect)

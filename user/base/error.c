@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void error_format(struct error *error, int errnum, const char *format, ...)
+{
+	struct error result; /* an argument may be the message that is being replaced */
+	va_list args;
+	size_t used;
+
+	va_start(args, format);
+	vsnprintf(result.message, sizeof(result.message), format, args);
+	va_end(args);
+
+	used = strlen(result.message);
+	if (errnum)
+		snprintf(result.message + used, sizeof(result.message) - used, ": %s",
+			 strerror(errnum));
+	*error = result;
+}

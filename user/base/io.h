@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Descriptors and bounded reads. Failures return -1 and set errno. */
+#pragma once
+
+#include <errno.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+#include "base/types.h"
+
+static inline void close_fd(int *fd)
+{
+	int saved = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+	errno = saved;
+}
+
+/* Marks a descriptor that is closed when it goes out of scope, unless take_fd() took it. */
+#define __close __cleanup(close_fd)
+
+static inline int take_fd(int *fd)
+{
+	int taken = *fd;
+
+	*fd = -1;
+	return taken;
+}
+
+/* Reads exactly @size bytes. A file that ends first gives ENODATA. */
+int read_at(int fd, void *buffer, size_t size, u64 offset);
+
+/* Reads the start of a small file into @buffer, ends it with a NUL, and returns its length. */
+ssize_t read_text(char *buffer, size_t size, const char *path_format, ...) __printf(3, 4);
+
+/* The number that a file such as a sysctl holds, or @otherwise. */
+long read_number(const char *path, long otherwise);
+
+/*
+ * Opens for reading what the O_PATH descriptor @path_fd refers to, if that is a regular file.
+ * Opening a FIFO can block and opening a device can act on it, so the type is checked first.
+ */
+int reopen_regular(int path_fd);
+
+/*
+ * Opens a regular file for reading as if @root_fd were the root, so that no link leads out of it.
+ * AT_FDCWD stands for our own root and working directory.
+ */
+int open_regular_in(int root_fd, const char *path);
