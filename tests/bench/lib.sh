@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# shellcheck shell=bash
+# What the benchmarks share. Each prints one Markdown table on standard output, and fails rather
+# than print a figure that it could not verify. BUILD is the build folder; RATE is in Hz.
+
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C
+
+# Under sudo bpfprof would run the target as the caller, and its peers would run it as root.
+unset SUDO_UID SUDO_GID SUDO_USER
+
+HERE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+BUILD=$(realpath "${BUILD:-$HERE/../../build}")
+PROGRAMS=$BUILD/tests/bench
+RATE=${RATE:-997}
+
+WORK=$(mktemp -d)
+trap 'rm -rf "$WORK"' EXIT
+
+# The figures of the last metered command, by the names in meter.c.
+declare -A COST
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# need COMMAND...
+need() {
+	local command
+
+	for command; do
+		command -v "$command" >/dev/null || die "$command is missing; run make deps"
+	done
+}
+
+# calc FORMAT EXPRESSION
+calc() {
+	awk "BEGIN { printf \"$1\", ($2) }"
+}
+
+# median NUMBER...
+median() {
+	printf '%s\n' "$@" | sort -g |
+		awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+}
+
+# spread NUMBER...: prints "median (least to most)".
+spread() {
+	local sorted
+
+	mapfile -t sorted < <(printf '%s\n' "$@" | sort -g)
+	printf '%.2f (%.2f to %.2f)' "$(median "$@")" "${sorted[0]}" "${sorted[-1]}"
+}
+
+# row CELL...
+row() {
+	printf '| %s ' "$@"
+	echo '|'
+}
+
+# table CAPTION HEADING...: opens a table, under a line that says where it was measured.
+table() {
+	local model
+
+	model=$(lscpu | sed -n 's/^Model name: *//p' | head -n 1)
+	printf '\n%s, at %s Hz. %s, %s CPUs, Linux %s.\n\n' \
+		"$1" "$RATE" "${model:-$(uname -m)}" "$(nproc)" "$(uname -r | cut -d- -f1)"
+	shift
+	row "$@"
+	printf '|---%.0s' "$@"
+	echo '|'
+}
+
+# metered COMMAND...: runs it, fills COST, and leaves its standard error in $WORK/log.
+metered() {
+	local name value
+
+	if ! "$PROGRAMS/meter" "$WORK/cost" "$@" 2>"$WORK/log"; then
+		tail -n 20 "$WORK/log" >&2
+		die "failed: $*"
+	fi
+	COST=()
+	while read -r name value; do
+		COST[$name]=$value
+	done <"$WORK/cost"
+}
+
+# Sets COST[sample_us] from COST[samples].
+set_time_per_sample() {
+	((${COST[bpf_ns]:-0})) || die "no run time was seen for a BPF program named on_sample"
+	((COST[samples])) || die "no samples were taken"
+	COST[sample_us]=$(calc %.4f "${COST[bpf_ns]} / ${COST[samples]} / 1000")
+}
+
+# run_bpfprof [OPTION...] -- COMMAND...
+# Leaves the profile in $WORK/folded, and adds samples and sample_us to COST. The program also runs
+# for other tasks, and returns at once. Those runs add to the time, but must not add to the count.
+run_bpfprof() {
+	metered "$BUILD/bpfprof" -v -F "$RATE" -o "$WORK/folded" "$@" >/dev/null
+	COST[samples]=$(sed -n 's/^bpfprof: samples: .* taken, \([0-9]*\) written.*/\1/p' "$WORK/log")
+	[[ ${COST[samples]} ]] || die "bpfprof -v did not say how many samples it wrote"
+	set_time_per_sample
+}
+
+# run_baseline FRAMES COMMAND...
+# Adds samples and sample_us to COST, and fails unless the kernel's walks were FRAMES deep.
+run_baseline() {
+	metered "$PROGRAMS/baseline" "$RATE" "$@" >"$WORK/shallow"
+	COST[samples]=${COST[bpf_runs]:-0}
+	set_time_per_sample
+	require_nearly_all $((COST[samples] - $(<"$WORK/shallow"))) "had $1 frames in the baseline"
+}
+
+# require_nearly_all COUNT WHAT: of COST[samples]. A few fall into the target's start and exit.
+require_nearly_all() {
+	(($1 * 100 >= COST[samples] * 98)) || die "only $1 of ${COST[samples]} samples $2"
+}
+
+# require_stack REGEX: fails unless nearly all stacks in $WORK/folded match.
+require_stack() {
+	require_nearly_all \
+		"$(awk -v stack="$1" '$0 ~ stack { n += $NF } END { print n + 0 }' "$WORK/folded")" \
+		"had the whole stack"
+}
+
+# compare_sample_time LABEL OURS THEIRS
+# Prints a row: both times per sample, and their ratio. OURS and THEIRS are functions that set
+# COST[sample_us]. They take turns to go first, so that a drift in the machine's speed favours none.
+compare_sample_time() {
+	local round side ours=() theirs=() ratios=() sides=("$2" "$3")
+	local -A took
+
+	for ((round = 0; round < ${ROUNDS:-9}; round++)); do
+		for side in "${sides[round % 2]}" "${sides[1 - round % 2]}"; do
+			"$side"
+			took[$side]=${COST[sample_us]}
+		done
+		ours+=("${took[$2]}")
+		theirs+=("${took[$3]}")
+		ratios+=("$(calc %.4f "${took[$2]} / ${took[$3]}")")
+	done
+	row "$1" "$(spread "${ours[@]}")" "$(spread "${theirs[@]}")" "$(spread "${ratios[@]}")"
+}
+
+((EUID == 0)) || die "the benchmarks load BPF programs; run them as root"
+[[ -x $PROGRAMS/meter ]] || die "$PROGRAMS/meter is missing; run make bench"
