@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# The programs that the selftests profile. CFLAGS does not apply: each test relies on these flags.
+
+PROGRAMS := $(O)/tests/programs
+PROGRAM_CC = $(CC)
+PROGRAM_CFLAGS = -std=gnu11 -O2 -fomit-frame-pointer -fno-optimize-sibling-calls \
+	-fasynchronous-unwind-tables -D_GNU_SOURCE $(WARNINGS)
+PROGRAM_HEADERS := $(wildcard tests/programs/*.h) tests/programs/rules.mk
+NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
+IN_SOURCE_ORDER := -fno-toplevel-reorder -fno-reorder-functions -falign-functions=1
+
+# What cannot be built for every ARCH is decided here alone: the scripts read $(PROGRAMS)/manifest.
+CHAINS := pie no-pie static debug-frame frame-pointer dynsym
+ifeq ($(ARCH),$(HOST_ARCH))
+CHAINS += musl lld mold
+endif
+PROGRAM_NAMES := $(filter-out chain32 libwork,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
+	$(CHAINS:%=chain-%) libwork.so libwork-stripped.so libwork.symbols
+ifeq ($(ARCH),x86_64)
+PROGRAM_NAMES += chain32
+endif
+
+$(PROGRAMS)/chain-pie: private PROGRAM_FLAGS := -fPIE -pie -fuse-ld=bfd
+$(PROGRAMS)/chain-no-pie: private PROGRAM_FLAGS := -fno-PIE -no-pie
+$(PROGRAMS)/chain-static: private PROGRAM_FLAGS := -static -Wl,--no-eh-frame-hdr
+$(PROGRAMS)/chain-musl: private PROGRAM_CC := musl-gcc
+$(PROGRAMS)/chain-musl: private PROGRAM_FLAGS := -static
+$(PROGRAMS)/chain-lld: private PROGRAM_FLAGS := -fuse-ld=lld
+$(PROGRAMS)/chain-mold: private PROGRAM_FLAGS := -fuse-ld=mold
+$(PROGRAMS)/chain-debug-frame: private PROGRAM_FLAGS := $(NO_TABLES) -g
+$(PROGRAMS)/chain-frame-pointer: private PROGRAM_FLAGS := $(NO_TABLES) -fno-omit-frame-pointer
+$(PROGRAMS)/chain-dynsym: private PROGRAM_FLAGS := -rdynamic -s
+$(PROGRAMS)/chain32: private PROGRAM_FLAGS := -m32 -ffreestanding -nostdlib -static -fno-PIE \
+	-fno-stack-protector -Wl,-e,start
+$(PROGRAMS)/noreturn: private PROGRAM_FLAGS := $(IN_SOURCE_ORDER)
+$(PROGRAMS)/frames: private PROGRAM_FLAGS := -fno-stack-clash-protection
+$(PROGRAMS)/crew $(PROGRAMS)/threads: private PROGRAM_FLAGS := -pthread
+$(PROGRAMS)/libwork.so: private PROGRAM_FLAGS := -shared -fPIC $(IN_SOURCE_ORDER)
+$(PROGRAMS)/plt: private PROGRAM_FLAGS := -L$(PROGRAMS) -lwork -Wl,-z,lazy,-rpath,'$$ORIGIN'
+$(PROGRAMS)/plt: $(PROGRAMS)/libwork.so
+
+define build_program
+$(call say,CC,$@)
+@mkdir -p $(@D)
+$(Q)$(PROGRAM_CC) $(PROGRAM_CFLAGS) -o $@ $< $(PROGRAM_FLAGS)
+endef
+
+$(PROGRAMS)/chain-%: tests/programs/chain.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/%.so: tests/programs/%.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/%: tests/programs/%.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/libwork-stripped.so: $(PROGRAMS)/libwork.so
+	$(Q)$$($(CC) -print-prog-name=strip) -o $@ $<
+
+$(PROGRAMS)/libwork.symbols: $(PROGRAMS)/libwork.so
+	$(Q)$$($(CC) -print-prog-name=nm) $< > $@
+
+$(PROGRAMS)/manifest: $(PROGRAM_NAMES:%=$(PROGRAMS)/%)
+	$(Q)printf '%s\n' $(PROGRAM_NAMES) > $@
+
+.PHONY: test-programs
+test-programs: $(PROGRAMS)/manifest

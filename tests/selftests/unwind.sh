@@ -1,0 +1,145 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Whole stacks without frame pointers, however a program was built and whatever its frames hold.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/bpfprof.sh"
+
+chain() {
+	profile "chain-$1" 300
+	expect_nearly_all "$CHAIN"
+}
+
+# musl's own start-up code has no unwind table, so nothing is known below main's caller.
+chain_with_static_musl() {
+	profile chain-musl 300
+	expect_nearly_all ";main;outer;inner;$SPIN"
+}
+
+signal_handler() {
+	profile handler 400 "$1"
+	# The kernel's trampoline may show as a frame.
+	expect_nearly_all "$MAIN;outer;inner;interrupted;([^;]+;)?handler;$SPIN"
+}
+
+noreturn_call_as_last_instruction() {
+	profile noreturn 300
+	expect_nearly_all "$MAIN;outer;inner;ends_in_call;never_returns;$SPIN"
+	expect_none neighbour
+}
+
+loop_over_clock_gettime() {
+	profile vdso 300
+	expect_nearly_all "$MAIN;outer;inner(;|\$)"
+	expect_share 50 100 ';inner;[^;]*clock_gettime[^;]*;(__vdso_|__kernel_)?clock_gettime(;|$)'
+}
+
+loop_through_a_PLT_stub() {
+	profile plt 500
+	expect_nearly_all "$MAIN;outer;inner(;|\$)"
+	expect_some ';inner;[^;]*plt[^;]*$'
+}
+
+lazy_binding() {
+	record -- env LD_BIND_NOT=1 "$PROGRAMS/plt" "$(ms 400)"
+	expect_nearly_all "$MAIN;outer;inner(;|\$)"
+	expect_share 50 100 ';inner;_dl_runtime_resolve[^;]*(;|$)'
+}
+
+# One standard deviation is 1.4 points.
+frameless_leaf_called_3_to_1() {
+	profile leaf 1000
+	expect_share 70 80 "$MAIN;often;leaf(;|\$)"
+	expect_share 20 30 "$MAIN;seldom;leaf(;|\$)"
+}
+
+unusual_frame() {
+	profile frames 300 "$1"
+	expect_nearly_all "$MAIN;outer;inner;$1;$SPIN"
+}
+
+recursion_900_deep() {
+	profile recursion 300 900
+	count_repeats
+	expect_nearly_all "$MAIN;descend x 900;$SPIN"
+}
+
+recursion_5000_deep_keeps_the_leaf_end() {
+	profile recursion 300 5000
+	count_repeats
+	expect_nearly_all "$TRUNCATED;descend x 102[0-3];$SPIN"
+	expect_share 80 100 "$TRUNCATED;descend x 1023;spin\$"
+}
+
+# Each of a path's three visits lasts 1.2 periods, at ten times the usual rate.
+all_16384_call_paths() {
+	local rate=$((RATE * 10 + 3)) found wrong
+
+	record -F "$rate" -- "$PROGRAMS/paths" "$((3600000 / rate))e-3"
+	keep_stacks ";$SPIN"
+	expect_share 100 100 "$MAIN(;(zero|one))+;(even|odd);$SPIN"
+	read -r found wrong < <(stacks_awk . '{
+		sub(/.*;main;/, "", stack)
+		sub(/;spin.*/, "", stack)
+		found += !seen[stack]++
+		ones = gsub(/one/, "", stack)
+		wrong += ones + gsub(/zero/, "", stack) != 14 || ones % 2 != (stack ~ /odd/)
+	} END { print found, wrong }')
+	expect_equal 'the number of impossible stacks' "$wrong" 0
+	expect_equal 'the number of paths' "$found" 16384
+}
+
+sample_in_a_system_call() {
+	profile kernel 300 syscall
+	expect_nearly_all "$MAIN;outer;inner;read_zeros(;|\$)"
+	expect_share 80 100 ";read_zeros;[^;]*read(;[^;]+_\\[k\\])*;vfs_read_\\[k\\]$KERNEL_FRAMES"
+}
+
+sample_in_a_page_fault() {
+	profile kernel 300 fault
+	expect_nearly_all "$MAIN;outer;inner;fault(;|\$)"
+	keep_stacks ';handle_mm_fault_\[k\]'
+	expect_share 90 100 "$MAIN;outer;inner;fault;touch_pages$KERNEL_FRAMES"
+}
+
+sample_in_an_interrupt() {
+	profile -F $((RATE * 5)) -- kernel 1000 interrupt
+	expect_nearly_all "$MAIN;outer;inner;invite_interrupts(;|\$)"
+	keep_stacks 'softirq'
+	expect_some "$MAIN;outer;inner;invite_interrupts;spin$KERNEL_FRAMES"
+}
+
+process_of_32_bits() {
+	"$PROGRAMS/chain32" 2>/dev/null || skip 'this kernel does not run 32-bit programs'
+	record -- "$PROGRAMS/chain32"
+	keep_user_stacks
+	if (($(samples "$TRUNCATED"))); then
+		expect_equal 'the number of warnings' "$(grep -c '^bpfprof: warning: ' err)" 1
+		expect_line err '^bpfprof: warning: .*32-bit'
+	fi
+	# Whatever frames there are must be the right ones.
+	keep_stacks '^chain32;'
+	rewrite_profile . '{ gsub(/;[^;]+_\[k\]/, "", stack); print stack, weight }'
+	expect_nearly_all '^chain32;(start;outer;inner;spin|\[truncated\]((((;start)?;outer)?;inner)?;spin)?)$'
+}
+
+for build in pie no-pie static lld mold debug-frame frame-pointer; do
+	! has_program "chain-$build" || check chain "$build"
+done
+! has_program chain-musl || check chain_with_static_musl
+check signal_handler same-stack
+check signal_handler alternate-stack
+check noreturn_call_as_last_instruction
+check loop_over_clock_gettime
+check loop_through_a_PLT_stub
+check lazy_binding
+check frameless_leaf_called_3_to_1
+check unusual_frame huge
+check unusual_frame realigned
+check recursion_900_deep
+check recursion_5000_deep_keeps_the_leaf_end
+check all_16384_call_paths
+check sample_in_a_system_call
+check sample_in_a_page_fault
+check sample_in_an_interrupt
+! has_program chain32 || check process_of_32_bits
+finish
