@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Collects the function symbols of an ELF file. */
+#pragma once
+
+#include "symbolize/elf_file.h"
+#include "symbolize/symbol_table.h"
+
+/* Fills a zeroed @table, which is then to be finished. @debug may be NULL. */
+void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symbol_table *table);

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "symbolize/elf_unwind.h"
+
+#include <dwarf.h>
+
+#include "frame.h"
+#include "symbolize/cfi.h"
+#include "symbolize/cfi_program.h"
+
+static bool is_native(const GElf_Ehdr *header)
+{
+	return header->e_machine == ARCH_ELF_MACHINE && header->e_ident[EI_CLASS] == ELFCLASS64 &&
+	       header->e_ident[EI_DATA] == ELFDATA2LSB;
+}
+
+/* Nothing gives the size of .eh_frame, but it ends with the last FDE of the search table. */
+static u64 end_of_last_fde(struct elf_file *file, struct cursor *search_table, u64 count, u64 base)
+{
+	struct cursor fde;
+	u64 last = 0;
+
+	for (; count && cursor_left(search_table); count--) {
+		cursor_u32(search_table); /* the start of the function */
+		last = max(last, base + cursor_signed(search_table, 4));
+	}
+	fde = elf_read_address(file, last, sizeof(u32));
+	return last + sizeof(u32) + cursor_u32(&fde);
+}
+
+/* For a file without section headers. */
+static void find_eh_frame_by_header(struct elf_file *file, struct cfi_input *input)
+{
+	const GElf_Phdr *segment = elf_segment_by_type(file, PT_GNU_EH_FRAME);
+	u8 version, pointer_encoding, count_encoding, table_encoding;
+	u64 start, count, size = ELF_MAX_PART_SIZE;
+	struct cursor header;
+
+	if (!segment || !segment->p_filesz)
+		return;
+	header = elf_read_address(file, segment->p_vaddr, segment->p_filesz);
+	version = cursor_u8(&header);
+	pointer_encoding = cursor_u8(&header);
+	count_encoding = cursor_u8(&header);
+	table_encoding = cursor_u8(&header);
+	if (version != 1)
+		cursor_fail(&header, "unknown version");
+	start = cfi_read_pointer(&header, pointer_encoding, segment->p_vaddr);
+	if (table_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4)) {
+		count = cfi_read_pointer(&header, count_encoding, segment->p_vaddr);
+		size = count ? end_of_last_fde(file, &header, count, segment->p_vaddr) - start : 0;
+	}
+	if (header.error) {
+		damage_note(file->damage, ".eh_frame_hdr+%#zx: %s", header.position, header.error);
+		return;
+	}
+	input->eh_frame = elf_read_address(file, start, size);
+	input->eh_frame_address = start;
+}
+
+static void find_plts(struct elf_file *file, struct cfi_input *input)
+{
+	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+	struct elf_section plt;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (elf_section_by_name(file, names[i], &plt) &&
+		    (plt.header.sh_flags & SHF_EXECINSTR)) {
+			input->plts[i].start = plt.header.sh_addr;
+			input->plts[i].end = plt.header.sh_addr + plt.header.sh_size;
+		}
+	}
+}
+
+bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
+			   struct unwind_table *table)
+{
+	struct cfi_input input = { .code = file->code };
+	struct elf_section section;
+
+	if (!is_native(&file->header))
+		return false;
+	if (elf_section_by_name(file, ".eh_frame", &section)) {
+		input.eh_frame = elf_read_section(file, &section);
+		input.eh_frame_address = section.header.sh_addr;
+	} else {
+		find_eh_frame_by_header(file, &input);
+	}
+	if (elf_section_by_name(file, ".debug_frame", &section))
+		input.debug_frame = elf_read_section(file, &section);
+	else if (debug && elf_section_by_name(debug, ".debug_frame", &section))
+		input.debug_frame = elf_read_section(debug, &section);
+	find_plts(file, &input);
+	return cfi_compile(&input, table, file->damage);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A range of addresses or file offsets, from @start up to but without @end. */
+#pragma once
+
+#include "base/types.h"
+
+struct range {
+	u64 start, end;
+};
+
+static inline bool range_holds(struct range range, u64 start, u64 size)
+{
+	return start >= range.start && start < range.end && size <= range.end - start;
+}
