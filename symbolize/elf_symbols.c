@@ -54,7 +54,7 @@ static u64 symbol_size(const struct elf_file *file)
 	return gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
 }
 
-static void read_source(struct elf_file *file, const struct source *source,
+static bool read_source(struct elf_file *file, const struct source *source,
 			struct symbol_table *table)
 {
 	size_t names = table->names.count;
@@ -63,11 +63,11 @@ static void read_source(struct elf_file *file, const struct source *source,
 
 	if (source->symbols_size > MAX_SYMBOLS * symbol_size(file)) {
 		damage_note(file->damage, "it has more than %u symbols", MAX_SYMBOLS);
-		return;
+		return false;
 	}
 	symbols = elf_read(file, source->symbols, source->symbols_size, ELF_T_SYM);
 	if (!symbols || !read_names(file, source, table))
-		return;
+		return false;
 	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
 		if (symbol.st_name >= source->strings_size)
 			damage_note(file->damage, "the name of symbol %d is out of range", i);
@@ -75,9 +75,10 @@ static void read_source(struct elf_file *file, const struct source *source,
 			symbol_table_add(table, symbol.st_value, symbol.st_size,
 					 names + symbol.st_name, scope_of(&symbol, source));
 	}
+	return true;
 }
 
-/* False if there is no section of that type. */
+/* False if there is no section of that type that can be read. */
 static bool read_section(struct elf_file *file, u32 type, struct symbol_table *table)
 {
 	struct elf_section section = {};
@@ -94,11 +95,10 @@ static bool read_section(struct elf_file *file, u32 type, struct symbol_table *t
 		struct source source = { section.header.sh_offset, section.header.sh_size,
 					 strings.sh_offset, strings.sh_size, type == SHT_DYNSYM };
 
-		read_source(file, &source, table);
-	} else {
-		damage_note(file->damage, "a symbol table has no readable string table");
+		return read_source(file, &source, table);
 	}
-	return true;
+	damage_note(file->damage, "a symbol table has no readable string table");
+	return false;
 }
 
 /* The last symbol ends the chain of the highest bucket, and a chain ends with an odd word. */

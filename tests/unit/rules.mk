@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Each tests/unit/*_test.c is one cmocka program, to be run from the top of the repository.
+
+UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(O)/tests/unit/unit.o
+UNIT_ARCHIVE := $(O)/tests/unit/libbpfprof.a
+
+.PHONY: unit-tests
+unit-tests: $(UNIT_TESTS)
+
+$(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS))
+	$(call say,AR,$@)
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+# This one needs no BPF object, so that it builds for the host with any ARCH's frames.
+LIBDW_TEST := $(O)/tests/unit/libdw_test
+$(LIBDW_TEST): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
+$(LIBDW_TEST): UNIT_LIBS := -ldw
+$(filter-out $(LIBDW_TEST),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
+
+$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka \
+		$(UNIT_LIBS) $(LIBS)

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "tests/unit/unit.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/io.h"
+#include "base/log.h"
+
+unsigned int nr_warnings;
+
+static char *scratch;
+static struct string_table scratch_paths;
+
+u64 random_u64(void)
+{
+	static u64 counter;
+
+	if (!counter)
+		counter = hash_u64(strtoull(getenv("TEST_SEED") ?: "1", NULL, 0));
+	return hash_u64(hash_u64(++counter));
+}
+
+u64 random_below(u64 limit)
+{
+	return random_u64() % limit;
+}
+
+static void remove_scratch(void)
+{
+	shell_succeeds("rm -rf \"$T\"");
+}
+
+static const char *scratch_folder(void)
+{
+	if (!scratch) {
+		scratch = xasprintf("%s/bpfprof-unit-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+		assert_non_null(mkdtemp(scratch));
+		atexit(remove_scratch);
+	}
+	return scratch;
+}
+
+const char *scratch_path(const char *name)
+{
+	char *path __free = xasprintf("%s/%s", scratch_folder(), name);
+	u32 id = intern_string(&scratch_paths, path);
+
+	return scratch_paths.strings.items[id];
+}
+
+bool shell_succeeds(const char *format, ...)
+{
+	char command[4096];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(command, sizeof(command), format, args);
+	va_end(args);
+	return !setenv("T", scratch_folder(), 1) && !system(command);
+}
+
+struct bytes read_file(const char *path)
+{
+	int fd __close = open(path, O_RDONLY);
+	struct bytes bytes = {};
+	struct stat st;
+
+	expect(!fstat(fd, &st), "cannot open %s", path);
+	assert_false(read_at(fd, vec_extend(&bytes, st.st_size), st.st_size, 0));
+	return bytes;
+}
+
+void put_integer(struct bytes *bytes, u64 value, size_t size)
+{
+	for (; size; size--, value >>= 8)
+		vec_push(bytes, value);
+}
+
+const char *build_specimen(const char *name, const char *flags)
+{
+	shell("gcc -O2 -o \"$T/%s\" tests/unit/specimen.c %s", name, flags);
+	return scratch_path(name);
+}
+
+u64 address_of(const char *path, const char *symbol)
+{
+	char text[32];
+
+	shell("nm '%s' | awk '$3 == \"%s\" { print $1 }' > \"$T/address\"", path, symbol);
+	expect(read_text(text, sizeof(text), "%s", scratch_path("address")) > 0, "%s has no %s",
+	       path, symbol);
+	return strtoull(text, NULL, 16);
+}
+
+static void count_warning(enum log_level level, const char *line)
+{
+	nr_warnings++;
+}
+
+struct binary *open_binary(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	expect(fd >= 0, "cannot open %s", path);
+	log_set_handler(count_warning, LOG_WARNING);
+	nr_warnings = 0;
+	return binary_open(fd, path);
+}
+
+void remove_section_headers(const char *path)
+{
+	int fd __close = open(path, O_RDWR);
+	Elf64_Ehdr header;
+
+	assert_false(read_at(fd, &header, sizeof(header), 0));
+	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+	assert_int_equal(pwrite(fd, &header, sizeof(header), 0), sizeof(header));
+}
