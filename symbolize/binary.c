@@ -158,6 +158,15 @@ bool binary_changed(const struct binary *binary)
 	       timespec_ns(st.st_mtim) != binary->modified;
 }
 
+bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size)
+{
+	if (offset > binary->size || size > binary->size - offset)
+		return false;
+	if (binary->image)
+		return memcpy(buffer, (const char *)binary->image + offset, size);
+	return !read_at(binary->fd, buffer, size, offset) && !binary_changed(binary);
+}
+
 /*
  * A mapping starts at a page, which may be before its segment and inside another. Of the executable
  * segments, the one that it shares the most bytes with is the one that was mapped.

@@ -24,6 +24,9 @@ void binary_close(struct binary *binary);
 /* True once the file's size or modification time differs from when it was opened. */
 bool binary_changed(const struct binary *binary);
 
+/* Copies bytes from the file's @offset. False if they are not there, or the file has changed. */
+bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size);
+
 /* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
 

@@ -11,6 +11,7 @@
 #define ARCH_REG_FP 6
 #define ARCH_REG_AUX 3 /* rbx, on which the dynamic linker's lazy resolver keeps its frame */
 #define ARCH_REG_LR UNWIND_NO_REG
+#define ARCH_REG_SYSCALL_RESULT 0
 
 #define ARCH_RED_ZONE 128
 #define ARCH_SYSCALL_SIZE 2
@@ -38,6 +39,11 @@ static inline __u8 arch_reg_from_dwarf(__u64 number)
 		.save[UNWIND_AUX] = { UNWIND_LOST, 0 },    \
 		.save[UNWIND_RA] = { UNWIND_AT_CFA, -8 },  \
 	})
+
+static inline bool arch_is_syscall(__u64 code)
+{
+	return (__u16)code == 0x050f;
+}
 
 static inline enum unwind_hint arch_hint(__u64 code)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Growable arrays of any type. A zeroed one is empty. Growing moves the items. */
+/*
+ * Growable arrays of any type. A zeroed one is empty. Growing moves the items. The macros evaluate
+ * their @vec argument more than once.
+ */
 #pragma once
 
 #include <string.h>

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What BPF needs of an x86-64 kernel's tasks. arch/README.md says what each name here means. */
+#pragma once
+
+#include "frame.h"
+
+struct pt_regs {
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip, cs, flags, sp, ss;
+};
+
+struct thread_struct {
+	unsigned long fsbase;
+} __attribute__((preserve_access_index));
+
+#define USER32_CS 0x23
+
+static inline bool arch_user_mode(const struct pt_regs *regs)
+{
+	return (long)regs->ip >= 0;
+}
+
+static inline bool arch_is_compat(const struct pt_regs *regs)
+{
+	return (__u16)regs->cs == USER32_CS;
+}
+
+static inline __u64 arch_thread_pointer(const struct thread_struct *thread,
+					const struct pt_regs *regs)
+{
+	return thread->fsbase;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+/* What runs in the kernel at each tick: filter, take both stacks, send them. */
+#include "bpf/cold.h"
+#include "bpf/target.h"
+
+/* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
+struct bpf_perf_event_data {
+	struct pt_regs regs;
+};
+
+/* Kernel threads and io_uring workers never had a user stack; exec and exit take it away. */
+static __always_inline bool has_user_stack(struct task_struct *task)
+{
+	return !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING)) &&
+	       !BPF_CORE_READ_BITFIELD(task, in_execve);
+}
+
+static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
+					 __u32 cpu, __u32 pid, __u32 tid)
+{
+	struct task_struct *leader = task->group_leader;
+	struct sample *sample = &scratch->sample;
+	struct mm_struct *mm = task->mm;
+
+	*sample = (struct sample){
+		.header = { RECORD_SAMPLE, cpu, bpf_ktime_get_ns() },
+		.pid = pid,
+		.tid = tid,
+		.image = { leader->start_time, task->self_exec_id, mm->exec_vm, mm->start_stack },
+		.end = WALK_NO_STACK,
+	};
+	bpf_core_read(sample->process_name, TASK_NAME_SIZE, &leader->comm);
+	bpf_core_read(sample->thread_name, TASK_NAME_SIZE, &task->comm);
+	scratch->nr_words = 0;
+}
+
+static __always_inline void take_kernel_stack(struct scratch *scratch, void *ctx)
+{
+	long size = bpf_get_stack(ctx, scratch->sample.words, MAX_KERNEL_FRAMES * sizeof(__u64), 0);
+
+	if (size > 0)
+		scratch->nr_words = scratch->sample.nr_kernel = size / sizeof(__u64);
+}
+
+/* The rules are for 64-bit frames. */
+static __always_inline void take_leaf_only(struct scratch *scratch)
+{
+	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+
+	scratch->sample.end = WALK_COMPAT;
+	if (!frame)
+		return;
+	*frame = (struct native_frame){ .pc = scratch->unwinder.state.regs.pc };
+	scratch->nr_words += WORDS(*frame);
+	scratch->sample.nr_native = 1;
+}
+
+static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
+{
+	const struct pt_regs *regs = (void *)bpf_task_pt_regs(task);
+	struct unwind_state *state = &scratch->unwinder.state;
+
+	arch_copy_regs(&state->regs, regs);
+	if (arch_is_compat(regs)) {
+		take_leaf_only(scratch);
+		return;
+	}
+	state->saved_at[UNWIND_FP] = 0;
+	state->saved_at[UNWIND_AUX] = 0;
+	state->initial_sp = scratch->sample.image.initial_sp;
+	state->interrupted = true;
+
+	walk_native(scratch);
+	if (scratch->sample.end == WALK_COLD)
+		hand_over(scratch, task, arch_thread_pointer(&task->thread, regs));
+}
+
+/* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */
+static __always_inline void send_sample(struct scratch *scratch)
+{
+	bool urgent = scratch->sample.end == WALK_COLD ||
+		      bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 4;
+	__u64 words = scratch->nr_words;
+
+	__sync_fetch_and_add(&globals.samples_taken, 1);
+	opaque(words);
+	if (words > settings.sample_words ||
+	    bpf_ringbuf_output(&ring, &scratch->sample,
+			       sizeof(struct sample) + words * sizeof(__u64),
+			       urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+		__sync_fetch_and_add(&globals.samples_lost, 1);
+}
+
+SEC("perf_event")
+int on_sample(struct bpf_perf_event_data *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	__u32 pid = process_id(task), tid, cpu;
+	struct scratch *scratch;
+
+	if (!is_target(pid))
+		return 0;
+	tid = thread_id(task);
+	if (settings.chosen_threads && !bpf_map_lookup_elem(&threads, &tid))
+		return 0;
+	cpu = bpf_get_smp_processor_id();
+	scratch = bpf_map_lookup_elem(&scratches, &cpu);
+	if (!scratch)
+		return 0;
+
+	begin_sample(scratch, task, cpu, pid, tid);
+	if (scratch->sample.header.time >= globals.stop_time)
+		return 0;
+	if (settings.kernel_stacks && !arch_user_mode(&ctx->regs))
+		take_kernel_stack(scratch, ctx);
+	if (settings.user_stacks && has_user_stack(task))
+		take_user_stack(scratch, task);
+	send_sample(scratch);
+	return 0;
+}
+
+/*
+ * Run by the profiler to name one kernel address. Asking kallsyms this way takes microseconds,
+ * where reading /proc/kallsyms takes tens of milliseconds, and it knows code that was loaded since.
+ */
+SEC("raw_tp")
+int name_address(struct bpf_raw_tracepoint_args *ctx)
+{
+	static const char format[] = "%ps";
+	__u64 address = ctx->args[0];
+
+	bpf_snprintf(globals.symbol, sizeof(globals.symbol), format, &address, sizeof(address));
+	return 0;
+}
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The program's maps and global data. User space sizes those that have no size here. */
+#pragma once
+
+#include "bpf/kernel.h"
+#include "bpf/scratch.h"
+
+const volatile struct settings settings;
+struct globals globals;
+
+/*
+ * A struct scratch for each CPU. It is a plain array, since a per-CPU value holds only 32 KiB.
+ */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(key_size, sizeof(__u32));
+} scratches SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, __u32);
+	__type(value, struct process_code);
+} processes SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, __u32);
+	__type(value, __u8);
+} threads SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, ARENA_MAX_SHARDS);
+	__type(key, __u32);
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_ARRAY);
+			__uint(map_flags, BPF_F_MMAPABLE);
+			__uint(max_entries, 1);
+			__uint(key_size, sizeof(__u32));
+			__uint(value_size, ARENA_SHARD_SIZE);
+		});
+} arena SEC(".maps");
+
+/* For the verifier: keeps the compiler from checking one copy of a value and using another. */
+#define opaque(variable) asm volatile("" : "+r"(variable))
+
+/* Room for @words more words at the end of the sample, or NULL. */
+static __always_inline void *sample_room(struct scratch *scratch, __u32 words)
+{
+	__u64 used = scratch->nr_words;
+
+	opaque(used);
+	return used > settings.sample_words - words ? NULL : &scratch->sample.words[used];
+}

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The walk of the native user stack. Two things make it cheap. A read of user memory costs about
+ * the same whatever its size, so the stack is read through a window of up to a page; and rules are
+ * cached by address, so the tables are seldom searched.
+ */
+#pragma once
+
+#include "bpf/table.h"
+
+/* Saved registers lie just below a return address, and are read after it. */
+#define WINDOW_LEAD 64
+
+/* Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
+ */
+__noinline int read_outside_window(struct unwinder *u, __u64 address)
+{
+	__u64 lead = address % STACK_PAGE_SIZE, size;
+
+	if (!u)
+		return false;
+	if (address % sizeof(__u64) || (u->window_size && address < u->state.regs.r[ARCH_REG_SP]))
+		return !bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address);
+
+	if (lead > WINDOW_LEAD)
+		lead = WINDOW_LEAD;
+	u->window.address = address - lead;
+	size = STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE;
+	u->window_size = 0;
+	if (bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
+		return false;
+	u->window_size = size;
+	u->word = *(__u64 *)&u->window.bytes[lead & (STACK_PAGE_SIZE - sizeof(__u64))];
+	return true;
+}
+
+static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
+{
+	__u64 offset = address - u->window.address;
+
+	if (offset < u->window_size && !(offset % sizeof(*value))) {
+		*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
+		return true;
+	}
+	if (!read_outside_window(u, address))
+		return false;
+	*value = u->word;
+	return true;
+}
+
+static __always_inline const struct arch_signal_context *
+unwind_read_signal_context(struct unwinder *u, __u64 address)
+{
+	if (bpf_probe_read_user(&u->signal_context, sizeof(u->signal_context), (void *)address))
+		return NULL;
+	return &u->signal_context;
+}
+
+static __always_inline __u64 unwind_read_code(struct unwinder *u, __u64 address)
+{
+	bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address); /* zeroes it on failure */
+	return u->word;
+}
+
+static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
+					      struct unwind_rule *rule)
+{
+	if (!find_table_rule(u, address))
+		return false;
+	*rule = u->found;
+	return true;
+}
+
+#include "bpf/unwind_step.h"
+
+static __always_inline struct cached_rule *cache_slot(struct unwinder *u, __u64 address)
+{
+	return &u->cache[address * 0x9e3779b97f4a7c15ULL >> (64 - RULE_CACHE_BITS)];
+}
+
+/* Puts the current frame's rule in its cache slot, or returns false if the table is not loaded. */
+__noinline int fill_cache_slot(struct unwinder *u)
+{
+	struct cached_rule *slot;
+	__u64 address;
+
+	if (!u)
+		return false;
+	address = unwind_address(&u->state);
+	slot = cache_slot(u, address);
+	slot->version = 0;
+	if (!unwind_choose_rule(u, &slot->rule))
+		return false;
+	slot->address = address;
+	if (!u->state.interrupted || !(slot->rule.kind & UNWIND_GUESSED))
+		slot->version = u->code.version;
+	return true;
+}
+
+static long walk_frame(__u32 depth, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	struct unwinder *u = &scratch->unwinder;
+	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+	__u64 address = unwind_address(&u->state);
+	struct cached_rule *slot = cache_slot(u, address);
+	enum walk_end end;
+
+	if (!frame)
+		return 1;
+	if ((slot->address != address || slot->version != u->code.version) && !fill_cache_slot(u)) {
+		scratch->sample.end = WALK_COLD;
+		return 1;
+	}
+	end = unwind_step(u, &slot->rule, frame);
+	scratch->nr_words += WORDS(*frame);
+	scratch->sample.nr_native++;
+	if (!end)
+		return 0;
+	scratch->sample.end = end;
+	return 1;
+}
+
+static __always_inline bool same_image(const struct image_id *a, const struct image_id *b)
+{
+	return !((a->start_time ^ b->start_time) | (a->exec_count ^ b->exec_count) |
+		 (a->code_pages ^ b->code_pages) | (a->initial_sp ^ b->initial_sp));
+}
+
+/* Adds frames to the sample, from the unwinder's state on, and says why they end. */
+static __always_inline void walk_native(struct scratch *scratch)
+{
+	struct unwinder *u = &scratch->unwinder;
+	struct sample *sample = &scratch->sample;
+	struct process_code *code = bpf_map_lookup_elem(&processes, &sample->pid);
+
+	u->window_size = 0;
+	sample->end = WALK_COLD;
+	if (!code)
+		return;
+	/* A map element can be reused at any moment, so it is the copy that gets checked. */
+	u->code = *code;
+	if (!same_image(&u->code.image, &sample->image))
+		return;
+
+	sample->as_of = u->code.as_of;
+	sample->end = WALK_DEPTH;
+	bpf_loop(settings.max_depth, walk_frame, &scratch, 0);
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The types that the BPF program and user space share. */
+#pragma once
+
+#include "arch/unwind.h"
+
+#define TASK_NAME_SIZE 16
+#define MAX_PIDS (1 << 22) /* PID_MAX_LIMIT */
+#define MAX_KERNEL_FRAMES 127
+#define MAX_SYMBOL_SIZE 640 /* a kernel symbol with its module */
+
+/* Constant once the program is loaded, so the verifier drops the code that they rule out. */
+struct settings {
+	__u32 max_depth;
+	__u32 sample_words; /* the room behind a struct sample */
+	__u32 ring_size;
+	bool kernel_stacks;
+	bool user_stacks;
+	bool follow_children;
+	bool chosen_threads; /* a target's threads count only if they are in the threads map */
+};
+
+/* What changes while the program runs. User space has it mapped. */
+struct globals {
+	__u64 samples_taken;
+	__u64 samples_lost;
+	__u64 stop_time;    /* no sample is taken from then on */
+	__u32 launched_pid; /* joins the target when it has done its exec */
+	char symbol[MAX_SYMBOL_SIZE];
+	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
+};
+
+/*
+ * The arena holds unwind tables and lists of mappings. User space sees it as one stretch of memory;
+ * to BPF it is a row of shards, each a map with one value, so that it can grow.
+ */
+#define ARENA_SHARD_SIZE (4U << 20)
+#define ARENA_MAX_SHARDS 256
+
+/* One mapping of a file's code. Its size divides a shard's, so it never lies in two. */
+struct code_mapping {
+	__u64 start;
+	__u64 table_base; /* where page 0 of the table lies in this process */
+	__u32 size;
+	__u32 table; /* an arena offset, TABLE_NONE or TABLE_PENDING */
+	__u32 nr_pages;
+	__u32 nr_rows;
+};
+
+#define TABLE_NONE 0xffffffffU	  /* the file has none */
+#define TABLE_PENDING 0xfffffffeU /* it is not in the arena, so take the cold path */
+
+/*
+ * Tells apart the programs that have had one process ID, and most changes to one's mappings. BPF
+ * reads it from the task, and user space only hands it back.
+ */
+struct image_id {
+	__u64 start_time;
+	__u64 exec_count;
+	__u64 code_pages;
+	__u64 initial_sp;
+};
+
+/* The value of the processes map. Without one for its image, a sample takes the cold path. */
+struct process_code {
+	struct image_id image;
+	__u64 as_of;	/* the mappings are those of this time */
+	__u32 version;	/* never 0, and never reused: it tags the rule cache */
+	__u32 mappings; /* the arena offset of a sorted array of struct code_mapping */
+	__u32 nr_mappings;
+	__u32 unused;
+};
+
+/* Why a walk of the user stack ended. */
+enum walk_end {
+	WALK_ON,	 /* it has not */
+	WALK_ENTRY,	 /* it reached an entry point */
+	WALK_NO_STACK,	 /* a kernel thread, a task in exec or exit, or not asked for */
+	WALK_COLD,	 /* a table is not loaded: user space goes on from the state that follows */
+	WALK_DEPTH,	 /* max_depth frames */
+	WALK_UNREADABLE, /* stack memory could not be read */
+	WALK_NO_TABLE,	 /* code with neither a table nor a usable frame pointer */
+	WALK_BAD_RULE,	 /* a rule that cannot be followed */
+	WALK_COMPAT,	 /* a 32-bit process */
+	/* Only user space finds these. */
+	WALK_NOT_CODE, /* an address is in no known executable mapping */
+	WALK_REMAPPED, /* a library had just been replaced, and BPF had the old table */
+	WALK_NR_ENDS,
+};
+
+#define SAVED_LOST 1
+
+struct unwind_state {
+	struct unwind_regs regs;
+	/*
+	 * Most frames never need FP or AUX, so a step only notes where they were saved: an address,
+	 * 0 if the value is in @regs, or SAVED_LOST.
+	 */
+	__u64 saved_at[UNWIND_RA];
+	__u64 initial_sp; /* the main thread's, at exec */
+	/* The frame did not make a call: pc is exact, and every register is valid. */
+	__u64 interrupted;
+};
+
+struct native_frame {
+	__u64 pc; /* inside the instruction that runs: one less than a return address */
+	__u64 sp;
+};
+
+enum record_type {
+	RECORD_SAMPLE,
+	RECORD_STACK_PAGE,
+};
+
+struct record_header {
+	__u32 type; /* enum record_type */
+	__u32 cpu;
+	__u64 time;
+};
+
+/*
+ * @words holds, each stack with its leaf first:
+ *
+ *   __u64 kernel[nr_kernel]
+ *   struct native_frame native[nr_native]
+ *   struct unwind_state, if @end is WALK_COLD
+ */
+struct sample {
+	struct record_header header;
+	__u32 pid;
+	__u32 tid;
+	char process_name[TASK_NAME_SIZE];
+	char thread_name[TASK_NAME_SIZE];
+	struct image_id image;
+	__u64 as_of; /* of the process_code that the walk used */
+	__u16 nr_kernel;
+	__u16 nr_native;
+	__u32 end; /* enum walk_end */
+	__u64 words[];
+};
+
+#define WORDS(type) (sizeof(type) / sizeof(__u64))
+
+/* Divides the page size of every architecture, so such a piece is all there or not at all. */
+#define STACK_PAGE_SIZE 4096
+#define MAX_COLD_STACK (1U << 20)
+
+/* Sent ahead of a cold sample, with the same CPU and time, in rising order of address. */
+struct stack_page {
+	struct record_header header;
+	__u64 address;
+	__u8 bytes[STACK_PAGE_SIZE];
+};

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which tasks are profiled. All IDs are as the profiler's own PID namespace numbers them. */
+#pragma once
+
+#include "bpf/maps.h"
+
+static __u32 own_level;
+static struct pid_namespace *own_namespace;
+
+static __always_inline struct upid *upid_at(struct pid *pid, __u32 level)
+{
+	return (void *)pid + bpf_core_field_offset(pid->numbers) +
+	       (__u64)level * bpf_core_type_size(struct upid);
+}
+
+/* Run once by the profiler, in its own context, before anything is attached. */
+SEC("raw_tp")
+int learn_namespace(void *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	struct upid *upid;
+
+	own_level = BPF_CORE_READ(pid, level);
+	upid = upid_at(pid, own_level);
+	own_namespace = BPF_CORE_READ(upid, ns);
+	return 0;
+}
+
+/* 0 for a task that our namespace cannot see. */
+static __always_inline __u32 thread_id(struct task_struct *task)
+{
+	struct upid *upid;
+	struct pid *pid;
+
+	if (!own_level)
+		return task->pid;
+	pid = BPF_CORE_READ(task, thread_pid);
+	if (BPF_CORE_READ(pid, level) < own_level)
+		return 0;
+	upid = upid_at(pid, own_level);
+	return BPF_CORE_READ(upid, ns) == own_namespace ? BPF_CORE_READ(upid, nr) : 0;
+}
+
+static __always_inline __u32 process_id(struct task_struct *task)
+{
+	return own_level ? thread_id(task->group_leader) : (__u32)task->tgid;
+}
+
+static __always_inline __u64 *target_word(__u32 pid)
+{
+	return &globals.targets[pid % MAX_PIDS / 64];
+}
+
+static __always_inline bool is_target(__u32 pid)
+{
+	return *target_word(pid) >> pid % 64 & 1;
+}
+
+static __always_inline void set_target(__u32 pid, bool member)
+{
+	__u64 bit = 1ULL << pid % 64;
+
+	if (member)
+		__sync_fetch_and_or(target_word(pid), bit);
+	else
+		__sync_fetch_and_and(target_word(pid), ~bit);
+}
+
+/*
+ * A new process gets its parent's membership. That also clears the bit of an earlier process with
+ * the same ID, so nothing has to happen at exit.
+ */
+SEC("tp_btf/task_newtask")
+int on_fork(__u64 *args)
+{
+	struct task_struct *child = (void *)args[0];
+	__u32 pid;
+
+	if (child->pid != child->tgid)
+		return 0;
+	pid = thread_id(child);
+	if (pid)
+		set_target(pid, settings.follow_children &&
+					is_target(process_id(bpf_get_current_task_btf())));
+	return 0;
+}
+
+/* Until its exec, a started command is still running the profiler's code. */
+SEC("tp_btf/sched_process_exec")
+int on_exec(__u64 *args)
+{
+	__u32 pid = process_id((void *)args[0]);
+
+	if (pid && pid == globals.launched_pid) {
+		set_target(pid, true);
+		globals.launched_pid = 0;
+	}
+	return 0;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Making other people's bytes safe to show. */
+#pragma once
+
+#include "base/types.h"
+
+/* Replaces each control character, and each byte that is not part of valid UTF-8, by '?'. */
+void make_printable(char *text);
+
+bool has_prefix(const char *text, const char *prefix);
+bool has_suffix(const char *text, const char *suffix);
+
+/* What follows the last slash. */
+const char *base_name(const char *path);

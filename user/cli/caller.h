@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The user who ran us through sudo. A started command runs as that user, who also owns the output.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/types.h"
+
+struct caller {
+	uid_t uid;
+	gid_t gid;
+};
+
+/* False unless we are root by way of another user's sudo. */
+bool find_caller(struct caller *caller);
+
+/* Takes on the caller's IDs, groups and home, for good. Returns -1 and sets errno on failure. */
+int become_caller(const struct caller *caller);

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/command.h"
+
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "base/io.h"
+#include "cli/caller.h"
+
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static int check_executable(const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st) || access(path, X_OK))
+		return errno;
+	return S_ISDIR(st.st_mode) ? EISDIR : 0;
+}
+
+/* Returns an errno. As in a shell, a file that cannot be run is passed over for one that can. */
+static int find_executable(const char *name, char **path)
+{
+	char *folders __free = xstrdup(getenv("PATH") ?: DEFAULT_PATH);
+	char *rest = folders;
+	int reason = ENOENT;
+
+	if (strchr(name, '/')) {
+		*path = xstrdup(name);
+		return check_executable(name);
+	}
+	while (rest) {
+		const char *folder = strsep(&rest, ":");
+		int errnum;
+
+		free(*path);
+		*path = xasprintf("%s/%s", *folder ? folder : ".", name);
+		errnum = check_executable(*path);
+		if (!errnum)
+			return 0;
+		if (errnum == EACCES)
+			reason = EACCES;
+	}
+	return reason;
+}
+
+static int cannot_run(struct command *command, const char *name, int errnum, struct error *error)
+{
+	command->status = errnum == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	if (errnum == ENOENT && !strchr(name, '/'))
+		return error_set(error, errnum, "%s: command not found; %sgive its whole path",
+				 name, getenv("SUDO_UID") ? "sudo changes PATH, so " : "");
+	return error_set(error, errnum, "cannot run %s: %s", name, strerror(errnum));
+}
+
+static int prepare_child(const struct command_setup *setup)
+{
+	struct caller caller;
+
+	if (setup->output_to_stderr && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return errno;
+	if (!setup->as_root && find_caller(&caller) && become_caller(&caller))
+		return errno;
+	return 0;
+}
+
+/* The gate carries one byte to start, and an errno back if the exec does not close it. */
+static void __attribute__((noreturn))
+run_child(const char *path, const struct command_setup *setup, int gate_fd)
+{
+	int errnum = prepare_child(setup);
+	char start;
+
+	if (read(gate_fd, &start, sizeof(start)) != sizeof(start))
+		_exit(EXIT_FAILURE);
+	if (!errnum) {
+		sigprocmask(SIG_SETMASK, setup->signal_mask, NULL);
+		execvp(path, setup->argv);
+		errnum = errno;
+	}
+	send(gate_fd, &errnum, sizeof(errnum), MSG_NOSIGNAL);
+	_exit(EXIT_CANNOT_RUN);
+}
+
+int command_init(struct command *command, const struct command_setup *setup, struct error *error)
+{
+	int errnum, gate[2];
+
+	*command = (struct command){ .gate_fd = -1, .status = EXIT_FAILURE };
+	errnum = find_executable(setup->argv[0], &command->path);
+	if (errnum)
+		return cannot_run(command, setup->argv[0], errnum, error);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		return error_from_errno(error, "cannot start %s", command->path);
+
+	command->pid = fork();
+	if (!command->pid) {
+		close(gate[0]);
+		run_child(command->path, setup, gate[1]);
+	}
+	command->gate_fd = gate[0];
+	close_fd(&gate[1]);
+	if (command->pid > 0)
+		return 0;
+	command->pid = 0;
+	return error_from_errno(error, "cannot start %s", command->path);
+}
+
+int command_start(struct command *command, struct error *error)
+{
+	int errnum;
+
+	if (send(command->gate_fd, "", 1, MSG_NOSIGNAL) == 1 &&
+	    read(command->gate_fd, &errnum, sizeof(errnum)) == sizeof(errnum))
+		return cannot_run(command, command->path, errnum, error);
+	close_fd(&command->gate_fd);
+	return 0;
+}
+
+bool command_has_ended(struct command *command)
+{
+	int status;
+
+	if (command->pid && waitpid(command->pid, &status, WNOHANG) == command->pid) {
+		command->pid = 0;
+		command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	}
+	return !command->pid;
+}
+
+void command_deinit(struct command *command)
+{
+	if (command->pid && command->gate_fd >= 0) {
+		close_fd(&command->gate_fd);
+		waitpid(command->pid, NULL, 0);
+	}
+	free(command->path);
+}

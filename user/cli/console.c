@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/console.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define PREFIX "bpfprof: "
+#define ERASE_LINE "\r\033[K"
+
+static bool progress_shown; /* guarded by the lock of stderr */
+
+void console_say(const char *format, ...)
+{
+	char line[4096];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	make_printable(line); /* it may name other people's files */
+
+	flockfile(stderr);
+	fprintf(stderr, "%s" PREFIX "%s\n", progress_shown ? ERASE_LINE : "", line);
+	progress_shown = false;
+	funlockfile(stderr);
+}
+
+int console_fail(const struct error *error, int status)
+{
+	console_say("%s", error->message);
+	return status;
+}
+
+void console_show_progress(const char *text)
+{
+	struct winsize size = {};
+	int width;
+
+	if (!log_enabled(LOG_NOTE) || tcgetpgrp(STDERR_FILENO) != getpgrp())
+		return;
+	/* A line that wraps could not be erased. */
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+	width = (size.ws_col ?: 80) - (int)sizeof(PREFIX);
+
+	flockfile(stderr);
+	fprintf(stderr, ERASE_LINE PREFIX "%.*s\r", max(width, 0), text);
+	progress_shown = true;
+	funlockfile(stderr);
+}
+
+static void print_log_line(enum log_level level, const char *line)
+{
+	console_say("%s%s", level == LOG_WARNING ? "warning: " : "", line);
+}
+
+static void out_of_memory(void)
+{
+	console_say("out of memory");
+	_exit(EXIT_FAILURE);
+}
+
+void console_init(enum log_level most_detailed)
+{
+	log_set_handler(print_log_line, most_detailed);
+	set_out_of_memory_handler(out_of_memory);
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <fcntl.h>
+
+#include "cli/console.h"
+#include "cli/record.h"
+
+/* Or a file that we open could become standard error. Writing to them fails, as it would have. */
+static void fill_closed_streams(void)
+{
+	for (int fd = 0; fd <= 2; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			exit(EXIT_FAILURE);
+}
+
+static int run(struct options *options)
+{
+	struct error error;
+
+	if (options->help)
+		print_help(stdout);
+	else if (options->version)
+		puts("bpfprof " VERSION);
+	else
+		return run_record(options);
+
+	if (fflush(stdout) && error_from_errno(&error, "cannot write standard output"))
+		return console_fail(&error, EXIT_FAILURE);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct error error;
+	int status;
+
+	fill_closed_streams();
+	if (options_init(&options, argv + (argc > 0), &error)) {
+		status = console_fail(&error, EXIT_USAGE);
+	} else {
+		console_init(options.verbose ? LOG_DEBUG : options.quiet ? LOG_WARNING : LOG_NOTE);
+		status = run(&options);
+	}
+	options_deinit(&options);
+	return status;
+}

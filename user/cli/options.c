@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/options.h"
+
+#include "base/clock.h"
+#include "cli/parser.h"
+#include "cli/values.h"
+
+/* Primes, so as not to march in step with the target's timers. */
+#define DEFAULT_FREQUENCY 99
+#define DEFAULT_COMMAND_FREQUENCY 997
+#define DEFAULT_MAX_DEPTH 1024
+
+static int set_pids(struct options *options, const char *value, struct error *error)
+{
+	return parse_ids(value, &options->record.pids, error);
+}
+
+static int set_tids(struct options *options, const char *value, struct error *error)
+{
+	return parse_ids(value, &options->record.tids, error);
+}
+
+static int set_duration(struct options *options, const char *value, struct error *error)
+{
+	return parse_time(value, false, &options->record.duration, error);
+}
+
+static int set_frequency(struct options *options, const char *value, struct error *error)
+{
+	return parse_frequency(value, &options->frequency_period, error);
+}
+
+static int set_interval(struct options *options, const char *value, struct error *error)
+{
+	return parse_time(value, true, &options->record.period, error);
+}
+
+static int set_max_depth(struct options *options, const char *value, struct error *error)
+{
+	return parse_count(value, 1, MAX_DEPTH_LIMIT, &options->record.max_depth, error);
+}
+
+static int set_buffer_size(struct options *options, const char *value, struct error *error)
+{
+	return parse_size(value, GiB, &options->record.buffer_size, error);
+}
+
+static int set_frames(struct options *options, const char *value, struct error *error)
+{
+	return strcmp(value, "native") ? error_set(error, EINVAL, "expected native") : 0;
+}
+
+static int set_format(struct options *options, const char *value, struct error *error)
+{
+	options->format = format_by_name(value);
+	return options->format ? 0 : error_set(error, EINVAL, "expected folded");
+}
+
+static int add_output(struct options *options, const char *value, struct error *error)
+{
+	if (!*value)
+		return error_set(error, EINVAL, "expected the name of a file");
+	if (format_by_name(value))
+		return error_set(error, EINVAL,
+				 "that is a format; use -f %s, or -o ./%s for such a file", value,
+				 value);
+	vec_push(&options->outputs, value);
+	return 0;
+}
+
+#define FLAG(member) .flag = offsetof(struct options, member)
+
+static const struct option_spec specs[] = {
+	{ .help = "Targets:" },
+	{ "pid", 'p', "PID[,PID...]", "these processes, with their threads and descendants",
+	  .set = set_pids },
+	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids },
+	{ "no-children", 0, NULL, "leave out descendants", FLAG(no_children) },
+	{ "as-root", 0, NULL, "under sudo, run COMMAND as root and not as yourself",
+	  FLAG(as_root) },
+
+	{ .help = "Sampling:" },
+	{ "duration", 'd', "TIME", "stop after 5, 0.5, 500ms, 2m (default: at the end, or Ctrl-C)",
+	  .set = set_duration },
+	{ "frequency", 'F', "HZ", "samples per second (default 99; 997 for a COMMAND)",
+	  .set = set_frequency },
+	{ "interval", 0, "TIME", "time between samples, with its unit: 500us",
+	  .set = set_interval },
+	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth },
+	{ "buffer-size", 0, "SIZE", "of the kernel's sample buffer (default 4M or more)",
+	  .set = set_buffer_size },
+	{ "force", 0, NULL, "run on a kernel that is refused", FLAG(record.force) },
+
+	{ .help = "What is shown:" },
+	{ "user-only", 'U', NULL, "no kernel frames", FLAG(view.user_only) },
+	{ "kernel-only", 'K', NULL, "no user frames", FLAG(view.kernel_only) },
+	{ "threads", 0, NULL, "add a name/tid frame after the process", FLAG(view.threads) },
+	{ "frames", 0, "native", "which frames to show", .set = set_frames },
+
+	{ .help = "Output:" },
+	{ "output", 'o', "FILE", "write here and not to standard output; repeatable",
+	  .set = add_output },
+	{ "format", 'f', "NAME", "folded (the default)", .set = set_format },
+	{ "quiet", 'q', NULL, "only warnings and errors", FLAG(quiet) },
+	{ "verbose", 'v', NULL, "say why stacks ended, and what the kernel said", FLAG(verbose) },
+	{ "help", 'h', NULL, "show this help", FLAG(help) },
+	{ "version", 0, NULL, "show the version", FLAG(version) },
+	{},
+};
+
+void print_help(FILE *out)
+{
+	fputs("Usage: bpfprof [record] [OPTIONS] -p PID\n"
+	      "       bpfprof [record] [OPTIONS] -- COMMAND...\n"
+	      "\n"
+	      "Shows where a program spends its time, as folded stacks:\n"
+	      "\n"
+	      "  sudo bpfprof -p 1234 -d 10 | flamegraph.pl > profile.svg\n",
+	      out);
+	print_options(out, specs);
+}
+
+static int take_command(struct options *options, char **words, struct error *error)
+{
+	if (!*words)
+		return 0;
+	if (strcmp(*words, "--"))
+		return error_set(error, EINVAL,
+				 "unexpected '%s'; to start a command, put -- before it", *words);
+	if (!words[1])
+		return error_set(error, EINVAL, "no command after --");
+	options->command = words + 1;
+	return 0;
+}
+
+static int check(const struct options *options, struct error *error)
+{
+	const struct record_options *record = &options->record;
+	int targets = !!record->pids.count + !!record->tids.count + !!options->command;
+
+	if (targets != 1)
+		return error_set(error, EINVAL,
+				 "%s: give one of -p PID, -t TID or -- COMMAND; see bpfprof --help",
+				 targets ? "more than one kind of target" : "no target");
+	if (options->view.user_only && options->view.kernel_only)
+		return error_set(error, EINVAL, "-U and -K together leave nothing to show");
+	if (options->frequency_period && record->period)
+		return error_set(error, EINVAL, "-F and --interval both set the rate; give one");
+	return 0;
+}
+
+static void fill_in(struct options *options)
+{
+	struct record_options *record = &options->record;
+	u64 frequency = options->command ? DEFAULT_COMMAND_FREQUENCY : DEFAULT_FREQUENCY;
+
+	if (!record->period)
+		record->period = options->frequency_period ?: NSEC_PER_SEC / frequency;
+	record->follow_children = !options->no_children && !record->tids.count;
+	record->kernel_stacks = !options->view.user_only;
+	record->user_stacks = !options->view.kernel_only;
+	record->thread_ids = options->view.threads;
+	if (!options->outputs.count)
+		vec_push(&options->outputs, "-");
+}
+
+int options_init(struct options *options, char **words, struct error *error)
+{
+	int used;
+
+	*options =
+		(struct options){ .record.max_depth = DEFAULT_MAX_DEPTH, .format = &folded_format };
+	if (*words && !strcmp(*words, "record"))
+		words++;
+	used = parse_options(specs, options, words, error);
+	if (used < 0)
+		return used;
+	if (options->help || options->version)
+		return 0;
+	if (take_command(options, words + used, error) || check(options, error))
+		return -EINVAL;
+	fill_in(options);
+	return 0;
+}
+
+void options_deinit(struct options *options)
+{
+	vec_deinit(&options->record.pids);
+	vec_deinit(&options->record.tids);
+	vec_deinit(&options->outputs);
+}

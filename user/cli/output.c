@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/output.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "cli/caller.h"
+
+#define MAX_LINKS 40
+
+static bool is_trusted(uid_t owner)
+{
+	struct caller caller;
+
+	return !owner || owner == geteuid() || (find_caller(&caller) && owner == caller.uid);
+}
+
+static int enter_folder_of(struct output *output, const char *path)
+{
+	char *copy __free = xstrdup(path);
+	int from __close = take_fd(&output->folder_fd);
+
+	output->folder_fd =
+		openat(from < 0 ? AT_FDCWD : from, dirname(copy), O_PATH | O_DIRECTORY | O_CLOEXEC);
+	free(output->file);
+	output->file = xstrdup(base_name(path));
+	return output->folder_fd;
+}
+
+/*
+ * Follows @path to its last component, and leaves @st with a mode of 0 if there is none yet. We are
+ * root, so a link or a pipe that another user has planted there is refused.
+ */
+static int locate(struct output *output, const char *path, struct stat *st, struct error *error)
+{
+	char link[PATH_MAX];
+
+	for (int i = 0; i < MAX_LINKS; i++) {
+		ssize_t length;
+
+		if (enter_folder_of(output, path) < 0)
+			return error_from_errno(error, "cannot write %s", output->name);
+		if (fstatat(output->folder_fd, *output->file ? output->file : ".", st,
+			    AT_SYMLINK_NOFOLLOW)) {
+			st->st_mode = 0;
+			return errno == ENOENT ?
+				       0 :
+				       error_from_errno(error, "cannot write %s", output->name);
+		}
+		if ((S_ISLNK(st->st_mode) || S_ISFIFO(st->st_mode)) && !is_trusted(st->st_uid))
+			return error_set(
+				error, EPERM,
+				"cannot write %s: it is another user's link or pipe; choose another name",
+				output->name);
+		length = readlinkat(output->folder_fd, output->file, link, sizeof(link) - 1);
+		if (length < 0)
+			return 0;
+		link[length] = '\0';
+		path = link;
+	}
+	return error_set(error, ELOOP, "cannot write %s: %s", output->name, strerror(ELOOP));
+}
+
+static int create_file(int folder_fd, const char *name, mode_t mode)
+{
+	int fd = openat(folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	struct caller caller;
+
+	/* Some file systems have no owners, and the profile is worth having there too. */
+	if (fd >= 0 && find_caller(&caller) && fchown(fd, caller.uid, caller.gid))
+		errno = 0;
+	return fd;
+}
+
+static char *temporary_name(void)
+{
+	u64 random = getpid();
+
+	getentropy(&random, sizeof(random));
+	return xasprintf(".bpfprof-%016llx", random);
+}
+
+/* The descriptor that "-", /dev/stdout or a shell's >(...) stands for, or -1. */
+static int named_descriptor(const char *path)
+{
+	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+		return STDOUT_FILENO;
+	if (!strcmp(path, "/dev/stderr"))
+		return STDERR_FILENO;
+	if (has_prefix(path, "/dev/fd/") || has_prefix(path, "/proc/self/fd/"))
+		return (int)strtol(base_name(path), NULL, 10);
+	return -1;
+}
+
+static bool use_descriptor(struct output *output, int fd)
+{
+	output->stream_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (output->stream_fd >= 0 && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+		return true;
+	errno = EBADF;
+	return false;
+}
+
+static bool can_create(const struct output *output)
+{
+	char *name __free = temporary_name();
+	int fd __close = create_file(output->folder_fd, name, 0600);
+
+	return fd >= 0 && !unlinkat(output->folder_fd, name, 0);
+}
+
+int output_init(struct output *output, const char *path, const struct format *format,
+		struct error *error)
+{
+	int fd = named_descriptor(path), err;
+	struct stat st;
+
+	*output = (struct output){
+		.name = fd == STDOUT_FILENO ? "standard output" : path,
+		.format = format_by_ending(path) ?: format,
+		.stream_fd = -1,
+		.folder_fd = -1,
+	};
+	if (fd >= 0)
+		return use_descriptor(output, fd) ?
+			       0 :
+			       error_from_errno(error, "cannot write %s", output->name);
+
+	err = locate(output, path, &st, error);
+	if (err)
+		return err;
+	if (st.st_mode && !S_ISREG(st.st_mode))
+		output->stream_fd = openat(output->folder_fd, *output->file ? output->file : ".",
+					   O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
+	else if (can_create(output))
+		return 0;
+	return output->stream_fd < 0 ? error_from_errno(error, "cannot write %s", output->name) : 0;
+}
+
+void output_deinit(struct output *output)
+{
+	close_fd(&output->stream_fd);
+	close_fd(&output->folder_fd);
+	free(output->file);
+}
+
+bool output_is_stdout(const struct output *output)
+{
+	struct stat ours, standard;
+
+	return !fstat(output->stream_fd, &ours) && !fstat(STDOUT_FILENO, &standard) &&
+	       ours.st_dev == standard.st_dev && ours.st_ino == standard.st_ino;
+}
+
+bool output_is_pipe(const struct output *output)
+{
+	struct stat st;
+
+	return !fstat(output->stream_fd, &st) && S_ISFIFO(st.st_mode);
+}
+
+bool output_reader_gone(const struct output *output, int timeout)
+{
+	struct pollfd hangup = { .fd = output->stream_fd };
+
+	return output_is_pipe(output) && poll(&hangup, 1, timeout) > 0;
+}
+
+/* Takes over @fd. Returns false and sets errno on failure. */
+static bool write_to(int fd, const struct format *format, const struct profile *profile,
+		     const struct view *view)
+{
+	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+	int errnum;
+
+	if (!out) {
+		close_fd(&fd);
+		return false;
+	}
+	format->write(out, profile, view);
+	errnum = ferror(out) ? errno : 0;
+	if (fclose(out))
+		return false;
+	errno = errnum;
+	return !errnum;
+}
+
+static void remove_quietly(int folder_fd, const char *name)
+{
+	int errnum = errno;
+
+	unlinkat(folder_fd, name, 0);
+	errno = errnum;
+}
+
+static bool replace_file(struct output *output, const struct profile *profile,
+			 const struct view *view)
+{
+	char *name __free = temporary_name();
+	struct stat old;
+	int fd;
+
+	if (fstatat(output->folder_fd, output->file, &old, AT_SYMLINK_NOFOLLOW))
+		old.st_mode = 0666;
+	fd = create_file(output->folder_fd, name, old.st_mode & 0666);
+	if (write_to(fd, output->format, profile, view) &&
+	    !renameat(output->folder_fd, name, output->folder_fd, output->file))
+		return true;
+	remove_quietly(output->folder_fd, name);
+	return false;
+}
+
+int output_write(struct output *output, const struct profile *profile, const struct view *view,
+		 struct error *error)
+{
+	if (output_reader_gone(output, 0))
+		errno = EPIPE;
+	else if (output->stream_fd >= 0 ?
+			 write_to(take_fd(&output->stream_fd), output->format, profile, view) :
+			 replace_file(output, profile, view))
+		return 0;
+	return error_from_errno(error, "cannot write %s", output->name);
+}
+
+/* Names go by the second, so one that is taken is followed by the next second's. */
+static char *rescue_in(const char *folder, const struct format *format,
+		       const struct profile *profile, const struct view *view)
+{
+	for (time_t now = time(NULL), when = now; when < now + 60; when++) {
+		char stamp[32], *path;
+		int fd;
+
+		strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime(&when));
+		path = xasprintf("%sbpfprof-%s%s", folder, stamp, format->endings[0]);
+		fd = create_file(AT_FDCWD, path, 0666);
+		if (write_to(fd, format, profile, view))
+			return path;
+		if (fd >= 0)
+			remove_quietly(AT_FDCWD, path);
+		free(path);
+		if (errno != EEXIST)
+			break;
+	}
+	return NULL;
+}
+
+char *output_rescue(const struct output *output, const struct profile *profile,
+		    const struct view *view)
+{
+	static const char *const folders[] = { "", "/var/tmp/", "/tmp/" };
+	char *path = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders) && !path; i++)
+		path = rescue_in(folders[i], output->format, profile, view);
+	return path;
+}

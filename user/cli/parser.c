@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/parser.h"
+
+#include <string.h>
+
+#define HELP_COLUMN 29
+
+struct parser {
+	const struct option_spec *specs;
+	struct options *options;
+	char **next;
+	struct error *error;
+};
+
+/* @attached is the value that was in the option's own word, if any. */
+static int apply(struct parser *parser, const struct option_spec *spec, const char *attached)
+{
+	const char *value = attached;
+	struct error *error = parser->error;
+
+	if (!spec->value && attached)
+		return error_set(error, EINVAL, "--%s takes no value", spec->name);
+	if (spec->value && !value) {
+		if (!*parser->next || !strcmp(*parser->next, "--"))
+			return error_set(error, EINVAL, "--%s needs a value: --%s %s", spec->name,
+					 spec->name, spec->value);
+		value = *parser->next++;
+	}
+	if (!spec->set)
+		*(bool *)((char *)parser->options + spec->flag) = true;
+	else if (spec->set(parser->options, value, error))
+		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
+	return 0;
+}
+
+static int parse_long(struct parser *parser, const char *word)
+{
+	size_t length = strcspn(word, "=");
+
+	for (const struct option_spec *spec = parser->specs; spec->help; spec++)
+		if (spec->name && strlen(spec->name) == length && !memcmp(spec->name, word, length))
+			return apply(parser, spec, word[length] ? word + length + 1 : NULL);
+	return error_set(parser->error, EINVAL, "unknown option --%.*s; see bpfprof --help",
+			 (int)length, word);
+}
+
+static int parse_letters(struct parser *parser, const char *letters)
+{
+	for (; *letters; letters++) {
+		const struct option_spec *spec = parser->specs;
+		int err;
+
+		while (spec->help && spec->letter != *letters)
+			spec++;
+		if (!spec->help)
+			return error_set(parser->error, EINVAL,
+					 "unknown option -%c; see bpfprof --help", *letters);
+		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL);
+		if (err || spec->value)
+			return err;
+	}
+	return 0;
+}
+
+int parse_options(const struct option_spec *specs, struct options *options, char **words,
+		  struct error *error)
+{
+	struct parser parser = { specs, options, words, error };
+
+	while (*parser.next) {
+		const char *word = *parser.next;
+		int err;
+
+		if (word[0] != '-' || !word[1] || !strcmp(word, "--"))
+			break;
+		parser.next++;
+		err = word[1] == '-' ? parse_long(&parser, word + 2) :
+				       parse_letters(&parser, word + 1);
+		if (err)
+			return err;
+	}
+	return (int)(parser.next - words);
+}
+
+void print_options(FILE *out, const struct option_spec *specs)
+{
+	for (const struct option_spec *spec = specs; spec->help; spec++) {
+		int width;
+
+		if (!spec->name) {
+			fprintf(out, "\n%s\n", spec->help);
+			continue;
+		}
+		width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) :
+				       fprintf(out, "      ");
+		width += fprintf(out, "--%s %s", spec->name, spec->value ?: "");
+		fprintf(out, "%*s%s\n", max(HELP_COLUMN - width, 1), "", spec->help);
+	}
+}

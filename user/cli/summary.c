@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/summary.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "cli/console.h"
+
+static const char *const end_reasons[WALK_NR_ENDS] = {
+	[WALK_ENTRY] = "reached their entry point",
+	[WALK_NO_STACK] = "had no user part",
+	[WALK_DEPTH] = "were deeper than --max-depth",
+	[WALK_UNREADABLE] = "ran into memory that could not be read",
+	[WALK_NO_TABLE] = "ended in code with no unwind table and no frame pointer",
+	[WALK_BAD_RULE] = "ended at an unwind rule that could not be followed",
+	[WALK_COMPAT] = "were of 32-bit programs",
+	[WALK_NOT_CODE] = "led to an address that is not known as code",
+	[WALK_REMAPPED] = "went through a library that had just been replaced",
+};
+
+void say_opening(const struct record_options *options, const struct command *command)
+{
+	bool threads = options->tids.count;
+	const id_list *ids = threads ? &options->tids : &options->pids;
+	double rate = (double)NSEC_PER_SEC / (double)options->period;
+	char *target __free = NULL;
+
+	if (command->path)
+		target = xasprintf("%s (pid %d)", command->path, command->pid);
+	else if (ids->count == 1)
+		target = xasprintf("%s %u", threads ? "thread" : "process", ids->items[0]);
+	else
+		target = xasprintf("%zu %s", ids->count, threads ? "threads" : "processes");
+	log_note(rate < 1000 ? "sampling %s at %.4g Hz" : "sampling %s at %.0f Hz", target, rate);
+}
+
+/* The share is rounded down, so that 100.0% means all. */
+static char *describe(const struct record_stats *stats)
+{
+	const struct sample_counts *samples = &stats->samples;
+	u64 permille = samples->written ? 1000 * samples->complete / samples->written : 1000;
+
+	return xasprintf("%llu samples in %.2f s, %llu.%llu%% complete, %llu lost",
+			 samples->written, (double)stats->duration / NSEC_PER_SEC, permille / 10,
+			 permille % 10, stats->lost);
+}
+
+void say_progress(const struct record_stats *stats)
+{
+	char *text __free = describe(stats);
+
+	console_show_progress(text);
+}
+
+static void say_details(const struct record_stats *stats)
+{
+	const struct sample_counts *samples = &stats->samples;
+
+	log_debug("samples: %llu taken, %llu written, %llu lost, %llu by the cold path",
+		  stats->taken, samples->written, stats->lost, samples->cold);
+	for (size_t end = 0; end < WALK_NR_ENDS; end++)
+		if (samples->by_end[end])
+			log_debug("stacks: %llu %s", samples->by_end[end], end_reasons[end]);
+	if (samples->deep_kernel)
+		log_debug("stacks: %llu were deeper than the kernel walks its own",
+			  samples->deep_kernel);
+}
+
+static void say_losses(const struct record_stats *stats)
+{
+	if (stats->lost)
+		log_warning(
+			"%llu samples did not fit in the buffer; raise --buffer-size or lower the rate",
+			stats->lost);
+	if (stats->sideband_lost)
+		log_warning(
+			"%llu records of mappings and processes were lost; some stacks may be truncated",
+			stats->sideband_lost);
+	if (stats->throttles)
+		log_warning(
+			"the kernel paused sampling %llu times, as it went over kernel.perf_event_max_sample_rate; lower the rate",
+			stats->throttles);
+}
+
+void say_closing(const struct record_stats *stats, const char *saved_to)
+{
+	char *text __free = describe(stats);
+
+	say_details(stats);
+	say_losses(stats);
+	if (saved_to)
+		console_say("%s; saved to %s", text, saved_to);
+	else
+		log_note("%s", text);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What is said on standard error as a run begins, goes on and ends. */
+#pragma once
+
+#include "cli/command.h"
+#include "record/recorder.h"
+
+void say_opening(const struct record_options *options, const struct command *command);
+void say_progress(const struct record_stats *stats);
+
+/* @saved_to is the file that took the profile when its output could not, or NULL. */
+void say_closing(const struct record_stats *stats, const char *saved_to);

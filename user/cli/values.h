@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The kinds of value that options take. Each error says what was expected. */
+#pragma once
+
+#include "base/error.h"
+#include "process/procfs.h"
+
+int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error *error);
+
+/* "12,34", added to @ids. */
+int parse_ids(const char *text, id_list *ids, struct error *error);
+
+/* "500ms", in nanoseconds. A bare number is in seconds, unless @needs_unit. */
+int parse_time(const char *text, bool needs_unit, u64 *time, struct error *error);
+
+/* "997" or "10kHz", as the nanoseconds from one to the next. */
+int parse_frequency(const char *text, u64 *period, struct error *error);
+
+/* "16K", in bytes. */
+int parse_size(const char *text, u64 most, u64 *size, struct error *error);

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The files that processes have mapped, each held open once and shared by all who map it.
+ *
+ * Any thread may get a file, so that it is opened while its process lives. What is in it is for the
+ * main thread alone.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/u64map.h"
+#include "process/procfs.h"
+
+struct mapped_file {
+	char *path;
+	struct binary *binary; /* NULL if the file could not be opened */
+	int open_errno;	       /* then, why */
+
+	u64 device;
+	u64 inode;
+	u32 references;
+	u64 last_used; /* when it was last mapped or had a frame in it */
+
+	/* What user/record keeps for each file. */
+	struct u64map frames; /* by file offset */
+	bool unwound;	      /* a stack has gone through it */
+	bool warned;	      /* that it could not be opened */
+	u32 arena_table;      /* 0 until its unwind table is in the arena */
+};
+
+struct file_table {
+	pthread_mutex_t lock;
+	VEC(struct mapped_file *) all;
+	struct u64map current; /* the latest for each device and inode, by their hash */
+};
+
+void file_table_init(struct file_table *table);
+void file_table_deinit(struct file_table *table);
+
+/* A new reference to the file behind a mapping, or NULL if there is no file behind it. */
+struct mapped_file *file_table_get(struct file_table *table, const struct mapping_report *report);
+
+/* These take NULL too. A file without references stays in the table, in case it is mapped again. */
+void file_get(struct mapped_file *file);
+void file_put(struct mapped_file *file);
+
+/* Closes the files that have no reference and were last used before @time, telling @forget first.
+ */
+void file_table_prune(struct file_table *table, u64 time,
+		      void (*forget)(struct mapped_file *, void *), void *context);

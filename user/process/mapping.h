@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The executable mappings of one process. */
+#pragma once
+
+#include "process/file.h"
+
+struct mapping {
+	u64 start;
+	u64 end;
+	u64 offset;
+	/* Before this time, unwind tables said something else of these addresses. */
+	u64 since;
+	struct mapped_file *file; /* a reference, or NULL for anonymous memory */
+};
+
+/* Sorted, and without overlaps. */
+typedef VEC(struct mapping) mapping_list;
+
+/* Gets the file too. */
+struct mapping mapping_from_report(struct file_table *files, const struct mapping_report *report);
+
+/*
+ * Puts @mapping over whatever was there, and takes its reference. Unmapping is never reported, but
+ * nothing runs in a mapping that has gone. Returns whether a file came or went.
+ */
+bool mappings_add(mapping_list *list, struct mapping mapping);
+
+void mappings_copy(mapping_list *list, const mapping_list *from);
+void mappings_deinit(mapping_list *list);
+
+const struct mapping *mapping_at(const mapping_list *list, u64 address);
+
+static inline u64 mapping_file_offset(const struct mapping *mapping, u64 address)
+{
+	return address - mapping->start + mapping->offset;
+}
+
+/* Turns an address of the process into one of the mapped binary, if there is one. */
+bool mapping_file_address(const struct mapping *mapping, u64 address, u64 *file_address);

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "process/process.h"
+
+#include "base/clock.h"
+
+void process_table_init(struct process_table *table, void (*invalidate)(struct process *, void *),
+			void *context)
+{
+	*table = (struct process_table){ .invalidate = invalidate, .context = context };
+	file_table_init(&table->files);
+}
+
+void process_table_deinit(struct process_table *table)
+{
+	u64map_for_each(slot, &table->by_pid) {
+		struct process *process = slot->pointer;
+
+		mappings_deinit(&process->mappings);
+		free(process);
+	}
+	u64map_deinit(&table->by_pid);
+	file_table_deinit(&table->files);
+}
+
+static struct process *get_process(struct process_table *table, u32 pid)
+{
+	struct u64map_slot *slot = u64map_insert(&table->by_pid, pid);
+
+	if (!slot->pointer)
+		slot->pointer = xmemdup(&(struct process){ .pid = pid }, sizeof(struct process));
+	return slot->pointer;
+}
+
+static void reset(struct process_table *table, struct process *process)
+{
+	table->invalidate(process, table->context);
+	mappings_deinit(&process->mappings);
+	*process = (struct process){ .pid = process->pid };
+}
+
+static void apply_fork(struct process_table *table, struct process *child,
+		       const struct process_event *event)
+{
+	struct process *parent = u64map_get_pointer(&table->by_pid, event->parent);
+
+	reset(table, child);
+	if (!parent || !parent->known || event->time < max(parent->read_time, table->gap_end))
+		return;
+	mappings_copy(&child->mappings, &parent->mappings);
+	child->known = true;
+}
+
+static void apply_gap(struct process_table *table, u64 end)
+{
+	table->gap_end = max(table->gap_end, end);
+	u64map_for_each(slot, &table->by_pid) {
+		struct process *process = slot->pointer;
+
+		if (process->read_time >= end)
+			continue;
+		reset(table, process);
+		process->exit_time = end; /* it may have, and pruning will find out */
+	}
+}
+
+void process_event_deinit(const struct process_event *event)
+{
+	if (event->type == PROCESS_MMAP)
+		file_put(event->mapping.file);
+}
+
+void process_table_apply(struct process_table *table, const struct process_event *event)
+{
+	struct process *process;
+
+	if (event->type == PROCESS_GAP) {
+		apply_gap(table, event->gap_end);
+		return;
+	}
+	process = get_process(table, event->pid);
+	if (event->type == PROCESS_EXIT) {
+		process->exit_time = event->time;
+	} else if (event->time < process->read_time) {
+		process_event_deinit(event);
+	} else if (event->type == PROCESS_FORK) {
+		apply_fork(table, process, event);
+	} else if (event->type == PROCESS_EXEC) {
+		reset(table, process);
+		process->known = event->time >= table->gap_end;
+	} else {
+		if (event->mapping.file)
+			event->mapping.file->last_used = event->time;
+		if (mappings_add(&process->mappings, event->mapping))
+			table->invalidate(process, table->context);
+	}
+}
+
+struct reading {
+	struct file_table *files;
+	struct process *process;
+};
+
+static void add_reported(const struct mapping_report *report, void *context)
+{
+	struct reading *reading = context;
+	struct mapping mapping = mapping_from_report(reading->files, report);
+
+	mapping.since = reading->process->read_time;
+	mappings_add(&reading->process->mappings, mapping);
+}
+
+static bool read_through_thread(struct process_table *table, struct process *process, u32 tid)
+{
+	struct reading reading = { &table->files, process };
+	struct task_stat before, after;
+
+	/* An exec in between would leave the mappings of two programs. */
+	if (!procfs_stat(tid, &before) || !procfs_for_each_mapping(tid, add_reported, &reading) ||
+	    !procfs_stat(tid, &after) || before.initial_sp != after.initial_sp) {
+		mappings_deinit(&process->mappings);
+		return false;
+	}
+	process->initial_sp = after.initial_sp;
+	return true;
+}
+
+struct process *process_table_read(struct process_table *table, u32 pid)
+{
+	struct process *process = get_process(table, pid);
+	id_list threads = {};
+
+	reset(table, process);
+	process->read_time = now_ns();
+	process->known = read_through_thread(table, process, pid);
+	if (process->known)
+		return process;
+
+	/* A main thread that has exited shows no mappings. */
+	process->exit_time = process->read_time;
+	procfs_list_threads(pid, &threads);
+	vec_for_each(tid, &threads)
+		if (!process->known && *tid != pid)
+			process->known = read_through_thread(table, process, *tid);
+	vec_deinit(&threads);
+	return process;
+}
+
+struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 initial_sp)
+{
+	struct process *process = get_process(table, pid);
+
+	if (!process->known && time >= process->read_time)
+		process_table_read(table, pid);
+	if (!process->known || (time < process->read_time && initial_sp != process->initial_sp))
+		return NULL;
+	return process;
+}
+
+void process_table_prune(struct process_table *table, u64 time)
+{
+	VEC(struct process *) ended = {};
+
+	u64map_for_each(slot, &table->by_pid) {
+		struct process *process = slot->pointer;
+		struct task_stat stat;
+
+		if (!process->exit_time || process->exit_time >= time)
+			continue;
+		if (!procfs_stat(process->pid, &stat) || process_is_dead(&stat))
+			vec_push(&ended, process);
+	}
+	vec_for_each(process, &ended) {
+		reset(table, *process);
+		u64map_remove(&table->by_pid, (*process)->pid);
+		free(*process);
+	}
+	vec_deinit(&ended);
+}

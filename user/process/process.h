@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * What each process had mapped at a given time.
+ *
+ * Events and samples are replayed together in the order in which they happened, so the table always
+ * shows the moment of the sample in hand, however long ago that was. A process whose history is
+ * not known, because it is older than we are or because events were lost, is read from /proc.
+ */
+#pragma once
+
+#include "process/mapping.h"
+
+enum process_event_type {
+	PROCESS_FORK,
+	PROCESS_EXEC,
+	PROCESS_MMAP,
+	PROCESS_EXIT, /* of the main thread */
+	PROCESS_GAP,  /* events of any process may be missing, from now on */
+};
+
+struct process_event {
+	u64 time;
+	enum process_event_type type;
+	u32 pid;
+	union {
+		u32 parent;
+		struct mapping mapping; /* its reference belongs to the event */
+		u64 gap_end;
+	};
+};
+
+typedef VEC(struct process_event) event_list;
+
+struct process {
+	u32 pid;
+	mapping_list mappings;
+	bool known;	/* the mappings are right */
+	u64 read_time;	/* when it was read from /proc; earlier events are already in */
+	u64 initial_sp; /* at that time, to tell which program was read */
+	u64 exit_time;	/* of its main thread, or 0 */
+
+	/* What user/record has told BPF. */
+	u32 arena_mappings;
+};
+
+struct process_table {
+	struct u64map by_pid;
+	struct file_table files;
+	u64 gap_end;
+	/* Told when what was derived from a process's mappings is out of date. */
+	void (*invalidate)(struct process *process, void *context);
+	void *context;
+};
+
+void process_table_init(struct process_table *table, void (*invalidate)(struct process *, void *),
+			void *context);
+void process_table_deinit(struct process_table *table);
+
+void process_table_apply(struct process_table *table, const struct process_event *event);
+
+/* Drops what an event holds, if it is not going to be applied. */
+void process_event_deinit(const struct process_event *event);
+
+/* Reads a process from /proc as it is now. */
+struct process *process_table_read(struct process_table *table, u32 pid);
+
+/*
+ * The process that ran a program with @initial_sp at @time, which is that of the last event or
+ * later. NULL if there is no telling what it had mapped.
+ */
+struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 initial_sp);
+
+/* Forgets the processes that ended before @time. */
+void process_table_prune(struct process_table *table, u64 time);

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "process/procfs.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/sysmacros.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+
+bool procfs_is_ours(void)
+{
+	char link[16] = "";
+
+	return readlink("/proc/self", link, sizeof(link) - 1) > 0 &&
+	       strtol(link, NULL, 10) == getpid();
+}
+
+bool procfs_parse_stat(const char *text, struct task_stat *stat)
+{
+	/* The name, field 2, may hold anything: spaces and parentheses too. */
+	const char *field = strrchr(text, ')');
+	u64 values[29] = {};
+
+	if (!field || field[1] != ' ')
+		return false;
+	stat->state = field[2];
+	for (size_t number = 3; number < ARRAY_SIZE(values); number++) {
+		field = strchr(field + 1, ' ');
+		if (!field)
+			return false;
+		values[number] = strtoull(field, NULL, 10);
+	}
+	stat->parent = values[4];
+	stat->nr_threads = values[20];
+	stat->start_ticks = values[22];
+	stat->initial_sp = values[28];
+	return true;
+}
+
+bool procfs_stat(u32 id, struct task_stat *stat)
+{
+	char text[1024];
+
+	/* The task's own file: that of the process adds up the times of all its threads. */
+	return read_text(text, sizeof(text), "/proc/%u/task/%u/stat", id, id) > 0 &&
+	       procfs_parse_stat(text, stat);
+}
+
+u32 procfs_process_of(u32 tid)
+{
+	static const char label[] = "\nTgid:";
+	char text[512];
+	const char *line;
+
+	read_text(text, sizeof(text), "/proc/%u/status", tid);
+	line = strstr(text, label);
+	return line ? strtoul(line + strlen(label), NULL, 10) : 0;
+}
+
+static void list_ids(const char *path, id_list *ids)
+{
+	DIR *dir = opendir(path);
+
+	if (!dir)
+		return;
+	for (struct dirent *entry; (entry = readdir(dir));) {
+		u32 id = strtoul(entry->d_name, NULL, 10);
+
+		if (id)
+			vec_push(ids, id);
+	}
+	closedir(dir);
+}
+
+void procfs_list_processes(id_list *ids)
+{
+	list_ids("/proc", ids);
+}
+
+void procfs_list_threads(u32 pid, id_list *ids)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/task", pid);
+	list_ids(path, ids);
+}
+
+/* Reads a number and the character that must follow it. On failure, *@text becomes NULL. */
+static u64 take_number(char **text, int base, char separator)
+{
+	char *end = NULL;
+	u64 number = *text ? strtoull(*text, &end, base) : 0;
+
+	*text = end && end != *text && *end == separator ? end + 1 : NULL;
+	return number;
+}
+
+/* start-end rwxp offset major:minor inode   path */
+bool procfs_parse_mapping(char *line, struct mapping_report *report)
+{
+	u32 major, minor;
+
+	report->start = take_number(&line, 16, '-');
+	report->end = take_number(&line, 16, ' ');
+	if (!line || strnlen(line, 5) < 5 || line[2] != 'x')
+		return false;
+	line += 5;
+	report->offset = take_number(&line, 16, ' ');
+	major = take_number(&line, 16, ':');
+	minor = take_number(&line, 16, ' ');
+	report->device = makedev(major, minor);
+	report->inode = take_number(&line, 10, ' ');
+	if (!line)
+		return false;
+
+	line += strspn(line, " ");
+	line[strcspn(line, "\n")] = '\0';
+	report->path = line;
+	return report->start < report->end;
+}
+
+size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
+			       void *context)
+{
+	struct mapping_report report = { .tid = tid, .time = now_ns() };
+	char *path __free = xasprintf("/proc/%u/maps", tid);
+	FILE *maps = fopen(path, "re");
+	char *line __free = NULL;
+	size_t size = 0, count = 0;
+
+	if (!maps) {
+		if (errno != ENOENT && errno != ESRCH)
+			log_warning_once("cannot read %s: %m; such processes get no user stacks%s",
+					 path, errno == EACCES ? " without CAP_SYS_PTRACE" : "");
+		return 0;
+	}
+	while (getline(&line, &size, maps) > 0) {
+		if (procfs_parse_mapping(line, &report)) {
+			visit(&report, context);
+			count++;
+		}
+	}
+	fclose(maps);
+	return count;
+}

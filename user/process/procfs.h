@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What /proc says of a task. Any of it may be out of date by the time it is used. */
+#pragma once
+
+#include "base/vec.h"
+
+struct task_stat {
+	char state; /* 'R', 'S', 'Z' and so on */
+	u32 parent;
+	u32 nr_threads;
+	u64 start_ticks; /* with the ID, tells a task from any other since boot */
+	u64 initial_sp;
+};
+
+/* An executable mapping, as the kernel describes it here or in a side-band record. */
+struct mapping_report {
+	u32 tid; /* a thread through which the mapping can be reached */
+	u64 time;
+	u64 start;
+	u64 end;
+	u64 offset;
+	u64 device;
+	u64 inode;
+	u64 generation; /* of the inode; 0 if not known */
+	const char *path;
+};
+
+typedef VEC(u32) id_list;
+
+/* False if /proc is not mounted, or belongs to another PID namespace. */
+bool procfs_is_ours(void);
+
+bool procfs_parse_stat(const char *text, struct task_stat *stat);
+bool procfs_stat(u32 id, struct task_stat *stat);
+
+/* The process that thread @tid belongs to, or 0. */
+u32 procfs_process_of(u32 tid);
+
+/* A process whose main thread has exited lives on in the others. */
+static inline bool process_is_dead(const struct task_stat *stat)
+{
+	return (stat->state == 'Z' || stat->state == 'X') && stat->nr_threads <= 1;
+}
+
+/* These add to @ids. */
+void procfs_list_processes(id_list *ids);
+void procfs_list_threads(u32 pid, id_list *ids);
+
+/* False unless @line describes an executable mapping. The report's path points into @line. */
+bool procfs_parse_mapping(char *line, struct mapping_report *report);
+
+/* Calls @visit for each executable mapping, and returns how many there were. */
+size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
+			       void *context);

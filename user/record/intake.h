@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The thread that keeps the kernel's buffers empty. It copies records and opens files, and does
+ * nothing slow, so that neither a sample nor a short-lived file is lost while the main thread
+ * builds a table. What it has gathered is handed over in batches.
+ */
+#pragma once
+
+#include "record/sideband.h"
+
+struct batch {
+	VEC(u64) records;  /* BPF's, in order; each comes after a word that holds its size */
+	event_list events; /* every event that came before those records, and maybe later ones */
+	u64 horizon;	   /* no record of a later batch is older than this */
+};
+
+struct intake {
+	struct sideband sideband;
+	struct cpus cpus;
+	struct ring_buffer *ring;
+	int epoll_fd;
+	int stop_fd;
+	int ready_fd; /* readable when there is a batch */
+	bool running;
+	pthread_t thread;
+	u64 hotplug_time; /* of the last check */
+
+	struct batch gathering;
+	pthread_mutex_t lock; /* for @ready and @cpus */
+	struct batch ready;
+};
+
+/* Starts the thread, with side-band records only. */
+int intake_init(struct intake *intake, const struct record_options *options,
+		struct program *program, struct file_table *files, struct error *error);
+void intake_deinit(struct intake *intake);
+
+void intake_start_sampling(struct intake *intake);
+
+/* Stops sampling, and ends the thread after a last look at the buffers. */
+void intake_stop(struct intake *intake);
+
+/* Adds what is ready to the end of @batch. */
+void intake_take(struct intake *intake, struct batch *batch);
+
+void batch_deinit(struct batch *batch);

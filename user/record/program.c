@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/program.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "bpf/bpfprof.skel.h"
+#include "bpf/scratch.h"
+
+/* Processes beyond this many at once stay on the cold path. */
+#define MAX_WARM_PROCESSES 8192
+
+#define MIN_RING_SIZE (4 * MiB)
+#define MAX_RING_SIZE (256 * MiB)
+
+/* libbpf's messages, and with them the verifier's log, are for -v. */
+static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	char *text __free = NULL;
+	char *rest;
+
+	if (level == LIBBPF_DEBUG || !log_enabled(LOG_DEBUG) || vasprintf(&text, format, args) < 0)
+		return 0;
+	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		log_debug("%s", line);
+	return 0;
+}
+
+/* By default, room for a twentieth of a second of 1 KiB samples from every CPU. */
+static u32 ring_size(const struct record_options *options)
+{
+	u64 per_second = NSEC_PER_SEC / options->period * sysconf(_SC_NPROCESSORS_ONLN);
+	u64 wanted = options->buffer_size ?:
+			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
+	u64 size = sysconf(_SC_PAGESIZE);
+
+	while (size < wanted)
+		size *= 2;
+	return size;
+}
+
+static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options)
+{
+	struct settings *settings = &skeleton->rodata->settings;
+
+	*settings = (struct settings){
+		.max_depth = options->max_depth,
+		.sample_words = MAX_KERNEL_FRAMES +
+				options->max_depth * WORDS(struct native_frame) +
+				WORDS(struct unwind_state),
+		.ring_size = ring_size(options),
+		.kernel_stacks = options->kernel_stacks,
+		.user_stacks = options->user_stacks,
+		.follow_children = options->follow_children,
+		.chosen_threads = options->tids.count,
+	};
+	skeleton->bss->globals.launched_pid = options->launched_pid;
+	skeleton->bss->globals.stop_time = ~0ULL;
+
+	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
+	bpf_map__set_value_size(skeleton->maps.scratches,
+				sizeof(struct scratch) + settings->sample_words * sizeof(u64));
+	bpf_map__set_max_entries(skeleton->maps.ring, settings->ring_size);
+	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
+	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
+	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid);
+}
+
+static int run(const struct bpf_program *program, u64 argument)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
+
+	return bpf_prog_test_run_opts(bpf_program__fd(program), &opts);
+}
+
+static int load_error(struct error *error, const char *step)
+{
+	int errnum = errno;
+
+	return error_set(
+		error, errnum, "cannot %s the BPF program: %s; %s", step, strerror(errnum),
+		errnum == EPERM ?
+			"it needs root outside any user namespace, and a kernel that is not locked down" :
+			"-v shows what the kernel said");
+}
+
+static void log_verifier_work(const struct program *program)
+{
+	struct bpf_prog_info info = {};
+	u32 size = sizeof(info);
+
+	if (log_enabled(LOG_DEBUG) && !bpf_obj_get_info_by_fd(program->sampler_fd, &info, &size))
+		log_debug("the verifier processed %u instructions", info.verified_insns);
+}
+
+int program_init(struct program *program, const struct record_options *options, struct error *error)
+{
+	struct bpfprof_bpf *skeleton;
+
+	libbpf_set_print(print_libbpf);
+	skeleton = bpfprof_bpf__open();
+	if (!skeleton)
+		return load_error(error, "open");
+	program->skeleton = skeleton;
+
+	configure(skeleton, options);
+	if (bpfprof_bpf__load(skeleton))
+		return load_error(error, "load");
+	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
+		return load_error(error, "attach");
+
+	program->globals = &skeleton->bss->globals;
+	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
+	program->ring_fd = bpf_map__fd(skeleton->maps.ring);
+	program->processes_fd = bpf_map__fd(skeleton->maps.processes);
+	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
+	program->arena_fd = bpf_map__fd(skeleton->maps.arena);
+	log_verifier_work(program);
+	return 0;
+}
+
+void program_deinit(struct program *program)
+{
+	bpfprof_bpf__destroy(program->skeleton);
+	*program = (struct program){};
+}
+
+static u64 *target_word(const struct program *program, u32 pid)
+{
+	return &program->globals->targets[pid % MAX_PIDS / 64];
+}
+
+void program_add_target(struct program *program, u32 pid)
+{
+	__atomic_fetch_or(target_word(program, pid), 1ULL << pid % 64, __ATOMIC_SEQ_CST);
+}
+
+/* The records of a started command's exec come before its bit is set. */
+bool program_is_target(const struct program *program, u32 pid)
+{
+	return pid &&
+	       (pid == __atomic_load_n(&program->globals->launched_pid, __ATOMIC_ACQUIRE) ||
+		__atomic_load_n(target_word(program, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);
+}
+
+void program_forget_code(struct program *program, u32 pid)
+{
+	bpf_map_delete_elem(program->processes_fd, &pid);
+}
+
+const char *program_name_address(struct program *program, u64 address)
+{
+	/* An address that has no name is printed as a number, which is not ours to show. */
+	if (run(program->skeleton->progs.name_address, address) ||
+	    has_prefix(program->globals->symbol, "0x"))
+		return NULL;
+	return program->globals->symbol;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The loaded BPF program and its maps. Nothing is pinned: descriptors alone keep it in the kernel,
+ * so it goes when we do, however that happens.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "bpf/shared.h"
+#include "record/options.h"
+
+struct program {
+	struct bpfprof_bpf *skeleton;
+	struct globals *globals; /* shared with the running program */
+	int sampler_fd;
+	int ring_fd;
+	int processes_fd;
+	int threads_fd;
+	int arena_fd;
+};
+
+/* Loads the program and starts following forks. Sampling starts when events are attached to it. */
+int program_init(struct program *program, const struct record_options *options,
+		 struct error *error);
+void program_deinit(struct program *program);
+
+/* These three may be called from any thread. */
+void program_add_target(struct program *program, u32 pid);
+bool program_is_target(const struct program *program, u32 pid);
+/* Sends the next sample of @pid down the cold path. */
+void program_forget_code(struct program *program, u32 pid);
+
+/* The kernel's "name" or "name [module]" for an address, or NULL. Valid until the next call. */
+const char *program_name_address(struct program *program, u64 address);

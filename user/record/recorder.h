@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* One run of sampling, from a target to a profile. */
+#pragma once
+
+#include "record/replay.h"
+#include "record/target.h"
+
+struct recorder {
+	const struct record_options *options;
+	struct target target;
+	struct program program;
+	struct replay replay;
+	struct intake intake;
+	u64 start_time;
+	u64 stop_time;
+};
+
+struct record_stats {
+	struct sample_counts samples;
+	u64 taken;
+	u64 lost;
+	u64 duration;
+	/* These two are known once the run has stopped. */
+	u64 sideband_lost;
+	u64 throttles;
+};
+
+/* Starts sampling into @profile. Call recorder_deinit() even if this fails. */
+int recorder_init(struct recorder *recorder, const struct record_options *options,
+		  struct profile *profile, struct error *error);
+void recorder_deinit(struct recorder *recorder);
+
+/* Readable when there is work, which is several times a second. */
+int recorder_fd(const struct recorder *recorder);
+void recorder_work(struct recorder *recorder);
+
+/* The time at which the duration is over. */
+u64 recorder_deadline(const struct recorder *recorder);
+bool recorder_target_has_ended(const struct recorder *recorder);
+
+/* Afterwards, every sample that was taken is in the profile or counted as lost. */
+void recorder_stop(struct recorder *recorder);
+
+struct record_stats recorder_stats(const struct recorder *recorder);

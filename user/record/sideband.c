@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/sideband.h"
+
+#include <limits.h>
+#include <sys/sysmacros.h>
+
+#include "base/clock.h"
+
+/* The layouts are in linux/perf_event.h. Every record ends with its time. */
+struct mmap_record {
+	struct perf_event_header header;
+	u32 pid, tid;
+	u64 address, size, offset;
+	u32 major, minor;
+	u64 inode, generation;
+	u32 protection, flags;
+	char path[PATH_MAX + sizeof(u64)];
+};
+
+union record {
+	struct perf_event_header header;
+	struct mmap_record mmap;
+	struct {
+		struct perf_event_header header;
+		u32 pid, tid;
+	} comm;
+	struct {
+		struct perf_event_header header;
+		u32 pid, parent_pid, tid, parent_tid;
+	} task;
+	struct {
+		struct perf_event_header header;
+		u64 id, count;
+	} lost;
+	u64 words[sizeof(struct mmap_record) / sizeof(u64)];
+};
+
+static void read_mmap(struct sideband *sideband, const struct mmap_record *record,
+		      struct process_event *event)
+{
+	struct mapping_report report = {
+		.tid = record->tid,
+		.time = event->time,
+		.start = record->address,
+		.end = record->address + record->size,
+		.offset = record->offset,
+		.device = makedev(record->major, record->minor),
+		.inode = record->inode,
+		.generation = record->generation,
+		.path = record->path,
+	};
+
+	event->mapping = mapping_from_report(sideband->files, &report);
+	/* BPF notices when the amount of code changes, but not one library in another's place. */
+	if (event->mapping.file)
+		program_forget_code(sideband->program, record->pid);
+}
+
+/* Returns whether the record is an event of the target. */
+static bool read_record(struct sideband *sideband, const union record *record,
+			struct process_event *event)
+{
+	const struct program *program = sideband->program;
+
+	event->pid = record->task.pid;
+	switch (record->header.type) {
+	case PERF_RECORD_MMAP2:
+		if (!program_is_target(program, event->pid))
+			return false;
+		event->type = PROCESS_MMAP;
+		read_mmap(sideband, &record->mmap, event);
+		return true;
+	case PERF_RECORD_COMM:
+		event->type = PROCESS_EXEC;
+		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
+		       program_is_target(program, event->pid);
+	case PERF_RECORD_FORK:
+		/* The record is written before BPF marks the child. */
+		event->type = PROCESS_FORK;
+		event->parent = record->task.parent_pid;
+		return event->pid == record->task.tid && sideband->follow_children &&
+		       program_is_target(program, event->parent);
+	case PERF_RECORD_EXIT:
+		event->type = PROCESS_EXIT;
+		return event->pid == record->task.tid && program_is_target(program, event->pid);
+	case PERF_RECORD_LOST:
+		sideband->records_lost += record->lost.count;
+		return false;
+	case PERF_RECORD_THROTTLE:
+		sideband->throttles++;
+		return false;
+	default:
+		return false;
+	}
+}
+
+static void copy_from_ring(void *to, const struct perf_event_mmap_page *ring, u64 position,
+			   size_t size)
+{
+	const char *data = (const char *)ring + ring->data_offset;
+	size_t offset = position % ring->data_size, first = min(size, ring->data_size - offset);
+
+	memcpy(to, data + offset, first);
+	memcpy((char *)to + first, data, size - first);
+}
+
+/* Copies the record at @position and returns its time. One too large is of no type that we read. */
+static u64 copy_record(union record *record, const struct perf_event_mmap_page *ring, u64 position)
+{
+	size_t size;
+
+	copy_from_ring(&record->header, ring, position, sizeof(record->header));
+	size = min(record->header.size, sizeof(*record));
+	copy_from_ring(record, ring, position, size);
+	return record->words[size / sizeof(u64) - 1];
+}
+
+static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ring,
+		      event_list *events)
+{
+	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), tail = ring->data_tail;
+	u64 tight = tail + ring->data_size - 2 * sizeof(union record), time = 0, gap_start = 0;
+	union record record;
+
+	for (; tail != head; tail += record.header.size) {
+		struct process_event event = { .time = copy_record(&record, ring, tail) };
+
+		time = event.time;
+		if (!gap_start && tail + record.header.size > tight)
+			gap_start = time;
+		if (read_record(sideband, &record, &event))
+			vec_push(events, event);
+	}
+	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
+
+	/*
+	 * The kernel tells of lost records only with the next one that fits, which is too late for
+	 * the samples in between. So a ring that got too full for a record counts as having lost
+	 * one.
+	 */
+	if (__atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST) > tight)
+		vec_push(events, (struct process_event){ .time = gap_start ?: time,
+							 .type = PROCESS_GAP,
+							 .gap_end = now_ns() });
+}
+
+void sideband_read(struct sideband *sideband, struct cpus *cpus, event_list *events)
+{
+	vec_for_each(cpu, &cpus->all)
+		if (cpu->ring)
+			read_ring(sideband, cpu->ring, events);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Turns perf's side-band records into process events, for the target's processes only. */
+#pragma once
+
+#include "process/process.h"
+#include "record/cpus.h"
+#include "record/program.h"
+
+struct sideband {
+	struct program *program;
+	struct file_table *files;
+	bool follow_children;
+	u64 records_lost;
+	u64 throttles; /* times that the kernel paused sampling on a CPU */
+};
+
+/* Empties the rings into @events, which is in no order afterwards. Files are opened on the way. */
+void sideband_read(struct sideband *sideband, struct cpus *cpus, event_list *events);

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/tables.h"
+
+#include <bpf/bpf.h>
+
+#include "base/log.h"
+#include "symbolize/binary.h"
+#include "symbolize/unwind_table.h"
+
+void tables_init(struct tables *tables, struct program *program)
+{
+	*tables = (struct tables){ .program = program };
+	arena_init(&tables->arena, program->arena_fd);
+}
+
+void tables_deinit(struct tables *tables)
+{
+	arena_deinit(&tables->arena);
+}
+
+static u32 upload(struct tables *tables, const void *data, size_t size)
+{
+	u32 offset = arena_alloc(&tables->arena, size);
+
+	if (!offset)
+		log_warning_once(
+			"no room for more unwind tables in the kernel; sampling costs more");
+	else if (size)
+		memcpy(tables->arena.memory + offset, data, size);
+	return offset;
+}
+
+static struct code_mapping describe(struct tables *tables, const struct mapping *mapping)
+{
+	struct mapped_file *file = mapping->file;
+	struct code_mapping code = {
+		.start = mapping->start,
+		.size = min(mapping->end - mapping->start, 0xffffffffULL),
+		.table = TABLE_PENDING,
+	};
+	const struct unwind_table *table;
+	u64 address;
+
+	if (!file->unwound)
+		return code;
+	table = binary_unwind_table(file->binary);
+	if (!table || !binary_mapping_address(file->binary, mapping->offset, code.size, &address)) {
+		code.table = TABLE_NONE;
+		return code;
+	}
+
+	if (!file->arena_table)
+		file->arena_table = upload(tables, table->words, unwind_table_size(table));
+	code.table = file->arena_table ?: TABLE_PENDING;
+	code.table_base = mapping->start + table->base - address;
+	code.nr_pages = table->nr_pages;
+	code.nr_rows = table->nr_rows;
+	return code;
+}
+
+void tables_install(struct tables *tables, struct process *process, const struct image_id *image)
+{
+	struct process_code code = { .image = *image };
+	VEC(struct code_mapping) list = {};
+
+	vec_for_each(mapping, &process->mappings) {
+		code.as_of = max(code.as_of, mapping->since);
+		if (mapping->file && mapping->file->binary)
+			vec_push(&list, describe(tables, mapping));
+	}
+	code.version = ++tables->last_version ?: ++tables->last_version;
+	code.nr_mappings = list.count;
+	code.mappings = upload(tables, list.items, list.count * sizeof(*list.items));
+	vec_deinit(&list);
+
+	if (!code.mappings ||
+	    bpf_map_update_elem(tables->program->processes_fd, &process->pid, &code, BPF_ANY)) {
+		arena_free(&tables->arena, code.mappings);
+		tables_uninstall(tables, process);
+		return;
+	}
+	arena_free(&tables->arena, process->arena_mappings);
+	process->arena_mappings = code.mappings;
+}
+
+void tables_uninstall(struct tables *tables, struct process *process)
+{
+	if (!process->arena_mappings)
+		return;
+	program_forget_code(tables->program, process->pid);
+	arena_free(&tables->arena, process->arena_mappings);
+	process->arena_mappings = 0;
+}
+
+void tables_unload(struct tables *tables, struct mapped_file *file)
+{
+	arena_free(&tables->arena, file->arena_table);
+	file->arena_table = 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Tells BPF what code a process has. This happens on demand: a process gets its entry after its
+ * first cold sample, and a file's table is loaded once a stack has gone through that file.
+ */
+#pragma once
+
+#include "process/process.h"
+#include "record/arena.h"
+#include "record/program.h"
+
+struct tables {
+	struct program *program;
+	struct arena arena;
+	u32 last_version;
+};
+
+void tables_init(struct tables *tables, struct program *program);
+void tables_deinit(struct tables *tables);
+
+/* Describes the process as it is in the table, for as long as its image is @image. */
+void tables_install(struct tables *tables, struct process *process, const struct image_id *image);
+void tables_uninstall(struct tables *tables, struct process *process);
+
+/* No installed process may map the file. */
+void tables_unload(struct tables *tables, struct mapped_file *file);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A sample's native user stack, as user space completes and checks it. */
+#pragma once
+
+#include "bpf/shared.h"
+#include "process/mapping.h"
+
+struct walk {
+	VEC(struct native_frame) frames; /* leaf first */
+	enum walk_end end;
+};
+
+/* The pages that came with a cold sample, in rising order of address. */
+typedef VEC(struct stack_page) stack_copy;
+
+/* The cold path: goes on from where BPF stopped, by the same steps, up to @max_depth frames in all.
+ */
+void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
+		 const mapping_list *mappings, u32 max_depth);
+
+/*
+ * Cuts the stack where it stops being believable: at an address that is not code, and after one of
+ * the first @nr_kernel_steps frames whose mapping is newer than the tables that BPF had @as_of.
+ */
+void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps,
+		 u64 as_of);

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Which of a profile's frames are shown, and what they are called. Every format goes by this. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct view {
+	bool user_only;
+	bool kernel_only;
+	bool threads;
+};
+
+typedef VEC(u32) frame_list;
+
+/* Replaces @frames by those of @stack that the view shows, root first. */
+void view_stack(const struct view *view, const struct profile *profile, u32 stack,
+		frame_list *frames);
+
+/* These return printable text, for the caller to free. */
+char *view_process_label(const struct view *view, const struct profile *profile, u32 thread);
+char *view_thread_label(const struct profile *profile, u32 thread);
+char *view_frame_label(const struct view *view, const struct profile *profile, u32 frame);
