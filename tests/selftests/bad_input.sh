@@ -47,9 +47,9 @@ old_kernel_with_force() {
 	expect_nearly_all "$CHAIN"
 }
 
-rate_above_the_kernels_limit() {
+rate_above_the_kernels_limit_by() {
 	expect_error 1 perf_event_max_sample_rate \
-		"$BPFPROF" -F $(($(</proc/sys/kernel/perf_event_max_sample_rate) + 1)) -- true
+		"$BPFPROF" -F $(($(</proc/sys/kernel/perf_event_max_sample_rate) + $1)) -- true
 }
 
 unwritable_output_is_found_before_the_command_starts() {
@@ -72,9 +72,10 @@ full_disk() {
 }
 
 closed_pipe() {
-	mkfifo out
-	true <out &
-	exits_with 1 "$BPFPROF" -F "$RATE" -- "$PROGRAMS/chain" "$(ms 300)"
+	start_recording_into_pipe
+	end_reader
+	wait_for_profiler 1
+	expect_line err '^bpfprof: .*Broken pipe'
 	use_saved_profile
 	expect_nearly_all "$CHAIN"
 }
@@ -110,7 +111,7 @@ check wrong_usage -F 0 -- true
 check wrong_usage --interval 500 -- true
 check wrong_usage --max-depth 0 -- true
 check wrong_usage --max-depth 16385 -- true
-check wrong_usage --buffer-size 1 -- true
+check wrong_usage --buffer-size 4X -- true
 check wrong_usage --frames nonsense -- true
 check wrong_usage -f nonsense -- true
 check wrong_usage -U -K -- true
@@ -121,7 +122,8 @@ check no_privilege
 check no_BTF
 check old_kernel
 check old_kernel_with_force
-check rate_above_the_kernels_limit
+check rate_above_the_kernels_limit_by 1
+check rate_above_the_kernels_limit_by 100000
 check unwritable_output_is_found_before_the_command_starts missing/profile.folded
 check unwritable_output_is_found_before_the_command_starts folder
 check failed_start_spares_an_earlier_profile

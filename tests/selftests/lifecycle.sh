@@ -65,10 +65,13 @@ SIGINT_to_the_whole_pipeline_saves_the_profile() {
 }
 
 interrupted_run_whose_reader_has_gone_succeeds() {
-	start_target chain
-	mkfifo out
-	true <out &
-	record_target 200 -p "$target"
+	start_recording_into_pipe
+	# Stopped, the profiler learns of both at once.
+	kill -STOP "$profiler"
+	kill -INT "$profiler"
+	end_reader
+	kill -CONT "$profiler"
+	wait_for_profiler 0
 	use_saved_profile
 	expect_nearly_all "$CHAIN"
 }

@@ -139,6 +139,21 @@ record_target() {
 	wait_for_profiler 0
 }
 
+# Record a chain into a pipe until there is something to save. Sets $reader.
+start_recording_into_pipe() {
+	start_target chain
+	mkfifo out
+	cat out >piped &
+	reader=$!
+	start_profiler -p "$target"
+	let_target_work 200
+}
+
+end_reader() {
+	kill "$reader"
+	wait "$reader" || true
+}
+
 # reported WORD: print the number before WORD on the last line of standard error that has one.
 reported() {
 	sed -En "s/^bpfprof:(.* )? ?([0-9]+) $1.*/\\2/p" err | tail -n 1 | grep . ||

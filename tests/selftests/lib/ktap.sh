@@ -50,7 +50,7 @@ check() {
 	mkdir "$directory"
 	(
 		set -eE
-		trap 'echo "FAIL: status $? from: $BASH_COMMAND" >&2' ERR
+		trap '((BASH_SUBSHELL > 1)) || echo "FAIL: status $? from: $BASH_COMMAND" >&2' ERR
 		trap ktap_end_jobs EXIT
 		cd "$directory"
 		"$@"
