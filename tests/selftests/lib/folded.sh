@@ -85,11 +85,12 @@ count_repeats() {
 	}'
 }
 
-# Judges by the first frame, not by the absence of "[truncated]". That is the entry point of a
-# program (unnamed if it is stripped), of the dynamic linker or of a thread.
+# Judges by the first frames, not by the absence of "[truncated]". An entry point is unnamed in a
+# stripped program and where its symbol has no size, and is then known by what it calls.
 expect_entry_points() {
-	local program='_start|[^;]+\+0x[0-9a-f]+;__libc_start_main'
+	local named='_start|_dl_start_user|_*clone3?|thread_start'
+	local unnamed='[^;]+\+0x[0-9a-f]+;(__libc_start_main|_dl_start|_dl_init)'
 
 	keep_user_stacks
-	expect_share 99.5 100 "^[^;]+;($program|_dl_start_user|_*clone3?|thread_start)(;|\$)"
+	expect_share 99.5 100 "^[^;]+;($named|$unnamed)(;|\$)"
 }
