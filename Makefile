@@ -3,6 +3,16 @@
 
 VERSION := 0.1.0
 
+ifeq ($(V),)
+Q := @
+say = @printf '  %-8s %s\n' $(1) $(2)
+endif
+
+# With `deps` among the goals, the rest are left to a second make that finds the packages in place.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include mk/deps.mk
+else
+
 HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
 ARCH ?= $(HOST_ARCH)
 ifeq ($(wildcard arch/$(ARCH)/arch.mk),)
@@ -12,7 +22,8 @@ include arch/$(ARCH)/arch.mk
 
 O ?= build
 CLANG ?= clang
-BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+# Ubuntu's bpftool on the PATH is a script that works only with the running kernel's own package.
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wno-unused-parameter \
@@ -27,11 +38,6 @@ BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-proto
 
 SOURCES := $(wildcard symbolize/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
-
-ifeq ($(V),)
-Q := @
-say = @printf '  %-8s %s\n' $(1) $(2)
-endif
 
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -60,12 +66,14 @@ $(O)/%.skel.h: $(O)/%.bpf.o
 
 $(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
 
--include $(wildcard mk/*.mk tests/*/rules.mk)
+include $(filter-out mk/deps.mk,$(wildcard mk/*.mk tests/*/rules.mk))
 
 clean: ## Remove everything that was built
 	rm -rf $(O)
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) mk/deps.mk | expand -t 16
 
 -include $(shell find $(O) -maxdepth 4 -name '*.d' -type f 2>/dev/null)
+
+endif

@@ -9,6 +9,10 @@
 
 #define NO_CIE (~0U)
 
+/* Code that the tool chain makes, and gives no FDE. */
+#define PLT_CODE (~1U)
+#define INIT_FINI_CODE (~2U)
+
 struct section {
 	const char *name;
 	struct cursor data;
@@ -29,7 +33,7 @@ struct entry {
 struct fde {
 	u32 start;
 	u32 from, to; /* the part that goes into the table */
-	u32 cie;      /* an index, or NO_CIE for a PLT */
+	u32 cie;      /* an index, PLT_CODE or INIT_FINI_CODE */
 	u32 code, code_end;
 	bool is_eh;
 };
@@ -245,13 +249,13 @@ static void index_section(struct compiler *c, struct section *section)
 	fill_gaps(c, &list);
 }
 
-static void index_plts(struct compiler *c, const struct range *plts)
+static void index_ranges(struct compiler *c, const struct range *ranges, size_t count, u32 kind)
 {
-	struct fde fde = { .cie = NO_CIE };
+	struct fde fde = { .cie = kind };
 	struct fde_list list = {};
 
-	for (size_t i = 0; i < CFI_MAX_PLTS; i++)
-		if (place(c, &fde, plts[i].start, plts[i].end - plts[i].start))
+	for (size_t i = 0; i < count; i++)
+		if (place(c, &fde, ranges[i].start, ranges[i].end - ranges[i].start))
 			vec_push(&list, fde);
 	fill_gaps(c, &list);
 }
@@ -263,8 +267,16 @@ static void compile_fde(struct compiler *c, const struct fde *fde, struct unwind
 	struct cursor code = cursor_over(section->data.data, fde->code_end);
 
 	unwind_builder_begin(builder, function);
-	if (fde->cie == NO_CIE) {
+	if (fde->cie == PLT_CODE) {
 		unwind_builder_add(builder, function, &ARCH_RULE_NO_FRAME);
+		return;
+	}
+	if (fde->cie == INIT_FINI_CODE) {
+		/* Its samples are page faults on entry. A guess would skip the caller. */
+		unwind_builder_add(builder, (struct range){ function.start, function.start + 1 },
+				   &ARCH_RULE_NO_FRAME);
+		unwind_builder_add(builder, (struct range){ function.start + 1, function.end },
+				   &(struct unwind_rule){ .kind = UNWIND_UNSUPPORTED });
 		return;
 	}
 	cursor_seek(&code, fde->code);
@@ -286,7 +298,8 @@ bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, stru
 
 	index_section(&c, &c.eh_frame);
 	index_section(&c, &c.debug_frame);
-	index_plts(&c, input->plts);
+	index_ranges(&c, input->plts, ARRAY_SIZE(input->plts), PLT_CODE);
+	index_ranges(&c, input->init_fini, ARRAY_SIZE(input->init_fini), INIT_FINI_CODE);
 
 	unwind_builder_init(&builder);
 	vec_for_each(fde, &c.fdes)

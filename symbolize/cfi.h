@@ -26,7 +26,9 @@ struct cfi_input {
 	u64 eh_frame_address;
 	struct cursor debug_frame;
 	struct range plts[CFI_MAX_PLTS]; /* stubs, which have no frame */
-	struct range code;		 /* less than 4 GiB; FDEs outside it were discarded */
+	struct range
+		init_fini[2]; /* code that has no frame pointer, and is known only at its start */
+	struct range code;    /* less than 4 GiB; FDEs outside it were discarded */
 };
 
 /* False, with @table zeroed, if nothing is covered. */

@@ -57,18 +57,24 @@ static void find_eh_frame_by_header(struct elf_file *file, struct cfi_input *inp
 	input->eh_frame_address = start;
 }
 
-static void find_plts(struct elf_file *file, struct cfi_input *input)
+static struct range code_section(struct elf_file *file, const char *name)
 {
-	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-	struct elf_section plt;
+	struct elf_section section;
+	const GElf_Shdr *header = &section.header;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (elf_section_by_name(file, names[i], &plt) &&
-		    (plt.header.sh_flags & SHF_EXECINSTR)) {
-			input->plts[i].start = plt.header.sh_addr;
-			input->plts[i].end = plt.header.sh_addr + plt.header.sh_size;
-		}
-	}
+	if (!elf_section_by_name(file, name, &section) || !(header->sh_flags & SHF_EXECINSTR))
+		return (struct range){};
+	return (struct range){ header->sh_addr, header->sh_addr + header->sh_size };
+}
+
+static void find_generated_code(struct elf_file *file, struct cfi_input *input)
+{
+	static const char *const plts[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(plts); i++)
+		input->plts[i] = code_section(file, plts[i]);
+	input->init_fini[0] = code_section(file, ".init");
+	input->init_fini[1] = code_section(file, ".fini");
 }
 
 bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
@@ -89,6 +95,6 @@ bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
 		input.debug_frame = elf_read_section(file, &section);
 	else if (debug && elf_section_by_name(debug, ".debug_frame", &section))
 		input.debug_frame = elf_read_section(debug, &section);
-	find_plts(file, &input);
+	find_generated_code(file, &input);
 	return cfi_compile(&input, table, file->damage);
 }

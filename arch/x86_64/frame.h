@@ -60,7 +60,8 @@ static inline enum unwind_hint arch_hint(__u64 code)
 }
 
 /* The trampoline's stack pointer is at a ucontext, whose uc_mcontext is a struct sigcontext. */
-#define ARCH_SIGNAL_CONTEXT_OFFSET 40
+#define ARCH_UCONTEXT_OFFSET 0
+#define ARCH_SIGNAL_CONTEXT_OFFSET (ARCH_UCONTEXT_OFFSET + 40)
 
 struct arch_signal_context {
 	__u64 r8, r9, r10, r11, r12, r13, r14, r15;

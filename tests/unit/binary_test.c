@@ -134,6 +134,20 @@ static void covers_the_plt_that_lld_leaves_bare(void **state)
 	close_without_warnings(binary);
 }
 
+static void fini_is_known_only_at_its_start(void **state)
+{
+	const char *path = build_specimen("specimen", "");
+	struct binary *binary = open_binary(path);
+	const struct unwind_table *table = binary_unwind_table(binary);
+	u64 fini = address_of(path, "_fini");
+
+	assert_memory_equal(unwind_table_rule_at(table, fini), &ARCH_RULE_NO_FRAME,
+			    sizeof(struct unwind_rule));
+	assert_int_equal(unwind_table_rule_at(table, fini + 4)->kind, UNWIND_UNSUPPORTED);
+	assert_function(binary, fini + 4, "_fini", fini);
+	close_without_warnings(binary);
+}
+
 /* lld's code starts in the page that its read-only segment ends in, at another address. */
 static void maps_a_shared_page_to_the_code(void **state)
 {
@@ -283,6 +297,7 @@ int main(void)
 		cmocka_unit_test(only_a_covering_symbol_names),
 		cmocka_unit_test(the_innermost_of_random_symbols_names),
 		cmocka_unit_test(covers_the_plt_that_lld_leaves_bare),
+		cmocka_unit_test(fini_is_known_only_at_its_start),
 		cmocka_unit_test(maps_a_shared_page_to_the_code),
 		cmocka_unit_test(uses_only_the_debug_file_of_the_same_build),
 		cmocka_unit_test(elf32_has_names_but_no_table),

@@ -207,17 +207,24 @@ static void compare_rule(struct point *p, const struct unwind_rule *rule)
 		compare_register(p, ARCH_REG_AUX, rule->save[UNWIND_AUX], ARCH_REG_AUX);
 }
 
-static bool in_plt(struct elf_file *file, u64 pc)
+/* Whether @rule is what we supply for the tool chain's own code, which has no FDE. */
+static bool is_supplied(struct elf_file *file, u64 pc, const struct unwind_rule *rule)
 {
+	bool no_frame = !memcmp(rule, &ARCH_RULE_NO_FRAME, sizeof(*rule));
 	struct elf_section section = {};
 
 	while (elf_next_section(file, &section)) {
 		struct cursor names = file->section_names;
 
+		if (pc - section.header.sh_addr >= section.header.sh_size)
+			continue;
+		if (elf_section_is(file, &section, ".init") ||
+		    elf_section_is(file, &section, ".fini"))
+			return pc == section.header.sh_addr ? no_frame :
+							      rule->kind == UNWIND_UNSUPPORTED;
 		cursor_seek(&names, section.header.sh_name);
-		if (pc - section.header.sh_addr < section.header.sh_size &&
-		    strstr(cursor_string(&names), "plt"))
-			return true;
+		if (strstr(cursor_string(&names), "plt"))
+			return no_frame;
 	}
 	return false;
 }
@@ -231,9 +238,7 @@ static u64 compare_at(struct comparison *c, u64 pc)
 	bool is_signal;
 
 	if (dwarf_cfi_addrframe(c->cfi, pc, &p->frame)) {
-		agree(p, rule->kind == UNWIND_NONE ||
-				 (in_plt(&c->file, pc) &&
-				  !memcmp(rule, &ARCH_RULE_NO_FRAME, sizeof(*rule))));
+		agree(p, rule->kind == UNWIND_NONE || is_supplied(&c->file, pc, rule));
 		return 0;
 	}
 	p->ra_column = dwarf_frame_info(p->frame, NULL, &end, &is_signal);

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# `make deps` installs what the other goals on the command line need, before they start.
+
+PACKAGES := gcc libc6-dev make clang libbpf-dev libelf-dev zlib1g-dev
+PACKAGES_demo := python3 libdevel-nytprof-perl
+PACKAGES_test := libcmocka-dev libdw-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
+	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps
+PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev libdw-dev
+PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf
+
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+
+.PHONY: deps
+deps: ## Install the Debian or Ubuntu packages for the other goals; alone, those for tests too
+	$(Q)mk/install-packages bpftool $(PACKAGES) \
+		$(sort $(foreach goal,$(or $(OTHER_GOALS),demo test lint),$(PACKAGES_$(goal))))
+ifneq ($(OTHER_GOALS),)
+	$(Q)$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)
+
+.PHONY: $(OTHER_GOALS)
+$(OTHER_GOALS): deps
+	@:
+endif

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-2-Clause
+
+C_FILES = $(shell find arch bpf symbolize user tests -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk tests)
+TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint lint-format lint-shell lint-warnings format
+
+lint: lint-format lint-shell lint-warnings ## Check format, warnings, clang-tidy and shellcheck
+	$(Q)$(MAKE) --no-print-directory O=$(O)/lint $(TIDY_GOALS)
+
+format: ## Format the C files
+	$(Q)clang-format -i $(C_FILES)
+
+lint-format:
+	$(Q)clang-format --dry-run -Werror $(C_FILES)
+
+lint-shell:
+	$(Q)shellcheck -x $(SHELL_FILES)
+
+lint-warnings:
+	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs
+
+tidy/%.c: %.c
+	$(call say,TIDY,$<)
+	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(ALL_CFLAGS)) \
+		-fno-caret-diagnostics

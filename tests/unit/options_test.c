@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Command lines, and the values in them. */
+#include "base/clock.h"
+#include "cli/options.h"
+#include "cli/values.h"
+#include "unit.h"
+
+#define WORDS_OF(...) ((char *[]){ __VA_ARGS__, NULL })
+
+static void times(void **state)
+{
+	static const struct {
+		const char *text;
+		u64 time; /* 0 if it is refused */
+	} cases[] = {
+		{ "5", 5 * NSEC_PER_SEC },
+		{ "0.5", 500 * NSEC_PER_MSEC },
+		{ ".1s", 100 * NSEC_PER_MSEC },
+		{ "500ms", 500 * NSEC_PER_MSEC },
+		{ "2m", 120 * NSEC_PER_SEC },
+		{ "250us", 250000 },
+		{ "0", 0 },
+		{ "-1", 0 },
+		{ "", 0 },
+		{ "1,5", 0 },
+		{ "1.2.3", 0 },
+		{ "5x", 0 },
+		{ "nan", 0 },
+		{ "0x10", 0 },
+		{ "1e3", 0 },
+		{ "99999999999999999999", 0 },
+	};
+	struct error error;
+	u64 time;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		expect((parse_time(cases[i].text, false, &time, &error) ? 0 : time) ==
+			       cases[i].time,
+		       "'%s' is misread", cases[i].text);
+	assert_int_equal(parse_time("5", true, &time, &error), -EINVAL);
+}
+
+static void a_full_command_line(void **state)
+{
+	char **words = WORDS_OF("record", "-qUF10k", "--pid=1,2", "-p", "3\n4", "--max-depth", "7",
+				"--buffer-size", "16K", "-oa.txt", "--no-children");
+	struct options options;
+	struct error error;
+
+	assert_int_equal(options_init(&options, words, &error), 0);
+	assert_true(options.quiet && options.view.user_only && !options.record.follow_children);
+	assert_int_equal(options.record.period, 100 * NSEC_PER_USEC);
+	assert_int_equal(options.record.pids.count, 4);
+	assert_memory_equal(options.record.pids.items, ((u32[]){ 1, 2, 3, 4 }), 4 * sizeof(u32));
+	assert_int_equal(options.record.max_depth, 7);
+	assert_int_equal(options.record.buffer_size, 16384);
+	assert_string_equal(options.outputs.items[0], "a.txt");
+	options_deinit(&options);
+}
+
+static void a_command_keeps_its_own_options(void **state)
+{
+	char **words = WORDS_OF("--", "ls", "-p", "--");
+	struct options options;
+	struct error error;
+
+	assert_int_equal(options_init(&options, words, &error), 0);
+	assert_ptr_equal(options.command, words + 1);
+	assert_int_equal(NSEC_PER_SEC / options.record.period, 997);
+	options_deinit(&options);
+}
+
+static void expect_refused(char **words, const char *reason)
+{
+	struct options options;
+	struct error error;
+
+	assert_int_equal(options_init(&options, words, &error), -EINVAL);
+	expect(strstr(error.message, reason), "'%s' lacks '%s'", error.message, reason);
+	options_deinit(&options);
+}
+
+static void wrong_usage(void **state)
+{
+	expect_refused(WORDS_OF("-q"), "no target");
+	expect_refused(WORDS_OF("-p1", "-t2"), "more than one");
+	expect_refused(WORDS_OF("-p"), "--pid needs a value");
+	expect_refused(WORDS_OF("-p", "1x"), "--pid '1x'");
+	expect_refused(WORDS_OF("-p", "4294967297"), "--pid '4294967297'");
+	expect_refused(WORDS_OF("-p1", "--dur", "1"), "unknown option --dur");
+	expect_refused(WORDS_OF("-p1", "--quiet=no"), "takes no value");
+	expect_refused(WORDS_OF("-p1", "-F9", "--interval=1ms"), "give one");
+	expect_refused(WORDS_OF("ls"), "put -- before it");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(times),
+		cmocka_unit_test(a_full_command_line),
+		cmocka_unit_test(a_command_keeps_its_own_options),
+		cmocka_unit_test(wrong_usage),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
