@@ -12,7 +12,8 @@ struct bpf_perf_event_data {
 static __always_inline bool has_user_stack(struct task_struct *task)
 {
 	return !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING)) &&
-	       !BPF_CORE_READ_BITFIELD(task, in_execve);
+	       !BPF_CORE_READ_BITFIELD(task,
+				       in_execve); /* NOLINT: libbpf's switch has no default */
 }
 
 static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,

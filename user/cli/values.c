@@ -78,7 +78,7 @@ int parse_frequency(const char *text, u64 *period, struct error *error)
 
 	if (value < 1e-3 || value > 1e9)
 		return error_set(error, EINVAL, "expected samples per second, such as 99 or 997");
-	*period = (u64)(1e9 / value + 0.5);
+	*period = (u64)(1e9 / value);
 	return 0;
 }
 

@@ -81,7 +81,7 @@ u64 recorder_deadline(const struct recorder *recorder)
 
 bool recorder_target_has_ended(const struct recorder *recorder)
 {
-	return target_has_ended(&recorder->target, &recorder->replay.processes);
+	return target_has_ended(&recorder->target, &recorder->program);
 }
 
 void recorder_stop(struct recorder *recorder)

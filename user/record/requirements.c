@@ -106,19 +106,17 @@ static int check_procfs(const struct record_options *options, struct error *erro
 
 static int check_rate(const struct record_options *options, struct error *error)
 {
-	u64 limit = read_number(RATE_LIMIT_PATH, NSEC_PER_SEC / MIN_PERIOD);
-	u64 rate = NSEC_PER_SEC / options->period;
+	u64 most = NSEC_PER_SEC / MIN_PERIOD, limit = max(read_number(RATE_LIMIT_PATH, most), 1);
 
-	if (rate > limit)
+	if (options->period < NSEC_PER_SEC / limit)
 		return error_set(
 			error, EINVAL,
-			"%llu Hz is above the kernel's limit of %llu Hz: lower the rate, or raise the sysctl kernel.perf_event_max_sample_rate",
-			rate, limit);
+			"the rate is above the kernel's limit of %llu Hz: lower it, or raise the sysctl kernel.perf_event_max_sample_rate",
+			limit);
 	if (options->period < MIN_PERIOD)
-		return error_set(
-			error, EINVAL,
-			"%llu Hz is above the limit of the kernel's timer, %llu Hz: lower the rate",
-			rate, NSEC_PER_SEC / MIN_PERIOD);
+		return error_set(error, EINVAL,
+				 "the rate is above the %llu Hz of the kernel's timer: lower it",
+				 most);
 	return 0;
 }
 

@@ -101,18 +101,23 @@ static bool task_lives(const struct target_task *task, bool thread)
 	return thread ? stat.state != 'Z' : !process_is_dead(&stat);
 }
 
-static bool descendant_lives(const struct process_table *processes)
+static bool marked_process_lives(const struct program *program)
 {
-	u64map_for_each(slot, &processes->by_pid) {
+	id_list pids = {};
+	bool lives = false;
+
+	procfs_list_processes(&pids);
+	for (size_t i = 0; i < pids.count && !lives; i++) {
 		struct task_stat stat;
 
-		if (procfs_stat(slot->key, &stat) && !process_is_dead(&stat))
-			return true;
+		lives = program_is_target(program, pids.items[i]) &&
+			procfs_stat(pids.items[i], &stat) && !process_is_dead(&stat);
 	}
-	return false;
+	vec_deinit(&pids);
+	return lives;
 }
 
-bool target_has_ended(const struct target *target, const struct process_table *processes)
+bool target_has_ended(const struct target *target, const struct program *program)
 {
 	const struct record_options *options = target->options;
 
@@ -121,5 +126,9 @@ bool target_has_ended(const struct target *target, const struct process_table *p
 	vec_for_each(task, &target->tasks)
 		if (task_lives(task, options->tids.count))
 			return false;
-	return !options->follow_children || !descendant_lives(processes);
+	/* Twice, since a daemon may fork and exit between being listed and being looked at. */
+	for (int pass = 0; pass < 2 && options->follow_children; pass++)
+		if (marked_process_lives(program))
+			return false;
+	return true;
 }

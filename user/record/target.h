@@ -25,4 +25,4 @@ int target_enrol(struct target *target, struct program *program, struct process_
 		 struct error *error);
 
 /* Never true for a started command: its parent knows better. */
-bool target_has_ended(const struct target *target, const struct process_table *processes);
+bool target_has_ended(const struct target *target, const struct program *program);
