@@ -62,7 +62,7 @@ $(O)/%.bpf.o: %.bpf.c
 
 $(O)/%.skel.h: $(O)/%.bpf.o
 	$(call say,SKELETON,$@)
-	$(Q)$(BPFTOOL) gen skeleton $< > $@
+	$(Q){ echo '/* NOLINTBEGIN */' && $(BPFTOOL) gen skeleton $< && echo '/* NOLINTEND */'; } > $@
 
 $(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
 

@@ -11,9 +11,16 @@ struct bpf_perf_event_data {
 /* Kernel threads and io_uring workers never had a user stack; exec and exit take it away. */
 static __always_inline bool has_user_stack(struct task_struct *task)
 {
-	return !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING)) &&
-	       !BPF_CORE_READ_BITFIELD(task,
-				       in_execve); /* NOLINT: libbpf's switch has no default */
+	if (task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING))
+		return false;
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): the macro's switch has no default */
+	return !BPF_CORE_READ_BITFIELD(task, in_execve);
+}
+
+static __always_inline void copy_name(char *name, struct task_struct *task)
+{
+	for (__u32 i = 0; i < TASK_NAME_SIZE / sizeof(__u64); i++)
+		((__u64 *)name)[i] = ((__u64 *)task->comm)[i];
 }
 
 static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
@@ -30,8 +37,8 @@ static __always_inline void begin_sample(struct scratch *scratch, struct task_st
 		.image = { leader->start_time, task->self_exec_id, mm->exec_vm, mm->start_stack },
 		.end = WALK_NO_STACK,
 	};
-	bpf_core_read(sample->process_name, TASK_NAME_SIZE, &leader->comm);
-	bpf_core_read(sample->thread_name, TASK_NAME_SIZE, &task->comm);
+	copy_name(sample->process_name, leader);
+	copy_name(sample->thread_name, task);
 	scratch->nr_words = 0;
 }
 

@@ -11,6 +11,12 @@
 /* Saved registers lie just below a return address, and are read after it. */
 #define WINDOW_LEAD 64
 
+/*
+ * Where the kernel guards against return speculation, returning from a callback costs more than a
+ * step. Each further step in a round is one more for the verifier to check.
+ */
+#define FRAMES_PER_ROUND 8
+
 /* Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
  */
 __noinline int read_outside_window(struct unwinder *u, __u64 address)
@@ -73,21 +79,34 @@ static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
 
 #include "bpf/unwind_step.h"
 
-static __always_inline struct cached_rule *cache_slot(struct unwinder *u, __u64 address)
+static __always_inline struct cached_rule *current_slot(struct unwinder *u)
 {
-	return &u->cache[address * 0x9e3779b97f4a7c15ULL >> (64 - RULE_CACHE_BITS)];
+	return &u->cache.slots[u->slot % RULE_CACHE_SIZE];
 }
 
-/* Puts the current frame's rule in its cache slot, or returns false if the table is not loaded. */
-__noinline int fill_cache_slot(struct unwinder *u)
+static __always_inline bool slot_has_rule(struct unwinder *u, const struct cached_rule *slot)
+{
+	return slot->address == unwind_address(&u->state) && slot->version == u->code.version;
+}
+
+/* Makes u->slot that of the current frame's rule, or returns false if the table is not loaded. */
+__noinline int find_slot(struct unwinder *u)
 {
 	struct cached_rule *slot;
 	__u64 address;
+	__u16 *index;
 
 	if (!u)
 		return false;
 	address = unwind_address(&u->state);
-	slot = cache_slot(u, address);
+	index = &u->cache.index[(address + u->code.version) * 0x9e3779b97f4a7c15ULL >>
+				(64 - RULE_INDEX_BITS)];
+	u->slot = *index;
+	if (slot_has_rule(u, current_slot(u)))
+		return true;
+
+	*index = u->slot = ++u->newest_slot;
+	slot = current_slot(u);
 	slot->version = 0;
 	if (!unwind_choose_rule(u, &slot->rule))
 		return false;
@@ -97,28 +116,31 @@ __noinline int fill_cache_slot(struct unwinder *u)
 	return true;
 }
 
-static long walk_frame(__u32 depth, struct scratch **context)
+static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 {
-	struct scratch *scratch = *context;
 	struct unwinder *u = &scratch->unwinder;
 	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
-	__u64 address = unwind_address(&u->state);
-	struct cached_rule *slot = cache_slot(u, address);
-	enum walk_end end;
 
-	if (!frame)
-		return 1;
-	if ((slot->address != address || slot->version != u->code.version) && !fill_cache_slot(u)) {
-		scratch->sample.end = WALK_COLD;
-		return 1;
-	}
-	end = unwind_step(u, &slot->rule, frame);
+	if (!frame || scratch->sample.nr_native >= settings.max_depth)
+		return WALK_DEPTH;
+	u->slot++;
+	if (!slot_has_rule(u, current_slot(u)) && !find_slot(u))
+		return WALK_COLD;
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
-	if (!end)
-		return 0;
+	return unwind_step(u, &current_slot(u)->rule, frame);
+}
+
+static long walk_frames(__u32 round, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	enum walk_end end = WALK_ON;
+
+#pragma nounroll
+	for (int i = 0; i < FRAMES_PER_ROUND && !end; i++)
+		end = walk_frame(scratch);
 	scratch->sample.end = end;
-	return 1;
+	return end != WALK_ON;
 }
 
 static __always_inline bool same_image(const struct image_id *a, const struct image_id *b)
@@ -144,6 +166,5 @@ static __always_inline void walk_native(struct scratch *scratch)
 		return;
 
 	sample->as_of = u->code.as_of;
-	sample->end = WALK_DEPTH;
-	bpf_loop(settings.max_depth, walk_frame, &scratch, 0);
+	bpf_loop(settings.max_depth / FRAMES_PER_ROUND + 1, walk_frames, &scratch, 0);
 }

@@ -11,12 +11,23 @@
 #include "bpf/shared.h"
 #include "frame.h"
 
-#define RULE_CACHE_BITS 11
+#define RULE_CACHE_SIZE 2048
+#define RULE_INDEX_BITS 13
 
 struct cached_rule {
 	__u64 address;
 	__u32 version; /* of the process_code that it was found through */
 	struct unwind_rule rule;
+};
+
+/*
+ * Slots are taken in turn, as rules are missed, so the callers of a frame tend to be in the slots
+ * that follow its own. A walk tries the next slot before it asks the index. It then reads memory in
+ * a row, where a hash table would miss the processor's caches at every frame.
+ */
+struct rule_cache {
+	struct cached_rule slots[RULE_CACHE_SIZE];
+	__u16 index[1 << RULE_INDEX_BITS]; /* from the hash of an address to its slot */
 };
 
 struct unwinder {
@@ -27,15 +38,18 @@ struct unwinder {
 	__u64 window_size;
 	__u64 word; /* the result of a read that missed the window */
 
-	/* A binary search in progress: the answer is in [low, high]. */
-	__u32 low;
-	__u32 high;
-	__u64 wanted;
+	__u32 slot;	   /* of the current frame's rule */
+	__u32 newest_slot; /* the last that was taken */
+
+	struct search {
+		__u32 low;
+		__u32 high;
+	} search;
 
 	struct unwind_rule found;
 	struct arch_signal_context signal_context;
 	struct stack_page window;
-	struct cached_rule cache[1 << RULE_CACHE_BITS];
+	struct rule_cache cache __attribute__((aligned(32)));
 };
 
 struct scratch {

@@ -47,6 +47,8 @@ struct code_mapping {
 	__u32 nr_rows;
 };
 
+#define MAX_CODE_MAPPINGS ((1 << 17) - 1) /* of one process */
+
 #define TABLE_NONE 0xffffffffU	  /* the file has none */
 #define TABLE_PENDING 0xfffffffeU /* it is not in the arena, so take the cold path */
 
@@ -98,7 +100,7 @@ struct unwind_state {
 	 */
 	__u64 saved_at[UNWIND_RA];
 	__u64 initial_sp; /* the main thread's, at exec */
-	/* The frame did not make a call: pc is exact, and every register is valid. */
+	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
 	__u64 interrupted;
 };
 

@@ -4,8 +4,8 @@
 
 #include "bpf/maps.h"
 
-/* Enough halvings for the mappings of a process, and for the rows of a page. */
-#define MAX_SEARCH_STEPS 32
+/* Enough halvings for MAX_CODE_MAPPINGS, and for the rows of a page. */
+#define MAX_SEARCH_STEPS 17
 
 /* @size is a power of two, and @offset a multiple of it. */
 static __always_inline const void *arena_at(__u32 offset, __u32 size)
@@ -30,43 +30,34 @@ static __always_inline const struct code_mapping *code_mapping(struct unwinder *
 			sizeof(struct code_mapping));
 }
 
-static __always_inline long narrow_search(struct unwinder *u, __u32 middle, bool wanted_is_above)
+/*
+ * The last index in [first, end) for which @at_most holds, or first - 1.
+ *
+ * For the verifier: with the bounds in map memory it sees one path through each round, not two.
+ */
+#define search(u, first, end, index, at_most)                         \
+	({                                                            \
+		volatile struct search *bounds = &(u)->search;        \
+		bounds->low = (first);                                \
+		bounds->high = (end);                                 \
+		for (int step = 0; step < MAX_SEARCH_STEPS; step++) { \
+			__u32 low = bounds->low, high = bounds->high; \
+			__u32 index = (low + high) / 2;               \
+			if (low >= high)                              \
+				break;                                \
+			if (at_most)                                  \
+				bounds->low = index + 1;              \
+			else                                          \
+				bounds->high = index;                 \
+		}                                                     \
+		bounds->low - 1;                                      \
+	})
+
+static __always_inline bool mapping_starts_by(struct unwinder *u, __u32 index, __u64 address)
 {
-	if (wanted_is_above)
-		u->low = middle + 1;
-	else
-		u->high = middle;
-	return u->low >= u->high;
-}
+	const struct code_mapping *mapping = code_mapping(u, index);
 
-static long search_mappings(__u32 step, struct unwinder **context)
-{
-	struct unwinder *u = *context;
-	__u32 middle = (u->low + u->high) / 2;
-	const struct code_mapping *mapping = code_mapping(u, middle);
-
-	return narrow_search(u, middle, mapping && mapping->start <= u->wanted);
-}
-
-/* Here the bounds count words from the start of the arena. */
-static long search_rows(__u32 step, struct unwinder **context)
-{
-	struct unwinder *u = *context;
-	__u32 middle = (u->low + u->high) / 2;
-
-	return narrow_search(u, middle, unwind_row_address(arena_word(0, middle)) <= u->wanted);
-}
-
-/* The last index in [low, high) whose key is at most @wanted, or low - 1. */
-static __always_inline __u32 search(struct unwinder *u, void *step, __u32 low, __u32 high,
-				    __u64 wanted)
-{
-	u->low = low;
-	u->high = high;
-	u->wanted = wanted;
-	if (low < high)
-		bpf_loop(MAX_SEARCH_STEPS, step, &u, 0);
-	return u->low - 1;
+	return mapping && mapping->start <= address;
 }
 
 /*
@@ -85,7 +76,7 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 		return false;
 	u->found.kind = UNWIND_NONE;
 
-	index = search(u, search_mappings, 0, u->code.nr_mappings, address);
+	index = search(u, 0, u->code.nr_mappings, i, mapping_starts_by(u, i, address));
 	mapping = index < u->code.nr_mappings ? code_mapping(u, index) : NULL;
 	if (!mapping || address - mapping->start >= mapping->size || mapping->table == TABLE_NONE)
 		return true;
@@ -97,8 +88,9 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 		return true;
 	page = offset >> UNWIND_PAGE_SHIFT;
 	rows = mapping->table / sizeof(__u32) + mapping->nr_pages + 1;
-	index = search(u, search_rows, rows + arena_word(mapping->table, page),
-		       rows + arena_word(mapping->table, page + 1), (__u16)offset);
+	index = search(u, rows + arena_word(mapping->table, page),
+		       rows + arena_word(mapping->table, page + 1), i,
+		       unwind_row_address(arena_word(0, i)) <= (__u16)offset);
 
 	rule = rows + mapping->nr_rows + unwind_row_rule(arena_word(0, index)) * UNWIND_RULE_WORDS;
 #pragma unroll

@@ -28,7 +28,7 @@
 /* A return address may lie in the next function, if the call was its caller's last instruction. */
 UNWIND_INLINE __u64 unwind_address(const struct unwind_state *state)
 {
-	return state->regs.pc - !state->interrupted;
+	return state->regs.pc - 1 + state->interrupted;
 }
 
 /*

@@ -164,7 +164,7 @@ static void read_fde(struct compiler *c, const struct section *section, struct e
 		cursor_fail(body, "an FDE has no CIE");
 	if (list->count == CFI_MAX_FDES)
 		cursor_fail(body, "too many FDEs");
-	if (!check(c, section, body))
+	if (!check(c, section, body) || fde.cie >= c->cies.count)
 		return;
 	cie = &c->cies.items[fde.cie];
 	start = cfi_read_pointer(body, cie->pointer_encoding, section->address);

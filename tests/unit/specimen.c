@@ -20,7 +20,7 @@ extern int __exported(int n) __attribute__((alias("exported")));
 extern int exported_too(int n) __attribute__((alias("exported")));
 static int ex(int n) __attribute__((alias("exported"), used));
 
-static int (*resolve(void))(int)
+__attribute__((used)) static int (*resolve(void))(int)
 {
 	return exported;
 }

@@ -55,7 +55,7 @@ static inline s64 cursor_signed(struct cursor *cursor, size_t size)
 {
 	size_t unused = 64 - 8 * size;
 
-	return (s64)(cursor_unsigned(cursor, size) << unused) >> unused;
+	return size ? (s64)(cursor_unsigned(cursor, size) << unused) >> unused : 0;
 }
 
 static inline u8 cursor_u8(struct cursor *cursor)

@@ -120,7 +120,7 @@ int output_init(struct output *output, const char *path, const struct format *fo
 		struct error *error)
 {
 	int fd = named_descriptor(path), err;
-	struct stat st;
+	struct stat st = {};
 
 	*output = (struct output){
 		.name = fd == STDOUT_FILENO ? "standard output" : path,

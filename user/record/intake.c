@@ -150,7 +150,9 @@ int intake_init(struct intake *intake, const struct record_options *options,
 	int err;
 
 	*intake = (struct intake){
-		.sideband = { program, files, options->follow_children },
+		.sideband = { .program = program,
+			      .files = files,
+			      .follow_children = options->follow_children },
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),

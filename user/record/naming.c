@@ -47,9 +47,8 @@ static u32 name_native(struct naming *naming, const struct mapping *mapping, u64
 	if (mapping_file_address(mapping, address, &address))
 		function = binary_function_at(file->binary, address);
 	if (!function.name)
-		function.name = unnamed =
-			xasprintf("%s+0x%llx", base_name(file->path), function.start);
-	return add_frame(naming, FRAME_NATIVE, function.name, file->path);
+		unnamed = xasprintf("%s+0x%llx", base_name(file->path), function.start);
+	return add_frame(naming, FRAME_NATIVE, function.name ?: unnamed, file->path);
 }
 
 /* The caches hold a frame's number plus one. */

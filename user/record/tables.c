@@ -70,7 +70,8 @@ void tables_install(struct tables *tables, struct process *process, const struct
 	}
 	code.version = ++tables->last_version ?: ++tables->last_version;
 	code.nr_mappings = list.count;
-	code.mappings = upload(tables, list.items, list.count * sizeof(*list.items));
+	if (list.count <= MAX_CODE_MAPPINGS)
+		code.mappings = upload(tables, list.items, list.count * sizeof(*list.items));
 	vec_deinit(&list);
 
 	if (!code.mappings ||
