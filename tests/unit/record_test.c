@@ -38,6 +38,7 @@ static void take_sample(int signal, siginfo_t *info, void *context)
 
 	arch_copy_regs(&capture.state.regs, regs);
 	capture.state.interrupted = true;
+	capture.stack.count = 0;
 	capture.nr_expected = backtrace(capture.expected, ARRAY_SIZE(capture.expected));
 	for (u64 page =
 		     round_down(capture.state.regs.r[ARCH_REG_SP] - ARCH_RED_ZONE, STACK_PAGE_SIZE);
