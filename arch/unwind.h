@@ -16,7 +16,7 @@ enum unwind_kind {
 	UNWIND_CFA,	    /* CFA = cfa_reg + cfa_offset */
 	UNWIND_CFA_LOADED,  /* CFA = *(cfa_reg + cfa_offset + 8 * cfa_index) + cfa_addend */
 	UNWIND_CFA_PLT,	    /* CFA = cfa_reg + cfa_offset, and 8 more if (pc & 15) >= cfa_addend */
-	UNWIND_SIGNAL,	    /* the kernel's signal frame holds every register */
+	UNWIND_SIGNAL,	    /* the signal frame at SP + cfa_offset holds every register */
 	UNWIND_OUTERMOST,   /* an entry point: there is no caller */
 	UNWIND_UNSUPPORTED, /* the table says something that a rule cannot */
 };
@@ -69,6 +69,13 @@ enum unwind_hint {
 	HINT_NO_FRAME,	/* a first or last instruction: the frame is as the call left it */
 	HINT_SIGRETURN, /* the trampoline that a signal handler returns to */
 	HINT_FP_PUSHED, /* the frame record is at the stack pointer, and FP is still the caller's */
+};
+
+/* What an instruction says of whether the frame has been popped, where tables do not say. */
+enum epilogue_clue {
+	EPILOGUE_MAYBE, /* read on */
+	EPILOGUE_YES,	/* it returns */
+	EPILOGUE_NO,	/* it has no place after the pop */
 };
 
 /* Kept in 32-bit words, so a table is an array of them. */

@@ -73,10 +73,8 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 		take_leaf_only(scratch);
 		return;
 	}
-	state->saved_at[UNWIND_FP] = 0;
-	state->saved_at[UNWIND_AUX] = 0;
 	state->initial_sp = scratch->sample.image.initial_sp;
-	state->interrupted = true;
+	unwind_start(state);
 
 	walk_native(scratch);
 	if (scratch->sample.end == WALK_COLD)

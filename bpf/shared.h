@@ -101,7 +101,8 @@ struct unwind_state {
 	__u64 saved_at[UNWIND_RA];
 	__u64 initial_sp; /* the main thread's, at exec */
 	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
-	__u64 interrupted;
+	__u32 interrupted;
+	__u32 sp_is_lost; /* the one in @regs is only a lower bound */
 };
 
 struct native_frame {

@@ -25,22 +25,36 @@
 /* A frame pointer that leads further than a whole default stack is not one. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)
 
+/* Call it when @state has been given all of a frame's registers. */
+UNWIND_INLINE void unwind_start(struct unwind_state *state)
+{
+	state->saved_at[UNWIND_FP] = 0;
+	state->saved_at[UNWIND_AUX] = 0;
+	state->interrupted = true;
+	state->sp_is_lost = false;
+}
+
 /* A return address may lie in the next function, if the call was its caller's last instruction. */
 UNWIND_INLINE __u64 unwind_address(const struct unwind_state *state)
 {
 	return state->regs.pc - 1 + state->interrupted;
 }
 
+UNWIND_INLINE bool follows_syscall(struct unwinder *u)
+{
+	return arch_is_syscall(unwind_read_code(u, u->state.regs.pc - ARCH_SYSCALL_SIZE));
+}
+
 /*
  * C libraries end their tables just before the system call in clone(), since the child comes out of
  * it on another stack, and right after the one in the signal trampoline.
  */
-UNWIND_INLINE bool rule_after_syscall(struct unwinder *u, struct unwind_rule *rule)
+UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *rule)
 {
 	__u64 syscall = u->state.regs.pc - ARCH_SYSCALL_SIZE;
 
-	if (!arch_is_syscall(unwind_read_code(u, syscall)) ||
-	    !unwind_table_rule(u, syscall - 1, rule) || rule->kind == UNWIND_NONE)
+	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) ||
+	    rule->kind == UNWIND_NONE)
 		return false;
 	if (rule->kind != UNWIND_SIGNAL && !u->state.regs.r[ARCH_REG_SYSCALL_RESULT])
 		rule->kind = UNWIND_OUTERMOST; /* the child */
@@ -53,11 +67,31 @@ UNWIND_INLINE void guess_rule(struct unwinder *u, struct unwind_rule *rule)
 
 	*rule = ARCH_RULE_NO_TABLE;
 	if (hint == HINT_SIGRETURN)
-		rule->kind = UNWIND_SIGNAL;
+		*rule = (struct unwind_rule){ .kind = UNWIND_SIGNAL };
 	else if (u->state.interrupted && hint == HINT_NO_FRAME)
 		*rule = ARCH_RULE_NO_FRAME;
 	else if (u->state.interrupted && hint == HINT_FP_PUSHED)
 		rule->cfa_reg = ARCH_REG_SP;
+}
+
+UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
+{
+	enum epilogue_clue clue = EPILOGUE_MAYBE;
+
+	for (int i = 0; i < ARCH_EPILOGUE_LENGTH && clue == EPILOGUE_MAYBE; i++)
+		clue = arch_epilogue_clue(unwind_read_code(u, u->state.regs.pc + 4 * i));
+	return clue == EPILOGUE_YES;
+}
+
+/* Follows the stack pointer where it has moved and the rule for an interrupted frame has not. */
+UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
+{
+	if (ARCH_SIGRETURN_POP && rule->kind == UNWIND_SIGNAL && follows_syscall(u)) {
+		rule->cfa_offset = -ARCH_SIGRETURN_POP;
+	} else if (rule->kind == UNWIND_CFA && rule->cfa_offset && is_in_epilogue(u)) {
+		rule->cfa_reg = ARCH_REG_SP;
+		rule->cfa_offset = 0;
+	}
 }
 
 /*
@@ -66,13 +100,17 @@ UNWIND_INLINE void guess_rule(struct unwinder *u, struct unwind_rule *rule)
  */
 UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *rule)
 {
+	bool guessed;
+
 	if (!unwind_table_rule(u, unwind_address(&u->state), rule))
 		return false;
-	if (rule->kind != UNWIND_NONE)
-		return true;
-	if (!u->state.interrupted || !rule_after_syscall(u, rule))
+	guessed = rule->kind == UNWIND_NONE;
+	if (guessed && !(u->state.interrupted && rule_before_syscall(u, rule)))
 		guess_rule(u, rule);
-	rule->kind |= UNWIND_GUESSED;
+	else if (u->state.interrupted)
+		mend_rule(u, rule);
+	if (guessed)
+		rule->kind |= UNWIND_GUESSED;
 	return true;
 }
 
@@ -112,13 +150,33 @@ UNWIND_INLINE bool get_register(struct unwinder *u, __u64 reg, __u64 *value)
 	return true;
 }
 
+/* FP points at this frame's record, if it has one, and the rule says how far that is from the CFA.
+ */
+UNWIND_INLINE enum walk_end find_cfa_by_frame_record(struct unwinder *u,
+						     const struct unwind_rule *rule, __u64 *cfa)
+{
+	struct unwind_save fp = rule->save[UNWIND_FP], ra = rule->save[UNWIND_RA];
+
+	if (fp.where != UNWIND_AT_CFA || ra.where != UNWIND_AT_CFA || ra.offset != fp.offset + 8 ||
+	    !get_register(u, ARCH_REG_FP, cfa) || *cfa < u->state.regs.r[ARCH_REG_SP])
+		return WALK_NO_TABLE;
+	*cfa -= fp.offset;
+	return WALK_ON;
+}
+
 UNWIND_INLINE enum walk_end find_cfa(struct unwinder *u, const struct unwind_rule *rule, __u8 kind,
 				     __u64 *cfa)
 {
 	__u64 index = 0;
 
-	if (!get_register(u, rule->cfa_reg, cfa))
-		return WALK_BAD_RULE;
+	if (ARCH_NO_TABLE_LOSES_SP && u->state.sp_is_lost && rule->cfa_reg == ARCH_REG_SP)
+		return find_cfa_by_frame_record(u, rule, cfa);
+	if (!get_register(u, rule->cfa_reg, cfa)) {
+		bool chained =
+			ARCH_HAS_BACK_CHAIN && unwind_read(u, u->state.regs.r[ARCH_REG_SP], cfa);
+
+		return chained ? WALK_ON : WALK_BAD_RULE;
+	}
 	*cfa += rule->cfa_offset;
 
 	if (kind == UNWIND_CFA_PLT && (u->state.regs.pc & 15) >= rule->cfa_addend)
@@ -185,30 +243,33 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	end = find_return_address(u, rule->save[UNWIND_RA], cfa, &address);
 	if (end)
 		return end;
+	address = arch_code_address(address, state->initial_sp);
 	/* Coroutines, and threads on some architectures, start with a null return address. */
 	if (!address)
 		return guessed ? WALK_BAD_RULE : WALK_ENTRY;
 
 	follow_register(u, UNWIND_AUX, ARCH_REG_AUX, rule->save[UNWIND_AUX], cfa);
 	follow_register(u, UNWIND_FP, ARCH_REG_FP, rule->save[UNWIND_FP], cfa);
-	state->regs.pc = arch_code_address(address);
+	state->regs.pc = address;
 	state->regs.r[ARCH_REG_SP] = cfa;
 	state->interrupted = false;
+	if (ARCH_NO_TABLE_LOSES_SP)
+		state->sp_is_lost = guessed && rule->save[UNWIND_FP].where == UNWIND_AT_CFA;
 	return WALK_ON;
 }
 
-UNWIND_INLINE enum walk_end leave_signal(struct unwinder *u)
+UNWIND_INLINE enum walk_end leave_signal(struct unwinder *u, const struct unwind_rule *rule)
 {
 	struct unwind_state *state = &u->state;
 	const struct arch_signal_context *context = unwind_read_signal_context(
-		u, state->regs.r[ARCH_REG_SP] + ARCH_SIGNAL_CONTEXT_OFFSET);
+		u, state->regs.r[ARCH_REG_SP] + rule->cfa_offset + ARCH_SIGNAL_CONTEXT_OFFSET);
 
+	if (state->sp_is_lost)
+		return WALK_NO_TABLE;
 	if (!context)
 		return WALK_UNREADABLE;
 	arch_copy_regs(&state->regs, context);
-	state->saved_at[UNWIND_FP] = 0;
-	state->saved_at[UNWIND_AUX] = 0;
-	state->interrupted = true;
+	unwind_start(state);
 	return WALK_ON;
 }
 
@@ -226,7 +287,7 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 
 	if (kind == UNWIND_SIGNAL) {
 		frame->pc = state->regs.pc; /* nothing called it */
-		return leave_signal(u);
+		return leave_signal(u, rule);
 	}
 	if (kind == UNWIND_OUTERMOST)
 		return WALK_ENTRY;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/elf_symbols.h"
 
+#include "frame.h"
+
 #define MAX_DYNAMIC_SIZE MiB
 #define MAX_GNU_HASH_SIZE (16 * MiB)
 
@@ -166,11 +168,39 @@ static void read_dynamic_segment(struct elf_file *file, struct symbol_table *tab
 	read_source(file, &source, table);
 }
 
+/* Where the function at @address jumps to, if that is the first thing that it does; else 0. */
+static u64 thunk_target(struct elf_file *file, u64 address)
+{
+	struct cursor code = elf_read_address(file, address, sizeof(u32));
+
+	if (cursor_u32(&code) == ARCH_LANDING_PAD)
+		address += sizeof(u32);
+	code = elf_read_address(file, address, sizeof(u64));
+	return arch_jump_target(cursor_unsigned(&code, sizeof(u64)), address);
+}
+
+/*
+ * Some kernels' vDSO exports only a jump to a function whose own name has been stripped. The jump
+ * leaves no frame, so the name goes to where it leads.
+ */
+static void name_thunk_targets(struct elf_file *file, struct symbol_table *table)
+{
+	for (size_t i = table->pending.count; i--;) {
+		struct symbol thunk = table->pending.items[i];
+		u64 target = thunk_target(file, table->code.start + thunk.start);
+
+		if (target && target - (table->code.start + thunk.start) >= thunk.end - thunk.start)
+			symbol_table_add(table, target, 0, thunk.name, SYMBOL_LOCAL);
+	}
+}
+
 void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symbol_table *table)
 {
 	table->code = file->code;
 	if (!read_section(file, SHT_DYNSYM, table))
 		read_dynamic_segment(file, table);
+	if (file->image)
+		name_thunk_targets(file, table);
 	/* Whatever .symtab the binary has is the debug file's, or a part of that. */
 	if (!debug || !read_section(debug, SHT_SYMTAB, table))
 		read_section(file, SHT_SYMTAB, table);

@@ -16,6 +16,9 @@
 #define ARCH_RED_ZONE 128
 #define ARCH_SYSCALL_SIZE 2
 #define ARCH_ENTRY_FRAME_SIZE 128
+#define ARCH_HAS_BACK_CHAIN 0
+#define ARCH_NO_TABLE_LOSES_SP 0
+#define ARCH_KERNEL_STACK_HAS_LR 0
 
 static inline __u8 arch_reg_from_dwarf(__u64 number)
 {
@@ -59,8 +62,23 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
+#define ARCH_EPILOGUE_LENGTH 0
+
+static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
+{
+	return EPILOGUE_NO;
+}
+
+#define ARCH_LANDING_PAD 0xfa1e0ff3 /* endbr64 */
+
+static inline __u64 arch_jump_target(__u64 code, __u64 address)
+{
+	return (__u8)code == 0xe9 ? address + 5 + (__s32)(code >> 8) : 0;
+}
+
 /* The trampoline's stack pointer is at a ucontext, whose uc_mcontext is a struct sigcontext. */
 #define ARCH_UCONTEXT_OFFSET 0
+#define ARCH_SIGRETURN_POP 0
 #define ARCH_SIGNAL_CONTEXT_OFFSET (ARCH_UCONTEXT_OFFSET + 40)
 
 struct arch_signal_context {
@@ -90,7 +108,7 @@ struct arch_signal_context {
 		(regs)->r[15] = (from)->r15; \
 	} while (0)
 
-static inline __u64 arch_code_address(__u64 return_address)
+static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
 {
 	return return_address;
 }

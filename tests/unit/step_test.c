@@ -10,6 +10,7 @@
 struct unwinder {
 	struct unwind_state state;
 	u64 stack[STACK_WORDS];
+	u32 code[8];		     /* at address 0x10 */
 	struct unwind_rule table[4]; /* for the addresses from 0x1000 times the index */
 };
 
@@ -36,7 +37,11 @@ static struct arch_signal_context *unwind_read_signal_context(struct unwinder *u
 
 static u64 unwind_read_code(struct unwinder *u, u64 address)
 {
-	return 0;
+	u64 code = 0;
+
+	if (address - 0x10 <= sizeof(u->code) - sizeof(code))
+		memcpy(&code, (const char *)u->code + address - 0x10, sizeof(code));
+	return code;
 }
 
 static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rule *rule)
@@ -169,6 +174,66 @@ static void a_guess_never_claims_an_entry_point_far_from_the_top(void **state)
 	assert_int_equal(step(&u, NULL), WALK_ENTRY);
 }
 
+#if ARCH_NO_TABLE_LOSES_SP
+static void a_frame_record_finds_the_lost_stack_pointer(void **state)
+{
+	struct unwinder u = interrupted_at(0x10, AT(0), AT(0)), no_record;
+
+	u.table[1] = (struct unwind_rule){ UNWIND_CFA, ARCH_REG_SP, .cfa_offset = 48,
+					   .save = { [UNWIND_FP] = { UNWIND_AT_CFA, -48 },
+						     [UNWIND_RA] = { UNWIND_AT_CFA, -40 } } };
+	WORD(&u, 0) = AT(96); /* the record is at the bottom of a frame of 96 bytes */
+	WORD(&u, 8) = 0x1010;
+	WORD(&u, 104) = 0x2010;
+	assert_int_equal(step(&u, NULL), WALK_ON);
+
+	no_record = u;
+	no_record.table[1].save[UNWIND_FP].where = UNWIND_SAME;
+	assert_int_equal(step(&no_record, NULL), WALK_NO_TABLE);
+	assert_steps_to(&u, 0x2010, AT(144));
+	assert_false(u.state.sp_is_lost);
+}
+
+static void a_signature_is_stripped_to_the_width_of_addresses(void **state)
+{
+	assert_int_equal(arch_code_address(0x0035aaaabbbb1234, 0xffffc0001230), 0xaaaabbbb1234);
+	assert_int_equal(arch_code_address(0x00351255bbbb1234, 0x7fc0001230), 0x55bbbb1234);
+}
+#endif
+
+#if ARCH_HAS_BACK_CHAIN
+static void the_back_chain_stands_in_for_a_lost_frame_pointer(void **state)
+{
+	struct unwinder u = interrupted_at(0x10, AT(0), 0);
+
+	u.table[1] = (struct unwind_rule){ UNWIND_CFA, ARCH_REG_FP, .cfa_offset = 64,
+					   .save[UNWIND_RA] = { UNWIND_AT_CFA, 16 } };
+	WORD(&u, 0) = AT(32);
+	WORD(&u, 32) = AT(320);
+	WORD(&u, 48) = 0x1010;
+	WORD(&u, 336) = 0x2010;
+	assert_steps_to(&u, 0x1010, AT(32));
+	assert_steps_to(&u, 0x2010, AT(320));
+}
+
+static void an_epilogue_that_the_table_leaves_out(void **state)
+{
+	/* addi r1, r1, 48; ld r0, 16(r1); ld r30, -16(r1); mtlr r0; blr */
+	static const u32 epilogue[] = { 0x38210030, 0xe8010010, 0xebc1fff0, 0x7c0803a6,
+					0x4e800020 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(epilogue); i++) {
+		struct unwinder u = interrupted_at(0x10 + 4 * i, i ? AT(48) : AT(0), 0);
+
+		memcpy(u.code, epilogue, sizeof(epilogue));
+		u.table[0] = (struct unwind_rule){ UNWIND_CFA, ARCH_REG_SP, .cfa_offset = 48,
+						   .save[UNWIND_RA] = { UNWIND_AT_CFA, 16 } };
+		WORD(&u, 64) = 0x1010;
+		assert_steps_to(&u, 0x1010, AT(48));
+	}
+}
+#endif
+
 static void any_rule_over_any_stack_is_safe(void **state)
 {
 	size_t ends[WALK_NR_ENDS] = {};
@@ -211,6 +276,14 @@ int main(void)
 		cmocka_unit_test(a_return_address_in_a_register_is_good_once),
 		cmocka_unit_test(a_signal_frame_restores_every_register),
 		cmocka_unit_test(a_guess_never_claims_an_entry_point_far_from_the_top),
+#if ARCH_NO_TABLE_LOSES_SP
+		cmocka_unit_test(a_frame_record_finds_the_lost_stack_pointer),
+		cmocka_unit_test(a_signature_is_stripped_to_the_width_of_addresses),
+#endif
+#if ARCH_HAS_BACK_CHAIN
+		cmocka_unit_test(the_back_chain_stands_in_for_a_lost_frame_pointer),
+		cmocka_unit_test(an_epilogue_that_the_table_leaves_out),
+#endif
 		cmocka_unit_test(any_rule_over_any_stack_is_safe),
 	};
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/naming.h"
 
+#include <linux/perf_event.h>
+
 #include "base/log.h"
 #include "base/text.h"
+#include "frame.h"
 #include "symbolize/binary.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -73,11 +76,41 @@ static u32 name_kernel(struct naming *naming, u64 address)
 	return add_frame(naming, FRAME_KERNEL, name, module ? module + 1 : "[kernel]");
 }
 
-u32 push_kernel(struct naming *naming, u32 stack, u64 address)
+static u32 kernel_frame(struct naming *naming, u64 address)
 {
 	struct u64map_slot *slot = u64map_insert(&naming->kernel_frames, address);
 
 	if (!slot->value)
 		slot->value = name_kernel(naming, address) + 1ULL;
-	return profile_add_call(naming->profile, stack, slot->value - 1);
+	return slot->value - 1;
+}
+
+/* Where a walk goes through an interrupt, it may leave a marker and start afresh. */
+static bool was_interrupted(const u64 *addresses, size_t i)
+{
+	return i == 0 || addresses[i - 1] >= PERF_CONTEXT_MAX;
+}
+
+/* The link register is a frame only while the interrupted function has neither saved nor used it.
+ */
+static bool is_spare_lr(struct naming *naming, const u64 *addresses, size_t i, size_t count)
+{
+	if (!ARCH_KERNEL_STACK_HAS_LR || i == 0 || !was_interrupted(addresses, i - 1))
+		return false;
+	return (i + 1 < count && addresses[i + 1] == addresses[i]) ||
+	       kernel_frame(naming, addresses[i] - 1) == kernel_frame(naming, addresses[i - 1]);
+}
+
+u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count)
+{
+	for (size_t i = count; i--;) {
+		u64 address = leaf_first[i];
+
+		if (!address || address >= PERF_CONTEXT_MAX ||
+		    is_spare_lr(naming, leaf_first, i, count))
+			continue;
+		address -= !was_interrupted(leaf_first, i);
+		stack = profile_add_call(naming->profile, stack, kernel_frame(naming, address));
+	}
+	return stack;
 }

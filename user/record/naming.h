@@ -17,6 +17,6 @@ struct naming {
 void naming_init(struct naming *naming, struct profile *profile, struct program *program);
 void naming_deinit(struct naming *naming);
 
-/* These put one more address on top of @stack, and return the new stack. @mapping may be NULL. */
+/* These put more on top of @stack, and return the new stack. @mapping may be NULL. */
 u32 push_native(struct naming *naming, u32 stack, const struct mapping *mapping, u64 address);
-u32 push_kernel(struct naming *naming, u32 stack, u64 address);
+u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);

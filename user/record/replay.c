@@ -181,9 +181,7 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 
 		stack = push_native(naming, stack, mapping_at(mappings, pc), pc);
 	}
-	/* All but the leaf are return addresses. */
-	for (size_t i = sample->nr_kernel; i--;)
-		stack = push_kernel(naming, stack, sample->words[i] - (i > 0));
+	stack = push_kernel(naming, stack, sample->words, sample->nr_kernel);
 	profile_add_sample(replay->profile, add_thread(replay, sample), stack, 1);
 }
 

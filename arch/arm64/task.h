@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What BPF needs of an arm64 kernel's tasks. arch/README.md says what each name here means. */
+#pragma once
+
+#include "frame.h"
+
+/* The start of the kernel's, which is struct user_pt_regs and never changes. */
+struct pt_regs {
+	__u64 regs[31];
+	__u64 sp;
+	__u64 pc;
+	__u64 pstate;
+};
+
+struct thread_struct {
+	struct {
+		unsigned long tp_value;
+	} __attribute__((preserve_access_index)) uw;
+} __attribute__((preserve_access_index));
+
+#define PSR_MODE_MASK 0xf /* 0 at EL0 */
+#define PSR_MODE32_BIT 0x10
+
+static inline bool arch_user_mode(const struct pt_regs *regs)
+{
+	return !(regs->pstate & PSR_MODE_MASK);
+}
+
+static inline bool arch_is_compat(const struct pt_regs *regs)
+{
+	return regs->pstate & PSR_MODE32_BIT;
+}
+
+/* A thread sets the register itself, and the kernel saves it only when it switches away. */
+static inline __u64 arch_thread_pointer(const struct thread_struct *thread,
+					const struct pt_regs *regs)
+{
+	return thread->uw.tp_value;
+}
