@@ -8,17 +8,18 @@ Q := @
 say = @printf '  %-8s %s\n' $(1) $(2)
 endif
 
+ARCHES := $(patsubst arch/%/arch.mk,%,$(wildcard arch/*/arch.mk))
+HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
+ARCH ?= $(HOST_ARCH)
+ifeq ($(filter $(ARCH),$(ARCHES)),)
+$(error ARCH=$(ARCH) is not one of: $(ARCHES))
+endif
+include arch/$(ARCH)/arch.mk
+
 # With `deps` among the goals, the rest are left to a second make that finds the packages in place.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include mk/deps.mk
 else
-
-HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
-ARCH ?= $(HOST_ARCH)
-ifeq ($(wildcard arch/$(ARCH)/arch.mk),)
-$(error ARCH=$(ARCH) is not one of: $(patsubst arch/%/arch.mk,%,$(wildcard arch/*/arch.mk)))
-endif
-include arch/$(ARCH)/arch.mk
 
 O ?= build
 CLANG ?= clang
@@ -38,14 +39,23 @@ BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-proto
 
 SOURCES := $(wildcard symbolize/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+BINARY := $(O)/bpfprof
+
+# Set by `make static`. glibc only warns of a function that would load shared libraries at run time.
+ifdef STATIC
+BINARY := $(O)/bpfprof-static
+DEFINES += -DSTATIC_BUILD
+LIBS += -static -Wl,--fatal-warnings
+endif
 
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean help
 
-all: $(O)/bpfprof ## Build build/bpfprof
+all: $(BINARY) ## Build build/bpfprof
+	@:
 
-$(O)/bpfprof: $(OBJECTS)
+$(BINARY): $(OBJECTS)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 

@@ -1,12 +1,18 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # `make deps` installs what the other goals on the command line need, before they start.
 
-PACKAGES := gcc libc6-dev make clang libbpf-dev libelf-dev zlib1g-dev
+triple = $(shell sed -n 's/^TRIPLE := //p' arch/$(1)/arch.mk)
+cross_compiler = $(if $(filter $(1),$(HOST_ARCH)),,gcc-$(subst _,-,$(call triple,$(1))))
+
+PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev zlib1g-dev
 PACKAGES_demo := python3 libdevel-nytprof-perl
-PACKAGES_test := libcmocka-dev libdw-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
+PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps
-PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev libdw-dev
+PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf
+PACKAGES_static := $(call cross_compiler,$(ARCH))
+PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
+	qemu-system-arm qemu-system-ppc cpio kmod lld mold musl-tools
 
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # The programs that the selftests profile. CFLAGS does not apply: each test relies on these flags.
 
-PROGRAMS := $(O)/tests/programs
+PROGRAMS := $(O)/tests/programs$(PROGRAM_VARIANT:%=-%)
+PROGRAM_FLAGS_pauth := -mbranch-protection=standard
 PROGRAM_CC = $(CC)
 PROGRAM_CFLAGS = -std=gnu11 -O2 -fomit-frame-pointer -fno-optimize-sibling-calls \
-	-fasynchronous-unwind-tables -D_GNU_SOURCE $(WARNINGS)
+	-fasynchronous-unwind-tables -D_GNU_SOURCE $(WARNINGS) $(PROGRAM_FLAGS_$(PROGRAM_VARIANT))
 PROGRAM_HEADERS := $(wildcard tests/programs/*.h) tests/programs/rules.mk
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
 IN_SOURCE_ORDER := -fno-toplevel-reorder -fno-reorder-functions -falign-functions=1
@@ -65,3 +66,4 @@ $(PROGRAMS)/manifest: $(PROGRAM_NAMES:%=$(PROGRAMS)/%)
 
 .PHONY: test-programs
 test-programs: $(PROGRAMS)/manifest
+	@:

@@ -3,6 +3,9 @@
 # Test cases and their KTAP output. A script defines a function for each case, passes it to
 # `check`, and ends with `finish`. A case runs in a subshell under `set -e`, in an empty directory
 # of its own; what it prints is shown as diagnostics, and its background jobs end with it.
+#
+#   CASES   run only the cases whose "FUNCTION ARGUMENT..." matches this regular expression
+#   OMIT    leave out those that match this one
 
 readonly KSFT_SKIP=4
 ktap_cases=0 ktap_failed=0 ktap_skipped=0
@@ -43,10 +46,16 @@ ktap_end_jobs() {
 	wait
 } 2>/dev/null
 
+ktap_is_selected() {
+	[[ $1 =~ ${CASES:-.} ]] && ! [[ -n ${OMIT:-} && $1 =~ $OMIT ]]
+}
+
 # check FUNCTION [ARGUMENT...]: run a case, which is named after both.
 check() {
-	local name="${1//_/ }${2+: ${*:2}}" directory=$ktap_scratch/$((++ktap_cases)) status
+	local name="${1//_/ }${2+: ${*:2}}" directory=$ktap_scratch/$((ktap_cases + 1)) status
 
+	ktap_is_selected "$*" || return 0
+	((++ktap_cases))
 	mkdir "$directory"
 	(
 		set -eE

@@ -1,0 +1,2 @@
+TRIPLE := aarch64-linux-gnu
+DEBIAN_ARCH := arm64

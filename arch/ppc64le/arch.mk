@@ -1,0 +1,2 @@
+TRIPLE := powerpc64le-linux-gnu
+DEBIAN_ARCH := ppc64el

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# shellcheck shell=bash disable=SC2034
+# The guests, what they hold, and what they run.
+
+# A kernel is named by its meta-package, less "linux-image-". tests/vm/machine.sh checks in the guest
+# that the release, the page size and the trait are as given here.
+readonly GUESTS='
+x86_64-6.1        x86_64   cloud-amd64           6.1   4096   qemu64      -
+x86_64-6.12       x86_64   6.12-cloud-amd64      6.12  4096   qemu64      -
+arm64-6.1         arm64    cloud-arm64           6.1   4096   cortex-a72  -
+arm64-6.12        arm64    6.12-cloud-arm64      6.12  4096   cortex-a72  -
+arm64-6.12-pauth  arm64    6.12-cloud-arm64      6.12  4096   max,pauth-impdef=on,sve=off,sme=off  pauth
+ppc64le-6.12-4k   ppc64le  6.12-powerpc64le      6.12  4096   power9      -
+ppc64le-6.12-64k  ppc64le  6.12-powerpc64le-64k  6.12  65536  power9      -
+ppc64le-6.1       ppc64le  powerpc64le           6.1   65536  power9      no-btf
+'
+
+# The console, and the emulator. VOF stands in for the pseries firmware, which is slow to start.
+declare -rA MACHINES=(
+	[x86_64]='ttyS0 qemu-system-x86_64'
+	[arm64]='ttyAMA0 qemu-system-aarch64 -M virt'
+	[ppc64le]='hvc0 qemu-system-ppc64 -M pseries,x-vof=on'
+)
+
+readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
+	libc-bin libc6-dbg mawk mount procps sed sqlite3 util-linux)
+readonly GUEST_MODULES=(overlay brd)
+
+readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/distribution.sh
+	tests/selftests/names.sh tests/selftests/targets.sh tests/vm/selftests/*.sh'
+readonly NO_BTF_TESTS=tests/vm/no_btf.sh
+# These cases profile programs that GUEST_PACKAGES does not have.
+readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads)$'
+
+readonly GUEST_RATE=499 GUEST_TIME_SCALE=2
+
+guest_names() {
+	awk 'NF { print $1 }' <<<"$GUESTS"
+}
+
+# Sets a variable for each column of that guest's row.
+load_guest() {
+	read -r guest arch kernel release page_size cpu trait < <(awk -v name="$1" '$1 == name' <<<"$GUESTS")
+}
