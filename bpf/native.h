@@ -54,12 +54,9 @@ static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64
 	return true;
 }
 
-static __always_inline const struct arch_signal_context *
-unwind_read_signal_context(struct unwinder *u, __u64 address)
+static __always_inline bool unwind_read_signal_context(struct unwinder *u, __u64 address)
 {
-	if (bpf_probe_read_user(&u->signal_context, sizeof(u->signal_context), (void *)address))
-		return NULL;
-	return &u->signal_context;
+	return !bpf_probe_read_user(&u->signal_context, sizeof(u->signal_context), (void *)address);
 }
 
 static __always_inline __u64 unwind_read_code(struct unwinder *u, __u64 address)

@@ -6,7 +6,8 @@
  *
  *   bool unwind_read(struct unwinder *, __u64 address, __u64 *value)
  *	Reads a word of the stack.
- *   const struct arch_signal_context *unwind_read_signal_context(struct unwinder *, __u64 address)
+ *   bool unwind_read_signal_context(struct unwinder *, __u64 address)
+ *	Fills in the unwinder's signal_context.
  *   __u64 unwind_read_code(struct unwinder *, __u64 address)
  *	Eight bytes of code, or 0.
  *   bool unwind_table_rule(struct unwinder *, __u64 address, struct unwind_rule *rule)
@@ -61,16 +62,25 @@ UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *r
 	return true;
 }
 
+/* A return address at the start of a function, after no code: makecontext() put it there. */
+UNWIND_INLINE bool is_planted(struct unwinder *u, struct unwind_rule *rule)
+{
+	return unwind_table_rule(u, u->state.regs.pc, rule) && rule->kind != UNWIND_NONE;
+}
+
 UNWIND_INLINE void guess_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	enum unwind_hint hint = arch_hint(unwind_read_code(u, u->state.regs.pc));
 
-	*rule = ARCH_RULE_NO_TABLE;
 	if (hint == HINT_SIGRETURN)
 		*rule = (struct unwind_rule){ .kind = UNWIND_SIGNAL };
+	else if (!u->state.interrupted && is_planted(u, rule))
+		*rule = (struct unwind_rule){ .kind = UNWIND_OUTERMOST };
 	else if (u->state.interrupted && hint == HINT_NO_FRAME)
 		*rule = ARCH_RULE_NO_FRAME;
-	else if (u->state.interrupted && hint == HINT_FP_PUSHED)
+	else
+		*rule = ARCH_RULE_NO_TABLE;
+	if (u->state.interrupted && hint == HINT_FP_PUSHED)
 		rule->cfa_reg = ARCH_REG_SP;
 }
 
@@ -244,9 +254,12 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	if (end)
 		return end;
 	address = arch_code_address(address, state->initial_sp);
-	/* Coroutines, and threads on some architectures, start with a null return address. */
+	/*
+	 * Coroutines, and threads on some architectures, start with a null return address. An
+	 * interrupted frame that has one is more likely halfway through a switch of stacks.
+	 */
 	if (!address)
-		return guessed ? WALK_BAD_RULE : WALK_ENTRY;
+		return guessed || state->interrupted ? WALK_BAD_RULE : WALK_ENTRY;
 
 	follow_register(u, UNWIND_AUX, ARCH_REG_AUX, rule->save[UNWIND_AUX], cfa);
 	follow_register(u, UNWIND_FP, ARCH_REG_FP, rule->save[UNWIND_FP], cfa);
@@ -261,14 +274,13 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 UNWIND_INLINE enum walk_end leave_signal(struct unwinder *u, const struct unwind_rule *rule)
 {
 	struct unwind_state *state = &u->state;
-	const struct arch_signal_context *context = unwind_read_signal_context(
-		u, state->regs.r[ARCH_REG_SP] + rule->cfa_offset + ARCH_SIGNAL_CONTEXT_OFFSET);
+	__u64 sp = state->regs.r[ARCH_REG_SP] + rule->cfa_offset;
 
-	if (state->sp_is_lost)
+	if (ARCH_NO_TABLE_LOSES_SP && state->sp_is_lost)
 		return WALK_NO_TABLE;
-	if (!context)
+	if (!unwind_read_signal_context(u, sp + ARCH_SIGNAL_CONTEXT_OFFSET))
 		return WALK_UNREADABLE;
-	arch_copy_regs(&state->regs, context);
+	arch_copy_regs(&state->regs, &u->signal_context);
 	unwind_start(state);
 	return WALK_ON;
 }
@@ -285,10 +297,10 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 	frame->pc = unwind_address(state);
 	frame->sp = state->regs.r[ARCH_REG_SP];
 
-	if (kind == UNWIND_SIGNAL) {
-		frame->pc = state->regs.pc; /* nothing called it */
+	if (kind == UNWIND_SIGNAL || (kind == UNWIND_OUTERMOST && guessed))
+		frame->pc = state->regs.pc; /* it has made no call */
+	if (kind == UNWIND_SIGNAL)
 		return leave_signal(u, rule);
-	}
 	if (kind == UNWIND_OUTERMOST)
 		return WALK_ENTRY;
 	if (kind == UNWIND_UNSUPPORTED)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "symbolize/debug_file.h"
@@ -27,6 +28,7 @@ struct binary {
 	const void *image;
 	u64 size;
 	u64 modified;
+	u64 fingerprint;
 	bool tried[NR_FACTS];
 	bool warned;
 	VEC(struct code_segment) segments;
@@ -124,6 +126,18 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 	return binary;
 }
 
+/* A hash of the file's first page if that holds its build ID, as linkers see to; or else 0. */
+static u64 fingerprint(int fd)
+{
+	static const char build_id_note[] = "\3\0\0\0" ELF_NOTE_GNU;
+	char page[4096];
+
+	if (read_at(fd, page, sizeof(page), 0) ||
+	    !memmem(page, sizeof(page), build_id_note, sizeof(build_id_note)))
+		return 0;
+	return hash_bytes(page, sizeof(page));
+}
+
 struct binary *binary_open(int fd, const char *path)
 {
 	struct binary *binary = binary_from_memory(NULL, 0, path);
@@ -133,6 +147,7 @@ struct binary *binary_open(int fd, const char *path)
 	if (!fstat(fd, &st)) {
 		binary->size = st.st_size;
 		binary->modified = timespec_ns(st.st_mtim);
+		binary->fingerprint = fingerprint(fd);
 	}
 	return binary;
 }
@@ -154,8 +169,10 @@ bool binary_changed(const struct binary *binary)
 
 	if (binary->image)
 		return false;
-	return fstat(binary->fd, &st) || (u64)st.st_size != binary->size ||
-	       timespec_ns(st.st_mtim) != binary->modified;
+	if (fstat(binary->fd, &st) || (u64)st.st_size != binary->size)
+		return true;
+	return timespec_ns(st.st_mtim) != binary->modified &&
+	       (!binary->fingerprint || fingerprint(binary->fd) != binary->fingerprint);
 }
 
 bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size)

@@ -13,7 +13,7 @@
 struct binary;
 struct unwind_table;
 
-/* Takes over @fd, a regular file. It is not read yet, and is not used once it has changed. */
+/* Takes over @fd, a regular file. It is not used once it has changed. */
 struct binary *binary_open(int fd, const char *path);
 
 /* For the vDSO. @image must outlive the result. */
@@ -21,7 +21,7 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 
 void binary_close(struct binary *binary);
 
-/* True once the file's size or modification time differs from when it was opened. */
+/* True once the file has been written to, unless it is still of the same size and build. */
 bool binary_changed(const struct binary *binary);
 
 /* Copies bytes from the file's @offset. False if they are not there, or the file has changed. */

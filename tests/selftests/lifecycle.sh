@@ -76,6 +76,36 @@ interrupted_run_whose_reader_has_gone_succeeds() {
 	expect_nearly_all "$CHAIN"
 }
 
+SIGQUIT_is_for_the_command() {
+	start_profiler -- bash -c "trap 'touch quit' QUIT; touch ready
+		until [[ -e quit ]]; do sleep 0.02; done; exec $PROGRAMS/chain $(ms 300)"
+	wait_until test -e ready
+	kill -QUIT "$profiler"
+	wait_for_profiler 0
+	expect_share 50 100 "$CHAIN"
+}
+
+ctrl_c_reaches_a_command_in_its_own_group() {
+	need_command script
+	{
+		wait_until grep -qs sampling terminal
+		sleep_ms 200
+		printf '\3'
+	} | exits_with $((128 + 2)) env --default-signal SHELL=/bin/sh \
+		script -qefc "exec $BPFPROF -o profile.folded -- timeout $(ms 9) sleep 99" terminal
+}
+
+a_signal_gets_away_from_a_stalled_reader() {
+	mkfifo pipe
+	exec 5<>pipe
+	start_profiler -F $((5 * RATE)) -o pipe -- "$PROGRAMS/paths" "$(ms 10)e-3"
+	wait_until read -r -t 0 -u 5
+	kill -TERM "$profiler"
+	wait_for_profiler 1
+	use_saved_profile
+	expect_nearly_all "$MAIN"
+}
+
 pretend_sudo_by_nobody() {
 	SUDO_UID=$(id -u nobody) SUDO_GID=$(id -g nobody)
 	export SUDO_USER=nobody SUDO_UID SUDO_GID
@@ -140,6 +170,9 @@ for signal in SIGINT SIGTERM; do
 done
 check SIGINT_to_the_whole_pipeline_saves_the_profile
 check interrupted_run_whose_reader_has_gone_succeeds
+check SIGQUIT_is_for_the_command
+check ctrl_c_reaches_a_command_in_its_own_group
+check a_signal_gets_away_from_a_stalled_reader
 check sudo_runs_the_command_as_the_caller
 check sudo_gives_the_caller_the_output
 check sudo_with_as_root

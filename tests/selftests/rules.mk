@@ -4,7 +4,8 @@ SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: test
-test: $(O)/bpfprof test-programs unit-tests ## Run the unit tests, also sanitized, and the selftests
+test: $(O)/bpfprof test-programs unit-tests foreign-tests ## Run the unit tests, also sanitized, and the selftests
 	$(Q)$(MAKE) --no-print-directory O=$(O)/asan SANITIZE='$(TEST_SANITIZERS)' unit-tests
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) \
-		tests/run $(O)/tests/unit/*_test $(O)/asan/tests/unit/*_test $(SELFTESTS)
+		tests/run $(O)/tests/unit/*_test $(O)/asan/tests/unit/*_test $(FOREIGN_TESTS) \
+		$(SELFTESTS)

@@ -21,6 +21,13 @@ signal_handler() {
 	expect_nearly_all "$MAIN;outer;inner;interrupted;([^;]+;)?handler;$SPIN"
 }
 
+# Its stack lies in main's frame, whose frame pointer a guess would follow.
+coroutine() {
+	profile coroutine 300
+	expect_nearly_all "^coroutine;[^;]+;outer;inner;$SPIN"
+	expect_none "$TRUNCATED;.*spin"
+}
+
 noreturn_call_as_last_instruction() {
 	profile noreturn 300
 	expect_nearly_all "$MAIN;outer;inner;ends_in_call;never_returns;$SPIN"
@@ -128,6 +135,7 @@ done
 ! has_program chain-musl || check chain_with_static_musl
 check signal_handler same-stack
 check signal_handler alternate-stack
+check coroutine
 check noreturn_call_as_last_instruction
 check loop_over_clock_gettime
 check loop_through_a_PLT_stub

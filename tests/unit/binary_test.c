@@ -265,6 +265,8 @@ static void a_changed_file_gives_nothing_new(void **state)
 	assert_function(early, hidden, "hidden", hidden);
 	assert_false(binary_changed(early));
 	shell("touch -d 2001-01-01 '%s'", path);
+	assert_false(binary_changed(late));
+	shell("printf x | dd of='%s' bs=1 seek=15 conv=notrunc status=none", path);
 	assert_true(binary_changed(late));
 	assert_function(late, hidden + 4, NULL, hidden + 4);
 	assert_false(binary_mapping_address(late, 0, MiB, &address));

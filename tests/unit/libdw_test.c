@@ -325,12 +325,18 @@ static void matches_libdw(void **state)
 
 int main(int argc, char **argv)
 {
+#ifdef FOREIGN_ROOT
+	char *usual[] = { FOREIGN_ROOT "/lib/" TRIPLE "/libc.so.6",
+			  FOREIGN_ROOT "/usr/lib/" TRIPLE "/libstdc++.so.6" };
+#else
 	char *usual[] = { "libc.so.6", "libstdc++.so.6", "/usr/bin/python3", "libcrypto.so.3" };
+#endif
 	char **files = argc > 1 ? argv + 1 : usual;
 	size_t count = argc > 1 ? (size_t)argc - 1 : ARRAY_SIZE(usual);
 	struct CMUnitTest *tests __free = xcalloc(count, sizeof(*tests));
 
-	if (files == usual && !dlopen(usual[count - 1], RTLD_LAZY))
+	if (files == usual && !strchr(usual[count - 1], '/') &&
+	    !dlopen(usual[count - 1], RTLD_LAZY))
 		count--;
 	for (size_t i = 0; i < count; i++)
 		tests[i] =

@@ -52,13 +52,36 @@ static void only_files_date_a_mapping(void **state)
 	struct mapped_file file = { .references = 2 };
 	mapping_list list = {};
 
-	assert_false(mappings_add(&list, (struct mapping){ 0, 10, 0, 100, NULL }));
+	assert_false(mappings_add(&list, (struct mapping){ 0, 10, 0, 100, NULL, false }));
 	assert_int_equal(mapping_at(&list, 5)->since, 0);
-	assert_true(mappings_add(&list, (struct mapping){ 20, 30, 0, 200, &file }));
-	assert_false(mappings_add(&list, (struct mapping){ 22, 24, 2, 300, &file }));
+	assert_true(mappings_add(&list, (struct mapping){ 20, 30, 0, 200, &file, false }));
+	assert_false(mappings_add(&list, (struct mapping){ 22, 24, 2, 300, &file, false }));
 	assert_int_equal(mapping_at(&list, 23)->since, 200);
-	assert_true(mappings_add(&list, (struct mapping){ 25, 35, 0, 400, NULL }));
+	assert_true(mappings_add(&list, (struct mapping){ 25, 35, 0, 400, NULL, false }));
 	assert_int_equal(mapping_at(&list, 26)->since, 400);
+	mappings_deinit(&list);
+}
+
+static u64 date_of(const mapping_list *before, u64 start, struct mapped_file *file)
+{
+	struct mapping mapping = { .start = start, .end = start + 10, .file = file };
+
+	mapping_date_by(&mapping, before, 900);
+	return mapping.since;
+}
+
+static void a_reading_is_doubted_where_files_take_turns(void **state)
+{
+	struct mapped_file a = { .references = 9 }, b = { .references = 9 };
+	mapping_list list = {};
+
+	mappings_add(&list, (struct mapping){ 0, 10, 0, 100, &a, false });
+	mappings_add(&list, (struct mapping){ 20, 30, 0, 200, &a, false });
+	mappings_add(&list, (struct mapping){ 20, 30, 0, 300, &b, false });
+	assert_int_equal(date_of(&list, 0, &a), 100);
+	assert_int_equal(date_of(&list, 0, &b), 900);
+	assert_int_equal(date_of(&list, 20, &b), 900);
+	assert_int_equal(date_of(&list, 40, &b), 0);
 	mappings_deinit(&list);
 }
 
@@ -181,6 +204,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(mappings_agree_with_a_page_table),
 		cmocka_unit_test(only_files_date_a_mapping),
+		cmocka_unit_test(a_reading_is_doubted_where_files_take_turns),
 		cmocka_unit_test(fork_copies_and_exec_clears),
 		cmocka_unit_test(nothing_is_believed_across_a_gap),
 		cmocka_unit_test(a_late_reading_must_be_of_the_sampled_program),

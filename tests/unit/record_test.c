@@ -90,11 +90,12 @@ static void expect_verified(u64 second_pc, size_t kernel_steps, u64 as_of, size_
 			    enum walk_end end)
 {
 	struct mapping items[] = { { .start = 10, .end = 20 },
-				   { .start = 30, .end = 40, .since = 7 } };
+				   { .start = 30, .end = 40, .since = 7 },
+				   { .start = 50, .end = 60, .since = 11 } };
 	struct native_frame frames[] = { { .pc = 15 }, { .pc = second_pc }, { .pc = 16 } };
 	struct walk walk = { { frames, 3, 3 }, WALK_ENTRY };
 
-	walk_verify(&walk, &(mapping_list){ items, 2, 2 }, kernel_steps, as_of);
+	walk_verify(&walk, &(mapping_list){ items, 3, 3 }, kernel_steps, as_of, 10);
 	assert_int_equal(walk.frames.count, count);
 	assert_int_equal(walk.end, end);
 }
@@ -104,6 +105,7 @@ static void a_walk_is_cut_where_it_cannot_be_trusted(void **state)
 	expect_verified(35, 3, 7, 3, WALK_ENTRY);
 	expect_verified(35, 3, 6, 2, WALK_REMAPPED);
 	expect_verified(35, 1, 6, 3, WALK_ENTRY);
+	expect_verified(55, 0, 0, 1, WALK_REMAPPED);
 	expect_verified(25, 3, 7, 1, WALK_NOT_CODE);
 }
 

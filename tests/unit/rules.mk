@@ -23,3 +23,19 @@ $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka \
 		$(UNIT_LIBS) $(LIBS)
+
+# The unwind step and the table compiler are plain C, so the other architectures' are tested on the
+# host too: the step over made-up stacks, and the tables against libdw on that port's libraries.
+FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
+FOREIGN_TESTS := $(foreach arch,$(FOREIGN_ARCHES),$(addprefix $(O)/frames-$(arch)/tests/unit/,libdw_test step_test))
+
+.PHONY: foreign-tests $(FOREIGN_ARCHES:%=foreign-tests-%)
+foreign-tests: $(FOREIGN_ARCHES:%=foreign-tests-%)
+
+$(FOREIGN_ARCHES:%=foreign-tests-%): foreign-tests-%: sysroot-%
+	$(Q)$(MAKE) --no-print-directory O=$(O)/frames-$* ARCH=$* FOREIGN_ROOT=$(call sysroot,$*) \
+		$(filter $(O)/frames-$*/%,$(FOREIGN_TESTS))
+
+ifdef FOREIGN_ROOT
+$(LIBDW_TEST).o: CPPFLAGS += -DFOREIGN_ROOT='"$(FOREIGN_ROOT)"' -DTRIPLE='"$(TRIPLE)"'
+endif

@@ -9,6 +9,7 @@
 
 struct unwinder {
 	struct unwind_state state;
+	struct arch_signal_context signal_context;
 	u64 stack[STACK_WORDS];
 	u32 code[8];		     /* at address 0x10 */
 	struct unwind_rule table[4]; /* for the addresses from 0x1000 times the index */
@@ -30,9 +31,11 @@ static bool unwind_read(struct unwinder *u, u64 address, u64 *value)
 	return word;
 }
 
-static struct arch_signal_context *unwind_read_signal_context(struct unwinder *u, u64 address)
+static bool unwind_read_signal_context(struct unwinder *u, u64 address)
 {
-	return (void *)word_at(u, address, sizeof(struct arch_signal_context));
+	u64 *context = word_at(u, address, sizeof(u->signal_context));
+
+	return context && memcpy(&u->signal_context, context, sizeof(u->signal_context));
 }
 
 static u64 unwind_read_code(struct unwinder *u, u64 address)
@@ -145,14 +148,14 @@ static void a_return_address_in_a_register_is_good_once(void **state)
 static void a_signal_frame_restores_every_register(void **state)
 {
 	struct unwinder u = interrupted_at(0x10, AT(0), 0);
-	const struct arch_signal_context *context =
-		unwind_read_signal_context(&u, AT(ARCH_SIGNAL_CONTEXT_OFFSET));
+	struct arch_signal_context context;
 	struct unwind_regs expected = {};
 	struct native_frame frame;
 
 	for (size_t i = 0; i < STACK_WORDS; i++)
 		u.stack[i] = 0x100 + i;
-	arch_copy_regs(&expected, context);
+	memcpy(&context, &WORD(&u, ARCH_SIGNAL_CONTEXT_OFFSET), sizeof(context));
+	arch_copy_regs(&expected, &context);
 	u.table[0].kind = UNWIND_SIGNAL;
 	u.state.interrupted = false;
 	u.state.saved_at[UNWIND_FP] = SAVED_LOST;

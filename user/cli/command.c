@@ -120,6 +120,22 @@ int command_start(struct command *command, struct error *error)
 	return 0;
 }
 
+/* The terminal signals a whole group, and so does sudo when it has made one for us. */
+static bool went_to_our_group(const struct signalfd_siginfo *info)
+{
+	bool from_keyboard = info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT;
+
+	return info->ssi_code == SI_KERNEL ||
+	       (from_keyboard && getenv("SUDO_COMMAND") && (pid_t)info->ssi_pid == getppid() &&
+		getpgrp() == getpid() && getsid(0) == getppid());
+}
+
+void command_pass_signal(const struct command *command, const struct signalfd_siginfo *info)
+{
+	if (command->pid && (getpgid(command->pid) != getpgrp() || !went_to_our_group(info)))
+		kill(command->pid, (int)info->ssi_signo);
+}
+
 bool command_has_ended(struct command *command)
 {
 	int status;

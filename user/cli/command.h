@@ -3,6 +3,7 @@
 #pragma once
 
 #include <signal.h>
+#include <sys/signalfd.h>
 
 #include "base/error.h"
 
@@ -27,6 +28,9 @@ struct command_setup {
 /* On failure, these two leave the exit status that goes with the error in @status. */
 int command_init(struct command *command, const struct command_setup *setup, struct error *error);
 int command_start(struct command *command, struct error *error);
+
+/* Sends the command a signal that we got, unless it was sent to both of us. */
+void command_pass_signal(const struct command *command, const struct signalfd_siginfo *info);
 
 /* Does not wait. */
 bool command_has_ended(struct command *command);

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -14,6 +15,7 @@
 #include "cli/caller.h"
 
 #define MAX_LINKS 40
+#define STALL_MSEC 200
 
 static bool is_trusted(uid_t owner)
 {
@@ -173,17 +175,56 @@ bool output_reader_gone(const struct output *output, int timeout)
 	return output_is_pipe(output) && poll(&hangup, 1, timeout) > 0;
 }
 
-/* Takes over @fd. Returns false and sets errno on failure. */
-static bool write_to(int fd, const struct format *format, const struct profile *profile,
+static bool told_to_stop(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+}
+
+/* Never blocks in write(), so that a signal can get us away from a reader that has stalled. */
+static ssize_t write_stream(void *cookie, const char *bytes, size_t size)
+{
+	struct pollfd stream = { .fd = *(int *)cookie, .events = POLLOUT };
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t written = 0;
+
+		if (poll(&stream, 1, STALL_MSEC) > 0) {
+			written =
+				write(stream.fd, bytes + done, min(size - done, (size_t)PIPE_BUF));
+		} else if (told_to_stop()) {
+			errno = EINTR;
+			break;
+		}
+		if (written < 0 && errno != EAGAIN)
+			break;
+		done += max(written, 0);
+	}
+	return (ssize_t)done;
+}
+
+static int close_stream(void *cookie)
+{
+	return close(take_fd(cookie));
+}
+
+static FILE *open_stream(struct output *output)
+{
+	return fopencookie(&output->stream_fd, "w",
+			   (cookie_io_functions_t){ .write = write_stream, .close = close_stream });
+}
+
+/* Closes @out, which may be NULL. Returns false and sets errno on failure. */
+static bool write_to(FILE *out, const struct format *format, const struct profile *profile,
 		     const struct view *view)
 {
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
 	int errnum;
 
-	if (!out) {
-		close_fd(&fd);
+	if (!out)
 		return false;
-	}
 	format->write(out, profile, view);
 	errnum = ferror(out) ? errno : 0;
 	if (fclose(out))
@@ -210,7 +251,7 @@ static bool replace_file(struct output *output, const struct profile *profile,
 	if (fstatat(output->folder_fd, output->file, &old, AT_SYMLINK_NOFOLLOW))
 		old.st_mode = 0666;
 	fd = create_file(output->folder_fd, name, old.st_mode & 0666);
-	if (write_to(fd, output->format, profile, view) &&
+	if (fd >= 0 && write_to(fdopen(fd, "w"), output->format, profile, view) &&
 	    !renameat(output->folder_fd, name, output->folder_fd, output->file))
 		return true;
 	remove_quietly(output->folder_fd, name);
@@ -223,7 +264,7 @@ int output_write(struct output *output, const struct profile *profile, const str
 	if (output_reader_gone(output, 0))
 		errno = EPIPE;
 	else if (output->stream_fd >= 0 ?
-			 write_to(take_fd(&output->stream_fd), output->format, profile, view) :
+			 write_to(open_stream(output), output->format, profile, view) :
 			 replace_file(output, profile, view))
 		return 0;
 	return error_from_errno(error, "cannot write %s", output->name);
@@ -240,7 +281,7 @@ static char *rescue_in(const char *folder, const struct format *format,
 		strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime(&when));
 		path = xasprintf("%sbpfprof-%s%s", folder, stamp, format->endings[0]);
 		fd = create_file(AT_FDCWD, path, 0666);
-		if (write_to(fd, format, profile, view))
+		if (fd >= 0 && write_to(fdopen(fd, "w"), format, profile, view))
 			return path;
 		if (fd >= 0)
 			remove_quietly(AT_FDCWD, path);

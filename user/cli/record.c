@@ -53,6 +53,7 @@ static int catch_signals(struct run *run, struct error *error)
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGQUIT);
 	sigaddset(&signals, SIGCHLD);
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { /* unless under nohup */
 		signal(SIGHUP, SIG_DFL);
@@ -76,10 +77,9 @@ static void read_signals(struct run *run)
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
 			continue;
-		run->interrupted = true;
-		/* What comes from the terminal has reached the command too. */
-		if (run->command.pid && info.ssi_code != SI_KERNEL)
-			kill(run->command.pid, (int)info.ssi_signo);
+		command_pass_signal(&run->command, &info);
+		/* A JVM, for one, takes SIGQUIT as a request to print its threads, and goes on. */
+		run->interrupted |= info.ssi_signo != SIGQUIT || !run->command.pid;
 	}
 }
 

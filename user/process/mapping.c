@@ -60,6 +60,7 @@ bool mappings_add(mapping_list *list, struct mapping mapping)
 	for (; last < list->count && list->items[last].start < mapping.end; last++) {
 		old = &list->items[last];
 		changes_tables |= old->file != NULL;
+		mapping.contested |= old->contested || (old->file && !same_code(old, &mapping));
 		old_since = max(old_since, old->since);
 	}
 	if (!changes_tables)
@@ -72,6 +73,20 @@ bool mappings_add(mapping_list *list, struct mapping mapping)
 		file_put(list->items[i].file);
 	memcpy(vec_splice(list, first, last - first, nr_parts), parts, nr_parts * sizeof(*parts));
 	return changes_tables;
+}
+
+void mapping_date_by(struct mapping *mapping, const mapping_list *before, u64 time)
+{
+	mapping->since = 0;
+	for (size_t i = first_ending_after(before, mapping->start);
+	     i < before->count && before->items[i].start < mapping->end; i++) {
+		const struct mapping *old = &before->items[i];
+
+		mapping->contested |= old->contested || !same_code(old, mapping);
+		mapping->since = max(mapping->since, old->since);
+	}
+	if (mapping->contested)
+		mapping->since = time;
 }
 
 void mappings_copy(mapping_list *list, const mapping_list *from)

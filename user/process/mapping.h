@@ -11,6 +11,7 @@ struct mapping {
 	/* Before this time, unwind tables said something else of these addresses. */
 	u64 since;
 	struct mapped_file *file; /* a reference, or NULL for anonymous memory */
+	bool contested;		  /* another file's code has been at these addresses */
 };
 
 /* Sorted, and without overlaps. */
@@ -24,6 +25,12 @@ struct mapping mapping_from_report(struct file_table *files, const struct mappin
  * nothing runs in a mapping that has gone. Returns whether a file came or went.
  */
 bool mappings_add(mapping_list *list, struct mapping mapping);
+
+/*
+ * Dates @mapping, which was read at @time, by what was known before events were lost. Where files
+ * have taken turns, there is no telling which was there in between.
+ */
+void mapping_date_by(struct mapping *mapping, const mapping_list *before, u64 time);
 
 void mappings_copy(mapping_list *list, const mapping_list *from);
 void mappings_deinit(mapping_list *list);

@@ -58,7 +58,8 @@ static void apply_gap(struct process_table *table, u64 end)
 
 		if (process->read_time >= end)
 			continue;
-		reset(table, process);
+		table->invalidate(process, table->context);
+		process->known = false;
 		process->exit_time = end; /* it may have, and pruning will find out */
 	}
 }
@@ -98,6 +99,7 @@ void process_table_apply(struct process_table *table, const struct process_event
 struct reading {
 	struct file_table *files;
 	struct process *process;
+	mapping_list before;
 };
 
 static void add_reported(const struct mapping_report *report, void *context)
@@ -105,43 +107,48 @@ static void add_reported(const struct mapping_report *report, void *context)
 	struct reading *reading = context;
 	struct mapping mapping = mapping_from_report(reading->files, report);
 
-	mapping.since = reading->process->read_time;
+	mapping_date_by(&mapping, &reading->before, reading->process->read_time);
 	mappings_add(&reading->process->mappings, mapping);
 }
 
-static bool read_through_thread(struct process_table *table, struct process *process, u32 tid)
+static bool read_through_thread(struct reading *reading, u32 tid)
 {
-	struct reading reading = { &table->files, process };
 	struct task_stat before, after;
 
 	/* An exec in between would leave the mappings of two programs. */
-	if (!procfs_stat(tid, &before) || !procfs_for_each_mapping(tid, add_reported, &reading) ||
+	if (!procfs_stat(tid, &before) || !procfs_for_each_mapping(tid, add_reported, reading) ||
 	    !procfs_stat(tid, &after) || before.initial_sp != after.initial_sp) {
-		mappings_deinit(&process->mappings);
+		mappings_deinit(&reading->process->mappings);
 		return false;
 	}
-	process->initial_sp = after.initial_sp;
+	reading->process->initial_sp = after.initial_sp;
 	return true;
+}
+
+/* A main thread that has exited shows no mappings. */
+static bool read_through_others(struct reading *reading)
+{
+	id_list threads = {};
+	bool done = false;
+
+	reading->process->exit_time = reading->process->read_time;
+	procfs_list_threads(reading->process->pid, &threads);
+	for (size_t i = 0; i < threads.count && !done; i++)
+		done = read_through_thread(reading, threads.items[i]);
+	vec_deinit(&threads);
+	return done;
 }
 
 struct process *process_table_read(struct process_table *table, u32 pid)
 {
 	struct process *process = get_process(table, pid);
-	id_list threads = {};
+	struct reading reading = { &table->files, process, process->mappings };
 
+	process->mappings = (mapping_list){};
 	reset(table, process);
 	process->read_time = now_ns();
-	process->known = read_through_thread(table, process, pid);
-	if (process->known)
-		return process;
-
-	/* A main thread that has exited shows no mappings. */
-	process->exit_time = process->read_time;
-	procfs_list_threads(pid, &threads);
-	vec_for_each(tid, &threads)
-		if (!process->known && *tid != pid)
-			process->known = read_through_thread(table, process, *tid);
-	vec_deinit(&threads);
+	process->known = read_through_thread(&reading, pid) || read_through_others(&reading);
+	mappings_deinit(&reading.before);
 	return process;
 }
 

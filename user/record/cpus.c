@@ -103,9 +103,19 @@ static int open_cpu(struct cpus *cpus, struct cpu *cpu, struct error *error)
 				   "");
 }
 
+/* A virtual machine may have room for many more CPUs than it has. */
+static bool is_present(int number)
+{
+	char state[4];
+
+	return read_text(state, sizeof(state), "/sys/devices/system/cpu/cpu%d/online", number) > 0;
+}
+
 int cpus_init(struct cpus *cpus, const struct record_options *options, int program_fd, int epoll_fd,
 	      struct error *error)
 {
+	int nr_offline = 0;
+
 	*cpus = (struct cpus){ .options = options, .program_fd = program_fd, .epoll_fd = epoll_fd };
 	for (int i = 0; i < libbpf_num_possible_cpus(); i++)
 		vec_push(&cpus->all, (struct cpu){ .sideband_fd = -1, .sampler_fd = -1 });
@@ -113,11 +123,13 @@ int cpus_init(struct cpus *cpus, const struct record_options *options, int progr
 	vec_for_each(cpu, &cpus->all) {
 		int err = open_cpu(cpus, cpu, error);
 
-		if (err == -ENODEV)
-			log_debug("CPU %td is offline", cpu - cpus->all.items);
-		else if (err)
+		if (err && err != -ENODEV)
 			return err;
+		nr_offline += err && is_present((int)(cpu - cpus->all.items));
 	}
+	if (nr_offline)
+		log_note("%d %s offline, and will be sampled once online", nr_offline,
+			 nr_offline == 1 ? "CPU is" : "CPUs are");
 	return 0;
 }
 

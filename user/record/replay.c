@@ -126,7 +126,7 @@ static const mapping_list *read_user_stack(struct replay *replay, const struct s
 				 mappings);
 	if (sample->end == WALK_COLD && process)
 		note_cold_image(replay, sample);
-	walk_verify(walk, mappings, sample->nr_native, sample->as_of);
+	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
 	return mappings;
 }
 

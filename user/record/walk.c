@@ -37,11 +37,9 @@ static bool unwind_read(struct unwinder *u, u64 address, u64 *value)
 	return read_stack(u->stack, address, value, sizeof(*value));
 }
 
-static const struct arch_signal_context *unwind_read_signal_context(struct unwinder *u, u64 address)
+static bool unwind_read_signal_context(struct unwinder *u, u64 address)
 {
-	if (!read_stack(u->stack, address, &u->signal_context, sizeof(u->signal_context)))
-		return NULL;
-	return &u->signal_context;
+	return read_stack(u->stack, address, &u->signal_context, sizeof(u->signal_context));
 }
 
 /* From the file, since the process may have gone. */
@@ -93,7 +91,15 @@ static void cut(struct walk *walk, size_t count, enum walk_end end)
 	walk->end = end;
 }
 
-void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of)
+/* The leaf did run, wherever it is, so it stays as a frame that has no name. */
+static void cut_before(struct walk *walk, size_t index, enum walk_end end)
+{
+	walk->frames.items[index].pc = 0;
+	cut(walk, index ?: 1, end);
+}
+
+void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of,
+		 u64 time)
 {
 	const struct mapping *mapping = NULL;
 
@@ -102,8 +108,8 @@ void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kern
 
 		if (!mapping || pc < mapping->start || pc >= mapping->end)
 			mapping = mapping_at(mappings, pc);
-		if (!mapping)
-			cut(walk, i ?: 1, WALK_NOT_CODE); /* the leaf did run, wherever it is */
+		if (!mapping || mapping->since > time)
+			cut_before(walk, i, mapping ? WALK_REMAPPED : WALK_NOT_CODE);
 		else if (i < nr_kernel_steps && mapping->since > as_of)
 			cut(walk, i + 1, WALK_REMAPPED);
 	}

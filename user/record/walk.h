@@ -19,8 +19,9 @@ void walk_resume(struct walk *walk, const struct unwind_state *state, const stac
 		 const mapping_list *mappings, u32 max_depth);
 
 /*
- * Cuts the stack where it stops being believable: at an address that is not code, and after one of
- * the first @nr_kernel_steps frames whose mapping is newer than the tables that BPF had @as_of.
+ * Cuts the stack where it stops being believable: at an address that was not known as code at
+ * @time, and after one of the first @nr_kernel_steps frames whose mapping is newer than the tables
+ * that BPF had @as_of.
  */
-void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps,
-		 u64 as_of);
+void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of,
+		 u64 time);
