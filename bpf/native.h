@@ -74,7 +74,7 @@ static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
 	return true;
 }
 
-#include "bpf/unwind_step.h"
+#include "bpf/unwind_choose.h"
 
 static __always_inline struct cached_rule *current_slot(struct unwinder *u)
 {

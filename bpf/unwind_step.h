@@ -8,10 +8,6 @@
  *	Reads a word of the stack.
  *   bool unwind_read_signal_context(struct unwinder *, __u64 address)
  *	Fills in the unwinder's signal_context.
- *   __u64 unwind_read_code(struct unwinder *, __u64 address)
- *	Eight bytes of code, or 0.
- *   bool unwind_table_rule(struct unwinder *, __u64 address, struct unwind_rule *rule)
- *	False if a table may cover the address but is not at hand.
  */
 #pragma once
 
@@ -22,6 +18,9 @@
 
 /* Added to the kind of a rule that did not come from a table, and so deserves less trust. */
 #define UNWIND_GUESSED 0x80
+
+/* Added if its CFA is only a lower bound of the caller's stack pointer. */
+#define UNWIND_LOSES_SP 0x40
 
 /* A frame pointer that leads further than a whole default stack is not one. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)
@@ -41,87 +40,9 @@ UNWIND_INLINE __u64 unwind_address(const struct unwind_state *state)
 	return state->regs.pc - 1 + state->interrupted;
 }
 
-UNWIND_INLINE bool follows_syscall(struct unwinder *u)
+UNWIND_INLINE bool is_near_initial_sp(const struct unwind_state *state)
 {
-	return arch_is_syscall(unwind_read_code(u, u->state.regs.pc - ARCH_SYSCALL_SIZE));
-}
-
-/*
- * C libraries end their tables just before the system call in clone(), since the child comes out of
- * it on another stack, and right after the one in the signal trampoline.
- */
-UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *rule)
-{
-	__u64 syscall = u->state.regs.pc - ARCH_SYSCALL_SIZE;
-
-	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) ||
-	    rule->kind == UNWIND_NONE)
-		return false;
-	if (rule->kind != UNWIND_SIGNAL && !u->state.regs.r[ARCH_REG_SYSCALL_RESULT])
-		rule->kind = UNWIND_OUTERMOST; /* the child */
-	return true;
-}
-
-/* A return address at the start of a function, after no code: makecontext() put it there. */
-UNWIND_INLINE bool is_planted(struct unwinder *u, struct unwind_rule *rule)
-{
-	return unwind_table_rule(u, u->state.regs.pc, rule) && rule->kind != UNWIND_NONE;
-}
-
-UNWIND_INLINE void guess_rule(struct unwinder *u, struct unwind_rule *rule)
-{
-	enum unwind_hint hint = arch_hint(unwind_read_code(u, u->state.regs.pc));
-
-	if (hint == HINT_SIGRETURN)
-		*rule = (struct unwind_rule){ .kind = UNWIND_SIGNAL };
-	else if (!u->state.interrupted && is_planted(u, rule))
-		*rule = (struct unwind_rule){ .kind = UNWIND_OUTERMOST };
-	else if (u->state.interrupted && hint == HINT_NO_FRAME)
-		*rule = ARCH_RULE_NO_FRAME;
-	else
-		*rule = ARCH_RULE_NO_TABLE;
-	if (u->state.interrupted && hint == HINT_FP_PUSHED)
-		rule->cfa_reg = ARCH_REG_SP;
-}
-
-UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
-{
-	enum epilogue_clue clue = EPILOGUE_MAYBE;
-
-	for (int i = 0; i < ARCH_EPILOGUE_LENGTH && clue == EPILOGUE_MAYBE; i++)
-		clue = arch_epilogue_clue(unwind_read_code(u, u->state.regs.pc + 4 * i));
-	return clue == EPILOGUE_YES;
-}
-
-/* Follows the stack pointer where it has moved and the rule for an interrupted frame has not. */
-UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
-{
-	if (ARCH_SIGRETURN_POP && rule->kind == UNWIND_SIGNAL && follows_syscall(u)) {
-		rule->cfa_offset = -ARCH_SIGRETURN_POP;
-	} else if (rule->kind == UNWIND_CFA && rule->cfa_offset && is_in_epilogue(u)) {
-		rule->cfa_reg = ARCH_REG_SP;
-		rule->cfa_offset = 0;
-	}
-}
-
-/*
- * Finds the rule for the current frame, or returns false if its table is not at hand. A guess for
- * an interrupted frame holds for this moment only; any other rule depends on the address alone.
- */
-UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *rule)
-{
-	bool guessed;
-
-	if (!unwind_table_rule(u, unwind_address(&u->state), rule))
-		return false;
-	guessed = rule->kind == UNWIND_NONE;
-	if (guessed && !(u->state.interrupted && rule_before_syscall(u, rule)))
-		guess_rule(u, rule);
-	else if (u->state.interrupted)
-		mend_rule(u, rule);
-	if (guessed)
-		rule->kind |= UNWIND_GUESSED;
-	return true;
+	return state->initial_sp - state->regs.r[ARCH_REG_SP] <= ARCH_ENTRY_FRAME_SIZE;
 }
 
 /* Brings FP or AUX into @regs. */
@@ -244,9 +165,8 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	end = find_cfa(u, rule, kind, &cfa);
 	if (end)
 		return end;
-	/* Only a leaf can do without stack; anything else would go round in a circle. */
-	if (cfa == sp && !state->interrupted)
-		return WALK_BAD_RULE;
+	if (ARCH_HAS_BACK_CHAIN && guessed && !cfa)
+		return WALK_ENTRY;
 	if (guessed && (cfa - sp > MAX_GUESSED_FRAME_SIZE || cfa % 8))
 		return WALK_BAD_RULE;
 
@@ -259,7 +179,11 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	 * interrupted frame that has one is more likely halfway through a switch of stacks.
 	 */
 	if (!address)
-		return guessed || state->interrupted ? WALK_BAD_RULE : WALK_ENTRY;
+		return (guessed || state->interrupted) && !is_near_initial_sp(state) ?
+			       WALK_BAD_RULE :
+			       WALK_ENTRY;
+	if (cfa == sp && address == state->regs.pc)
+		return WALK_BAD_RULE;
 
 	follow_register(u, UNWIND_AUX, ARCH_REG_AUX, rule->save[UNWIND_AUX], cfa);
 	follow_register(u, UNWIND_FP, ARCH_REG_FP, rule->save[UNWIND_FP], cfa);
@@ -267,7 +191,7 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	state->regs.r[ARCH_REG_SP] = cfa;
 	state->interrupted = false;
 	if (ARCH_NO_TABLE_LOSES_SP)
-		state->sp_is_lost = guessed && rule->save[UNWIND_FP].where == UNWIND_AT_CFA;
+		state->sp_is_lost = rule->kind & UNWIND_LOSES_SP;
 	return WALK_ON;
 }
 
@@ -290,7 +214,7 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 					struct native_frame *frame)
 {
 	struct unwind_state *state = &u->state;
-	__u8 kind = rule->kind & ~UNWIND_GUESSED;
+	__u8 kind = rule->kind & ~(UNWIND_GUESSED | UNWIND_LOSES_SP);
 	bool guessed = rule->kind & UNWIND_GUESSED;
 	enum walk_end end;
 
@@ -307,7 +231,7 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 		return WALK_BAD_RULE;
 	/* The start-up code of the dynamic linker and of musl has no table, and no room for
 	 * callers. */
-	if (guessed && state->initial_sp - frame->sp <= ARCH_ENTRY_FRAME_SIZE)
+	if (guessed && is_near_initial_sp(state))
 		return WALK_ENTRY;
 
 	end = leave_call(u, rule, kind, guessed);

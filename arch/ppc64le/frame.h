@@ -57,6 +57,9 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
+/* ld r1, 0(r1); ld r3, 32(r1). It follows a call in makecontext(), and so looks like any other. */
+#define ARCH_COROUTINE_RETURN 0xe8610020e8210000
+
 /* Clang's tables say nothing of epilogues. After the pop, one may restore 18 registers and LR. */
 #define ARCH_EPILOGUE_LENGTH 24
 

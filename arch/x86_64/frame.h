@@ -62,6 +62,7 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
+#define ARCH_COROUTINE_RETURN 0
 #define ARCH_EPILOGUE_LENGTH 0
 
 static inline enum epilogue_clue arch_epilogue_clue(__u64 code)

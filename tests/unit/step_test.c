@@ -53,7 +53,7 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	return true;
 }
 
-#include "bpf/unwind_step.h"
+#include "bpf/unwind_choose.h"
 
 #define AT(offset) (STACK + (offset))
 #define WORD(u, offset) ((u)->stack[(offset) / 8])
@@ -177,6 +177,24 @@ static void a_guess_never_claims_an_entry_point_far_from_the_top(void **state)
 	assert_int_equal(step(&u, NULL), WALK_ENTRY);
 }
 
+#if ARCH_REG_LR != UNWIND_NO_REG
+static void a_leaf_with_no_table_returns_through_its_link_register(void **state)
+{
+	struct unwinder u = interrupted_at(0x10, AT(0), AT(0)), has_called;
+
+	u.table[1] = u.table[2] = ARCH_RULE_NO_FRAME;
+	WORD(&u, 0) = AT(32);
+	WORD(&u, 8) = WORD(&u, 48) = 0x2010; /* where a frame record or the back chain would lead */
+	has_called = u;
+
+	u.state.regs.r[ARCH_REG_LR] = 0x1010;
+	assert_steps_to(&u, 0x1010, AT(0));
+	has_called.state.regs.r[ARCH_REG_LR] = 0x8;
+	assert_int_equal(step(&has_called, NULL), WALK_ON);
+	assert_int_equal(has_called.state.regs.pc, 0x2010);
+}
+#endif
+
 #if ARCH_NO_TABLE_LOSES_SP
 static void a_frame_record_finds_the_lost_stack_pointer(void **state)
 {
@@ -279,6 +297,9 @@ int main(void)
 		cmocka_unit_test(a_return_address_in_a_register_is_good_once),
 		cmocka_unit_test(a_signal_frame_restores_every_register),
 		cmocka_unit_test(a_guess_never_claims_an_entry_point_far_from_the_top),
+#if ARCH_REG_LR != UNWIND_NO_REG
+		cmocka_unit_test(a_leaf_with_no_table_returns_through_its_link_register),
+#endif
 #if ARCH_NO_TABLE_LOSES_SP
 		cmocka_unit_test(a_frame_record_finds_the_lost_stack_pointer),
 		cmocka_unit_test(a_signature_is_stripped_to_the_width_of_addresses),

@@ -41,6 +41,7 @@ struct process {
 
 	/* What user/record has told BPF. */
 	u32 arena_mappings;
+	u64 install_time;
 };
 
 struct process_table {

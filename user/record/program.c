@@ -152,6 +152,20 @@ void program_forget_code(struct program *program, u32 pid)
 	bpf_map_delete_elem(program->processes_fd, &pid);
 }
 
+void program_note_remap(struct program *program, u32 pid, u64 time)
+{
+	u64 *latest = &program->remap_times[pid % ARRAY_SIZE(program->remap_times)];
+
+	__atomic_store_n(latest, max(*latest, time), __ATOMIC_SEQ_CST);
+	program_forget_code(program, pid);
+}
+
+bool program_remapped_since(const struct program *program, u32 pid, u64 time)
+{
+	return __atomic_load_n(&program->remap_times[pid % ARRAY_SIZE(program->remap_times)],
+			       __ATOMIC_SEQ_CST) > time;
+}
+
 const char *program_name_address(struct program *program, u64 address)
 {
 	/* An address that has no name is printed as a number, which is not ours to show. */

@@ -17,6 +17,7 @@ struct program {
 	int processes_fd;
 	int threads_fd;
 	int arena_fd;
+	u64 remap_times[1024]; /* when a process last mapped a file, by its ID's remainder */
 };
 
 /* Loads the program and starts following forks. Sampling starts when events are attached to it. */
@@ -24,11 +25,14 @@ int program_init(struct program *program, const struct record_options *options,
 		 struct error *error);
 void program_deinit(struct program *program);
 
-/* These three may be called from any thread. */
+/* These may be called from any thread. */
 void program_add_target(struct program *program, u32 pid);
 bool program_is_target(const struct program *program, u32 pid);
 /* Sends the next sample of @pid down the cold path. */
 void program_forget_code(struct program *program, u32 pid);
+/* The same, because it mapped a file at @time. */
+void program_note_remap(struct program *program, u32 pid, u64 time);
+bool program_remapped_since(const struct program *program, u32 pid, u64 time);
 
 /* The kernel's "name" or "name [module]" for an address, or NULL. Valid until the next call. */
 const char *program_name_address(struct program *program, u64 address);

@@ -71,7 +71,7 @@ int recorder_fd(const struct recorder *recorder)
 void recorder_work(struct recorder *recorder)
 {
 	replay_batch(&recorder->replay, &recorder->intake);
-	replay_update_kernel(&recorder->replay);
+	replay_prune(&recorder->replay);
 }
 
 u64 recorder_deadline(const struct recorder *recorder)
@@ -88,6 +88,7 @@ void recorder_stop(struct recorder *recorder)
 {
 	set_stop_time(recorder, min(recorder->stop_time, now_ns()));
 	intake_stop(&recorder->intake);
+	recorder->replay.stopped = true;
 	replay_batch(&recorder->replay, &recorder->intake);
 }
 

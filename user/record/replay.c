@@ -10,14 +10,9 @@
 /* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */
 #define UNUSED_FILE_LIFETIME (10 * NSEC_PER_SEC)
 
-static void invalidate_process(struct process *process, void *context)
+static void invalidate_process(struct process *process, void *tables)
 {
-	struct replay *replay = context;
-
-	tables_uninstall(&replay->tables, process);
-	/* The image that it was seen with does not go with the new mappings. */
-	free(u64map_get_pointer(&replay->cold_images, process->pid));
-	u64map_remove(&replay->cold_images, process->pid);
+	tables_uninstall(tables, process);
 }
 
 void replay_init(struct replay *replay, const struct record_options *options,
@@ -30,7 +25,7 @@ void replay_init(struct replay *replay, const struct record_options *options,
 		.profile = profile,
 		.max_kernel_frames = min(kernel_limit, MAX_KERNEL_FRAMES),
 	};
-	process_table_init(&replay->processes, invalidate_process, replay);
+	process_table_init(&replay->processes, invalidate_process, &replay->tables);
 	tables_init(&replay->tables, program);
 	naming_init(&replay->naming, profile, program);
 }
@@ -42,9 +37,6 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
-	u64map_for_each(slot, &replay->cold_images)
-		free(slot->pointer);
-	u64map_deinit(&replay->cold_images);
 	naming_deinit(&replay->naming);
 	tables_deinit(&replay->tables);
 	process_table_deinit(&replay->processes);
@@ -89,14 +81,6 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 	vec_deinit(copy);
 }
 
-static void note_cold_image(struct replay *replay, const struct sample *sample)
-{
-	struct u64map_slot *slot = u64map_insert(&replay->cold_images, sample->pid);
-
-	free(slot->pointer);
-	slot->pointer = xmemdup(&sample->image, sizeof(sample->image));
-}
-
 /* Leaves the user stack in replay->walk, and returns the mappings that its addresses are in. */
 static const mapping_list *read_user_stack(struct replay *replay, const struct sample *sample)
 {
@@ -124,8 +108,9 @@ static const mapping_list *read_user_stack(struct replay *replay, const struct s
 	if (sample->end == WALK_COLD)
 		finish_cold_walk(replay, sample, (const void *)(frames + sample->nr_native),
 				 mappings);
-	if (sample->end == WALK_COLD && process)
-		note_cold_image(replay, sample);
+	/* Before naming, which may have symbols to read while more samples go cold. */
+	if (sample->end == WALK_COLD && process && !replay->stopped)
+		tables_install(&replay->tables, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
 	return mappings;
 }
@@ -224,24 +209,14 @@ static void forget_file(struct mapped_file *file, void *context)
 	tables_unload(context, file);
 }
 
-static void prune(struct replay *replay, u64 now)
+void replay_prune(struct replay *replay)
 {
+	u64 now = replay->batch.horizon;
+
 	if (now < replay->prune_time + PRUNE_INTERVAL)
 		return;
 	process_table_prune(&replay->processes, replay->prune_time);
 	file_table_prune(&replay->processes.files, now - min(now, UNUSED_FILE_LIFETIME),
 			 forget_file, &replay->tables);
 	replay->prune_time = now;
-}
-
-void replay_update_kernel(struct replay *replay)
-{
-	u64map_for_each(slot, &replay->cold_images) {
-		struct process *process = u64map_get_pointer(&replay->processes.by_pid, slot->key);
-
-		tables_install(&replay->tables, process, slot->pointer);
-		free(slot->pointer);
-	}
-	u64map_deinit(&replay->cold_images);
-	prune(replay, replay->batch.horizon);
 }

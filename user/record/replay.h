@@ -23,11 +23,11 @@ struct replay {
 	struct naming naming;
 	struct sample_counts counts;
 	u32 max_kernel_frames;
+	bool stopped; /* BPF has no more use for tables */
 
 	struct batch batch;
 	size_t next_event;
 	VEC(stack_copy) stack_copies; /* by CPU */
-	struct u64map cold_images;    /* of the processes that await their tables, by ID */
 	struct walk walk;
 	u64 prune_time;
 };
@@ -39,5 +39,5 @@ void replay_deinit(struct replay *replay);
 /* Plays what the intake has ready. */
 void replay_batch(struct replay *replay, struct intake *intake);
 
-/* Loads the tables that cold samples have asked for, and lets go of what has ended. */
-void replay_update_kernel(struct replay *replay);
+/* Now and then, lets go of the processes that have ended and the files that nobody maps. */
+void replay_prune(struct replay *replay);

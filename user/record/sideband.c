@@ -53,7 +53,7 @@ static void read_mmap(struct sideband *sideband, const struct mmap_record *recor
 	event->mapping = mapping_from_report(sideband->files, &report);
 	/* BPF notices when the amount of code changes, but not one library in another's place. */
 	if (event->mapping.file)
-		program_forget_code(sideband->program, record->pid);
+		program_note_remap(sideband->program, record->pid, event->time);
 }
 
 /* Returns whether the record is an event of the target. */

@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind_table.h"
@@ -58,7 +59,7 @@ static struct code_mapping describe(struct tables *tables, const struct mapping 
 	return code;
 }
 
-void tables_install(struct tables *tables, struct process *process, const struct image_id *image)
+static void install(struct tables *tables, struct process *process, const struct image_id *image)
 {
 	struct process_code code = { .image = *image };
 	VEC(struct code_mapping) list = {};
@@ -82,6 +83,20 @@ void tables_install(struct tables *tables, struct process *process, const struct
 	}
 	arena_free(&tables->arena, process->arena_mappings);
 	process->arena_mappings = code.mappings;
+}
+
+void tables_install(struct tables *tables, struct process *process, const struct sample *cold)
+{
+	u64 time = max(cold->header.time, process->read_time);
+
+	if ((process->arena_mappings && time < process->install_time) ||
+	    program_remapped_since(tables->program, process->pid, time))
+		return;
+	install(tables, process, &cold->image);
+	process->install_time = now_ns();
+	/* The intake thread may have deleted the entry just before it was written. */
+	if (program_remapped_since(tables->program, process->pid, time))
+		tables_uninstall(tables, process);
 }
 
 void tables_uninstall(struct tables *tables, struct process *process)

@@ -18,8 +18,8 @@ struct tables {
 void tables_init(struct tables *tables, struct program *program);
 void tables_deinit(struct tables *tables);
 
-/* Describes the process as it is in the table, for as long as its image is @image. */
-void tables_install(struct tables *tables, struct process *process, const struct image_id *image);
+/* Describes the process as it was at a @cold sample, unless that has been overtaken. */
+void tables_install(struct tables *tables, struct process *process, const struct sample *cold);
 void tables_uninstall(struct tables *tables, struct process *process);
 
 /* No installed process may map the file. */

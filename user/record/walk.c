@@ -70,7 +70,7 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	return true;
 }
 
-#include "bpf/unwind_step.h"
+#include "bpf/unwind_choose.h"
 
 void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
 		 const mapping_list *mappings, u32 max_depth)

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The choice of a frame's rule: the table's, mended where it is known to be wrong, or else a guess.
+ * It is compiled twice, like the step. The file that includes it also supplies these:
+ *
+ *   __u64 unwind_read_code(struct unwinder *, __u64 address)
+ *	Eight bytes of code, or 0.
+ *   bool unwind_table_rule(struct unwinder *, __u64 address, struct unwind_rule *rule)
+ *	False if a table may cover the address but is not at hand.
+ */
+#pragma once
+
+#include "bpf/unwind_step.h"
+
+UNWIND_INLINE bool follows_syscall(struct unwinder *u)
+{
+	return arch_is_syscall(unwind_read_code(u, u->state.regs.pc - ARCH_SYSCALL_SIZE));
+}
+
+/*
+ * C libraries end their tables just before the system call in clone(), since the child comes out of
+ * it on another stack, and right after the one in the signal trampoline.
+ */
+UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *rule)
+{
+	__u64 syscall = u->state.regs.pc - ARCH_SYSCALL_SIZE;
+
+	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) ||
+	    rule->kind == UNWIND_NONE)
+		return false;
+	if (rule->kind != UNWIND_SIGNAL && !u->state.regs.r[ARCH_REG_SYSCALL_RESULT])
+		rule->kind = UNWIND_OUTERMOST; /* the child */
+	return true;
+}
+
+/* Whether the frame that the rule for code with no table finds returns to @address. */
+UNWIND_INLINE bool frame_returns_to(struct unwinder *u, __u64 address)
+{
+	const struct unwind_rule rule = ARCH_RULE_NO_TABLE;
+	__u64 cfa, saved;
+
+	return !find_cfa(u, &rule, rule.kind, &cfa) &&
+	       !find_return_address(u, rule.save[UNWIND_RA], cfa, &saved) &&
+	       arch_code_address(saved, u->state.initial_sp) == address;
+}
+
+/*
+ * A function that has made a call has a link register that points into itself, where there is no
+ * table. So one that points where there is one holds the return address, and unless that has been
+ * saved, the function is a leaf without a frame: like those of arm64's vDSO.
+ */
+UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hint,
+					 struct unwind_rule *rule)
+{
+	bool frameless = hint == HINT_NO_FRAME;
+	__u64 lr;
+
+	if (ARCH_REG_LR != UNWIND_NO_REG && hint == HINT_NONE &&
+	    get_register(u, ARCH_REG_LR, &lr)) {
+		lr = arch_code_address(lr, u->state.initial_sp);
+		if (!unwind_table_rule(u, lr - 1, rule))
+			return false;
+		frameless = rule->kind != UNWIND_NONE && !frame_returns_to(u, lr);
+	}
+	*rule = frameless ? ARCH_RULE_NO_FRAME : ARCH_RULE_NO_TABLE;
+	if (hint == HINT_FP_PUSHED)
+		rule->cfa_reg = ARCH_REG_SP;
+	if (ARCH_NO_TABLE_LOSES_SP && hint != HINT_NO_FRAME)
+		rule->kind |= UNWIND_LOSES_SP;
+	return true;
+}
+
+/* A return address at the start of a function, after no code, was put there by makecontext(). */
+UNWIND_INLINE bool guess_for_caller(struct unwinder *u, struct unwind_rule *rule)
+{
+	if (!unwind_table_rule(u, u->state.regs.pc, rule))
+		return false;
+	if (rule->kind != UNWIND_NONE) {
+		*rule = (struct unwind_rule){ .kind = UNWIND_OUTERMOST };
+		return true;
+	}
+	*rule = ARCH_RULE_NO_TABLE;
+	if (ARCH_NO_TABLE_LOSES_SP)
+		rule->kind |= UNWIND_LOSES_SP;
+	return true;
+}
+
+UNWIND_INLINE bool guess_rule(struct unwinder *u, struct unwind_rule *rule)
+{
+	enum unwind_hint hint = arch_hint(unwind_read_code(u, u->state.regs.pc));
+
+	if (hint == HINT_SIGRETURN) {
+		*rule = (struct unwind_rule){ .kind = UNWIND_SIGNAL };
+		return true;
+	}
+	if (!u->state.interrupted)
+		return guess_for_caller(u, rule);
+	return rule_before_syscall(u, rule) || guess_for_interrupted(u, hint, rule);
+}
+
+UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
+{
+	enum epilogue_clue clue = EPILOGUE_MAYBE;
+
+	for (int i = 0; i < ARCH_EPILOGUE_LENGTH && clue == EPILOGUE_MAYBE; i++)
+		clue = arch_epilogue_clue(unwind_read_code(u, u->state.regs.pc + 4 * i));
+	return clue == EPILOGUE_YES;
+}
+
+UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
+{
+	if (!u->state.interrupted) {
+		if (ARCH_COROUTINE_RETURN &&
+		    unwind_read_code(u, u->state.regs.pc) == ARCH_COROUTINE_RETURN)
+			rule->kind = UNWIND_OUTERMOST;
+	} else if (ARCH_SIGRETURN_POP && rule->kind == UNWIND_SIGNAL && follows_syscall(u)) {
+		rule->cfa_offset = -ARCH_SIGRETURN_POP;
+	} else if (rule->kind == UNWIND_CFA && rule->cfa_offset && is_in_epilogue(u)) {
+		rule->cfa_reg = ARCH_REG_SP;
+		rule->cfa_offset = 0;
+	}
+}
+
+/*
+ * Finds the rule for the current frame, or returns false if its table is not at hand. A guess for
+ * an interrupted frame holds for this moment only; any other rule depends on the address alone.
+ */
+UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *rule)
+{
+	if (!unwind_table_rule(u, unwind_address(&u->state), rule))
+		return false;
+	if (rule->kind != UNWIND_NONE) {
+		mend_rule(u, rule);
+		return true;
+	}
+	if (!guess_rule(u, rule))
+		return false;
+	rule->kind |= UNWIND_GUESSED;
+	return true;
+}
