@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034
 # The guests, what they hold, and what they run.
 
-# A kernel is named by its meta-package, less "linux-image-". tests/vm/machine.sh checks in the guest
-# that the release, the page size and the trait are as given here.
+# Name, ARCH, the kernel's meta-package less "linux-image-", release, page size, QEMU's CPU, trait.
+# identity.sh checks in the guest that the release, the page size and "pauth" are true.
 readonly GUESTS='
 x86_64-6.1        x86_64   cloud-amd64           6.1   4096   qemu64      -
 x86_64-6.12       x86_64   6.12-cloud-amd64      6.12  4096   qemu64      -
@@ -24,6 +24,7 @@ declare -rA MACHINES=(
 
 readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
 	libc-bin libc6-dbg mawk mount procps sed sqlite3 util-linux)
+# I/O on brd's /dev/ram0 spends CPU time in a module.
 readonly GUEST_MODULES=(overlay brd)
 
 readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/distribution.sh

@@ -92,8 +92,17 @@ start_target() {
 	wait_until runs_program "$target" "$PROGRAMS/$1"
 }
 
+is_sampling() {
+	grep -qs '^bpfprof: sampling ' err
+}
+
+is_sampling_or_has_ended() {
+	is_sampling || { [[ -v profiler ]] && has_ended "$profiler"; }
+}
+
 wait_for_sampling() {
-	wait_until grep -qs '^bpfprof: sampling ' err
+	wait_until is_sampling_or_has_ended
+	is_sampling || fail 'bpfprof ended before it began to sample'
 }
 
 # start_profiler ARGUMENT...: return once sampling has begun. Sets $profiler.

@@ -4,7 +4,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../selftests/lib/ktap.sh"
 source "$(dirname "$0")/guests.sh"
-load_guest "$GUEST"
+load_guest "${GUEST:?}"
 
 kernel_release() {
 	expect_equal 'the release' "$(uname -r | cut -d . -f 1,2)" "$1"
