@@ -66,9 +66,9 @@ struct unwind_regs {
 /* What the code at an address shows of its frame, where no table covers it. */
 enum unwind_hint {
 	HINT_NONE,
-	HINT_NO_FRAME,	/* a first or last instruction: the frame is as the call left it */
-	HINT_SIGRETURN, /* the trampoline that a signal handler returns to */
-	HINT_FP_PUSHED, /* the frame record is at the stack pointer, and FP is still the caller's */
+	HINT_NO_FRAME,	  /* a first or last instruction: the frame is as the call left it */
+	HINT_SIGRETURN,	  /* the trampoline that a signal handler returns to */
+	HINT_SAVED_AT_SP, /* the return address is saved, and the stack pointer leads to it */
 };
 
 /* What an instruction says of whether the frame has been popped, where tables do not say. */

@@ -17,6 +17,12 @@ UNWIND_INLINE bool follows_syscall(struct unwinder *u)
 	return arch_is_syscall(unwind_read_code(u, u->state.regs.pc - ARCH_SYSCALL_SIZE));
 }
 
+/* Meaningful only where the code is known to be that of clone(). */
+UNWIND_INLINE bool is_new_thread(struct unwinder *u)
+{
+	return !u->state.regs.r[ARCH_REG_SYSCALL_RESULT] && follows_syscall(u);
+}
+
 /*
  * C libraries end their tables just before the system call in clone(), since the child comes out of
  * it on another stack, and right after the one in the signal trampoline.
@@ -28,8 +34,8 @@ UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *r
 	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) ||
 	    rule->kind == UNWIND_NONE)
 		return false;
-	if (rule->kind != UNWIND_SIGNAL && !u->state.regs.r[ARCH_REG_SYSCALL_RESULT])
-		rule->kind = UNWIND_OUTERMOST; /* the child */
+	if (rule->kind != UNWIND_SIGNAL && is_new_thread(u))
+		rule->kind = UNWIND_OUTERMOST;
 	return true;
 }
 
@@ -63,8 +69,10 @@ UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hi
 		frameless = rule->kind != UNWIND_NONE && !frame_returns_to(u, lr);
 	}
 	*rule = frameless ? ARCH_RULE_NO_FRAME : ARCH_RULE_NO_TABLE;
-	if (hint == HINT_FP_PUSHED)
+	if (hint == HINT_SAVED_AT_SP) {
+		rule->kind = is_new_thread(u) ? UNWIND_OUTERMOST : UNWIND_CFA;
 		rule->cfa_reg = ARCH_REG_SP;
+	}
 	if (ARCH_NO_TABLE_LOSES_SP && hint != HINT_NO_FRAME)
 		rule->kind |= UNWIND_LOSES_SP;
 	return true;

@@ -235,5 +235,5 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 		return WALK_ENTRY;
 
 	end = leave_call(u, rule, kind, guessed);
-	return end && guessed ? WALK_NO_TABLE : end;
+	return guessed && end != WALK_ON && end != WALK_ENTRY ? WALK_NO_TABLE : end;
 }

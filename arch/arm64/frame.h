@@ -58,7 +58,7 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	    insn == 0xd503245f || (insn & 0xffc07fff) == 0xa9807bfd)
 		return HINT_NO_FRAME;
 	if (insn == 0x910003fd) /* mov x29, sp */
-		return HINT_FP_PUSHED;
+		return HINT_SAVED_AT_SP;
 	return HINT_NONE;
 }
 

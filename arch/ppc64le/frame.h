@@ -54,6 +54,9 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	/* blr; mflr r0; and addis r2, r12, n, with which a global entry point finds its TOC */
 	if (insn == 0x4e800020 || insn == 0x7c0802a6 || insn >> 16 == 0x3c4c)
 		return HINT_NO_FRAME;
+	/* ld r9, 16(r1); mtlr r9: after the scv in glibc's clone(), which overwrites LR */
+	if (code == 0x7d2803a6e9210010)
+		return HINT_SAVED_AT_SP;
 	return HINT_NONE;
 }
 

@@ -58,7 +58,7 @@ static inline enum unwind_hint arch_hint(__u64 code)
 		return HINT_NO_FRAME;
 	/* mov %rsp, %rbp, in either encoding */
 	if ((code & 0xffffff) == 0xe58948 || (code & 0xffffff) == 0xec8b48)
-		return HINT_FP_PUSHED;
+		return HINT_SAVED_AT_SP;
 	return HINT_NONE;
 }
 
