@@ -79,6 +79,13 @@ kptr_restrict_hides_no_names() {
 	expect_named_kernel_frames
 }
 
+a_module_loaded_during_the_run_is_named() {
+	record -- sh -c "modprobe brd rd_nr=1 rd_size=65536 &&
+		for i in 1 2 3 4 5 6; do dd if=/dev/zero of=/dev/ram0 bs=1M count=64 oflag=direct; done"
+	keep_stacks ';submit_bio_noacct_nocheck_\[k\];'
+	expect_share 80 100 ';brd_[a-z_]+_\[k\](;|$)'
+}
+
 root_passes_any_perf_event_paranoid() {
 	set_sysctl perf_event_paranoid 4
 	profile chain-pie 300
@@ -130,7 +137,8 @@ capabilities_under_a_stricter_perf_event_paranoid() {
 }
 
 for case in a_CPU_is_offline a_CPU_comes_online a_CPU_goes_and_comes_back \
-	kptr_restrict_hides_no_names root_passes_any_perf_event_paranoid a_lowered_rate_limit \
+	kptr_restrict_hides_no_names a_module_loaded_during_the_run_is_named \
+	root_passes_any_perf_event_paranoid a_lowered_rate_limit \
 	a_rate_limit_lowered_during_the_run two_capabilities_for_a_command \
 	one_more_for_the_process_of_another_user capabilities_under_a_stricter_perf_event_paranoid; do
 	check_and_restore $case
