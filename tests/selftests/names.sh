@@ -38,7 +38,7 @@ no_symbol_versions() {
 separator_in_a_process_name() {
 	cp "$PROGRAMS/chain" $'a b;c\td'
 	record -- ./$'a b;c\td' "$(ms 300)"
-	expect_nearly_all '^a b:c\?d;_start;'
+	expect_nearly_all "^a b:c\\?d;(_start|$ENTRY);"
 }
 
 check exported_function_of_a_stripped_program

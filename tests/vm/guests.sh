@@ -27,13 +27,15 @@ readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils find
 # I/O on brd's /dev/ram0 spends CPU time in a module.
 readonly GUEST_MODULES=(overlay brd)
 
-readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/distribution.sh
-	tests/selftests/names.sh tests/selftests/targets.sh tests/vm/selftests/*.sh'
+readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
+	tests/selftests/distribution.sh tests/selftests/names.sh tests/selftests/targets.sh
+	tests/vm/selftests/*.sh'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 # These cases profile programs that GUEST_PACKAGES does not have.
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads)$'
 
-readonly GUEST_RATE=499 GUEST_TIME_SCALE=2
+# As many samples as on a real machine, over a time in which an emulated program's start is small.
+readonly GUEST_RATE=199 GUEST_TIME_SCALE=5
 
 guest_names() {
 	awk 'NF { print $1 }' <<<"$GUESTS"

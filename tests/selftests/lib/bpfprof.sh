@@ -33,9 +33,13 @@ if [[ ! -x $BPFPROF || ! -f $PROGRAMS/manifest ]]; then
 	exit 1
 fi
 
+# On ppc64le, _start branches to __libc_start_main and leaves no frame.
+ENTRY='_start;__libc_start_main'
+[[ $(uname -m) != ppc64le ]] || ENTRY=__libc_start_main
+
 # shellcheck disable=SC2034 # These are for the scripts.
 readonly \
-	MAIN='^[^;]+;_start;__libc_start_main;([^;]+;)*main' \
+	MAIN="^[^;]+;$ENTRY;([^;]+;)*main" \
 	SPIN='spin(;|$)' \
 	TRUNCATED='^[^;]+;\[truncated\]' \
 	KERNEL_FRAMES='(;[^;]+_\[k\])+$' \

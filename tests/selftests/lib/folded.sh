@@ -91,6 +91,7 @@ expect_entry_points() {
 	local named='_start|_dl_start_user|_*clone3?|thread_start'
 	local unnamed='[^;]+\+0x[0-9a-f]+;(__libc_start_main|_dl_start|_dl_init)'
 
+	[[ $ENTRY != __libc_start_main ]] || named+="|$ENTRY"
 	keep_user_stacks
 	expect_share 99.5 100 "^[^;]+;($named|$unnamed)(;|\$)"
 }
