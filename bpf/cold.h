@@ -31,18 +31,38 @@ static __always_inline __u64 stack_left(struct unwinder *u, struct task_struct *
 	return u->word - sp < MAX_COLD_STACK ? u->word - sp : MAX_COLD_STACK;
 }
 
-static long send_page(__u32 index, struct unwinder **context)
+/* Stack copies may not crowd out samples: a short stack is better than none. */
+static __always_inline bool ring_has_room(void)
+{
+	return bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + sizeof(struct stack_page) <=
+	       settings.ring_size / 4 * 3;
+}
+
+static __always_inline bool send_page(struct stack_page *page)
+{
+	return !bpf_probe_read_user(page->bytes, sizeof(page->bytes), (void *)page->address) &&
+	       !bpf_ringbuf_output(&ring, page, sizeof(*page), BPF_RB_NO_WAKEUP);
+}
+
+/* The untouched pages of a large frame are absent, and the callers lie beyond them. */
+static long send_going_up(__u32 index, struct unwinder **context)
 {
 	struct stack_page *page = &(*context)->window;
 
-	/* Stack copies may not crowd out samples: a short stack is better than none. */
-	if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + sizeof(*page) >
-	    settings.ring_size / 4 * 3)
+	if (!ring_has_room())
 		return 1;
-	/* The untouched pages of a large frame are absent, and the callers lie beyond them. */
-	if (!bpf_probe_read_user(page->bytes, sizeof(page->bytes), (void *)page->address))
-		bpf_ringbuf_output(&ring, page, sizeof(*page), BPF_RB_NO_WAKEUP);
+	send_page(page);
 	page->address += sizeof(page->bytes);
+	return 0;
+}
+
+static long send_going_down(__u32 index, struct unwinder **context)
+{
+	struct stack_page *page = &(*context)->window;
+
+	if (!ring_has_room() || !send_page(page))
+		return 1;
+	page->address -= sizeof(page->bytes);
 	return 0;
 }
 
@@ -52,6 +72,8 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	struct unwinder *u = &scratch->unwinder;
 	struct unwind_state *state = sample_room(scratch, WORDS(*state));
 	__u64 sp = u->state.regs.r[ARCH_REG_SP], size;
+	__u64 signal_stack_left = task->sas_ss_sp + task->sas_ss_size - sp;
+	bool in_handler = signal_stack_left < task->sas_ss_size;
 
 	/* These may be saved in frames that have been left behind. */
 	unwind_load(u, UNWIND_FP, ARCH_REG_FP);
@@ -63,6 +85,16 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	u->window.header = scratch->sample.header;
 	u->window.header.type = RECORD_STACK_PAGE;
 	u->window.address = (sp - ARCH_RED_ZONE) & -STACK_PAGE_SIZE;
-	size = sp - u->window.address + stack_left(u, task, sp, thread_pointer);
-	bpf_loop(size / STACK_PAGE_SIZE + 1, send_page, &u, 0);
+	size = sp - u->window.address +
+	       (in_handler ? signal_stack_left : stack_left(u, task, sp, thread_pointer));
+	bpf_loop((size < MAX_COLD_STACK ? size : MAX_COLD_STACK) / STACK_PAGE_SIZE + 1,
+		 send_going_up, &u, 0);
+	if (!in_handler)
+		return;
+
+	/* The code that the signal interrupted is on the thread's own stack, at a depth not yet
+	 * known. */
+	u->window.address =
+		(task->pid == task->tgid ? u->state.initial_sp : thread_pointer) & -STACK_PAGE_SIZE;
+	bpf_loop(MAX_COLD_STACK / 4 / STACK_PAGE_SIZE, send_going_down, &u, 0);
 }

@@ -46,6 +46,8 @@ struct task_struct {
 	struct pid *thread_pid;
 	__u64 start_time;
 	char comm[TASK_NAME_SIZE];
+	unsigned long sas_ss_sp;
+	unsigned long sas_ss_size;
 	__u64 self_exec_id;
 	struct thread_struct thread;
 };

@@ -148,7 +148,7 @@ struct sample {
 #define STACK_PAGE_SIZE 4096
 #define MAX_COLD_STACK (1U << 20)
 
-/* Sent ahead of a cold sample, with the same CPU and time, in rising order of address. */
+/* Sent ahead of a cold sample, with the same CPU and time. */
 struct stack_page {
 	struct record_header header;
 	__u64 address;

@@ -19,6 +19,7 @@ signal_handler() {
 	profile handler 400 "$1"
 	# The kernel's trampoline may show as a frame.
 	expect_nearly_all "$MAIN;outer;inner;interrupted;([^;]+;)?handler;$SPIN"
+	expect_none "$TRUNCATED;.*;handler;spin"
 }
 
 # Its stack lies in main's frame, whose frame pointer a guess would follow.

@@ -35,7 +35,7 @@ readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads)$'
 
 # As many samples as on a real machine, over a time in which an emulated program's start is small.
-readonly GUEST_RATE=199 GUEST_TIME_SCALE=5
+readonly GUEST_RATE=331 GUEST_TIME_SCALE=3
 
 guest_names() {
 	awk 'NF { print $1 }' <<<"$GUESTS"

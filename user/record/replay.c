@@ -67,8 +67,10 @@ static stack_copy *stack_copy_for(struct replay *replay, const struct record_hea
 static void keep_stack_page(struct replay *replay, const struct stack_page *page)
 {
 	stack_copy *copy = stack_copy_for(replay, &page->header);
+	size_t at = partition_point(copy->count, i, copy->items[i].address < page->address);
+	bool is_known = at < copy->count && copy->items[at].address == page->address;
 
-	vec_append(copy, page, 1);
+	*vec_splice(copy, at, is_known, 1) = *page;
 }
 
 static void finish_cold_walk(struct replay *replay, const struct sample *sample,

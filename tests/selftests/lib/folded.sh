@@ -39,7 +39,10 @@ expect_share() {
 }
 
 # The usual bar. The other 3% are for a program's start and end.
+# Emulation makes those many times longer, so there the ones that are whole are not counted.
 expect_nearly_all() {
+	[[ ${IN_GUEST:-} != 1 ]] ||
+		drop_stacks '^[^;]+((;[^;]+_\[k\])+$|;(_start|[^;]+\+0x[0-9a-f]+);(_dl_start|_dl_init)(;|$))'
 	expect_share 97 100 "$1"
 }
 
