@@ -4,10 +4,11 @@
 triple = $(shell sed -n 's/^TRIPLE := //p' arch/$(1)/arch.mk)
 cross_compiler = $(if $(filter $(1),$(HOST_ARCH)),,gcc-$(subst _,-,$(call triple,$(1))))
 
-PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev zlib1g-dev
+PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev libiberty-dev liblzma-dev \
+	zlib1g-dev
 PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
-	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps
+	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf
 PACKAGES_static := $(call cross_compiler,$(ARCH))

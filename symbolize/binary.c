@@ -26,6 +26,7 @@ struct binary {
 	char *path;
 	int fd; /* -1 for an image */
 	const void *image;
+	struct debug_search search;
 	u64 size;
 	u64 modified;
 	u64 fingerprint;
@@ -123,6 +124,7 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 	struct binary *binary = xmalloc(sizeof(*binary));
 
 	*binary = (struct binary){ .path = xstrdup(name), .fd = -1, .image = image, .size = size };
+	binary->search.root_fd = -1;
 	return binary;
 }
 
@@ -138,12 +140,13 @@ static u64 fingerprint(int fd)
 	return hash_bytes(page, sizeof(page));
 }
 
-struct binary *binary_open(int fd, const char *path)
+struct binary *binary_open(int fd, const char *path, struct debug_search search)
 {
 	struct binary *binary = binary_from_memory(NULL, 0, path);
 	struct stat st;
 
 	binary->fd = fd;
+	binary->search = search;
 	if (!fstat(fd, &st)) {
 		binary->size = st.st_size;
 		binary->modified = timespec_ns(st.st_mtim);
@@ -156,8 +159,8 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
-	for (size_t i = 0; i < NR_FACTS; i++)
-		facts[i].forget(binary);
+	binary_forget(binary);
+	close_fd(&binary->search.root_fd);
 	close_fd(&binary->fd);
 	free(binary->path);
 	free(binary);
@@ -225,4 +228,28 @@ struct function binary_function_at(struct binary *binary, u64 address)
 	if (!symbol_table_find(&binary->symbols, address, &function) && unwind)
 		unwind_table_function_at(unwind, address, &function.start, &end);
 	return function;
+}
+
+void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location)
+{
+	struct function function = binary_function_at(binary, address);
+
+	location->start = function.start;
+	location->count = 1;
+	location->frames[0] = (struct source_frame){ .name = function.name };
+}
+
+size_t binary_memory(const struct binary *binary)
+{
+	return (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
+	       binary->symbols.names.capacity +
+	       binary->symbols.ranges.capacity * sizeof(struct symbol_range);
+}
+
+void binary_forget(struct binary *binary)
+{
+	for (size_t i = 0; i < NR_FACTS; i++) {
+		facts[i].forget(binary);
+		binary->tried[i] = false;
+	}
 }

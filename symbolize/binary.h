@@ -8,13 +8,19 @@
  */
 #pragma once
 
-#include "base/types.h"
+#include "symbolize/location.h"
 
 struct binary;
 struct unwind_table;
 
+/* Where debug files are looked for, besides our own /usr/lib/debug. */
+struct debug_search {
+	int root_fd;		 /* O_PATH, the root that @path is in; -1 for our own. Taken over */
+	const char *const *dirs; /* --debug-dir, NULL-terminated or NULL; outlives the binary */
+};
+
 /* Takes over @fd, a regular file. It is not used once it has changed. */
-struct binary *binary_open(int fd, const char *path);
+struct binary *binary_open(int fd, const char *path, struct debug_search search);
 
 /* For the vDSO. @image must outlive the result. */
 struct binary *binary_from_memory(const void *image, size_t size, const char *name);
@@ -32,6 +38,15 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 
 /* NULL if the file has none, or is for another architecture. */
 const struct unwind_table *binary_unwind_table(struct binary *binary);
+
+/* Names the function at @address and those inlined there, and with @lines, their places too. */
+void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location);
+
+/* Bytes held for the facts read so far. */
+size_t binary_memory(const struct binary *binary);
+
+/* Drops the facts, and with them every table and name given out. They are read again on demand. */
+void binary_forget(struct binary *binary);
 
 /* The function that an address is in. */
 struct function {

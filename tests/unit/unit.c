@@ -109,7 +109,7 @@ struct binary *open_binary(const char *path)
 	expect(fd >= 0, "cannot open %s", path);
 	log_set_handler(count_warning, LOG_WARNING);
 	nr_warnings = 0;
-	return binary_open(fd, path);
+	return binary_open(fd, path, (struct debug_search){ .root_fd = -1 });
 }
 
 void remove_section_headers(const char *path)
