@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 /* What runs in the kernel at each tick: filter, take both stacks, send them. */
 #include "bpf/cold.h"
+#include "bpf/command_line.h"
 #include "bpf/target.h"
 
 /* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
 struct bpf_perf_event_data {
 	struct pt_regs regs;
+	__u64 sample_period;
 };
 
 /* Kernel threads and io_uring workers never had a user stack; exec and exit take it away. */
@@ -24,22 +26,56 @@ static __always_inline void copy_name(char *name, struct task_struct *task)
 }
 
 static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
-					 __u32 cpu, __u32 pid, __u32 tid)
+					 __u32 pid, __u32 tid, __u64 time)
 {
 	struct task_struct *leader = task->group_leader;
 	struct sample *sample = &scratch->sample;
 	struct mm_struct *mm = task->mm;
 
 	*sample = (struct sample){
-		.header = { RECORD_SAMPLE, cpu, bpf_ktime_get_ns() },
+		.header = { RECORD_SAMPLE, bpf_get_smp_processor_id(), time },
 		.pid = pid,
 		.tid = tid,
 		.image = { leader->start_time, task->self_exec_id, mm->exec_vm, mm->start_stack },
 		.end = WALK_NO_STACK,
 	};
+	if (settings.cgroups)
+		sample->cgroup = task->cgroups->dfl_cgrp->kn->id;
 	copy_name(sample->process_name, leader);
 	copy_name(sample->thread_name, task);
 	scratch->nr_words = 0;
+}
+
+/*
+ * Page faults and context switches can come a million times a second. The first few of each 8 ms
+ * are all sampled, and then ever fewer, down to one in 61. Each stands for those that were passed
+ * over.
+ */
+static __always_inline __u64 thin_out(struct thinning *thinning, __u64 time)
+{
+	__u32 stride, weight;
+
+	if (thinning->interval != time >> 23) {
+		thinning->interval = time >> 23;
+		thinning->events = 0;
+	}
+	stride = 1 + thinning->events++ / 16;
+	weight = ++thinning->passed;
+	if (weight < stride && weight < 61)
+		return 0;
+	thinning->passed = 0;
+	return weight;
+}
+
+/* 0 if there is to be no sample. */
+static __always_inline __u64 weigh(struct scratch *scratch, struct bpf_perf_event_data *ctx,
+				   __u64 time)
+{
+	if (time >= globals.stop_time)
+		return 0;
+	if (settings.weighing == WEIGH_THINNED)
+		return thin_out(&scratch->thinning, time);
+	return settings.weighing == WEIGH_PERIOD ? ctx->sample_period : 1;
 }
 
 static __always_inline void take_kernel_stack(struct scratch *scratch, void *ctx)
@@ -103,6 +139,7 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	struct task_struct *task = bpf_get_current_task_btf();
 	__u32 pid = process_id(task), tid, cpu;
 	struct scratch *scratch;
+	__u64 time, weight;
 
 	if (!is_target(pid))
 		return 0;
@@ -113,10 +150,15 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	scratch = bpf_map_lookup_elem(&scratches, &cpu);
 	if (!scratch)
 		return 0;
-
-	begin_sample(scratch, task, cpu, pid, tid);
-	if (scratch->sample.header.time >= globals.stop_time)
+	time = bpf_ktime_get_ns();
+	weight = weigh(scratch, ctx, time);
+	if (!weight)
 		return 0;
+
+	begin_sample(scratch, task, pid, tid, time);
+	scratch->sample.weight = weight;
+	if (settings.command_lines && has_user_stack(task))
+		tell_command_line(scratch, task);
 	if (settings.kernel_stacks && !arch_user_mode(&ctx->regs))
 		take_kernel_stack(scratch, ctx);
 	if (settings.user_stacks && has_user_stack(task))

@@ -54,6 +54,15 @@ struct unwinder {
 
 struct scratch {
 	struct unwinder unwinder;
+	struct {
+		struct process_note note;
+		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];
+	} command_line;
+	struct thinning {
+		__u64 interval; /* the time, without its low bits */
+		__u32 events;	/* in that interval */
+		__u32 passed;	/* over, since the last sample */
+	} thinning;
 	__u64 nr_words;	      /* in use behind the sample */
 	struct sample sample; /* last, and followed by settings.sample_words */
 };

@@ -9,13 +9,24 @@
 #define MAX_KERNEL_FRAMES 127
 #define MAX_SYMBOL_SIZE 640 /* a kernel symbol with its module */
 
+enum weighing {
+	WEIGH_SAMPLES,
+	WEIGH_PERIOD,  /* the events since the last sample, as the kernel counted them */
+	WEIGH_THINNED, /* the program runs for every event, and samples fewer as they come faster */
+};
+
 /* Constant once the program is loaded, so the verifier drops the code that they rule out. */
 struct settings {
+	__u64 cgroup;	/* the ID of the cgroup that is the target, or 0 */
+	__u32 weighing; /* enum weighing */
 	__u32 max_depth;
 	__u32 sample_words; /* the room behind a struct sample */
 	__u32 ring_size;
 	bool kernel_stacks;
 	bool user_stacks;
+	bool command_lines;
+	bool cgroups;
+	bool everything;
 	bool follow_children;
 	bool chosen_threads; /* a target's threads count only if they are in the threads map */
 };
@@ -113,6 +124,8 @@ struct native_frame {
 enum record_type {
 	RECORD_SAMPLE,
 	RECORD_STACK_PAGE,
+	RECORD_COMMAND_LINE,
+	RECORD_MOVED, /* into the target or out of it, so its side-band records have a hole */
 };
 
 struct record_header {
@@ -135,6 +148,8 @@ struct sample {
 	char process_name[TASK_NAME_SIZE];
 	char thread_name[TASK_NAME_SIZE];
 	struct image_id image;
+	__u64 weight;
+	__u64 cgroup;
 	__u64 as_of; /* of the process_code that the walk used */
 	__u16 nr_kernel;
 	__u16 nr_native;
@@ -153,4 +168,13 @@ struct stack_page {
 	struct record_header header;
 	__u64 address;
 	__u8 bytes[STACK_PAGE_SIZE];
+};
+
+#define MAX_COMMAND_LINE 4096
+
+/* Word of a process. For RECORD_COMMAND_LINE, @size bytes of arguments follow. */
+struct process_note {
+	struct record_header header;
+	__u32 pid;
+	__u32 size;
 };

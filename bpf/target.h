@@ -4,6 +4,8 @@
 
 #include "bpf/maps.h"
 
+#define MAX_CGROUP_DEPTH 64
+
 static __u32 own_level;
 static struct pid_namespace *own_namespace;
 
@@ -54,7 +56,7 @@ static __always_inline __u64 *target_word(__u32 pid)
 
 static __always_inline bool is_target(__u32 pid)
 {
-	return *target_word(pid) >> pid % 64 & 1;
+	return settings.everything ? pid != 0 : *target_word(pid) >> pid % 64 & 1;
 }
 
 static __always_inline void set_target(__u32 pid, bool member)
@@ -67,6 +69,39 @@ static __always_inline void set_target(__u32 pid, bool member)
 		__sync_fetch_and_and(target_word(pid), ~bit);
 }
 
+static __always_inline bool is_in_target_cgroup(struct task_struct *task)
+{
+	struct cgroup *cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
+
+	for (int i = 0; cgroup && i < MAX_CGROUP_DEPTH; i++) {
+		if (BPF_CORE_READ(cgroup, kn, id) == settings.cgroup)
+			return true;
+		cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
+	}
+	return false;
+}
+
+static __always_inline void follow_cgroup(struct task_struct *task, __u32 pid, bool was_member)
+{
+	struct process_note note = { { RECORD_MOVED, 0, bpf_ktime_get_ns() }, pid, 0 };
+	bool member = is_in_target_cgroup(task);
+
+	set_target(pid, member);
+	if (member != was_member)
+		bpf_ringbuf_output(&ring, &note, sizeof(note), BPF_RB_NO_WAKEUP);
+}
+
+SEC("tp_btf/cgroup_attach_task")
+int on_cgroup_move(__u64 *args)
+{
+	struct task_struct *task = (void *)args[2];
+	__u32 pid = process_id(task);
+
+	if (pid)
+		follow_cgroup(task->group_leader, pid, is_target(pid));
+	return 0;
+}
+
 /*
  * A new process gets its parent's membership. That also clears the bit of an earlier process with
  * the same ID, so nothing has to happen at exit.
@@ -75,14 +110,16 @@ SEC("tp_btf/task_newtask")
 int on_fork(__u64 *args)
 {
 	struct task_struct *child = (void *)args[0];
-	__u32 pid;
+	__u32 pid = child->pid == child->tgid ? thread_id(child) : 0;
+	bool parent_is_member;
 
-	if (child->pid != child->tgid)
+	if (!pid)
 		return 0;
-	pid = thread_id(child);
-	if (pid)
-		set_target(pid, settings.follow_children &&
-					is_target(process_id(bpf_get_current_task_btf())));
+	parent_is_member = is_target(process_id(bpf_get_current_task_btf()));
+	if (settings.cgroup)
+		follow_cgroup(child, pid, parent_is_member);
+	else
+		set_target(pid, settings.follow_children && parent_is_member);
 	return 0;
 }
 

@@ -12,6 +12,7 @@ struct pt_regs {
 	__u64 orig_gpr3;
 	__u64 ctr;
 	__u64 link;
+	__u64 rest[7];
 };
 
 struct thread_struct {

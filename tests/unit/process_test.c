@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "process/cgroup.h"
 #include "process/process.h"
 #include "unit.h"
 
@@ -90,6 +91,10 @@ static void count_invalidation(struct process *process, void *count)
 	++*(int *)count;
 }
 
+static void ignore(struct process *process, void *context)
+{
+}
+
 #define APPLY(table, ...) process_table_apply(table, &(struct process_event){ __VA_ARGS__ })
 
 static bool has_code_at(struct process_table *table, u32 pid, u64 time, u64 address)
@@ -105,7 +110,8 @@ static void fork_copies_and_exec_clears(void **state)
 	struct process_table table;
 	int invalidations = 0;
 
-	process_table_init(&table, count_invalidation, &invalidations);
+	process_table_init(
+		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
 	APPLY(&table, 1, PROCESS_EXEC, parent, {});
 	APPLY(&table, 2, PROCESS_MMAP, parent, .mapping = { .start = 10, .end = 20 });
 	APPLY(&table, 3, PROCESS_FORK, child, .parent = parent);
@@ -131,7 +137,8 @@ static void nothing_is_believed_across_a_gap(void **state)
 	struct process_table table;
 	int invalidations = 0;
 
-	process_table_init(&table, count_invalidation, &invalidations);
+	process_table_init(
+		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
 	APPLY(&table, 1, PROCESS_EXEC, old, {});
 	APPLY(&table, 10, PROCESS_GAP, 0, .gap_end = 20);
 	APPLY(&table, 15, PROCESS_EXEC, during, {});
@@ -152,7 +159,8 @@ static void a_late_reading_must_be_of_the_sampled_program(void **state)
 	u64 time = now_ns();
 
 	assert_true(procfs_stat(getpid(), &stat));
-	process_table_init(&table, count_invalidation, &invalidations);
+	process_table_init(
+		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
 	assert_null(process_at(&table, getpid(), time, stat.initial_sp + 16));
 
 	process = process_at(&table, getpid(), time, stat.initial_sp);
@@ -199,6 +207,17 @@ static void a_name_cannot_forge_a_stat_line(void **state)
 	assert_false(procfs_parse_stat("9 (a) S 77", &stat));
 }
 
+static void cgroups_that_are_named_after_a_container(void **state)
+{
+	assert_int_equal(cgroup_name_matches("4f2a", "4f2a"), 2);
+	assert_int_equal(cgroup_name_matches("cri-containerd-4f2a.scope", "4f2a"), 2);
+	assert_int_equal(cgroup_name_matches("pod1.slice:cri-containerd:4f2a9c", "4f2a"), 1);
+	assert_int_equal(cgroup_name_matches("docker-4f2a9c.scope", "4f2a"), 1);
+	assert_int_equal(cgroup_name_matches("docker-9c4f2a.scope", "4f2a"), 0);
+	assert_int_equal(cgroup_name_matches("libpod-conmon-4f2a.scope", "4f2a"), 0);
+	assert_int_equal(cgroup_name_matches("dbus.service", "db"), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -209,6 +228,7 @@ int main(void)
 		cmocka_unit_test(nothing_is_believed_across_a_gap),
 		cmocka_unit_test(a_late_reading_must_be_of_the_sampled_program),
 		cmocka_unit_test(maps_lines),
+		cmocka_unit_test(cgroups_that_are_named_after_a_container),
 		cmocka_unit_test(a_name_cannot_forge_a_stat_line),
 	};
 

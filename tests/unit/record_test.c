@@ -59,7 +59,7 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 	struct walk walk = {};
 	int items[2] = {};
 
-	process_table_init(&table, ignore, NULL);
+	process_table_init(&table, (struct process_hooks){ ignore, ignore, NULL }, NULL);
 	process = process_table_read(&table, getpid());
 	capture.state.initial_sp = process->initial_sp;
 	sigaction(SIGUSR1, &action, NULL);

@@ -7,8 +7,10 @@
 static void add(struct profile *profile, const char *process, u32 tid, const char *frames,
 		u64 weight)
 {
-	struct thread thread = { 1, tid, profile_add_string(profile, process),
-				 profile_add_string(profile, "worker") };
+	struct thread thread = { .pid = 1,
+				 .tid = tid,
+				 .process_name = profile_add_string(profile, process),
+				 .name = profile_add_string(profile, "worker") };
 	char *copy __free = xstrdup(frames);
 	u32 stack = EMPTY_STACK;
 	char *rest = copy;

@@ -72,13 +72,19 @@ int reopen_regular(int path_fd)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
-int open_regular_in(int root_fd, const char *path)
+int open_path_in(int root_fd, const char *path)
 {
 	struct open_how how = {
 		.flags = O_PATH | O_CLOEXEC,
 		.resolve = root_fd == AT_FDCWD ? 0 : RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
 	};
-	int path_fd __close = (int)syscall(SYS_openat2, root_fd, path, &how, sizeof(how));
+
+	return (int)syscall(SYS_openat2, root_fd, path, &how, sizeof(how));
+}
+
+int open_regular_in(int root_fd, const char *path)
+{
+	int path_fd __close = open_path_in(root_fd, path);
 
 	return path_fd < 0 ? -1 : reopen_regular(path_fd);
 }

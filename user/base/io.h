@@ -45,7 +45,8 @@ long read_number(const char *path, long otherwise);
 int reopen_regular(int path_fd);
 
 /*
- * Opens a regular file for reading as if @root_fd were the root, so that no link leads out of it.
- * AT_FDCWD stands for our own root and working directory.
+ * These open as if @root_fd were the root, so that no link leads out of it. AT_FDCWD stands for our
+ * own root and working directory. One gives an O_PATH descriptor, the other a regular file to read.
  */
+int open_path_in(int root_fd, const char *path);
 int open_regular_in(int root_fd, const char *path);

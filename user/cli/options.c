@@ -9,6 +9,7 @@
 #define DEFAULT_FREQUENCY 99
 #define DEFAULT_COMMAND_FREQUENCY 997
 #define DEFAULT_MAX_DEPTH 1024
+#define DEFAULT_MEMORY_LIMIT (256 * MiB)
 
 static int set_pids(struct options *options, const char *value, struct error *error)
 {
@@ -18,6 +19,52 @@ static int set_pids(struct options *options, const char *value, struct error *er
 static int set_tids(struct options *options, const char *value, struct error *error)
 {
 	return parse_ids(value, &options->record.tids, error);
+}
+
+static int set_cgroup(struct options *options, const char *value, struct error *error)
+{
+	options->record.cgroup = value;
+	return *value ? 0 : error_set(error, EINVAL, "expected a path");
+}
+
+static int set_container(struct options *options, const char *value, struct error *error)
+{
+	options->record.container = value;
+	return *value ? 0 : error_set(error, EINVAL, "expected a container's ID");
+}
+
+static int set_event(struct options *options, const char *value, struct error *error)
+{
+	return event_by_name(value, &options->record.event, error);
+}
+
+static int set_period(struct options *options, const char *value, struct error *error)
+{
+	return parse_count(value, 1, 1ULL << 48, &options->record.event_period, error);
+}
+
+static int set_memory_limit(struct options *options, const char *value, struct error *error)
+{
+	return parse_size(value, 1024 * GiB, &options->record.memory_limit, error);
+}
+
+static int add_debug_dir(struct options *options, const char *value, struct error *error)
+{
+	vec_push(&options->record.debug_dirs, value);
+	return 0;
+}
+
+static int set_group_by(struct options *options, const char *value, struct error *error)
+{
+	static const char *const names[] = { [GROUP_BY_NAME] = "name",
+					     [GROUP_BY_PID] = "pid",
+					     [GROUP_BY_CMDLINE] = "cmdline",
+					     [GROUP_BY_CGROUP] = "cgroup",
+					     NULL };
+	int choice = parse_choice(value, names, error);
+
+	options->view.group_by = choice;
+	return min(choice, 0);
 }
 
 static int set_duration(struct options *options, const char *value, struct error *error)
@@ -75,6 +122,10 @@ static const struct option_spec specs[] = {
 	{ "pid", 'p', "PID[,PID...]", "these processes, with their threads and descendants",
 	  .set = set_pids },
 	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids },
+	{ "cgroup", 0, "PATH", "this cgroup v2, and those below it", .set = set_cgroup },
+	{ "container", 0, "ID", "the cgroup that is named after this container",
+	  .set = set_container },
+	{ "all", 'a', NULL, "everything in this PID namespace and below it", FLAG(record.all) },
 	{ "no-children", 0, NULL, "leave out descendants", FLAG(no_children) },
 	{ "as-root", 0, NULL, "under sudo, run COMMAND as root and not as yourself",
 	  FLAG(as_root) },
@@ -86,15 +137,27 @@ static const struct option_spec specs[] = {
 	  .set = set_frequency },
 	{ "interval", 0, "TIME", "time between samples, with its unit: 500us",
 	  .set = set_interval },
+	{ "event", 'e', "NAME",
+	  "cpu-clock (default), cycles, instructions, cache-misses,\n"
+	  "branch-misses, page-faults, context-switches",
+	  .set = set_event },
+	{ "period", 'c', "N", "events between samples", .set = set_period },
 	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth },
 	{ "buffer-size", 0, "SIZE", "of the kernel's sample buffer (default 4M or more)",
 	  .set = set_buffer_size },
+	{ "memory-limit", 0, "SIZE", "for unwind tables and symbols (default 256M)",
+	  .set = set_memory_limit },
 	{ "force", 0, NULL, "run on a kernel that is refused", FLAG(record.force) },
 
 	{ .help = "What is shown:" },
 	{ "user-only", 'U', NULL, "no kernel frames", FLAG(view.user_only) },
 	{ "kernel-only", 'K', NULL, "no user frames", FLAG(view.kernel_only) },
 	{ "threads", 0, NULL, "add a name/tid frame after the process", FLAG(view.threads) },
+	{ "group-by", 0, "WHAT", "the first frame: name (default), pid, cmdline, cgroup",
+	  .set = set_group_by },
+	{ "lines", 0, NULL, "add source lines", FLAG(view.lines) },
+	{ "debug-dir", 0, "DIR", "look for debug files here too; repeatable",
+	  .set = add_debug_dir },
 	{ "frames", 0, "native", "which frames to show", .set = set_frames },
 
 	{ .help = "Output:" },
@@ -110,7 +173,7 @@ static const struct option_spec specs[] = {
 
 void print_help(FILE *out)
 {
-	fputs("Usage: bpfprof [record] [OPTIONS] -p PID\n"
+	fputs("Usage: bpfprof [record] [OPTIONS] -p PID | -t TID | --cgroup PATH | --container ID | -a\n"
 	      "       bpfprof [record] [OPTIONS] -- COMMAND...\n"
 	      "\n"
 	      "Shows where a program spends its time, as folded stacks:\n"
@@ -136,30 +199,52 @@ static int take_command(struct options *options, char **words, struct error *err
 static int check(const struct options *options, struct error *error)
 {
 	const struct record_options *record = &options->record;
-	int targets = !!record->pids.count + !!record->tids.count + !!options->command;
+	int targets = !!record->pids.count + !!record->tids.count + !!options->command +
+		      !!record->cgroup + !!record->container + record->all;
 
 	if (targets != 1)
-		return error_set(error, EINVAL,
-				 "%s: give one of -p PID, -t TID or -- COMMAND; see bpfprof --help",
-				 targets ? "more than one kind of target" : "no target");
+		return error_set(
+			error, EINVAL,
+			"%s: give one of -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND; see bpfprof --help",
+			targets ? "more than one kind of target" : "no target");
 	if (options->view.user_only && options->view.kernel_only)
 		return error_set(error, EINVAL, "-U and -K together leave nothing to show");
-	if (options->frequency_period && record->period)
-		return error_set(error, EINVAL, "-F and --interval both set the rate; give one");
+	if (!!options->frequency_period + !!record->period + !!record->event_period > 1)
+		return error_set(error, EINVAL, "-F, --interval and -c all set the rate; give one");
+	if (options->no_children && (record->cgroup || record->container || record->all))
+		return error_set(error, EINVAL, "--no-children goes with -p or a command");
 	return 0;
+}
+
+static void choose_rate(struct options *options)
+{
+	struct record_options *record = &options->record;
+	u64 frequency = options->command ? DEFAULT_COMMAND_FREQUENCY : DEFAULT_FREQUENCY;
+
+	if (options->frequency_period)
+		record->period = options->frequency_period;
+	if (record->event == &cpu_clock && record->event_period) {
+		record->period = record->event_period; /* its events are nanoseconds */
+		record->event_period = 0;
+	}
+	if (!record->period && !record->event_period && !event_is_countable(record->event))
+		record->period = NSEC_PER_SEC / frequency;
 }
 
 static void fill_in(struct options *options)
 {
 	struct record_options *record = &options->record;
-	u64 frequency = options->command ? DEFAULT_COMMAND_FREQUENCY : DEFAULT_FREQUENCY;
 
-	if (!record->period)
-		record->period = options->frequency_period ?: NSEC_PER_SEC / frequency;
+	choose_rate(options);
 	record->follow_children = !options->no_children && !record->tids.count;
 	record->kernel_stacks = !options->view.user_only;
 	record->user_stacks = !options->view.kernel_only;
+	record->lines = options->view.lines;
 	record->thread_ids = options->view.threads;
+	record->process_ids = options->view.group_by == GROUP_BY_PID;
+	record->command_lines = options->view.group_by == GROUP_BY_CMDLINE;
+	record->cgroups = options->view.group_by == GROUP_BY_CGROUP;
+	vec_push(&record->debug_dirs, NULL);
 	if (!options->outputs.count)
 		vec_push(&options->outputs, "-");
 }
@@ -168,8 +253,12 @@ int options_init(struct options *options, char **words, struct error *error)
 {
 	int used;
 
-	*options =
-		(struct options){ .record.max_depth = DEFAULT_MAX_DEPTH, .format = &folded_format };
+	*options = (struct options){
+		.record = { .event = &cpu_clock,
+			    .max_depth = DEFAULT_MAX_DEPTH,
+			    .memory_limit = DEFAULT_MEMORY_LIMIT },
+		.format = &folded_format,
+	};
 	if (*words && !strcmp(*words, "record"))
 		words++;
 	used = parse_options(specs, options, words, error);
@@ -187,5 +276,6 @@ void options_deinit(struct options *options)
 {
 	vec_deinit(&options->record.pids);
 	vec_deinit(&options->record.tids);
+	vec_deinit(&options->record.debug_dirs);
 	vec_deinit(&options->outputs);
 }

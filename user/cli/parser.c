@@ -94,6 +94,11 @@ void print_options(FILE *out, const struct option_spec *specs)
 		width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) :
 				       fprintf(out, "      ");
 		width += fprintf(out, "--%s %s", spec->name, spec->value ?: "");
-		fprintf(out, "%*s%s\n", max(HELP_COLUMN - width, 1), "", spec->help);
+		for (const char *line = spec->help; *line; width = 0) {
+			int length = (int)strcspn(line, "\n");
+
+			fprintf(out, "%*s%.*s\n", max(HELP_COLUMN - width, 1), "", length, line);
+			line += length + !!line[length];
+		}
 	}
 }

@@ -109,7 +109,7 @@ static int start(struct run *run, struct error *error)
 	if (err)
 		return err;
 
-	say_opening(&options->record, &run->command);
+	say_opening(&run->recorder.target, &run->command);
 	if (options->command)
 		return command_start(&run->command, error);
 	if (!options->record.duration && any_output(run, output_is_pipe))

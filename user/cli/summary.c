@@ -18,20 +18,41 @@ static const char *const end_reasons[WALK_NR_ENDS] = {
 	[WALK_REMAPPED] = "went through a library that had just been replaced",
 };
 
-void say_opening(const struct record_options *options, const struct command *command)
+static char *describe_target(const struct target *target, const struct command *command)
 {
-	bool threads = options->tids.count;
-	const id_list *ids = threads ? &options->tids : &options->pids;
-	double rate = (double)NSEC_PER_SEC / (double)options->period;
-	char *target __free = NULL;
+	bool threads = target->options->tids.count;
 
 	if (command->path)
-		target = xasprintf("%s (pid %d)", command->path, command->pid);
-	else if (ids->count == 1)
-		target = xasprintf("%s %u", threads ? "thread" : "process", ids->items[0]);
-	else
-		target = xasprintf("%zu %s", ids->count, threads ? "threads" : "processes");
-	log_note(rate < 1000 ? "sampling %s at %.4g Hz" : "sampling %s at %.0f Hz", target, rate);
+		return xasprintf("%s (pid %d)", command->path, command->pid);
+	if (target->cgroup.id)
+		return xasprintf("cgroup %s", target->cgroup.path);
+	if (target->options->all)
+		return xstrdup("everything");
+	if (target->tasks.count == 1)
+		return xasprintf("%s %u", threads ? "thread" : "process", target->tasks.items->id);
+	return xasprintf("%zu %s", target->tasks.count, threads ? "threads" : "processes");
+}
+
+static char *describe_rate(const struct record_options *options)
+{
+	const char *event = options->event == &cpu_clock ? "" : options->event->name;
+	double rate;
+
+	if (options->event_period)
+		return xasprintf("every %llu %s", options->event_period, event);
+	if (!options->period)
+		return xasprintf("on %s", event);
+	rate = (double)NSEC_PER_SEC / (double)options->period;
+	return xasprintf(rate < 1000 ? "at %.4g Hz%s%s" : "at %.0f Hz%s%s", rate,
+			 *event ? " on " : "", event);
+}
+
+void say_opening(const struct target *target, const struct command *command)
+{
+	char *what __free = describe_target(target, command);
+	char *how __free = describe_rate(target->options);
+
+	log_note("sampling %s %s", what, how);
 }
 
 /* The share is rounded down, so that 100.0% means all. */

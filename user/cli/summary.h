@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "record/recorder.h"
 
-void say_opening(const struct record_options *options, const struct command *command);
+void say_opening(const struct target *target, const struct command *command);
 void say_progress(const struct record_stats *stats);
 
 /* @saved_to is the file that took the profile when its output could not, or NULL. */

@@ -20,6 +20,18 @@ int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error 
 	return 0;
 }
 
+int parse_choice(const char *text, const char *const *names, struct error *error)
+{
+	for (int i = 0; names[i]; i++)
+		if (!strcmp(names[i], text))
+			return i;
+	error_format(error, 0, "expected %s", names[0]);
+	for (int i = 1; names[i]; i++)
+		error_format(error, 0, "%s%s%s", error->message, names[i + 1] ? ", " : " or ",
+			     names[i]);
+	return -EINVAL;
+}
+
 int parse_ids(const char *text, id_list *ids, struct error *error)
 {
 	/* Lists come from pgrep and pidof too, which part them with newlines and spaces. */

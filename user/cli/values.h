@@ -7,6 +7,9 @@
 
 int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error *error);
 
+/* Returns the index of @text in @names, which ends with NULL. */
+int parse_choice(const char *text, const char *const *names, struct error *error);
+
 /* "12,34", added to @ids. */
 int parse_ids(const char *text, id_list *ids, struct error *error);
 

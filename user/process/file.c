@@ -2,8 +2,11 @@
 #include "process/file.h"
 
 #include <link.h>
+#include <linux/magic.h>
 #include <sys/auxv.h>
+#include <sys/vfs.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/io.h"
 #include "base/text.h"
@@ -14,9 +17,9 @@
 #define DEVICE_VDSO (~0ULL)
 #define DEVICE_UNOPENED (~1ULL)
 
-void file_table_init(struct file_table *table)
+void file_table_init(struct file_table *table, const char *const *debug_dirs)
 {
-	*table = (struct file_table){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	*table = (struct file_table){ .lock = PTHREAD_MUTEX_INITIALIZER, .debug_dirs = debug_dirs };
 }
 
 static void file_free(struct mapped_file *file)
@@ -24,6 +27,7 @@ static void file_free(struct mapped_file *file)
 	if (file->binary)
 		binary_close(file->binary);
 	u64map_deinit(&file->frames);
+	vec_deinit(&file->frame_lists);
 	free(file->path);
 	free(file);
 }
@@ -70,6 +74,7 @@ static struct mapped_file *add(struct file_table *table, u64 device, u64 inode,
 
 	*file = (struct mapped_file){
 		.path = mapped_path(report),
+		.in_memory = has_prefix(report->path, "/memfd:"),
 		.device = device,
 		.inode = inode,
 	};
@@ -107,11 +112,23 @@ static struct mapped_file *get_unopened(struct file_table *table,
 	return file;
 }
 
+/* Each container's overlay is a device of its own, but those of one image show the same files. */
+static u64 sharing_device(int fd, const struct stat *st)
+{
+	u64 stamp[] = { st->st_size, timespec_ns(st->st_mtim), timespec_ns(st->st_ctim) };
+	struct statfs fs;
+
+	return !fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC ?
+		       hash_bytes(stamp, sizeof(stamp)) :
+		       st->st_dev;
+}
+
 static struct mapped_file *get_file(struct file_table *table, const struct mapping_report *report)
 {
 	struct mapped_file *file = find(table, report->device, report->inode);
 	int fd __close = -1;
 	struct stat st;
+	u64 device;
 
 	if (file)
 		return file;
@@ -119,10 +136,13 @@ static struct mapped_file *get_file(struct file_table *table, const struct mappi
 	if (fd < 0)
 		return get_unopened(table, report, errno);
 
-	file = find(table, st.st_dev, st.st_ino);
+	device = sharing_device(fd, &st);
+	file = find(table, device, st.st_ino);
 	if (!file) {
-		file = add(table, st.st_dev, st.st_ino, report);
-		file->binary = binary_open(take_fd(&fd), file->path);
+		struct debug_search search = { open_foreign_root(report->tid), table->debug_dirs };
+
+		file = add(table, device, st.st_ino, report);
+		file->binary = binary_open(take_fd(&fd), file->path, search);
 	}
 	return file;
 }
@@ -146,6 +166,17 @@ struct mapped_file *file_table_get(struct file_table *table, const struct mappin
 	file_get(file);
 	pthread_mutex_unlock(&table->lock);
 	return file;
+}
+
+struct mapped_file **file_table_list(struct file_table *table, size_t *count)
+{
+	struct mapped_file **files;
+
+	pthread_mutex_lock(&table->lock);
+	*count = table->all.count;
+	files = xmemdup(table->all.items, *count * sizeof(*files));
+	pthread_mutex_unlock(&table->lock);
+	return files;
 }
 
 void file_table_prune(struct file_table *table, u64 time,

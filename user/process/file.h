@@ -17,25 +17,28 @@ struct mapped_file {
 	struct binary *binary; /* NULL if the file could not be opened */
 	int open_errno;	       /* then, why */
 
+	bool in_memory; /* made by memfd_create() */
 	u64 device;
 	u64 inode;
 	u32 references;
 	u64 last_used; /* when it was last mapped or had a frame in it */
 
 	/* What user/record keeps for each file. */
-	struct u64map frames; /* by file offset */
-	bool unwound;	      /* a stack has gone through it */
-	bool warned;	      /* that it could not be opened */
-	u32 arena_table;      /* 0 until its unwind table is in the arena */
+	struct u64map frames; /* by file offset, where its frames are in @frame_lists */
+	VEC(u32) frame_lists;
+	bool unwound;	 /* a stack has gone through it */
+	bool warned;	 /* that it could not be opened */
+	u32 arena_table; /* 0 until its unwind table is in the arena */
 };
 
 struct file_table {
 	pthread_mutex_t lock;
 	VEC(struct mapped_file *) all;
 	struct u64map current; /* the latest for each device and inode, by their hash */
+	const char *const *debug_dirs;
 };
 
-void file_table_init(struct file_table *table);
+void file_table_init(struct file_table *table, const char *const *debug_dirs);
 void file_table_deinit(struct file_table *table);
 
 /* A new reference to the file behind a mapping, or NULL if there is no file behind it. */
@@ -44,6 +47,9 @@ struct mapped_file *file_table_get(struct file_table *table, const struct mappin
 /* These take NULL too. A file without references stays in the table, in case it is mapped again. */
 void file_get(struct mapped_file *file);
 void file_put(struct mapped_file *file);
+
+/* A copy of @all, to be freed. The files stay until they are pruned. */
+struct mapped_file **file_table_list(struct file_table *table, size_t *count);
 
 /* Closes the files that have no reference and were last used before @time, telling @forget first.
  */

@@ -39,10 +39,27 @@ static int open_by_address(const struct mapping_report *report)
 	return open_proc_link(link);
 }
 
+int open_root(u32 tid)
+{
+	char *root __free = xasprintf("/proc/%u/root", tid);
+
+	return open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+int open_foreign_root(u32 tid)
+{
+	int fd __close = open_root(tid);
+	struct statx its, ours;
+
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &its) ||
+	    statx(AT_FDCWD, "/", 0, STATX_INO | STATX_MNT_ID, &ours))
+		return -1;
+	return its.stx_mnt_id == ours.stx_mnt_id && its.stx_ino == ours.stx_ino ? -1 : take_fd(&fd);
+}
+
 static int open_in_its_root(const struct mapping_report *report)
 {
-	char *root __free = xasprintf("/proc/%u/root", report->tid);
-	int root_fd __close = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int root_fd __close = open_root(report->tid);
 
 	return root_fd < 0 ? -1 : open_regular_in(root_fd, report->path);
 }

@@ -13,5 +13,9 @@
 /* Returns a descriptor for reading and fills in @st, or returns -1 with errno set. */
 int open_mapped_file(const struct mapping_report *report, struct stat *st);
 
+/* An O_PATH descriptor of a task's root, or -1. The second gives -1 for our own root too. */
+int open_root(u32 tid);
+int open_foreign_root(u32 tid);
+
 /* The report's path without the " (deleted)" that the kernel may have added. Free it. */
 char *mapped_path(const struct mapping_report *report);

@@ -3,11 +3,11 @@
 
 #include "base/clock.h"
 
-void process_table_init(struct process_table *table, void (*invalidate)(struct process *, void *),
-			void *context)
+void process_table_init(struct process_table *table, struct process_hooks hooks,
+			const char *const *debug_dirs)
 {
-	*table = (struct process_table){ .invalidate = invalidate, .context = context };
-	file_table_init(&table->files);
+	*table = (struct process_table){ .hooks = hooks };
+	file_table_init(&table->files, debug_dirs);
 }
 
 void process_table_deinit(struct process_table *table)
@@ -22,7 +22,7 @@ void process_table_deinit(struct process_table *table)
 	file_table_deinit(&table->files);
 }
 
-static struct process *get_process(struct process_table *table, u32 pid)
+struct process *process_table_get(struct process_table *table, u32 pid)
 {
 	struct u64map_slot *slot = u64map_insert(&table->by_pid, pid);
 
@@ -33,7 +33,8 @@ static struct process *get_process(struct process_table *table, u32 pid)
 
 static void reset(struct process_table *table, struct process *process)
 {
-	table->invalidate(process, table->context);
+	table->hooks.remapped(process, table->hooks.context);
+	table->hooks.ended(process, table->hooks.context);
 	mappings_deinit(&process->mappings);
 	*process = (struct process){ .pid = process->pid };
 }
@@ -46,22 +47,25 @@ static void apply_fork(struct process_table *table, struct process *child,
 	reset(table, child);
 	if (!parent || !parent->known || event->time < max(parent->read_time, table->gap_end))
 		return;
+	child->command_line = parent->command_line;
 	mappings_copy(&child->mappings, &parent->mappings);
 	child->known = true;
+}
+
+void process_table_doubt(struct process_table *table, struct process *process, u64 time)
+{
+	if (process->read_time >= time)
+		return;
+	table->hooks.remapped(process, table->hooks.context);
+	process->known = false;
+	process->exit_time = time; /* it may have, and pruning will find out */
 }
 
 static void apply_gap(struct process_table *table, u64 end)
 {
 	table->gap_end = max(table->gap_end, end);
-	u64map_for_each(slot, &table->by_pid) {
-		struct process *process = slot->pointer;
-
-		if (process->read_time >= end)
-			continue;
-		table->invalidate(process, table->context);
-		process->known = false;
-		process->exit_time = end; /* it may have, and pruning will find out */
-	}
+	u64map_for_each(slot, &table->by_pid)
+		process_table_doubt(table, slot->pointer, end);
 }
 
 void process_event_deinit(const struct process_event *event)
@@ -78,7 +82,7 @@ void process_table_apply(struct process_table *table, const struct process_event
 		apply_gap(table, event->gap_end);
 		return;
 	}
-	process = get_process(table, event->pid);
+	process = process_table_get(table, event->pid);
 	if (event->type == PROCESS_EXIT) {
 		process->exit_time = event->time;
 	} else if (event->time < process->read_time) {
@@ -92,7 +96,7 @@ void process_table_apply(struct process_table *table, const struct process_event
 		if (event->mapping.file)
 			event->mapping.file->last_used = event->time;
 		if (mappings_add(&process->mappings, event->mapping))
-			table->invalidate(process, table->context);
+			table->hooks.remapped(process, table->hooks.context);
 	}
 }
 
@@ -141,11 +145,12 @@ static bool read_through_others(struct reading *reading)
 
 struct process *process_table_read(struct process_table *table, u32 pid)
 {
-	struct process *process = get_process(table, pid);
+	struct process *process = process_table_get(table, pid);
 	struct reading reading = { &table->files, process, process->mappings };
 
+	table->hooks.remapped(process, table->hooks.context);
 	process->mappings = (mapping_list){};
-	reset(table, process);
+	process->exit_time = 0;
 	process->read_time = now_ns();
 	process->known = read_through_thread(&reading, pid) || read_through_others(&reading);
 	mappings_deinit(&reading.before);
@@ -154,7 +159,7 @@ struct process *process_table_read(struct process_table *table, u32 pid)
 
 struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 initial_sp)
 {
-	struct process *process = get_process(table, pid);
+	struct process *process = process_table_get(table, pid);
 
 	if (!process->known && time >= process->read_time)
 		process_table_read(table, pid);
@@ -175,6 +180,8 @@ void process_table_prune(struct process_table *table, u64 time)
 			continue;
 		if (!procfs_stat(process->pid, &stat) || process_is_dead(&stat))
 			vec_push(&ended, process);
+		else if (stat.state != 'Z')
+			process->exit_time = 0;
 	}
 	vec_for_each(process, &ended) {
 		reset(table, *process);

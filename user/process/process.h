@@ -39,28 +39,44 @@ struct process {
 	u64 initial_sp; /* at that time, to tell which program was read */
 	u64 exit_time;	/* of its main thread, or 0 */
 
-	/* What user/record has told BPF. */
+	/* What user/record keeps for each process. */
 	u32 arena_mappings;
 	u64 install_time;
+	u32 command_line;
+	struct jit_names *jit;
+};
+
+/* For whoever keeps things in a struct process. */
+struct process_hooks {
+	/* What was derived from its mappings is out of date. */
+	void (*remapped)(struct process *process, void *context);
+	/* It is about to be cleared: its program has ended. */
+	void (*ended)(struct process *process, void *context);
+	void *context;
 };
 
 struct process_table {
 	struct u64map by_pid;
 	struct file_table files;
 	u64 gap_end;
-	/* Told when what was derived from a process's mappings is out of date. */
-	void (*invalidate)(struct process *process, void *context);
-	void *context;
+	struct process_hooks hooks;
 };
 
-void process_table_init(struct process_table *table, void (*invalidate)(struct process *, void *),
-			void *context);
+/* @debug_dirs is as for binary_open(). */
+void process_table_init(struct process_table *table, struct process_hooks hooks,
+			const char *const *debug_dirs);
 void process_table_deinit(struct process_table *table);
 
 void process_table_apply(struct process_table *table, const struct process_event *event);
 
 /* Drops what an event holds, if it is not going to be applied. */
 void process_event_deinit(const struct process_event *event);
+
+/* The entry for @pid, which may be a new one of which nothing is known. */
+struct process *process_table_get(struct process_table *table, u32 pid);
+
+/* Some of the process's events before @time were not seen. */
+void process_table_doubt(struct process_table *table, struct process *process, u64 time);
 
 /* Reads a process from /proc as it is now. */
 struct process *process_table_read(struct process_table *table, u32 pid);

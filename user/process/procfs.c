@@ -48,15 +48,25 @@ bool procfs_stat(u32 id, struct task_stat *stat)
 	       procfs_parse_stat(text, stat);
 }
 
-u32 procfs_process_of(u32 tid)
+/* The last number on the line that starts with @label, or 0. */
+static u32 last_number(const char *text, const char *label)
 {
-	static const char label[] = "\nTgid:";
-	char text[512];
-	const char *line;
+	const char *line = strstr(text, label);
 
-	read_text(text, sizeof(text), "/proc/%u/status", tid);
-	line = strstr(text, label);
-	return line ? strtoul(line + strlen(label), NULL, 10) : 0;
+	if (!line)
+		return 0;
+	return strtoul(memrchr(line, '\t', strcspn(line + 1, "\n") + 1) ?: "", NULL, 10);
+}
+
+bool procfs_status(u32 id, struct task_status *status)
+{
+	char text[8192];
+
+	read_text(text, sizeof(text), "/proc/%u/status", id);
+	status->pid = last_number(text, "\nTgid:");
+	status->inner_pid = last_number(text, "\nNStgid:") ?: status->pid;
+	status->uid = last_number(text, "\nUid:");
+	return status->pid;
 }
 
 static void list_ids(const char *path, id_list *ids)

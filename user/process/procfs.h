@@ -12,6 +12,12 @@ struct task_stat {
 	u64 initial_sp;
 };
 
+struct task_status {
+	u32 pid;       /* of the task's process */
+	u32 inner_pid; /* the same, as its own namespace numbers it */
+	u32 uid;       /* that owns the files that it makes */
+};
+
 /* An executable mapping, as the kernel describes it here or in a side-band record. */
 struct mapping_report {
 	u32 tid; /* a thread through which the mapping can be reached */
@@ -33,8 +39,7 @@ bool procfs_is_ours(void);
 bool procfs_parse_stat(const char *text, struct task_stat *stat);
 bool procfs_stat(u32 id, struct task_stat *stat);
 
-/* The process that thread @tid belongs to, or 0. */
-u32 procfs_process_of(u32 tid);
+bool procfs_status(u32 id, struct task_status *status);
 
 /* A process whose main thread has exited lives on in the others. */
 static inline bool process_is_dead(const struct task_stat *stat)

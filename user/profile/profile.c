@@ -27,6 +27,11 @@ u32 profile_add_frame(struct profile *profile, struct frame frame)
 	return intern(&profile->frames, &frame, sizeof(frame));
 }
 
+void profile_replace_frame(struct profile *profile, u32 id, struct frame frame)
+{
+	((struct frame *)profile->frames.items)[id] = frame;
+}
+
 u32 profile_add_call(struct profile *profile, u32 callers, u32 frame)
 {
 	struct stack stack = { callers, frame };

@@ -14,14 +14,20 @@
 
 enum frame_kind {
 	FRAME_NATIVE,
+	FRAME_INLINED, /* into the frame before it */
+	FRAME_JIT,
 	FRAME_KERNEL,
 	FRAME_TRUNCATED, /* stands for the callers that are missing */
+	NR_FRAME_KINDS,
 };
 
 struct frame {
 	u32 kind; /* enum frame_kind */
 	u32 name;
-	u32 module; /* the path of the file that the code is in */
+	u32 module;	/* the path of the file that the code is in */
+	u32 file;	/* the whole path of its source */
+	u32 short_file; /* the part that is the same in every release */
+	u32 line;	/* 0 if it is not known */
 };
 
 /* A stack is its leaf and the stack of the leaf's callers. */
@@ -30,12 +36,14 @@ struct stack {
 	u32 frame;
 };
 
-/* A thread under one name. The IDs are 0 in a profile that does not tell threads apart. */
+/* A thread under one name. What a profile does not tell threads apart by is 0. */
 struct thread {
 	u32 pid;
 	u32 tid;
 	u32 process_name;
 	u32 name;
+	u32 command_line;
+	u32 cgroup;
 };
 
 struct profile {
@@ -51,6 +59,8 @@ void profile_deinit(struct profile *profile);
 
 u32 profile_add_string(struct profile *profile, const char *string);
 u32 profile_add_frame(struct profile *profile, struct frame frame);
+/* For a name that comes late. The old value must have been unique, and is never added again. */
+void profile_replace_frame(struct profile *profile, u32 id, struct frame frame);
 u32 profile_add_call(struct profile *profile, u32 callers, u32 frame);
 u32 profile_add_thread(struct profile *profile, struct thread thread);
 void profile_add_sample(struct profile *profile, u32 thread, u32 stack, u64 weight);

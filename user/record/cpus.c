@@ -22,7 +22,6 @@ static size_t ring_mapping_size(void)
 static int open_event(struct perf_event_attr *attr, int cpu)
 {
 	attr->size = sizeof(*attr);
-	attr->type = PERF_TYPE_SOFTWARE;
 	attr->sample_type = PERF_SAMPLE_TIME;
 	attr->sample_id_all = 1;
 	attr->use_clockid = 1;
@@ -33,6 +32,7 @@ static int open_event(struct perf_event_attr *attr, int cpu)
 static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
 {
 	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
 		.mmap = 1,
@@ -58,14 +58,28 @@ static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
 	return epoll_ctl(cpus->epoll_fd, EPOLL_CTL_ADD, cpu->sideband_fd, &wakeup);
 }
 
-static int open_sampler(struct cpus *cpus, struct cpu *cpu, int number)
+static struct perf_event_attr sampler_attr(const struct record_options *options)
 {
 	struct perf_event_attr attr = {
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = cpus->options->period,
-		.exclude_idle = 1,
+		.type = options->event->type,
+		.config = options->event->config,
+		.sample_period = options->event_period ?: 1,
 		.disabled = 1,
 	};
+
+	if (options->event == &cpu_clock) {
+		attr.sample_period = options->period;
+		attr.exclude_idle = 1;
+	} else if (options->period) {
+		attr.freq = 1;
+		attr.sample_freq = max(NSEC_PER_SEC / options->period, 1ULL);
+	}
+	return attr;
+}
+
+static int open_sampler(struct cpus *cpus, struct cpu *cpu, int number)
+{
+	struct perf_event_attr attr = sampler_attr(cpus->options);
 
 	cpu->sampler_fd = open_event(&attr, number);
 	if (cpu->sampler_fd < 0 || ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_BPF, cpus->program_fd))
@@ -86,21 +100,31 @@ static void close_cpu(struct cpu *cpu)
 	cpu->time_enabled = 0;
 }
 
+static const char *remedy(int errnum)
+{
+	if (errnum == EACCES || errnum == EPERM)
+		return "; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less";
+	return errnum == EMFILE ? "; raise the limit with ulimit -n" : "";
+}
+
 /* Returns -ENODEV for a CPU that is offline. */
 static int open_cpu(struct cpus *cpus, struct cpu *cpu, struct error *error)
 {
+	const struct event *event = cpus->options->event;
 	int number = (int)(cpu - cpus->all.items), errnum;
+	bool online = !open_sideband(cpus, cpu, number);
 
-	if (!open_sideband(cpus, cpu, number) && !open_sampler(cpus, cpu, number))
+	if (online && !open_sampler(cpus, cpu, number))
 		return 0;
 	errnum = errno;
 	close_cpu(cpu);
-	return error_set(
-		error, errnum, "cannot open perf events on CPU %d: %s%s", number, strerror(errnum),
-		errnum == EACCES || errnum == EPERM ?
-			"; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less" :
-		errnum == EMFILE ? "; raise the limit with ulimit -n" :
-				   "");
+	if (online && event->type == PERF_TYPE_HARDWARE && !*remedy(errnum))
+		return error_set(
+			error, ENOENT,
+			"cannot sample %s: this machine has no PMU that counts them, as is usual in a virtual machine; use -e cpu-clock",
+			event->name);
+	return error_set(error, errnum, "cannot open perf events on CPU %d: %s%s", number,
+			 strerror(errnum), remedy(errnum));
 }
 
 /* A virtual machine may have room for many more CPUs than it has. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The perf events, two on each online CPU: a timer that runs the BPF program, and one that only
+ * The perf events, two on each online CPU: one that runs the BPF program, and one that only
  * carries side-band records.
  *
  * They are per CPU whatever the target is. An event that tasks inherit starts a fresh period in

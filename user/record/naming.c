@@ -22,67 +22,122 @@ static u32 add_frame(struct naming *naming, enum frame_kind kind, const char *na
 	return profile_add_frame(naming->profile, frame);
 }
 
-void naming_init(struct naming *naming, struct profile *profile, struct program *program)
+void naming_init(struct naming *naming, struct profile *profile, struct program *program,
+		 bool lines)
 {
-	*naming = (struct naming){ .profile = profile, .program = program };
+	*naming = (struct naming){ .profile = profile, .program = program, .lines = lines };
 	naming->unknown_frame = add_frame(naming, FRAME_NATIVE, UNKNOWN_NAME, "");
 	naming->truncated_frame = add_frame(naming, FRAME_TRUNCATED, "[truncated]", "");
+	naming->jit = (struct jit){ .profile = profile, .unknown_frame = naming->unknown_frame };
+}
+
+void naming_forget_modules(struct naming *naming)
+{
+	u64map_deinit(&naming->module_frames);
 }
 
 void naming_deinit(struct naming *naming)
 {
 	u64map_deinit(&naming->kernel_frames);
+	naming_forget_modules(naming);
 }
 
-static u32 name_native(struct naming *naming, const struct mapping *mapping, u64 address)
+static u32 add_source_frame(struct profile *profile, enum frame_kind kind,
+			    const struct source_frame *source, const char *module)
 {
-	struct mapped_file *file = mapping->file;
-	struct function function = { .start = mapping_file_offset(mapping, address) };
-	char *unnamed __free = NULL;
+	struct frame frame = {
+		.kind = kind,
+		.name = profile_add_string(profile, source->name ?: UNKNOWN_NAME),
+		.module = profile_add_string(profile, module),
+		.file = profile_add_string(profile, source->file ?: ""),
+		.short_file = profile_add_string(profile, source->short_file ?: ""),
+		.line = source->line,
+	};
 
+	return profile_add_frame(profile, frame);
+}
+
+static void warn_if_unopened(struct mapped_file *file)
+{
 	if (file->open_errno && !file->warned)
 		log_warning("cannot open %s: %s; its code has no names and no unwind table",
 			    file->path,
 			    file->open_errno == ESTALE ? "it has been replaced" :
 							 strerror(file->open_errno));
 	file->warned = true;
-
-	if (mapping_file_address(mapping, address, &address))
-		function = binary_function_at(file->binary, address);
-	if (!function.name)
-		unnamed = xasprintf("%s+0x%llx", base_name(file->path), function.start);
-	return add_frame(naming, FRAME_NATIVE, function.name ?: unnamed, file->path);
 }
 
-/* The caches hold a frame's number plus one. */
-u32 push_native(struct naming *naming, u32 stack, const struct mapping *mapping, u64 address)
+/* Adds the address's frames to the file's lists, after their number. */
+static void name_in_file(struct naming *naming, const struct mapping *mapping, u64 address)
 {
-	struct u64map_slot *slot;
+	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
+	struct mapped_file *file = mapping->file;
+	char *unnamed __free = NULL;
 
-	if (!mapping || !mapping->file)
-		return profile_add_call(naming->profile, stack, naming->unknown_frame);
-	slot = u64map_insert(&mapping->file->frames, mapping_file_offset(mapping, address));
-	if (!slot->value)
-		slot->value = name_native(naming, mapping, address) + 1ULL;
-	return profile_add_call(naming->profile, stack, slot->value - 1);
+	warn_if_unopened(file);
+	if (mapping_file_address(mapping, address, &address))
+		binary_locate(file->binary, address, naming->lines, &location);
+	unnamed = xasprintf("%s+0x%llx", base_name(file->path), location.start);
+	location.frames[0].name = location.frames[0].name ?: unnamed;
+
+	vec_push(&file->frame_lists, location.count);
+	for (u32 i = 0; i < location.count; i++)
+		vec_push(&file->frame_lists,
+			 add_source_frame(naming->profile, i ? FRAME_INLINED : FRAME_NATIVE,
+					  &location.frames[i], file->path));
 }
 
-static u32 name_kernel(struct naming *naming, u64 address)
+/* Some compilers write their code to a memory file, and run it through a second mapping. */
+static bool is_jit_code(const struct mapping *mapping, u64 address)
+{
+	return !mapping->file ||
+	       (mapping->file->in_memory && !mapping_file_address(mapping, address, &address));
+}
+
+u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 address)
+{
+	const struct mapping *mapping = process ? mapping_at(&process->mappings, address) : NULL;
+	struct u64map_slot *slot;
+	const u32 *frames;
+
+	if (!mapping)
+		return profile_add_call(naming->profile, stack, naming->unknown_frame);
+	if (is_jit_code(mapping, address))
+		return profile_add_call(naming->profile, stack,
+					jit_frame(&naming->jit, process, address, naming->time));
+
+	mapping->file->last_used = naming->time;
+	slot = u64map_insert(&mapping->file->frames, mapping_file_offset(mapping, address));
+	if (!slot->value) {
+		slot->value = mapping->file->frame_lists.count + 1;
+		name_in_file(naming, mapping, address);
+	}
+	frames = &mapping->file->frame_lists.items[slot->value];
+	for (u32 i = 0; i < frames[-1]; i++)
+		stack = profile_add_call(naming->profile, stack, frames[i]);
+	return stack;
+}
+
+/* Returns the frame's number plus one, as the caches hold it. */
+static u64 name_kernel(struct naming *naming, u64 address)
 {
 	const char *symbol = program_name_address(naming->program, address) ?: UNKNOWN_NAME;
 	const char *module = strchr(symbol, ' ');
 	char *name __free = xstrndup(symbol, strcspn(symbol, " "));
+	bool may_go = module || has_prefix(name, "bpf_") || !strcmp(name, UNKNOWN_NAME);
+	u64 frame = add_frame(naming, FRAME_KERNEL, name, module ? module + 1 : "[kernel]") + 1ULL;
 
-	return add_frame(naming, FRAME_KERNEL, name, module ? module + 1 : "[kernel]");
+	u64map_insert(may_go ? &naming->module_frames : &naming->kernel_frames, address)->value =
+		frame;
+	return frame;
 }
 
 static u32 kernel_frame(struct naming *naming, u64 address)
 {
-	struct u64map_slot *slot = u64map_insert(&naming->kernel_frames, address);
+	u64 frame = u64map_get(&naming->kernel_frames, address) ?:
+			    u64map_get(&naming->module_frames, address);
 
-	if (!slot->value)
-		slot->value = name_kernel(naming, address) + 1ULL;
-	return slot->value - 1;
+	return (frame ?: name_kernel(naming, address)) - 1;
 }
 
 /* Where a walk goes through an interrupt, it may leave a marker and start afresh. */
@@ -91,8 +146,7 @@ static bool was_interrupted(const u64 *addresses, size_t i)
 	return i == 0 || addresses[i - 1] >= PERF_CONTEXT_MAX;
 }
 
-/* The link register is a frame only while the interrupted function has neither saved nor used it.
- */
+/* The link register is a frame only while the function has neither saved nor used it. */
 static bool is_spare_lr(struct naming *naming, const u64 *addresses, size_t i, size_t count)
 {
 	if (!ARCH_KERNEL_STACK_HAS_LR || i == 0 || !was_interrupted(addresses, i - 1))

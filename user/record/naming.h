@@ -2,21 +2,28 @@
 /* From addresses to a profile's frames. Each address is named once. */
 #pragma once
 
-#include "process/mapping.h"
-#include "profile/profile.h"
+#include "record/jit.h"
 #include "record/program.h"
 
 struct naming {
 	struct profile *profile;
 	struct program *program;
+	bool lines;
+	u64 time;		     /* of the sample in hand */
 	struct u64map kernel_frames; /* by address */
+	struct u64map module_frames; /* the same, for code that can be unloaded */
+	struct jit jit;
 	u32 unknown_frame;
 	u32 truncated_frame;
 };
 
-void naming_init(struct naming *naming, struct profile *profile, struct program *program);
+void naming_init(struct naming *naming, struct profile *profile, struct program *program,
+		 bool lines);
 void naming_deinit(struct naming *naming);
 
-/* These put more on top of @stack, and return the new stack. @mapping may be NULL. */
-u32 push_native(struct naming *naming, u32 stack, const struct mapping *mapping, u64 address);
+/* These put more on top of @stack, and return the new stack. @process may be NULL. */
+u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 address);
 u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
+
+/* Call it now and then: a module or a BPF program may take another's address. */
+void naming_forget_modules(struct naming *naming);

@@ -3,24 +3,38 @@
 #pragma once
 
 #include "process/procfs.h"
+#include "record/event.h"
 
 #define MAX_DEPTH_LIMIT 16384
 
 struct record_options {
-	/* The target: one of these three. */
+	/* The target: one of these. */
 	id_list pids;
 	id_list tids;
 	u32 launched_pid; /* a child of ours that has not yet done its exec */
+	const char *cgroup;
+	const char *container;
+	bool all;
 
 	bool follow_children;
-	u64 period;   /* nanoseconds between samples */
-	u64 duration; /* 0 for no limit */
+	const struct event *event;
+	/* At most one is set. With neither, every event counts and as many are sampled as is cheap.
+	 */
+	u64 period;	  /* nanoseconds between samples */
+	u64 event_period; /* events between samples */
+	u64 duration;	  /* 0 for no limit */
 	u64 max_depth;
-	u64 buffer_size; /* 0 to go by the rate and the number of CPUs */
-	bool force;	 /* run on a kernel that is refused */
+	u64 buffer_size;	      /* 0 to go by the rate and the number of CPUs */
+	u64 memory_limit;	      /* for tables and symbols */
+	VEC(const char *) debug_dirs; /* ends with NULL */
+	bool force;		      /* run on a kernel that is refused */
 
 	/* What is not wanted need not be collected. */
 	bool kernel_stacks;
 	bool user_stacks;
+	bool lines;
+	bool process_ids;
 	bool thread_ids;
+	bool command_lines;
+	bool cgroups;
 };

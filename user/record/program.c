@@ -14,6 +14,9 @@
 /* Processes beyond this many at once stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
 
+/* Samples a second on one CPU, to size the ring by when they go by events and not by time. */
+#define EVENT_RATE 20000
+
 #define MIN_RING_SIZE (4 * MiB)
 #define MAX_RING_SIZE (256 * MiB)
 
@@ -33,7 +36,8 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
 /* By default, room for a twentieth of a second of 1 KiB samples from every CPU. */
 static u32 ring_size(const struct record_options *options)
 {
-	u64 per_second = NSEC_PER_SEC / options->period * sysconf(_SC_NPROCESSORS_ONLN);
+	u64 per_second = (options->period ? NSEC_PER_SEC / options->period : EVENT_RATE) *
+			 sysconf(_SC_NPROCESSORS_ONLN);
 	u64 wanted = options->buffer_size ?:
 			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
 	u64 size = sysconf(_SC_PAGESIZE);
@@ -43,11 +47,21 @@ static u32 ring_size(const struct record_options *options)
 	return size;
 }
 
-static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options)
+static enum weighing weighing_of(const struct record_options *options)
+{
+	if (options->event == &cpu_clock)
+		return WEIGH_SAMPLES;
+	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_THINNED;
+}
+
+static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
+		      u64 cgroup)
 {
 	struct settings *settings = &skeleton->rodata->settings;
 
 	*settings = (struct settings){
+		.cgroup = cgroup,
+		.weighing = weighing_of(options),
 		.max_depth = options->max_depth,
 		.sample_words = MAX_KERNEL_FRAMES +
 				options->max_depth * WORDS(struct native_frame) +
@@ -55,6 +69,9 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 		.ring_size = ring_size(options),
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
+		.command_lines = options->command_lines,
+		.cgroups = options->cgroups,
+		.everything = options->all,
 		.follow_children = options->follow_children,
 		.chosen_threads = options->tids.count,
 	};
@@ -67,6 +84,8 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_map__set_max_entries(skeleton->maps.ring, settings->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
+	bpf_program__set_autoload(skeleton->progs.on_fork, !options->all);
+	bpf_program__set_autoload(skeleton->progs.on_cgroup_move, cgroup);
 	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid);
 }
 
@@ -97,7 +116,8 @@ static void log_verifier_work(const struct program *program)
 		log_debug("the verifier processed %u instructions", info.verified_insns);
 }
 
-int program_init(struct program *program, const struct record_options *options, struct error *error)
+int program_init(struct program *program, const struct record_options *options, u64 cgroup,
+		 struct error *error)
 {
 	struct bpfprof_bpf *skeleton;
 
@@ -107,7 +127,7 @@ int program_init(struct program *program, const struct record_options *options, 
 		return load_error(error, "open");
 	program->skeleton = skeleton;
 
-	configure(skeleton, options);
+	configure(skeleton, options, cgroup);
 	if (bpfprof_bpf__load(skeleton))
 		return load_error(error, "load");
 	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
@@ -142,6 +162,8 @@ void program_add_target(struct program *program, u32 pid)
 /* The records of a started command's exec come before its bit is set. */
 bool program_is_target(const struct program *program, u32 pid)
 {
+	if (program->skeleton->rodata->settings.everything)
+		return pid;
 	return pid &&
 	       (pid == __atomic_load_n(&program->globals->launched_pid, __ATOMIC_ACQUIRE) ||
 		__atomic_load_n(target_word(program, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);

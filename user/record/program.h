@@ -21,7 +21,7 @@ struct program {
 };
 
 /* Loads the program and starts following forks. Sampling starts when events are attached to it. */
-int program_init(struct program *program, const struct record_options *options,
+int program_init(struct program *program, const struct record_options *options, u64 cgroup,
 		 struct error *error);
 void program_deinit(struct program *program);
 

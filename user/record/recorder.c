@@ -37,7 +37,7 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	if (!err)
 		err = target_init(&recorder->target, options, error);
 	if (!err)
-		err = program_init(&recorder->program, options, error);
+		err = program_init(&recorder->program, options, recorder->target.cgroup.id, error);
 	if (err)
 		return err;
 
@@ -79,7 +79,7 @@ u64 recorder_deadline(const struct recorder *recorder)
 	return recorder->stop_time;
 }
 
-bool recorder_target_has_ended(const struct recorder *recorder)
+bool recorder_target_has_ended(struct recorder *recorder)
 {
 	return target_has_ended(&recorder->target, &recorder->program);
 }
@@ -90,6 +90,7 @@ void recorder_stop(struct recorder *recorder)
 	intake_stop(&recorder->intake);
 	recorder->replay.stopped = true;
 	replay_batch(&recorder->replay, &recorder->intake);
+	replay_finish(&recorder->replay);
 }
 
 struct record_stats recorder_stats(const struct recorder *recorder)

@@ -36,7 +36,7 @@ void recorder_work(struct recorder *recorder);
 
 /* The time at which the duration is over. */
 u64 recorder_deadline(const struct recorder *recorder);
-bool recorder_target_has_ended(const struct recorder *recorder);
+bool recorder_target_has_ended(struct recorder *recorder);
 
 /* Afterwards, every sample that was taken is in the profile or counted as lost. */
 void recorder_stop(struct recorder *recorder);

@@ -4,15 +4,22 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "record/eviction.h"
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
-/* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */
-#define UNUSED_FILE_LIFETIME (10 * NSEC_PER_SEC)
-
-static void invalidate_process(struct process *process, void *tables)
+static void on_remap(struct process *process, void *context)
 {
-	tables_uninstall(tables, process);
+	struct replay *replay = context;
+
+	tables_uninstall(&replay->tables, process);
+}
+
+static void on_end(struct process *process, void *context)
+{
+	struct replay *replay = context;
+
+	jit_finish(&replay->naming.jit, process);
 }
 
 void replay_init(struct replay *replay, const struct record_options *options,
@@ -25,9 +32,11 @@ void replay_init(struct replay *replay, const struct record_options *options,
 		.profile = profile,
 		.max_kernel_frames = min(kernel_limit, MAX_KERNEL_FRAMES),
 	};
-	process_table_init(&replay->processes, invalidate_process, &replay->tables);
+	process_table_init(&replay->processes, (struct process_hooks){ on_remap, on_end, replay },
+			   options->debug_dirs.items);
 	tables_init(&replay->tables, program);
-	naming_init(&replay->naming, profile, program);
+	naming_init(&replay->naming, profile, program, options->lines);
+	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
 }
 
 void replay_deinit(struct replay *replay)
@@ -37,6 +46,7 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
+	thread_names_deinit(&replay->thread_names);
 	naming_deinit(&replay->naming);
 	tables_deinit(&replay->tables);
 	process_table_deinit(&replay->processes);
@@ -83,29 +93,28 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 	vec_deinit(copy);
 }
 
-/* Leaves the user stack in replay->walk, and returns the mappings that its addresses are in. */
-static const mapping_list *read_user_stack(struct replay *replay, const struct sample *sample)
+/* Leaves the user stack in replay->walk, and returns the process, if its mappings are known. */
+static struct process *read_user_stack(struct replay *replay, const struct sample *sample)
 {
 	static const mapping_list unknown;
 	const struct native_frame *frames = (const void *)(sample->words + sample->nr_kernel);
-	const mapping_list *mappings = &unknown;
+	const mapping_list *mappings;
 	struct walk *walk = &replay->walk;
 	struct process *process;
 
 	walk->frames.count = 0;
 	walk->end = sample->end;
 	if (sample->end == WALK_NO_STACK)
-		return mappings;
+		return NULL;
 	vec_append(&walk->frames, frames, sample->nr_native);
 
 	process = process_at(&replay->processes, sample->pid, sample->header.time,
 			     sample->image.initial_sp);
-	if (process)
-		mappings = &process->mappings;
+	mappings = process ? &process->mappings : &unknown;
 	if (sample->end == WALK_COMPAT) {
 		log_warning_once("process %u is a 32-bit program, and such stacks are truncated",
 				 sample->pid);
-		return mappings;
+		return process;
 	}
 	if (sample->end == WALK_COLD)
 		finish_cold_walk(replay, sample, (const void *)(frames + sample->nr_native),
@@ -114,28 +123,7 @@ static const mapping_list *read_user_stack(struct replay *replay, const struct s
 	if (sample->end == WALK_COLD && process && !replay->stopped)
 		tables_install(&replay->tables, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
-	return mappings;
-}
-
-static u32 add_task_name(struct profile *profile, const char name[TASK_NAME_SIZE])
-{
-	char text[TASK_NAME_SIZE + 1] = "";
-
-	return profile_add_string(profile, memcpy(text, name, TASK_NAME_SIZE));
-}
-
-static u32 add_thread(struct replay *replay, const struct sample *sample)
-{
-	struct thread thread = {
-		.process_name = add_task_name(replay->profile, sample->process_name),
-	};
-
-	if (replay->options->thread_ids) {
-		thread.pid = sample->pid;
-		thread.tid = sample->tid;
-		thread.name = add_task_name(replay->profile, sample->thread_name);
-	}
-	return profile_add_thread(replay->profile, thread);
+	return process;
 }
 
 /* Returns whether the stack is complete. */
@@ -154,22 +142,41 @@ static bool count_sample(struct replay *replay, const struct sample *sample)
 
 static void play_sample(struct replay *replay, const struct sample *sample)
 {
+	struct process *process = read_user_stack(replay, sample);
 	struct naming *naming = &replay->naming;
-	const mapping_list *mappings;
-	u32 stack = EMPTY_STACK;
+	u32 stack = EMPTY_STACK, thread;
 
-	play_events(replay, sample->header.time);
-	mappings = read_user_stack(replay, sample);
-
+	naming->time = sample->header.time;
 	if (!count_sample(replay, sample))
 		stack = profile_add_call(replay->profile, stack, naming->truncated_frame);
-	for (size_t i = replay->walk.frames.count; i--;) {
-		u64 pc = replay->walk.frames.items[i].pc;
-
-		stack = push_native(naming, stack, mapping_at(mappings, pc), pc);
-	}
+	for (size_t i = replay->walk.frames.count; i--;)
+		stack = push_native(naming, stack, process, replay->walk.frames.items[i].pc);
 	stack = push_kernel(naming, stack, sample->words, sample->nr_kernel);
-	profile_add_sample(replay->profile, add_thread(replay, sample), stack, 1);
+
+	thread = name_thread(&replay->thread_names, sample,
+			     u64map_get_pointer(&replay->processes.by_pid, sample->pid));
+	profile_add_sample(replay->profile, thread, stack, sample->weight);
+}
+
+static void play_note(struct replay *replay, const struct process_note *note)
+{
+	struct process *process = process_table_get(&replay->processes, note->pid);
+
+	if (note->header.type == RECORD_MOVED)
+		process_table_doubt(&replay->processes, process, note->header.time);
+	else
+		process->command_line = name_command_line(&replay->thread_names, note);
+}
+
+static void play_record(struct replay *replay, const struct record_header *header)
+{
+	play_events(replay, header->time);
+	if (header->type == RECORD_SAMPLE)
+		play_sample(replay, (const struct sample *)header);
+	else if (header->type == RECORD_STACK_PAGE)
+		keep_stack_page(replay, (const struct stack_page *)header);
+	else
+		play_note(replay, (const struct process_note *)header);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -190,25 +197,13 @@ void replay_batch(struct replay *replay, struct intake *intake)
 	intake_take(intake, batch);
 	vec_sort(&batch->events, compare_events);
 
-	for (size_t i = 0; i < batch->records.count;
-	     i += 1 + batch->records.items[i] / sizeof(u64)) {
-		const struct record_header *header = (const void *)&batch->records.items[i + 1];
-
-		if (header->type == RECORD_SAMPLE)
-			play_sample(replay, (const struct sample *)header);
-		else
-			keep_stack_page(replay, (const struct stack_page *)header);
-	}
+	for (size_t i = 0; i < batch->records.count; i += 1 + batch->records.items[i] / sizeof(u64))
+		play_record(replay, (const void *)&batch->records.items[i + 1]);
 	play_events(replay, batch->horizon);
 
 	batch->records.count = 0;
 	vec_splice(&batch->events, 0, replay->next_event, 0);
 	replay->next_event = 0;
-}
-
-static void forget_file(struct mapped_file *file, void *context)
-{
-	tables_unload(context, file);
 }
 
 void replay_prune(struct replay *replay)
@@ -218,7 +213,13 @@ void replay_prune(struct replay *replay)
 	if (now < replay->prune_time + PRUNE_INTERVAL)
 		return;
 	process_table_prune(&replay->processes, replay->prune_time);
-	file_table_prune(&replay->processes.files, now - min(now, UNUSED_FILE_LIFETIME),
-			 forget_file, &replay->tables);
+	evict_files(&replay->processes, &replay->tables, replay->options->memory_limit, now);
+	naming_forget_modules(&replay->naming);
 	replay->prune_time = now;
+}
+
+void replay_finish(struct replay *replay)
+{
+	u64map_for_each(slot, &replay->processes.by_pid)
+		on_end(slot->pointer, replay);
 }

@@ -5,6 +5,7 @@
 #include "record/intake.h"
 #include "record/naming.h"
 #include "record/tables.h"
+#include "record/thread_names.h"
 #include "record/walk.h"
 
 struct sample_counts {
@@ -21,6 +22,7 @@ struct replay {
 	struct process_table processes;
 	struct tables tables;
 	struct naming naming;
+	struct thread_names thread_names;
 	struct sample_counts counts;
 	u32 max_kernel_frames;
 	bool stopped; /* BPF has no more use for tables */
@@ -39,5 +41,8 @@ void replay_deinit(struct replay *replay);
 /* Plays what the intake has ready. */
 void replay_batch(struct replay *replay, struct intake *intake);
 
-/* Now and then, lets go of the processes that have ended and the files that nobody maps. */
+/* Now and then, lets go of what has ended or takes too much memory. */
 void replay_prune(struct replay *replay);
+
+/* Gives the profile the names that could not be had before. */
+void replay_finish(struct replay *replay);

@@ -108,6 +108,8 @@ static int check_rate(const struct record_options *options, struct error *error)
 {
 	u64 most = NSEC_PER_SEC / MIN_PERIOD, limit = max(read_number(RATE_LIMIT_PATH, most), 1);
 
+	if (!options->period)
+		return 0;
 	if (options->period < NSEC_PER_SEC / limit)
 		return error_set(
 			error, EINVAL,

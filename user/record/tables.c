@@ -108,8 +108,14 @@ void tables_uninstall(struct tables *tables, struct process *process)
 	process->arena_mappings = 0;
 }
 
+size_t tables_size(const struct tables *tables, const struct mapped_file *file)
+{
+	return u64map_get(&tables->arena.sizes, file->arena_table);
+}
+
 void tables_unload(struct tables *tables, struct mapped_file *file)
 {
 	arena_free(&tables->arena, file->arena_table);
 	file->arena_table = 0;
+	file->unwound = false;
 }

@@ -22,5 +22,8 @@ void tables_deinit(struct tables *tables);
 void tables_install(struct tables *tables, struct process *process, const struct sample *cold);
 void tables_uninstall(struct tables *tables, struct process *process);
 
+/* The bytes that the file's table takes in the arena. */
+size_t tables_size(const struct tables *tables, const struct mapped_file *file);
+
 /* No installed process may map the file. */
 void tables_unload(struct tables *tables, struct mapped_file *file);

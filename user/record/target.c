@@ -6,19 +6,19 @@
 
 static int add_task(struct target *target, u32 id, bool thread, struct error *error)
 {
-	u32 pid = procfs_process_of(id);
+	struct task_status status;
 	struct task_stat stat;
 
-	if (!pid || !procfs_stat(id, &stat))
+	if (!procfs_status(id, &status) || !procfs_stat(id, &stat))
 		return error_set(error, ESRCH,
 				 "%s %u: no such %s in this PID namespace; check the ID with ps",
 				 thread ? "thread" : "process", id, thread ? "thread" : "process");
-	if (!thread && pid != id)
+	if (!thread && status.pid != id)
 		return error_set(error, ESRCH, "%u is a thread of process %u: use -t %u or -p %u",
-				 id, pid, id, pid);
+				 id, status.pid, id, status.pid);
 	if (process_is_dead(&stat))
 		return error_set(error, ESRCH, "process %u has already exited", id);
-	vec_push(&target->tasks, (struct target_task){ id, pid, stat.start_ticks });
+	vec_push(&target->tasks, (struct target_task){ id, status.pid, stat.start_ticks });
 	return 0;
 }
 
@@ -27,6 +27,10 @@ int target_init(struct target *target, const struct record_options *options, str
 	bool threads = options->tids.count;
 
 	*target = (struct target){ .options = options };
+	if (options->cgroup)
+		return cgroup_find(&target->cgroup, options->cgroup, error);
+	if (options->container)
+		return cgroup_find_container(&target->cgroup, options->container, error);
 	vec_for_each(id, threads ? &options->tids : &options->pids) {
 		int err = add_task(target, *id, threads, error);
 
@@ -39,6 +43,7 @@ int target_init(struct target *target, const struct record_options *options, str
 void target_deinit(struct target *target)
 {
 	vec_deinit(&target->tasks);
+	cgroup_deinit(&target->cgroup);
 }
 
 /*
@@ -76,17 +81,31 @@ static void read_marked(const struct program *program, struct process_table *pro
 	vec_deinit(&pids);
 }
 
+static void mark_cgroup(const struct cgroup *cgroup, struct program *program)
+{
+	id_list pids = {};
+
+	cgroup_list_processes(cgroup, &pids);
+	vec_for_each(pid, &pids)
+		program_add_target(program, *pid);
+	vec_deinit(&pids);
+}
+
 int target_enrol(struct target *target, struct program *program, struct process_table *processes,
 		 struct error *error)
 {
-	if (!target->tasks.count)
+	if (target->options->launched_pid)
 		return 0;
+	if (target->cgroup.id)
+		mark_cgroup(&target->cgroup, program);
+	target->was_populated =
+		target->cgroup.id && cgroup_state(&target->cgroup) == CGROUP_POPULATED;
 	vec_for_each(tid, &target->options->tids)
 		if (bpf_map_update_elem(program->threads_fd, tid, &(u8){ 1 }, BPF_ANY))
 			return error_from_errno(error, "cannot select thread %u", *tid);
 	vec_for_each(task, &target->tasks)
 		program_add_target(program, task->pid);
-	while (target->options->follow_children && mark_children(program))
+	while (target->tasks.count && target->options->follow_children && mark_children(program))
 		;
 	read_marked(program, processes);
 	return 0;
@@ -117,10 +136,22 @@ static bool marked_process_lives(const struct program *program)
 	return lives;
 }
 
-bool target_has_ended(const struct target *target, const struct program *program)
+/* A cgroup that empties may fill again, so a run that has a duration waits for that. */
+static bool cgroup_has_ended(struct target *target)
+{
+	enum cgroup_state state = cgroup_state(&target->cgroup);
+
+	target->was_populated |= state == CGROUP_POPULATED;
+	return state == CGROUP_REMOVED ||
+	       (state == CGROUP_EMPTY && target->was_populated && !target->options->duration);
+}
+
+bool target_has_ended(struct target *target, const struct program *program)
 {
 	const struct record_options *options = target->options;
 
+	if (target->cgroup.id)
+		return cgroup_has_ended(target);
 	if (!target->tasks.count)
 		return false;
 	vec_for_each(task, &target->tasks)

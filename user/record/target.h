@@ -2,6 +2,7 @@
 /* The tasks that were asked for: finding them, telling BPF, and noticing that they have ended. */
 #pragma once
 
+#include "process/cgroup.h"
 #include "process/process.h"
 #include "record/program.h"
 
@@ -14,6 +15,8 @@ struct target_task {
 struct target {
 	const struct record_options *options;
 	VEC(struct target_task) tasks; /* those named by the options */
+	struct cgroup cgroup;	       /* its ID is 0 unless that is the target */
+	bool was_populated;
 };
 
 /* Fails if a task does not exist. */
@@ -25,4 +28,4 @@ int target_enrol(struct target *target, struct program *program, struct process_
 		 struct error *error);
 
 /* Never true for a started command: its parent knows better. */
-bool target_has_ended(const struct target *target, const struct program *program);
+bool target_has_ended(struct target *target, const struct program *program);

@@ -40,9 +40,17 @@ static char *printable(char *label)
 
 char *view_process_label(const struct view *view, const struct profile *profile, u32 thread)
 {
-	const char *name = profile_string(profile, profile_thread(profile, thread)->process_name);
+	const struct thread *entry = profile_thread(profile, thread);
+	const char *name =
+		entry->process_name ? profile_string(profile, entry->process_name) : "[unnamed]";
 
-	return printable(xstrdup(*name ? name : "[unnamed]"));
+	if (view->group_by == GROUP_BY_PID)
+		return printable(xasprintf("%s/%u", name, entry->pid));
+	if (view->group_by == GROUP_BY_CMDLINE && entry->command_line)
+		name = profile_string(profile, entry->command_line);
+	if (view->group_by == GROUP_BY_CGROUP)
+		name = entry->cgroup ? profile_string(profile, entry->cgroup) : "[unknown]";
+	return printable(xstrdup(name));
 }
 
 char *view_thread_label(const struct profile *profile, u32 thread)
@@ -54,8 +62,18 @@ char *view_thread_label(const struct profile *profile, u32 thread)
 
 char *view_frame_label(const struct view *view, const struct profile *profile, u32 frame)
 {
+	static const char *const suffixes[NR_FRAME_KINDS] = {
+		[FRAME_INLINED] = "_[i]",
+		[FRAME_JIT] = "_[j]",
+		[FRAME_KERNEL] = "_[k]",
+	};
 	const struct frame *entry = profile_frame(profile, frame);
+	const char *name = profile_string(profile, entry->name),
+		   *suffix = suffixes[entry->kind] ?: "";
 
-	return printable(xasprintf("%s%s", profile_string(profile, entry->name),
-				   entry->kind == FRAME_KERNEL ? "_[k]" : ""));
+	if (view->lines && entry->short_file && entry->line)
+		return printable(xasprintf("%s (%s:%u)%s", name,
+					   profile_string(profile, entry->short_file), entry->line,
+					   suffix));
+	return printable(xasprintf("%s%s", name, suffix));
 }

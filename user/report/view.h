@@ -4,7 +4,16 @@
 
 #include "profile/profile.h"
 
+enum grouping {
+	GROUP_BY_NAME,
+	GROUP_BY_PID,
+	GROUP_BY_CMDLINE,
+	GROUP_BY_CGROUP,
+};
+
 struct view {
+	enum grouping group_by;
+	bool lines;
 	bool user_only;
 	bool kernel_only;
 	bool threads;

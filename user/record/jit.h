@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Names for code that a process has generated, from its /tmp/perf-PID.map.
+ *
+ * Some runtimes write the map as they compile, and others only when asked or at exit. So an address
+ * that it does not cover gets a frame of its own, which is named when the process or the run ends.
+ */
+#pragma once
+
+#include "process/process.h"
+#include "profile/profile.h"
+
+struct jit {
+	struct profile *profile;
+	u32 unknown_frame;
+	u32 nr_placeholders;
+};
+
+u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time);
+
+/* Names what can be named, and frees what is kept for the process. */
+void jit_finish(struct jit *jit, struct process *process);

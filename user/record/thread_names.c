@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/thread_names.h"
+
+#include "process/cgroup.h"
+
+void thread_names_deinit(struct thread_names *names)
+{
+	u64map_deinit(&names->cgroups);
+}
+
+static u32 name_task(struct profile *profile, const char name[TASK_NAME_SIZE])
+{
+	char text[TASK_NAME_SIZE + 1] = "";
+
+	return profile_add_string(profile, memcpy(text, name, TASK_NAME_SIZE));
+}
+
+static u32 name_cgroup(struct thread_names *names, const struct sample *sample)
+{
+	struct u64map_slot *slot = u64map_insert(&names->cgroups, sample->cgroup);
+
+	if (!slot->value) {
+		char *path __free = cgroup_path_of(sample->cgroup, sample->pid) ?:
+					    xasprintf("[cgroup %llu]", sample->cgroup);
+
+		slot->value = profile_add_string(names->profile, path);
+	}
+	return slot->value;
+}
+
+u32 name_thread(struct thread_names *names, const struct sample *sample,
+		const struct process *process)
+{
+	const struct record_options *options = names->options;
+	struct thread thread = {
+		.pid = options->process_ids ? sample->pid : 0,
+		.process_name = name_task(names->profile, sample->process_name),
+		.command_line = process ? process->command_line : NO_STRING,
+		.cgroup = options->cgroups ? name_cgroup(names, sample) : NO_STRING,
+	};
+
+	if (options->thread_ids) {
+		thread.tid = sample->tid;
+		thread.name = name_task(names->profile, sample->thread_name);
+	}
+	return profile_add_thread(names->profile, thread);
+}
+
+u32 name_command_line(struct thread_names *names, const struct process_note *note)
+{
+	size_t size = min(note->size, (u32)MAX_COMMAND_LINE);
+	char text[MAX_COMMAND_LINE + 1];
+
+	memcpy(text, note + 1, size);
+	while (size && (!text[size - 1] || text[size - 1] == ' '))
+		size--;
+	for (size_t i = 0; i < size; i++)
+		if (!text[i])
+			text[i] = ' ';
+	text[size] = '\0';
+	return profile_add_string(names->profile, text);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Whom a sample is of: the profile's thread for it, told apart by as much as was asked for. */
+#pragma once
+
+#include "bpf/shared.h"
+#include "process/process.h"
+#include "profile/profile.h"
+#include "record/options.h"
+
+struct thread_names {
+	const struct record_options *options;
+	struct profile *profile;
+	struct u64map cgroups; /* the strings of their paths, by ID */
+};
+
+void thread_names_deinit(struct thread_names *names);
+
+/* @process may be NULL. */
+u32 name_thread(struct thread_names *names, const struct sample *sample,
+		const struct process *process);
+
+/* The string for a RECORD_COMMAND_LINE. */
+u32 name_command_line(struct thread_names *names, const struct process_note *note);
