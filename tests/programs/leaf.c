@@ -23,7 +23,7 @@ int main(int argc, char **argv)
 {
 	for_cpu_time(duration_us(argc, argv))
 	{
-		for (int i = 0; i < 7; i++) {
+		for (int i = 0; i < 49; i++) {
 			often();
 			seldom();
 		}

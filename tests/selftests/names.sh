@@ -18,7 +18,7 @@ exported_function_of_a_stripped_program() {
 }
 
 static_functions_of_a_stripped_library_are_named_by_their_start() {
-	profile dlopen 200 "$PROGRAMS/libwork-stripped.so"
+	profile dlopen 700 "$PROGRAMS/libwork-stripped.so"
 	expect_none library_nothing
 	drop_stacks ";main;$SPIN"
 	expect_share 95 100 "$MAIN;library_work;$(stripped_name hidden_work);$(stripped_name spin)(;|\$)"

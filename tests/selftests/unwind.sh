@@ -79,21 +79,35 @@ recursion_5000_deep_keeps_the_leaf_end() {
 }
 
 # Each of a path's three visits lasts 1.2 periods, at ten times the usual rate.
-all_16384_call_paths() {
-	local rate=$((RATE * 10 + 3)) found wrong
+# expect_all_paths LEAF
+expect_all_paths() {
+	local found wrong
 
-	record -F "$rate" -- "$PROGRAMS/paths" "$((3600000 / rate))e-3"
-	keep_stacks ";$SPIN"
-	expect_share 100 100 "$MAIN(;(zero|one))+;(even|odd);$SPIN"
+	keep_stacks ";$1(;|\$)"
+	expect_share 100 100 "$MAIN(;(zero|one))+;(even|odd);$1(;|\$)"
 	read -r found wrong < <(stacks_awk . '{
 		sub(/.*;main;/, "", stack)
-		sub(/;spin.*/, "", stack)
+		sub(/;(spin|touch).*/, "", stack)
 		found += !seen[stack]++
 		ones = gsub(/one/, "", stack)
 		wrong += ones + gsub(/zero/, "", stack) != 14 || ones % 2 != (stack ~ /odd/)
 	} END { print found, wrong }')
 	expect_equal 'the number of impossible stacks' "$wrong" 0
 	expect_equal 'the number of paths' "$found" 16384
+}
+
+all_16384_call_paths() {
+	local rate=$((RATE * 10 + 3))
+
+	record -F "$rate" -- "$PROGRAMS/paths" "$((3600000 / rate))e-3"
+	expect_all_paths spin
+}
+
+# An emulator stalls for longer than a path lasts, but cannot skip a page fault.
+all_16384_call_paths_sampled_once_each() {
+	exits_with 0 "$BPFPROF" -e page-faults -c 1 -- "$PROGRAMS/paths" 0
+	expect_all_paths touch
+	expect_equal 'the number of samples' "$(samples)" 16384
 }
 
 sample_in_a_system_call() {
@@ -147,6 +161,7 @@ check unusual_frame realigned
 check recursion_900_deep
 check recursion_5000_deep_keeps_the_leaf_end
 check all_16384_call_paths
+check all_16384_call_paths_sampled_once_each
 check sample_in_a_system_call
 check sample_in_a_page_fault
 check sample_in_an_interrupt

@@ -31,8 +31,8 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/distribution.sh tests/selftests/names.sh tests/selftests/targets.sh
 	tests/vm/selftests/*.sh'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
-# These cases profile programs that GUEST_PACKAGES does not have.
-readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads)$'
+# These cases profile programs that GUEST_PACKAGES does not have, or need a timer that never stalls.
+readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads|all_16384_call_paths)$'
 
 # As many samples as on a real machine, over a time in which an emulated program's start is small.
 readonly GUEST_RATE=331 GUEST_TIME_SCALE=3
