@@ -6,12 +6,14 @@
 #include "base/u64map.h"
 #include "frame.h"
 #include "symbolize/cfi_program.h"
+#include "symbolize/go_unwind.h"
 
 #define NO_CIE (~0U)
 
 /* Code that the tool chain makes, and gives no FDE. */
 #define PLT_CODE (~1U)
 #define INIT_FINI_CODE (~2U)
+#define GO_CODE (~3U)
 
 struct section {
 	const char *name;
@@ -32,9 +34,9 @@ struct entry {
 /* Addresses count from the start of the code, to keep this small. */
 struct fde {
 	u32 start;
-	u32 from, to; /* the part that goes into the table */
-	u32 cie;      /* an index, PLT_CODE or INIT_FINI_CODE */
-	u32 code, code_end;
+	u32 from, to;	    /* the part that goes into the table */
+	u32 cie;	    /* an index, PLT_CODE, INIT_FINI_CODE or GO_CODE */
+	u32 code, code_end; /* for Go, the function's number */
 	bool is_eh;
 };
 
@@ -45,6 +47,7 @@ struct fde_list {
 
 struct compiler {
 	struct range code;
+	const struct go_module *go;
 	struct section eh_frame, debug_frame;
 	VEC(struct cie) cies;
 	struct fde_list fdes; /* sorted, and without overlaps */
@@ -260,6 +263,30 @@ static void index_ranges(struct compiler *c, const struct range *ranges, size_t 
 	fill_gaps(c, &list);
 }
 
+/* Functions may share a table, so the work is not bounded by the size of the file. */
+static void index_go(struct compiler *c)
+{
+	struct fde fde = { .cie = GO_CODE };
+	struct go_function function;
+	struct fde_list list = {};
+	u64 work = 0;
+
+	for (; fde.code < c->go->nr_functions; fde.code++) {
+		struct range range;
+
+		if (!go_function_read(c->go, fde.code, &function))
+			continue;
+		range = go_unwind_range(c->go, &function, &work);
+		if (work > UNWIND_MAX_ROWS || list.count == CFI_MAX_FDES) {
+			damage_note(c->damage, "its Go tables have too many functions or rows");
+			break;
+		}
+		if (place(c, &fde, range.start, range.end - range.start))
+			vec_push(&list, fde);
+	}
+	fill_gaps(c, &list);
+}
+
 static void compile_fde(struct compiler *c, const struct fde *fde, struct unwind_builder *builder)
 {
 	const struct section *section = fde->is_eh ? &c->eh_frame : &c->debug_frame;
@@ -267,6 +294,13 @@ static void compile_fde(struct compiler *c, const struct fde *fde, struct unwind
 	struct cursor code = cursor_over(section->data.data, fde->code_end);
 
 	unwind_builder_begin(builder, function);
+	if (fde->cie == GO_CODE) {
+		struct go_function go_function;
+
+		if (go_function_read(c->go, fde->code, &go_function))
+			go_unwind_function(c->go, &go_function, builder);
+		return;
+	}
 	if (fde->cie == PLT_CODE) {
 		unwind_builder_add(builder, function, &ARCH_RULE_NO_FRAME);
 		return;
@@ -289,6 +323,7 @@ bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, stru
 {
 	struct compiler c = {
 		.code = input->code,
+		.go = input->go,
 		.eh_frame = { ".eh_frame", input->eh_frame, input->eh_frame_address,
 			      .is_eh = true },
 		.debug_frame = { ".debug_frame", input->debug_frame, .is_eh = false },
@@ -296,6 +331,8 @@ bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, stru
 	};
 	struct unwind_builder builder;
 
+	if (c.go)
+		index_go(&c);
 	index_section(&c, &c.eh_frame);
 	index_section(&c, &c.debug_frame);
 	index_ranges(&c, input->plts, ARRAY_SIZE(input->plts), PLT_CODE);

@@ -20,9 +20,12 @@
 #define CFI_MAX_FDES (1U << 23)
 #define CFI_MAX_PLTS 8
 
+struct go_module;
+
 /* Each source fills only what those before it leave uncovered. Any of them may be empty. */
 struct cfi_input {
-	struct cursor eh_frame; /* each section is less than 4 GiB */
+	const struct go_module *go; /* or NULL */
+	struct cursor eh_frame;	    /* each section is less than 4 GiB */
 	u64 eh_frame_address;
 	struct cursor debug_frame;
 	struct range plts[CFI_MAX_PLTS]; /* stubs, which have no frame */

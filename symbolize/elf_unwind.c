@@ -6,6 +6,7 @@
 #include "frame.h"
 #include "symbolize/cfi.h"
 #include "symbolize/cfi_program.h"
+#include "symbolize/go_module.h"
 
 static bool is_native(const GElf_Ehdr *header)
 {
@@ -80,11 +81,14 @@ static void find_generated_code(struct elf_file *file, struct cfi_input *input)
 bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
 			   struct unwind_table *table)
 {
+	struct go_module go __cleanup(go_module_deinit) = {};
 	struct cfi_input input = { .code = file->code };
 	struct elf_section section;
 
 	if (!is_native(&file->header))
 		return false;
+	if (go_module_read(file, &go))
+		input.go = &go;
 	if (elf_section_by_name(file, ".eh_frame", &section)) {
 		input.eh_frame = elf_read_section(file, &section);
 		input.eh_frame_address = section.header.sh_addr;

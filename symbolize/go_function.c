@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/go_function.h"
 
+#define MAX_STRING_SIZE (64 * KiB)
 #define PCDATA_INLINE_INDEX 2
 #define FUNCDATA_INLINE_TREE 3
 
@@ -12,6 +13,7 @@ const char *go_string(const struct go_module *module, enum go_part part, u32 pos
 	cursor_seek(&strings, position ? position - 1 : 0);
 	if (position && cursor_u8(&strings))
 		return NULL;
+	strings = cursor_sub(&strings, min(cursor_left(&strings), MAX_STRING_SIZE));
 	string = cursor_string(&strings);
 	return *string ? string : NULL;
 }

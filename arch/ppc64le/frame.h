@@ -16,6 +16,7 @@
 #define ARCH_RED_ZONE 288
 #define ARCH_SYSCALL_SIZE 4
 #define ARCH_ENTRY_FRAME_SIZE 256
+#define ARCH_GO_HAS_FRAME_POINTER 0
 #define ARCH_KERNEL_STACK_HAS_LR 1
 
 static inline __u8 arch_reg_from_dwarf(__u64 number)
