@@ -8,13 +8,17 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "symbolize/debug_file.h"
+#include "symbolize/debug_info.h"
 #include "symbolize/elf_symbols.h"
 #include "symbolize/elf_unwind.h"
+#include "symbolize/go_table.h"
 
 enum fact {
 	FACT_SEGMENTS,
 	FACT_UNWIND_TABLE,
 	FACT_SYMBOLS,
+	FACT_GO_TABLE,
+	FACT_DEBUG_INFO,
 	NR_FACTS,
 };
 
@@ -32,9 +36,16 @@ struct binary {
 	u64 fingerprint;
 	bool tried[NR_FACTS];
 	bool warned;
+	bool searched; /* for the debug file */
+	bool lines;    /* have been asked for */
+	struct debug_file debug_file;
+	struct demangler demangler;
+	char *demangled; /* the name in the last location */
 	VEC(struct code_segment) segments;
 	struct unwind_table unwind;
 	struct symbol_table symbols;
+	struct go_table *go;
+	struct debug_info *debug_info;
 };
 
 static void read_segments(struct binary *binary, struct elf_file *file, struct elf_file *debug)
@@ -71,6 +82,41 @@ static void forget_symbols(struct binary *binary)
 	symbol_table_deinit(&binary->symbols);
 }
 
+static void read_go_table(struct binary *binary, struct elf_file *file, struct elf_file *debug)
+{
+	binary->go = go_table_read(file);
+}
+
+static void forget_go_table(struct binary *binary)
+{
+	go_table_free(binary->go);
+	binary->go = NULL;
+}
+
+static bool has_section(struct elf_file *file, const char *name)
+{
+	struct elf_section section;
+
+	return elf_section_by_name(file, name, &section);
+}
+
+static void read_debug_info(struct binary *binary, struct elf_file *file, struct elf_file *debug)
+{
+	struct debug_info_source source = { binary->path, &binary->search, &binary->demangler,
+					    file->code, binary->lines };
+
+	if (debug && has_section(debug, ".debug_info"))
+		binary->debug_info = debug_info_read(debug, binary->debug_file.path, source);
+	else if (has_section(file, ".debug_info"))
+		binary->debug_info = debug_info_read(file, binary->path, source);
+}
+
+static void forget_debug_info(struct binary *binary)
+{
+	debug_info_free(binary->debug_info);
+	binary->debug_info = NULL;
+}
+
 static const struct {
 	void (*read)(struct binary *binary, struct elf_file *file, struct elf_file *debug);
 	void (*forget)(struct binary *binary);
@@ -79,7 +125,18 @@ static const struct {
 	[FACT_SEGMENTS] = { read_segments, forget_segments, false },
 	[FACT_UNWIND_TABLE] = { read_unwind_table, forget_unwind_table, true },
 	[FACT_SYMBOLS] = { read_symbols, forget_symbols, true },
+	[FACT_GO_TABLE] = { read_go_table, forget_go_table, false },
+	[FACT_DEBUG_INFO] = { read_debug_info, forget_debug_info, true },
 };
+
+static bool open_debug_file(struct binary *binary, struct elf_file *file, struct elf_file *debug)
+{
+	if (!binary->searched &&
+	    !(has_section(file, ".debug_info") && has_section(file, ".symtab")))
+		debug_file_find(&binary->debug_file, &binary->search, binary->path, file);
+	binary->searched = true;
+	return debug_file_open(&binary->debug_file, debug, file->damage);
+}
 
 static void read_fact(struct binary *binary, enum fact fact, struct damage *damage)
 {
@@ -91,10 +148,19 @@ static void read_fact(struct binary *binary, enum fact fact, struct damage *dama
 			log_debug("%s is not an ELF file", binary->path);
 		return;
 	}
-	has_debug = facts[fact].uses_debug_file && debug_file_open(&debug, &file, SYSTEM_DEBUG_DIR);
+	has_debug = facts[fact].uses_debug_file && open_debug_file(binary, &file, &debug);
 	facts[fact].read(binary, &file, has_debug ? &debug : NULL);
-	debug_file_close(&debug);
+	elf_file_close(&debug);
 	elf_file_close(&file);
+}
+
+static void warn_once(struct binary *binary, const struct damage *damage)
+{
+	if (damage->found && !binary->warned) {
+		binary->warned = true;
+		log_warning("%s: %s; some of its frames may be missing or unnamed", binary->path,
+			    damage->first.message);
+	}
 }
 
 static void learn(struct binary *binary, enum fact fact)
@@ -107,16 +173,19 @@ static void learn(struct binary *binary, enum fact fact)
 	damage.found = false;
 	if (!binary_changed(binary))
 		read_fact(binary, fact, &damage);
+	if (facts[fact].uses_debug_file && debug_file_changed(&binary->debug_file)) {
+		facts[fact].forget(binary);
+		damage.found = false;
+		damage_note(&damage, "%s changed while it was in use", binary->debug_file.path);
+		debug_file_deinit(&binary->debug_file);
+		read_fact(binary, fact, &damage);
+	}
 	if (binary_changed(binary)) {
 		facts[fact].forget(binary);
 		damage.found = false; /* whatever was found is the work of the change */
 		damage_note(&damage, "it changed while it was in use");
 	}
-	if (damage.found && !binary->warned) {
-		binary->warned = true;
-		log_warning("%s: %s; some of its frames may be missing or unnamed", binary->path,
-			    damage.first.message);
-	}
+	warn_once(binary, &damage);
 }
 
 struct binary *binary_from_memory(const void *image, size_t size, const char *name)
@@ -160,6 +229,7 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	binary_forget(binary);
+	debug_file_deinit(&binary->debug_file);
 	close_fd(&binary->search.root_fd);
 	close_fd(&binary->fd);
 	free(binary->path);
@@ -214,7 +284,7 @@ const struct unwind_table *binary_unwind_table(struct binary *binary)
 	return binary->unwind.words ? &binary->unwind : NULL;
 }
 
-struct function binary_function_at(struct binary *binary, u64 address)
+static void locate_by_symbol(struct binary *binary, u64 address, struct location *location)
 {
 	const struct unwind_table *unwind = binary_unwind_table(binary);
 	struct function function = { .start = address };
@@ -227,29 +297,54 @@ struct function binary_function_at(struct binary *binary, u64 address)
 	}
 	if (!symbol_table_find(&binary->symbols, address, &function) && unwind)
 		unwind_table_function_at(unwind, address, &function.start, &end);
-	return function;
+	free(binary->demangled);
+	binary->demangled = function.name ? demangle(&binary->demangler, function.name) : NULL;
+	location->start = function.start;
+	location->count = 1;
+	location->frames[0] = (struct source_frame){ .name = binary->demangled ?: function.name };
+}
+
+static void forget(struct binary *binary, enum fact fact)
+{
+	facts[fact].forget(binary);
+	binary->tried[fact] = false;
 }
 
 void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location)
 {
-	struct function function = binary_function_at(binary, address);
+	struct damage damage;
 
-	location->start = function.start;
-	location->count = 1;
-	location->frames[0] = (struct source_frame){ .name = function.name };
+	learn(binary, FACT_GO_TABLE);
+	if (binary->go && go_table_locate(binary->go, address, lines, location))
+		return;
+	locate_by_symbol(binary, address, location);
+	if (lines && !binary->lines) {
+		binary->lines = true;
+		forget(binary, FACT_DEBUG_INFO);
+	}
+	learn(binary, FACT_DEBUG_INFO);
+	damage.found = false;
+	if (binary->debug_info)
+		debug_info_locate(binary->debug_info, address, lines, location, &damage);
+	if (binary->demangler.overruns)
+		damage_note(&damage, "it has names that are too costly to demangle");
+	warn_once(binary, &damage);
 }
 
 size_t binary_memory(const struct binary *binary)
 {
-	return (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
+	return binary->segments.capacity * sizeof(struct code_segment) +
+	       (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
 	       binary->symbols.names.capacity +
-	       binary->symbols.ranges.capacity * sizeof(struct symbol_range);
+	       binary->symbols.ranges.capacity * sizeof(struct symbol_range) +
+	       (binary->go ? go_table_memory(binary->go) : 0) +
+	       debug_info_memory(binary->debug_info);
 }
 
 void binary_forget(struct binary *binary)
 {
-	for (size_t i = 0; i < NR_FACTS; i++) {
-		facts[i].forget(binary);
-		binary->tried[i] = false;
-	}
+	for (int fact = 0; fact < NR_FACTS; fact++)
+		forget(binary, fact);
+	free(binary->demangled);
+	binary->demangled = NULL;
 }

@@ -47,11 +47,3 @@ size_t binary_memory(const struct binary *binary);
 
 /* Drops the facts, and with them every table and name given out. They are read again on demand. */
 void binary_forget(struct binary *binary);
-
-/* The function that an address is in. */
-struct function {
-	const char *name; /* NULL if no symbol covers the address; valid until the next call */
-	u64 start;	  /* from the symbol or the unwind table; else the address itself */
-};
-
-struct function binary_function_at(struct binary *binary, u64 address);

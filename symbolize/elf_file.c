@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/elf_file.h"
 
+#include <endian.h>
+
 #include "base/io.h"
+#include "base/text.h"
+
+#define MAX_SECTION_NAME 64
 
 static void note_libelf_error(struct elf_file *file, const char *what)
 {
@@ -51,22 +56,76 @@ static struct cursor cursor_over_data(const Elf_Data *data)
 	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
 }
 
+static const char *section_name(struct elf_file *file, const struct elf_section *section)
+{
+	struct cursor names = file->section_names;
+
+	cursor_seek(&names, section->header.sh_name);
+	/* The search for the NUL is kept short, since every section may share one long name. */
+	names = cursor_sub(&names, min(cursor_left(&names), (size_t)MAX_SECTION_NAME));
+	return cursor_string(&names);
+}
+
+/* From before SHF_COMPRESSED: "ZLIB", the size in big-endian order, and the stream. */
+static bool is_zdebug(struct elf_file *file, const struct elf_section *section)
+{
+	return has_prefix(section_name(file, section), ".zdebug_");
+}
+
+u64 elf_section_size(struct elf_file *file, const struct elf_section *section)
+{
+	const GElf_Shdr *header = &section->header;
+	GElf_Chdr compression;
+	u64 size;
+
+	if (header->sh_flags & SHF_COMPRESSED) {
+		if (elf_check_part(file, header->sh_offset, header->sh_size) &&
+		    gelf_getchdr(section->scn, &compression))
+			return compression.ch_size;
+		return 0;
+	}
+	if (!is_zdebug(file, section))
+		return header->sh_size;
+	return elf_copy(file, &size, header->sh_offset + 4, sizeof(size)) ? be64toh(size) : 0;
+}
+
+static bool is_compressed(struct elf_file *file, const struct elf_section *section)
+{
+	return (section->header.sh_flags & SHF_COMPRESSED) || is_zdebug(file, section);
+}
+
+static bool decompress(const struct elf_section *section)
+{
+	if (section->header.sh_flags & SHF_COMPRESSED)
+		return elf_compress(section->scn, 0, 0) > 0;
+	return elf_compress_gnu(section->scn, 0, 0) > 0;
+}
+
 struct cursor elf_read_section(struct elf_file *file, const struct elf_section *section)
 {
 	const GElf_Shdr *header = &section->header;
 	Elf_Data *data = NULL;
-	GElf_Chdr compression;
 
-	if (!(header->sh_flags & SHF_COMPRESSED))
+	if (!is_compressed(file, section))
 		data = elf_read(file, header->sh_offset, header->sh_size, ELF_T_BYTE);
 	else if (elf_check_part(file, header->sh_offset, header->sh_size) &&
-		 gelf_getchdr(section->scn, &compression) &&
-		 compression.ch_size <= ELF_MAX_PART_SIZE && elf_compress(section->scn, 0, 0) > 0)
+		 elf_section_size(file, section) <= ELF_MAX_PART_SIZE && decompress(section))
 		data = elf_getdata(section->scn, NULL);
 	else
 		damage_note(file->damage, "cannot decompress section %zu",
 			    elf_ndxscn(section->scn));
 	return cursor_over_data(data);
+}
+
+bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,
+		      u64 size)
+{
+	struct cursor contents;
+
+	if (!is_compressed(file, section))
+		return elf_copy(file, buffer, section->header.sh_offset, size);
+	contents = elf_read_section(file, section);
+	return contents.data && contents.end == size && memcpy(buffer, contents.data, size);
 }
 
 u64 elf_offset_of(const struct elf_file *file, u64 address, u64 *offset)
@@ -106,13 +165,9 @@ bool elf_next_section(struct elf_file *file, struct elf_section *section)
 
 bool elf_section_is(struct elf_file *file, const struct elf_section *section, const char *name)
 {
-	struct cursor names = file->section_names;
-	size_t size = strlen(name) + 1;
-	const char *found;
+	const char *found = section_name(file, section);
 
-	cursor_seek(&names, section->header.sh_name);
-	found = cursor_bytes(&names, size);
-	return found && !memcmp(found, name, size);
+	return is_zdebug(file, section) ? !strcmp(found + 2, name + 1) : !strcmp(found, name);
 }
 
 bool elf_section_by_name(struct elf_file *file, const char *name, struct elf_section *section)

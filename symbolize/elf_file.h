@@ -41,7 +41,7 @@ bool elf_file_open(struct elf_file *file, int fd, const void *image, u64 size,
 /* Does nothing to a zeroed file, or to one that did not open. */
 void elf_file_close(struct elf_file *file);
 
-/* Steps through the sections that have contents, from a zeroed @section. */
+/* Steps through the sections that have contents, from a zeroed @section. .zdebug_x is .debug_x. */
 bool elf_next_section(struct elf_file *file, struct elf_section *section);
 bool elf_section_is(struct elf_file *file, const struct elf_section *section, const char *name);
 bool elf_section_by_name(struct elf_file *file, const char *name, struct elf_section *section);
@@ -62,6 +62,11 @@ bool elf_check_part(struct elf_file *file, u64 offset, u64 size);
 bool elf_copy(struct elf_file *file, void *buffer, u64 offset, u64 size);
 Elf_Data *elf_read(struct elf_file *file, u64 offset, u64 size, Elf_Type type);
 struct cursor elf_read_section(struct elf_file *file, const struct elf_section *section);
+
+/* The size once decompressed, which is only a claim; and a copy that outlives the file. */
+u64 elf_section_size(struct elf_file *file, const struct elf_section *section);
+bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,
+		      u64 size);
 
 /* Up to @limit bytes from @address, as far as its segment goes. */
 struct cursor elf_read_address(struct elf_file *file, u64 address, u64 limit);

@@ -2,6 +2,7 @@
 #include "symbolize/elf_symbols.h"
 
 #include "frame.h"
+#include "symbolize/mini_debug.h"
 
 #define MAX_DYNAMIC_SIZE MiB
 #define MAX_GNU_HASH_SIZE (16 * MiB)
@@ -196,12 +197,18 @@ static void name_thunk_targets(struct elf_file *file, struct symbol_table *table
 
 void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symbol_table *table)
 {
+	struct elf_file mini;
+
 	table->code = file->code;
 	if (!read_section(file, SHT_DYNSYM, table))
 		read_dynamic_segment(file, table);
 	if (file->image)
 		name_thunk_targets(file, table);
 	/* Whatever .symtab the binary has is the debug file's, or a part of that. */
-	if (!debug || !read_section(debug, SHT_SYMTAB, table))
-		read_section(file, SHT_SYMTAB, table);
+	if (debug && read_section(debug, SHT_SYMTAB, table))
+		return;
+	if (!read_section(file, SHT_SYMTAB, table) && mini_debug_open(&mini, file)) {
+		read_section(&mini, SHT_SYMTAB, table);
+		elf_file_close(&mini);
+	}
 }

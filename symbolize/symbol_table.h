@@ -6,10 +6,16 @@
 #pragma once
 
 #include "base/vec.h"
-#include "symbolize/binary.h"
 #include "symbolize/range.h"
 
 #define MAX_SYMBOLS (1U << 24)
+
+struct unwind_table;
+
+struct function {
+	const char *name;
+	u64 start;
+};
 
 /* Among aliases, the later in this list is preferred. */
 enum symbol_scope {

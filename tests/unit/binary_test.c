@@ -6,17 +6,16 @@
 #include <unistd.h>
 
 #include "frame.h"
-#include "symbolize/debug_file.h"
 #include "symbolize/elf_symbols.h"
 #include "symbolize/elf_unwind.h"
 #include "tests/unit/unit.h"
 
 static void assert_function(struct binary *binary, u64 address, const char *name, u64 start)
 {
-	struct function function = binary_function_at(binary, address);
+	const struct location *location = locate(binary, address, false);
 
-	assert_string_equal(function.name ?: "(none)", name ?: "(none)");
-	assert_int_equal(function.start, start);
+	assert_string_equal(location->frames[0].name ?: "(none)", name ?: "(none)");
+	assert_int_equal(location->start, start);
 }
 
 static void close_without_warnings(struct binary *binary)
@@ -171,42 +170,6 @@ static void maps_a_shared_page_to_the_code(void **state)
 
 #define DEBUG_ONLY "-g -gz -fno-asynchronous-unwind-tables -fno-unwind-tables "
 
-static void install_debug_file(const char *path)
-{
-	shell("mkdir -p \"$T/.build-id/ab\" && "
-	      "objcopy --only-keep-debug '%s' \"$T/.build-id/ab/cdef01.debug\"",
-	      path);
-}
-
-static void uses_only_the_debug_file_of_the_same_build(void **state)
-{
-	const char *path = build_specimen("specimen", DEBUG_ONLY "-Wl,--build-id=0xabcdef01");
-	u64 hidden = address_of(path, "hidden");
-	struct symbol_table symbols = {};
-	struct elf_file file, debug = {};
-	struct unwind_table unwind;
-	struct function function;
-
-	install_debug_file(path);
-	shell("strip '%s'", path);
-	open_elf(&file, path);
-	assert_true(debug_file_open(&debug, &file, scratch_path("")));
-	assert_true(elf_read_unwind_table(&file, &debug, &unwind));
-	assert_int_equal(unwind_table_rule_at(&unwind, hidden)->kind, UNWIND_CFA);
-	elf_read_symbols(&file, &debug, &symbols);
-	symbol_table_finish(&symbols, &unwind);
-	assert_true(symbol_table_find(&symbols, hidden, &function));
-	assert_string_equal(function.name, "hidden");
-	debug_file_close(&debug);
-
-	install_debug_file(build_specimen("other", DEBUG_ONLY "-Wl,--build-id=0xabcdef02"));
-	assert_false(debug_file_open(&debug, &file, scratch_path("")));
-	assert_false(file.damage->found);
-	symbol_table_deinit(&symbols);
-	unwind_table_deinit(&unwind);
-	elf_file_close(&file);
-}
-
 static void elf32_has_names_but_no_table(void **state)
 {
 	const char *path = scratch_path("narrow");
@@ -251,7 +214,8 @@ static void reads_the_vdso(void **state)
 
 	assert_true(binary_mapping_address(binary, 0, size, &start));
 	for (u64 address = start; address < start + size; address++)
-		found |= !!strstr(binary_function_at(binary, address).name ?: "", "clock_gettime");
+		found |= !!strstr(locate(binary, address, false)->frames[0].name ?: "",
+				  "clock_gettime");
 	assert_true(found);
 	binary_close(binary);
 }
@@ -278,11 +242,6 @@ static void a_changed_file_gives_nothing_new(void **state)
 	binary_close(late);
 }
 
-#define built_with(test, flags)                                                        \
-	{                                                                              \
-		.name = #test " " flags, .test_func = (test), .initial_state = (flags) \
-	}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,7 +260,6 @@ int main(void)
 		cmocka_unit_test(covers_the_plt_that_lld_leaves_bare),
 		cmocka_unit_test(fini_is_known_only_at_its_start),
 		cmocka_unit_test(maps_a_shared_page_to_the_code),
-		cmocka_unit_test(uses_only_the_debug_file_of_the_same_build),
 		cmocka_unit_test(elf32_has_names_but_no_table),
 		cmocka_unit_test(libc_has_the_names_that_users_know),
 		cmocka_unit_test(reads_the_vdso),

@@ -4,10 +4,12 @@
 #include <fcntl.h>
 
 #include "base/io.h"
+#include "base/text.h"
 #include "symbolize/unwind_table.h"
 #include "tests/unit/unit.h"
 
 #define ROUNDS 2500
+#define SECTION_ROUNDS 400
 
 /* The BPF program relies on all of this. */
 static void check_layout(const struct unwind_table *table)
@@ -28,6 +30,18 @@ static void check_layout(const struct unwind_table *table)
 	}
 }
 
+static void check_location(const struct location *location, u64 address)
+{
+	assert_true(location->start <= address);
+	assert_in_range(location->count, 1, MAX_INLINE_DEPTH);
+	for (u32 i = 0; i < location->count; i++) {
+		const struct source_frame *frame = &location->frames[i];
+
+		assert_true(frame->name ? strlen(frame->name) : !i);
+		assert_true(!frame->file || has_suffix(frame->file, frame->short_file));
+	}
+}
+
 /* Asks for everything, and says whether any address had a name. */
 static bool examine(const char *path)
 {
@@ -39,11 +53,10 @@ static bool examine(const char *path)
 	if (binary_unwind_table(binary))
 		check_layout(binary_unwind_table(binary));
 	for (u64 address = start; address < start + 8 * KiB; address += 15) {
-		struct function function = binary_function_at(binary, address);
+		const struct location *location = locate(binary, address, true);
 
-		assert_true(function.start <= address);
-		assert_true(!function.name || strlen(function.name));
-		named |= !!function.name;
+		check_location(location, address);
+		named |= !!location->frames[0].name;
 	}
 	binary_close(binary);
 	assert_in_range(nr_warnings, 0, 1);
@@ -60,7 +73,7 @@ static const char *write_victim(const void *data, size_t size, u64 file_size)
 	return path;
 }
 
-static void mutate(u8 *data, const struct bytes *original)
+static void mutate(u8 *data, const struct bytes *original, struct range part)
 {
 	static const u64 extremes[] = { 0, ~0ULL, 1ULL << 63, 1ULL << 31, 0x7fffffff, 0xffff };
 	u64 value = random_below(2) ? random_u64() : extremes[random_below(ARRAY_SIZE(extremes))];
@@ -68,7 +81,7 @@ static void mutate(u8 *data, const struct bytes *original)
 
 	/* Much of a small file is padding. */
 	do
-		at = random_below(original->count);
+		at = part.start + random_below(part.end - part.start);
 	while (!original->items[at]);
 	at = round_down(at, size);
 	memcpy(data + at, &value, min(size, original->count - at));
@@ -83,7 +96,7 @@ static void survive_mutations(const char *path)
 		u8 *data = xmemdup(original.items, original.count);
 
 		for (u64 n = 1 + random_below(16); n; n--)
-			mutate(data, &original);
+			mutate(data, &original, (struct range){ 0, original.count });
 		named += examine(write_victim(data, original.count, original.count));
 		warned += nr_warnings;
 		free(data);
@@ -110,6 +123,51 @@ static void mutated_without_sections(void **state)
 
 	remove_section_headers(path);
 	survive_mutations(path);
+}
+
+/* Damages @path in place, between two of its sections, and examines @program. */
+static void survive_mutated_sections(const char *program, const char *path, const char *first,
+				     const char *last)
+{
+	struct range a = section_of(path, first), b = section_of(path, last);
+	struct range part = { min(a.start, b.start), max(a.end, b.end) };
+	struct bytes original = read_file(path);
+	int fd __close = open(path, O_WRONLY);
+	unsigned int warned = 0;
+
+	for (int round = 0; round < SECTION_ROUNDS; round++) {
+		u8 *data __free = xmemdup(original.items, original.count);
+
+		for (u64 n = 1 + random_below(16); n; n--)
+			mutate(data, &original, part);
+		assert_int_equal(pwrite(fd, data, original.count, 0), original.count);
+		/* The symbols are elsewhere, and lose nothing. */
+		assert_true(examine(program));
+		warned += nr_warnings;
+	}
+	assert_true(warned > SECTION_ROUNDS / 20);
+	vec_deinit(&original);
+}
+
+static void mutated_dwarf(void **state)
+{
+	const char *path = build_nested("nested", *state);
+
+	survive_mutated_sections(path, path, ".debug_info", ".debug_line");
+}
+
+static void mutated_split_dwarf(void **state)
+{
+	survive_mutated_sections(build_nested("nested", *state), scratch_path("nested.dwo"),
+				 ".debug_info.dwo", ".debug_abbrev.dwo");
+}
+
+static void mutated_mini_debug_info(void **state)
+{
+	const char *path = build_specimen("specimen", "-rdynamic");
+
+	pack_mini_debug_info(path, "cat");
+	survive_mutated_sections(path, path, ".gnu_debugdata", ".gnu_debugdata");
 }
 
 static void truncated(void **state)
@@ -148,6 +206,13 @@ int main(void)
 		cmocka_unit_test(mutated),
 		cmocka_unit_test(mutated_with_compressed_debug_frame),
 		cmocka_unit_test(mutated_without_sections),
+		built_with(mutated_dwarf, "gcc -gdwarf-4"),
+		built_with(mutated_dwarf, "gcc -gdwarf-5"),
+		built_with(mutated_dwarf, "gcc -g -gz=zlib-gnu"),
+		built_with(mutated_dwarf, "clang -gdwarf-5"),
+		built_with(mutated_split_dwarf, "gcc -gdwarf-4 -gsplit-dwarf"),
+		built_with(mutated_split_dwarf, "clang -gdwarf-5 -gsplit-dwarf"),
+		cmocka_unit_test(mutated_mini_debug_info),
 		cmocka_unit_test(truncated),
 		cmocka_unit_test(not_elf_is_no_warning),
 		cmocka_unit_test(sparse_with_a_billion_sections),

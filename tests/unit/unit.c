@@ -10,6 +10,7 @@
 #include "base/intern.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "symbolize/elf_file.h"
 
 unsigned int nr_warnings;
 
@@ -87,6 +88,22 @@ const char *build_specimen(const char *name, const char *flags)
 	return scratch_path(name);
 }
 
+const char *build_nested(const char *name, const char *compiler)
+{
+	shell("cd \"$T\" && mkdir -p src && cp \"$OLDPWD/tests/unit/nested.cc\" src && "
+	      "%s -O2 -c src/nested.cc -o %s.o && %s -O2 %s.o -o %s",
+	      compiler, name, compiler, name, name);
+	return scratch_path(name);
+}
+
+void pack_mini_debug_info(const char *path, const char *filter)
+{
+	shell("P='%s' && objcopy --only-keep-debug \"$P\" \"$T/mini\" && "
+	      "%s < \"$T/mini\" | xz -0 > \"$T/mini.xz\" && strip \"$P\" && "
+	      "objcopy --add-section .gnu_debugdata=\"$T/mini.xz\" \"$P\"",
+	      path, filter);
+}
+
 u64 address_of(const char *path, const char *symbol)
 {
 	char text[32];
@@ -102,14 +119,41 @@ static void count_warning(enum log_level level, const char *line)
 	nr_warnings++;
 }
 
-struct binary *open_binary(const char *path)
+struct binary *open_binary_with(const char *path, struct debug_search search)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	expect(fd >= 0, "cannot open %s", path);
 	log_set_handler(count_warning, LOG_WARNING);
 	nr_warnings = 0;
-	return binary_open(fd, path, (struct debug_search){ .root_fd = -1 });
+	return binary_open(fd, path, search);
+}
+
+struct binary *open_binary(const char *path)
+{
+	return open_binary_with(path, (struct debug_search){ .root_fd = -1 });
+}
+
+const struct location *locate(struct binary *binary, u64 address, bool lines)
+{
+	static struct location location;
+
+	binary_locate(binary, address, lines, &location);
+	return &location;
+}
+
+struct range section_of(const char *path, const char *name)
+{
+	int fd __close = open(path, O_RDONLY);
+	struct elf_section section;
+	struct damage damage = {};
+	struct elf_file file;
+
+	assert_true(elf_file_open(&file, fd, NULL, lseek(fd, 0, SEEK_END), &damage));
+	expect(elf_section_by_name(&file, name, &section), "%s has no %s", path, name);
+	elf_file_close(&file);
+	return (struct range){ section.header.sh_offset,
+			       section.header.sh_offset + section.header.sh_size };
 }
 
 void remove_section_headers(const char *path)

@@ -11,6 +11,7 @@
 
 #include "base/vec.h"
 #include "symbolize/binary.h"
+#include "symbolize/range.h"
 
 /* Like fail_msg(), but it says why in TAP output too. */
 #define expect(condition, ...)                    \
@@ -22,6 +23,12 @@
 			abort();                  \
 		}                                 \
 	} while (0)
+
+/* A test whose state is the flags to build with. */
+#define built_with(test, flags)                                                        \
+	{                                                                              \
+		.name = #test " " flags, .test_func = (test), .initial_state = (flags) \
+	}
 
 /* The same numbers on every run, unless TEST_SEED is set to another number. */
 u64 random_u64(void);
@@ -45,12 +52,25 @@ void put_integer(struct bytes *bytes, u64 value, size_t size);
 /* Builds tests/unit/specimen.c into the scratch folder. */
 const char *build_specimen(const char *name, const char *flags);
 
+/* Likewise tests/unit/nested.cc. @compiler has its flags with it. */
+const char *build_nested(const char *name, const char *compiler);
+
+/* Strips a program, and leaves its symbols in .gnu_debugdata, after a trip through @filter. */
+void pack_mini_debug_info(const char *path, const char *filter);
+
 /* What nm says the address of @symbol is. */
 u64 address_of(const char *path, const char *symbol);
 
 /* Also starts counting warnings afresh. */
 struct binary *open_binary(const char *path);
+struct binary *open_binary_with(const char *path, struct debug_search search);
 extern unsigned int nr_warnings;
+
+/* Valid until the next call. */
+const struct location *locate(struct binary *binary, u64 address, bool lines);
+
+/* The contents of the section @name, as a range of the file. */
+struct range section_of(const char *path, const char *name);
 
 /* Makes an ELF64 file one that has no section headers. */
 void remove_section_headers(const char *path);

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Inlined calls and lines from every form of DWARF, wherever it is kept, and only if it is ours. */
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "base/io.h"
+#include "symbolize/dwarf_image.h"
+#include "symbolize/source_path.h"
+#include "symbolize/unwind_table.h"
+#include "tests/unit/unit.h"
+
+#define CHAIN "shop::checkout;shop::pay;shop::till::Drawer<int>::open"
+#define CHAIN_WITH_LINES                                              \
+	"shop::checkout src/nested.cc:28;shop::pay src/nested.cc:21;" \
+	"shop::till::Drawer<int>::open src/nested.cc:12"
+#define BUILD_ID " -Wl,--build-id=0xabcdef01"
+#define BY_BUILD_ID ".build-id/ab/cdef01.debug"
+
+static u64 mark;
+
+static const char *describe(struct binary *binary, u64 address, bool lines)
+{
+	const struct location *location = locate(binary, address, lines);
+	static char text[1024];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	for (u32 i = 0; i < location->count; i++) {
+		const struct source_frame *frame = &location->frames[i];
+
+		fprintf(out, "%s%s", i ? ";" : "", frame->name ?: "?");
+		if (frame->file)
+			fprintf(out, " %s:%u", frame->short_file, frame->line);
+	}
+	fclose(out);
+	return text;
+}
+
+static void assert_mark(struct binary *binary, const char *chain, unsigned int warnings)
+{
+	assert_string_equal(describe(binary, mark, true), chain);
+	binary_forget(binary);
+	assert_int_equal(binary_memory(binary), 0);
+	assert_string_equal(describe(binary, mark, true), chain);
+	assert_int_equal(nr_warnings, warnings);
+	binary_close(binary);
+}
+
+static const char *build(const char *compiler)
+{
+	const char *path;
+
+	shell("rm -rf \"$T\"/*");
+	path = build_nested("nested", compiler);
+	mark = address_of(path, "mark");
+	return path;
+}
+
+static void finds_inlined_calls(void **state)
+{
+	struct binary *binary = open_binary(build(*state));
+	size_t without_lines;
+
+	assert_string_equal(describe(binary, mark, false), CHAIN);
+	without_lines = binary_memory(binary);
+	assert_string_equal(locate(binary, mark, true)->frames[2].file,
+			    scratch_path("src/nested.cc"));
+	assert_true(binary_memory(binary) > without_lines);
+	assert_string_equal(describe(binary, mark, false), CHAIN);
+	assert_mark(binary, CHAIN_WITH_LINES, 0);
+}
+
+static void qualifies_what_has_no_linkage_name(void **state)
+{
+	const char *path = build("gcc -g");
+	struct binary *binary = open_binary(path);
+
+	assert_string_equal(describe(binary, address_of(path, "local_mark"), false),
+			    "main;(anonymous namespace)::local;"
+			    "(anonymous namespace)::local::{lambda}::operator()");
+	binary_close(binary);
+}
+
+/* Leaves the program in $T/root/bin, and its debug file in $T/nested.debug. */
+static void build_and_strip(const char *compiler, bool link)
+{
+	build(compiler);
+	shell("cd \"$T\" && mkdir -p root/bin && objcopy --only-keep-debug nested nested.debug && "
+	      "objcopy -S %s nested root/bin/nested",
+	      link ? "--add-gnu-debuglink=nested.debug" : "");
+}
+
+static void place(const char *file, const char *at)
+{
+	shell("cd \"$T\" && rm -rf dir root/usr root/bin/.debug root/bin/*.debug && "
+	      "install -D %s %s",
+	      file, at);
+}
+
+/* As /bin/nested in a container, with one --debug-dir. */
+static struct binary *open_contained(void)
+{
+	static const char *dirs[2];
+	struct debug_search search = { open(scratch_path("root"), O_PATH), dirs };
+
+	dirs[0] = scratch_path("dir");
+	binary_close(open_binary(scratch_path("root/bin/nested"))); /* resets the warnings */
+	return binary_open(open(scratch_path("root/bin/nested"), O_RDONLY), "/bin/nested", search);
+}
+
+static void try_places(const char *const *places, const char *other_build)
+{
+	shell("cd \"$T\" && %s", other_build);
+	for (; *places; places++) {
+		place("nested.debug", *places);
+		assert_mark(open_contained(), CHAIN_WITH_LINES, 0);
+		place("other.debug", *places);
+		assert_mark(open_contained(), "?", 0);
+	}
+}
+
+static void by_build_id(void **state)
+{
+	static const char *const places[] = { "root/usr/lib/debug/" BY_BUILD_ID,
+					      "dir/" BY_BUILD_ID,
+					      "dir/nested.debug",
+					      "dir/bin/nested.debug",
+					      "dir/bin/nested",
+					      NULL };
+
+	build_and_strip("gcc -g" BUILD_ID, false);
+	try_places(places, "gcc -O2 nested.o -Wl,--build-id=0xabcdef02 -o other.debug");
+}
+
+static void by_debug_link(void **state)
+{
+	static const char *const places[] = { "root/bin/nested.debug",
+					      "root/bin/.debug/nested.debug",
+					      "root/usr/lib/debug/bin/nested.debug",
+					      "dir/nested.debug",
+					      "dir/bin/nested.debug",
+					      NULL };
+
+	build_and_strip("gcc -g -Wl,--build-id=none", true);
+	try_places(places, "cp nested.debug other.debug && echo >> other.debug");
+	place("nested.debug", places[0]);
+	assert_mark(open_binary(scratch_path("root/bin/nested")), CHAIN_WITH_LINES, 0);
+}
+
+static void unwinds_by_the_debug_file(void **state)
+{
+	struct binary *binary;
+
+	build_and_strip("gcc -g -gz=zlib-gnu -fno-exceptions -fno-asynchronous-unwind-tables "
+			"-fno-unwind-tables",
+			true);
+	place("nested.debug", "dir/nested.debug");
+	binary = open_contained();
+	assert_int_equal(unwind_table_rule_at(binary_unwind_table(binary), mark)->kind, UNWIND_CFA);
+	binary_close(binary);
+}
+
+/* The last would be right, but leads out of the container. */
+static void passes_over_what_is_no_file(void **state)
+{
+	static const char *const makers[] = { "mkfifo", "mkdir", "ln -s /dev/zero",
+					      "ln -s nested.debug", "ln -s \"$T/nested.debug\"" };
+
+	build_and_strip("gcc -g", true);
+	for (size_t i = 0; i < ARRAY_SIZE(makers); i++) {
+		shell("cd \"$T/root/bin\" && rm -rf nested.debug && %s nested.debug", makers[i]);
+		assert_mark(open_contained(), "?", 0);
+		if (i < ARRAY_SIZE(makers) - 1)
+			assert_mark(open_binary(scratch_path("root/bin/nested")), "?", 0);
+	}
+}
+
+static void searches_once_and_notices_shrinking(void **state)
+{
+	struct binary *deleted, *shrunk;
+
+	build_and_strip("gcc -g" BUILD_ID, false);
+	place("nested.debug", "dir/" BY_BUILD_ID);
+	deleted = open_contained();
+	binary_unwind_table(deleted);
+	place("nested.debug", "dir/" BY_BUILD_ID);
+	shrunk = open_contained();
+	binary_unwind_table(shrunk);
+	shell("truncate -s 2000 \"$T/dir/" BY_BUILD_ID "\"");
+	assert_mark(deleted, CHAIN_WITH_LINES, 0);
+	assert_mark(shrunk, "?", 1);
+}
+
+static void follows_dwz(void **state)
+{
+	build_and_strip("gcc -g" BUILD_ID, false);
+	shell("cd \"$T\" && cp nested.debug twin && "
+	      "dwz -m common -M /usr/lib/debug/.dwz/common nested.debug twin");
+	place("nested.debug", "dir/" BY_BUILD_ID);
+	shell("cd \"$T\" && install -D common root/usr/lib/debug/.dwz/common");
+	assert_mark(open_contained(), CHAIN_WITH_LINES, 0);
+	shell("cd \"$T\" && mv root/usr/lib/debug/.dwz dir");
+	assert_mark(open_contained(), CHAIN_WITH_LINES, 0);
+	shell("cd \"$T\" && cp twin dir/.dwz/common");
+	assert_mark(open_contained(), "shop::checkout src/nested.cc:28", 1);
+}
+
+/* libdw would wait for ever, if it were let to open these. */
+static void survives_fifos_named_by_dwarf(void **state)
+{
+	const char *path = build("gcc -g");
+
+	shell("cd \"$T\" && cp nested twin && dwz -m \"$T/common\" nested twin && "
+	      "rm common && mkfifo common");
+	assert_mark(open_binary(path), "shop::checkout src/nested.cc:28", 1);
+	build("gcc -g -gsplit-dwarf");
+	shell("cd \"$T\" && rm nested.dwo && mkfifo nested.dwo");
+	assert_mark(open_binary(path), "shop::checkout", 1);
+}
+
+static void refuses_a_split_unit_of_another_build(void **state)
+{
+	const char *path = build("gcc -g -gsplit-dwarf");
+
+	build_nested("other", "gcc -g -gsplit-dwarf -Dpay=steal");
+	shell("cd \"$T\" && mv other.dwo nested.dwo");
+	assert_mark(open_binary(path), "shop::checkout", 1);
+}
+
+static void passes_over_too_much_dwarf(void **state)
+{
+	const char *path = build("gcc -g -gz");
+	u64 at = section_of(path, ".debug_info").start + offsetof(Elf64_Chdr, ch_size);
+	int fd __close = open(path, O_WRONLY);
+	u64 size = MAX_DWARF_SIZE + 1;
+
+	assert_int_equal(pwrite(fd, &size, sizeof(size), at), sizeof(size));
+	assert_mark(open_binary(path), "shop::checkout", 1);
+}
+
+static void reads_mini_debug_info(void **state)
+{
+	const char *path = build("gcc");
+
+	pack_mini_debug_info(path, "cat");
+	assert_mark(open_binary(path), "shop::checkout", 0);
+	pack_mini_debug_info(build("gcc"), "{ cat; head -c 129M /dev/zero; }");
+	assert_mark(open_binary(path), "?", 1);
+}
+
+static void shortens_paths(void **state)
+{
+	static const char *const cases[][4] = {
+		{ "/b/x-1.0", "./src/a.c", "/b/x-1.0/src/a.c", "src/a.c" },
+		{ "/b/x/build", "../src//a.c", "/b/x/src/a.c", "src/a.c" },
+		{ "/b/x", "/b/xy/a.c", "/b/xy/a.c", "xy/a.c" },
+		{ "/b/x", "/opt/a.h", "/opt/a.h", "/opt/a.h" },
+		{ "./malloc", "./malloc/arena.c", "malloc/arena.c", "malloc/arena.c" },
+		{ "./io", "../sysdeps/read.c", "sysdeps/read.c", "sysdeps/read.c" },
+		{ "", "../../a.c", "../../a.c", "../../a.c" },
+		{ "/b", "/usr/bin/../include/c++/map", "/usr/include/c++/map", "c++/map" },
+		{ "/b", "/rustc/59807616/library/a.rs", "/rustc/59807616/library/a.rs",
+		  "library/a.rs" },
+		{ "/c/registry/src/i/log-1.0", "a.rs", "/c/registry/src/i/log-1.0/a.rs",
+		  "log-1.0/a.rs" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *path __free = source_path(cases[i][0], cases[i][1]);
+
+		assert_string_equal(path, cases[i][2]);
+		assert_string_equal(short_source_path(cases[i][0], path), cases[i][3]);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		built_with(finds_inlined_calls, "gcc -gdwarf-4"),
+		built_with(finds_inlined_calls, "gcc -gdwarf-5 -gz"),
+		built_with(finds_inlined_calls, "gcc -g -gz=zlib-gnu"),
+		built_with(finds_inlined_calls, "gcc -g -flto"),
+		built_with(finds_inlined_calls, "gcc -gdwarf-4 -gsplit-dwarf"),
+		built_with(finds_inlined_calls, "gcc -gdwarf-5 -gsplit-dwarf"),
+		built_with(finds_inlined_calls, "clang -gdwarf-4"),
+		built_with(finds_inlined_calls, "clang -gdwarf-5"),
+		built_with(finds_inlined_calls, "clang -g -flto -fuse-ld=lld -w"),
+		built_with(finds_inlined_calls, "clang -gdwarf-4 -gsplit-dwarf"),
+		built_with(finds_inlined_calls, "clang -gdwarf-5 -gsplit-dwarf"),
+		cmocka_unit_test(qualifies_what_has_no_linkage_name),
+		cmocka_unit_test(by_build_id),
+		cmocka_unit_test(by_debug_link),
+		cmocka_unit_test(unwinds_by_the_debug_file),
+		cmocka_unit_test(passes_over_what_is_no_file),
+		cmocka_unit_test(searches_once_and_notices_shrinking),
+		cmocka_unit_test(follows_dwz),
+		cmocka_unit_test(survives_fifos_named_by_dwarf),
+		cmocka_unit_test(refuses_a_split_unit_of_another_build),
+		cmocka_unit_test(passes_over_too_much_dwarf),
+		cmocka_unit_test(reads_mini_debug_info),
+		cmocka_unit_test(shortens_paths),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
