@@ -15,8 +15,9 @@ CHAINS := pie no-pie static debug-frame frame-pointer dynsym
 ifeq ($(ARCH),$(HOST_ARCH))
 CHAINS += musl lld mold
 endif
-PROGRAM_NAMES := $(filter-out chain32 libwork,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
-	$(CHAINS:%=chain-%) libwork.so libwork-stripped.so libwork.symbols
+PROGRAM_NAMES := $(filter-out chain32 libwork twin,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
+	$(CHAINS:%=chain-%) libwork.so libwork-stripped.so libwork.symbols \
+	twin-a twin-b libtwin-a.so libtwin-b.so
 ifeq ($(ARCH),x86_64)
 PROGRAM_NAMES += chain32
 endif
@@ -39,6 +40,14 @@ $(PROGRAMS)/crew $(PROGRAMS)/threads: private PROGRAM_FLAGS := -pthread
 $(PROGRAMS)/libwork.so: private PROGRAM_FLAGS := -shared -fPIC $(IN_SOURCE_ORDER)
 $(PROGRAMS)/plt: private PROGRAM_FLAGS := -L$(PROGRAMS) -lwork -Wl,-z,lazy,-rpath,'$$ORIGIN'
 $(PROGRAMS)/plt: $(PROGRAMS)/libwork.so
+$(PROGRAMS)/emit: private PROGRAM_FLAGS := -fno-omit-frame-pointer -fno-stack-protector
+$(PROGRAMS)/inlined: private PROGRAM_FLAGS := -g
+
+# The twin programs have no build ID, since tests edit the symbols of their copies.
+TWIN_a := -DWORK=a_work -DFRAME_SIZE=32
+TWIN_b := -DWORK=b_work -DFRAME_SIZE=96
+$(PROGRAMS)/twin-%: private PROGRAM_FLAGS = $(TWIN_$*) -fno-PIE -no-pie -Wl,--build-id=none
+$(PROGRAMS)/libtwin-%.so: private PROGRAM_FLAGS = $(TWIN_$*) -shared -fPIC
 
 define build_program
 $(call say,CC,$@)
@@ -47,6 +56,12 @@ $(Q)$(PROGRAM_CC) $(PROGRAM_CFLAGS) -o $@ $< $(PROGRAM_FLAGS)
 endef
 
 $(PROGRAMS)/chain-%: tests/programs/chain.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/twin-%: tests/programs/twin.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/libtwin-%.so: tests/programs/twin.c $(PROGRAM_HEADERS)
 	$(build_program)
 
 $(PROGRAMS)/%.so: tests/programs/%.c $(PROGRAM_HEADERS)
