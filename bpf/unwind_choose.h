@@ -115,8 +115,24 @@ UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
 	return clue == EPILOGUE_YES;
 }
 
+/*
+ * Only a back chain keeps the return address in the caller's frame. Elsewhere a table that puts it
+ * there has left out what the PLT pushed, as that of glibc's lazy resolver does on arm64.
+ */
+UNWIND_INLINE void add_plt_push(struct unwind_rule *rule)
+{
+	struct unwind_save *ra = &rule->save[UNWIND_RA];
+
+	if (ARCH_HAS_BACK_CHAIN || rule->kind != UNWIND_CFA || ra->where != UNWIND_AT_CFA ||
+	    ra->offset != 8 || rule->save[UNWIND_FP].where != UNWIND_SAME)
+		return;
+	rule->cfa_offset += 16;
+	ra->offset -= 16;
+}
+
 UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
 {
+	add_plt_push(rule);
 	if (!u->state.interrupted) {
 		if (ARCH_COROUTINE_RETURN &&
 		    unwind_read_code(u, u->state.regs.pc) == ARCH_COROUTINE_RETURN)

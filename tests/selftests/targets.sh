@@ -118,6 +118,7 @@ later_child_that_outlives_its_parent() {
 	start_profiler -p "$target"
 	release
 	wait_for_profiler 0
+	keep_stacks '^chain;'
 	expect_nearly_all "$CHAIN"
 	expect_between 'the number of samples' "$(samples)" \
 		$(($(ms 240) * RATE / 1000)) $(($(ms 360) * RATE / 1000))
