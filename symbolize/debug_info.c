@@ -19,8 +19,8 @@
 #define STEPS_PER_CLOCK_READ 256
 
 /* libdw does not say what it allocates. These are from measuring elfutils 0.188. */
-#define LIBDW_BYTES_PER_UNIT 1400
-#define LIBDW_BYTES_PER_INDEXED_UNIT 5000
+#define LIBDW_BYTES_PER_UNIT 1650
+#define LIBDW_BYTES_PER_INDEXED_UNIT 1000
 #define LIBDW_BYTES_PER_LINE 48
 #define LIBDW_BYTES_PER_FILE 96
 

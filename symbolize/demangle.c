@@ -12,10 +12,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* libiberty declares an xmemdup() of its own, with other parameters. */
-#define xmemdup libiberty_xmemdup
+/* Keeps out libiberty.h, whose xmalloc() and the like clash with ours. */
+#define LIBIBERTY_H
+#include <libiberty/ansidecl.h>
 #include <libiberty/demangle.h>
-#undef xmemdup
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -65,7 +65,8 @@ static void emit(const char *piece, size_t size, void *context)
 
 	if (size > MAX_DEMANGLED_SIZE - job->length)
 		siglongjmp(job->escape, 1);
-	memcpy(job->text + job->length, piece, size);
+	if (size)
+		memcpy(job->text + job->length, piece, size);
 	job->length += size;
 }
 
@@ -203,7 +204,8 @@ char *demangle(struct demangler *demangler, const char *symbol)
 		return NULL;
 	hash_end = end_of_rust_hash(symbol);
 	suffix = strchrnul(hash_end ?: symbol, '.');
-	job.symbol = stem = xstrndup(symbol, suffix - symbol);
+	stem = xstrndup(symbol, suffix - symbol);
+	job.symbol = stem;
 	job.text = text = xmalloc(MAX_DEMANGLED_SIZE);
 
 	if (symbol[1] == 'R' || hash_end)

@@ -12,10 +12,8 @@ static const struct {
 	const char *mark;
 	int folders;
 } packages[] = {
-	{ "/rustc/", 1 },
-	{ "/lib/rustlib/src/rust/", 0 },
-	{ "/registry/src/", 1 },
-	{ "/usr/include/", 0 },
+	{ "/rustc/", 1 },	 { "/rust/deps/", 0 },	 { "/lib/rustlib/src/rust/", 0 },
+	{ "/registry/src/", 1 }, { "/usr/include/", 0 },
 };
 
 static void normalize(char *path)

@@ -143,7 +143,7 @@ static void draw_addresses(u64 *addresses)
 		/* The running total, and the address that it stands for. */
 		vec_push(&functions, (struct range){ total += size, start + size });
 	}
-	assert_true(total > ADDRESSES);
+	expect(functions.items && total > ADDRESSES, "nm lists only %llu bytes of code", total);
 	for (int n = 0; n < ADDRESSES; n++) {
 		u64 byte = random_below(total);
 		size_t at = partition_point(functions.count, i, functions.items[i].start <= byte);
@@ -172,8 +172,10 @@ static void compare_all(const char *path, const char *reference)
 	      "--no-demangle --functions=$names --obj='%s' < addresses > $names; done && "
 	      "paste linkage short > theirs",
 	      reference);
-	c.output = output = read_output("theirs");
-	c.symbols = symbols = read_output("symbols");
+	output = read_output("theirs");
+	c.output = output;
+	symbols = read_output("symbols");
+	c.symbols = symbols;
 	for (int i = 0; i < ADDRESSES; i++)
 		compare_at(&c, addresses[i]);
 	binary_close(c.binary);
