@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# JIT code is named from its perf map, and the stack goes on through it to the entry point.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/bpfprof.sh"
+
+[[ ${IN_GUEST:-} != 1 ]] || skip_all 'a guest is too slow for a JIT compiler'
+
+readonly SOURCES=$top/tests/programs/jit
+
+# Neither runtime removes its map.
+record_and_remove_map() {
+	record -- "$@"
+	rm "/tmp/perf-$(sed -n 's/^bpfprof: sampling .*(pid \([0-9]*\)).*/\1/p' err).map"
+}
+
+# The mark before a name tells the tier that compiled it.
+js() {
+	echo "[A-Za-z]+:[~^+*]?$1 [^;]*chain\\.js[:0-9]*_\\[j\\]"
+}
+
+node_functions_in_order() {
+	need_command node
+	record_and_remove_map node --perf-basic-prof --interpreted-frames-native-stack \
+		--no-turbo-inlining "$SOURCES/chain.js" "$(ms 800)"
+	expect_entry_points
+	keep_stacks ";$(js spin)"
+	expect_nearly_all \
+		"^node;$ENTRY;.*;$(js main);$(js outer);[^;]+;$(js inner);$(js spin)(;|\$)"
+}
+
+java_methods_in_order() {
+	local compiled='long Chain\.inner\(long\)_\[j\];long Chain\.spin\(long\)_\[j\]'
+
+	need_command java
+	need_command javac
+	javac -d . "$SOURCES/Chain.java"
+	record_and_remove_map java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \
+		-XX:+DumpPerfMapAtExit -XX:-Inline -Xbatch Chain "$(ms 800)"
+	keep_stacks 'Chain\.spin'
+	expect_nearly_all '^java;_*clone3?;.*;Interpreter_\[j\];'
+	expect_share 90 100 ";Interpreter_\\[j\\];void Chain\\.outer\\(\\)_\\[j\\];$compiled(;|\$)"
+}
+
+check node_functions_in_order
+check java_methods_in_order
+finish
