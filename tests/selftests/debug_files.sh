@@ -38,7 +38,7 @@ expect_names() {
 expect_no_names() {
 	local unnamed='a\+0x[0-9a-f]+'
 
-	expect_none '_work|;spin|;main;'
+	expect_none ';([ab]_work|library_work|spin|main)(;|$)'
 	expect_nearly_all ";__libc_start_main;.*$unnamed;$unnamed;$unnamed;$unnamed(;|\$)"
 }
 

@@ -41,7 +41,7 @@ B_gets_the_PID_of_A() {
 }
 
 readonly FIRST="$MAIN;first;library_work;a_work;$SPIN" SECOND="$MAIN;second;library_work;b_work;$SPIN"
-readonly SWAPPED=';first;.*b_work|;second;.*a_work'
+readonly SWAPPED=';(first;(.*;)?b|second;(.*;)?a)_work(;|$)'
 
 B_is_loaded_where_A_was() {
 	profile reload 40 "$PROGRAMS"/libtwin-{a,b}.so 0
@@ -126,7 +126,7 @@ library_is_truncated_while_in_use() {
 			{ read -r; sleep \$delay; : >lib\$delay.so; }
 	done 2>/dev/null; ${PROGRAMS@Q}/twin-b $(ms 200)"
 	expect_some '^reload;'
-	expect_none '^reload;.*b_work'
+	expect_none '^reload;(.*;)?b_work(;|$)'
 	keep_stacks '^twin-b;'
 	expect_nearly_all "$B_CHAIN"
 }

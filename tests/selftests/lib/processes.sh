@@ -9,7 +9,7 @@ readonly A_CHAIN="$MAIN;library_work;a_work;$SPIN" B_CHAIN="$MAIN;library_work;b
 
 # The processes twin-a and twin-b both ran, and each has its own stack.
 expect_twins() {
-	expect_none '^twin-a;.*b_work|^twin-b;.*a_work'
+	expect_none '^(twin-a;(.*;)?b|twin-b;(.*;)?a)_work(;|$)'
 	expect_some "$A_CHAIN"
 	expect_some "$B_CHAIN"
 	keep_stacks '^twin-'
