@@ -41,11 +41,11 @@ static const struct {
 	{ "callCgoMmap", MOVES_SP },
 	{ "callCgoMunmap", MOVES_SP },
 	{ "callCgoSigaction", MOVES_SP },
-	/* It has a frame of the same size on both stacks. */
-	{ "cgocallback", ORDINARY },
 	{ "sigtramp", SIGNAL_HANDLER },
 	{ "sigreturn", SIGNAL_RETURN },
 	{ "sigreturn__sigaction", SIGNAL_RETURN },
+	/* Its return address is faked, and the FP that C holds is stale if the goroutine grew. */
+	{ "cgocallback", DEAD_END },
 	{ "morestack", DEAD_END },
 	{ "gogo", DEAD_END },
 	{ "jmpdefer", DEAD_END },
