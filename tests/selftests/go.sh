@@ -55,7 +55,7 @@ goroutines_and_garbage_collection() {
 	expect_none ';main\.grow'
 }
 
-# Attaches, since a sample from before the tables are loaded holds only the stack that C runs on.
+# The few samples from before the tables are loaded hold only the stack that C runs on.
 # Only some versions of Go export the C functions, and so leave them their names.
 calling_c() {
 	local cgo='main\._Cfunc_c_work;(runtime\.[^;]+;)*runtime\.asmcgocall'
@@ -67,7 +67,7 @@ calling_c() {
 	./calls_c "$FOREVER" &
 	target=$!
 	let_target_work 50
-	record_target 400 -p "$target"
+	record_target 1200 -p "$target"
 	expect_nearly_all "$GO_MAIN;main\\.outer;$cgo;(c_work|$unnamed);(c_spin|$unnamed)(;|\$)"
 }
 
