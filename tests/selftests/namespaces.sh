@@ -41,6 +41,12 @@ perf_map_in_a_container() {
 	expect_nearly_all "$GENERATED"
 }
 
+perf_map_of_a_10_ms_process() {
+	add_to_image "$PROGRAMS/emit" /emit
+	record -- "${CONTAINER[@]}" /emit "$(ms 10)" early
+	expect_some "$GENERATED"
+}
+
 write_map() {
 	echo '40000000 100 generated code' >"$1"
 }
@@ -182,6 +188,7 @@ check container_that_already_runs
 check container_that_comes_and_goes
 check perf_map_in_a_container early
 check perf_map_in_a_container late
+check perf_map_of_a_10_ms_process
 check perf_map_written_by_another_process
 check perf_map_of_an_earlier_process
 check perf_map_that_links_out_of_the_container
