@@ -75,6 +75,20 @@ process_starts_in_a_cgroup_made_during_the_run() {
 	expect_twins
 }
 
+# As a container's runtime does it: join, exec, and be gone soon after.
+processes_of_10_ms_join_and_exec() {
+	make_cgroups web
+	start_in web twin-a
+	start_profiler --cgroup "$BASE/web"
+	for _ in {1..20}; do
+		run_in web twin-b 10
+	done
+	stop_profiler
+	keep_stacks '^twin-b;'
+	expect_share 70 100 "$B_CHAIN"
+	expect_entry_points
+}
+
 process_leaves_during_the_run() {
 	local before
 
@@ -168,6 +182,7 @@ for form in absolute relative as-in-proc; do
 done
 check process_joins_during_the_run
 check process_starts_in_a_cgroup_made_during_the_run
+check processes_of_10_ms_join_and_exec
 check process_leaves_during_the_run
 check run_ends_when_the_cgroup_empties
 check grouped_by_cgroup

@@ -152,13 +152,15 @@ records_of_mappings_are_lost() {
 		$(($(ms 400) * RATE / 1000)) "$(samples)"
 }
 
+# A file that was sampled in the last half second is spared, hence the pause.
 evicted_files_are_read_again() {
 	local query='WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200000)
 		SELECT sum(i) FROM n'
 
 	need_command sqlite3
-	record -v --memory-limit 1M -- bash -ec "for round in 1 2 3; do
+	record -v --memory-limit 1M -- bash -ec "for pause in 1 0; do
 		${PROGRAMS@Q}/twin-a $(ms 150); sqlite3 :memory: '$query'; ${PROGRAMS@Q}/twin-b $(ms 150)
+		sleep \$pause
 	done"
 	expect_line err 'evicted /'
 	expect_some '^sqlite3;.*;sqlite3_step;sqlite3VdbeExec'
