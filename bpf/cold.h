@@ -7,6 +7,9 @@
 
 #include "bpf/native.h"
 
+/* The outermost frame may keep its return address above the top. */
+#define TOP_MARGIN 64
+
 static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
 			 struct unwinder **context)
 {
@@ -38,31 +41,41 @@ static __always_inline bool ring_has_room(void)
 	       settings.ring_size / 4 * 3;
 }
 
-static __always_inline bool send_page(struct stack_page *page)
+/* Sends from the window's address to the end of its page, or to u->copy_end if that comes first. */
+static __always_inline bool send_page(struct unwinder *u)
 {
-	return !bpf_probe_read_user(page->bytes, sizeof(page->bytes), (void *)page->address) &&
-	       !bpf_ringbuf_output(&ring, page, sizeof(*page), BPF_RB_NO_WAKEUP);
+	struct stack_page *page = &u->window;
+	__u64 size = STACK_PAGE_SIZE - page->address % STACK_PAGE_SIZE;
+
+	if (size > u->copy_end - page->address)
+		size = u->copy_end - page->address;
+	page->size = size;
+	opaque(size);
+	return size <= STACK_PAGE_SIZE &&
+	       !bpf_probe_read_user(page->bytes, size, (void *)page->address) &&
+	       !bpf_ringbuf_output(&ring, page, sizeof(*page) - STACK_PAGE_SIZE + size,
+				   BPF_RB_NO_WAKEUP);
 }
 
 /* The untouched pages of a large frame are absent, and the callers lie beyond them. */
 static long send_going_up(__u32 index, struct unwinder **context)
 {
-	struct stack_page *page = &(*context)->window;
+	struct unwinder *u = *context;
 
 	if (!ring_has_room())
 		return 1;
-	send_page(page);
-	page->address += sizeof(page->bytes);
-	return 0;
+	send_page(u);
+	u->window.address += u->window.size;
+	return u->window.address >= u->copy_end;
 }
 
 static long send_going_down(__u32 index, struct unwinder **context)
 {
-	struct stack_page *page = &(*context)->window;
+	struct unwinder *u = *context;
 
-	if (!ring_has_room() || !send_page(page))
+	if (!ring_has_room() || !send_page(u))
 		return 1;
-	page->address -= sizeof(page->bytes);
+	u->window.address -= STACK_PAGE_SIZE;
 	return 0;
 }
 
@@ -84,11 +97,11 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 
 	u->window.header = scratch->sample.header;
 	u->window.header.type = RECORD_STACK_PAGE;
-	u->window.address = (sp - ARCH_RED_ZONE) & -STACK_PAGE_SIZE;
-	size = sp - u->window.address +
-	       (in_handler ? signal_stack_left : stack_left(u, task, sp, thread_pointer));
-	bpf_loop((size < MAX_COLD_STACK ? size : MAX_COLD_STACK) / STACK_PAGE_SIZE + 1,
-		 send_going_up, &u, 0);
+	size = in_handler ? signal_stack_left : stack_left(u, task, sp, thread_pointer);
+	u->window.address = (sp - ARCH_RED_ZONE) & -sizeof(__u64);
+	u->copy_end = (sp + (size < MAX_COLD_STACK ? size : MAX_COLD_STACK) + TOP_MARGIN) &
+		      -sizeof(__u64);
+	bpf_loop(MAX_COLD_STACK / STACK_PAGE_SIZE + 2, send_going_up, &u, 0);
 	if (!in_handler)
 		return;
 
@@ -96,5 +109,6 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	 * known. */
 	u->window.address =
 		(task->pid == task->tgid ? u->state.initial_sp : thread_pointer) & -STACK_PAGE_SIZE;
+	u->copy_end = ~0ULL;
 	bpf_loop(MAX_COLD_STACK / 4 / STACK_PAGE_SIZE, send_going_down, &u, 0);
 }

@@ -36,7 +36,8 @@ struct unwinder {
 
 	/* The window shows @window_size bytes of the stack, from @window.address on. */
 	__u64 window_size;
-	__u64 word; /* the result of a read that missed the window */
+	__u64 copy_end; /* for the cold path */
+	__u64 word;	/* the result of a read that missed the window */
 
 	__u32 slot;	   /* of the current frame's rule */
 	__u32 newest_slot; /* the last that was taken */

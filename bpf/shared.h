@@ -167,6 +167,7 @@ struct sample {
 struct stack_page {
 	struct record_header header;
 	__u64 address;
+	__u64 size; /* only so many bytes are sent, and they lie in one page */
 	__u8 bytes[STACK_PAGE_SIZE];
 };
 

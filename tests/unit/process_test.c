@@ -171,6 +171,20 @@ static void a_late_reading_must_be_of_the_sampled_program(void **state)
 	process_table_deinit(&table);
 }
 
+static void a_failed_reading_leaves_room_for_events(void **state)
+{
+	struct process_table table;
+	int invalidations = 0;
+
+	process_table_init(
+		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
+	assert_null(process_at(&table, NO_SUCH_PID, 1, 0));
+	APPLY(&table, 2, PROCESS_EXEC, NO_SUCH_PID, {});
+	APPLY(&table, 3, PROCESS_MMAP, NO_SUCH_PID, .mapping = { .start = 10, .end = 20 });
+	assert_true(has_code_at(&table, NO_SUCH_PID, 4, 15));
+	process_table_deinit(&table);
+}
+
 static void maps_lines(void **state)
 {
 	char code[] = "7f00-7f80 r-xp 00002000 fe:11 4242      /opt/a b;c/é.so (deleted)\n";
@@ -227,6 +241,7 @@ int main(void)
 		cmocka_unit_test(fork_copies_and_exec_clears),
 		cmocka_unit_test(nothing_is_believed_across_a_gap),
 		cmocka_unit_test(a_late_reading_must_be_of_the_sampled_program),
+		cmocka_unit_test(a_failed_reading_leaves_room_for_events),
 		cmocka_unit_test(maps_lines),
 		cmocka_unit_test(cgroups_that_are_named_after_a_container),
 		cmocka_unit_test(a_name_cannot_forge_a_stat_line),

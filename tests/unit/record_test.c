@@ -27,6 +27,7 @@ static struct {
 __attribute__((no_sanitize("address"))) static void copy_page(struct stack_page *page, u64 address)
 {
 	page->address = address;
+	page->size = STACK_PAGE_SIZE;
 	for (size_t i = 0; i < STACK_PAGE_SIZE; i++)
 		page->bytes[i] = ((volatile u8 *)address)[i];
 }

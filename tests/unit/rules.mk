@@ -13,21 +13,20 @@ $(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-# This one needs no BPF object, so that it builds for the host with any ARCH's frames.
+# These need no BPF object, so that they build for the host with any ARCH's frames.
 LIBDW_TEST := $(O)/tests/unit/libdw_test
-$(LIBDW_TEST): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
-$(LIBDW_TEST): UNIT_LIBS := -ldw
-$(filter-out $(LIBDW_TEST),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
+PORTABLE_TESTS := $(addprefix $(O)/tests/unit/,libdw_test step_test go_test)
+$(PORTABLE_TESTS): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
+$(filter-out $(PORTABLE_TESTS),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
 
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
 	$(call say,LINK,$@)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka \
-		$(UNIT_LIBS) $(LIBS)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBS)
 
 # The unwind step and the table compiler are plain C, so the other architectures' are tested on the
 # host too: the step over made-up stacks, and the tables against libdw on that port's libraries.
 FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
-FOREIGN_TESTS := $(foreach arch,$(FOREIGN_ARCHES),$(addprefix $(O)/frames-$(arch)/tests/unit/,libdw_test step_test))
+FOREIGN_TESTS := $(foreach arch,$(FOREIGN_ARCHES),$(PORTABLE_TESTS:$(O)/%=$(O)/frames-$(arch)/%))
 
 .PHONY: foreign-tests $(FOREIGN_ARCHES:%=foreign-tests-%)
 foreign-tests: $(FOREIGN_ARCHES:%=foreign-tests-%)

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/text.h"
+#include "symbolize/perf_map.h"
 
 char *mapped_path(const struct mapping_report *report)
 {
@@ -138,4 +139,28 @@ int open_mapped_file(const struct mapping_report *report, struct stat *st)
 		errno = ESTALE;
 	}
 	return -1;
+}
+
+/* A map from before then is of an earlier process with that ID. File times are coarse. */
+static u64 real_start_time(const struct task_stat *stat)
+{
+	u64 boot = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
+
+	return boot + stat->start_ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) -
+	       20 * NSEC_PER_MSEC;
+}
+
+/* The folder is held open, since a container's is out of reach once its processes have gone. */
+struct perf_map *open_perf_map(u32 pid)
+{
+	int root_fd __close = open_root(pid);
+	int folder_fd __close = root_fd < 0 ? -1 : open_path_in(root_fd, "/tmp");
+	struct task_status status;
+	struct task_stat stat;
+	char name[32];
+
+	if (folder_fd < 0 || !procfs_status(pid, &status) || !procfs_stat(pid, &stat))
+		return NULL;
+	snprintf(name, sizeof(name), "perf-%u.map", status.inner_pid);
+	return perf_map_open(take_fd(&folder_fd), name, status.uid, real_start_time(&stat));
 }

@@ -19,3 +19,6 @@ int open_foreign_root(u32 tid);
 
 /* The report's path without the " (deleted)" that the kernel may have added. Free it. */
 char *mapped_path(const struct mapping_report *report);
+
+/* The process's /tmp/perf-PID.map, which need not exist yet. NULL if the process has gone. */
+struct perf_map *open_perf_map(u32 pid);

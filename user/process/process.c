@@ -2,6 +2,7 @@
 #include "process/process.h"
 
 #include "base/clock.h"
+#include "symbolize/perf_map.h"
 
 void process_table_init(struct process_table *table, struct process_hooks hooks,
 			const char *const *debug_dirs)
@@ -10,12 +11,19 @@ void process_table_init(struct process_table *table, struct process_hooks hooks,
 	file_table_init(&table->files, debug_dirs);
 }
 
+static void process_deinit(struct process *process)
+{
+	mappings_deinit(&process->mappings);
+	if (process->perf_map)
+		perf_map_close(process->perf_map);
+}
+
 void process_table_deinit(struct process_table *table)
 {
 	u64map_for_each(slot, &table->by_pid) {
 		struct process *process = slot->pointer;
 
-		mappings_deinit(&process->mappings);
+		process_deinit(process);
 		free(process);
 	}
 	u64map_deinit(&table->by_pid);
@@ -35,7 +43,7 @@ static void reset(struct process_table *table, struct process *process)
 {
 	table->hooks.remapped(process, table->hooks.context);
 	table->hooks.ended(process, table->hooks.context);
-	mappings_deinit(&process->mappings);
+	process_deinit(process);
 	*process = (struct process){ .pid = process->pid };
 }
 
@@ -72,6 +80,8 @@ void process_event_deinit(const struct process_event *event)
 {
 	if (event->type == PROCESS_MMAP)
 		file_put(event->mapping.file);
+	if (event->type == PROCESS_PERF_MAP)
+		perf_map_close(event->perf_map);
 }
 
 void process_table_apply(struct process_table *table, const struct process_event *event)
@@ -85,7 +95,9 @@ void process_table_apply(struct process_table *table, const struct process_event
 	process = process_table_get(table, event->pid);
 	if (event->type == PROCESS_EXIT) {
 		process->exit_time = event->time;
-	} else if (event->time < process->read_time) {
+	} else if (event->type == PROCESS_PERF_MAP && !process->perf_map) {
+		process->perf_map = event->perf_map;
+	} else if (event->type == PROCESS_PERF_MAP || event->time < process->read_time) {
 		process_event_deinit(event);
 	} else if (event->type == PROCESS_FORK) {
 		apply_fork(table, process, event);
@@ -143,6 +155,15 @@ static bool read_through_others(struct reading *reading)
 	return done;
 }
 
+/* The events that are still to be played may tell what /proc could not. */
+static void discard_reading(struct process *process)
+{
+	mappings_deinit(&process->mappings);
+	process->known = false;
+	process->tried_time = process->read_time;
+	process->read_time = 0;
+}
+
 struct process *process_table_read(struct process_table *table, u32 pid)
 {
 	struct process *process = process_table_get(table, pid);
@@ -154,6 +175,8 @@ struct process *process_table_read(struct process_table *table, u32 pid)
 	process->read_time = now_ns();
 	process->known = read_through_thread(&reading, pid) || read_through_others(&reading);
 	mappings_deinit(&reading.before);
+	if (!process->known)
+		discard_reading(process);
 	return process;
 }
 
@@ -161,7 +184,7 @@ struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 i
 {
 	struct process *process = process_table_get(table, pid);
 
-	if (!process->known && time >= process->read_time)
+	if (!process->known && time >= process->tried_time)
 		process_table_read(table, pid);
 	if (!process->known || (time < process->read_time && initial_sp != process->initial_sp))
 		return NULL;

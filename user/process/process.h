@@ -14,8 +14,9 @@ enum process_event_type {
 	PROCESS_FORK,
 	PROCESS_EXEC,
 	PROCESS_MMAP,
-	PROCESS_EXIT, /* of the main thread */
-	PROCESS_GAP,  /* events of any process may be missing, from now on */
+	PROCESS_PERF_MAP, /* it has mapped memory for code of its own making */
+	PROCESS_EXIT,	  /* of the main thread */
+	PROCESS_GAP,	  /* events of any process may be missing, from now on */
 };
 
 struct process_event {
@@ -24,7 +25,8 @@ struct process_event {
 	u32 pid;
 	union {
 		u32 parent;
-		struct mapping mapping; /* its reference belongs to the event */
+		struct mapping mapping;	   /* its reference belongs to the event */
+		struct perf_map *perf_map; /* as does this */
 		u64 gap_end;
 	};
 };
@@ -34,10 +36,12 @@ typedef VEC(struct process_event) event_list;
 struct process {
 	u32 pid;
 	mapping_list mappings;
-	bool known;	/* the mappings are right */
-	u64 read_time;	/* when it was read from /proc; earlier events are already in */
-	u64 initial_sp; /* at that time, to tell which program was read */
-	u64 exit_time;	/* of its main thread, or 0 */
+	struct perf_map *perf_map; /* may be NULL */
+	bool known;		   /* the mappings are right */
+	u64 read_time;		   /* when it was read from /proc; earlier events are already in */
+	u64 tried_time;		   /* when reading it last failed */
+	u64 initial_sp;		   /* at that time, to tell which program was read */
+	u64 exit_time;		   /* of its main thread, or 0 */
 
 	/* What user/record keeps for each process. */
 	u32 arena_mappings;

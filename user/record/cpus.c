@@ -40,6 +40,7 @@ static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
 		.comm = 1,
 		.comm_exec = 1,
 		.task = 1,
+		.ksymbol = 1,
 		/* Wake for every record: a file has to be opened while its process lives. */
 		.watermark = 1,
 		.wakeup_watermark = 1,

@@ -5,10 +5,12 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 
+#define INTAKE_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
@@ -125,6 +127,8 @@ static void *intake_thread(void *context)
 	u64 deadline = now_ns() + DRAIN_INTERVAL;
 	u32 reasons;
 
+	/* It runs for microseconds at a time, and on a busy machine would wait milliseconds to. */
+	setpriority(PRIO_PROCESS, gettid(), INTAKE_NICE);
 	do {
 		reasons = wait_for_wakeup(intake, deadline);
 		if (reasons || now_ns() >= deadline) {

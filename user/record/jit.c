@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/jit.h"
 
-#include <stdio.h>
-
 #include "base/clock.h"
-#include "base/io.h"
 #include "process/find_file.h"
 #include "symbolize/perf_map.h"
 
@@ -12,34 +9,9 @@
 #define MAX_PLACEHOLDERS 65536
 
 struct jit_names {
-	struct perf_map *map; /* NULL if the process had gone */
 	u64 update_time;
 	struct u64map placeholders; /* a frame's number plus one, by address */
 };
-
-/* A map from before then is of an earlier process with that ID. File times are coarse. */
-static u64 real_start_time(const struct task_stat *stat)
-{
-	u64 boot = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
-
-	return boot + stat->start_ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) -
-	       20 * NSEC_PER_MSEC;
-}
-
-/* The folder is held open, since a container's is out of reach once its processes have gone. */
-static struct perf_map *open_map(u32 pid)
-{
-	int root_fd __close = open_root(pid);
-	int folder_fd __close = root_fd < 0 ? -1 : open_path_in(root_fd, "/tmp");
-	struct task_status status;
-	struct task_stat stat;
-	char name[32];
-
-	if (folder_fd < 0 || !procfs_status(pid, &status) || !procfs_stat(pid, &stat))
-		return NULL;
-	snprintf(name, sizeof(name), "perf-%u.map", status.inner_pid);
-	return perf_map_open(take_fd(&folder_fd), name, status.uid, real_start_time(&stat));
-}
 
 static struct frame named_frame(struct jit *jit, const char *name)
 {
@@ -68,15 +40,15 @@ u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
 
 	if (!names) {
 		names = process->jit = xcalloc(1, sizeof(*names));
-		names->map = open_map(process->pid);
+		process->perf_map = process->perf_map ?: open_perf_map(process->pid);
 	}
-	if (!names->map)
+	if (!process->perf_map)
 		return jit->unknown_frame;
 	if (time > names->update_time) {
 		names->update_time = now_ns();
-		perf_map_update(names->map);
+		perf_map_update(process->perf_map);
 	}
-	name = perf_map_name(names->map, address);
+	name = perf_map_name(process->perf_map, address);
 	return name ? profile_add_frame(jit->profile, named_frame(jit, name)) :
 		      placeholder(jit, names, address);
 }
@@ -88,16 +60,14 @@ void jit_finish(struct jit *jit, struct process *process)
 	if (!names)
 		return;
 	if (names->placeholders.count)
-		perf_map_update(names->map);
+		perf_map_update(process->perf_map);
 	u64map_for_each(slot, &names->placeholders) {
-		const char *name = perf_map_name(names->map, slot->key);
+		const char *name = perf_map_name(process->perf_map, slot->key);
 
 		if (name)
 			profile_replace_frame(jit->profile, slot->value - 1,
 					      named_frame(jit, name));
 	}
-	if (names->map)
-		perf_map_close(names->map);
 	u64map_deinit(&names->placeholders);
 	free(names);
 	process->jit = NULL;

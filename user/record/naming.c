@@ -121,7 +121,8 @@ u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 a
 /* Returns the frame's number plus one, as the caches hold it. */
 static u64 name_kernel(struct naming *naming, u64 address)
 {
-	const char *symbol = program_name_address(naming->program, address) ?: UNKNOWN_NAME;
+	const char *symbol =
+		program_name_address(naming->program, address, naming->time) ?: UNKNOWN_NAME;
 	const char *module = strchr(symbol, ' ');
 	char *name __free = xstrndup(symbol, strcspn(symbol, " "));
 	bool may_go = module || has_prefix(name, "bpf_") || !strcmp(name, UNKNOWN_NAME);

@@ -121,6 +121,7 @@ int program_init(struct program *program, const struct record_options *options, 
 {
 	struct bpfprof_bpf *skeleton;
 
+	kernel_code_init(&program->new_code);
 	libbpf_set_print(print_libbpf);
 	skeleton = bpfprof_bpf__open();
 	if (!skeleton)
@@ -145,6 +146,7 @@ int program_init(struct program *program, const struct record_options *options, 
 
 void program_deinit(struct program *program)
 {
+	kernel_code_deinit(&program->new_code);
 	bpfprof_bpf__destroy(program->skeleton);
 	*program = (struct program){};
 }
@@ -188,8 +190,10 @@ bool program_remapped_since(const struct program *program, u32 pid, u64 time)
 			       __ATOMIC_SEQ_CST) > time;
 }
 
-const char *program_name_address(struct program *program, u64 address)
+const char *program_name_address(struct program *program, u64 address, u64 time)
 {
+	if (kernel_code_name(&program->new_code, address, time, program->globals->symbol))
+		return program->globals->symbol;
 	/* An address that has no name is printed as a number, which is not ours to show. */
 	if (run(program->skeleton->progs.name_address, address) ||
 	    has_prefix(program->globals->symbol, "0x"))

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "bpf/shared.h"
+#include "record/kernel_code.h"
 #include "record/options.h"
 
 struct program {
@@ -17,6 +18,7 @@ struct program {
 	int processes_fd;
 	int threads_fd;
 	int arena_fd;
+	struct kernel_code new_code;
 	u64 remap_times[1024]; /* when a process last mapped a file, by its ID's remainder */
 };
 
@@ -34,5 +36,6 @@ void program_forget_code(struct program *program, u32 pid);
 void program_note_remap(struct program *program, u32 pid, u64 time);
 bool program_remapped_since(const struct program *program, u32 pid, u64 time);
 
-/* The kernel's "name" or "name [module]" for an address, or NULL. Valid until the next call. */
-const char *program_name_address(struct program *program, u64 address);
+/* The kernel's "name" or "name [module]" for an address at @time, or NULL. Valid until the next
+ * call. */
+const char *program_name_address(struct program *program, u64 address, u64 time);

@@ -77,10 +77,14 @@ static stack_copy *stack_copy_for(struct replay *replay, const struct record_hea
 static void keep_stack_page(struct replay *replay, const struct stack_page *page)
 {
 	stack_copy *copy = stack_copy_for(replay, &page->header);
-	size_t at = partition_point(copy->count, i, copy->items[i].address < page->address);
-	bool is_known = at < copy->count && copy->items[at].address == page->address;
+	size_t at = partition_point(copy->count, i,
+				    copy->items[i].address + copy->items[i].size <= page->address);
+	bool overlaps = at < copy->count && copy->items[at].address < page->address + page->size;
 
-	*vec_splice(copy, at, is_known, 1) = *page;
+	/* A signal stack may lie within its thread's own, which is sent later and in whole pages.
+	 */
+	memcpy(vec_splice(copy, at, overlaps, 1), page,
+	       offsetof(struct stack_page, bytes) + page->size);
 }
 
 static void finish_cold_walk(struct replay *replay, const struct sample *sample,

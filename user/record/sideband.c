@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/clock.h"
+#include "process/find_file.h"
 
 /* The layouts are in linux/perf_event.h. Every record ends with its time. */
 struct mmap_record {
@@ -32,6 +33,13 @@ union record {
 		struct perf_event_header header;
 		u64 id, count;
 	} lost;
+	struct {
+		struct perf_event_header header;
+		u64 address;
+		u32 size;
+		u16 type, flags;
+		char name[MAX_SYMBOL_SIZE];
+	} ksymbol;
 	u64 words[sizeof(struct mmap_record) / sizeof(u64)];
 };
 
@@ -83,6 +91,12 @@ static bool read_record(struct sideband *sideband, const union record *record,
 	case PERF_RECORD_EXIT:
 		event->type = PROCESS_EXIT;
 		return event->pid == record->task.tid && program_is_target(program, event->pid);
+	case PERF_RECORD_KSYMBOL:
+		if (!(record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
+			kernel_code_add(&sideband->program->new_code, event->time,
+					record->ksymbol.address, record->ksymbol.size,
+					record->ksymbol.name);
+		return false;
 	case PERF_RECORD_LOST:
 		sideband->records_lost += record->lost.count;
 		return false;
@@ -92,6 +106,23 @@ static bool read_record(struct sideband *sideband, const union record *record,
 	default:
 		return false;
 	}
+}
+
+/* Like a file, a perf map has to be reached while its process lives. */
+static void follow_perf_map(struct sideband *sideband, struct process_event event,
+			    event_list *events)
+{
+	u32 *known = &sideband->has_perf_map[event.pid % ARRAY_SIZE(sideband->has_perf_map)];
+
+	if (event.type != PROCESS_MMAP)
+		*known = 0;
+	if (event.type != PROCESS_MMAP || event.mapping.file || *known == event.pid)
+		return;
+	*known = event.pid;
+	event.type = PROCESS_PERF_MAP;
+	event.perf_map = open_perf_map(event.pid);
+	if (event.perf_map)
+		vec_push(events, event);
 }
 
 static void copy_from_ring(void *to, const struct perf_event_mmap_page *ring, u64 position,
@@ -128,8 +159,10 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 		time = event.time;
 		if (!gap_start && tail + record.header.size > tight)
 			gap_start = time;
-		if (read_record(sideband, &record, &event))
-			vec_push(events, event);
+		if (!read_record(sideband, &record, &event))
+			continue;
+		vec_push(events, event);
+		follow_perf_map(sideband, event, events);
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
 

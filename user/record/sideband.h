@@ -10,6 +10,7 @@ struct sideband {
 	struct program *program;
 	struct file_table *files;
 	bool follow_children;
+	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
 	u64 records_lost;
 	u64 throttles; /* times that the kernel paused sampling on a CPU */
 };

@@ -15,7 +15,7 @@ struct unwinder {
 static bool read_stack(const stack_copy *stack, u64 address, void *buffer, size_t size)
 {
 	size_t index = partition_point(stack->count, i,
-				       stack->items[i].address + STACK_PAGE_SIZE <= address);
+				       stack->items[i].address + stack->items[i].size <= address);
 
 	for (size_t done = 0; done < size; index++) {
 		size_t offset, piece;
@@ -23,9 +23,9 @@ static bool read_stack(const stack_copy *stack, u64 address, void *buffer, size_
 		if (index == stack->count)
 			return false;
 		offset = address + done - stack->items[index].address;
-		if (offset >= STACK_PAGE_SIZE)
+		if (offset >= stack->items[index].size)
 			return false;
-		piece = min(size - done, STACK_PAGE_SIZE - offset);
+		piece = min(size - done, stack->items[index].size - offset);
 		memcpy((char *)buffer + done, stack->items[index].bytes + offset, piece);
 		done += piece;
 	}

@@ -39,10 +39,15 @@ expect_share() {
 }
 
 # The usual bar. The other 3% are for a program's start and end.
-# Emulation makes those many times longer, so there the ones that are whole are not counted.
+# Emulation makes those many times longer, so there, whole stacks from before or after the work are
+# not counted, as long as they are under a third.
 expect_nearly_all() {
-	[[ ${IN_GUEST:-} != 1 ]] ||
-		drop_stacks '^[^;]+((;[^;]+_\[k\])+$|;(_start|[^;]+\+0x[0-9a-f]+);(_dl_start|_dl_init)(;|$))'
+	local -x IDLE='^[^;]+((;[^;]+_\[k\])+$|;ld[^;]*\+0x|;_start;_dl_|;(_start;)?__libc_start_main(;|$))'
+
+	if [[ ${IN_GUEST:-} == 1 ]]; then
+		expect_share 67 100 "$1"
+		rewrite_profile "$1" 'matches || stack !~ ENVIRON["IDLE"] || stack ~ /;(outer|spin)(;|$)/'
+	fi
 	expect_share 97 100 "$1"
 }
 
@@ -92,7 +97,7 @@ count_repeats() {
 # stripped program and where its symbol has no size, and is then known by what it calls.
 expect_entry_points() {
 	local named='_start|_dl_start_user|_*clone3?|thread_start'
-	local unnamed='[^;]+\+0x[0-9a-f]+;(__libc_start_main|_dl_start|_dl_init)'
+	local unnamed='[^;]+\+0x[0-9a-f]+;(__libc_start_main|_dl_start|_dl_init)|ld[^;]*\+0x[0-9a-f]+'
 
 	[[ $ENTRY != __libc_start_main ]] || named+="|$ENTRY"
 	keep_user_stacks
