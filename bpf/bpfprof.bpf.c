@@ -2,6 +2,7 @@
 /* What runs in the kernel at each tick: filter, take both stacks, send them. */
 #include "bpf/cold.h"
 #include "bpf/command_line.h"
+#include "bpf/runtimes.h"
 #include "bpf/target.h"
 
 /* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
@@ -102,6 +103,7 @@ static __always_inline void take_leaf_only(struct scratch *scratch)
 static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
 {
 	const struct pt_regs *regs = (void *)bpf_task_pt_regs(task);
+	__u64 thread_pointer = arch_thread_pointer(&task->thread, regs);
 	struct unwind_state *state = &scratch->unwinder.state;
 
 	arch_copy_regs(&state->regs, regs);
@@ -114,7 +116,9 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 
 	walk_native(scratch);
 	if (scratch->sample.end == WALK_COLD)
-		hand_over(scratch, task, arch_thread_pointer(&task->thread, regs));
+		hand_over(scratch, task, thread_pointer);
+	if (settings.interpreters)
+		walk_runtimes(scratch, thread_pointer);
 }
 
 /* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */

@@ -53,8 +53,51 @@ struct unwinder {
 	struct rule_cache cache __attribute__((aligned(32)));
 };
 
+/* A piece of an interpreter's memory, of any size up to a power of two that offsets are masked by.
+ */
+#define INTERP_OBJECT_SIZE 256
+#define INTERP_WINDOW_SIZE 4096
+
+struct interp_walker {
+	struct record_header header; /* the sample's */
+	struct process_runtimes runtimes;
+	__u64 next_runtime;
+	union runtime_layout layout;
+	__u64 bias;
+	__u64 thread_pointer;
+	__u32 tid;
+	__u32 depth;
+	__u64 word;
+	__u64 code_id; /* of the frame in hand */
+	union {
+		struct cpython_walk {
+			__u64 interpreter;
+			__u64 thread;
+			__u64 cframe;
+			__u64 frame;
+			__u64 last_frame;
+			__u64 code;
+			__u64 copies;
+			__u64 file; /* the string that @file_hash is of */
+			__u64 file_hash;
+			__u64 position;
+			__u64 entry;
+			bool has_thread;
+			bool is_sound;
+		} cpython;
+	};
+	__u64 window_start;
+	__u64 window_size;
+	__u64 object[INTERP_OBJECT_SIZE / sizeof(__u64)];
+	__u64 text[INTERP_OBJECT_SIZE / sizeof(__u64)];
+	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
+	struct code_note note;
+	__u8 note_bytes[2 * MAX_CODE_TEXT + MAX_CODE_PART + sizeof(__u64)];
+};
+
 struct scratch {
 	struct unwinder unwinder;
+	struct interp_walker walker;
 	struct {
 		struct process_note note;
 		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];

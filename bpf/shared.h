@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arch/unwind.h"
+#include "bpf/shared_interp.h"
 
 #define TASK_NAME_SIZE 16
 #define MAX_PIDS (1 << 22) /* PID_MAX_LIMIT */
@@ -24,6 +25,8 @@ struct settings {
 	__u32 ring_size;
 	bool kernel_stacks;
 	bool user_stacks;
+	bool interpreters;
+	bool lines;
 	bool command_lines;
 	bool cgroups;
 	bool everything;
@@ -35,9 +38,11 @@ struct settings {
 struct globals {
 	__u64 samples_taken;
 	__u64 samples_lost;
-	__u64 stop_time;    /* no sample is taken from then on */
+	__u64 stop_time;  /* no sample is taken from then on */
+	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
 	__u32 launched_pid; /* joins the target when it has done its exec */
 	char symbol[MAX_SYMBOL_SIZE];
+	union runtime_layout layouts[MAX_RUNTIME_LAYOUTS];
 	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
 };
 
@@ -125,6 +130,8 @@ enum record_type {
 	RECORD_SAMPLE,
 	RECORD_STACK_PAGE,
 	RECORD_COMMAND_LINE,
+	RECORD_CODE,
+	RECORD_EVAL_LIST,
 	RECORD_MOVED, /* into the target or out of it, so its side-band records have a hole */
 };
 
@@ -140,6 +147,7 @@ struct record_header {
  *   __u64 kernel[nr_kernel]
  *   struct native_frame native[nr_native]
  *   struct unwind_state, if @end is WALK_COLD
+ *   struct interp_item items[nr_items]
  */
 struct sample {
 	struct record_header header;
@@ -153,7 +161,8 @@ struct sample {
 	__u64 as_of; /* of the process_code that the walk used */
 	__u16 nr_kernel;
 	__u16 nr_native;
-	__u32 end; /* enum walk_end */
+	__u16 nr_items;
+	__u16 end; /* enum walk_end */
 	__u64 words[];
 };
 
@@ -173,9 +182,33 @@ struct stack_page {
 
 #define MAX_COMMAND_LINE 4096
 
-/* Word of a process. For RECORD_COMMAND_LINE, @size bytes of arguments follow. */
+/*
+ * Word of a process, followed by @size bytes: its arguments for RECORD_COMMAND_LINE; for
+ * RECORD_EVAL_LIST, words that are the address of a list of eval functions and then those
+ * functions.
+ */
 struct process_note {
 	struct record_header header;
 	__u32 pid;
 	__u32 size;
 };
+
+/*
+ * An interpreted function, sent ahead of the first sample that refers to it: its process may be
+ * gone, or its memory reused, before user space could look. The parts follow, one after the other.
+ */
+struct code_note {
+	struct record_header header;
+	__u64 id; /* a hash of all that it says */
+	__u32 first_line;
+	__u32 sizes[NR_CODE_PARTS];
+	/* Of a character: 1 for Latin-1, 2 or 4 for wider code points, 0 for UTF-8. */
+	__u8 widths[NR_CODE_PARTS];
+};
+
+static inline const struct interp_item *sample_items(const struct sample *sample)
+{
+	return (const void *)(sample->words + sample->nr_kernel +
+			      sample->nr_native * WORDS(struct native_frame) +
+			      (sample->end == WALK_COLD ? WORDS(struct unwind_state) : 0));
+}

@@ -102,6 +102,16 @@ int on_cgroup_move(__u64 *args)
 	return 0;
 }
 
+static __always_inline void inherit_runtimes(__u32 child, __u32 parent)
+{
+	struct process_runtimes *inherited = bpf_map_lookup_elem(&runtimes, &parent);
+
+	if (inherited)
+		bpf_map_update_elem(&runtimes, &child, inherited, BPF_ANY);
+	else
+		bpf_map_delete_elem(&runtimes, &child);
+}
+
 /*
  * A new process gets its parent's membership. That also clears the bit of an earlier process with
  * the same ID, so nothing has to happen at exit.
@@ -111,15 +121,17 @@ int on_fork(__u64 *args)
 {
 	struct task_struct *child = (void *)args[0];
 	__u32 pid = child->pid == child->tgid ? thread_id(child) : 0;
-	bool parent_is_member;
+	__u32 parent;
 
 	if (!pid)
 		return 0;
-	parent_is_member = is_target(process_id(bpf_get_current_task_btf()));
+	parent = process_id(bpf_get_current_task_btf());
 	if (settings.cgroup)
-		follow_cgroup(child, pid, parent_is_member);
-	else
-		set_target(pid, settings.follow_children && parent_is_member);
+		follow_cgroup(child, pid, is_target(parent));
+	else if (!settings.everything)
+		set_target(pid, settings.follow_children && is_target(parent));
+	if (settings.interpreters && is_target(pid))
+		inherit_runtimes(pid, parent);
 	return 0;
 }
 

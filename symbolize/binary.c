@@ -257,6 +257,16 @@ bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t s
 	return !read_at(binary->fd, buffer, size, offset) && !binary_changed(binary);
 }
 
+bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size)
+{
+	learn(binary, FACT_SEGMENTS);
+	vec_for_each(segment, &binary->segments)
+		if (address - segment->address < segment->size)
+			return binary_read(binary, address - segment->address + segment->offset,
+					   buffer, size);
+	return false;
+}
+
 /*
  * A mapping starts at a page, which may be before its segment and inside another. Of the executable
  * segments, the one that it shares the most bytes with is the one that was mapped.
@@ -329,6 +339,29 @@ void binary_locate(struct binary *binary, u64 address, bool lines, struct locati
 	if (binary->demangler.overruns)
 		damage_note(&damage, "it has names that are too costly to demangle");
 	warn_once(binary, &damage);
+}
+
+void binary_for_each_symbol(struct binary *binary,
+			    void (*visit)(const char *name, struct range range, void *context),
+			    void *context)
+{
+	struct symbol_table kept = binary->symbols, all;
+	bool tried = binary->tried[FACT_SYMBOLS];
+
+	/* A finished table has lost its aliases. */
+	binary->symbols = (struct symbol_table){};
+	binary->tried[FACT_SYMBOLS] = false;
+	learn(binary, FACT_SYMBOLS);
+	all = binary->symbols;
+	binary->symbols = kept;
+	binary->tried[FACT_SYMBOLS] = tried;
+
+	vec_for_each(symbol, &all.pending)
+		visit(all.names.items + symbol->name,
+		      (struct range){ all.code.start + symbol->start,
+				      all.code.start + symbol->end },
+		      context);
+	symbol_table_deinit(&all);
 }
 
 size_t binary_memory(const struct binary *binary)

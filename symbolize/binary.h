@@ -9,6 +9,7 @@
 #pragma once
 
 #include "symbolize/location.h"
+#include "symbolize/range.h"
 
 struct binary;
 struct unwind_table;
@@ -33,6 +34,9 @@ bool binary_changed(const struct binary *binary);
 /* Copies bytes from the file's @offset. False if they are not there, or the file has changed. */
 bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size);
 
+/* The same, from an address in its code. */
+bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size);
+
 /* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
 
@@ -41,6 +45,11 @@ const struct unwind_table *binary_unwind_table(struct binary *binary);
 
 /* Names the function at @address and those inlined there, and with @lines, their places too. */
 void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location);
+
+/* Visits every function symbol, aliases too, under its mangled name. It reads them all afresh. */
+void binary_for_each_symbol(struct binary *binary,
+			    void (*visit)(const char *name, struct range range, void *context),
+			    void *context);
 
 /* Bytes held for the facts read so far. */
 size_t binary_memory(const struct binary *binary);

@@ -45,10 +45,14 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 	       (type == STT_NOTYPE && symbol->st_size && name[0] != '$');
 }
 
-static enum symbol_scope scope_of(const GElf_Sym *symbol, const struct source *source)
+static enum symbol_scope scope_of(const struct elf_file *file, const GElf_Sym *symbol,
+				  const struct source *source)
 {
 	if (GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
 		return SYMBOL_LOCAL;
+	/* The vDSO's weak clock_gettime would look like the C library's calling itself. */
+	if (file->fd < 0 && source->is_dynamic && GELF_ST_BIND(symbol->st_info) == STB_WEAK)
+		return SYMBOL_GLOBAL;
 	return source->is_dynamic ? SYMBOL_EXPORTED : SYMBOL_GLOBAL;
 }
 
@@ -74,9 +78,11 @@ static bool read_source(struct elf_file *file, const struct source *source,
 	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
 		if (symbol.st_name >= source->strings_size)
 			damage_note(file->damage, "the name of symbol %d is out of range", i);
-		else if (names_code(&symbol, table->names.items + names + symbol.st_name))
+		else if (table->with_data ?
+				 symbol.st_shndx != SHN_UNDEF :
+				 names_code(&symbol, table->names.items + names + symbol.st_name))
 			symbol_table_add(table, symbol.st_value, symbol.st_size,
-					 names + symbol.st_name, scope_of(&symbol, source));
+					 names + symbol.st_name, scope_of(file, &symbol, source));
 	}
 	return true;
 }
@@ -191,7 +197,7 @@ static void name_thunk_targets(struct elf_file *file, struct symbol_table *table
 		u64 target = thunk_target(file, table->code.start + thunk.start);
 
 		if (target && target - (table->code.start + thunk.start) >= thunk.end - thunk.start)
-			symbol_table_add(table, target, 0, thunk.name, SYMBOL_LOCAL);
+			symbol_table_add(table, target, 0, thunk.name, thunk.scope);
 	}
 }
 
@@ -211,4 +217,23 @@ void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symb
 		read_section(&mini, SHT_SYMTAB, table);
 		elf_file_close(&mini);
 	}
+}
+
+void elf_find_symbols(struct elf_file *file, bool in_symtab, struct symbol_query *queries,
+		      size_t count)
+{
+	struct symbol_table table = { .code = { 0, ~0U }, .with_data = true };
+
+	if (!read_section(file, SHT_DYNSYM, &table))
+		read_dynamic_segment(file, &table);
+	if (in_symtab)
+		read_section(file, SHT_SYMTAB, &table);
+	vec_for_each(symbol, &table.pending) {
+		const char *name = table.names.items + symbol->name;
+
+		for (size_t i = 0; i < count; i++)
+			if (name[0] == queries[i].name[0] && !strcmp(name, queries[i].name))
+				queries[i].address = symbol->start;
+	}
+	symbol_table_deinit(&table);
 }

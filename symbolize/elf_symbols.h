@@ -7,3 +7,12 @@
 
 /* Fills a zeroed @table, which is then to be finished. @debug may be NULL. */
 void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symbol_table *table);
+
+struct symbol_query {
+	const char *name;
+	u64 address; /* is left alone if the file does not define it */
+};
+
+/* Looks for code and data alike, among the exported symbols and, if asked, in .symtab. */
+void elf_find_symbols(struct elf_file *file, bool in_symtab, struct symbol_query *queries,
+		      size_t count);

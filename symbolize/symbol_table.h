@@ -40,7 +40,8 @@ struct symbol_range {
 /* A zeroed table is empty. Set @code and fill @names before adding symbols. */
 struct symbol_table {
 	struct range code; /* less than 4 GiB; symbols outside it are left out */
-	VEC(char) names;   /* less than 4 GiB, and ends with a NUL */
+	bool with_data;
+	VEC(char) names; /* less than 4 GiB, and ends with a NUL */
 	VEC(struct symbol) pending;
 	VEC(struct symbol_range) ranges;
 };

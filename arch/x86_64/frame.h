@@ -14,6 +14,7 @@
 #define ARCH_REG_SYSCALL_RESULT 0
 
 #define ARCH_RED_ZONE 128
+#define ARCH_INSN_ALIGNMENT 1
 #define ARCH_SYSCALL_SIZE 2
 #define ARCH_ENTRY_FRAME_SIZE 128
 #define ARCH_HAS_BACK_CHAIN 0
@@ -75,6 +76,8 @@ static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
 
 static inline __u64 arch_jump_target(__u64 code, __u64 address)
 {
+	if ((code & 0xf0ff) == 0x800f) /* conditional */
+		return address + 6 + (__s32)(code >> 16);
 	return (__u8)code == 0xe9 ? address + 5 + (__s32)(code >> 8) : 0;
 }
 

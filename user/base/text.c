@@ -45,6 +45,39 @@ void make_printable(char *text)
 	*out = '\0';
 }
 
+char *put_utf8(char *out, u32 code)
+{
+	int more;
+
+	if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		code = 0xfffd;
+	more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	*out++ = (char)(more ? 0xff80 >> more | code >> 6 * more : code);
+	while (more--)
+		*out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+	return out;
+}
+
+size_t edit_distance(const char *a, const char *b)
+{
+	size_t row[129], length_a = strnlen(a, 128), length_b = strnlen(b, 128);
+
+	for (size_t j = 0; j <= length_b; j++)
+		row[j] = j;
+	for (size_t i = 1; i <= length_a; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length_b; j++) {
+			size_t changed = diagonal + (a[i - 1] != b[j - 1]);
+			size_t shifted = min(row[j], row[j - 1]) + 1;
+
+			diagonal = row[j];
+			row[j] = min(changed, shifted);
+		}
+	}
+	return row[length_b];
+}
+
 bool has_prefix(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

@@ -7,6 +7,12 @@
 /* Replaces each control character, and each byte that is not part of valid UTF-8, by '?'. */
 void make_printable(char *text);
 
+/* Writes a code point, or U+FFFD if it is none, and returns the end of it. */
+char *put_utf8(char *out, u32 code);
+
+/* How many characters must be added, dropped or changed. Only the first 128 of each count. */
+size_t edit_distance(const char *a, const char *b);
+
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
 

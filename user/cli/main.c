@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "cli/console.h"
+#include "cli/doctor.h"
 #include "cli/record.h"
 
 /* Or a file that we open could become standard error. Writing to them fails, as it would have. */
@@ -14,18 +15,21 @@ static void fill_closed_streams(void)
 
 static int run(struct options *options)
 {
+	int status = EXIT_SUCCESS;
 	struct error error;
 
 	if (options->help)
 		print_help(stdout);
 	else if (options->version)
 		puts("bpfprof " VERSION);
+	else if (options->doctor)
+		status = run_doctor(options);
 	else
 		return run_record(options);
 
 	if (fflush(stdout) && error_from_errno(&error, "cannot write standard output"))
 		return console_fail(&error, EXIT_FAILURE);
-	return EXIT_SUCCESS;
+	return status;
 }
 
 int main(int argc, char **argv)

@@ -94,7 +94,20 @@ static int set_buffer_size(struct options *options, const char *value, struct er
 
 static int set_frames(struct options *options, const char *value, struct error *error)
 {
-	return strcmp(value, "native") ? error_set(error, EINVAL, "expected native") : 0;
+	static const char *const names[] = { [FRAMES_MIXED] = "mixed",
+					     [FRAMES_ALL] = "all",
+					     [FRAMES_INTERP] = "interp",
+					     [FRAMES_NATIVE] = "native",
+					     NULL };
+	int choice = parse_choice(value, names, error);
+
+	options->view.frames = choice;
+	return min(choice, 0);
+}
+
+static int add_eval_func(struct options *options, const char *value, struct error *error)
+{
+	return eval_spec_parse(vec_extend(&options->record.eval_specs, 1), value, error);
 }
 
 static int set_format(struct options *options, const char *value, struct error *error)
@@ -158,7 +171,11 @@ static const struct option_spec specs[] = {
 	{ "lines", 0, NULL, "add source lines", FLAG(view.lines) },
 	{ "debug-dir", 0, "DIR", "look for debug files here too; repeatable",
 	  .set = add_debug_dir },
-	{ "frames", 0, "native", "which frames to show", .set = set_frames },
+	{ "frames", 0, "WHICH", "mixed (default), all, interp or native", .set = set_frames },
+	{ "eval-func", 0, "FUNCTION",
+	  "an interpreter's eval function; repeatable:\n"
+	  "[PID/][FILE:]SYMBOL or [PID/]FILE:0xSTART-0xEND",
+	  .set = add_eval_func },
 
 	{ .help = "Output:" },
 	{ "output", 'o', "FILE", "write here and not to standard output; repeatable",
@@ -175,6 +192,7 @@ void print_help(FILE *out)
 {
 	fputs("Usage: bpfprof [record] [OPTIONS] -p PID | -t TID | --cgroup PATH | --container ID | -a\n"
 	      "       bpfprof [record] [OPTIONS] -- COMMAND...\n"
+	      "       bpfprof doctor [-p PID]    whether it works here; a process's interpreters\n"
 	      "\n"
 	      "Shows where a program spends its time, as folded stacks:\n"
 	      "\n"
@@ -202,7 +220,9 @@ static int check(const struct options *options, struct error *error)
 	int targets = !!record->pids.count + !!record->tids.count + !!options->command +
 		      !!record->cgroup + !!record->container + record->all;
 
-	if (targets != 1)
+	if (options->doctor && targets != !!record->pids.count)
+		return error_set(error, EINVAL, "doctor takes no target but -p PID");
+	if (!options->doctor && targets != 1)
 		return error_set(
 			error, EINVAL,
 			"%s: give one of -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND; see bpfprof --help",
@@ -239,6 +259,7 @@ static void fill_in(struct options *options)
 	record->follow_children = !options->no_children && !record->tids.count;
 	record->kernel_stacks = !options->view.user_only;
 	record->user_stacks = !options->view.kernel_only;
+	record->interpreters = record->user_stacks && options->view.frames != FRAMES_NATIVE;
 	record->lines = options->view.lines;
 	record->thread_ids = options->view.threads;
 	record->process_ids = options->view.group_by == GROUP_BY_PID;
@@ -259,7 +280,8 @@ int options_init(struct options *options, char **words, struct error *error)
 			    .memory_limit = DEFAULT_MEMORY_LIMIT },
 		.format = &folded_format,
 	};
-	if (*words && !strcmp(*words, "record"))
+	options->doctor = *words && !strcmp(*words, "doctor");
+	if (options->doctor || (*words && !strcmp(*words, "record")))
 		words++;
 	used = parse_options(specs, options, words, error);
 	if (used < 0)
@@ -277,5 +299,8 @@ void options_deinit(struct options *options)
 	vec_deinit(&options->record.pids);
 	vec_deinit(&options->record.tids);
 	vec_deinit(&options->record.debug_dirs);
+	vec_for_each(spec, &options->record.eval_specs)
+		eval_spec_deinit(spec);
+	vec_deinit(&options->record.eval_specs);
 	vec_deinit(&options->outputs);
 }

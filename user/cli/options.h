@@ -13,6 +13,7 @@ struct options {
 	VEC(const char *) outputs;
 	const struct format *format;
 	u64 frequency_period; /* from -F */
+	bool doctor;
 	bool as_root;
 	bool no_children;
 	bool quiet;

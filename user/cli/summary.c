@@ -82,6 +82,9 @@ static void say_details(const struct record_stats *stats)
 	for (size_t end = 0; end < WALK_NR_ENDS; end++)
 		if (samples->by_end[end])
 			log_debug("stacks: %llu %s", samples->by_end[end], end_reasons[end]);
+	if (samples->with_eval)
+		log_debug("interpreters: %llu samples hold an eval frame, %llu lack their frames",
+			  samples->with_eval, samples->unread);
 	if (samples->deep_kernel)
 		log_debug("stacks: %llu were deeper than the kernel walks its own",
 			  samples->deep_kernel);
@@ -93,6 +96,11 @@ static void say_losses(const struct record_stats *stats)
 		log_warning(
 			"%llu samples did not fit in the buffer; raise --buffer-size or lower the rate",
 			stats->lost);
+	/* A few always meet an interpreter in the middle of a call. */
+	if (stats->samples.unread > 2 + stats->samples.with_eval / 100)
+		log_warning(
+			"the interpreted frames of %llu samples could not be read, and show as [eval]",
+			stats->samples.unread);
 	if (stats->sideband_lost)
 		log_warning(
 			"%llu records of mappings and processes were lost; some stacks may be truncated",

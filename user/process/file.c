@@ -28,6 +28,8 @@ static void file_free(struct mapped_file *file)
 		binary_close(file->binary);
 	u64map_deinit(&file->frames);
 	vec_deinit(&file->frame_lists);
+	free(file->runtime);
+	free(file->eval_parts.items);
 	free(file->path);
 	free(file);
 }
@@ -142,6 +144,7 @@ static struct mapped_file *get_file(struct file_table *table, const struct mappi
 		struct debug_search search = { open_foreign_root(report->tid), table->debug_dirs };
 
 		file = add(table, device, st.st_ino, report);
+		file->runtime = table->detect_runtime ? table->detect_runtime(fd) : NULL;
 		file->binary = binary_open(take_fd(&fd), file->path, search);
 	}
 	return file;

@@ -23,6 +23,10 @@ struct mapped_file {
 	u32 references;
 	u64 last_used; /* when it was last mapped or had a frame in it */
 
+	/* What user/runtime keeps for each file. Both are freed with free(). */
+	struct runtime *runtime; /* set before any other thread sees the file; may be NULL */
+	VEC(struct eval_part) eval_parts;
+
 	/* What user/record keeps for each file. */
 	struct u64map frames; /* by file offset, where its frames are in @frame_lists */
 	VEC(u32) frame_lists;
@@ -36,6 +40,7 @@ struct file_table {
 	VEC(struct mapped_file *) all;
 	struct u64map current; /* the latest for each device and inode, by their hash */
 	const char *const *debug_dirs;
+	struct runtime *(*detect_runtime)(int fd); /* may be NULL */
 };
 
 void file_table_init(struct file_table *table, const char *const *debug_dirs);

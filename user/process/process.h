@@ -43,7 +43,8 @@ struct process {
 	u64 initial_sp;		   /* at that time, to tell which program was read */
 	u64 exit_time;		   /* of its main thread, or 0 */
 
-	/* What user/record keeps for each process. */
+	/* What user/runtime and user/record keep for each process. */
+	struct registry *registry;
 	u32 arena_mappings;
 	u64 install_time;
 	u32 command_line;

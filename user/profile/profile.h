@@ -16,13 +16,24 @@ enum frame_kind {
 	FRAME_NATIVE,
 	FRAME_INLINED, /* into the frame before it */
 	FRAME_JIT,
+	FRAME_INTERPRETED,
+	FRAME_EVAL, /* stands for an eval function's interpreted frames, which could not be read */
 	FRAME_KERNEL,
 	FRAME_TRUNCATED, /* stands for the callers that are missing */
 	NR_FRAME_KINDS,
 };
 
+/* What a native frame is to an interpreter. */
+enum frame_role {
+	ROLE_NONE,
+	ROLE_EVAL,     /* the interpreted frames that follow it, if any, are what it was running */
+	ROLE_PLUMBING, /* the runtime's own way from one call to the next, or code of it that has no
+			  name */
+};
+
 struct frame {
-	u32 kind; /* enum frame_kind */
+	u16 kind; /* enum frame_kind */
+	u16 role; /* enum frame_role */
 	u32 name;
 	u32 module;	/* the path of the file that the code is in */
 	u32 file;	/* the whole path of its source */

@@ -149,14 +149,13 @@ static int watch(struct intake *intake, int fd, u32 reason)
 }
 
 int intake_init(struct intake *intake, const struct record_options *options,
-		struct program *program, struct file_table *files, struct error *error)
+		struct sideband sideband, struct error *error)
 {
+	struct program *program = sideband.program;
 	int err;
 
 	*intake = (struct intake){
-		.sideband = { .program = program,
-			      .files = files,
-			      .follow_children = options->follow_children },
+		.sideband = sideband,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),

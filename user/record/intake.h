@@ -32,7 +32,7 @@ struct intake {
 
 /* Starts the thread, with side-band records only. */
 int intake_init(struct intake *intake, const struct record_options *options,
-		struct program *program, struct file_table *files, struct error *error);
+		struct sideband sideband, struct error *error);
 void intake_deinit(struct intake *intake);
 
 void intake_start_sampling(struct intake *intake);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "frame.h"
+#include "runtime/runtime.h"
 #include "symbolize/binary.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -42,13 +43,25 @@ void naming_deinit(struct naming *naming)
 	naming_forget_modules(naming);
 }
 
-static u32 add_source_frame(struct profile *profile, enum frame_kind kind,
-			    const struct source_frame *source, const char *module)
+static bool is_plumbing(const struct mapped_file *file, const char *name)
 {
+	const struct runtime *runtime = file->runtime;
+
+	return runtime && runtime->type->is_plumbing && (!name || runtime->type->is_plumbing(name));
+}
+
+static u32 add_source_frame(struct profile *profile, const struct mapped_file *file,
+			    const struct location *location, u32 index)
+{
+	const struct source_frame *source = &location->frames[index];
+	char *unnamed __free =
+		source->name ? NULL :
+			       xasprintf("%s+0x%llx", base_name(file->path), location->start);
 	struct frame frame = {
-		.kind = kind,
-		.name = profile_add_string(profile, source->name ?: UNKNOWN_NAME),
-		.module = profile_add_string(profile, module),
+		.kind = index ? FRAME_INLINED : FRAME_NATIVE,
+		.role = is_plumbing(file, source->name) ? ROLE_PLUMBING : ROLE_NONE,
+		.name = profile_add_string(profile, source->name ?: unnamed),
+		.module = profile_add_string(profile, file->path),
 		.file = profile_add_string(profile, source->file ?: ""),
 		.short_file = profile_add_string(profile, source->short_file ?: ""),
 		.line = source->line,
@@ -72,19 +85,13 @@ static void name_in_file(struct naming *naming, const struct mapping *mapping, u
 {
 	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
 	struct mapped_file *file = mapping->file;
-	char *unnamed __free = NULL;
 
 	warn_if_unopened(file);
 	if (mapping_file_address(mapping, address, &address))
 		binary_locate(file->binary, address, naming->lines, &location);
-	unnamed = xasprintf("%s+0x%llx", base_name(file->path), location.start);
-	location.frames[0].name = location.frames[0].name ?: unnamed;
-
 	vec_push(&file->frame_lists, location.count);
 	for (u32 i = 0; i < location.count; i++)
-		vec_push(&file->frame_lists,
-			 add_source_frame(naming->profile, i ? FRAME_INLINED : FRAME_NATIVE,
-					  &location.frames[i], file->path));
+		vec_push(&file->frame_lists, add_source_frame(naming->profile, file, &location, i));
 }
 
 /* Some compilers write their code to a memory file, and run it through a second mapping. */
@@ -94,17 +101,18 @@ static bool is_jit_code(const struct mapping *mapping, u64 address)
 	       (mapping->file->in_memory && !mapping_file_address(mapping, address, &address));
 }
 
-u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 address)
+struct frame_run name_native(struct naming *naming, struct process *process, u64 address)
 {
 	const struct mapping *mapping = process ? mapping_at(&process->mappings, address) : NULL;
 	struct u64map_slot *slot;
 	const u32 *frames;
 
 	if (!mapping)
-		return profile_add_call(naming->profile, stack, naming->unknown_frame);
-	if (is_jit_code(mapping, address))
-		return profile_add_call(naming->profile, stack,
-					jit_frame(&naming->jit, process, address, naming->time));
+		return (struct frame_run){ &naming->unknown_frame, 1 };
+	if (is_jit_code(mapping, address)) {
+		naming->jit_frame = jit_frame(&naming->jit, process, address, naming->time);
+		return (struct frame_run){ &naming->jit_frame, 1 };
+	}
 
 	mapping->file->last_used = naming->time;
 	slot = u64map_insert(&mapping->file->frames, mapping_file_offset(mapping, address));
@@ -113,9 +121,7 @@ u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 a
 		name_in_file(naming, mapping, address);
 	}
 	frames = &mapping->file->frame_lists.items[slot->value];
-	for (u32 i = 0; i < frames[-1]; i++)
-		stack = profile_add_call(naming->profile, stack, frames[i]);
-	return stack;
+	return (struct frame_run){ frames, frames[-1] };
 }
 
 /* Returns the frame's number plus one, as the caches hold it. */

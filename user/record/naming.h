@@ -15,14 +15,23 @@ struct naming {
 	struct jit jit;
 	u32 unknown_frame;
 	u32 truncated_frame;
+	u32 jit_frame; /* the last one */
 };
 
 void naming_init(struct naming *naming, struct profile *profile, struct program *program,
 		 bool lines);
 void naming_deinit(struct naming *naming);
 
-/* These put more on top of @stack, and return the new stack. @process may be NULL. */
-u32 push_native(struct naming *naming, u32 stack, struct process *process, u64 address);
+/* A function's frame, and then those inlined there. They are valid until the next call. */
+struct frame_run {
+	const u32 *frames;
+	u32 count;
+};
+
+/* @process may be NULL. */
+struct frame_run name_native(struct naming *naming, struct process *process, u64 address);
+
+/* Puts the frames on top of @stack, and returns the new stack. */
 u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
 
 /* Call it now and then: a module or a BPF program may take another's address. */

@@ -4,6 +4,7 @@
 
 #include "process/procfs.h"
 #include "record/event.h"
+#include "runtime/eval_spec.h"
 
 #define MAX_DEPTH_LIMIT 16384
 
@@ -27,11 +28,13 @@ struct record_options {
 	u64 buffer_size;	      /* 0 to go by the rate and the number of CPUs */
 	u64 memory_limit;	      /* for tables and symbols */
 	VEC(const char *) debug_dirs; /* ends with NULL */
-	bool force;		      /* run on a kernel that is refused */
+	eval_spec_list eval_specs;
+	bool force; /* run on a kernel that is refused */
 
 	/* What is not wanted need not be collected. */
 	bool kernel_stacks;
 	bool user_stacks;
+	bool interpreters;
 	bool lines;
 	bool process_ids;
 	bool thread_ids;

@@ -47,6 +47,12 @@ static u32 ring_size(const struct record_options *options)
 	return size;
 }
 
+/* An entry may follow each frame, and each runtime has a first and a last item. */
+static u32 max_items(const struct record_options *options)
+{
+	return options->interpreters ? 2 * options->max_depth + 4ULL * MAX_PROCESS_RUNTIMES : 0;
+}
+
 static enum weighing weighing_of(const struct record_options *options)
 {
 	if (options->event == &cpu_clock)
@@ -63,12 +69,14 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 		.cgroup = cgroup,
 		.weighing = weighing_of(options),
 		.max_depth = options->max_depth,
-		.sample_words = MAX_KERNEL_FRAMES +
-				options->max_depth * WORDS(struct native_frame) +
-				WORDS(struct unwind_state),
+		.sample_words =
+			MAX_KERNEL_FRAMES + options->max_depth * WORDS(struct native_frame) +
+			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
 		.ring_size = ring_size(options),
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
+		.interpreters = options->interpreters,
+		.lines = options->lines,
 		.command_lines = options->command_lines,
 		.cgroups = options->cgroups,
 		.everything = options->all,
@@ -83,8 +91,8 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 				sizeof(struct scratch) + settings->sample_words * sizeof(u64));
 	bpf_map__set_max_entries(skeleton->maps.ring, settings->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
+	bpf_map__set_max_entries(skeleton->maps.runtimes, MAX_WARM_PROCESSES);
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
-	bpf_program__set_autoload(skeleton->progs.on_fork, !options->all);
 	bpf_program__set_autoload(skeleton->progs.on_cgroup_move, cgroup);
 	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid);
 }
@@ -138,6 +146,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
 	program->ring_fd = bpf_map__fd(skeleton->maps.ring);
 	program->processes_fd = bpf_map__fd(skeleton->maps.processes);
+	program->runtimes_fd = bpf_map__fd(skeleton->maps.runtimes);
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->arena_fd = bpf_map__fd(skeleton->maps.arena);
 	log_verifier_work(program);

@@ -16,6 +16,7 @@ struct program {
 	int sampler_fd;
 	int ring_fd;
 	int processes_fd;
+	int runtimes_fd;
 	int threads_fd;
 	int arena_fd;
 	struct kernel_code new_code;

@@ -29,6 +29,12 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 		  struct profile *profile, struct error *error)
 {
 	struct process_table *processes = &recorder->replay.processes;
+	struct sideband sideband = {
+		.program = &recorder->program,
+		.files = &processes->files,
+		.runtimes = &recorder->replay.runtimes,
+		.follow_children = options->follow_children,
+	};
 	int err;
 
 	*recorder = (struct recorder){ .options = options };
@@ -42,11 +48,14 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 		return err;
 
 	replay_init(&recorder->replay, options, &recorder->program, profile);
-	err = intake_init(&recorder->intake, options, &recorder->program, &processes->files, error);
+	err = intake_init(&recorder->intake, options, sideband, error);
 	if (!err)
 		err = target_enrol(&recorder->target, &recorder->program, processes, error);
 	if (err)
 		return err;
+
+	u64map_for_each(slot, &processes->by_pid)
+		runtime_map_add_all(sideband.runtimes, slot->pointer);
 
 	recorder->start_time = now_ns();
 	set_stop_time(recorder,

@@ -13,6 +13,7 @@ static void on_remap(struct process *process, void *context)
 	struct replay *replay = context;
 
 	tables_uninstall(&replay->tables, process);
+	registry_invalidate(process);
 }
 
 static void on_end(struct process *process, void *context)
@@ -20,6 +21,7 @@ static void on_end(struct process *process, void *context)
 	struct replay *replay = context;
 
 	jit_finish(&replay->naming.jit, process);
+	registry_free(process);
 }
 
 void replay_init(struct replay *replay, const struct record_options *options,
@@ -36,6 +38,10 @@ void replay_init(struct replay *replay, const struct record_options *options,
 			   options->debug_dirs.items);
 	tables_init(&replay->tables, program);
 	naming_init(&replay->naming, profile, program, options->lines);
+	runtime_map_init(&replay->runtimes, program);
+	mixer_init(&replay->mixer, options, &replay->naming, &replay->runtimes);
+	if (options->interpreters)
+		replay->processes.files.detect_runtime = runtime_detect;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
 }
 
@@ -47,6 +53,8 @@ void replay_deinit(struct replay *replay)
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
 	thread_names_deinit(&replay->thread_names);
+	mixer_deinit(&replay->mixer);
+	runtime_map_deinit(&replay->runtimes);
 	naming_deinit(&replay->naming);
 	tables_deinit(&replay->tables);
 	process_table_deinit(&replay->processes);
@@ -139,6 +147,8 @@ static bool count_sample(struct replay *replay, const struct sample *sample)
 
 	replay->counts.written++;
 	replay->counts.by_end[end]++;
+	replay->counts.with_eval += replay->mixer.has_eval;
+	replay->counts.unread += replay->mixer.has_unread;
 	replay->counts.deep_kernel += deep_kernel;
 	replay->counts.complete += complete;
 	return complete;
@@ -151,10 +161,10 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 	u32 stack = EMPTY_STACK, thread;
 
 	naming->time = sample->header.time;
+	mixer_place(&replay->mixer, process, sample, &replay->walk);
 	if (!count_sample(replay, sample))
 		stack = profile_add_call(replay->profile, stack, naming->truncated_frame);
-	for (size_t i = replay->walk.frames.count; i--;)
-		stack = push_native(naming, stack, process, replay->walk.frames.items[i].pc);
+	stack = mixer_push(&replay->mixer, stack, process, &replay->walk);
 	stack = push_kernel(naming, stack, sample->words, sample->nr_kernel);
 
 	thread = name_thread(&replay->thread_names, sample,
@@ -168,6 +178,8 @@ static void play_note(struct replay *replay, const struct process_note *note)
 
 	if (note->header.type == RECORD_MOVED)
 		process_table_doubt(&replay->processes, process, note->header.time);
+	else if (note->header.type == RECORD_EVAL_LIST)
+		registry_set_list(process, (const u64 *)(note + 1), note->size / sizeof(u64));
 	else
 		process->command_line = name_command_line(&replay->thread_names, note);
 }
@@ -179,6 +191,8 @@ static void play_record(struct replay *replay, const struct record_header *heade
 		play_sample(replay, (const struct sample *)header);
 	else if (header->type == RECORD_STACK_PAGE)
 		keep_stack_page(replay, (const struct stack_page *)header);
+	else if (header->type == RECORD_CODE)
+		code_table_add(&replay->mixer.codes, (const struct code_note *)header);
 	else
 		play_note(replay, (const struct process_note *)header);
 }
@@ -224,6 +238,8 @@ void replay_prune(struct replay *replay)
 
 void replay_finish(struct replay *replay)
 {
+	if (replay->options->interpreters)
+		eval_search_finish(&replay->mixer.search, &replay->processes);
 	u64map_for_each(slot, &replay->processes.by_pid)
 		on_end(slot->pointer, replay);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/intake.h"
-#include "record/naming.h"
+#include "record/mixer.h"
 #include "record/tables.h"
 #include "record/thread_names.h"
 #include "record/walk.h"
@@ -13,6 +13,8 @@ struct sample_counts {
 	u64 complete; /* reached an entry point, or had no user stack */
 	u64 cold;
 	u64 deep_kernel; /* the kernel's part was cut at its limit */
+	u64 with_eval;	 /* hold an eval frame */
+	u64 unread;	 /* of those, lack interpreted frames that a runtime should have given */
 	u64 by_end[WALK_NR_ENDS];
 };
 
@@ -21,7 +23,9 @@ struct replay {
 	struct profile *profile;
 	struct process_table processes;
 	struct tables tables;
+	struct runtime_map runtimes;
 	struct naming naming;
+	struct mixer mixer;
 	struct thread_names thread_names;
 	struct sample_counts counts;
 	u32 max_kernel_frames;

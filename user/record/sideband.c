@@ -62,6 +62,7 @@ static void read_mmap(struct sideband *sideband, const struct mmap_record *recor
 	/* BPF notices when the amount of code changes, but not one library in another's place. */
 	if (event->mapping.file)
 		program_note_remap(sideband->program, record->pid, event->time);
+	runtime_map_add(sideband->runtimes, record->pid, &event->mapping);
 }
 
 /* Returns whether the record is an event of the target. */
@@ -80,8 +81,11 @@ static bool read_record(struct sideband *sideband, const union record *record,
 		return true;
 	case PERF_RECORD_COMM:
 		event->type = PROCESS_EXEC;
-		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
-		       program_is_target(program, event->pid);
+		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC) ||
+		    !program_is_target(program, event->pid))
+			return false;
+		runtime_map_drop(sideband->runtimes, event->pid, event->time);
+		return true;
 	case PERF_RECORD_FORK:
 		/* The record is written before BPF marks the child. */
 		event->type = PROCESS_FORK;

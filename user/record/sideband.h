@@ -4,11 +4,12 @@
 
 #include "process/process.h"
 #include "record/cpus.h"
-#include "record/program.h"
+#include "record/runtime_map.h"
 
 struct sideband {
 	struct program *program;
 	struct file_table *files;
+	struct runtime_map *runtimes;
 	bool follow_children;
 	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
 	u64 records_lost;

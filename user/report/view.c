@@ -3,9 +3,31 @@
 
 #include "base/text.h"
 
+static bool is_interpreted(const struct frame *frame)
+{
+	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL;
+}
+
 static bool shows(const struct view *view, const struct frame *frame)
 {
-	return frame->kind == FRAME_KERNEL ? !view->user_only : !view->kernel_only;
+	if (frame->kind == FRAME_KERNEL ? view->user_only : view->kernel_only)
+		return false;
+	if (view->frames == FRAMES_NATIVE)
+		return !is_interpreted(frame);
+	if (view->frames == FRAMES_INTERP)
+		return is_interpreted(frame) || frame->kind == FRAME_TRUNCATED;
+	return frame->role != ROLE_EVAL;
+}
+
+/* Drops the plumbing among the frames from @first on. */
+static void drop_plumbing(const struct profile *profile, frame_list *frames, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < frames->count; i++)
+		if (profile_frame(profile, frames->items[i])->role != ROLE_PLUMBING)
+			frames->items[kept++] = frames->items[i];
+	frames->count = kept;
 }
 
 static void reverse(frame_list *frames)
@@ -21,13 +43,20 @@ static void reverse(frame_list *frames)
 void view_stack(const struct view *view, const struct profile *profile, u32 stack,
 		frame_list *frames)
 {
-	frames->count = 0;
-	while (stack != EMPTY_STACK) {
-		const struct stack *call = profile_stack(profile, stack);
+	size_t after_interpreted = 0;
 
-		if (shows(view, profile_frame(profile, call->frame)))
-			vec_push(frames, call->frame);
-		stack = call->callers;
+	frames->count = 0;
+	for (; stack != EMPTY_STACK; stack = profile_stack(profile, stack)->callers) {
+		u32 id = profile_stack(profile, stack)->frame;
+		const struct frame *frame = profile_frame(profile, id);
+
+		if (!shows(view, frame))
+			continue;
+		if (view->frames == FRAMES_MIXED && is_interpreted(frame) && after_interpreted)
+			drop_plumbing(profile, frames, after_interpreted);
+		vec_push(frames, id);
+		if (is_interpreted(frame))
+			after_interpreted = frames->count;
 	}
 	reverse(frames);
 }
@@ -65,6 +94,7 @@ char *view_frame_label(const struct view *view, const struct profile *profile, u
 	static const char *const suffixes[NR_FRAME_KINDS] = {
 		[FRAME_INLINED] = "_[i]",
 		[FRAME_JIT] = "_[j]",
+		[FRAME_EVAL] = " [eval]",
 		[FRAME_KERNEL] = "_[k]",
 	};
 	const struct frame *entry = profile_frame(profile, frame);
@@ -75,5 +105,8 @@ char *view_frame_label(const struct view *view, const struct profile *profile, u
 		return printable(xasprintf("%s (%s:%u)%s", name,
 					   profile_string(profile, entry->short_file), entry->line,
 					   suffix));
+	if (entry->kind == FRAME_INTERPRETED && entry->short_file)
+		return printable(
+			xasprintf("%s (%s)", name, profile_string(profile, entry->short_file)));
 	return printable(xasprintf("%s%s", name, suffix));
 }

@@ -11,7 +11,15 @@ enum grouping {
 	GROUP_BY_CGROUP,
 };
 
+enum frame_choice {
+	FRAMES_MIXED,
+	FRAMES_ALL,
+	FRAMES_INTERP,
+	FRAMES_NATIVE,
+};
+
 struct view {
+	enum frame_choice frames;
 	enum grouping group_by;
 	bool lines;
 	bool user_only;

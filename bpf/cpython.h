@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The walk of the sampled thread's own CPython frames, whether or not it holds the lock. */
+#pragma once
+
+#include "bpf/interp.h"
+
+#define CPYTHON_MAX_THREADS 8192 /* and interpreters, in all */
+
+/* A thread's ID is pthread_self(), which is at the thread pointer or this far below at most. */
+#define MAX_PTHREAD_SIZE 4096
+
+/* The frames of calls from Python to Python lie back to back. */
+#define MAX_FRAME_STRIDE 1024
+
+#define HASHED_TEXT_WORDS 12
+
+/* By the remainder of a thread's ID, where its state was last found. It is checked at each use. */
+static __u64 cpython_threads[4096];
+
+/* Sets the first frame if @thread is the sampled thread's state, and leaves it in w->object. */
+__noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
+{
+	const struct cpython_layout *layout;
+	struct cpython_walk *walk;
+
+	if (!w)
+		return false;
+	layout = &w->layout.cpython;
+	walk = &w->cpython;
+	if (!read_object(w->object, thread, CPYTHON_OBJECT_SIZE) ||
+	    w->thread_pointer - field(__u64, w->object, layout->thread_id) > MAX_PTHREAD_SIZE)
+		return false;
+
+	walk->has_thread = true;
+	walk->cframe = layout->thread_cframe ? field(__u64, w->object, layout->thread_cframe) : 0;
+	walk->frame = layout->thread_frame ? field(__u64, w->object, layout->thread_frame) :
+					     read_word(w, walk->cframe + layout->cframe_frame);
+	return walk->frame != 0;
+}
+
+static __always_inline __u64 *cpython_thread_slot(struct interp_walker *w)
+{
+	return &cpython_threads[w->tid % (sizeof(cpython_threads) / sizeof(*cpython_threads))];
+}
+
+static long cpython_search_threads(__u32 step, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	const struct cpython_layout *layout = &w->layout.cpython;
+	struct cpython_walk *walk = &w->cpython;
+
+	if (!walk->thread) {
+		if (!walk->interpreter)
+			return 1;
+		walk->thread = read_word(w, walk->interpreter + layout->interpreter_threads);
+		walk->interpreter = read_word(w, walk->interpreter + layout->interpreter_next);
+		return 0;
+	}
+	if (cpython_try_thread(w, walk->thread)) {
+		*cpython_thread_slot(w) = walk->thread;
+		return 1;
+	}
+	walk->thread = field(__u64, w->object, layout->thread_next);
+	return 0;
+}
+
+static __always_inline void cpython_find_thread(struct interp_walker *w)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+	__u64 last = *cpython_thread_slot(w);
+
+	w->cpython = (struct cpython_walk){};
+	if (last && cpython_try_thread(w, last))
+		return;
+	w->cpython.interpreter =
+		read_word(w, w->bias + layout->runtime + layout->runtime_interpreters);
+	bpf_loop(CPYTHON_MAX_THREADS, cpython_search_threads, &w, 0);
+}
+
+struct cpython_text {
+	__u64 offset; /* of the characters, in the string */
+	__u64 size;
+	__u32 width; /* 0 if it is not a compact string, as those of code objects are */
+};
+
+/* Of the string whose start is in w->text. */
+static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+	__u32 state =
+		field(__u32, w->text, layout->string_state) >> (layout->string_kind_shift & 31);
+	__u32 width = state & 8 ? state & 7 : 0;
+
+	return (struct cpython_text){
+		.offset = state & 16 ? layout->string_ascii_data : layout->string_other_data,
+		.size = field(__u64, w->text, layout->string_length) * width,
+		.width = width,
+	};
+}
+
+/* Leaves a hash of a string's content in w->word: Python's own, or if it has none, one of its
+ * start. */
+__noinline int cpython_hash_string(struct interp_walker *w, __u64 string)
+{
+	struct cpython_text text;
+	__u64 hash;
+
+	if (!w ||
+	    !read_object(w->text, string,
+			 w->layout.cpython.string_other_data + HASHED_TEXT_WORDS * sizeof(__u64)))
+		return false;
+	text = cpython_text(w);
+	hash = field(__u64, w->text, w->layout.cpython.string_length + sizeof(__u64));
+	if (hash == -1ULL) {
+		for (__u64 done = 0; done < HASHED_TEXT_WORDS * 8 && done < text.size; done += 8) {
+			__u64 word = field(__u64, w->text, text.offset + done),
+			      left = text.size - done;
+
+			hash = mix(hash, left < 8 ? word << (64 - 8 * left) : word);
+		}
+	}
+	w->word = mix(hash, text.size);
+	return text.width != 0;
+}
+
+__noinline int cpython_add_string(struct interp_walker *w, __u32 part, __u64 string)
+{
+	struct cpython_text text;
+
+	if (!w || !read_object(w->text, string, w->layout.cpython.string_other_data))
+		return false;
+	text = cpython_text(w);
+	return add_note_part(w, part, string + text.offset, text.size, text.width);
+}
+
+static __always_inline bool cpython_add_lines(struct interp_walker *w, __u64 bytes)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+
+	return add_note_part(w, CODE_LINES, bytes + layout->bytes_data,
+			     read_word(w, bytes + layout->bytes_size), 0);
+}
+
+/*
+ * Code objects are freed, and the next one gets the same address, as do its strings. So its ID
+ * comes from what the strings say, and not only from where they are.
+ */
+__noinline int cpython_read_code(struct interp_walker *w, __u64 code)
+{
+	const struct cpython_layout *layout;
+	__u64 name, file, lines, hash;
+	struct cpython_walk *walk;
+	__u32 first_line;
+
+	if (!w)
+		return false;
+	layout = &w->layout.cpython;
+	walk = &w->cpython;
+	if (!read_object(w->object, code,
+			 (layout->code_copies ?: layout->code_lines) + sizeof(__u64)) ||
+	    field(__u64, w->object, layout->object_type) != w->bias + layout->code_type)
+		return false;
+	walk->code = code;
+	walk->copies = field(__u64, w->object, layout->code_copies);
+	name = field(__u64, w->object, layout->code_name);
+	file = field(__u64, w->object, layout->code_file);
+	lines = field(__u64, w->object, layout->code_lines);
+	first_line = field(__u32, w->object, layout->code_first_line);
+
+	if (file != walk->file) {
+		if (!cpython_hash_string(w, file))
+			return false;
+		walk->file = file;
+		walk->file_hash = w->word;
+	}
+	if (!cpython_hash_string(w, name))
+		return false;
+	hash = mix(mix(mix(w->word, walk->file_hash), code + first_line), lines);
+
+	return set_code(w, hash, first_line) ||
+	       (cpython_add_string(w, CODE_NAME, name) && cpython_add_string(w, CODE_FILE, file) &&
+		(!settings.lines || cpython_add_lines(w, lines)) && send_note(w));
+}
+
+/* The bytes of the frame in hand. Once two frames are seen to be neighbours, the rest are read at
+ * once. */
+static __always_inline const void *cpython_frame_bytes(struct interp_walker *w, __u64 size)
+{
+	struct cpython_walk *walk = &w->cpython;
+	__u64 offset = walk->frame - w->window_start;
+
+	if (offset < w->window_size)
+		return (void *)w->window + (offset & (INTERP_WINDOW_SIZE - sizeof(__u64)));
+	if (walk->last_frame - walk->frame > MAX_FRAME_STRIDE ||
+	    w->layout.cpython.frames < CPYTHON_FLAGGED_FRAMES)
+		return read_object(w->text, walk->frame, size) ? w->text : NULL;
+
+	offset = walk->frame & (INTERP_WINDOW_SIZE - sizeof(__u64));
+	w->window_start = walk->frame - offset;
+	w->window_size = 0;
+	if (bpf_probe_read_user(w->window, offset + (size & (INTERP_OBJECT_SIZE - 1)),
+				(void *)w->window_start))
+		return NULL;
+	w->window_size = offset + 1;
+	return (void *)w->window + offset;
+}
+
+/* An address in the native frame of the eval call that ends here, or 0. */
+static __always_inline __u64 cpython_leave_call(struct interp_walker *w)
+{
+	__u64 cframe = w->cpython.cframe;
+
+	if (cframe)
+		w->cpython.cframe = read_word(w, cframe + w->layout.cpython.cframe_previous);
+	return cframe;
+}
+
+enum cpython_found {
+	FOUND_NONSENSE,
+	FOUND_FRAME = 1,
+	FOUND_ENTRY = 2, /* with FOUND_FRAME, or alone for a shim */
+};
+
+/* Reads the frame in hand and moves on to the one before it. */
+__noinline int cpython_read_frame(struct interp_walker *w)
+{
+	const struct cpython_layout *layout;
+	__u64 code, start, copy, size;
+	struct cpython_walk *walk;
+	const void *frame;
+	__u8 entry;
+
+	if (!w)
+		return FOUND_NONSENSE;
+	layout = &w->layout.cpython;
+	walk = &w->cpython;
+	size = (layout->frame_entry > layout->frame_position ? layout->frame_entry :
+							       layout->frame_position) +
+	       sizeof(__u64);
+	frame = walk->frame % sizeof(__u64) ? NULL : cpython_frame_bytes(w, size);
+	if (!frame)
+		return FOUND_NONSENSE;
+	code = field(__u64, frame, layout->frame_code) & ~3ULL;
+	entry = field(__u8, frame, layout->frame_entry);
+	copy = layout->frame_copy ? field(__u32, frame, layout->frame_copy) : 0;
+	walk->position = layout->frames < CPYTHON_FLAGGED_FRAMES ?
+				 field(__u32, frame, layout->frame_position) :
+				 field(__u64, frame, layout->frame_position);
+	walk->entry = walk->frame;
+	walk->frame = field(__u64, frame, layout->frame_previous);
+	if (layout->frames == CPYTHON_SHIM_FRAMES && entry >= layout->shim_owner)
+		return FOUND_ENTRY;
+	walk->last_frame = walk->entry;
+
+	if (code != walk->code && !cpython_read_code(w, code))
+		return FOUND_NONSENSE;
+	if (layout->frames >= CPYTHON_FLAGGED_FRAMES) {
+		start = code + layout->code_instructions;
+		if (settings.lines && copy)
+			start = read_word(w, walk->copies + (1 + copy) * sizeof(__u64));
+		walk->position -= start;
+	}
+	if (layout->frames == CPYTHON_SHIM_FRAMES ||
+	    (layout->frames == CPYTHON_FLAGGED_FRAMES && !entry))
+		return FOUND_FRAME;
+	walk->entry = cpython_leave_call(w);
+	return FOUND_FRAME | FOUND_ENTRY;
+}
+
+static long cpython_walk_frame(__u32 step, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	struct cpython_walk *walk = &scratch->walker.cpython;
+	int found = cpython_read_frame(&scratch->walker);
+
+	if (!found)
+		return 1;
+	if (found & FOUND_FRAME && !add_frame(scratch, walk->position)) {
+		walk->is_sound = true;
+		return 1;
+	}
+	if (found & FOUND_ENTRY && !add_item(scratch, ITEM_ENTRY, walk->entry, 0))
+		return 1;
+	walk->is_sound = !walk->frame;
+	return !walk->frame;
+}
+
+static __always_inline bool walk_cpython(struct scratch *scratch)
+{
+	struct cpython_walk *walk = &scratch->walker.cpython;
+
+	cpython_find_thread(&scratch->walker);
+	if (!walk->frame)
+		return walk->has_thread;
+	bpf_loop(2 * settings.max_depth + 4, cpython_walk_frame, &scratch, 0);
+	return walk->is_sound;
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the walkers of interpreters have in common. */
+#pragma once
+
+#include "bpf/maps.h"
+
+/* The IDs of the code that user space has been sent. One that is pushed out is sent again. */
+static __u64 known_code[16384];
+
+static __always_inline __u64 mix(__u64 hash, __u64 value)
+{
+	hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 29;
+}
+
+/* The word at @address, or 0. */
+static __always_inline __u64 read_word(struct interp_walker *w, __u64 address)
+{
+	bpf_probe_read_user(&w->word, sizeof(w->word), (void *)address);
+	return w->word;
+}
+
+/* Reads up to INTERP_OBJECT_SIZE bytes: fewer if the object is at the end of its memory. */
+static __always_inline bool read_object(void *buffer, __u64 address, __u64 size)
+{
+	__u64 in_page = STACK_PAGE_SIZE - address % STACK_PAGE_SIZE;
+
+	opaque(size);
+	if (size > INTERP_OBJECT_SIZE)
+		size = INTERP_OBJECT_SIZE;
+	if (!bpf_probe_read_user(buffer, size, (void *)address))
+		return true;
+	opaque(in_page);
+	return in_page < size && in_page < INTERP_OBJECT_SIZE &&
+	       !bpf_probe_read_user(buffer, in_page, (void *)address);
+}
+
+/* A field of an object that has been read, at an offset that is a multiple of its size. */
+#define field(type, object, offset) \
+	(*(const type *)((const void *)(object) + ((offset) & (INTERP_OBJECT_SIZE - sizeof(type)))))
+
+static __always_inline bool add_item(struct scratch *scratch, enum interp_item_type type,
+				     __u64 value, __u32 detail)
+{
+	/* There is always room left to say that a walk failed. */
+	struct interp_item *item =
+		sample_room(scratch, (type == ITEM_FAILED ? 1 : 2) * WORDS(*item));
+
+	if (!item)
+		return false;
+	*item = (struct interp_item){ value, detail, type };
+	scratch->nr_words += WORDS(*item);
+	scratch->sample.nr_items++;
+	return true;
+}
+
+/* False once there are too many. */
+static __always_inline bool add_frame(struct scratch *scratch, __u32 position)
+{
+	if (scratch->walker.depth++ < settings.max_depth)
+		return add_item(scratch, ITEM_FRAME, scratch->walker.code_id, position);
+	add_item(scratch, ITEM_TOO_DEEP, 0, 0);
+	return false;
+}
+
+static __always_inline __u64 *known_slot(__u64 id)
+{
+	return &known_code[id % (sizeof(known_code) / sizeof(*known_code))];
+}
+
+/*
+ * Makes @hash the ID of the frame in hand, and returns whether user space knows it. If not, the
+ * walker adds each of the note's parts in turn, and sends it.
+ */
+static __always_inline bool set_code(struct interp_walker *w, __u64 hash, __u32 first_line)
+{
+	w->code_id = mix(hash, globals.code_epoch) ?: 1;
+	if (*known_slot(w->code_id) == w->code_id)
+		return true;
+	w->note = (struct code_note){ .header = w->header,
+				      .id = w->code_id,
+				      .first_line = first_line };
+	w->note.header.type = RECORD_CODE;
+	return false;
+}
+
+/* Where the next part goes. There is room for MAX_CODE_PART bytes. */
+static __always_inline void *note_end(struct interp_walker *w)
+{
+	__u64 used = w->note.sizes[CODE_NAME] + w->note.sizes[CODE_FILE];
+
+	opaque(used);
+	return &w->note_bytes[used > 2 * MAX_CODE_TEXT ? 0 : used];
+}
+
+/* Text that is too long is cut, and a table that is too long is left out. */
+__noinline int add_note_part(struct interp_walker *w, __u32 part, __u64 address, __u64 size,
+			     __u32 width)
+{
+	if (!w || part >= NR_CODE_PARTS)
+		return false;
+	if (part != CODE_LINES && size > MAX_CODE_TEXT)
+		size = MAX_CODE_TEXT;
+	opaque(size);
+	if (size > MAX_CODE_PART)
+		return true;
+	if (bpf_probe_read_user(note_end(w), size, (void *)address))
+		return false;
+	w->note.sizes[part] = size;
+	w->note.widths[part] = width;
+	return true;
+}
+
+static __always_inline bool send_note(struct interp_walker *w)
+{
+	__u64 size = (__u64)w->note.sizes[CODE_NAME] + w->note.sizes[CODE_FILE] +
+		     w->note.sizes[CODE_LINES] + sizeof(__u64);
+
+	opaque(size);
+	if (size > sizeof(w->note_bytes) ||
+	    bpf_ringbuf_output(&ring, &w->note, sizeof(w->note) + size, BPF_RB_NO_WAKEUP))
+		return false;
+	*known_slot(w->code_id) = w->code_id;
+	return true;
+}

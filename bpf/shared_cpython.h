@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Where one build of CPython keeps what its walker reads. */
+#pragma once
+
+#include <linux/types.h>
+
+/* The fields of a thread state, a frame or a code object must lie in its first so many bytes. */
+#define CPYTHON_OBJECT_SIZE 256
+
+enum cpython_frames {
+	CPYTHON_HEAP_FRAMES,	/* 3.9: each frame has a call of the eval function to itself */
+	CPYTHON_CFRAMES,	/* 3.10: the same, and each call keeps a cframe on the C stack */
+	CPYTHON_FLAGGED_FRAMES, /* 3.11: the first frame of a call has is_entry; cframes too */
+	CPYTHON_SHIM_FRAMES,	/* from 3.12: a call starts with a shim frame on the C stack */
+};
+
+/* Offsets in bytes, named by structure and field. */
+struct cpython_layout {
+	__u64 runtime;	 /* the address in the file of _PyRuntime */
+	__u64 code_type; /* and of PyCode_Type */
+	__u32 runtime_interpreters;
+	__u32 interpreter_next;
+	__u32 interpreter_threads;
+
+	__u8 frames; /* enum cpython_frames */
+	__u8 thread_next;
+	__u8 thread_id;
+	__u8 thread_frame;  /* 0 in 3.11 and 3.12, where it is the cframe that leads to the frame */
+	__u8 thread_cframe; /* 0 if there is none */
+	__u8 cframe_frame;
+	__u8 cframe_previous;
+
+	__u8 frame_previous;
+	__u8 frame_code; /* the pointer's two low bits are a tag, and are ignored */
+	/*
+	 * A frame's position is f_lasti up to 3.10. From 3.11 it is how many bytes the instruction
+	 * pointer is past the start of the instructions, and so may be -2.
+	 */
+	__u8 frame_position;
+	__u8 frame_entry; /* is_entry, or from 3.12 owner */
+	__u8 shim_owner;  /* the least owner that is a shim's */
+	__u8 frame_copy;  /* tlbc_index, where threads have copies of the instructions; or 0 */
+
+	__u8 object_type;
+	__u8 code_name; /* the qualified one, if there is one */
+	__u8 code_file;
+	__u8 code_first_line;
+	__u8 code_lines;
+	__u8 code_copies; /* co_tlbc: a size, and then the pointers */
+	__u16 code_instructions;
+
+	__u8 string_length; /* the hash follows it */
+	__u8 string_state;
+	__u8 string_kind_shift; /* in the state; the bits "compact" and "ascii" follow the kind's 3
+				 */
+	__u8 string_ascii_data;
+	__u8 string_other_data;
+	__u8 bytes_size;
+	__u8 bytes_data;
+};

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the BPF program and user space tell each other of interpreters. */
+#pragma once
+
+#include "bpf/shared_cpython.h"
+#include "bpf/shared_registered.h"
+
+enum runtime_kind {
+	RUNTIME_NONE,
+	RUNTIME_CPYTHON,
+	RUNTIME_REGISTERED, /* by bpfprof.h */
+};
+
+/* The same for every process that maps a file. Addresses in it are the file's own. */
+union runtime_layout {
+	struct cpython_layout cpython;
+	struct registered_layout registered;
+};
+
+#define MAX_RUNTIME_LAYOUTS 256
+#define MAX_PROCESS_RUNTIMES 8
+
+struct runtime_instance {
+	__u32 kind;   /* enum runtime_kind */
+	__u32 layout; /* an index into globals.layouts */
+	__u64 bias;   /* what turns the file's addresses into the process's */
+	__u64 since;  /* when it was mapped */
+};
+
+/* The value of the runtimes map. Those in use come first. */
+struct process_runtimes {
+	struct runtime_instance instances[MAX_PROCESS_RUNTIMES];
+};
+
+/*
+ * A sample has a run of items for each runtime of its process: ITEM_RUNTIME, the frames from the
+ * leaf on with an ITEM_ENTRY after each group of them, and at most one item that says why they end.
+ */
+enum interp_item_type {
+	ITEM_RUNTIME, /* value: its bias; detail: its kind */
+	ITEM_FRAME, /* value: the ID of a code note; detail: a position that the runtime can decode
+		     */
+	/*
+	 * The frames since the last of these belong to one native frame. value: an address in that
+	 * frame, or 0, with its low bit set for struct splice_group's is_local; detail: the low
+	 * half of its return address, or 0.
+	 */
+	ITEM_ENTRY,
+	ITEM_TOO_DEEP, /* there are more than max_depth frames */
+	ITEM_FAILED,   /* the frames made no sense, and none of them is to be believed */
+};
+
+struct interp_item {
+	__u64 value;
+	__u32 detail;
+	__u32 type; /* enum interp_item_type */
+};
+
+#define MAX_EVAL_LIST 256 /* functions in a RECORD_EVAL_LIST */
+
+enum code_part {
+	CODE_NAME,
+	CODE_FILE,
+	CODE_LINES, /* a table from positions to lines, if lines were asked for */
+	NR_CODE_PARTS,
+};
+
+#define MAX_CODE_PART (32 << 10)
+#define MAX_CODE_TEXT 4096 /* bytes of a name or a path */

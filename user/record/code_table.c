@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/code_table.h"
+
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "process/find_file.h"
+
+/* A program that compiles code all the time must not make us grow for ever. */
+#define MAX_CODES 100000
+
+struct code_entry {
+	struct code code;
+	bool is_finished;
+	struct u64map frames; /* a frame's number plus one, by position */
+};
+
+static void free_entry(struct code_entry *entry)
+{
+	free(entry->code.name);
+	free(entry->code.file);
+	free(entry->code.lines);
+	u64map_deinit(&entry->frames);
+	free(entry);
+}
+
+static void free_entries(struct u64map *entries)
+{
+	u64map_for_each(slot, entries)
+		free_entry(slot->pointer);
+	u64map_deinit(entries);
+}
+
+void code_table_deinit(struct code_table *table)
+{
+	free_entries(&table->current);
+	free_entries(&table->previous);
+}
+
+static char *decode_text(const u8 *bytes, size_t size, size_t width)
+{
+	char *text, *end;
+
+	if (width != 1 && width != 2 && width != 4)
+		return xstrndup((const char *)bytes, size);
+	end = text = xmalloc(2 * size + 1);
+	for (size_t i = 0; i + width <= size; i += width) {
+		u32 code = 0;
+
+		memcpy(&code, bytes + i, width);
+		end = put_utf8(end, code ?: '?');
+	}
+	*end = '\0';
+	return text;
+}
+
+void code_table_add(struct code_table *table, const struct code_note *note)
+{
+	const u8 *name = (const u8 *)(note + 1), *file = name + note->sizes[CODE_NAME];
+	struct code_entry *entry;
+
+	if (u64map_get(&table->current, note->id))
+		return;
+	if (table->current.count == MAX_CODES) {
+		__atomic_add_fetch(&table->program->globals->code_epoch, 1, __ATOMIC_RELAXED);
+		free_entries(&table->previous);
+		table->previous = table->current;
+		table->current = (struct u64map){};
+	}
+	entry = xcalloc(1, sizeof(*entry));
+	entry->code = (struct code){
+		.name = decode_text(name, note->sizes[CODE_NAME], note->widths[CODE_NAME]),
+		.file = decode_text(file, note->sizes[CODE_FILE], note->widths[CODE_FILE]),
+		.first_line = note->first_line,
+		.lines = xmemdup(file + note->sizes[CODE_FILE], note->sizes[CODE_LINES]),
+		.lines_size = note->sizes[CODE_LINES],
+	};
+	entry->code.short_file = entry->code.file;
+	u64map_insert(&table->current, note->id)->pointer = entry;
+}
+
+static void finish(struct code_entry *entry, const struct runtime *runtime, u32 pid)
+{
+	int root_fd __close = runtime->type->finish_code ? open_root(pid) : -1;
+
+	if (runtime->type->finish_code)
+		runtime->type->finish_code(runtime, &entry->code, root_fd < 0 ? AT_FDCWD : root_fd);
+	entry->is_finished = true;
+}
+
+static u32 add_frame(struct code_table *table, const struct runtime *runtime,
+		     const struct code *code, u32 position)
+{
+	struct frame frame = {
+		.kind = FRAME_INTERPRETED,
+		.name = profile_add_string(table->profile, *code->name ? code->name : "[unknown]"),
+		.file = profile_add_string(table->profile, code->file),
+		.short_file = profile_add_string(table->profile, code->short_file),
+	};
+
+	if (table->lines)
+		frame.line = runtime->type->line_at ?
+				     runtime->type->line_at(runtime, code, position) :
+				     position;
+	return profile_add_frame(table->profile, frame);
+}
+
+u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u32 pid,
+		     const struct interp_item *item)
+{
+	struct code_entry *entry = u64map_get_pointer(&table->current, item->value) ?:
+					   u64map_get_pointer(&table->previous, item->value);
+	struct u64map_slot *slot;
+
+	if (!entry)
+		return UNKNOWN_CODE;
+	if (!entry->is_finished)
+		finish(entry, runtime, pid);
+	if (entry->code.hidden)
+		return NO_FRAME;
+	slot = u64map_insert(&entry->frames, table->lines ? item->detail : 0);
+	if (!slot->value)
+		slot->value = add_frame(table, runtime, &entry->code, item->detail) + 1ULL;
+	return slot->value - 1;
+}

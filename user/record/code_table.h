@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The interpreted functions that BPF has sent, and the profile's frames for them. */
+#pragma once
+
+#include "profile/profile.h"
+#include "record/program.h"
+#include "runtime/runtime.h"
+
+struct code_table {
+	struct profile *profile;
+	struct program *program;
+	bool lines;
+	/* By ID. When one fills up, BPF is told to send everything again, and it becomes the other.
+	 */
+	struct u64map current;
+	struct u64map previous;
+};
+
+void code_table_deinit(struct code_table *table);
+void code_table_add(struct code_table *table, const struct code_note *note);
+
+#define NO_FRAME (~0U)	   /* the function is hidden */
+#define UNKNOWN_CODE (~1U) /* it was never sent */
+
+/* The frame for an ITEM_FRAME of process @pid, or one of those two. */
+u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u32 pid,
+		     const struct interp_item *item);

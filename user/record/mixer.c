@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/mixer.h"
+
+#include "base/log.h"
+
+/* One runtime's items in a sample, without the first. */
+struct items {
+	const struct interp_item *start;
+	const struct interp_item *end;
+};
+
+void mixer_init(struct mixer *mixer, const struct record_options *options, struct naming *naming,
+		struct runtime_map *runtime_map)
+{
+	*mixer = (struct mixer){
+		.options = options,
+		.naming = naming,
+		.runtime_map = runtime_map,
+		.codes = { .profile = naming->profile,
+			   .program = naming->program,
+			   .lines = options->lines },
+	};
+	eval_search_init(&mixer->search, &options->eval_specs);
+}
+
+void mixer_deinit(struct mixer *mixer)
+{
+	eval_search_deinit(&mixer->search);
+	code_table_deinit(&mixer->codes);
+	u64map_deinit(&mixer->eval_frames);
+	vec_deinit(&mixer->natives);
+	vec_deinit(&mixer->placed);
+	vec_deinit(&mixer->splice_frames);
+	vec_deinit(&mixer->groups);
+}
+
+static bool find_items(const struct sample *sample, const struct mapped_runtime *runtime,
+		       struct items *items)
+{
+	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
+
+	while (item < end && (item->type != ITEM_RUNTIME || item->value != runtime->bias ||
+			      item->detail != runtime->file->runtime->type->kind))
+		item++;
+	if (item == end)
+		return false;
+	items->start = items->end = item + 1;
+	while (items->end < end && items->end->type != ITEM_RUNTIME)
+		items->end++;
+	return true;
+}
+
+static bool ends_with(struct items items, enum interp_item_type type)
+{
+	return items.start < items.end && items.end[-1].type == type;
+}
+
+/* Describes the native frames as this runtime sees them, and returns whether any is its own. */
+static bool claim_frames(struct mixer *mixer, const struct mapped_runtime *runtime,
+			 const struct walk *walk)
+{
+	bool any = false;
+
+	mixer->splice_frames.count = 0;
+	for (size_t i = 0; i < walk->frames.count; i++) {
+		struct mixed_frame *native = &mixer->natives.items[i];
+		struct splice_frame frame = { walk->frames.items[i].pc, walk->frames.items[i].sp,
+					      eval_kind_for(native->range, runtime) };
+
+		native->is_claimed |= frame.eval != NOT_EVAL;
+		any |= frame.eval != NOT_EVAL;
+		vec_push(&mixer->splice_frames, frame);
+	}
+	return any;
+}
+
+/* Adds the frames to @placed, each for now at the index of its group. */
+static bool read_groups(struct mixer *mixer, const struct runtime *runtime, u32 pid,
+			struct items items)
+{
+	bool is_open = false;
+
+	mixer->groups.count = 0;
+	for (const struct interp_item *item = items.start; item < items.end; item++) {
+		struct placed_frame placed = { .order = mixer->placed.count };
+
+		if (item->type == ITEM_ENTRY && is_open)
+			*vec_last(&mixer->groups) =
+				(struct splice_group){ .anchor = item->value & ~1ULL,
+						       .return_address = item->detail,
+						       .is_local = item->value & 1 };
+		if (item->type == ITEM_FRAME && !is_open)
+			vec_push(&mixer->groups, (struct splice_group){});
+		is_open = item->type == ITEM_FRAME;
+		if (!is_open)
+			continue;
+
+		placed.at = mixer->groups.count - 1;
+		placed.frame = code_table_frame(&mixer->codes, runtime, pid, item);
+		if (placed.frame == UNKNOWN_CODE)
+			return false;
+		if (placed.frame != NO_FRAME)
+			vec_push(&mixer->placed, placed);
+	}
+	return true;
+}
+
+/*
+ * An eval frame with no group has nothing to show if it need not have one, or is the innermost and
+ * so may be starting or ending. Any other is running frames that we have not seen.
+ */
+static void mark_read(struct mixer *mixer, enum anchoring anchoring)
+{
+	bool is_innermost = true;
+
+	vec_for_each(group, &mixer->groups)
+		if (group->at < mixer->natives.count)
+			mixer->natives.items[group->at].is_read = true;
+	for (size_t i = 0; i < mixer->natives.count; i++) {
+		enum eval_kind eval = mixer->splice_frames.items[i].eval;
+
+		if (eval && (eval == MAYBE_EVAL || is_innermost || anchoring == ANCHOR_NEAR))
+			mixer->natives.items[i].is_read = true;
+		is_innermost &= eval != EVAL;
+	}
+}
+
+/* The callers of the frames that are missing are cut off too, or the stack would have a hole. */
+static void cut_at_last_group(struct mixer *mixer, struct walk *walk)
+{
+	size_t at = mixer->groups.count ? vec_last(&mixer->groups)->at : SPLICE_NOWHERE;
+
+	if (at < walk->frames.count)
+		mixer->natives.count = walk->frames.count = at + 1;
+	walk->end = WALK_DEPTH;
+}
+
+static void place_items(struct mixer *mixer, const struct runtime *runtime, u32 pid,
+			struct items items, struct walk *walk)
+{
+	size_t first = mixer->placed.count, kept = first;
+	bool too_deep = ends_with(items, ITEM_TOO_DEEP);
+
+	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, runtime, pid, items) ||
+	    !splice_groups(mixer->splice_frames.items, mixer->splice_frames.count,
+			   walk->end == WALK_ENTRY && !too_deep, runtime->anchoring,
+			   mixer->groups.items, mixer->groups.count)) {
+		mixer->placed.count = first;
+		return;
+	}
+	for (size_t i = first; i < mixer->placed.count; i++) {
+		struct placed_frame placed = mixer->placed.items[i];
+		size_t at = mixer->groups.items[placed.at].at;
+
+		placed.at = at;
+		if (at != SPLICE_NOWHERE)
+			mixer->placed.items[kept++] = placed;
+	}
+	mixer->placed.count = kept;
+	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
+	if (mixer->groups.count || runtime->anchoring != ANCHOR_NEAR)
+		mark_read(mixer, runtime->anchoring);
+	if (too_deep)
+		cut_at_last_group(mixer, walk);
+}
+
+static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapped,
+			  const struct process *process, const struct sample *sample,
+			  struct walk *walk)
+{
+	struct runtime *runtime = mapped->file->runtime;
+	struct items items;
+
+	if (runtime->problem && !runtime->warned)
+		log_warning("%s: %s; its stacks are native", mapped->file->path, runtime->problem);
+	runtime->warned = true;
+	/* A stack that ends early may have had its eval frames further on. */
+	if (runtime->problem || (!claim_frames(mixer, mapped, walk) && walk->end == WALK_ENTRY))
+		return;
+	if (find_items(sample, mapped, &items))
+		place_items(mixer, runtime, process->pid, items, walk);
+	else
+		runtime_map_add_all(mixer->runtime_map, process);
+}
+
+static int leaf_first(const void *a, const void *b)
+{
+	const struct placed_frame *x = a, *y = b;
+
+	return compare(x->at, y->at) ?: compare(x->order, y->order);
+}
+
+void mixer_place(struct mixer *mixer, struct process *process, const struct sample *sample,
+		 struct walk *walk)
+{
+	const struct registry *registry;
+
+	mixer->natives.count = mixer->placed.count = 0;
+	mixer->has_eval = mixer->has_unread = false;
+	if (!process || !mixer->options->interpreters)
+		return;
+	registry = registry_of(process, &mixer->search);
+	if (!registry->ranges.count && !registry->runtimes.count)
+		return;
+
+	vec_for_each(frame, &walk->frames)
+		vec_push(&mixer->natives,
+			 (struct mixed_frame){ .range = eval_range_at(registry, frame->pc) });
+	vec_for_each(runtime, &registry->runtimes)
+		place_runtime(mixer, runtime, process, sample, walk);
+	if (registry->runtimes.count > 1)
+		vec_sort(&mixer->placed, leaf_first);
+
+	vec_for_each(native, &mixer->natives) {
+		mixer->has_eval |= native->range != NULL;
+		mixer->has_unread |= native->is_claimed && !native->is_read;
+	}
+}
+
+static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role role)
+{
+	struct frame frame = *profile_frame(profile, id);
+
+	frame.role = role;
+	return profile_add_call(profile, stack, profile_add_frame(profile, frame));
+}
+
+static u32 eval_frame(struct mixer *mixer, u32 native, const struct eval_range *range)
+{
+	struct u64map_slot *slot = u64map_insert(&mixer->eval_frames, native);
+	struct profile *profile = mixer->naming->profile;
+
+	if (!slot->value) {
+		char *name __free = eval_range_name(range);
+		struct frame frame = { .kind = FRAME_EVAL,
+				       .name = profile_add_string(profile, name) };
+
+		slot->value = profile_add_frame(profile, frame) + 1ULL;
+	}
+	return slot->value - 1;
+}
+
+/* Pushes the interpreted frames that go in native frame @at or beyond. @left of them remain. */
+static u32 push_placed(struct mixer *mixer, u32 stack, size_t at, size_t *left)
+{
+	while (*left && mixer->placed.items[*left - 1].at >= at)
+		stack = profile_add_call(mixer->naming->profile, stack,
+					 mixer->placed.items[--*left].frame);
+	return stack;
+}
+
+u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const struct walk *walk)
+{
+	struct profile *profile = mixer->naming->profile;
+	size_t left = mixer->placed.count;
+
+	stack = push_placed(mixer, stack, walk->frames.count, &left);
+	for (size_t i = walk->frames.count; i--;) {
+		const struct mixed_frame *native =
+			mixer->natives.count ? &mixer->natives.items[i] : NULL;
+		struct frame_run run =
+			name_native(mixer->naming, process, walk->frames.items[i].pc);
+
+		if (!native || !native->range) {
+			for (u32 j = 0; j < run.count; j++)
+				stack = profile_add_call(profile, stack, run.frames[j]);
+			continue;
+		}
+		stack = push_as(profile, stack, run.frames[0], ROLE_EVAL);
+		if (!native->is_read)
+			stack = profile_add_call(profile, stack,
+						 eval_frame(mixer, run.frames[0], native->range));
+		stack = push_placed(mixer, stack, i, &left);
+		for (u32 j = 1; j < run.count; j++)
+			stack = push_as(profile, stack, run.frames[j],
+					native->range->source == EVAL_DETECTED ? ROLE_PLUMBING :
+										 ROLE_NONE);
+	}
+	return stack;
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/eval_search.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "symbolize/function_parts.h"
+
+/* Any other question is the address of a function. */
+#define QUESTION_OWN (~0ULL)
+#define QUESTION_SPEC(index) (~1ULL - (index))
+
+void eval_search_init(struct eval_search *search, const eval_spec_list *specs)
+{
+	*search = (struct eval_search){ specs, xcalloc(specs->count, sizeof(*search->results)) };
+}
+
+void eval_search_deinit(struct eval_search *search)
+{
+	for (size_t i = 0; search->specs && i < search->specs->count; i++)
+		for (size_t j = 0; j < MAX_NEAR_MISSES; j++)
+			free(search->results[i].near[j].name);
+	free(search->results);
+}
+
+static bool is_new_question(struct mapped_file *file, u64 question)
+{
+	vec_for_each(part, &file->eval_parts)
+		if (part->question == question)
+			return false;
+	vec_push(&file->eval_parts, (struct eval_part){ .question = question });
+	return file->binary;
+}
+
+static void add_function(struct mapped_file *file, u64 question, u64 address)
+{
+	range_list parts = {};
+
+	find_function_parts(file->binary, address, &parts);
+	vec_for_each(part, &parts)
+		vec_push(&file->eval_parts,
+			 (struct eval_part){ question, parts.items->start, *part, EVAL });
+	vec_deinit(&parts);
+}
+
+static void add_if_eval_part(const char *name, struct range range, void *context)
+{
+	struct mapped_file *file = context;
+
+	if (file->runtime->type->is_eval_part(name))
+		vec_push(&file->eval_parts,
+			 (struct eval_part){ QUESTION_OWN, range.start, range, MAYBE_EVAL });
+}
+
+u64 search_own_eval(struct mapped_file *file)
+{
+	if (!file->runtime->eval_function || !is_new_question(file, QUESTION_OWN))
+		return QUESTION_OWN;
+	add_function(file, QUESTION_OWN, file->runtime->eval_function);
+	if (file->runtime->type->is_eval_part)
+		binary_for_each_symbol(file->binary, add_if_eval_part, file);
+	return QUESTION_OWN;
+}
+
+u64 search_function(struct mapped_file *file, u64 address)
+{
+	if (is_new_question(file, address))
+		add_function(file, address, address);
+	return address;
+}
+
+struct symbol_search {
+	const char *wanted;
+	struct spec_result *result;
+	VEC(u64) matches;
+	VEC(u64) mangled; /* may match once demangled */
+};
+
+static void note_near_miss(struct spec_result *result, const char *wanted, const char *name)
+{
+	struct near_miss *near = result->near;
+	size_t length = strlen(wanted), limit = 1 + length / 4, distance = limit + 1, at = 0;
+
+	if (length >= 3 && strcasestr(name, wanted))
+		distance = limit;
+	else if (strlen(name) + limit - length <= 2 * limit)
+		distance = edit_distance(wanted, name);
+	if (distance > limit)
+		return;
+	for (; at < MAX_NEAR_MISSES && near[at].name && near[at].distance <= distance; at++)
+		if (!strcmp(near[at].name, name))
+			return;
+	if (at == MAX_NEAR_MISSES)
+		return;
+	free(near[MAX_NEAR_MISSES - 1].name);
+	memmove(near + at + 1, near + at, (MAX_NEAR_MISSES - 1 - at) * sizeof(*near));
+	near[at] = (struct near_miss){ xstrdup(name), distance };
+}
+
+/* The compiler's copies of a function, such as run.constprop.0, are that function. */
+static bool is_name_of(const char *name, const char *wanted)
+{
+	return has_prefix(name, wanted) && strchr(".", name[strlen(wanted)]);
+}
+
+static void try_symbol(const char *name, struct range range, void *context)
+{
+	struct symbol_search *search = context;
+	const char *colon = strrchr(search->wanted, ':');
+
+	if (is_name_of(name, search->wanted) && !strstr(name, ".cold"))
+		vec_push(&search->matches, range.start);
+	else if ((has_prefix(name, "_Z") || has_prefix(name, "_R")) &&
+		 strstr(name, colon ? colon + 1 : search->wanted))
+		vec_push(&search->mangled, range.start);
+	else
+		note_near_miss(search->result, search->wanted, name);
+}
+
+static void search_symbol(struct mapped_file *file, u64 question, const char *wanted,
+			  struct spec_result *result)
+{
+	struct symbol_search search = { .wanted = wanted, .result = result };
+	struct location location;
+
+	binary_for_each_symbol(file->binary, try_symbol, &search);
+	vec_for_each(address, &search.mangled) {
+		binary_locate(file->binary, *address, false, &location);
+		if (location.frames[0].name && !strcmp(location.frames[0].name, wanted))
+			vec_push(&search.matches, *address);
+		else if (location.frames[0].name)
+			note_near_miss(result, wanted, location.frames[0].name);
+	}
+	vec_for_each(address, &search.matches)
+		add_function(file, question, *address);
+	result->matched |= search.matches.count;
+	vec_deinit(&search.matches);
+	vec_deinit(&search.mangled);
+}
+
+u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file)
+{
+	const struct eval_spec *spec = &search->specs->items[index];
+	u64 question = QUESTION_SPEC(index);
+
+	if (!eval_spec_names_file(spec, file->path) || !is_new_question(file, question))
+		return question;
+	if (spec->symbol) {
+		search_symbol(file, question, spec->symbol, &search->results[index]);
+	} else {
+		vec_push(&file->eval_parts,
+			 (struct eval_part){ question, spec->range.start, spec->range, EVAL });
+		search->results[index].matched = true;
+	}
+	return question;
+}
+
+static void warn_of_no_match(const struct eval_spec *spec, const struct spec_result *result)
+{
+	struct error hint = {};
+
+	for (size_t i = 0; i < MAX_NEAR_MISSES && result->near[i].name; i++)
+		error_format(&hint, 0, "%s%s%s", hint.message,
+			     i ? ", " : "; near misses: ", result->near[i].name);
+	if (!*hint.message && spec->symbol)
+		error_format(&hint, 0, "; for a stripped file, give FILE:0xSTART-0xEND");
+	log_warning("--eval-func %s matches nothing that the target has mapped%s", spec->text,
+		    hint.message);
+}
+
+/* A process that was never sampled has not been searched. */
+static void search_process(struct eval_search *search, size_t index, const struct process *process)
+{
+	u32 pid = search->specs->items[index].pid;
+
+	vec_for_each(mapping, &process->mappings)
+		if (mapping->file && !search->results[index].matched &&
+		    (!pid || pid == process->pid))
+			search_spec(search, index, mapping->file);
+}
+
+void eval_search_finish(struct eval_search *search, const struct process_table *processes)
+{
+	for (size_t i = 0; i < search->specs->count; i++) {
+		u64map_for_each(slot, &processes->by_pid)
+			search_process(search, i, slot->pointer);
+		if (!search->results[i].matched)
+			warn_of_no_match(&search->specs->items[i], &search->results[i]);
+	}
+}

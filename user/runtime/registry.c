@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/registry.h"
+
+#include "base/text.h"
+#include "symbolize/binary.h"
+
+#define MAX_LISTS 64
+
+static struct registry *get_registry(struct process *process)
+{
+	if (!process->registry)
+		process->registry = xcalloc(1, sizeof(*process->registry));
+	return process->registry;
+}
+
+void registry_invalidate(struct process *process)
+{
+	if (process->registry)
+		process->registry->is_current = false;
+}
+
+void registry_free(struct process *process)
+{
+	struct registry *registry = process->registry;
+
+	if (!registry)
+		return;
+	vec_for_each(list, &registry->lists)
+		vec_deinit(&list->functions);
+	vec_deinit(&registry->lists);
+	vec_deinit(&registry->runtimes);
+	vec_deinit(&registry->ranges);
+	free(registry);
+	process->registry = NULL;
+}
+
+void registry_set_list(struct process *process, const u64 *words, size_t count)
+{
+	struct registry *registry = get_registry(process);
+	size_t at = 0;
+
+	while (count && at < registry->lists.count && registry->lists.items[at].address != words[0])
+		at++;
+	if (!count || at == MAX_LISTS)
+		return;
+	if (at == registry->lists.count)
+		vec_push(&registry->lists, (struct eval_list){ .address = words[0] });
+	registry->lists.items[at].functions.count = 0;
+	vec_append(&registry->lists.items[at].functions, words + 1, count - 1);
+	registry->is_current = false;
+}
+
+static size_t first_ending_after(const struct registry *registry, u64 address)
+{
+	return partition_point(registry->ranges.count, i, registry->ranges.items[i].end <= address);
+}
+
+const struct eval_range *eval_range_at(const struct registry *registry, u64 address)
+{
+	size_t at = first_ending_after(registry, address);
+
+	if (at == registry->ranges.count || registry->ranges.items[at].start > address)
+		return NULL;
+	return &registry->ranges.items[at];
+}
+
+/* Adds as much of @range as none before it has claimed. */
+static void add_range(struct registry *registry, struct eval_range range)
+{
+	while (range.start < range.end) {
+		size_t at = first_ending_after(registry, range.start);
+		struct eval_range next = { .start = range.end, .end = range.end };
+
+		if (at < registry->ranges.count)
+			next = registry->ranges.items[at];
+		if (next.start > range.start) {
+			struct eval_range *piece = vec_splice(&registry->ranges, at, 0, 1);
+
+			*piece = range;
+			piece->end = min(range.end, next.start);
+		}
+		range.start = next.end;
+	}
+}
+
+/* Adds the answers to @question that lie in @mapping. @range has the rest of what they share. */
+static void add_answers(struct registry *registry, const struct mapping *mapping, u64 question,
+			struct eval_range range)
+{
+	struct mapped_file *file = mapping->file;
+	u64 address;
+
+	vec_for_each(part, &file->eval_parts) {
+		if (part->question != question || part->range.start == part->range.end ||
+		    !binary_mapping_address(file->binary, mapping->offset,
+					    mapping->end - mapping->start, &address))
+			continue;
+		range.start = max(part->range.start, address) - address + mapping->start;
+		range.end = min(max(part->range.end, address) - address,
+				mapping->end - mapping->start) +
+			    mapping->start;
+		range.kind = part->kind;
+		range.file = file;
+		range.function = part->function;
+		add_range(registry, range);
+	}
+}
+
+static void add_detected(struct registry *registry, const struct mapping *mapping)
+{
+	struct mapped_file *file = mapping->file;
+	struct mapped_runtime found = { .file = file };
+
+	if (!file->runtime || !runtime_bias(file->runtime, mapping->start, mapping->end,
+					    mapping->offset, &found.bias))
+		return;
+	if (!registry->runtimes.count ||
+	    memcmp(vec_last(&registry->runtimes), &found, sizeof(found)))
+		vec_push(&registry->runtimes, found);
+	if (!file->runtime->problem)
+		add_answers(registry, mapping, search_own_eval(file),
+			    (struct eval_range){ .source = EVAL_DETECTED, .bias = found.bias });
+}
+
+static void add_listed(struct registry *registry, const struct process *process, u64 function)
+{
+	const struct mapping *mapping = mapping_at(&process->mappings, function);
+	u64 question;
+
+	if (!mapping || !mapping_file_address(mapping, function, &function))
+		return;
+	question = search_function(mapping->file, function);
+	vec_for_each(other, &process->mappings)
+		if (other->file == mapping->file)
+			add_answers(registry, other, question,
+				    (struct eval_range){ .source = EVAL_LISTED });
+}
+
+static void add_given(struct registry *registry, const struct process *process,
+		      struct eval_search *search, size_t index)
+{
+	u32 pid = search->specs->items[index].pid;
+
+	vec_for_each(mapping, &process->mappings)
+		if (mapping->file && (!pid || pid == process->pid))
+			add_answers(registry, mapping, search_spec(search, index, mapping->file),
+				    (struct eval_range){ .source = EVAL_GIVEN });
+}
+
+const struct registry *registry_of(struct process *process, struct eval_search *search)
+{
+	struct registry *registry = get_registry(process);
+
+	if (registry->is_current)
+		return registry;
+	registry->is_current = true;
+	registry->runtimes.count = registry->ranges.count = 0;
+
+	vec_for_each(mapping, &process->mappings)
+		if (mapping->file)
+			add_detected(registry, mapping);
+	vec_for_each(list, &registry->lists)
+		vec_for_each(function, &list->functions)
+			add_listed(registry, process, *function);
+	for (size_t i = 0; i < search->specs->count; i++)
+		add_given(registry, process, search, i);
+	return registry;
+}
+
+enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *runtime)
+{
+	bool lists_its_own = !runtime->file->runtime->eval_function;
+
+	if (!range || runtime->file->runtime->problem)
+		return NOT_EVAL;
+	if (range->source == EVAL_DETECTED)
+		return range->file == runtime->file && range->bias == runtime->bias ? range->kind :
+										      NOT_EVAL;
+	if (range->source == EVAL_GIVEN)
+		return MAYBE_EVAL;
+	return lists_its_own ? EVAL : NOT_EVAL;
+}
+
+char *eval_range_name(const struct eval_range *range)
+{
+	struct location location;
+
+	binary_locate(range->file->binary, range->function, false, &location);
+	if (location.frames[0].name)
+		return xstrdup(location.frames[0].name);
+	return xasprintf("%s+0x%llx", base_name(range->file->path), range->function);
+}

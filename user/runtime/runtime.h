@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * An interpreter whose frames can be read. Each is a walker in bpf/, a module here that fills in a
+ * struct runtime_type, and a line in the table of runtime.c.
+ */
+#pragma once
+
+#include "bpf/shared.h"
+#include "runtime/splice.h"
+#include "symbolize/elf_file.h"
+
+struct runtime;
+
+/* An interpreted function, as its code note describes it. */
+struct code {
+	char *name; /* UTF-8, like @file */
+	char *file;
+	const char *short_file; /* an end of @file: from its package or load-path root */
+	u32 first_line;
+	bool hidden; /* the runtime's own backtraces leave it out */
+	u8 *lines;
+	size_t lines_size;
+};
+
+struct runtime_type {
+	const char *name;
+	enum runtime_kind kind;
+
+	/*
+	 * Decides by a file's contents whether it is such a runtime, and if so fills in @runtime.
+	 * It runs for every file that is mapped, on the thread that drains the buffers, so it must
+	 * be quick to say no.
+	 */
+	bool (*detect)(struct elf_file *file, struct runtime *runtime);
+
+	/* The rest may be NULL. */
+
+	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD if that
+	 * has gone. */
+	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);
+	/* 0 if it is not known. Without this, a frame's position is its line. */
+	u32 (*line_at)(const struct runtime *runtime, const struct code *code, u32 position);
+	/*
+	 * For doctor, which has no BPF to send it a RECORD_EVAL_LIST: reads the same words through
+	 * a descriptor of /proc/PID/mem, and returns how many there are.
+	 */
+	size_t (*read_eval_list)(const struct runtime *runtime, u64 bias, int memory_fd,
+				 u64 words[1 + MAX_EVAL_LIST]);
+	/* These two are asked of the native functions in the runtime's file. */
+	bool (*is_plumbing)(const char *name); /* all it does is get from one call to the next */
+	bool (*is_eval_part)(
+		const char *name); /* it runs for the eval function, like a tail-called handler */
+};
+
+struct runtime {
+	const struct runtime_type *type;
+	char version[32];    /* for people: "3.14.0 free-threaded" */
+	u32 release;	     /* for the module itself */
+	const char *problem; /* why its frames cannot be read, or NULL */
+	u64 eval_function;   /* its address in the file; 0 if the process lists its own */
+	enum anchoring anchoring;
+	union runtime_layout layout;
+
+	/* The rest is not for detect() to fill in. */
+	struct range code_offsets; /* in the file, of its first executable segment */
+	u64 code_address;
+	bool warned; /* of @problem */
+};
+
+extern const struct runtime_type cpython_runtime, registered_runtime;
+
+/* The runtime in the file, to be freed; or NULL. */
+struct runtime *runtime_detect(int fd);
+
+/* What turns the file's addresses into those of a process. False unless the mapping is its first
+ * code. */
+bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset, u64 *bias);
