@@ -70,6 +70,31 @@ static void a_command_keeps_its_own_options(void **state)
 	options_deinit(&options);
 }
 
+static void expect_spec(const char *text, u32 pid, const char *file, const char *symbol, u64 end)
+{
+	struct eval_spec spec;
+	struct error error;
+
+	assert_int_equal(eval_spec_parse(&spec, text, &error), 0);
+	assert_int_equal(spec.pid, pid);
+	assert_string_equal(spec.file ?: "(any)", file);
+	assert_string_equal(spec.symbol ?: "(range)", symbol);
+	assert_int_equal(spec.range.end, end);
+	eval_spec_deinit(&spec);
+}
+
+static void eval_functions(void **state)
+{
+	struct eval_spec library = { .file = "libvm.so" };
+
+	expect_spec("run", 0, "(any)", "run", 0);
+	expect_spec("vm::Machine::run", 0, "(any)", "vm::Machine::run", 0);
+	expect_spec("12/libvm.so:vm::run", 12, "libvm.so", "vm::run", 0);
+	expect_spec("12//no/such/vm:0x10-0x2f", 12, "/no/such/vm", "(range)", 0x2f);
+	assert_true(eval_spec_names_file(&library, "/lib/libvm.so.1.2"));
+	assert_false(eval_spec_names_file(&library, "/lib/libvm.solid"));
+}
+
 static void expect_refused(char **words, const char *reason)
 {
 	struct options options;
@@ -90,6 +115,9 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("-p1", "--dur", "1"), "unknown option --dur");
 	expect_refused(WORDS_OF("-p1", "--quiet=no"), "takes no value");
 	expect_refused(WORDS_OF("-p1", "-F9", "--interval=1ms"), "give one");
+	expect_refused(WORDS_OF("-p1", "--eval-func", "0x10-0x20"), "FILE:0xSTART");
+	expect_refused(WORDS_OF("-p1", "--eval-func", "vm:0x20-0x10"), "FILE:0xSTART");
+	expect_refused(WORDS_OF("-p1", "--frames", "python"), "mixed, all, interp or native");
 	expect_refused(WORDS_OF("ls"), "put -- before it");
 }
 
@@ -99,6 +127,7 @@ int main(void)
 		cmocka_unit_test(times),
 		cmocka_unit_test(a_full_command_line),
 		cmocka_unit_test(a_command_keeps_its_own_options),
+		cmocka_unit_test(eval_functions),
 		cmocka_unit_test(wrong_usage),
 	};
 

@@ -3,7 +3,27 @@
 #include "report/format.h"
 #include "unit.h"
 
-/* @frames is "a|b|c", and a frame that starts with '^' is the kernel's. */
+/* ^kernel, $interpreted, ?unread, @eval, -plumbing, or else native. */
+static struct frame parse_frame(struct profile *profile, const char *text)
+{
+	static const char marks[] = "^$?@-";
+	static const struct frame marked[] = { { .kind = FRAME_KERNEL },
+					       { .kind = FRAME_INTERPRETED },
+					       { .kind = FRAME_EVAL },
+					       { .role = ROLE_EVAL },
+					       { .role = ROLE_PLUMBING } };
+	const char *mark = strchr(marks, *text);
+	struct frame frame = mark ? marked[mark - marks] : (struct frame){};
+
+	frame.name = profile_add_string(profile, text + !!mark);
+	if (frame.kind == FRAME_INTERPRETED) {
+		frame.short_file = profile_add_string(profile, "a.py");
+		frame.line = 7;
+	}
+	return frame;
+}
+
+/* @frames is "a|b|c". */
 static void add(struct profile *profile, const char *process, u32 tid, const char *frames,
 		u64 weight)
 {
@@ -16,10 +36,7 @@ static void add(struct profile *profile, const char *process, u32 tid, const cha
 	char *rest = copy;
 
 	while (rest) {
-		const char *name = strsep(&rest, "|");
-		bool kernel = *name == '^';
-		struct frame frame = { .kind = kernel ? FRAME_KERNEL : FRAME_NATIVE,
-				       .name = profile_add_string(profile, name + kernel) };
+		struct frame frame = parse_frame(profile, strsep(&rest, "|"));
 
 		stack = profile_add_call(profile, stack, profile_add_frame(profile, frame));
 	}
@@ -57,6 +74,25 @@ static void views_merge_and_sort(void **state)
 	profile_deinit(&profile);
 }
 
+static void the_four_views_of_an_interpreter(void **state)
+{
+	struct profile profile;
+
+	profile_init(&profile);
+	add(&profile, "p", 1,
+	    "main|-run|@eval|$f|-call|sort|-call|@eval|$g|-call|@vm|?vm|-call|read|^sys", 1);
+	expect_folded(&profile, (struct view){ .frames = FRAMES_MIXED },
+		      "p;main;run;f (a.py);sort;g (a.py);vm [eval];call;read;sys_[k] 1\n");
+	expect_folded(
+		&profile, (struct view){ .frames = FRAMES_ALL },
+		"p;main;run;f (a.py);call;sort;call;g (a.py);call;vm [eval];call;read;sys_[k] 1\n");
+	expect_folded(&profile, (struct view){ .frames = FRAMES_INTERP, .lines = true },
+		      "p;f (a.py:7);g (a.py:7);vm [eval] 1\n");
+	expect_folded(&profile, (struct view){ .frames = FRAMES_NATIVE },
+		      "p;main;run;eval;call;sort;call;eval;call;vm;call;read;sys_[k] 1\n");
+	profile_deinit(&profile);
+}
+
 static void names_stay_text(void **state)
 {
 	struct profile profile;
@@ -73,6 +109,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(views_merge_and_sort),
+		cmocka_unit_test(the_four_views_of_an_interpreter),
 		cmocka_unit_test(names_stay_text),
 	};
 
