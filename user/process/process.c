@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "process/process.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "symbolize/perf_map.h"
 
@@ -201,7 +203,8 @@ void process_table_prune(struct process_table *table, u64 time)
 
 		if (!process->exit_time || process->exit_time >= time)
 			continue;
-		if (!procfs_stat(process->pid, &stat) || process_is_dead(&stat))
+		if (getsid((pid_t)process->pid) < 0 || !procfs_stat(process->pid, &stat) ||
+		    process_is_dead(&stat))
 			vec_push(&ended, process);
 		else if (stat.state != 'Z')
 			process->exit_time = 0;

@@ -12,6 +12,7 @@
 
 #define INTAKE_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
+#define BURST_TIME (300 * NSEC_PER_USEC)
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
 /* Past this much that the main thread has not taken, the ring fills and BPF counts the losses. */
@@ -121,6 +122,15 @@ static u32 wait_for_wakeup(struct intake *intake, u64 deadline)
 	return reasons;
 }
 
+/* An exec is half a dozen records in a row, and being woken costs more than reading them all. */
+static void read_burst(struct intake *intake)
+{
+	struct timespec pause = { .tv_nsec = BURST_TIME };
+
+	sideband_read(&intake->sideband, &intake->cpus, &intake->gathering.events);
+	nanosleep(&pause, NULL);
+}
+
 static void *intake_thread(void *context)
 {
 	struct intake *intake = context;
@@ -135,7 +145,7 @@ static void *intake_thread(void *context)
 			gather_batch(intake, reasons & WAKE_STOP);
 			deadline = now_ns() + DRAIN_INTERVAL;
 		} else {
-			sideband_read(&intake->sideband, &intake->cpus, &intake->gathering.events);
+			read_burst(intake);
 		}
 	} while (!(reasons & WAKE_STOP));
 	return NULL;

@@ -180,23 +180,37 @@ bool program_is_target(const struct program *program, u32 pid)
 		__atomic_load_n(target_word(program, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);
 }
 
+static struct pid_slot *slot_of(struct program *program, u32 pid)
+{
+	return &program->pid_slots[pid % ARRAY_SIZE(program->pid_slots)];
+}
+
+bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
+		      bool is_new)
+{
+	__atomic_add_fetch(&slot_of(program, pid)->nr_installed, is_new, __ATOMIC_SEQ_CST);
+	return !bpf_map_update_elem(program->processes_fd, &pid, code, BPF_ANY);
+}
+
 void program_forget_code(struct program *program, u32 pid)
 {
 	bpf_map_delete_elem(program->processes_fd, &pid);
+	__atomic_sub_fetch(&slot_of(program, pid)->nr_installed, 1, __ATOMIC_SEQ_CST);
 }
 
+/* Most processes map their files before they are ever sampled, and cost no system call. */
 void program_note_remap(struct program *program, u32 pid, u64 time)
 {
-	u64 *latest = &program->remap_times[pid % ARRAY_SIZE(program->remap_times)];
+	struct pid_slot *slot = slot_of(program, pid);
 
-	__atomic_store_n(latest, max(*latest, time), __ATOMIC_SEQ_CST);
-	program_forget_code(program, pid);
+	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
+		bpf_map_delete_elem(program->processes_fd, &pid);
 }
 
-bool program_remapped_since(const struct program *program, u32 pid, u64 time)
+bool program_remapped_since(struct program *program, u32 pid, u64 time)
 {
-	return __atomic_load_n(&program->remap_times[pid % ARRAY_SIZE(program->remap_times)],
-			       __ATOMIC_SEQ_CST) > time;
+	return __atomic_load_n(&slot_of(program, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
 }
 
 const char *program_name_address(struct program *program, u64 address, u64 time)

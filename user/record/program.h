@@ -20,7 +20,11 @@ struct program {
 	int threads_fd;
 	int arena_fd;
 	struct kernel_code new_code;
-	u64 remap_times[1024]; /* when a process last mapped a file, by its ID's remainder */
+	/* By the remainder of a process's ID. */
+	struct pid_slot {
+		u64 remap_time;	  /* when one last mapped a file */
+		u32 nr_installed; /* that may be in the processes map */
+	} pid_slots[4096];
 };
 
 /* Loads the program and starts following forks. Sampling starts when events are attached to it. */
@@ -31,11 +35,15 @@ void program_deinit(struct program *program);
 /* These may be called from any thread. */
 void program_add_target(struct program *program, u32 pid);
 bool program_is_target(const struct program *program, u32 pid);
-/* Sends the next sample of @pid down the cold path. */
-void program_forget_code(struct program *program, u32 pid);
-/* The same, because it mapped a file at @time. */
+/* Sends the next sample of @pid down the cold path, because it mapped a file at @time. */
 void program_note_remap(struct program *program, u32 pid, u64 time);
-bool program_remapped_since(const struct program *program, u32 pid, u64 time);
+bool program_remapped_since(struct program *program, u32 pid, u64 time);
+
+/* @is_new says that the process has no entry. One that was given is to be forgotten, even on
+ * failure. */
+bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
+		      bool is_new);
+void program_forget_code(struct program *program, u32 pid);
 
 /* The kernel's "name" or "name [module]" for an address at @time, or NULL. Valid until the next
  * call. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/tables.h"
 
-#include <bpf/bpf.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "symbolize/binary.h"
@@ -63,6 +61,7 @@ static void install(struct tables *tables, struct process *process, const struct
 {
 	struct process_code code = { .image = *image };
 	VEC(struct code_mapping) list = {};
+	bool installed = false;
 
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
@@ -75,14 +74,15 @@ static void install(struct tables *tables, struct process *process, const struct
 		code.mappings = upload(tables, list.items, list.count * sizeof(*list.items));
 	vec_deinit(&list);
 
-	if (!code.mappings ||
-	    bpf_map_update_elem(tables->program->processes_fd, &process->pid, &code, BPF_ANY)) {
-		arena_free(&tables->arena, code.mappings);
-		tables_uninstall(tables, process);
-		return;
+	if (code.mappings) {
+		u32 old = process->arena_mappings;
+
+		process->arena_mappings = code.mappings;
+		installed = program_set_code(tables->program, process->pid, &code, !old);
+		arena_free(&tables->arena, old);
 	}
-	arena_free(&tables->arena, process->arena_mappings);
-	process->arena_mappings = code.mappings;
+	if (!installed)
+		tables_uninstall(tables, process);
 }
 
 void tables_install(struct tables *tables, struct process *process, const struct sample *cold)
