@@ -2,11 +2,12 @@
 
 C_FILES = $(shell find arch bpf symbolize user tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk tests)
+PYTHON_FILES = $(shell find tests -name '*.py')
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-warnings format
+.PHONY: lint lint-format lint-shell lint-python lint-warnings format
 
-lint: lint-format lint-shell lint-warnings ## Check format, warnings, clang-tidy and shellcheck
+lint: lint-format lint-shell lint-python lint-warnings ## Check format, warnings, clang-tidy, shellcheck and flake8
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint $(TIDY_GOALS)
 
 format: ## Format the C files
@@ -17,6 +18,9 @@ lint-format:
 
 lint-shell:
 	$(Q)shellcheck -x $(SHELL_FILES)
+
+lint-python:
+	$(Q)flake8 --max-line-length=100 $(PYTHON_FILES)
 
 lint-warnings:
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs

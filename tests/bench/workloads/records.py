@@ -4,6 +4,7 @@ import json
 import re
 
 for turn in range(60):
-    records = [{"id": i, "name": f"user-{i * 7919 % 10007}", "tags": [turn, i]} for i in range(10000)]
+    records = [{"id": i, "name": f"user-{i * 7919 % 10007}", "tags": [turn, i]}
+               for i in range(10000)]
     records = json.loads(json.dumps(records))
     records.sort(key=lambda record: int(re.search(r"\d+", record["name"]).group()))

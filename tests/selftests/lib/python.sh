@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# shellcheck shell=bash
+# bpfprof.sh, and what the tests of CPython share.
+#
+#   PYTHON   the interpreter under test; /usr/bin/python3 by default
+#
+# shellcheck source=tests/selftests/lib/bpfprof.sh
+source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
+
+PYTHON=$(command -v "${PYTHON:-/usr/bin/python3}") || skip_all 'Python is not installed'
+PYTHON=$(realpath "$PYTHON")
+unset PYTHONHOME PYTHONPATH
+MINOR=$("$PYTHON" -S -c 'import sys; print(sys.version_info.minor)')
+
+# shellcheck disable=SC2034 # These are for the scripts.
+readonly MINOR SCRIPTS=$top/tests/programs/python EVAL=_PyEval_EvalFrameDefault \
+	UNREAD=' \[eval\](;|$)' INTERPRETED=' \([^;]*(\.py|>)(:[0-9]+)?\)(;|$)' NATIVE='(;[^;(]+)'
+
+# calls FUNCTION...: print a regular expression for those Python frames, with nothing between them.
+calls() {
+	printf ';%s \\([^;]+\\)' "$@"
+}
+
+# profile_python SCRIPT JOB MS [OPTION...]: what the script prints is in "err".
+profile_python() {
+	record "${@:4}" -- "$PYTHON" -BS "$SCRIPTS/$1.py" "$2" "$(ms "$3")"
+}
+
+# start_python JOB: run a job that says when it is ready, until the case ends. Sets $target.
+start_python() {
+	"$PYTHON" -BS "$SCRIPTS/jobs.py" "$1" "$FOREVER" >target.out &
+	target=$!
+	wait_until grep -qs ready target.out
+}
+
+# Leave out the interpreter's start and end. That also leaves out the samples that lack their Python
+# frames, so those are judged first.
+keep_stacks_under() {
+	expect_share 0 2 "$UNREAD" >/dev/null
+	keep_stacks "$(calls "$1")"
+}
+
+# expect_calls FUNCTION...: nearly all the samples under the first have the others right after it.
+expect_calls() {
+	keep_stacks_under "$1"
+	expect_nearly_all "$(calls "$@")"
+}
+
+# doctor [OPTION...]: of $target, into the file "doctor".
+# shellcheck disable=SC2120
+doctor() {
+	exits_with 0 "$BPFPROF" doctor -p "$target" "$@"
+	mv out doctor
+}

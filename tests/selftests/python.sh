@@ -1,0 +1,207 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# CPython's frames, in their places among the native ones. This needs nothing but $PYTHON.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/python.sh"
+
+script_of_200_ms() {
+	profile_python jobs outer 200
+	keep_stacks_under outer
+	expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls '<module>' main outer inner spin)"
+	expect_some ';outer \(jobs\.py\);inner \(jobs\.py\);spin \(workload\.py\)'
+	expect_none "$EVAL"
+}
+
+# A code object has a qualified name from 3.11.
+qualified_name_and_short_path() {
+	local name='Shop\.total'
+
+	((MINOR >= 11)) || name=total
+	profile_python jobs method 150
+	keep_stacks_under spin
+	expect_nearly_all ";method \\(jobs\\.py\\);$name \\(shop/cart\\.py\\);spin "
+}
+
+names_beyond_ascii() {
+	profile_python jobs größe 150
+	expect_calls größe считать 𠮷田 计算 spin
+}
+
+sort_that_calls_back() {
+	profile_python jobs sorts 150 --frames all
+	keep_stacks_under sorts
+	expect_nearly_all "$(calls sorts)$NATIVE+$(calls key)$NATIVE*$(calls spin)"
+	# A stripped build has no name for the sort.
+	if grep -qa list_sort_impl "$PYTHON"; then
+		profile_python jobs sorts 150
+		keep_stacks_under sorts
+		expect_nearly_all "$(calls sorts)$NATIVE*;[^;]*[sS]ort[^;]*$NATIVE*$(calls key spin)"
+	fi
+}
+
+c_library_that_calls_back() {
+	profile_python jobs searches 150
+	keep_stacks_under inner
+	expect_nearly_all "$(calls searches under_bsearch)$NATIVE*;[^;]*bsearch$NATIVE*$(
+		calls '[^;]*compare' '[^;]*<lambda>' inner spin)"
+}
+
+# expect_own_stack JOB OTHER_JOB: in the thread that printed "JOB TID".
+expect_own_stack() {
+	cp threads out
+	keep_stacks "^[^;]+;[^;]*/$(sed -n "s/^$1 //p" err);"
+	expect_none "$(calls "($2|two_threads)")"
+	keep_stacks "$(calls "$1")|$UNREAD"
+	expect_nearly_all "$(calls '(Thread\.)?run' "$1")"
+}
+
+thread_that_has_released_the_lock() {
+	profile_python jobs two_threads 150 --threads
+	mv out threads
+	expect_own_stack spins hashes
+	expect_own_stack hashes spins
+}
+
+generators() {
+	profile_python jobs consume 150 --frames interp
+	expect_calls consume relay produce spin
+}
+
+nested_coroutines() {
+	profile_python jobs event_loop 150 --frames interp
+	expect_calls event_loop serve handle fetch spin
+	expect_none "$(calls idle).*$(calls spin)"
+}
+
+five_hundred_frames() {
+	profile_python jobs deep 200 --frames interp
+	keep_stacks_under spin
+	count_repeats
+	expect_nearly_all "$(calls '<module>' main deep descend) x 500$(calls spin)"
+}
+
+max_depth_keeps_the_leaf() {
+	profile_python jobs deep 150 --frames interp --max-depth 40
+	keep_stacks_under spin
+	count_repeats
+	expect_nearly_all "$TRUNCATED$(calls descend) x ([2-9]|[1-3][0-9])$(calls spin)"
+}
+
+# Where the build has such a part, the native view shows that the job does run in it.
+split_off_part_of_the_eval_function() {
+	local part start
+
+	start_python rare_instructions
+	doctor
+	start=$(sed -En 's/.*eval range: .*:(0x[0-9a-f]+)-.*, split-off part .*/\1/p' doctor | paste -sd '|')
+	part=";($EVAL\\.cold[^;]*|[^;]+\\+(${start:-none}))(;|\$)"
+	if [[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON"; then
+		expect_line doctor 'split-off part \(detected\)'
+		record_target 300 -p "$target" --frames native
+		expect_share 3 100 "$part"
+	fi
+	record_target 300 -p "$target" --frames all
+	expect_none "$part"
+	expect_share 99 100 "$(calls main)$NATIVE*$(calls rare_instructions)"
+}
+
+same_stack_and_lines_as_traceback() {
+	local seen
+
+	profile_python lines "$1" 150 --frames interp --lines -U
+	keep_stacks_under spin
+	seen=$(sed -E 's/^[^;]+;//; s/;spin \(workload\.py:[0-9]+\) [0-9]+$//' out | sort -u)
+	expect_equal 'the stack' "$seen" "$(grep ';spot (lines' err)"
+}
+
+lines_of_the_running_function() {
+	local line
+
+	line=$(grep -n 'thread_time() < first' "$SCRIPTS/lines.py" | cut -d: -f1)
+	profile_python lines two_lines 300 --frames interp --lines
+	keep_stacks_under two_lines
+	expect_share 60 90 "two_lines \\(lines\\.py:$line\\)"
+	expect_nearly_all "two_lines \\(lines\\.py:($line|$((line + 1)))\\)"
+}
+
+code_at_a_reused_address() {
+	profile_python jobs reuse 300 --frames interp
+	expect_between 'the number of reused addresses' "$(sed -n 's/^reused //p' err)" 5 29
+	keep_stacks_under spin
+	expect_nearly_all "$(calls 'turn_[0-9]+' run_job 'job_[0-9]+' spin)"
+	expect_equal 'what is misnamed' "$(grep ';job_' out | grep -Ev ';turn_([0-9]+) .*;job_\1 ')" ''
+}
+
+fork_and_exec() {
+	local job
+
+	profile_python jobs forks 100 --group-by pid
+	keep_stacks_under spin
+	for job in in_parent in_child_ after_exec; do
+		expect_share 10 60 "$(calls $job spin)"
+		grep ";$job " out | cut -d';' -f1 | sort -u >$job
+	done
+	expect_none "$(calls forks).*$(calls after_exec)"
+	expect_equal 'the process after exec' "$(<after_exec)" "$(<in_child_)"
+	expect_equal 'the number of processes' "$(cat in_parent in_child_ | sort -u | wc -l)" 2
+	expect_equal 'the number of their functions' "$(cat in_parent in_child_ | wc -l)" 2
+}
+
+# Each attaches to a running process, which is past its start.
+view() {
+	local chain=('<module>' main announced outer inner spin) name spaced=''
+
+	for name in "${chain[@]}"; do
+		spaced+="$NATIVE*$(calls "$name")"
+	done
+	start_python announced
+	record_target 150 -p "$target" -U --frames "$1"
+	case $1 in
+	mixed) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls "${chain[@]}")$NATIVE*\$" ;;
+	all) expect_nearly_all "^[^;]+;$ENTRY$NATIVE$spaced$NATIVE*\$" ;;
+	interp) expect_nearly_all "^[^;]+$(calls "${chain[@]}")\$" ;;
+	native) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+;$EVAL$NATIVE*\$" ;;
+	esac
+	[[ $1 == native ]] || expect_none "$EVAL"
+}
+
+# PyEval_EvalCode runs a module. Named as an eval function, it gives way to the Python frames.
+eval_func_joins_the_runtime() {
+	start_python announced
+	doctor --eval-func PyEval_EvalCode
+	expect_line doctor 'eval range: .* PyEval_EvalCode \(--eval-func\)$'
+	record_target 150 -p "$target" --eval-func PyEval_EvalCode
+	expect_none ';PyEval_EvalCode'
+	expect_calls '<module>' main announced outer inner spin
+}
+
+doctor_names_the_runtime() {
+	start_python announced
+	doctor
+	expect_line doctor "^  runtime: cpython 3\\.${MINOR}[^0-9]"
+	expect_line doctor "^  eval range: [^ ]+:0x[0-9a-f]+-0x[0-9a-f]+ $EVAL \\(detected\\)\$"
+	expect_no_line doctor 'its stacks are native'
+}
+
+check script_of_200_ms
+check qualified_name_and_short_path
+check names_beyond_ascii
+check sort_that_calls_back
+check c_library_that_calls_back
+check thread_that_has_released_the_lock
+check generators
+check nested_coroutines
+check five_hundred_frames
+check max_depth_keeps_the_leaf
+check split_off_part_of_the_eval_function
+check same_stack_and_lines_as_traceback tangle
+check same_stack_and_lines_as_traceback tangle_in_thread
+check lines_of_the_running_function
+check code_at_a_reused_address
+check fork_and_exec
+for frames in mixed all interp native; do
+	check view $frames
+done
+check eval_func_joins_the_runtime
+check doctor_names_the_runtime
+finish

@@ -1,0 +1,89 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# CPython on real work, with damaged frames, and in other files than its own. Too much for a guest.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/python.sh"
+
+config() {
+	"$PYTHON" -c "import sysconfig; print(sysconfig.get_config_var('$1'))"
+}
+
+LIBPYTHON=$(config LIBDIR)/libpython$(config LDVERSION).so.1.0
+
+# Make "bin" a folder from which a copy of the interpreter finds its libraries.
+make_home() {
+	mkdir bin
+	ln -s "$(config prefix)/lib" lib
+}
+
+real_work_has_its_frames() {
+	profile_python library everything 2500 -v
+	expect_line err 'interpreters: [0-9]+ samples hold an eval frame, [0-9]+ lack their frames'
+	keep_stacks "$INTERPRETED|$UNREAD|;$EVAL"
+	expect_share 0 0.5 "$UNREAD|;$EVAL"
+	expect_some ' \(asyncio/base_events\.py\)'
+	expect_some ' \(concurrent/futures/thread\.py\).* \(difflib\.py\)'
+}
+
+corrupt_frames_keep_the_native_stack() {
+	profile_python corrupt "$1" 150 -v
+	keep_stacks 'bsearch;'
+	expect_nearly_all "^[^;]+;$ENTRY$NATIVE+;$EVAL \\[eval\\]$NATIVE*;[^;]*bsearch$NATIVE+\$"
+	(($(reported 'lack their frames') >= $(samples "$UNREAD"))) || fail 'not all were counted'
+	expect_line err 'the interpreted frames of [0-9]+ samples could not be read'
+}
+
+eval_ranges() {
+	start_python announced
+	doctor
+	kill "$target"
+	grep -Eo ':0x[0-9a-f]+-0x[0-9a-f]+' doctor
+}
+
+renamed_and_stripped_copy() {
+	need_command strip
+	make_home
+	eval_ranges >original
+	rm target.out
+	strip --remove-section={.gnu_debuglink,.note.gnu.build-id} -o bin/server "$PYTHON"
+	PYTHON=$PWD/bin/server
+	eval_ranges >copy
+	expect_equal 'the list of eval ranges' "$(<copy)" "$(<original)"
+	profile_python jobs outer 150
+	expect_calls outer inner spin
+	expect_nearly_all "^server;$ENTRY;"
+}
+
+embedded_shared_library() {
+	need_command cc
+	cc -o embed "$SCRIPTS/embed.c" "$LIBPYTHON" -Wl,-rpath,"${LIBPYTHON%/*}"
+	PYTHONHOME=$(config prefix) PYTHONPATH=$SCRIPTS PYTHONDONTWRITEBYTECODE=1 \
+		record -- ./embed "import jobs; jobs.outer($(ms 150))"
+	keep_stacks_under outer
+	expect_nearly_all "$MAIN;run_script$NATIVE+$(calls '<module>' outer inner spin)"
+}
+
+# The job forks and runs the file again, which must not repeat the warning.
+unknown_version_gives_native_stacks() {
+	make_home
+	"$PYTHON" "$SCRIPTS/patch_version.py" >bin/future
+	chmod +x bin/future
+	PYTHON=$PWD/bin/future
+	profile_python jobs forks 100
+	expect_equal 'the number of warnings' "$(grep -c 'its stacks are native' err)" 1
+	expect_no_line err 'could not be read'
+	expect_none "$INTERPRETED|$UNREAD"
+	keep_stacks ";$EVAL"
+	expect_nearly_all "^future;$ENTRY;"
+}
+
+check real_work_has_its_frames
+for damage in cycle wild_pointer huge_length; do
+	check corrupt_frames_keep_the_native_stack $damage
+done
+check renamed_and_stripped_copy
+# conda-forge's 3.15 comes without the library.
+[[ $MINOR -ge 15 && ! -e $LIBPYTHON ]] || check embedded_shared_library
+# Py_Version came with 3.11.
+((MINOR < 11)) || check unknown_version_gives_native_stacks
+finish
