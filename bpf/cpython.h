@@ -67,13 +67,14 @@ static long cpython_search_threads(__u32 step, struct interp_walker **context)
 static __always_inline void cpython_find_thread(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
-	__u64 last = *cpython_thread_slot(w);
+	__u64 last = *cpython_thread_slot(w), runtime;
 
 	w->cpython = (struct cpython_walk){};
 	if (last && cpython_try_thread(w, last))
 		return;
-	w->cpython.interpreter =
-		read_word(w, w->bias + layout->runtime + layout->runtime_interpreters);
+	runtime = layout->runtime_pointer ? read_word(w, w->bias + layout->runtime_pointer) :
+					    w->bias + layout->runtime;
+	w->cpython.interpreter = read_word(w, runtime + layout->runtime_interpreters);
 	bpf_loop(CPYTHON_MAX_THREADS, cpython_search_threads, &w, 0);
 }
 
@@ -141,6 +142,15 @@ static __always_inline bool cpython_add_lines(struct interp_walker *w, __u64 byt
 			     read_word(w, bytes + layout->bytes_size), 0);
 }
 
+static __always_inline bool cpython_is_code_type(struct interp_walker *w, __u64 type)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+
+	return type == w->bias + layout->code_type ||
+	       (layout->code_type_pointer &&
+		type == read_word(w, w->bias + layout->code_type_pointer));
+}
+
 /*
  * Code objects are freed, and the next one gets the same address, as do its strings. So its ID
  * comes from what the strings say, and not only from where they are.
@@ -158,7 +168,7 @@ __noinline int cpython_read_code(struct interp_walker *w, __u64 code)
 	walk = &w->cpython;
 	if (!read_object(w->object, code,
 			 (layout->code_copies ?: layout->code_lines) + sizeof(__u64)) ||
-	    field(__u64, w->object, layout->object_type) != w->bias + layout->code_type)
+	    !cpython_is_code_type(w, field(__u64, w->object, layout->object_type)))
 		return false;
 	walk->code = code;
 	walk->copies = field(__u64, w->object, layout->code_copies);

@@ -6,6 +6,7 @@
 
 /* The fields of a thread state, a frame or a code object must lie in its first so many bytes. */
 #define CPYTHON_OBJECT_SIZE 256
+#define CPYTHON_MAX_STRING_HEADER 128
 
 enum cpython_frames {
 	CPYTHON_HEAP_FRAMES,	/* 3.9: each frame has a call of the eval function to itself */
@@ -18,6 +19,9 @@ enum cpython_frames {
 struct cpython_layout {
 	__u64 runtime;	 /* the address in the file of _PyRuntime */
 	__u64 code_type; /* and of PyCode_Type */
+	/* Of words that point to those two, which a program may have copied elsewhere; or 0. */
+	__u64 runtime_pointer;
+	__u64 code_type_pointer;
 	__u32 runtime_interpreters;
 	__u32 interpreter_next;
 	__u32 interpreter_threads;
