@@ -82,7 +82,7 @@ kptr_restrict_hides_no_names() {
 a_module_loaded_during_the_run_is_named() {
 	record -- sh -c "modprobe brd rd_nr=1 rd_size=65536 &&
 		for i in 1 2 3 4 5 6; do dd if=/dev/zero of=/dev/ram0 bs=1M count=64 oflag=direct; done"
-	keep_stacks ';submit_bio_noacct_nocheck_\[k\];'
+	keep_stacks '^dd;.*;submit_bio_noacct_nocheck_\[k\];'
 	# Where the kernel walks by frame pointers, the caller of a frameless memcpy() is missing.
 	expect_share 20 100 ';brd_[a-z_]+_\[k\](;|$)'
 	expect_none '\[unknown\]'
