@@ -7,8 +7,8 @@
 readonly GUESTS='
 x86_64-6.1        x86_64   cloud-amd64           6.1   4096   qemu64      -
 x86_64-6.12       x86_64   6.12-cloud-amd64      6.12  4096   qemu64      -
-arm64-6.1         arm64    cloud-arm64           6.1   4096   cortex-a72  -
-arm64-6.12        arm64    6.12-cloud-arm64      6.12  4096   cortex-a72  -
+arm64-6.1         arm64    cloud-arm64           6.1   4096   neoverse-n1  -
+arm64-6.12        arm64    6.12-cloud-arm64      6.12  4096   neoverse-n1  -
 arm64-6.12-pauth  arm64    6.12-cloud-arm64      6.12  4096   max,pauth-impdef=on,sve=off,sme=off  pauth
 ppc64le-6.12-4k   ppc64le  6.12-powerpc64le      6.12  4096   power9      -
 ppc64le-6.12-64k  ppc64le  6.12-powerpc64le-64k  6.12  65536  power9      -

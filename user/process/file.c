@@ -95,6 +95,7 @@ static struct mapped_file *get_vdso(struct file_table *table, const struct mappi
 	if (file)
 		return file;
 	file = add(table, DEVICE_VDSO, compat, report);
+	file->unwound = true; /* its table costs nothing */
 	if (image && !compat)
 		file->binary = binary_from_memory(
 			image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize,

@@ -65,8 +65,11 @@ static void install(struct tables *tables, struct process *process, const struct
 
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
-		if (mapping->file && mapping->file->binary)
-			vec_push(&list, describe(tables, mapping));
+		if (!mapping->file || !mapping->file->binary)
+			continue;
+		/* The lowest is the executable, which nearly every stack will go through. */
+		mapping->file->unwound |= !list.count;
+		vec_push(&list, describe(tables, mapping));
 	}
 	code.version = ++tables->last_version ?: ++tables->last_version;
 	code.nr_mappings = list.count;
