@@ -58,6 +58,13 @@ struct unwinder {
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
 
+struct registered_text {
+	__u64 address;
+	__u64 size;
+	__u64 hash;
+	__u64 unread; /* @address, if it could not be read */
+};
+
 struct interp_walker {
 	struct record_header header; /* the sample's */
 	struct process_runtimes runtimes;
@@ -85,6 +92,24 @@ struct interp_walker {
 			bool has_thread;
 			bool is_sound;
 		} cpython;
+		struct registered_walk {
+			struct registered_process process;
+			struct registered_thread thread; /* its depth counts the calls to come */
+			struct registered_code code;
+			__u64 code_address;
+			struct registered_text name;
+			struct registered_text file;
+			__u64 occasion; /* a hash of the process and the second */
+			__u64 sp;
+			__u64 anchor; /* of the group in hand, or 0 */
+			__u32 return_address;
+			bool is_sound;
+			struct {
+				struct process_note note;
+				__u64 bias;
+				__u64 functions[REGISTERED_MAX_EVAL];
+			} list;
+		} registered;
 	};
 	__u64 window_start;
 	__u64 window_size;

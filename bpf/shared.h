@@ -184,8 +184,7 @@ struct stack_page {
 
 /*
  * Word of a process, followed by @size bytes: its arguments for RECORD_COMMAND_LINE; for
- * RECORD_EVAL_LIST, words that are the address of a list of eval functions and then those
- * functions.
+ * RECORD_EVAL_LIST, words that are the bias of a runtime and then its eval functions, or 0.
  */
 struct process_note {
 	struct record_header header;

@@ -1,9 +1,49 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Where a file that includes bpfprof.h keeps what its walker reads. */
+/* Version 1 of what bpfprof.h lays out in a process. That header says what the fields mean. */
 #pragma once
 
 #include <linux/types.h>
 
+#define REGISTERED_MAX_EVAL 128
+#define REGISTERED_MAX_DEPTH (1U << 22)
+#define REGISTERED_REACH 65536
+
 struct registered_layout {
-	__u64 module; /* an address in the file */
+	__u64 process; /* the address in the file of a struct registered_process */
+};
+
+/* The eval functions follow. */
+struct registered_process {
+	__u32 generation;
+	__u32 has_threads;
+	__u64 thread_offset;
+};
+
+struct registered_thread {
+	__u64 calls;
+	__u32 depth;
+	__u32 capacity;
+};
+
+struct registered_call {
+	__u64 frame;
+	__u64 code;
+	__u64 anchor;
+	__u64 return_address;
+};
+
+struct registered_code {
+	__u64 name;
+	__u64 file;
+	__u32 first_line;
+};
+
+/*
+ * BPF cannot read a page that the process has never touched, and constant names often lie in one.
+ * The note then has this for its CODE_LINES: the addresses that are left for user space, or 0.
+ */
+struct registered_unread {
+	__u64 code;
+	__u64 name;
+	__u64 file;
 };

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/doctor.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "process/procfs.h"
 #include "record/requirements.h"
 #include "record/target.h"
 #include "runtime/registry.h"
@@ -25,8 +25,7 @@ static void __printf(1, 2) print_line(const char *format, ...)
 
 static void read_lists(struct process *process, struct eval_search *search)
 {
-	char *path __free = xasprintf("/proc/%u/mem", process->pid);
-	int memory_fd __close = open(path, O_RDONLY | O_CLOEXEC);
+	int memory_fd __close = open_memory(process->pid);
 	u64 words[1 + MAX_EVAL_LIST];
 
 	vec_for_each(mapped, &registry_of(process, search)->runtimes) {

@@ -2,6 +2,7 @@
 #include "process/procfs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/sysmacros.h>
 
@@ -154,4 +155,11 @@ size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_repor
 	}
 	fclose(maps);
 	return count;
+}
+
+int open_memory(u32 pid)
+{
+	char *path __free = xasprintf("/proc/%u/mem", pid);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
 }

@@ -57,3 +57,6 @@ bool procfs_parse_mapping(char *line, struct mapping_report *report);
 /* Calls @visit for each executable mapping, and returns how many there were. */
 size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
 			       void *context);
+
+/* A descriptor to read its memory through, or -1. */
+int open_memory(u32 pid);

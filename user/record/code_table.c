@@ -13,6 +13,7 @@
 struct code_entry {
 	struct code code;
 	bool is_finished;
+	bool is_unknown;
 	struct u64map frames; /* a frame's number plus one, by position */
 };
 
@@ -86,6 +87,8 @@ static void finish(struct code_entry *entry, const struct runtime *runtime, u32 
 
 	if (runtime->type->finish_code)
 		runtime->type->finish_code(runtime, &entry->code, root_fd < 0 ? AT_FDCWD : root_fd);
+	entry->is_unknown =
+		runtime->type->fetch_code && !runtime->type->fetch_code(&entry->code, pid);
 	entry->is_finished = true;
 }
 
@@ -117,6 +120,8 @@ u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u3
 		return UNKNOWN_CODE;
 	if (!entry->is_finished)
 		finish(entry, runtime, pid);
+	if (entry->is_unknown)
+		return UNKNOWN_CODE;
 	if (entry->code.hidden)
 		return NO_FRAME;
 	slot = u64map_insert(&entry->frames, table->lines ? item->detail : 0);

@@ -170,17 +170,21 @@ static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapp
 {
 	struct runtime *runtime = mapped->file->runtime;
 	struct items items;
+	bool may_hold_eval;
 
 	if (runtime->problem && !runtime->warned)
 		log_warning("%s: %s; its stacks are native", mapped->file->path, runtime->problem);
 	runtime->warned = true;
-	/* A stack that ends early may have had its eval frames further on. */
-	if (runtime->problem || (!claim_frames(mixer, mapped, walk) && walk->end == WALK_ENTRY))
+	if (runtime->problem || walk->end == WALK_NO_STACK)
 		return;
-	if (find_items(sample, mapped, &items))
-		place_items(mixer, runtime, process->pid, items, walk);
-	else
+	/* A stack that ends early may have had its eval frames further on. */
+	may_hold_eval = claim_frames(mixer, mapped, walk) ||
+			(walk->end != WALK_ENTRY && process->registry->ranges.count);
+	/* Even with no eval frame: only its walker can tell of a runtime's list of them. */
+	if (!find_items(sample, mapped, &items))
 		runtime_map_add_all(mixer->runtime_map, process);
+	else if (may_hold_eval)
+		place_items(mixer, runtime, process->pid, items, walk);
 }
 
 static int leaf_first(const void *a, const void *b)

@@ -39,12 +39,12 @@ void registry_set_list(struct process *process, const u64 *words, size_t count)
 	struct registry *registry = get_registry(process);
 	size_t at = 0;
 
-	while (count && at < registry->lists.count && registry->lists.items[at].address != words[0])
+	while (count && at < registry->lists.count && registry->lists.items[at].bias != words[0])
 		at++;
 	if (!count || at == MAX_LISTS)
 		return;
 	if (at == registry->lists.count)
-		vec_push(&registry->lists, (struct eval_list){ .address = words[0] });
+		vec_push(&registry->lists, (struct eval_list){ .bias = words[0] });
 	registry->lists.items[at].functions.count = 0;
 	vec_append(&registry->lists.items[at].functions, words + 1, count - 1);
 	registry->is_current = false;
@@ -136,6 +136,16 @@ static void add_listed(struct registry *registry, const struct process *process,
 				    (struct eval_range){ .source = EVAL_LISTED });
 }
 
+/* A list goes when its library is unloaded. */
+static void add_list(struct registry *registry, const struct process *process,
+		     const struct eval_list *list)
+{
+	vec_for_each(runtime, &registry->runtimes)
+		if (runtime->bias == list->bias)
+			vec_for_each(function, &list->functions)
+				add_listed(registry, process, *function);
+}
+
 static void add_given(struct registry *registry, const struct process *process,
 		      struct eval_search *search, size_t index)
 {
@@ -160,8 +170,7 @@ const struct registry *registry_of(struct process *process, struct eval_search *
 		if (mapping->file)
 			add_detected(registry, mapping);
 	vec_for_each(list, &registry->lists)
-		vec_for_each(function, &list->functions)
-			add_listed(registry, process, *function);
+		add_list(registry, process, list);
 	for (size_t i = 0; i < search->specs->count; i++)
 		add_given(registry, process, search, i);
 	return registry;

@@ -32,7 +32,7 @@ struct mapped_runtime {
 };
 
 struct eval_list {
-	u64 address;
+	u64 bias; /* of its runtime */
 	VEC(u64) functions;
 };
 

@@ -35,6 +35,8 @@ struct runtime_type {
 
 	/* The rest may be NULL. */
 
+	/* Reads from the process what BPF could not. False if the function stays unknown. */
+	bool (*fetch_code)(struct code *code, u32 pid);
 	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD if that
 	 * has gone. */
 	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);

@@ -84,18 +84,21 @@ static bool splice_exactly(const struct stack *stack, struct splice_group *group
 /* The frame that entered a group, if that is still there, or else the one that had called it. */
 static size_t find_enterer(const struct stack *stack, const struct splice_group *group)
 {
+	bool is_below = group->anchor < stack->frames[0].sp;
 	size_t i = 0;
 
-	if (group->anchor >= stack->frames[0].sp)
-		while (i < stack->count && !holds(stack, i, group->anchor))
-			i++;
+	while (i < stack->count && !holds(stack, i, group->anchor))
+		i++;
+	/* Only now, since a signal stack may lie above the frames that it interrupted. */
+	if (i == stack->count && is_below)
+		i = 0;
 	if (i == stack->count)
 		return stack->complete ? SPLICE_NOWHERE : stack->count;
 	if (i + 1 < stack->count && (u32)(stack->frames[i + 1].pc + 1) == group->return_address)
 		return i;
 	if (group->is_local)
 		return SPLICE_NOWHERE; /* longjmp() has left it behind */
-	return group->anchor < stack->frames[0].sp ? 0 : i + 1;
+	return is_below && !i ? 0 : i + 1;
 }
 
 /* A function that is no eval function enters a frame for the one that it calls, or failing that,
