@@ -12,7 +12,9 @@ BENCH ?= $(BENCH_NAMES)
 
 bench: $(O)/bpfprof bench-programs ## Measure bpfprof against its peers, as root (BENCH=name for one)
 	$(if $(filter-out $(BENCH_NAMES),$(BENCH)),$(error BENCH=$(BENCH) is not one of: $(BENCH_NAMES)))
-	$(Q)for name in $(BENCH); do BUILD=$(abspath $(O)) tests/bench/$$name.sh || exit; done
+	$(Q)for name in $(BENCH); do \
+		BUILD=$(abspath $(O)) CACHE=$(abspath $(CACHE)) tests/bench/$$name.sh || exit; \
+	done
 
 bench-programs: $(BENCH_TOOLS) $(BENCH_TARGETS)
 
@@ -28,3 +30,9 @@ $(BENCH_TARGETS): tests/bench/deep_stack.c
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(WARNINGS) -O2 -f$(if $(filter %-fp,$@),no-)omit-frame-pointer -o $@ $<
+
+bench-programs: $(BENCH_OUT)/enter-leave
+$(BENCH_OUT)/enter-leave: tests/bench/enter_leave.c user/include/bpfprof.h
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(WARNINGS) -O2 -I. -o $@ $<

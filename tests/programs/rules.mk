@@ -15,9 +15,10 @@ CHAINS := pie no-pie static debug-frame frame-pointer dynsym
 ifeq ($(ARCH),$(HOST_ARCH))
 CHAINS += musl lld mold
 endif
-PROGRAM_NAMES := $(filter-out chain32 libwork twin,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
+PROGRAM_NAMES := $(filter-out chain32 libinterp libwork twin,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
 	$(CHAINS:%=chain-%) libwork.so libwork-stripped.so libwork.symbols \
 	twin-a twin-b libtwin-a.so libtwin-b.so
+PROGRAM_NAMES += polish fib.pol libinterp.so interp-linked interp-joined interp-stripped
 ifeq ($(ARCH),x86_64)
 PROGRAM_NAMES += chain32
 endif
@@ -42,6 +43,16 @@ $(PROGRAMS)/plt: private PROGRAM_FLAGS := -L$(PROGRAMS) -lwork -Wl,-z,lazy,-rpat
 $(PROGRAMS)/plt: $(PROGRAMS)/libwork.so
 $(PROGRAMS)/emit: private PROGRAM_FLAGS := -fno-omit-frame-pointer -fno-stack-protector
 $(PROGRAMS)/inlined: private PROGRAM_FLAGS := -g
+
+INTERPS := $(addprefix $(PROGRAMS)/,interp interp-linked interp-joined libinterp.so polish)
+$(INTERPS): user/include/bpfprof.h
+$(INTERPS): private PROGRAM_CFLAGS += -I. -Iuser/include -pthread -freorder-blocks-and-partition
+$(PROGRAMS)/libinterp.so: private PROGRAM_FLAGS := -shared -fPIC -fvisibility=hidden
+$(PROGRAMS)/interp-linked: private PROGRAM_FLAGS := -L$(PROGRAMS) -Wl,--no-as-needed -linterp \
+	-Wl,-rpath,'$$ORIGIN'
+$(PROGRAMS)/interp-linked: $(PROGRAMS)/libinterp.so
+$(PROGRAMS)/interp-joined: private PROGRAM_FLAGS := tests/programs/libinterp.c -Wl,--gc-sections
+$(PROGRAMS)/interp-joined: tests/programs/libinterp.c
 
 # The twin programs have no build ID, since tests edit the symbols of their copies.
 TWIN_a := -DWORK=a_work -DFRAME_SIZE=32
@@ -70,7 +81,18 @@ $(PROGRAMS)/%.so: tests/programs/%.c $(PROGRAM_HEADERS)
 $(PROGRAMS)/%: tests/programs/%.c $(PROGRAM_HEADERS)
 	$(build_program)
 
+$(PROGRAMS)/interp-linked $(PROGRAMS)/interp-joined: tests/programs/interp.c $(PROGRAM_HEADERS)
+	$(build_program)
+
+$(PROGRAMS)/polish: docs/example/polish.c
+	$(build_program)
+
+$(PROGRAMS)/fib.pol: docs/example/fib.pol
+	$(Q)install -D -m 644 $< $@
+
+$(PROGRAMS)/interp-stripped: $(PROGRAMS)/interp
 $(PROGRAMS)/libwork-stripped.so: $(PROGRAMS)/libwork.so
+$(PROGRAMS)/interp-stripped $(PROGRAMS)/libwork-stripped.so:
 	$(Q)$$($(CC) -print-prog-name=strip) -o $@ $<
 
 $(PROGRAMS)/libwork.symbols: $(PROGRAMS)/libwork.so

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The splice, on made-up stacks. Native frame i starts at SP(i), and returns to RETURN(i). */
+#include "runtime/splice.h"
+#include "unit.h"
+
+#define MAX_FRAMES 10
+#define SP(i) (0x7000 + 0x100 * (u64)(i))
+#define IN(i) (SP(i) + 0xf8)
+#define PC(i) (0x500000400000 + 0x10 * (u64)(i))
+#define RETURN(i) ((u32)PC((i) + 1) + 1)
+
+#define ANY                 \
+	{                   \
+		.anchor = 0 \
+	}
+#define AT(i)                   \
+	{                       \
+		.anchor = IN(i) \
+	}
+#define LOCAL(i)                                   \
+	{                                          \
+		IN(i), RETURN(i), .is_local = true \
+	}
+#define HEAP(i)                                     \
+	{                                           \
+		IN(i), RETURN(i), .is_local = false \
+	}
+/* Entered by a function that was where frame i now is. */
+#define GONE_LOCAL(i)                      \
+	{                                  \
+		IN(i), 1, .is_local = true \
+	}
+#define GONE_HEAP(i)                        \
+	{                                   \
+		IN(i), 1, .is_local = false \
+	}
+
+/* In @shape, leaf first, E is EVAL, m MAYBE_EVAL and . neither; a final ~ says it is incomplete. */
+static size_t make_frames(const char *shape, struct splice_frame *frames)
+{
+	size_t count = strcspn(shape, "~");
+
+	for (size_t i = 0; i < count; i++) {
+		frames[i] = (struct splice_frame){ PC(i), SP(i), NOT_EVAL };
+		if (shape[i] != '.')
+			frames[i].eval = shape[i] == 'E' ? EVAL : MAYBE_EVAL;
+	}
+	return count;
+}
+
+/* @expected has each group's index, or - for nowhere; or is "refused". */
+static void check_splice(enum anchoring anchoring, const char *shape, const char *expected,
+			 struct splice_group *groups, size_t count)
+{
+	struct splice_frame frames[MAX_FRAMES];
+	char found[MAX_FRAMES + 1] = "refused";
+
+	if (splice_groups(frames, make_frames(shape, frames), !strchr(shape, '~'), anchoring,
+			  groups, count)) {
+		for (size_t i = 0; i < count; i++)
+			found[i] =
+				groups[i].at == SPLICE_NOWHERE ? '-' : "0123456789"[groups[i].at];
+		found[count] = '\0';
+	}
+	expect(!strcmp(found, expected), "%s: %s, expected %s", shape, found, expected);
+}
+
+#define check(anchoring, shape, expected, ...)                                           \
+	check_splice(anchoring, shape, expected, (struct splice_group[]){ __VA_ARGS__ }, \
+		     sizeof((struct splice_group[]){ __VA_ARGS__ }) / sizeof(struct splice_group))
+
+static void in_order(void **state)
+{
+	check(ANCHOR_NONE, ".E.E.", "13", ANY, ANY);
+	check(ANCHOR_NONE, "E.E.E.", "24", ANY, ANY); /* the innermost is just starting */
+	check(ANCHOR_NONE, "E.E.E.", "0", ANY);	      /* the rest are another coroutine's */
+	check(ANCHOR_NONE, "mE.E.", "13", ANY, ANY);
+	check(ANCHOR_NONE, "m.E.", "02", ANY, ANY);
+	check(ANCHOR_NONE, ".E.", "refused", ANY, ANY);
+	check(ANCHOR_NONE, ".E.~", "133", ANY, ANY, ANY);
+	check(ANCHOR_NONE, "", "refused", ANY);
+}
+
+static void exactly(void **state)
+{
+	check(ANCHOR_EXACT, "E.E.E.", "04", AT(0), AT(4));
+	check(ANCHOR_EXACT, "m.E.", "02", AT(0), AT(2));
+	check(ANCHOR_EXACT, "mE.E.", "13", ANY, AT(3));
+	check(ANCHOR_EXACT, ".E.E.", "refused", AT(2));
+	check(ANCHOR_EXACT, ".E.E.", "refused", AT(3), AT(1));
+	check(ANCHOR_EXACT, ".E.E.", "refused", AT(1), AT(1));
+	check(ANCHOR_EXACT, ".E.E~", "134", AT(1), AT(3), AT(7));
+	check(ANCHOR_EXACT, ".E.~", "13", AT(1), AT(7));
+}
+
+static void nearby(void **state)
+{
+	check(ANCHOR_NEAR, ".E.E.", "13", LOCAL(1), LOCAL(3));
+	check(ANCHOR_NEAR, "EEE.", "11", HEAP(1), LOCAL(1));
+	check(ANCHOR_NEAR, "E.E..", "02", LOCAL(1), LOCAL(3));	      /* by wrappers */
+	check(ANCHOR_NEAR, "..E.", "22", LOCAL(1), LOCAL(2));	      /* by a built-in */
+	check(ANCHOR_NEAR, ".EE.", "12", GONE_HEAP(0), GONE_HEAP(1)); /* by a helper */
+	check(ANCHOR_NEAR, "EE.", "01", GONE_HEAP(-1), GONE_HEAP(0));
+	check(ANCHOR_NEAR, ".E.~", "13", LOCAL(1), LOCAL(7));
+	check(ANCHOR_NEAR, "...", "-", LOCAL(1));
+}
+
+static void nearby_after_longjmp(void **state)
+{
+	check(ANCHOR_NEAR, "..E.", "--2", GONE_LOCAL(-3), GONE_LOCAL(1), LOCAL(2));
+	check(ANCHOR_NEAR, "E..E.", "0-3", LOCAL(0), GONE_LOCAL(1), LOCAL(3));
+	check(ANCHOR_NEAR, ".E.", "1-", LOCAL(1), LOCAL(7));
+}
+
+static void nearby_under_a_higher_signal_stack(void **state)
+{
+	struct splice_group group = LOCAL(2);
+	struct splice_frame frames[MAX_FRAMES];
+	size_t count = make_frames("..E.", frames);
+
+	frames[0].sp = SP(100);
+	assert_true(splice_groups(frames, count, true, ANCHOR_NEAR, &group, 1));
+	assert_int_equal(group.at, 2);
+}
+
+static void groups_stay_in_order_and_in_eval_frames(void **state)
+{
+	for (int round = 0; round < 50000; round++) {
+		size_t count = random_below(MAX_FRAMES), nr_groups = random_below(5), least = 0;
+		struct splice_frame frames[MAX_FRAMES];
+		struct splice_group groups[5];
+		bool complete = random_below(2);
+
+		for (size_t i = 0; i < count; i++)
+			frames[i] = (struct splice_frame){
+				PC(i), SP(random_below(8) ? i : random_below(12)), random_below(3)
+			};
+		for (size_t i = 0; i < nr_groups; i++) {
+			u64 at = random_below(12) - 1;
+
+			groups[i] = (struct splice_group){ IN(at), random_below(2) ? RETURN(at) : 1,
+							   .is_local = random_below(2) };
+		}
+		if (!splice_groups(frames, count, complete, random_below(3), groups, nr_groups))
+			continue;
+		for (size_t i = 0; i < nr_groups; i++) {
+			if (groups[i].at == SPLICE_NOWHERE)
+				continue;
+			assert_in_range(groups[i].at, least, count);
+			least = groups[i].at;
+			assert_true(least < count ? frames[least].eval != NOT_EVAL : !complete);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(in_order),
+		cmocka_unit_test(exactly),
+		cmocka_unit_test(nearby),
+		cmocka_unit_test(nearby_after_longjmp),
+		cmocka_unit_test(nearby_under_a_higher_signal_stack),
+		cmocka_unit_test(groups_stay_in_order_and_in_eval_frames),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
