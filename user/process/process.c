@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "process/process.h"
 
-#include <unistd.h>
+#include <fcntl.h>
 
 #include "base/clock.h"
+#include "base/io.h"
+#include "process/find_file.h"
 #include "symbolize/perf_map.h"
 
 void process_table_init(struct process_table *table, struct process_hooks hooks,
@@ -16,6 +18,7 @@ void process_table_init(struct process_table *table, struct process_hooks hooks,
 static void process_deinit(struct process *process)
 {
 	mappings_deinit(&process->mappings);
+	close_fd(&process->root_fd);
 	if (process->perf_map)
 		perf_map_close(process->perf_map);
 }
@@ -37,7 +40,8 @@ struct process *process_table_get(struct process_table *table, u32 pid)
 	struct u64map_slot *slot = u64map_insert(&table->by_pid, pid);
 
 	if (!slot->pointer)
-		slot->pointer = xmemdup(&(struct process){ .pid = pid }, sizeof(struct process));
+		slot->pointer = xmemdup(&(struct process){ .pid = pid, .root_fd = -1 },
+					sizeof(struct process));
 	return slot->pointer;
 }
 
@@ -46,7 +50,7 @@ static void reset(struct process_table *table, struct process *process)
 	table->hooks.remapped(process, table->hooks.context);
 	table->hooks.ended(process, table->hooks.context);
 	process_deinit(process);
-	*process = (struct process){ .pid = process->pid };
+	*process = (struct process){ .pid = process->pid, .root_fd = -1 };
 }
 
 static void apply_fork(struct process_table *table, struct process *child,
@@ -57,6 +61,8 @@ static void apply_fork(struct process_table *table, struct process *child,
 	reset(table, child);
 	if (!parent || !parent->known || event->time < max(parent->read_time, table->gap_end))
 		return;
+	if (parent->root_fd >= 0)
+		child->root_fd = fcntl(parent->root_fd, F_DUPFD_CLOEXEC, 0);
 	child->command_line = parent->command_line;
 	mappings_copy(&child->mappings, &parent->mappings);
 	child->known = true;
@@ -84,6 +90,8 @@ void process_event_deinit(const struct process_event *event)
 		file_put(event->mapping.file);
 	if (event->type == PROCESS_PERF_MAP)
 		perf_map_close(event->perf_map);
+	if (event->type == PROCESS_ROOT)
+		close(event->root_fd);
 }
 
 void process_table_apply(struct process_table *table, const struct process_event *event)
@@ -97,6 +105,9 @@ void process_table_apply(struct process_table *table, const struct process_event
 	process = process_table_get(table, event->pid);
 	if (event->type == PROCESS_EXIT) {
 		process->exit_time = event->time;
+	} else if (event->type == PROCESS_ROOT) {
+		close_fd(&process->root_fd);
+		process->root_fd = event->root_fd;
 	} else if (event->type == PROCESS_PERF_MAP && !process->perf_map) {
 		process->perf_map = event->perf_map;
 	} else if (event->type == PROCESS_PERF_MAP || event->time < process->read_time) {
@@ -125,6 +136,8 @@ static void add_reported(const struct mapping_report *report, void *context)
 	struct reading *reading = context;
 	struct mapping mapping = mapping_from_report(reading->files, report);
 
+	if (mapping.file && mapping.file->runtime && reading->process->root_fd < 0)
+		reading->process->root_fd = open_foreign_root(report->tid);
 	mapping_date_by(&mapping, &reading->before, reading->process->read_time);
 	mappings_add(&reading->process->mappings, mapping);
 }

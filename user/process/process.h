@@ -15,6 +15,7 @@ enum process_event_type {
 	PROCESS_EXEC,
 	PROCESS_MMAP,
 	PROCESS_PERF_MAP, /* it has mapped memory for code of its own making */
+	PROCESS_ROOT,	  /* it has mapped a runtime, and its root is not ours */
 	PROCESS_EXIT,	  /* of the main thread */
 	PROCESS_GAP,	  /* events of any process may be missing, from now on */
 };
@@ -27,6 +28,7 @@ struct process_event {
 		u32 parent;
 		struct mapping mapping;	   /* its reference belongs to the event */
 		struct perf_map *perf_map; /* as does this */
+		int root_fd;		   /* and this */
 		u64 gap_end;
 	};
 };
@@ -37,6 +39,7 @@ struct process {
 	u32 pid;
 	mapping_list mappings;
 	struct perf_map *perf_map; /* may be NULL */
+	int root_fd;		   /* where its runtimes' source files are; -1 for our own root */
 	bool known;		   /* the mappings are right */
 	u64 read_time;		   /* when it was read from /proc; earlier events are already in */
 	u64 tried_time;		   /* when reading it last failed */

@@ -3,12 +3,11 @@
 
 #include <fcntl.h>
 
-#include "base/io.h"
 #include "base/text.h"
-#include "process/find_file.h"
 
 /* A program that compiles code all the time must not make us grow for ever. */
-#define MAX_CODES 100000
+#define MAX_GENERATION_SIZE (16 * MiB)
+#define ENTRY_OVERHEAD 512
 
 struct code_entry {
 	struct code code;
@@ -63,12 +62,15 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 
 	if (u64map_get(&table->current, note->id))
 		return;
-	if (table->current.count == MAX_CODES) {
+	if (table->current_size > MAX_GENERATION_SIZE) {
 		__atomic_add_fetch(&table->program->globals->code_epoch, 1, __ATOMIC_RELAXED);
 		free_entries(&table->previous);
 		table->previous = table->current;
 		table->current = (struct u64map){};
+		table->current_size = 0;
 	}
+	table->current_size += ENTRY_OVERHEAD + note->sizes[CODE_NAME] + note->sizes[CODE_FILE] +
+			       note->sizes[CODE_LINES];
 	entry = xcalloc(1, sizeof(*entry));
 	entry->code = (struct code){
 		.name = decode_text(name, note->sizes[CODE_NAME], note->widths[CODE_NAME]),
@@ -79,17 +81,6 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	};
 	entry->code.short_file = entry->code.file;
 	u64map_insert(&table->current, note->id)->pointer = entry;
-}
-
-static void finish(struct code_entry *entry, const struct runtime *runtime, u32 pid)
-{
-	int root_fd __close = runtime->type->finish_code ? open_root(pid) : -1;
-
-	if (runtime->type->finish_code)
-		runtime->type->finish_code(runtime, &entry->code, root_fd < 0 ? AT_FDCWD : root_fd);
-	entry->is_unknown =
-		runtime->type->fetch_code && !runtime->type->fetch_code(&entry->code, pid);
-	entry->is_finished = true;
 }
 
 static u32 add_frame(struct code_table *table, const struct runtime *runtime,
@@ -109,8 +100,8 @@ static u32 add_frame(struct code_table *table, const struct runtime *runtime,
 	return profile_add_frame(table->profile, frame);
 }
 
-u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u32 pid,
-		     const struct interp_item *item)
+u32 code_table_frame(struct code_table *table, const struct runtime *runtime,
+		     const struct process *process, const struct interp_item *item)
 {
 	struct code_entry *entry = u64map_get_pointer(&table->current, item->value) ?:
 					   u64map_get_pointer(&table->previous, item->value);
@@ -118,8 +109,10 @@ u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u3
 
 	if (!entry)
 		return UNKNOWN_CODE;
-	if (!entry->is_finished)
-		finish(entry, runtime, pid);
+	if (!entry->is_finished && runtime->type->finish_code)
+		runtime->type->finish_code(runtime, &entry->code,
+					   process->root_fd < 0 ? AT_FDCWD : process->root_fd);
+	entry->is_finished = true;
 	if (entry->is_unknown)
 		return UNKNOWN_CODE;
 	if (entry->code.hidden)

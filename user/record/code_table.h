@@ -2,6 +2,7 @@
 /* The interpreted functions that BPF has sent, and the profile's frames for them. */
 #pragma once
 
+#include "process/process.h"
 #include "profile/profile.h"
 #include "record/program.h"
 #include "runtime/runtime.h"
@@ -14,6 +15,7 @@ struct code_table {
 	 */
 	struct u64map current;
 	struct u64map previous;
+	size_t current_size;
 };
 
 void code_table_deinit(struct code_table *table);
@@ -22,6 +24,6 @@ void code_table_add(struct code_table *table, const struct code_note *note);
 #define NO_FRAME (~0U)	   /* the function is hidden */
 #define UNKNOWN_CODE (~1U) /* it was never sent */
 
-/* The frame for an ITEM_FRAME of process @pid, or one of those two. */
-u32 code_table_frame(struct code_table *table, const struct runtime *runtime, u32 pid,
-		     const struct interp_item *item);
+/* The frame for an ITEM_FRAME of @process, or one of those two. */
+u32 code_table_frame(struct code_table *table, const struct runtime *runtime,
+		     const struct process *process, const struct interp_item *item);

@@ -75,8 +75,8 @@ static bool claim_frames(struct mixer *mixer, const struct mapped_runtime *runti
 }
 
 /* Adds the frames to @placed, each for now at the index of its group. */
-static bool read_groups(struct mixer *mixer, const struct runtime *runtime, u32 pid,
-			struct items items)
+static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
+			const struct process *process, struct items items)
 {
 	bool is_open = false;
 
@@ -96,7 +96,7 @@ static bool read_groups(struct mixer *mixer, const struct runtime *runtime, u32 
 			continue;
 
 		placed.at = mixer->groups.count - 1;
-		placed.frame = code_table_frame(&mixer->codes, runtime, pid, item);
+		placed.frame = code_table_frame(&mixer->codes, runtime, process, item);
 		if (placed.frame == UNKNOWN_CODE)
 			return false;
 		if (placed.frame != NO_FRAME)
@@ -135,13 +135,13 @@ static void cut_at_last_group(struct mixer *mixer, struct walk *walk)
 	walk->end = WALK_DEPTH;
 }
 
-static void place_items(struct mixer *mixer, const struct runtime *runtime, u32 pid,
-			struct items items, struct walk *walk)
+static void place_items(struct mixer *mixer, const struct runtime *runtime,
+			const struct process *process, struct items items, struct walk *walk)
 {
 	size_t first = mixer->placed.count, kept = first;
 	bool too_deep = ends_with(items, ITEM_TOO_DEEP);
 
-	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, runtime, pid, items) ||
+	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, runtime, process, items) ||
 	    !splice_groups(mixer->splice_frames.items, mixer->splice_frames.count,
 			   walk->end == WALK_ENTRY && !too_deep, runtime->anchoring,
 			   mixer->groups.items, mixer->groups.count)) {
@@ -184,7 +184,7 @@ static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapp
 	if (!find_items(sample, mapped, &items))
 		runtime_map_add_all(mixer->runtime_map, process);
 	else if (may_hold_eval)
-		place_items(mixer, runtime, process->pid, items, walk);
+		place_items(mixer, runtime, process, items, walk);
 }
 
 static int leaf_first(const void *a, const void *b)

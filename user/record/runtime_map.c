@@ -16,6 +16,15 @@ void runtime_map_deinit(struct runtime_map *map)
 	intern_table_deinit(&map->layouts);
 }
 
+/* The main thread lags, and may speak for a program that has since done an exec. */
+static bool is_overtaken(const struct runtime_instance *added, const struct process_runtimes *old)
+{
+	for (size_t i = 0; i < MAX_PROCESS_RUNTIMES; i++)
+		if (old->instances[i].bias == added->bias && old->instances[i].since > added->since)
+			return true;
+	return false;
+}
+
 /* Puts @added first, if there is one, and after it those that it leaves in place and that are from
  * @since on. */
 static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_instance *added,
@@ -26,6 +35,8 @@ static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_insta
 	size_t count = 0;
 
 	if (bpf_map_lookup_elem(fd, &pid, &old) && !added)
+		return;
+	if (added && is_overtaken(added, &old))
 		return;
 	if (added)
 		new.instances[count++] = *added;

@@ -129,6 +129,17 @@ static void follow_perf_map(struct sideband *sideband, struct process_event even
 		vec_push(events, event);
 }
 
+/* So has the root in which an interpreter's source files are. */
+static void follow_root(struct process_event event, event_list *events)
+{
+	if (event.type != PROCESS_MMAP || !event.mapping.file || !event.mapping.file->runtime)
+		return;
+	event.type = PROCESS_ROOT;
+	event.root_fd = open_foreign_root(event.pid);
+	if (event.root_fd >= 0)
+		vec_push(events, event);
+}
+
 static void copy_from_ring(void *to, const struct perf_event_mmap_page *ring, u64 position,
 			   size_t size)
 {
@@ -167,6 +178,7 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 			continue;
 		vec_push(events, event);
 		follow_perf_map(sideband, event, events);
+		follow_root(event, events);
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
 
