@@ -23,14 +23,15 @@ declare -rA MACHINES=(
 )
 
 readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
-	libc-bin libc6-dbg mawk mount procps sed sqlite3 util-linux)
+	libc-bin libc6-dbg mawk mount procps python3 sed sqlite3 util-linux)
 # I/O on brd's /dev/ram0 spends CPU time in a module.
 readonly GUEST_MODULES=(overlay brd)
 
 readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/distribution.sh tests/selftests/names.sh tests/selftests/targets.sh
 	tests/vm/selftests/*.sh
-	tests/selftests/events.sh tests/selftests/lines.sh'
+	tests/selftests/events.sh tests/selftests/lines.sh tests/selftests/python.sh
+	tests/selftests/registered.sh'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 # These cases profile programs that GUEST_PACKAGES does not have, or need a timer that never stalls.
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads|all_16384_call_paths)$'

@@ -229,6 +229,9 @@ static int check(const struct options *options, struct error *error)
 			targets ? "more than one kind of target" : "no target");
 	if (options->view.user_only && options->view.kernel_only)
 		return error_set(error, EINVAL, "-U and -K together leave nothing to show");
+	if (options->view.kernel_only && options->view.frames == FRAMES_INTERP)
+		return error_set(error, EINVAL,
+				 "-K and --frames interp together leave nothing to show");
 	if (!!options->frequency_period + !!record->period + !!record->event_period > 1)
 		return error_set(error, EINVAL, "-F, --interval and -c all set the rate; give one");
 	if (options->no_children && (record->cgroup || record->container || record->all))

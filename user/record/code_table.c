@@ -83,6 +83,18 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	u64map_insert(&table->current, note->id)->pointer = entry;
 }
 
+static void finish(struct code_entry *entry, const struct runtime *runtime,
+		   const struct process *process)
+{
+	const struct runtime_type *type = runtime->type;
+
+	entry->is_finished = true;
+	entry->is_unknown = type->fetch_code && !type->fetch_code(&entry->code, process->pid);
+	if (type->finish_code)
+		type->finish_code(runtime, &entry->code,
+				  process->root_fd < 0 ? AT_FDCWD : process->root_fd);
+}
+
 static u32 add_frame(struct code_table *table, const struct runtime *runtime,
 		     const struct code *code, u32 position)
 {
@@ -109,10 +121,8 @@ u32 code_table_frame(struct code_table *table, const struct runtime *runtime,
 
 	if (!entry)
 		return UNKNOWN_CODE;
-	if (!entry->is_finished && runtime->type->finish_code)
-		runtime->type->finish_code(runtime, &entry->code,
-					   process->root_fd < 0 ? AT_FDCWD : process->root_fd);
-	entry->is_finished = true;
+	if (!entry->is_finished)
+		finish(entry, runtime, process);
 	if (entry->is_unknown)
 		return UNKNOWN_CODE;
 	if (entry->code.hidden)

@@ -37,8 +37,7 @@ struct runtime_type {
 
 	/* Reads from the process what BPF could not. False if the function stays unknown. */
 	bool (*fetch_code)(struct code *code, u32 pid);
-	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD if that
-	 * has gone. */
+	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
 	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);
 	/* 0 if it is not known. Without this, a frame's position is its line. */
 	u32 (*line_at)(const struct runtime *runtime, const struct code *code, u32 position);
