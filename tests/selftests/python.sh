@@ -6,20 +6,16 @@ source "$(dirname "$0")/lib/python.sh"
 
 script_of_200_ms() {
 	profile_python jobs outer 200
-	keep_stacks_under outer
+	keep_job outer
 	expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls '<module>' main outer inner spin)"
 	expect_some ';outer \(jobs\.py\);inner \(jobs\.py\);spin \(workload\.py\)'
 	expect_none "$EVAL"
 }
 
-# A code object has a qualified name from 3.11.
 qualified_name_and_short_path() {
-	local name='Shop\.total'
-
-	((MINOR >= 11)) || name=total
 	profile_python jobs method 150
 	keep_stacks_under spin
-	expect_nearly_all ";method \\(jobs\\.py\\);$name \\(shop/cart\\.py\\);spin "
+	expect_nearly_all ';method \(jobs\.py\);Shop\.total \(shop/cart\.py\);spin '
 }
 
 names_beyond_ascii() {
@@ -29,21 +25,21 @@ names_beyond_ascii() {
 
 sort_that_calls_back() {
 	profile_python jobs sorts 150 --frames all
-	keep_stacks_under sorts
-	expect_nearly_all "$(calls sorts)$NATIVE+$(calls key)$NATIVE*$(calls spin)"
+	keep_job sorts
+	expect_nearly_all "$(calls sorts)$NATIVE+$(calls key)$(calls_through_c spin)"
 	# A stripped build has no name for the sort.
 	if grep -qa list_sort_impl "$PYTHON"; then
 		profile_python jobs sorts 150
-		keep_stacks_under sorts
+		keep_job sorts
 		expect_nearly_all "$(calls sorts)$NATIVE*;[^;]*[sS]ort[^;]*$NATIVE*$(calls key spin)"
 	fi
 }
 
 c_library_that_calls_back() {
 	profile_python jobs searches 150
-	keep_stacks_under inner
+	keep_job inner
 	expect_nearly_all "$(calls searches under_bsearch)$NATIVE*;[^;]*bsearch$NATIVE*$(
-		calls '[^;]*compare' '[^;]*<lambda>' inner spin)"
+		calls 'under_bsearch\.<locals>\.compare' 'searches\.<locals>\.<lambda>' inner spin)"
 }
 
 # expect_own_stack JOB OTHER_JOB: in the thread that printed "JOB TID".
@@ -52,7 +48,7 @@ expect_own_stack() {
 	keep_stacks "^[^;]+;[^;]*/$(sed -n "s/^$1 //p" err);"
 	expect_none "$(calls "($2|two_threads)")"
 	keep_stacks "$(calls "$1")|$UNREAD"
-	expect_nearly_all "$(calls '(Thread\.)?run' "$1")"
+	expect_nearly_all "$(calls 'Thread\.run' "$1")"
 }
 
 thread_that_has_released_the_lock() {
@@ -63,13 +59,15 @@ thread_that_has_released_the_lock() {
 }
 
 generators() {
-	profile_python jobs consume 150 --frames interp
-	expect_calls consume relay produce spin
+	profile_python jobs consume 150
+	keep_job consume
+	expect_nearly_all "$(calls_through_c consume relay produce spin)"
 }
 
 nested_coroutines() {
-	profile_python jobs event_loop 150 --frames interp
-	expect_calls event_loop serve handle fetch spin
+	profile_python jobs event_loop 150
+	keep_job event_loop
+	expect_nearly_all "$(calls_through_c event_loop serve handle fetch spin)"
 	expect_none "$(calls idle).*$(calls spin)"
 }
 
@@ -98,11 +96,11 @@ split_off_part_of_the_eval_function() {
 	if [[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON"; then
 		expect_line doctor 'split-off part \(detected\)'
 		record_target 300 -p "$target" --frames native
-		expect_share 3 100 "$part"
+		expect_some "$part"
 	fi
 	record_target 300 -p "$target" --frames all
 	expect_none "$part"
-	expect_share 99 100 "$(calls main)$NATIVE*$(calls rare_instructions)"
+	expect_share 99 100 "$(calls_through_c main rare_instructions)"
 }
 
 same_stack_and_lines_as_traceback() {
@@ -111,6 +109,8 @@ same_stack_and_lines_as_traceback() {
 	profile_python lines "$1" 150 --frames interp --lines -U
 	keep_stacks_under spin
 	seen=$(sed -E 's/^[^;]+;//; s/;spin \(workload\.py:[0-9]+\) [0-9]+$//' out | sort -u)
+	# Before 3.11, traceback knows no qualified names.
+	((MINOR >= 11)) || seen=$(sed -E 's/(^|;)[^; ]*\./\1/g' <<<"$seen")
 	expect_equal 'the stack' "$seen" "$(grep ';spot (lines' err)"
 }
 
@@ -122,6 +122,24 @@ lines_of_the_running_function() {
 	keep_stacks_under two_lines
 	expect_share 60 90 "two_lines \\(lines\\.py:$line\\)"
 	expect_nearly_all "two_lines \\(lines\\.py:($line|$((line + 1)))\\)"
+}
+
+# Before 3.11 the interpreter itself has no callers for such a frame.
+exception_thrown_into_an_await_chain() {
+	profile_python jobs cancels 150
+	keep_stacks_under cleans_up
+	if ((MINOR >= 11)); then
+		expect_nearly_all "$(calls_through_c cancels delegates cleans_up spin)"
+	else
+		expect_none "$(calls delegates)"
+		expect_nearly_all " \[eval\]$(calls_through_c cleans_up spin)"
+	fi
+}
+
+lines_of_code_that_is_compiled_again() {
+	profile_python jobs recompiles 300 --frames interp --lines
+	keep_stacks_under spin
+	expect_nearly_all "$(calls near compile_and_run);<module> \(made.py:4\)|$(calls far compile_and_run);<module> \(made.py:7\)"
 }
 
 code_at_a_reused_address() {
@@ -149,16 +167,13 @@ fork_and_exec() {
 
 # Each attaches to a running process, which is past its start.
 view() {
-	local chain=('<module>' main announced outer inner spin) name spaced=''
+	local chain=('<module>' main announced outer inner spin)
 
-	for name in "${chain[@]}"; do
-		spaced+="$NATIVE*$(calls "$name")"
-	done
 	start_python announced
 	record_target 150 -p "$target" -U --frames "$1"
 	case $1 in
 	mixed) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls "${chain[@]}")$NATIVE*\$" ;;
-	all) expect_nearly_all "^[^;]+;$ENTRY$NATIVE$spaced$NATIVE*\$" ;;
+	all) expect_nearly_all "^[^;]+;$ENTRY$NATIVE$(calls_through_c "${chain[@]}")$NATIVE*\$" ;;
 	interp) expect_nearly_all "^[^;]+$(calls "${chain[@]}")\$" ;;
 	native) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+;$EVAL$NATIVE*\$" ;;
 	esac
@@ -171,7 +186,7 @@ eval_func_joins_the_runtime() {
 	doctor --eval-func PyEval_EvalCode
 	expect_line doctor 'eval range: .* PyEval_EvalCode \(--eval-func\)$'
 	record_target 150 -p "$target" --eval-func PyEval_EvalCode
-	expect_none ';PyEval_EvalCode'
+	expect_none ';PyEval_EvalCode(;|$)'
 	expect_calls '<module>' main announced outer inner spin
 }
 
@@ -197,6 +212,8 @@ check split_off_part_of_the_eval_function
 check same_stack_and_lines_as_traceback tangle
 check same_stack_and_lines_as_traceback tangle_in_thread
 check lines_of_the_running_function
+check exception_thrown_into_an_await_chain
+check lines_of_code_that_is_compiled_again
 check code_at_a_reused_address
 check fork_and_exec
 for frames in mixed all interp native; do

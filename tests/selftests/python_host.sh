@@ -59,7 +59,7 @@ embedded_shared_library() {
 	cc -o embed "$SCRIPTS/embed.c" "$LIBPYTHON" -Wl,-rpath,"${LIBPYTHON%/*}"
 	PYTHONHOME=$(config prefix) PYTHONPATH=$SCRIPTS PYTHONDONTWRITEBYTECODE=1 \
 		record -- ./embed "import jobs; jobs.outer($(ms 150))"
-	keep_stacks_under outer
+	keep_job outer
 	expect_nearly_all "$MAIN;run_script$NATIVE+$(calls '<module>' outer inner spin)"
 }
 

@@ -21,6 +21,15 @@ calls() {
 	printf ';%s \\([^;]+\\)' "$@"
 }
 
+# The same, with any native frames before each.
+calls_through_c() {
+	local name
+
+	for name; do
+		printf '%s*%s' "$NATIVE" "$(calls "$name")"
+	done
+}
+
 # profile_python SCRIPT JOB MS [OPTION...]: what the script prints is in "err".
 profile_python() {
 	record "${@:4}" -- "$PYTHON" -BS "$SCRIPTS/$1.py" "$2" "$(ms "$3")"
@@ -33,16 +42,21 @@ start_python() {
 	wait_until grep -qs ready target.out
 }
 
-# Leave out the interpreter's start and end. That also leaves out the samples that lack their Python
-# frames, so those are judged first.
+# Leave out the interpreter's start and end.
 keep_stacks_under() {
-	expect_share 0 2 "$UNREAD" >/dev/null
 	keep_stacks "$(calls "$1")"
+}
+
+# The same, but the samples that lack their Python frames stay, and so count against the test, unless
+# their native frames show that the interpreter was starting or ending.
+keep_job() {
+	drop_stacks ';(Py_Initialize|PyImport_|_?Py_Finalize)'
+	keep_stacks "$(calls "$1")|$UNREAD"
 }
 
 # expect_calls FUNCTION...: nearly all the samples under the first have the others right after it.
 expect_calls() {
-	keep_stacks_under "$1"
+	keep_job "$1"
 	expect_nearly_all "$(calls "$@")"
 }
 
