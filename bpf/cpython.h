@@ -5,6 +5,8 @@
 #include "bpf/interp.h"
 
 #define CPYTHON_MAX_THREADS 8192 /* and interpreters, in all */
+#define CPYTHON_MAX_STATES \
+	3 /* that have frames, of one thread: one for each interpreter it is in */
 
 /* A thread's ID is pthread_self(), which is at the thread pointer or this far below at most. */
 #define MAX_PTHREAD_SIZE 4096
@@ -14,10 +16,18 @@
 
 #define HASHED_TEXT_WORDS 12
 
-/* By the remainder of a thread's ID, where its state was last found. It is checked at each use. */
+#define OWNED_BY_GENERATOR 1
+
+/*
+ * By the remainder of a thread's ID, where its state in the main interpreter was last found. It is
+ * checked at each use.
+ */
 static __u64 cpython_threads[4096];
 
-/* Sets the first frame if @thread is the sampled thread's state, and leaves it in w->object. */
+/*
+ * Whether @thread is the sampled thread's state and is in a call, in which case this sets the first
+ * frame. It leaves the state in w->object.
+ */
 __noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
 {
 	const struct cpython_layout *layout;
@@ -31,11 +41,11 @@ __noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
 	    w->thread_pointer - field(__u64, w->object, layout->thread_id) > MAX_PTHREAD_SIZE)
 		return false;
 
-	walk->has_thread = true;
 	walk->cframe = layout->thread_cframe ? field(__u64, w->object, layout->thread_cframe) : 0;
 	walk->frame = layout->thread_frame ? field(__u64, w->object, layout->thread_frame) :
 					     read_word(w, walk->cframe + layout->cframe_frame);
-	return walk->frame != 0;
+	return walk->frame ||
+	       (walk->cframe && read_word(w, walk->cframe + layout->cframe_previous));
 }
 
 static __always_inline __u64 *cpython_thread_slot(struct interp_walker *w)
@@ -56,26 +66,45 @@ static long cpython_search_threads(__u32 step, struct interp_walker **context)
 		walk->interpreter = read_word(w, walk->interpreter + layout->interpreter_next);
 		return 0;
 	}
-	if (cpython_try_thread(w, walk->thread)) {
-		*cpython_thread_slot(w) = walk->thread;
-		return 1;
+	if (!cpython_try_thread(w, walk->thread)) {
+		walk->thread = field(__u64, w->object, layout->thread_next);
+		return 0;
 	}
-	walk->thread = field(__u64, w->object, layout->thread_next);
-	return 0;
+	if (!walk->interpreter)
+		*cpython_thread_slot(w) = walk->thread;
+	walk->has_thread = true;
+	return 1;
 }
 
-static __always_inline void cpython_find_thread(struct interp_walker *w)
+/*
+ * Moves on to the thread's state in the next interpreter that has one. They are listed from the
+ * newest to the main one, which is the order in which a stack has them.
+ */
+static __always_inline bool cpython_next_state(struct interp_walker *w)
+{
+	w->cpython.has_thread = false;
+	w->cpython.thread = 0;
+	if (w->cpython.interpreter)
+		bpf_loop(CPYTHON_MAX_THREADS, cpython_search_threads, &w, 0);
+	return w->cpython.has_thread;
+}
+
+/* Finds the state without a search, if it is where it was and the main interpreter is alone. */
+static __always_inline bool cpython_only_state(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
-	__u64 last = *cpython_thread_slot(w), runtime;
+	__u64 last = *cpython_thread_slot(w), runtime = w->bias + layout->runtime;
 
-	w->cpython = (struct cpython_walk){};
-	if (last && cpython_try_thread(w, last))
-		return;
-	runtime = layout->runtime_pointer ? read_word(w, w->bias + layout->runtime_pointer) :
-					    w->bias + layout->runtime;
-	w->cpython.interpreter = read_word(w, runtime + layout->runtime_interpreters);
-	bpf_loop(CPYTHON_MAX_THREADS, cpython_search_threads, &w, 0);
+	if (layout->runtime_pointer)
+		runtime = read_word(w, w->bias + layout->runtime_pointer);
+	w->cpython = (struct cpython_walk){
+		.interpreter = read_word(w, runtime + layout->runtime_interpreters),
+	};
+	if (!last || !cpython_try_thread(w, last) ||
+	    field(__u64, w->object, layout->thread_interpreter) != w->cpython.interpreter)
+		return false;
+	w->cpython.interpreter = 0;
+	return true;
 }
 
 struct cpython_text {
@@ -99,6 +128,30 @@ static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
 	};
 }
 
+/* Of the start of the @size bytes at @offset in w->text. */
+static __always_inline __u64 cpython_hash_start(struct interp_walker *w, __u64 offset, __u64 size)
+{
+	__u64 hash = size;
+
+	for (__u64 done = 0; done < HASHED_TEXT_WORDS * 8 && done < size; done += 8) {
+		__u64 word = field(__u64, w->text, offset + done), left = size - done;
+
+		hash = mix(hash, left < 8 ? word << (64 - 8 * left) : word);
+	}
+	return hash;
+}
+
+/* Leaves a hash of a line table in w->word. The same source, compiled again, may have moved. */
+__noinline int cpython_hash_lines(struct interp_walker *w, __u64 bytes)
+{
+	if (!w || !read_object(w->text, bytes,
+			       w->layout.cpython.bytes_data + HASHED_TEXT_WORDS * sizeof(__u64)))
+		return false;
+	w->word = cpython_hash_start(w, w->layout.cpython.bytes_data,
+				     field(__u64, w->text, w->layout.cpython.bytes_size));
+	return true;
+}
+
 /* Leaves a hash of a string's content in w->word: Python's own, or if it has none, one of its
  * start. */
 __noinline int cpython_hash_string(struct interp_walker *w, __u64 string)
@@ -112,14 +165,8 @@ __noinline int cpython_hash_string(struct interp_walker *w, __u64 string)
 		return false;
 	text = cpython_text(w);
 	hash = field(__u64, w->text, w->layout.cpython.string_length + sizeof(__u64));
-	if (hash == -1ULL) {
-		for (__u64 done = 0; done < HASHED_TEXT_WORDS * 8 && done < text.size; done += 8) {
-			__u64 word = field(__u64, w->text, text.offset + done),
-			      left = text.size - done;
-
-			hash = mix(hash, left < 8 ? word << (64 - 8 * left) : word);
-		}
-	}
+	if (hash == -1ULL)
+		hash = cpython_hash_start(w, text.offset, text.size);
 	w->word = mix(hash, text.size);
 	return text.width != 0;
 }
@@ -134,12 +181,14 @@ __noinline int cpython_add_string(struct interp_walker *w, __u32 part, __u64 str
 	return add_note_part(w, part, string + text.offset, text.size, text.width);
 }
 
+/* The start of a table that is too long still serves the start of the code. */
 static __always_inline bool cpython_add_lines(struct interp_walker *w, __u64 bytes)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
+	__u64 size = read_word(w, bytes + layout->bytes_size);
 
 	return add_note_part(w, CODE_LINES, bytes + layout->bytes_data,
-			     read_word(w, bytes + layout->bytes_size), 0);
+			     size < MAX_CODE_PART ? size : MAX_CODE_PART, 0);
 }
 
 static __always_inline bool cpython_is_code_type(struct interp_walker *w, __u64 type)
@@ -185,7 +234,12 @@ __noinline int cpython_read_code(struct interp_walker *w, __u64 code)
 	}
 	if (!cpython_hash_string(w, name))
 		return false;
-	hash = mix(mix(mix(w->word, walk->file_hash), code + first_line), lines);
+	hash = mix(mix(w->word, walk->file_hash), code + first_line);
+	if (settings.lines) {
+		if (!cpython_hash_lines(w, lines))
+			return false;
+		hash = mix(hash, w->word);
+	}
 
 	return set_code(w, hash, first_line) ||
 	       (cpython_add_string(w, CODE_NAME, name) && cpython_add_string(w, CODE_FILE, file) &&
@@ -215,14 +269,31 @@ static __always_inline const void *cpython_frame_bytes(struct interp_walker *w, 
 	return (void *)w->window + offset;
 }
 
-/* An address in the native frame of the eval call that ends here, or 0. */
-static __always_inline __u64 cpython_leave_call(struct interp_walker *w)
+/*
+ * Moves on to the cframe of the eval call before the one that ends here, and checks that the frames
+ * lead there too. The first cframe of all belongs to no call.
+ */
+static __always_inline bool cpython_leave_call(struct interp_walker *w)
 {
-	__u64 cframe = w->cpython.cframe;
+	const struct cpython_layout *layout = &w->layout.cpython;
+	struct cpython_walk *walk = &w->cpython;
 
-	if (cframe)
-		w->cpython.cframe = read_word(w, cframe + w->layout.cpython.cframe_previous);
-	return cframe;
+	if (!walk->cframe)
+		return true;
+	walk->cframe = read_word(w, walk->cframe + layout->cframe_previous);
+	return walk->cframe && (layout->frames == CPYTHON_CFRAMES ||
+				read_word(w, walk->cframe + layout->cframe_frame) == walk->frame);
+}
+
+/* By 3.11's owner or 3.10's f_gen, which follow the entry field. 3.9's f_executing needs no help.
+ */
+static __always_inline bool cpython_is_generator(const struct cpython_layout *layout,
+						 const void *frame)
+{
+	if (layout->frames == CPYTHON_FLAGGED_FRAMES)
+		return field(__u8, frame, layout->frame_entry + 1) == OWNED_BY_GENERATOR;
+	return layout->frames == CPYTHON_HEAP_FRAMES ||
+	       field(__u64, frame, layout->frame_entry + sizeof(__u64));
 }
 
 enum cpython_found {
@@ -238,6 +309,7 @@ __noinline int cpython_read_frame(struct interp_walker *w)
 	__u64 code, start, copy, size;
 	struct cpython_walk *walk;
 	const void *frame;
+	bool is_generator, is_delegating;
 	__u8 entry;
 
 	if (!w)
@@ -252,6 +324,10 @@ __noinline int cpython_read_frame(struct interp_walker *w)
 		return FOUND_NONSENSE;
 	code = field(__u64, frame, layout->frame_code) & ~3ULL;
 	entry = field(__u8, frame, layout->frame_entry);
+	is_generator = cpython_is_generator(layout, frame);
+	/* throw() links in a generator that is awaiting another, with no eval call of its own. */
+	is_delegating = layout->frames < CPYTHON_FLAGGED_FRAMES && is_generator && w->depth &&
+			entry != layout->entry_running;
 	copy = layout->frame_copy ? field(__u32, frame, layout->frame_copy) : 0;
 	walk->position = layout->frames < CPYTHON_FLAGGED_FRAMES ?
 				 field(__u32, frame, layout->frame_position) :
@@ -259,8 +335,11 @@ __noinline int cpython_read_frame(struct interp_walker *w)
 	walk->entry = walk->frame;
 	walk->frame = field(__u64, frame, layout->frame_previous);
 	if (layout->frames == CPYTHON_SHIM_FRAMES && entry >= layout->shim_owner)
-		return FOUND_ENTRY;
+		return cpython_leave_call(w) ? FOUND_ENTRY : FOUND_NONSENSE;
 	walk->last_frame = walk->entry;
+	/* Older releases do not give it a caller either, and then it has no place at all. */
+	if (is_delegating && !walk->frame)
+		return FOUND_ENTRY;
 
 	if (code != walk->code && !cpython_read_code(w, code))
 		return FOUND_NONSENSE;
@@ -270,11 +349,16 @@ __noinline int cpython_read_frame(struct interp_walker *w)
 			start = read_word(w, walk->copies + (1 + copy) * sizeof(__u64));
 		walk->position -= start;
 	}
-	if (layout->frames == CPYTHON_SHIM_FRAMES ||
+	if (is_delegating || layout->frames == CPYTHON_SHIM_FRAMES ||
 	    (layout->frames == CPYTHON_FLAGGED_FRAMES && !entry))
 		return FOUND_FRAME;
-	walk->entry = cpython_leave_call(w);
-	return FOUND_FRAME | FOUND_ENTRY;
+	walk->entry = walk->cframe;
+	if (cpython_leave_call(w))
+		return FOUND_FRAME | FOUND_ENTRY;
+	/* In 3.11 a delegating generator has the is_entry of the last time that it ran. */
+	walk->cframe = walk->entry;
+	return layout->frames == CPYTHON_FLAGGED_FRAMES && is_generator ? FOUND_FRAME :
+									  FOUND_NONSENSE;
 }
 
 static long cpython_walk_frame(__u32 step, struct scratch **context)
@@ -291,17 +375,59 @@ static long cpython_walk_frame(__u32 step, struct scratch **context)
 	}
 	if (found & FOUND_ENTRY && !add_item(scratch, ITEM_ENTRY, walk->entry, 0))
 		return 1;
-	walk->is_sound = !walk->frame;
+	walk->is_sound = !walk->frame && found & FOUND_ENTRY;
 	return !walk->frame;
+}
+
+static __always_inline bool cpython_walk_frames(struct scratch *scratch)
+{
+	scratch->walker.cpython.is_sound = false;
+	bpf_loop(2 * settings.max_depth + 4, cpython_walk_frame, &scratch, 0);
+	return scratch->walker.cpython.is_sound;
+}
+
+/*
+ * As an eval call starts and ends, its cframe and its frame are linked and unlinked some
+ * instructions apart, and meanwhile disagree. The second try leaves that call out.
+ */
+static __always_inline bool cpython_walk_state(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	const struct cpython_layout *layout = &w->layout.cpython;
+	struct cpython_walk *walk = &w->cpython;
+	__u64 cframe = walk->cframe, frame = walk->frame, nr_words = scratch->nr_words;
+	__u32 nr_items = scratch->sample.nr_items, depth = w->depth;
+
+	if (cpython_walk_frames(scratch))
+		return true;
+	if (!cframe)
+		return false;
+
+	scratch->nr_words = nr_words;
+	scratch->sample.nr_items = nr_items;
+	w->depth = depth;
+	walk->code = 0;
+	if (layout->frames == CPYTHON_CFRAMES) {
+		walk->cframe = cframe;
+		walk->frame = read_word(w, frame + layout->frame_previous);
+	} else {
+		walk->cframe = read_word(w, cframe + layout->cframe_previous);
+		walk->frame = read_word(w, walk->cframe + layout->cframe_frame);
+	}
+	return !walk->frame || cpython_walk_frames(scratch);
 }
 
 static __always_inline bool walk_cpython(struct scratch *scratch)
 {
-	struct cpython_walk *walk = &scratch->walker.cpython;
+	struct interp_walker *w = &scratch->walker;
 
-	cpython_find_thread(&scratch->walker);
-	if (!walk->frame)
-		return walk->has_thread;
-	bpf_loop(2 * settings.max_depth + 4, cpython_walk_frame, &scratch, 0);
-	return walk->is_sound;
+	if (!cpython_only_state(w) && !cpython_next_state(w))
+		return false;
+	for (int i = 0; i < CPYTHON_MAX_STATES; i++) {
+		if (!cpython_walk_state(scratch))
+			return false;
+		if (w->depth > settings.max_depth || !cpython_next_state(w))
+			break;
+	}
+	return true;
 }

@@ -28,6 +28,7 @@ struct cpython_layout {
 
 	__u8 frames; /* enum cpython_frames */
 	__u8 thread_next;
+	__u8 thread_interpreter;
 	__u8 thread_id;
 	__u8 thread_frame;  /* 0 in 3.11 and 3.12, where it is the cframe that leads to the frame */
 	__u8 thread_cframe; /* 0 if there is none */
@@ -41,9 +42,11 @@ struct cpython_layout {
 	 * pointer is past the start of the instructions, and so may be -2.
 	 */
 	__u8 frame_position;
-	__u8 frame_entry; /* is_entry, or from 3.12 owner */
-	__u8 shim_owner;  /* the least owner that is a shim's */
-	__u8 frame_copy;  /* tlbc_index, where threads have copies of the instructions; or 0 */
+	/* f_executing in 3.9, f_stackdepth in 3.10, is_entry in 3.11, and then owner. */
+	__u8 frame_entry;
+	__u8 entry_running; /* up to 3.10, its low byte while the frame runs */
+	__u8 shim_owner;    /* the least owner that is a shim's */
+	__u8 frame_copy;    /* tlbc_index, where threads have copies of the instructions; or 0 */
 
 	__u8 object_type;
 	__u8 code_name; /* the qualified one, if there is one */
@@ -55,8 +58,7 @@ struct cpython_layout {
 
 	__u8 string_length; /* the hash follows it */
 	__u8 string_state;
-	__u8 string_kind_shift; /* in the state; the bits "compact" and "ascii" follow the kind's 3
-				 */
+	__u8 string_kind_shift; /* in the state: 3 bits, and then "compact" and "ascii" */
 	__u8 string_ascii_data;
 	__u8 string_other_data;
 	__u8 bytes_size;

@@ -25,6 +25,7 @@ static void print_threads(void)
 	OFFSET(runtime_interpreters, _PyRuntimeState, interpreters.head);
 	OFFSET(interpreter_next, PyInterpreterState, next);
 	OFFSET(thread_next, PyThreadState, next);
+	OFFSET(thread_interpreter, PyThreadState, interp);
 	OFFSET(thread_id, PyThreadState, thread_id);
 #if SINCE(13)
 	OFFSET(interpreter_threads, PyInterpreterState, threads.head);
@@ -71,6 +72,12 @@ static void print_frames(void)
 	VALUE(shim_owner, FRAME_OWNED_BY_CSTACK);
 #elif SINCE(11)
 	OFFSET(frame_entry, _PyInterpreterFrame, is_entry);
+#elif SINCE(10)
+	OFFSET(frame_entry, PyFrameObject, f_stackdepth);
+	VALUE(entry_running, (unsigned char)-1);
+#else
+	OFFSET(frame_entry, PyFrameObject, f_executing);
+	VALUE(entry_running, 1);
 #endif
 }
 

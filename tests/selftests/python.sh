@@ -124,11 +124,11 @@ lines_of_the_running_function() {
 	expect_nearly_all "two_lines \\(lines\\.py:($line|$((line + 1)))\\)"
 }
 
-# Before 3.11 the interpreter itself has no callers for such a frame.
+# In 3.9 the interpreter itself has no callers for such a frame.
 exception_thrown_into_an_await_chain() {
 	profile_python jobs cancels 150
 	keep_stacks_under cleans_up
-	if ((MINOR >= 11)); then
+	if ((MINOR >= 10)); then
 		expect_nearly_all "$(calls_through_c cancels delegates cleans_up spin)"
 	else
 		expect_none "$(calls delegates)"

@@ -168,9 +168,11 @@ view() {
 check example_has_its_functions_and_lines
 check example_is_native_once_cleared
 check doctor_lists_seven_eval_functions
-for mode in recursive flat restart wrapper helper fork limit untouched; do
+for mode in recursive flat restart wrapper helper fork limit; do
 	check frames_are_in_place $mode
 done
+# These names are read from the live process, which under emulation has ended by then.
+[[ ${IN_GUEST:-} == 1 ]] || check frames_are_in_place untouched
 for sequel in spin call helper-call; do
 	check frames_are_in_place longjmp $sequel
 done

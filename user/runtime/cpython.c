@@ -2,6 +2,9 @@
 #include <stdio.h>
 
 #include "runtime/cpython_layout.h"
+#include "runtime/cpython_lines.h"
+#include "runtime/cpython_plumbing.h"
+#include "runtime/cpython_source.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf_symbols.h"
 
@@ -119,8 +122,38 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	return true;
 }
 
+/* From 3.13, a frame of _Py_InitCleanup may lie under __init__(), to check what that returns. */
+static bool is_init_cleanup(const struct code *code)
+{
+	return !strcmp(code->name, "__init__") && !strcmp(code->file, "__init__");
+}
+
+static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
+{
+	char *qualified = NULL;
+
+	code->hidden = is_init_cleanup(code);
+	code->short_file = cpython_short_file(root_fd, code->file);
+	if (runtime->release < PYTHON(11))
+		qualified = cpython_qualify(root_fd, code->file, code->first_line, code->name);
+	if (qualified) {
+		free(code->name);
+		code->name = qualified;
+	}
+}
+
+static u32 line_at(const struct runtime *runtime, const struct code *code, u32 position)
+{
+	return cpython_line_at(runtime->release, cursor_over(code->lines, code->lines_size),
+			       code->first_line, position);
+}
+
 const struct runtime_type cpython_runtime = {
 	.name = "cpython",
 	.kind = RUNTIME_CPYTHON,
 	.detect = detect,
+	.finish_code = finish_code,
+	.line_at = line_at,
+	.is_plumbing = cpython_is_plumbing,
+	.is_eval_part = cpython_is_eval_part,
 };

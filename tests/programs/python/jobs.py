@@ -184,6 +184,43 @@ def reuse(ms):
     print("reused", len(turns) - len(addresses))
 
 
+async def cleans_up(ms):
+    try:
+        await Pause()
+    finally:
+        spin(ms)
+
+
+async def delegates(ms):
+    await cleans_up(ms)
+
+
+def cancels(ms):
+    task = delegates(ms)
+    task.send(None)
+    try:
+        task.throw(KeyError())
+    except KeyError:
+        pass
+
+
+def compile_and_run(blank_lines, ms):
+    exec(compile("pass" + "\n" * blank_lines + "spin(ms)", "made.py", "exec"))
+
+
+def near(ms):
+    compile_and_run(3, ms)
+
+
+def far(ms):
+    compile_and_run(6, ms)
+
+
+def recompiles(ms):
+    for job in [near] * 5 + [far] * 5:
+        job(ms / 10)
+
+
 def after_exec(ms):
     spin(ms)
 
