@@ -15,7 +15,7 @@ PACKAGES_test-runtimes := binutils lld mold musl-tools
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl
 PACKAGES_static := $(call cross_compiler,$(ARCH))
 PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
-	qemu-system-arm qemu-system-ppc cpio kmod lld mold musl-tools
+	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools
 
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 

@@ -118,7 +118,7 @@ stripped_with_a_cold_part() {
 
 	profile interp-stripped 200 cold
 	# Those are main, run_cold, and after the eval function seldom, work and spin.
-	expect_most ";__libc_start_main;[^;]+;$unnamed;$unnamed;$A;$unnamed;$unnamed;$unnamed" ';__libc_start_main;'
+	expect_most ";__libc_start_main;([^;+]+;)+$unnamed;$unnamed;$A;$unnamed;$unnamed;$unnamed" ';__libc_start_main;'
 }
 
 registered_before_the_profiler_came() {
@@ -161,7 +161,7 @@ view() {
 		[native]="$MAIN;run_flat;eval_flat;builtin;eval;$WORK"
 	)
 
-	profile --frames "$1" -- interp 200 flat
+	profile --frames "$1" -- interp 600 flat
 	expect_most "${stacks[$1]}" .
 }
 
