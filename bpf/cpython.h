@@ -15,6 +15,12 @@
 #define MAX_FRAME_STRIDE 1024
 
 #define HASHED_TEXT_WORDS 12
+#define MAX_STRING_LENGTH (1 << 20) /* a name that claims more is not one */
+
+#define ALWAYS_CHECKED_FRAMES 4
+#define MAX_TRUST_NSEC 50000000
+
+#define CPYTHON_FRAMES_PER_ROUND 4
 
 #define OWNED_BY_GENERATOR 1
 
@@ -119,11 +125,12 @@ static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
 	const struct cpython_layout *layout = &w->layout.cpython;
 	__u32 state =
 		field(__u32, w->text, layout->string_state) >> (layout->string_kind_shift & 31);
-	__u32 width = state & 8 ? state & 7 : 0;
+	__u64 length = field(__u64, w->text, layout->string_length);
+	__u32 width = state & 8 && length <= MAX_STRING_LENGTH ? state & 7 : 0;
 
 	return (struct cpython_text){
 		.offset = state & 16 ? layout->string_ascii_data : layout->string_other_data,
-		.size = field(__u64, w->text, layout->string_length) * width,
+		.size = length * width,
 		.width = width,
 	};
 }
@@ -204,7 +211,7 @@ static __always_inline bool cpython_is_code_type(struct interp_walker *w, __u64 
  * Code objects are freed, and the next one gets the same address, as do its strings. So its ID
  * comes from what the strings say, and not only from where they are.
  */
-__noinline int cpython_read_code(struct interp_walker *w, __u64 code)
+__noinline int cpython_identify_code(struct interp_walker *w)
 {
 	const struct cpython_layout *layout;
 	__u64 name, file, lines, hash;
@@ -215,12 +222,8 @@ __noinline int cpython_read_code(struct interp_walker *w, __u64 code)
 		return false;
 	layout = &w->layout.cpython;
 	walk = &w->cpython;
-	if (!read_object(w->object, code,
-			 (layout->code_copies ?: layout->code_lines) + sizeof(__u64)) ||
-	    !cpython_is_code_type(w, field(__u64, w->object, layout->object_type)))
+	if (!cpython_is_code_type(w, field(__u64, w->object, layout->object_type)))
 		return false;
-	walk->code = code;
-	walk->copies = field(__u64, w->object, layout->code_copies);
 	name = field(__u64, w->object, layout->code_name);
 	file = field(__u64, w->object, layout->code_file);
 	lines = field(__u64, w->object, layout->code_lines);
@@ -234,7 +237,7 @@ __noinline int cpython_read_code(struct interp_walker *w, __u64 code)
 	}
 	if (!cpython_hash_string(w, name))
 		return false;
-	hash = mix(mix(w->word, walk->file_hash), code + first_line);
+	hash = mix(mix(w->word, walk->file_hash), walk->code + first_line);
 	if (settings.lines) {
 		if (!cpython_hash_lines(w, lines))
 			return false;
@@ -244,6 +247,50 @@ __noinline int cpython_read_code(struct interp_walker *w, __u64 code)
 	return set_code(w, hash, first_line) ||
 	       (cpython_add_string(w, CODE_NAME, name) && cpython_add_string(w, CODE_FILE, file) &&
 		(!settings.lines || cpython_add_lines(w, lines)) && send_note(w));
+}
+
+/* Of the code object in w->object. */
+static __always_inline __u64 cpython_code_shape(struct interp_walker *w)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+	__u64 shape = mix(w->cpython.code + globals.code_epoch, w->pid);
+
+	shape = mix(shape, field(__u64, w->object, layout->code_name));
+	shape = mix(shape, field(__u64, w->object, layout->code_file));
+	shape = mix(shape, field(__u64, w->object, layout->code_lines));
+	return mix(shape, field(__u32, w->object, layout->code_first_line));
+}
+
+/*
+ * Reading every frame's strings would nearly double the cost of a sample. So beyond the first
+ * frames, an object whose own fields are unchanged is taken at its word, for a 64th of the time for
+ * which its strings have been seen to stay the same. Code that comes and goes never earns that.
+ */
+static __always_inline bool cpython_read_code(struct interp_walker *w, __u64 code)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+	struct steady_code *steady = &w->steady[mix(0, code) >> (64 - STEADY_CODE_BITS)];
+	__u64 now = w->header.time, shape, trust;
+
+	if (!read_object(w->object, code,
+			 (layout->code_copies ?: layout->code_lines) + sizeof(__u64)))
+		return false;
+	w->cpython.code = code;
+	w->cpython.copies = field(__u64, w->object, layout->code_copies);
+	shape = cpython_code_shape(w);
+	if (shape == steady->shape && now < steady->trusted_until &&
+	    w->depth >= ALWAYS_CHECKED_FRAMES) {
+		w->code_id = steady->id;
+		return true;
+	}
+
+	if (!cpython_identify_code(w))
+		return false;
+	if (shape != steady->shape || w->code_id != steady->id)
+		*steady = (struct steady_code){ shape, w->code_id, now, 0 };
+	trust = (now - steady->first_seen) / 64;
+	steady->trusted_until = now + (trust < MAX_TRUST_NSEC ? trust : MAX_TRUST_NSEC);
+	return true;
 }
 
 /* The bytes of the frame in hand. Once two frames are seen to be neighbours, the rest are read at
@@ -303,19 +350,15 @@ enum cpython_found {
 };
 
 /* Reads the frame in hand and moves on to the one before it. */
-__noinline int cpython_read_frame(struct interp_walker *w)
+static __always_inline int cpython_read_frame(struct interp_walker *w)
 {
-	const struct cpython_layout *layout;
-	__u64 code, start, copy, size;
-	struct cpython_walk *walk;
-	const void *frame;
+	const struct cpython_layout *layout = &w->layout.cpython;
+	struct cpython_walk *walk = &w->cpython;
 	bool is_generator, is_delegating;
+	__u64 code, start, copy, size;
+	const void *frame;
 	__u8 entry;
 
-	if (!w)
-		return FOUND_NONSENSE;
-	layout = &w->layout.cpython;
-	walk = &w->cpython;
 	size = (layout->frame_entry > layout->frame_position ? layout->frame_entry :
 							       layout->frame_position) +
 	       sizeof(__u64);
@@ -361,28 +404,54 @@ __noinline int cpython_read_frame(struct interp_walker *w)
 									  FOUND_NONSENSE;
 }
 
-static long cpython_walk_frame(__u32 step, struct scratch **context)
+/* Brent's way: the mark moves on at each power of two, so a circle of any length comes back to it.
+ */
+static __always_inline bool cpython_is_circling(struct cpython_walk *walk)
 {
-	struct scratch *scratch = *context;
+	__u64 steps = walk->steps++;
+
+	if (walk->frame == walk->mark)
+		return true;
+	if (!(steps & (steps - 1)))
+		walk->mark = walk->frame;
+	return false;
+}
+
+/* Returns whether the walk has ended. */
+static __always_inline bool cpython_walk_frame(struct scratch *scratch)
+{
 	struct cpython_walk *walk = &scratch->walker.cpython;
-	int found = cpython_read_frame(&scratch->walker);
+	int found =
+		cpython_is_circling(walk) ? FOUND_NONSENSE : cpython_read_frame(&scratch->walker);
 
 	if (!found)
-		return 1;
+		return true;
 	if (found & FOUND_FRAME && !add_frame(scratch, walk->position)) {
 		walk->is_sound = true;
-		return 1;
+		return true;
 	}
 	if (found & FOUND_ENTRY && !add_item(scratch, ITEM_ENTRY, walk->entry, 0))
-		return 1;
+		return true;
 	walk->is_sound = !walk->frame && found & FOUND_ENTRY;
 	return !walk->frame;
+}
+
+static long cpython_walk_round(__u32 round, struct scratch **context)
+{
+#pragma nounroll
+	for (int i = 0; i < CPYTHON_FRAMES_PER_ROUND; i++)
+		if (cpython_walk_frame(*context))
+			return 1;
+	return 0;
 }
 
 static __always_inline bool cpython_walk_frames(struct scratch *scratch)
 {
 	scratch->walker.cpython.is_sound = false;
-	bpf_loop(2 * settings.max_depth + 4, cpython_walk_frame, &scratch, 0);
+	scratch->walker.cpython.mark = 0;
+	scratch->walker.cpython.steps = 0;
+	bpf_loop(2 * settings.max_depth / CPYTHON_FRAMES_PER_ROUND + 2, cpython_walk_round,
+		 &scratch, 0);
 	return scratch->walker.cpython.is_sound;
 }
 

@@ -43,6 +43,7 @@ static __always_inline void walk_runtimes(struct scratch *scratch, __u64 thread_
 	w->runtimes = *found;
 	w->next_runtime = 0;
 	w->header = scratch->sample.header;
+	w->pid = scratch->sample.pid;
 	w->tid = scratch->sample.tid;
 	w->thread_pointer = thread_pointer;
 	bpf_loop(MAX_PROCESS_RUNTIMES, walk_runtime, &scratch, 0);

@@ -58,6 +58,8 @@ struct unwinder {
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
 
+#define STEADY_CODE_BITS 9
+
 struct registered_text {
 	__u64 address;
 	__u64 size;
@@ -72,6 +74,7 @@ struct interp_walker {
 	union runtime_layout layout;
 	__u64 bias;
 	__u64 thread_pointer;
+	__u32 pid;
 	__u32 tid;
 	__u32 depth;
 	__u64 word;
@@ -83,6 +86,8 @@ struct interp_walker {
 			__u64 cframe;
 			__u64 frame;
 			__u64 last_frame;
+			__u64 mark; /* a frame that has been passed, to notice a circle by */
+			__u64 steps;
 			__u64 code;
 			__u64 copies;
 			__u64 file; /* the string that @file_hash is of */
@@ -116,6 +121,13 @@ struct interp_walker {
 	__u64 object[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 text[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
+	/* Code objects that have kept their names for a while, by their address. */
+	struct steady_code {
+		__u64 shape; /* a hash of the object's own fields */
+		__u64 id;
+		__u64 first_seen;
+		__u64 trusted_until;
+	} steady[1 << STEADY_CODE_BITS];
 	struct code_note note;
 	__u8 note_bytes[2 * MAX_CODE_TEXT + MAX_CODE_PART + sizeof(__u64)];
 };

@@ -39,6 +39,8 @@ make_root() {
 	cp "$tree/usr/share/base-passwd/group.master" "$tree/etc/group"
 	ln -s mawk "$tree/usr/bin/awk"
 	rm -rf "$tree"/usr/lib/*/gconv
+	# The symbols stay. Reading libc's DWARF under emulation would take seconds of every test.
+	find "$tree/usr/lib/debug" -name '*.debug' -size +200k -exec llvm-objcopy --strip-debug {} \;
 	archive "$tree" >"$1/root.cpio"
 }
 
