@@ -123,7 +123,7 @@ struct interp_walker {
 	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
 	/* Code objects that have kept their names for a while, by their address. */
 	struct steady_code {
-		__u64 shape; /* a hash of the object's own fields */
+		__u64 key; /* a hash of that, its globals and its process */
 		__u64 id;
 		__u64 first_seen;
 		__u64 trusted_until;

@@ -36,7 +36,8 @@ struct cpython_layout {
 	__u8 cframe_previous;
 
 	__u8 frame_previous;
-	__u8 frame_code; /* the pointer's two low bits are a tag, and are ignored */
+	__u8 frame_globals; /* only ever compared */
+	__u8 frame_code;    /* the pointer's two low bits are a tag, and are ignored */
 	/*
 	 * A frame's position is f_lasti up to 3.10. From 3.11 it is how many bytes the instruction
 	 * pointer is past the start of the instructions, and so may be -2.

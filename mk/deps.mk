@@ -10,7 +10,8 @@ PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
 	default-jdk-headless rustc libpython3-dev
-PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8
+PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
+	lld mold musl-tools
 PACKAGES_test-runtimes := binutils lld mold musl-tools
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl
 PACKAGES_static := $(call cross_compiler,$(ARCH))

@@ -27,5 +27,8 @@ lint-warnings:
 
 tidy/%.c: %.c
 	$(call say,TIDY,$<)
-	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(ALL_CFLAGS)) \
+	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(ALL_CFLAGS)) $(TIDY_FLAGS) \
 		-fno-caret-diagnostics
+
+tidy/tests/runtimes/layout_headers.c: TIDY_FLAGS = \
+	-isystem $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Prints the fields of struct cpython_layout as one Python's own headers give them. */
+/* layout PYTHON: holds the layout that is detected in that file against its own headers. */
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <frameobject.h>
@@ -15,12 +15,23 @@
 #include <internal/pycore_frame.h>
 #endif
 
-#include "bpf/shared_cpython.h"
+#include "layout_detect.h"
 
-#define VALUE(name, value) printf(#name " %zu\n", (size_t)(value))
+static struct cpython_layout detected;
+static int nr_checked, nr_wrong;
+
+static void check(const char *name, size_t ours, size_t theirs)
+{
+	nr_checked++;
+	nr_wrong += ours != theirs;
+	if (ours != theirs)
+		printf("%s is %zu, and %zu by the headers\n", name, ours, theirs);
+}
+
+#define VALUE(name, value) check(#name, detected.name, value)
 #define OFFSET(name, type, field) VALUE(name, offsetof(type, field))
 
-static void print_threads(void)
+static void check_threads(void)
 {
 	OFFSET(runtime_interpreters, _PyRuntimeState, interpreters.head);
 	OFFSET(interpreter_next, PyInterpreterState, next);
@@ -45,7 +56,7 @@ static void print_threads(void)
 #endif
 }
 
-static void print_frames(void)
+static void check_frames(void)
 {
 #if SINCE(13)
 	VALUE(frames, CPYTHON_SHIM_FRAMES);
@@ -62,6 +73,12 @@ static void print_frames(void)
 	OFFSET(frame_previous, PyFrameObject, f_back);
 	OFFSET(frame_code, PyFrameObject, f_code);
 	OFFSET(frame_position, PyFrameObject, f_lasti);
+#endif
+
+#if SINCE(11)
+	OFFSET(frame_globals, _PyInterpreterFrame, f_globals);
+#else
+	OFFSET(frame_globals, PyFrameObject, f_globals);
 #endif
 
 #if SINCE(14)
@@ -81,7 +98,7 @@ static void print_frames(void)
 #endif
 }
 
-static void print_code(void)
+static void check_code(void)
 {
 	OFFSET(object_type, PyObject, ob_type);
 	OFFSET(code_file, PyCodeObject, co_filename);
@@ -103,7 +120,7 @@ static void print_code(void)
 #endif
 }
 
-static void print_strings(void)
+static void check_strings(void)
 {
 	PyASCIIObject probe = { .state = { .kind = 7, .compact = 1, .ascii = 1 } };
 	unsigned int state;
@@ -121,11 +138,14 @@ static void print_strings(void)
 	OFFSET(bytes_data, PyBytesObject, ob_sval);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	print_threads();
-	print_frames();
-	print_code();
-	print_strings();
-	return 0;
+	if (argc != 2 || !detect_layout(argv[1], &detected))
+		return 2;
+	check_threads();
+	check_frames();
+	check_code();
+	check_strings();
+	printf("%d of %d fields differ\n", nr_wrong, nr_checked);
+	return nr_wrong != 0;
 }

@@ -11,7 +11,7 @@
 #include "cli/output.h"
 #include "cli/summary.h"
 
-#define PROGRESS_INTERVAL (250 * NSEC_PER_MSEC)
+#define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
 
 /* Ctrl-C reaches a whole pipeline at once. What a dying reader is sent is lost without a trace. */
 #define READER_DEATH_MSEC 200
@@ -143,7 +143,7 @@ static void sample(struct run *run)
 
 	do {
 		poll(fds, ARRAY_SIZE(fds),
-		     msec_until(min(progress_time, recorder_deadline(recorder))));
+		     msec_until(min(now_ns() + NSEC_PER_SEC, recorder_deadline(recorder))));
 		if (fds[0].revents)
 			read_signals(run);
 		else if (fds[1].revents)

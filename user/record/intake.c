@@ -12,7 +12,7 @@
 
 #define INTAKE_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
-#define BURST_TIME (300 * NSEC_PER_USEC)
+#define BURST_TIME NSEC_PER_MSEC
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
 /* Past this much that the main thread has not taken, the ring fills and BPF counts the losses. */
@@ -122,12 +122,21 @@ static u32 wait_for_wakeup(struct intake *intake, u64 deadline)
 	return reasons;
 }
 
-/* An exec is half a dozen records in a row, and being woken costs more than reading them all. */
+/*
+ * A short process is half a dozen records in a row, and being woken costs more than reading them.
+ * With a whole machine's to follow, the rest of a burst is waited for; one that ends in an exit is
+ * over.
+ */
 static void read_burst(struct intake *intake)
 {
 	struct timespec pause = { .tv_nsec = BURST_TIME };
+	event_list *events = &intake->gathering.events;
+	size_t before = events->count;
 
-	sideband_read(&intake->sideband, &intake->cpus, &intake->gathering.events);
+	sideband_read(&intake->sideband, &intake->cpus, events);
+	if (!intake->cpus.options->all || events->count == before ||
+	    vec_last(events)->type == PROCESS_EXIT)
+		return;
 	nanosleep(&pause, NULL);
 }
 

@@ -204,6 +204,8 @@ void mixer_place(struct mixer *mixer, struct process *process, const struct samp
 	if (!process || !mixer->options->interpreters)
 		return;
 	registry = registry_of(process, &mixer->search);
+	if (sample->nr_items && !registry->runtimes.count)
+		runtime_map_drop(mixer->runtime_map, process->pid, sample->header.time);
 	if (!registry->ranges.count && !registry->runtimes.count)
 		return;
 

@@ -22,6 +22,8 @@ void runtime_map_deinit(struct runtime_map *map);
 void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping);
 void runtime_map_add_all(struct runtime_map *map, const struct process *process);
 
-/* Drops what was mapped before an exec at @time. Its record may be read after those that followed
- * it. */
+/*
+ * Drops what was mapped before @time. After an exec that can wait for a sample, since the frames of
+ * a runtime that the process does not have are ignored.
+ */
 void runtime_map_drop(struct runtime_map *map, u32 pid, u64 time);

@@ -81,11 +81,8 @@ static bool read_record(struct sideband *sideband, const union record *record,
 		return true;
 	case PERF_RECORD_COMM:
 		event->type = PROCESS_EXEC;
-		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC) ||
-		    !program_is_target(program, event->pid))
-			return false;
-		runtime_map_drop(sideband->runtimes, event->pid, event->time);
-		return true;
+		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
+		       program_is_target(program, event->pid);
 	case PERF_RECORD_FORK:
 		/* The record is written before BPF marks the child. */
 		event->type = PROCESS_FORK;

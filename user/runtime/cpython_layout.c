@@ -10,6 +10,8 @@
 #define RELEASE_CANDIDATE 0xc /* the level from which a release's structures are frozen */
 #define SHIM_OWNER 3	      /* FRAME_OWNED_BY_CSTACK, and from 3.14 _BY_INTERPRETER */
 
+#define SHIM_FRAME_GLOBALS 24 /* which _Py_DebugOffsets does not give */
+
 /* Of objects, in the builds that have the global lock. */
 #define OBJECTS(ascii_data, other_data)                                                         \
 	.object_type = 8, .string_length = 16, .string_state = 32, .string_kind_shift = 2,      \
@@ -26,6 +28,7 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.thread_id = 176,
 		.thread_frame = 24,
 		.frame_previous = 24,
+		.frame_globals = 48,
 		.frame_code = 32,
 		.frame_position = 104,
 		.frame_entry = 116,
@@ -47,6 +50,7 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.thread_cframe = 48,
 		.cframe_previous = 8,
 		.frame_previous = 24,
+		.frame_globals = 48,
 		.frame_code = 32,
 		.frame_position = 96,
 		.frame_entry = 80,
@@ -68,6 +72,7 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.cframe_frame = 8,
 		.cframe_previous = 16,
 		.frame_previous = 48,
+		.frame_globals = 8,
 		.frame_code = 32,
 		.frame_position = 56,
 		.frame_entry = 68,
@@ -88,6 +93,7 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.thread_cframe = 56,
 		.cframe_previous = 8,
 		.frame_previous = 8,
+		.frame_globals = SHIM_FRAME_GLOBALS,
 		.frame_position = 56,
 		.frame_entry = 70,
 		.shim_owner = SHIM_OWNER,
@@ -180,6 +186,7 @@ static void read_frames(struct cpython_layout *layout, struct cursor *words,
 {
 	layout->frames = CPYTHON_SHIM_FRAMES;
 	layout->shim_owner = SHIM_OWNER;
+	layout->frame_globals = SHIM_FRAME_GLOBALS;
 	layout->frame_previous = near_offset(words, at->frame, 1, 8);
 	layout->frame_code = near_offset(words, at->frame, 2, 8);
 	layout->frame_position = near_offset(words, at->frame, 3, 8);
