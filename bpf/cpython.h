@@ -11,6 +11,9 @@
 /* The frames of calls from Python to Python lie back to back. */
 #define MAX_FRAME_STRIDE 1024
 
+/* The eval function has linked its cframe and its frame within so many bytes of its start. */
+#define MAX_EVAL_PROLOGUE 512
+
 #define CPYTHON_FRAMES_PER_ROUND 4
 #define OWNED_BY_GENERATOR 1
 
@@ -179,6 +182,31 @@ static __always_inline bool cpython_walk_frames(struct scratch *scratch)
 	return scratch->walker.cpython.is_sound;
 }
 
+/* A native walk that has added no frame, for want of a table, is still where it started. */
+static __always_inline __u64 sampled_user_pc(struct scratch *scratch)
+{
+	__u64 at = scratch->sample.nr_kernel;
+
+	opaque(at);
+	if (!scratch->sample.nr_native || at > settings.sample_words - WORDS(struct native_frame))
+		return scratch->unwinder.state.regs.pc;
+	return ((const struct native_frame *)&scratch->sample.words[at])->pc;
+}
+
+/*
+ * After a sound walk of 3.10: whether a cframe is left over because the innermost call has yet to
+ * link its frame. A greenlet has one left over too, but wherever the sample falls.
+ */
+static __always_inline bool cpython_is_half_entered(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	const struct cpython_layout *layout = &w->layout.cpython;
+
+	return layout->frames == CPYTHON_CFRAMES && !w->cpython.frame &&
+	       sampled_user_pc(scratch) - (w->bias + layout->eval_function) < MAX_EVAL_PROLOGUE &&
+	       read_word(w, w->cpython.cframe + layout->cframe_previous);
+}
+
 /*
  * As an eval call starts and ends, its cframe and its frame are linked and unlinked some
  * instructions apart, and meanwhile disagree. The second try leaves that call out.
@@ -190,19 +218,18 @@ static __always_inline bool cpython_walk_state(struct scratch *scratch)
 	struct cpython_walk *walk = &w->cpython;
 	__u64 cframe = walk->cframe, frame = walk->frame, nr_words = scratch->nr_words;
 	__u32 nr_items = scratch->sample.nr_items, depth = w->depth;
+	bool is_sound = cpython_walk_frames(scratch);
 
-	if (cpython_walk_frames(scratch))
-		return true;
-	if (!cframe)
-		return false;
+	if (!cframe || (is_sound && !cpython_is_half_entered(scratch)))
+		return is_sound;
 
 	scratch->nr_words = nr_words;
 	scratch->sample.nr_items = nr_items;
 	w->depth = depth;
 	walk->code = 0;
 	if (layout->frames == CPYTHON_CFRAMES) {
-		walk->cframe = cframe;
-		walk->frame = read_word(w, frame + layout->frame_previous);
+		walk->cframe = is_sound ? read_word(w, cframe + layout->cframe_previous) : cframe;
+		walk->frame = is_sound ? frame : read_word(w, frame + layout->frame_previous);
 	} else {
 		walk->cframe = read_word(w, cframe + layout->cframe_previous);
 		walk->frame = read_word(w, walk->cframe + layout->cframe_frame);

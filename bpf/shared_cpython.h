@@ -22,6 +22,7 @@ struct cpython_layout {
 	/* Of words that point to those two, which a program may have copied elsewhere; or 0. */
 	__u64 runtime_pointer;
 	__u64 code_type_pointer;
+	__u64 eval_function;
 	__u32 runtime_interpreters;
 	__u32 interpreter_next;
 	__u32 interpreter_threads;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* layout PYTHON: holds the layout that is detected in that file against its own headers. */
+/* Prints an initializer of struct cpython_layout as one Python's own headers give them. */
+#if __has_include(<Python.h>) /* layout.sh says where that is; a linter is not told */
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <frameobject.h>
@@ -15,23 +16,12 @@
 #include <internal/pycore_frame.h>
 #endif
 
-#include "layout_detect.h"
+#include "bpf/shared_cpython.h"
 
-static struct cpython_layout detected;
-static int nr_checked, nr_wrong;
-
-static void check(const char *name, size_t ours, size_t theirs)
-{
-	nr_checked++;
-	nr_wrong += ours != theirs;
-	if (ours != theirs)
-		printf("%s is %zu, and %zu by the headers\n", name, ours, theirs);
-}
-
-#define VALUE(name, value) check(#name, detected.name, value)
+#define VALUE(name, value) printf("." #name " = %zu,\n", (size_t)(value))
 #define OFFSET(name, type, field) VALUE(name, offsetof(type, field))
 
-static void check_threads(void)
+static void print_threads(void)
 {
 	OFFSET(runtime_interpreters, _PyRuntimeState, interpreters.head);
 	OFFSET(interpreter_next, PyInterpreterState, next);
@@ -56,7 +46,7 @@ static void check_threads(void)
 #endif
 }
 
-static void check_frames(void)
+static void print_frames(void)
 {
 #if SINCE(13)
 	VALUE(frames, CPYTHON_SHIM_FRAMES);
@@ -98,7 +88,7 @@ static void check_frames(void)
 #endif
 }
 
-static void check_code(void)
+static void print_code(void)
 {
 	OFFSET(object_type, PyObject, ob_type);
 	OFFSET(code_file, PyCodeObject, co_filename);
@@ -120,7 +110,7 @@ static void check_code(void)
 #endif
 }
 
-static void check_strings(void)
+static void print_strings(void)
 {
 	PyASCIIObject probe = { .state = { .kind = 7, .compact = 1, .ascii = 1 } };
 	unsigned int state;
@@ -138,14 +128,12 @@ static void check_strings(void)
 	OFFSET(bytes_data, PyBytesObject, ob_sval);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	if (argc != 2 || !detect_layout(argv[1], &detected))
-		return 2;
-	check_threads();
-	check_frames();
-	check_code();
-	check_strings();
-	printf("%d of %d fields differ\n", nr_wrong, nr_checked);
-	return nr_wrong != 0;
+	print_threads();
+	print_frames();
+	print_code();
+	print_strings();
+	return 0;
 }
+#endif

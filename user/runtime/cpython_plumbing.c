@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 /*
  * A function is here if it only passes a call on, so that the frames on either side say it all. One
@@ -46,6 +47,7 @@ static const char *const plumbing[] = {
 	"call_unbound*",
 	"call_attribute",
 	"maybe_call_special_*",
+	"_PyObject_MaybeCallSpecial*",
 	"_Py_slot_*",
 	"type_call",
 	"PyObject_[GS]etItem",
@@ -83,7 +85,8 @@ static const char *const plumbing[] = {
 	"_PyForIter_*",
 	"gen_iternext",
 	"gen_send*",
-	"gen_throw",
+	"gen_throw*",
+	"_PyAsyncGenASend_Send",
 	"_gen_throw",
 	"gen_close*",
 	"_PyGen_Send",
@@ -105,5 +108,5 @@ bool cpython_is_plumbing(const char *name)
 
 bool cpython_is_eval_part(const char *name)
 {
-	return !strncmp(name, "_TAIL_CALL_", strlen("_TAIL_CALL_"));
+	return has_prefix(name, "_TAIL_CALL_");
 }
