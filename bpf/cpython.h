@@ -14,7 +14,7 @@
 /* The eval function has linked its cframe and its frame within so many bytes of its start. */
 #define MAX_EVAL_PROLOGUE 512
 
-#define CPYTHON_FRAMES_PER_ROUND 4
+#define CPYTHON_FRAMES_PER_ROUND 2
 #define OWNED_BY_GENERATOR 1
 
 /* The bytes of the frame in hand. Once two frames are seen to be neighbours, the rest are read at
@@ -172,14 +172,13 @@ static long cpython_walk_round(__u32 round, struct scratch **context)
 	return 0;
 }
 
-static __always_inline bool cpython_walk_frames(struct scratch *scratch)
+static __always_inline void cpython_note_start(struct scratch *scratch)
 {
-	scratch->walker.cpython.is_sound = false;
-	scratch->walker.cpython.mark = 0;
-	scratch->walker.cpython.steps = 0;
-	bpf_loop(2 * settings.max_depth / CPYTHON_FRAMES_PER_ROUND + 2, cpython_walk_round,
-		 &scratch, 0);
-	return scratch->walker.cpython.is_sound;
+	struct cpython_walk *walk = &scratch->walker.cpython;
+
+	walk->start = (struct cpython_start){ walk->cframe, walk->frame, scratch->nr_words,
+					      scratch->sample.nr_items, scratch->walker.depth };
+	walk->is_retry = false;
 }
 
 /* A native walk that has added no frame, for want of a table, is still where it started. */
@@ -209,45 +208,66 @@ static __always_inline bool cpython_is_half_entered(struct scratch *scratch)
 
 /*
  * As an eval call starts and ends, its cframe and its frame are linked and unlinked some
- * instructions apart, and meanwhile disagree. The second try leaves that call out.
+ * instructions apart, and meanwhile disagree. This takes back the walk, to leave that call out.
  */
-static __always_inline bool cpython_walk_state(struct scratch *scratch)
+static __always_inline void cpython_skip_call(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 	const struct cpython_layout *layout = &w->layout.cpython;
 	struct cpython_walk *walk = &w->cpython;
-	__u64 cframe = walk->cframe, frame = walk->frame, nr_words = scratch->nr_words;
-	__u32 nr_items = scratch->sample.nr_items, depth = w->depth;
-	bool is_sound = cpython_walk_frames(scratch);
+	const struct cpython_start *start = &walk->start;
+	bool has_frame = layout->frames == CPYTHON_CFRAMES && !walk->is_sound;
 
-	if (!cframe || (is_sound && !cpython_is_half_entered(scratch)))
-		return is_sound;
-
-	scratch->nr_words = nr_words;
-	scratch->sample.nr_items = nr_items;
-	w->depth = depth;
+	scratch->nr_words = start->nr_words;
+	scratch->sample.nr_items = start->nr_items;
+	w->depth = start->depth;
 	walk->code = 0;
-	if (layout->frames == CPYTHON_CFRAMES) {
-		walk->cframe = is_sound ? read_word(w, cframe + layout->cframe_previous) : cframe;
-		walk->frame = is_sound ? frame : read_word(w, frame + layout->frame_previous);
-	} else {
-		walk->cframe = read_word(w, cframe + layout->cframe_previous);
+	walk->cframe =
+		has_frame ? start->cframe : read_word(w, start->cframe + layout->cframe_previous);
+	if (layout->frames != CPYTHON_CFRAMES)
 		walk->frame = read_word(w, walk->cframe + layout->cframe_frame);
+	else
+		walk->frame = has_frame ? read_word(w, start->frame + layout->frame_previous) :
+					  start->frame;
+}
+
+/*
+ * One try at the frames of one thread state; each state gets up to two. For the verifier: it checks
+ * a callback anew for each place and path that calls it, so the frames' loop is called from here
+ * alone.
+ */
+static long cpython_try_state(__u32 attempt, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	struct interp_walker *w = &scratch->walker;
+	struct cpython_walk *walk = &w->cpython;
+
+	walk->is_sound = !walk->frame && walk->is_retry;
+	walk->mark = walk->steps = 0;
+	if (!walk->is_sound)
+		bpf_loop(2 * settings.max_depth / CPYTHON_FRAMES_PER_ROUND + 2, cpython_walk_round,
+			 &scratch, 0);
+
+	if (!walk->is_retry && walk->start.cframe &&
+	    (!walk->is_sound || cpython_is_half_entered(scratch))) {
+		cpython_skip_call(scratch);
+		walk->is_retry = true;
+		return 0;
 	}
-	return !walk->frame || cpython_walk_frames(scratch);
+	if (!walk->is_sound || w->depth > settings.max_depth ||
+	    ++walk->nr_states == CPYTHON_MAX_STATES || !cpython_next_state(w))
+		return 1;
+	cpython_note_start(scratch);
+	return 0;
 }
 
 static __always_inline bool walk_cpython(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 
-	if (!cpython_only_state(w) && !cpython_next_state(w))
+	if (!cpython_first_state(w))
 		return false;
-	for (int i = 0; i < CPYTHON_MAX_STATES; i++) {
-		if (!cpython_walk_state(scratch))
-			return false;
-		if (w->depth > settings.max_depth || !cpython_next_state(w))
-			break;
-	}
-	return true;
+	cpython_note_start(scratch);
+	bpf_loop(2 * CPYTHON_MAX_STATES, cpython_try_state, &scratch, 0);
+	return w->cpython.is_sound;
 }

@@ -71,8 +71,10 @@ static long cpython_search_threads(__u32 step, struct interp_walker **context)
  * Moves on to the thread's state in the next interpreter that has one. They are listed from the
  * newest to the main one, which is the order in which a stack has them.
  */
-static __always_inline bool cpython_next_state(struct interp_walker *w)
+__noinline int cpython_next_state(struct interp_walker *w)
 {
+	if (!w)
+		return false;
 	w->cpython.has_thread = false;
 	w->cpython.thread = 0;
 	if (w->cpython.interpreter)
@@ -96,4 +98,9 @@ static __always_inline bool cpython_only_state(struct interp_walker *w)
 		return false;
 	w->cpython.interpreter = 0;
 	return true;
+}
+
+__noinline int cpython_first_state(struct interp_walker *w)
+{
+	return w && (cpython_only_state(w) || cpython_next_state(w));
 }

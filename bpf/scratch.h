@@ -94,6 +94,15 @@ struct interp_walker {
 			__u64 file_hash;
 			__u64 position;
 			__u64 entry;
+			struct cpython_start {
+				__u64 cframe;
+				__u64 frame;
+				__u64 nr_words;
+				__u32 nr_items;
+				__u32 depth;
+			} start; /* of the thread state in hand */
+			__u32 nr_states;
+			bool is_retry;
 			bool has_thread;
 			bool is_sound;
 		} cpython;

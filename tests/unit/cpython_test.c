@@ -34,8 +34,6 @@ static FILE *ask_python(const char *python, const char *question, u32 *release)
 {
 	FILE *answers;
 
-	if (!python)
-		skip();
 	shell("'%s' -I tests/unit/cpython_test.py %s >$T/answers", python, question);
 	answers = fopen(scratch_path("answers"), "r");
 	assert_non_null(answers);
@@ -336,11 +334,10 @@ static void garbage_debug_offsets(void **state)
 
 int main(void)
 {
+	char *python = getenv("PYTHON") ?: "/usr/bin/python3";
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_prestate(lines_are_pythons_own, "/usr/bin/python3"),
-		cmocka_unit_test_prestate(qualified_names_are_pythons_own, "/usr/bin/python3"),
-		cmocka_unit_test_prestate(lines_are_pythons_own, getenv("PYTHON")),
-		cmocka_unit_test_prestate(qualified_names_are_pythons_own, getenv("PYTHON")),
+		cmocka_unit_test_prestate(lines_are_pythons_own, python),
+		cmocka_unit_test_prestate(qualified_names_are_pythons_own, python),
 		cmocka_unit_test(frame_that_has_not_started),
 		cmocka_unit_test(table_that_was_cut),
 		cmocka_unit_test(garbage_tables),
