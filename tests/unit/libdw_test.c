@@ -111,7 +111,7 @@ static u64 evaluate(const struct point *p, const Dwarf_Op *ops, size_t count)
 }
 
 /* How libdw finds the caller's value of a register. */
-struct location {
+struct their_place {
 	enum {
 		UNDEFINED,
 		UNCHANGED,
@@ -122,7 +122,7 @@ struct location {
 	size_t count;
 };
 
-static void locate(const struct point *p, int number, struct location *l)
+static void find_their_place(const struct point *p, int number, struct their_place *l)
 {
 	agree(p, !dwarf_frame_register(p->frame, number, l->buffer, &l->ops, &l->count));
 	if (!l->count)
@@ -131,7 +131,7 @@ static void locate(const struct point *p, int number, struct location *l)
 		l->kind = l->ops == l->buffer ? PLAIN : EXPRESSION;
 }
 
-static u64 their_value(const struct point *p, int number, const struct location *l)
+static u64 their_value(const struct point *p, int number, const struct their_place *l)
 {
 	if (!l->count)
 		return register_value(p, number);
@@ -173,9 +173,9 @@ static u64 our_cfa(const struct unwind_rule *rule, u64 pc)
 /* Some registers that have no rule are undefined to libdw, such as rbx, so that may be SAME. */
 static void compare_register(const struct point *p, int number, struct unwind_save save, u8 home)
 {
-	struct location l;
+	struct their_place l;
 
-	locate(p, number, &l);
+	find_their_place(p, number, &l);
 	if (save.where == UNWIND_LOST)
 		agree(p, l.kind == UNDEFINED || l.kind == EXPRESSION ||
 				 (l.kind == PLAIN && l.ops[0].atom == DW_OP_regx &&
@@ -186,11 +186,11 @@ static void compare_register(const struct point *p, int number, struct unwind_sa
 
 static void compare_rule(struct point *p, const struct unwind_rule *rule)
 {
-	struct location ra, sp;
+	struct their_place ra, sp;
 	Dwarf_Op *ops;
 	size_t count;
 
-	locate(p, p->ra_column, &ra);
+	find_their_place(p, p->ra_column, &ra);
 	if (arch_reg_from_dwarf(p->ra_column) == UNWIND_NO_REG || rule->kind == UNWIND_OUTERMOST)
 		agree(p, (rule->kind == UNWIND_OUTERMOST) == (ra.kind == UNDEFINED));
 	if (rule->kind == UNWIND_OUTERMOST || rule->kind == UNWIND_UNSUPPORTED)
@@ -198,7 +198,7 @@ static void compare_rule(struct point *p, const struct unwind_rule *rule)
 	agree(p, !dwarf_frame_cfa(p->frame, &ops, &count));
 	p->cfa = evaluate(p, ops, count);
 	agree(p, our_cfa(rule, p->pc) == p->cfa);
-	locate(p, ARCH_REG_SP, &sp);
+	find_their_place(p, ARCH_REG_SP, &sp);
 	agree(p, !sp.count || their_value(p, ARCH_REG_SP, &sp) == p->cfa);
 	agree(p, rule->save[UNWIND_RA].where != UNWIND_LOST);
 	compare_register(p, p->ra_column, rule->save[UNWIND_RA], ARCH_REG_LR);
