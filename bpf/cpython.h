@@ -51,6 +51,8 @@ static __always_inline bool cpython_leave_call(struct interp_walker *w)
 
 	if (!walk->cframe)
 		return true;
+	if (!cpython_cframe_is_a_call(walk))
+		return false;
 	walk->cframe = read_word(w, walk->cframe + layout->cframe_previous);
 	return walk->cframe && (layout->frames == CPYTHON_CFRAMES ||
 				read_word(w, walk->cframe + layout->cframe_frame) == walk->frame);
@@ -203,7 +205,7 @@ static __always_inline bool cpython_is_half_entered(struct scratch *scratch)
 
 	return layout->frames == CPYTHON_CFRAMES && !w->cpython.frame &&
 	       sampled_user_pc(scratch) - (w->bias + layout->eval_function) < MAX_EVAL_PROLOGUE &&
-	       read_word(w, w->cpython.cframe + layout->cframe_previous);
+	       cpython_cframe_is_a_call(&w->cpython);
 }
 
 /*

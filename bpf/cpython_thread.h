@@ -9,11 +9,19 @@
 /* A thread's ID is pthread_self(), which is at the thread pointer or this far below at most. */
 #define MAX_PTHREAD_SIZE 4096
 
+#define MAX_THREAD_STATE_SIZE 512 /* in the releases that have cframes */
+
 /*
  * By the remainder of a thread's ID, where its state in the main interpreter was last found. It is
  * checked at each use.
  */
 static __u64 cpython_threads[4096];
+
+/* The first cframe of all is part of the thread state, and 3.10 leaves its link unset. */
+static __always_inline bool cpython_cframe_is_a_call(const struct cpython_walk *walk)
+{
+	return walk->cframe && walk->cframe - walk->state >= MAX_THREAD_STATE_SIZE;
+}
 
 /*
  * Whether @thread is the sampled thread's state and is in a call, in which case this sets the first
@@ -32,11 +40,11 @@ __noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
 	    w->thread_pointer - field(__u64, w->object, layout->thread_id) > MAX_PTHREAD_SIZE)
 		return false;
 
+	walk->state = thread;
 	walk->cframe = layout->thread_cframe ? field(__u64, w->object, layout->thread_cframe) : 0;
 	walk->frame = layout->thread_frame ? field(__u64, w->object, layout->thread_frame) :
 					     read_word(w, walk->cframe + layout->cframe_frame);
-	return walk->frame ||
-	       (walk->cframe && read_word(w, walk->cframe + layout->cframe_previous));
+	return walk->frame || cpython_cframe_is_a_call(walk);
 }
 
 static __always_inline __u64 *cpython_thread_slot(struct interp_walker *w)

@@ -82,7 +82,8 @@ struct interp_walker {
 	union {
 		struct cpython_walk {
 			__u64 interpreter;
-			__u64 thread;
+			__u64 thread; /* the next to look at */
+			__u64 state;  /* the sampled thread's */
 			__u64 cframe;
 			__u64 frame;
 			__u64 last_frame;

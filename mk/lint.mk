@@ -32,3 +32,4 @@ tidy/%.c: %.c
 
 tidy/tests/runtimes/layout_headers.c: TIDY_FLAGS = \
 	-isystem $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+tidy/tests/programs/twin.c: TIDY_FLAGS = $(TWIN_a)

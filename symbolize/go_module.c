@@ -230,5 +230,5 @@ bool go_module_read(struct elf_file *file, struct go_module *module)
 void go_module_deinit(struct go_module *module)
 {
 	free(module->data);
-	*module = (struct go_module){};
+	memset(module, 0, sizeof(*module));
 }

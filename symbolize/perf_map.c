@@ -27,19 +27,19 @@ struct entry {
 };
 
 struct perf_map {
-	int dir_fd;
 	char *name;
-	uid_t owner;
 	u64 not_before;
-	bool warned;
-	bool changed;
+	int dir_fd;
+	uid_t owner;
 
 	struct stat seen; /* at the last update */
 	u64 offset;	  /* how much has been read */
 	u64 fingerprint;  /* of that much */
-	char line[PERF_MAP_MAX_LINE + 1];
 	size_t line_length;
+	char line[PERF_MAP_MAX_LINE + 1];
 	bool skip_line; /* its start was not read */
+	bool warned;
+	bool changed;
 
 	VEC(struct entry) entries;
 	VEC(size_t) runs; /* the first entry of each */

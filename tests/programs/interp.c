@@ -253,8 +253,9 @@ static FRAME void run_limit(void)
 	for (int i = 1; i < BPFPROF_MAX_EVAL; i++)
 		if (bpfprof_register_eval(&others[i]))
 			errx(1, "function %d was refused", i);
-	if (bpfprof_register_eval((void *)eval) || bpfprof_register_eval((void *)eval))
-		errx(1, "the last function, or its repeat, was refused");
+	for (int i = 0; i < 2; i++)
+		if (bpfprof_register_eval((void *)eval))
+			errx(1, "the last function, or its repeat, was refused");
 	if (bpfprof_register_eval(others) != -1 || errno != ENOSPC)
 		errx(1, "one function too many was taken");
 	run_recursive();

@@ -171,6 +171,7 @@ static void a_guess_never_claims_an_entry_point_far_from_the_top(void **state)
 {
 	struct unwinder u = interrupted_at(0x10, AT(0), AT(64));
 
+	WORD(&u, 0) = 1; /* no back chain, and not the null that ends one */
 	u.state.initial_sp = AT(4000);
 	assert_int_equal(step(&u, NULL), WALK_NO_TABLE);
 	u.state.initial_sp = AT(32);

@@ -90,13 +90,13 @@ static void find_pointers(struct elf_file *file, struct cpython_layout *layout)
 static bool detect(struct elf_file *file, struct runtime *runtime)
 {
 	struct symbol_query symbols[NR_SYMBOLS] = {
-		[RUNTIME] = { "_PyRuntime" },
-		[EVAL_FUNCTION] = { "_PyEval_EvalFrameDefault" },
-		[CODE_TYPE] = { "PyCode_Type" },
-		[PY_VERSION] = { "Py_Version" },
-		[NEW_IN_3_9] = { "PyCMethod_New" },
-		[NEW_IN_3_10] = { "PyIter_Send" },
-		[NEW_IN_3_11] = { "PyType_GetQualName" },
+		[RUNTIME] = { .name = "_PyRuntime" },
+		[EVAL_FUNCTION] = { .name = "_PyEval_EvalFrameDefault" },
+		[CODE_TYPE] = { .name = "PyCode_Type" },
+		[PY_VERSION] = { .name = "Py_Version" },
+		[NEW_IN_3_9] = { .name = "PyCMethod_New" },
+		[NEW_IN_3_10] = { .name = "PyIter_Send" },
+		[NEW_IN_3_11] = { .name = "PyType_GetQualName" },
 	};
 	struct cpython_layout *layout = &runtime->layout.cpython;
 	struct elf_section section;
