@@ -193,10 +193,9 @@ static long registered_walk_call(__u32 step, struct scratch **context)
 static __always_inline __u64 registered_live_stack(void)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct unwind_regs regs;
+	__u64 sp = arch_stack_pointer((const struct pt_regs *)bpf_task_pt_regs(task));
 
-	arch_copy_regs(&regs, (const struct pt_regs *)bpf_task_pt_regs(task));
-	return regs.r[ARCH_REG_SP] - task->sas_ss_sp < task->sas_ss_size ? 0 : regs.r[ARCH_REG_SP];
+	return sp - task->sas_ss_sp < task->sas_ss_size ? 0 : sp;
 }
 
 static __always_inline bool walk_registered(struct scratch *scratch)

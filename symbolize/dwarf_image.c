@@ -34,7 +34,7 @@ static bool find_section(struct elf_file *file, enum dwarf_section which, enum d
 
 	if (which == DWARF_LINE && parts != DWARF_WITH_LINES)
 		return false;
-	snprintf(name, sizeof(name), "%s%s", section_names[which],
+	snprintf(name, sizeof(name), "%.*s%s", NAME_SIZE, section_names[which],
 		 parts == DWARF_SPLIT ? ".dwo" : "");
 	return elf_section_by_name(file, name, section);
 }

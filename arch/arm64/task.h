@@ -26,6 +26,11 @@ static inline bool arch_user_mode(const struct pt_regs *regs)
 	return !(regs->pstate & PSR_MODE_MASK);
 }
 
+static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
+{
+	return regs->sp;
+}
+
 static inline bool arch_is_compat(const struct pt_regs *regs)
 {
 	return regs->pstate & PSR_MODE32_BIT;

@@ -28,6 +28,11 @@ static inline bool arch_user_mode(const struct pt_regs *regs)
 	return regs->msr & MSR_PR;
 }
 
+static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
+{
+	return regs->gpr[ARCH_REG_SP];
+}
+
 static inline bool arch_is_compat(const struct pt_regs *regs)
 {
 	return !(regs->msr & MSR_SF);

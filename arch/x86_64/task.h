@@ -20,6 +20,11 @@ static inline bool arch_user_mode(const struct pt_regs *regs)
 	return (long)regs->ip >= 0;
 }
 
+static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
+{
+	return regs->sp;
+}
+
 static inline bool arch_is_compat(const struct pt_regs *regs)
 {
 	return (__u16)regs->cs == USER32_CS;
