@@ -25,7 +25,8 @@ $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
 
 # The unwind step and the table compiler are plain C, so the other architectures' are tested on the
 # host too: the step over made-up stacks, and the tables against libdw on that port's libraries.
-FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
+# Only Debian's mirrors carry every port beside the host's.
+FOREIGN_ARCHES := $(if $(shell grep -sx ID=debian /etc/os-release),$(filter-out $(ARCH),$(ARCHES)))
 FOREIGN_TESTS := $(foreach arch,$(FOREIGN_ARCHES),$(PORTABLE_TESTS:$(O)/%=$(O)/frames-$(arch)/%))
 
 .PHONY: foreign-tests $(FOREIGN_ARCHES:%=foreign-tests-%)
