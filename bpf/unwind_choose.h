@@ -119,20 +119,33 @@ UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
  * Only a back chain keeps the return address in the caller's frame. Elsewhere a table that puts it
  * there has left out what the PLT pushed, as that of glibc's lazy resolver does on arm64.
  */
-UNWIND_INLINE void add_plt_push(struct unwind_rule *rule)
+UNWIND_INLINE bool omits_plt_push(const struct unwind_rule *rule)
 {
-	struct unwind_save *ra = &rule->save[UNWIND_RA];
+	return !ARCH_HAS_BACK_CHAIN && rule->kind == UNWIND_CFA &&
+	       rule->save[UNWIND_FP].where == UNWIND_SAME &&
+	       rule->save[UNWIND_RA].where == UNWIND_AT_CFA && rule->save[UNWIND_RA].offset == 8;
+}
 
-	if (ARCH_HAS_BACK_CHAIN || rule->kind != UNWIND_CFA || ra->where != UNWIND_AT_CFA ||
-	    ra->offset != 8 || rule->save[UNWIND_FP].where != UNWIND_SAME)
+/* That table says so only from the second instruction on. */
+UNWIND_INLINE void look_past_landing_pad(struct unwinder *u, struct unwind_rule *rule)
+{
+	if (rule->kind != UNWIND_CFA || rule->cfa_reg != ARCH_REG_SP || rule->cfa_offset ||
+	    rule->save[UNWIND_RA].where != UNWIND_SAME ||
+	    rule->save[UNWIND_FP].where != UNWIND_SAME)
 		return;
-	rule->cfa_offset += 16;
-	ra->offset -= 16;
+	if (!unwind_table_rule(u, u->state.regs.pc + ARCH_INSN_ALIGNMENT, rule) ||
+	    !omits_plt_push(rule))
+		*rule = ARCH_RULE_NO_FRAME;
 }
 
 UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
 {
-	add_plt_push(rule);
+	if (ARCH_REG_LR != UNWIND_NO_REG && !ARCH_HAS_BACK_CHAIN && u->state.interrupted)
+		look_past_landing_pad(u, rule);
+	if (omits_plt_push(rule)) {
+		rule->cfa_offset += 16;
+		rule->save[UNWIND_RA].offset -= 16;
+	}
 	if (!u->state.interrupted) {
 		if (ARCH_COROUTINE_RETURN &&
 		    unwind_read_code(u, u->state.regs.pc) == ARCH_COROUTINE_RETURN)

@@ -95,7 +95,7 @@ split_off_part_of_the_eval_function() {
 	part=";($EVAL\\.cold[^;]*|[^;]+\\+(${start:-none}))(;|\$)"
 	if [[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON"; then
 		expect_line doctor 'split-off part \(detected\)'
-		record_target 300 -p "$target" --frames native
+		record_target 300 -F $((5 * RATE)) -p "$target" --frames native
 		expect_some "$part"
 	fi
 	record_target 300 -p "$target" --frames all

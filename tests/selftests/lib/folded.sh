@@ -42,7 +42,7 @@ expect_share() {
 # Emulation makes those many times longer, so there, whole stacks from before or after the work are
 # not counted, as long as they are under a third.
 expect_nearly_all() {
-	local -x IDLE='^[^;]+((;[^;]+_\[k\])+$|;ld[^;]*\+0x|;_start;_dl_|;(_start;)?__libc_start_main(;|$))'
+	local -x IDLE='^[^;]+((;[^;]+_\[k\])+$|;ld[^;]*\+0x|;_start(;|$)|(;[^;]+\+0x[0-9a-f]+)?;__libc_start_main(;|$))'
 
 	if [[ ${IN_GUEST:-} == 1 ]]; then
 		expect_share 67 100 "$1"
