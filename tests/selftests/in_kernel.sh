@@ -10,6 +10,7 @@ walked_in_the_kernel() {
 	profile -v -- "$2" 1000 "${@:3}"
 	expect_between 'the number of cold samples' "$(reported 'by the cold path')" 1 $(($(samples) / 2))
 	count_repeats
+	drop_waiting_for_the_signal
 	expect_nearly_all "$MAIN;$1"
 }
 

@@ -17,6 +17,7 @@ chain_with_static_musl() {
 
 signal_handler() {
 	profile handler 400 "$1"
+	drop_waiting_for_the_signal
 	# The kernel's trampoline may show as a frame.
 	expect_nearly_all "$MAIN;outer;inner;interrupted;([^;]+;)?handler;$SPIN"
 	expect_none "$TRUNCATED;.*;handler;spin"

@@ -74,6 +74,11 @@ drop_stacks() {
 	rewrite_profile "$1" '!matches'
 }
 
+# The handler program spins until its timer's signal comes, which a busy emulator can delay.
+drop_waiting_for_the_signal() {
+	drop_stacks ';inner;interrupted(;[^;]+_\[k\])*$'
+}
+
 # Samples inside exec and exit have no user stack.
 keep_user_stacks() {
 	drop_stacks '^[^;]+(;[^;]+_\[k\])*$'
