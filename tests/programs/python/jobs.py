@@ -138,6 +138,34 @@ def deep(ms):
     descend(500, ms)
 
 
+RARE_CODE = compile("""
+for _ in range(8):
+    note: int = +cell
+    first, *rest = [*(1, 2)]
+    total = [*rest, *rest], {**{1: 2}, **{3: 4}}, {*rest}, (*rest,), rest[::2], f"{first!s:>2}"
+    del note, first, total
+    try:
+        (one,) = rest + rest
+    except ValueError:
+        pass
+    try:
+        del missing
+    except NameError:
+        pass
+    try:
+        assert not rest
+    except AssertionError:
+        pass
+""" + """
+    match {"key": rest}:
+        case {"key": [value, *others], **more}:
+            pass
+    match cell:
+        case int(value):
+            pass
+""" * (sys.version_info >= (3, 10)), "rare.py", "exec")
+
+
 def rare_instructions(ms):
     """What a build's training runs seldom do, and so its compiler moves out of the way."""
     global victim
@@ -157,6 +185,8 @@ def rare_instructions(ms):
                 raise KeyError from None
             except KeyError:
                 pass
+            if number % 4 == 0:
+                exec(RARE_CODE, {"cell": cell})
 
 
 def define(name, callee):
