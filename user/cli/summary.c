@@ -101,10 +101,10 @@ static void say_losses(const struct record_stats *stats)
 		log_warning(
 			"the interpreted frames of %llu samples could not be read, and show as [eval]",
 			stats->samples.unread);
-	if (stats->sideband_lost)
+	if (stats->sideband_overflows)
 		log_warning(
-			"%llu records of mappings and processes were lost; some stacks may be truncated",
-			stats->sideband_lost);
+			"the buffer for records of mappings and processes filled up %llu times, and some were lost; stacks may be truncated",
+			stats->sideband_overflows);
 	if (stats->throttles)
 		log_warning(
 			"the kernel paused sampling %llu times, as it went over kernel.perf_event_max_sample_rate; lower the rate",

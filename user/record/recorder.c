@@ -113,7 +113,7 @@ struct record_stats recorder_stats(const struct recorder *recorder)
 	};
 
 	if (!recorder->intake.running) {
-		stats.sideband_lost = recorder->intake.sideband.records_lost;
+		stats.sideband_overflows = recorder->intake.sideband.overflows;
 		stats.throttles = recorder->intake.sideband.throttles;
 	}
 	return stats;

@@ -21,7 +21,7 @@ struct record_stats {
 	u64 lost;
 	u64 duration;
 	/* These two are known once the run has stopped. */
-	u64 sideband_lost;
+	u64 sideband_overflows;
 	u64 throttles;
 };
 

@@ -31,10 +31,6 @@ union record {
 	} task;
 	struct {
 		struct perf_event_header header;
-		u64 id, count;
-	} lost;
-	struct {
-		struct perf_event_header header;
 		u64 address;
 		u32 size;
 		u16 type, flags;
@@ -97,9 +93,6 @@ static bool read_record(struct sideband *sideband, const union record *record,
 			kernel_code_add(&sideband->program->new_code, event->time,
 					record->ksymbol.address, record->ksymbol.size,
 					record->ksymbol.name);
-		return false;
-	case PERF_RECORD_LOST:
-		sideband->records_lost += record->lost.count;
 		return false;
 	case PERF_RECORD_THROTTLE:
 		sideband->throttles++;
@@ -184,10 +177,12 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 	 * the samples in between. So a ring that got too full for a record counts as having lost
 	 * one.
 	 */
-	if (__atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST) > tight)
-		vec_push(events, (struct process_event){ .time = gap_start ?: time,
-							 .type = PROCESS_GAP,
-							 .gap_end = now_ns() });
+	if (__atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST) <= tight)
+		return;
+	sideband->overflows++;
+	vec_push(events, (struct process_event){ .time = gap_start ?: time,
+						 .type = PROCESS_GAP,
+						 .gap_end = now_ns() });
 }
 
 void sideband_read(struct sideband *sideband, struct cpus *cpus, event_list *events)

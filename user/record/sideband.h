@@ -12,8 +12,8 @@ struct sideband {
 	struct runtime_map *runtimes;
 	bool follow_children;
 	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
-	u64 records_lost;
-	u64 throttles; /* times that the kernel paused sampling on a CPU */
+	u64 overflows;	       /* times that a ring was too full for another record */
+	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
 };
 
 /* Empties the rings into @events, which is in no order afterwards. Files are opened on the way. */
