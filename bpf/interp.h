@@ -87,10 +87,11 @@ static __always_inline bool set_code(struct interp_walker *w, __u64 hash, __u32 
 /* Where the next part goes. There is room for MAX_CODE_PART bytes. */
 static __always_inline void *note_end(struct interp_walker *w)
 {
-	__u64 used = w->note.sizes[CODE_NAME] + w->note.sizes[CODE_FILE];
+	__u64 used =
+		w->note.sizes[CODE_NAME] + w->note.sizes[CODE_FILE] + w->note.sizes[CODE_SCOPE];
 
 	opaque(used);
-	return &w->note_bytes[used > 2 * MAX_CODE_TEXT ? 0 : used];
+	return &w->note_bytes[used > MAX_CODE_TEXTS ? 0 : used];
 }
 
 /* Text that is too long is cut, and a table that is too long is left out. */
@@ -114,7 +115,7 @@ __noinline int add_note_part(struct interp_walker *w, __u32 part, __u64 address,
 static __always_inline bool send_note(struct interp_walker *w)
 {
 	__u64 size = (__u64)w->note.sizes[CODE_NAME] + w->note.sizes[CODE_FILE] +
-		     w->note.sizes[CODE_LINES] + sizeof(__u64);
+		     w->note.sizes[CODE_SCOPE] + w->note.sizes[CODE_LINES] + sizeof(__u64);
 
 	opaque(size);
 	if (size > sizeof(w->note_bytes) ||

@@ -6,7 +6,9 @@
 #pragma once
 
 #include "bpf/cpython.h"
+#include "bpf/pypy.h"
 #include "bpf/registered.h"
+#include "bpf/ruby.h"
 
 static long walk_runtime(__u32 index, struct scratch **context)
 {
@@ -28,6 +30,10 @@ static long walk_runtime(__u32 index, struct scratch **context)
 		sound = walk_cpython(scratch);
 	else if (instance->kind == RUNTIME_REGISTERED)
 		sound = walk_registered(scratch);
+	else if (instance->kind == RUNTIME_RUBY)
+		sound = walk_ruby(scratch);
+	else if (instance->kind == RUNTIME_PYPY)
+		sound = walk_pypy(scratch);
 	if (!sound)
 		add_item(scratch, ITEM_FAILED, 0, 0);
 	return 0;

@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include "bpf/cpython_state.h"
+#include "bpf/ruby_state.h"
 #include "bpf/shared.h"
 #include "frame.h"
 
@@ -80,33 +82,9 @@ struct interp_walker {
 	__u64 word;
 	__u64 code_id; /* of the frame in hand */
 	union {
-		struct cpython_walk {
-			__u64 interpreter;
-			__u64 thread; /* the next to look at */
-			__u64 state;  /* the sampled thread's */
-			__u64 cframe;
-			__u64 frame;
-			__u64 last_frame;
-			__u64 mark; /* a frame that has been passed, to notice a circle by */
-			__u64 steps;
-			__u64 code;
-			__u64 copies;
-			__u64 file; /* the string that @file_hash is of */
-			__u64 file_hash;
-			__u64 position;
-			__u64 entry;
-			struct cpython_start {
-				__u64 cframe;
-				__u64 frame;
-				__u64 nr_words;
-				__u32 nr_items;
-				__u32 depth;
-			} start; /* of the thread state in hand */
-			__u32 nr_states;
-			bool is_retry;
-			bool has_thread;
-			bool is_sound;
-		} cpython;
+		struct cpython_walk cpython;
+		struct pypy_walk pypy;
+		struct ruby_walk ruby;
 		struct registered_walk {
 			struct registered_process process;
 			struct registered_thread thread; /* its depth counts the calls to come */
@@ -138,8 +116,9 @@ struct interp_walker {
 		__u64 first_seen;
 		__u64 trusted_until;
 	} steady[1 << STEADY_CODE_BITS];
+	struct ruby_cache ruby_cache;
 	struct code_note note;
-	__u8 note_bytes[2 * MAX_CODE_TEXT + MAX_CODE_PART + sizeof(__u64)];
+	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
 };
 
 struct scratch {

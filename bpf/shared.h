@@ -79,6 +79,13 @@ struct image_id {
 	__u64 initial_sp;
 };
 
+/* The compiler whose frames a process's code without a file is known to have. */
+enum jit_frames {
+	JIT_FRAMES_NONE,
+	JIT_FRAMES_YJIT,
+	JIT_FRAMES_PYPY,
+};
+
 /* The value of the processes map. Without one for its image, a sample takes the cold path. */
 struct process_code {
 	struct image_id image;
@@ -200,6 +207,7 @@ struct code_note {
 	struct record_header header;
 	__u64 id; /* a hash of all that it says */
 	__u32 first_line;
+	__u32 flags; /* the runtime's own */
 	__u32 sizes[NR_CODE_PARTS];
 	/* Of a character: 1 for Latin-1, 2 or 4 for wider code points, 0 for UTF-8. */
 	__u8 widths[NR_CODE_PARTS];

@@ -3,18 +3,24 @@
 #pragma once
 
 #include "bpf/shared_cpython.h"
+#include "bpf/shared_pypy.h"
 #include "bpf/shared_registered.h"
+#include "bpf/shared_ruby.h"
 
 enum runtime_kind {
 	RUNTIME_NONE,
 	RUNTIME_CPYTHON,
 	RUNTIME_REGISTERED, /* by bpfprof.h */
+	RUNTIME_RUBY,
+	RUNTIME_PYPY,
 };
 
 /* The same for every process that maps a file. Addresses in it are the file's own. */
 union runtime_layout {
 	struct cpython_layout cpython;
 	struct registered_layout registered;
+	struct ruby_layout ruby;
+	struct pypy_layout pypy;
 };
 
 #define MAX_RUNTIME_LAYOUTS 256
@@ -38,8 +44,11 @@ struct process_runtimes {
  */
 enum interp_item_type {
 	ITEM_RUNTIME, /* value: its bias; detail: its kind */
-	ITEM_FRAME, /* value: the ID of a code note; detail: a position that the runtime can decode
-		     */
+	/* value: the ID of a code note; detail: a position that the runtime can decode */
+	ITEM_FRAME,
+	ITEM_CALLEE, /* value: the native function that the frame before this one stands for */
+	ITEM_GC,     /* a frame that stands for the garbage collector */
+	ITEM_FIBER,  /* value: the address of the fiber whose frames these are */
 	/*
 	 * The frames since the last of these belong to one native frame. value: an address in that
 	 * frame, or 0, with its low bit set for struct splice_group's is_local; detail: the low
@@ -61,9 +70,11 @@ struct interp_item {
 enum code_part {
 	CODE_NAME,
 	CODE_FILE,
+	CODE_SCOPE, /* what the function belongs to, if its name does not say */
 	CODE_LINES, /* a table from positions to lines, if lines were asked for */
 	NR_CODE_PARTS,
 };
 
 #define MAX_CODE_PART (32 << 10)
 #define MAX_CODE_TEXT 4096 /* bytes of a name or a path */
+#define MAX_CODE_TEXTS (CODE_LINES * MAX_CODE_TEXT)

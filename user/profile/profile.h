@@ -20,6 +20,7 @@ enum frame_kind {
 	FRAME_EVAL, /* stands for an eval function's interpreted frames, which could not be read */
 	FRAME_KERNEL,
 	FRAME_TRUNCATED, /* stands for the callers that are missing */
+	FRAME_GC,	 /* stands for the garbage collector */
 	NR_FRAME_KINDS,
 };
 

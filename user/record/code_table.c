@@ -20,6 +20,7 @@ static void free_entry(struct code_entry *entry)
 {
 	free(entry->code.name);
 	free(entry->code.file);
+	free(entry->code.scope);
 	free(entry->code.lines);
 	u64map_deinit(&entry->frames);
 	free(entry);
@@ -58,6 +59,7 @@ static char *decode_text(const u8 *bytes, size_t size, size_t width)
 void code_table_add(struct code_table *table, const struct code_note *note)
 {
 	const u8 *name = (const u8 *)(note + 1), *file = name + note->sizes[CODE_NAME];
+	const u8 *scope = file + note->sizes[CODE_FILE], *lines = scope + note->sizes[CODE_SCOPE];
 	struct code_entry *entry;
 
 	if (u64map_get(&table->current, note->id))
@@ -69,14 +71,15 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 		table->current = (struct u64map){};
 		table->current_size = 0;
 	}
-	table->current_size += ENTRY_OVERHEAD + note->sizes[CODE_NAME] + note->sizes[CODE_FILE] +
-			       note->sizes[CODE_LINES];
+	table->current_size += ENTRY_OVERHEAD + (lines - name) + note->sizes[CODE_LINES];
 	entry = xcalloc(1, sizeof(*entry));
 	entry->code = (struct code){
 		.name = decode_text(name, note->sizes[CODE_NAME], note->widths[CODE_NAME]),
 		.file = decode_text(file, note->sizes[CODE_FILE], note->widths[CODE_FILE]),
+		.scope = decode_text(scope, note->sizes[CODE_SCOPE], note->widths[CODE_SCOPE]),
 		.first_line = note->first_line,
-		.lines = xmemdup(file + note->sizes[CODE_FILE], note->sizes[CODE_LINES]),
+		.flags = note->flags,
+		.lines = xmemdup(lines, note->sizes[CODE_LINES]),
 		.lines_size = note->sizes[CODE_LINES],
 	};
 	entry->code.short_file = entry->code.file;

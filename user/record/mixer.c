@@ -2,6 +2,8 @@
 #include "record/mixer.h"
 
 #include "base/log.h"
+#include "symbolize/binary.h"
+#include "symbolize/unwind_table.h"
 
 /* One runtime's items in a sample, without the first. */
 struct items {
@@ -84,19 +86,29 @@ static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
 	for (const struct interp_item *item = items.start; item < items.end; item++) {
 		struct placed_frame placed = { .order = mixer->placed.count };
 
-		if (item->type == ITEM_ENTRY && is_open)
+		if (item->type == ITEM_FIBER)
+			mixer->fiber = item->value;
+		if (item->type == ITEM_CALLEE && is_open && mixer->placed.count)
+			vec_last(&mixer->placed)->callee = item->value;
+		if (item->type == ITEM_ENTRY && is_open) {
 			*vec_last(&mixer->groups) =
 				(struct splice_group){ .anchor = item->value & ~1ULL,
 						       .return_address = item->detail,
 						       .is_local = item->value & 1 };
-		if (item->type == ITEM_FRAME && !is_open)
-			vec_push(&mixer->groups, (struct splice_group){});
-		is_open = item->type == ITEM_FRAME;
-		if (!is_open)
+			is_open = false;
+		}
+		if (item->type != ITEM_FRAME && item->type != ITEM_GC)
 			continue;
+		if (!is_open)
+			vec_push(&mixer->groups,
+				 (struct splice_group){ .is_outside =
+								!ends_with(items, ITEM_TOO_DEEP) });
+		is_open = true;
 
 		placed.at = mixer->groups.count - 1;
-		placed.frame = code_table_frame(&mixer->codes, runtime, process, item);
+		placed.frame = item->type == ITEM_GC ?
+				       mixer->naming->gc_frame :
+				       code_table_frame(&mixer->codes, runtime, process, item);
 		if (placed.frame == UNKNOWN_CODE)
 			return false;
 		if (placed.frame != NO_FRAME)
@@ -135,6 +147,52 @@ static void cut_at_last_group(struct mixer *mixer, struct walk *walk)
 	walk->end = WALK_DEPTH;
 }
 
+/* The outermost of the native frames in [@low, @high) that is of the function at @address. */
+static size_t find_callee(const struct process *process, const struct walk *walk, u64 address,
+			  size_t low, size_t high)
+{
+	const struct mapping *mapping = mapping_at(&process->mappings, address);
+	const struct unwind_table *table;
+	u64 in_file, start, end;
+
+	if (!mapping || !mapping_file_address(mapping, address, &in_file))
+		return SPLICE_NOWHERE;
+	table = binary_unwind_table(mapping->file->binary);
+	if (!table || !unwind_table_function_at(table, in_file, &start, &end))
+		return SPLICE_NOWHERE;
+	while (high-- > low)
+		if (walk->frames.items[high].pc - address < end - in_file)
+			return high;
+	return SPLICE_NOWHERE;
+}
+
+/*
+ * A frame that stands for a native function moves up to just below that function's own, and takes
+ * the frames above it along. One whose function has left by a tail call stays where it is.
+ */
+static void move_to_callees(struct mixer *mixer, const struct process *process,
+			    const struct walk *walk, size_t first)
+{
+	size_t limit = walk->frames.count, unsearched = limit;
+
+	for (size_t i = mixer->placed.count; i-- > first;) {
+		struct placed_frame *placed = &mixer->placed.items[i];
+		size_t low, at;
+
+		placed->at = limit = min(limit, (size_t)placed->at);
+		if (!placed->callee)
+			continue;
+		unsearched = min(unsearched, limit);
+		for (low = unsearched; low && mixer->splice_frames.items[low - 1].eval != EVAL;)
+			low--;
+		at = find_callee(process, walk, placed->callee, low, unsearched);
+		if (at != SPLICE_NOWHERE) {
+			placed->at = limit = at + 1;
+			unsearched = at;
+		}
+	}
+}
+
 static void place_items(struct mixer *mixer, const struct runtime *runtime,
 			const struct process *process, struct items items, struct walk *walk)
 {
@@ -157,6 +215,7 @@ static void place_items(struct mixer *mixer, const struct runtime *runtime,
 			mixer->placed.items[kept++] = placed;
 	}
 	mixer->placed.count = kept;
+	move_to_callees(mixer, process, walk, first);
 	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
 	if (mixer->groups.count || runtime->anchoring != ANCHOR_NEAR)
 		mark_read(mixer, runtime->anchoring);
@@ -201,6 +260,7 @@ void mixer_place(struct mixer *mixer, struct process *process, const struct samp
 
 	mixer->natives.count = mixer->placed.count = 0;
 	mixer->has_eval = mixer->has_unread = false;
+	mixer->fiber = 0;
 	if (!process || !mixer->options->interpreters)
 		return;
 	registry = registry_of(process, &mixer->search);
@@ -270,6 +330,7 @@ u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const st
 		if (!native || !native->range) {
 			for (u32 j = 0; j < run.count; j++)
 				stack = profile_add_call(profile, stack, run.frames[j]);
+			stack = push_placed(mixer, stack, i, &left);
 			continue;
 		}
 		stack = push_as(profile, stack, run.frames[0], ROLE_EVAL);

@@ -20,6 +20,7 @@ struct placed_frame {
 	u32 at;
 	u32 order; /* leaf first */
 	u32 frame;
+	u64 callee; /* of its ITEM_CALLEE, or 0 */
 };
 
 struct mixer {
@@ -34,6 +35,7 @@ struct mixer {
 	/* The sample in hand. */
 	bool has_eval;
 	bool has_unread;
+	u64 fiber;			 /* of its ITEM_FIBER, or 0 */
 	VEC(struct mixed_frame) natives; /* empty if the process has no eval ranges */
 	VEC(struct placed_frame) placed;
 	VEC(struct splice_frame) splice_frames;

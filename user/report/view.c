@@ -5,7 +5,8 @@
 
 static bool is_interpreted(const struct frame *frame)
 {
-	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL;
+	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL ||
+	       frame->kind == FRAME_GC;
 }
 
 static bool shows(const struct view *view, const struct frame *frame)

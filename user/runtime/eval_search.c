@@ -31,15 +31,20 @@ static bool is_new_question(struct mapped_file *file, u64 question)
 	return file->binary;
 }
 
-static void add_function(struct mapped_file *file, u64 question, u64 address)
+static void add_parts(struct mapped_file *file, u64 question, u64 address, enum eval_kind kind)
 {
 	range_list parts = {};
 
 	find_function_parts(file->binary, address, &parts);
 	vec_for_each(part, &parts)
 		vec_push(&file->eval_parts,
-			 (struct eval_part){ question, parts.items->start, *part, EVAL });
+			 (struct eval_part){ question, parts.items->start, *part, kind });
 	vec_deinit(&parts);
+}
+
+static void add_function(struct mapped_file *file, u64 question, u64 address)
+{
+	add_parts(file, question, address, EVAL);
 }
 
 static void add_if_eval_part(const char *name, struct range range, void *context)
@@ -53,10 +58,19 @@ static void add_if_eval_part(const char *name, struct range range, void *context
 
 u64 search_own_eval(struct mapped_file *file)
 {
-	if (!file->runtime->eval_function || !is_new_question(file, QUESTION_OWN))
+	const struct runtime_type *type = file->runtime->type;
+	u64 function = file->runtime->eval_function, loop = 0;
+
+	if (!function || !is_new_question(file, QUESTION_OWN))
 		return QUESTION_OWN;
-	add_function(file, QUESTION_OWN, file->runtime->eval_function);
-	if (file->runtime->type->is_eval_part)
+	if (type->find_eval && !type->find_eval(file->binary, &function, &loop)) {
+		file->runtime->problem = "its eval function cannot be found";
+		return QUESTION_OWN;
+	}
+	add_function(file, QUESTION_OWN, function);
+	if (loop)
+		add_parts(file, QUESTION_OWN, loop, MAYBE_EVAL);
+	if (type->is_eval_part)
 		binary_for_each_symbol(file->binary, add_if_eval_part, file);
 	return QUESTION_OWN;
 }

@@ -5,6 +5,8 @@
 
 static const struct runtime_type *const types[] = {
 	&cpython_runtime,
+	&ruby_runtime,
+	&pypy_runtime,
 	&registered_runtime,
 };
 

@@ -9,6 +9,7 @@
 #include "runtime/splice.h"
 #include "symbolize/elf_file.h"
 
+struct binary;
 struct runtime;
 
 /* An interpreted function, as its code note describes it. */
@@ -16,7 +17,9 @@ struct code {
 	char *name; /* UTF-8, like @file */
 	char *file;
 	const char *short_file; /* an end of @file: from its package or load-path root */
+	char *scope;
 	u32 first_line;
+	u32 flags;
 	bool hidden; /* the runtime's own backtraces leave it out */
 	u8 *lines;
 	size_t lines_size;
@@ -35,6 +38,11 @@ struct runtime_type {
 
 	/* The rest may be NULL. */
 
+	/*
+	 * For a file that does not name its eval function: turns @function from the runtime's
+	 * eval_function into the real one, and gives the @loop that it calls to do its work, or 0.
+	 */
+	bool (*find_eval)(struct binary *binary, u64 *function, u64 *loop);
 	/* Reads from the process what BPF could not. False if the function stays unknown. */
 	bool (*fetch_code)(struct code *code, u32 pid);
 	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
@@ -59,7 +67,9 @@ struct runtime {
 	u32 release;	     /* for the module itself */
 	const char *problem; /* why its frames cannot be read, or NULL */
 	u64 eval_function;   /* its address in the file; 0 if the process lists its own */
+	u64 gc_functions[4]; /* likewise, those that collect garbage; or 0 */
 	enum anchoring anchoring;
+	enum jit_frames jit_frames;
 	union runtime_layout layout;
 
 	/* The rest is not for detect() to fill in. */
@@ -68,7 +78,7 @@ struct runtime {
 	bool warned; /* of @problem */
 };
 
-extern const struct runtime_type cpython_runtime, registered_runtime;
+extern const struct runtime_type cpython_runtime, ruby_runtime, pypy_runtime, registered_runtime;
 
 /* The runtime in the file, to be freed; or NULL. */
 struct runtime *runtime_detect(int fd);

@@ -130,6 +130,37 @@ static void splice_nearby(const struct stack *stack, struct splice_group *groups
 	}
 }
 
+static bool is_in_stack(const struct stack *stack, u64 address)
+{
+	for (size_t i = 0; i < stack->count; i++)
+		if (holds(stack, i, address))
+			return true;
+	return false;
+}
+
+/* While the runtime switches stacks, its frames are of the one and the native ones of the other. */
+static bool splice_from_root(const struct stack *stack, struct splice_group *groups, size_t count)
+{
+	size_t evals = count_evals(stack, EVAL), at = next_eval(stack, 0, EVAL), first = 0;
+
+	if (count && groups[count - 1].is_outside)
+		groups[--count].at = stack->count;
+	if (stack->complete) {
+		if (evals > count + 1 || count > evals + 1 ||
+		    (count && groups->anchor && !is_in_stack(stack, groups->anchor)))
+			return false;
+		if (evals > count)
+			at = next_eval(stack, at + 1, EVAL);
+		if (count > evals)
+			groups[first++].at = evals ? at : SPLICE_NOWHERE;
+	}
+	for (size_t i = first; i < count; i++) {
+		groups[i].at = at;
+		at = next_eval(stack, min(at + 1, stack->count), EVAL);
+	}
+	return true;
+}
+
 bool splice_groups(const struct splice_frame *frames, size_t nr_frames, bool complete,
 		   enum anchoring anchoring, struct splice_group *groups, size_t nr_groups)
 {
@@ -141,6 +172,8 @@ bool splice_groups(const struct splice_frame *frames, size_t nr_frames, bool com
 		return splice_in_order(&stack, groups, nr_groups);
 	if (anchoring == ANCHOR_EXACT)
 		return splice_exactly(&stack, groups, nr_groups);
+	if (anchoring == ANCHOR_STACK)
+		return splice_from_root(&stack, groups, nr_groups);
 	splice_nearby(&stack, groups, nr_groups);
 	return true;
 }

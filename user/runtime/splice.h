@@ -14,6 +14,11 @@ enum anchoring {
 	/* An address in the function that entered the frame, which may be any, and may have
 	 * returned. */
 	ANCHOR_NEAR,
+	/*
+	 * An address anywhere in the stack. There is one group for each eval frame, from the root
+	 * on, and a group is made before its eval frame and goes before it.
+	 */
+	ANCHOR_STACK,
 };
 
 enum eval_kind {
@@ -35,6 +40,7 @@ struct splice_group {
 	u64 anchor;
 	u32 return_address; /* the low half of that of the frame that @anchor was in, for
 			       ANCHOR_NEAR */
+	bool is_outside;    /* for ANCHOR_STACK: the last group may have no eval frame */
 	bool is_local; /* for ANCHOR_NEAR: it ended with that frame, even if that never said so */
 	/* The result: an eval frame's index; the number of frames, if it is beyond them; or
 	 * SPLICE_NOWHERE. */

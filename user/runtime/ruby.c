@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/runtime.h"
+#include "symbolize/elf_symbols.h"
+
+static bool detect(struct elf_file *file, struct runtime *runtime)
+{
+	struct symbol_query symbol = { .name = "ruby_run_node" };
+
+	elf_find_symbols(file, false, &symbol, 1);
+	runtime->problem = "its frames cannot be read";
+	runtime->jit_frames = JIT_FRAMES_YJIT;
+	return symbol.address;
+}
+
+const struct runtime_type ruby_runtime = {
+	.name = "ruby",
+	.kind = RUNTIME_RUBY,
+	.detect = detect,
+};
