@@ -35,6 +35,13 @@ need() {
 	done
 }
 
+# need_from_conda COMMAND: installs the package of that name, unless the command is on the PATH.
+need_from_conda() {
+	! command -v "$1" >/dev/null || return 0
+	"$HERE/../runtimes/install" "${CACHE:?run make bench}/$1" "$1"
+	PATH+=:$CACHE/$1/bin
+}
+
 # calc FORMAT EXPRESSION
 calc() {
 	awk "BEGIN { printf \"$1\", ($2) }"
@@ -142,6 +149,56 @@ compare_sample_time() {
 		ratios+=("$(calc %.4f "${took[$2]} / ${took[$3]}")")
 	done
 	row "$1" "$(spread "${ours[@]}")" "$(spread "${theirs[@]}")" "$(spread "${ratios[@]}")"
+}
+
+# The rest is for interpreters. The script sets ROUNDS; TARGET, the command of a deep_stack workload;
+# and CHAIN, a regular expression for its 30 frames.
+SAMPLE_MSEC=2000 SLOWDOWN_MSEC=500
+
+interpreted_sample() {
+	run_bpfprof -- "${TARGET[@]}" $SAMPLE_MSEC
+	require_stack "^[^;]*;(_start|__libc_start_main);.*$CHAIN"
+}
+
+sixty_frame_sample() {
+	run_baseline 60 "$PROGRAMS/deep-stack-fp" $SAMPLE_MSEC
+}
+
+# mixed_sample_table LABEL: opens the table, with a row for TARGET.
+mixed_sample_table() {
+	table "BPF time per mixed sample: median (range) of the rounds" \
+		Target "bpfprof, µs" "bpf_get_stack on 60 frames, µs" Ratio
+	compare_sample_time "$1" interpreted_sample sixty_frame_sample
+}
+
+# speed [PROFILER...]: prints the target's turns a second. The profile must have its whole stack.
+speed() {
+	rm -f "$WORK/folded"
+	# py-spy can fail at waiting for a command that it has already seen end.
+	"$@" "${TARGET[@]}" $SLOWDOWN_MSEC >"$WORK/log" 2>&1 || [[ ${1:-} == py-spy ]] || die "failed: $*"
+	(($# == 0)) || grep -q "$CHAIN" "$WORK/folded" || die "$1 did not see the target's stack"
+	sed -n 's/^turns //p' "$WORK/log" | grep . || die "the target did not finish under: $*"
+}
+
+# slowdown LABEL PROFILER...: prints a row. The runs with and without it take turns to go first.
+slowdown() {
+	local round alone profiled ratios=() samples=()
+
+	for ((round = 0; round < ROUNDS; round++)); do
+		((round % 2)) || alone=$(speed)
+		profiled=$(speed "${@:2}")
+		samples+=("$(awk '/[;#]frame_30 / { n += $NF } END { print n }' "$WORK/folded")")
+		((round % 2 == 0)) || alone=$(speed)
+		ratios+=("$(calc %.4f "$alone / $profiled")")
+	done
+	row "$1" "$(spread "${ratios[@]}")" "$(median "${samples[@]}")"
+}
+
+# slowdown_table SUBJECT: opens the table, with bpfprof's rows.
+slowdown_table() {
+	table "Slowdown of $1: median (range) of the rounds" Profiler "Times slower" Samples
+	slowdown bpfprof "$BUILD/bpfprof" -F "$RATE" -o "$WORK/folded" --
+	slowdown "bpfprof --lines" "$BUILD/bpfprof" -F "$RATE" --lines -o "$WORK/folded" --
 }
 
 ((EUID == 0)) || die "the benchmarks load BPF programs; run them as root"
