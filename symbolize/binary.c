@@ -22,10 +22,6 @@ enum fact {
 	NR_FACTS,
 };
 
-struct code_segment {
-	u64 offset, size, address;
-};
-
 struct binary {
 	char *path;
 	int fd; /* -1 for an image */
@@ -41,7 +37,7 @@ struct binary {
 	struct debug_file debug_file;
 	struct demangler demangler;
 	char *demangled; /* the name in the last location */
-	VEC(struct code_segment) segments;
+	segment_list segments;
 	struct unwind_table unwind;
 	struct symbol_table symbols;
 	struct go_table *go;
@@ -51,10 +47,12 @@ struct binary {
 static void read_segments(struct binary *binary, struct elf_file *file, struct elf_file *debug)
 {
 	vec_for_each(segment, &file->segments)
-		if (elf_segment_is_code(segment))
+		if (elf_segment_is_code(segment) ||
+		    (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W)))
 			vec_push(&binary->segments,
-				 (struct code_segment){ segment->p_offset, segment->p_filesz,
-							segment->p_vaddr });
+				 (struct segment){ segment->p_offset, segment->p_filesz,
+						   segment->p_vaddr,
+						   elf_segment_is_code(segment) });
 }
 
 static void forget_segments(struct binary *binary)
@@ -257,11 +255,17 @@ bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t s
 	return !read_at(binary->fd, buffer, size, offset) && !binary_changed(binary);
 }
 
+const segment_list *binary_segments(struct binary *binary)
+{
+	learn(binary, FACT_SEGMENTS);
+	return &binary->segments;
+}
+
 bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size)
 {
 	learn(binary, FACT_SEGMENTS);
 	vec_for_each(segment, &binary->segments)
-		if (address - segment->address < segment->size)
+		if (segment->is_code && address - segment->address < segment->size)
 			return binary_read(binary, address - segment->address + segment->offset,
 					   buffer, size);
 	return false;
@@ -280,7 +284,7 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 		u64 start = max(offset, segment->offset);
 		u64 end = min(offset + size, segment->offset + segment->size);
 
-		if (start < end && end - start > most) {
+		if (segment->is_code && start < end && end - start > most) {
 			most = end - start;
 			*address = segment->address - segment->offset + offset;
 		}
@@ -341,32 +345,23 @@ void binary_locate(struct binary *binary, u64 address, bool lines, struct locati
 	warn_once(binary, &damage);
 }
 
-void binary_for_each_symbol(struct binary *binary,
-			    void (*visit)(const char *name, struct range range, void *context),
-			    void *context)
+void binary_list_symbols(struct binary *binary, struct symbol_table *all)
 {
-	struct symbol_table kept = binary->symbols, all;
+	struct symbol_table kept = binary->symbols;
 	bool tried = binary->tried[FACT_SYMBOLS];
 
 	/* A finished table has lost its aliases. */
 	binary->symbols = (struct symbol_table){};
 	binary->tried[FACT_SYMBOLS] = false;
 	learn(binary, FACT_SYMBOLS);
-	all = binary->symbols;
+	*all = binary->symbols;
 	binary->symbols = kept;
 	binary->tried[FACT_SYMBOLS] = tried;
-
-	vec_for_each(symbol, &all.pending)
-		visit(all.names.items + symbol->name,
-		      (struct range){ all.code.start + symbol->start,
-				      all.code.start + symbol->end },
-		      context);
-	symbol_table_deinit(&all);
 }
 
 size_t binary_memory(const struct binary *binary)
 {
-	return binary->segments.capacity * sizeof(struct code_segment) +
+	return binary->segments.capacity * sizeof(struct segment) +
 	       (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
 	       binary->symbols.names.capacity +
 	       binary->symbols.ranges.capacity * sizeof(struct symbol_range) +

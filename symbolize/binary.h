@@ -9,10 +9,17 @@
 #pragma once
 
 #include "symbolize/location.h"
-#include "symbolize/range.h"
+#include "symbolize/symbol_table.h"
 
 struct binary;
 struct unwind_table;
+
+struct segment {
+	u64 offset, size, address;
+	bool is_code;
+};
+
+typedef VEC(struct segment) segment_list;
 
 /* Where debug files are looked for, besides our own /usr/lib/debug. */
 struct debug_search {
@@ -37,6 +44,9 @@ bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t s
 /* The same, from an address in its code. */
 bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size);
 
+/* Those that hold its code and its constants. */
+const segment_list *binary_segments(struct binary *binary);
+
 /* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
 
@@ -46,10 +56,9 @@ const struct unwind_table *binary_unwind_table(struct binary *binary);
 /* Names the function at @address and those inlined there, and with @lines, their places too. */
 void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location);
 
-/* Visits every function symbol, aliases too, under its mangled name. It reads them all afresh. */
-void binary_for_each_symbol(struct binary *binary,
-			    void (*visit)(const char *name, struct range range, void *context),
-			    void *context);
+/* Reads every function symbol afresh, aliases too, into an unfinished table that is the caller's.
+ */
+void binary_list_symbols(struct binary *binary, struct symbol_table *all);
 
 /* Bytes held for the facts read so far. */
 size_t binary_memory(const struct binary *binary);

@@ -6,14 +6,15 @@
 #include "symbolize/unwind_table.h"
 
 #define MAX_PARTS 64
-#define MAX_PART_SIZE (16 * MiB) /* that is searched for jumps */
+#define MAX_SEARCHED (64 * MiB) /* bytes of code, for the jumps of one function */
 
 struct search {
 	struct binary *binary;
 	const struct unwind_table *table; /* may be NULL */
 	range_list parts;
 	u64 address;
-	char *name;
+	const char *name;
+	u64 budget;
 };
 
 static bool is_known(const struct search *search, u64 address)
@@ -49,7 +50,7 @@ static void find_name(const char *name, struct range range, void *context)
 	if (search->name || search->address < range.start ||
 	    search->address >= max(range.end, range.start + 1))
 		return;
-	search->name = xstrdup(name);
+	search->name = name;
 	add_part(search, range);
 }
 
@@ -85,38 +86,86 @@ static bool starts_with_frame(const struct unwind_table *table, u64 address)
 	return unwind_table_function_at(table, address, &start, &end) && has_frame(table, start);
 }
 
-/* Bytes that only look like a jump hardly ever lead to code with the very same frame. */
-static void follow_jumps(struct search *search, struct range part)
+/* Goes through the jumps out of a part. */
+struct jumps {
+	struct range part;
+	u8 *bytes; /* to be freed */
+	size_t size;
+	size_t at;
+};
+
+static struct jumps read_jumps(struct search *search, struct range part)
 {
-	size_t size = min(part.end - part.start, MAX_PART_SIZE);
-	u8 *bytes __free = xcalloc(size + sizeof(u64), 1);
+	struct jumps jumps = { part, .size = min(part.end - part.start, search->budget) };
 
-	if (!binary_read_code(search->binary, part.start, bytes, size))
-		return;
-	for (size_t i = 0; i < size; i += ARCH_INSN_ALIGNMENT) {
-		u64 code, target;
-
-		memcpy(&code, bytes + i, sizeof(code));
-		target = arch_jump_target(code, part.start + i);
-		if (target && !is_known(search, target) &&
-		    keeps_frame(search->table, part.start + i, target) &&
-		    starts_with_frame(search->table, target))
-			add_by_table(search, target);
-	}
+	search->budget -= jumps.size;
+	jumps.bytes = xcalloc(jumps.size + sizeof(u64), 1);
+	if (!binary_read_code(search->binary, part.start, jumps.bytes, jumps.size))
+		jumps.size = 0;
+	return jumps;
 }
 
-void find_function_parts(struct binary *binary, u64 address, range_list *parts)
+/*
+ * Where the next one that keeps its frame goes, or 0. Bytes that only look like a jump seldom lead
+ * to code with the very same frame.
+ */
+static u64 next_jump(const struct search *search, struct jumps *jumps)
 {
-	struct search search = { binary, binary_unwind_table(binary), .address = address };
+	while (jumps->at < jumps->size) {
+		u64 from = jumps->part.start + jumps->at, code, to;
+
+		memcpy(&code, jumps->bytes + jumps->at, sizeof(code));
+		jumps->at += ARCH_INSN_ALIGNMENT;
+		to = arch_jump_target(code, from);
+		if (to && (to < jumps->part.start || to >= jumps->part.end) &&
+		    keeps_frame(search->table, from, to))
+			return to;
+	}
+	return 0;
+}
+
+/* Whether the code around @address jumps into a known part. */
+static bool jumps_back(struct search *search, u64 address)
+{
+	struct jumps jumps;
+	struct range part;
+	u64 to;
+
+	if (!unwind_table_function_at(search->table, address, &part.start, &part.end))
+		return false;
+	jumps = read_jumps(search, part);
+	do
+		to = next_jump(search, &jumps);
+	while (to && !is_known(search, to));
+	free(jumps.bytes);
+	return to;
+}
+
+/* The main part starts with no frame, and so is known from a split-off one by jumps both ways. */
+static void follow_jumps(struct search *search, struct range part)
+{
+	struct jumps jumps = read_jumps(search, part);
+
+	for (u64 to; (to = next_jump(search, &jumps));)
+		if (!is_known(search, to) &&
+		    (starts_with_frame(search->table, to) || jumps_back(search, to)))
+			add_by_table(search, to);
+	free(jumps.bytes);
+}
+
+void find_function_parts(struct binary *binary, const struct symbol_table *symbols, u64 address,
+			 range_list *parts)
+{
+	struct search search = { binary, binary_unwind_table(binary), .address = address,
+				 .budget = MAX_SEARCHED };
 
 	add_by_table(&search, address);
-	binary_for_each_symbol(binary, find_name, &search);
+	symbol_table_for_each(symbols, find_name, &search);
 	if (search.name)
-		binary_for_each_symbol(binary, find_named_parts, &search);
+		symbol_table_for_each(symbols, find_named_parts, &search);
 	for (size_t i = 0; search.table && i < search.parts.count; i++)
 		follow_jumps(&search, search.parts.items[i]);
 
 	vec_append(parts, search.parts.items, search.parts.count);
 	vec_deinit(&search.parts);
-	free(search.name);
 }

@@ -10,5 +10,9 @@
 
 typedef VEC(struct range) range_list;
 
-/* Adds the function that holds @address to @parts, and then its other parts. */
-void find_function_parts(struct binary *binary, u64 address, range_list *parts);
+/*
+ * Adds the part of a function that holds @address to @parts, and then its other parts. @symbols are
+ * those of binary_list_symbols().
+ */
+void find_function_parts(struct binary *binary, const struct symbol_table *symbols, u64 address,
+			 range_list *parts);

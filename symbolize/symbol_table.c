@@ -135,6 +135,17 @@ bool symbol_table_find(const struct symbol_table *table, u64 address, struct fun
 	return true;
 }
 
+void symbol_table_for_each(const struct symbol_table *table,
+			   void (*visit)(const char *name, struct range range, void *context),
+			   void *context)
+{
+	u64 base = table->code.start;
+
+	vec_for_each(symbol, &table->pending)
+		visit(table->names.items + symbol->name,
+		      (struct range){ base + symbol->start, base + symbol->end }, context);
+}
+
 void symbol_table_deinit(struct symbol_table *table)
 {
 	vec_deinit(&table->names);

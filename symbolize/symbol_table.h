@@ -49,6 +49,11 @@ struct symbol_table {
 void symbol_table_add(struct symbol_table *table, u64 address, u64 size, u32 name,
 		      enum symbol_scope scope);
 
+/* Visits the symbols of a table that is not finished, under their mangled names. */
+void symbol_table_for_each(const struct symbol_table *table,
+			   void (*visit)(const char *name, struct range range, void *context),
+			   void *context);
+
 /* A symbol without a size gets the function of @unwind that starts at it. @unwind may be NULL. */
 void symbol_table_finish(struct symbol_table *table, const struct unwind_table *unwind);
 

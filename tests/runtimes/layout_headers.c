@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints an initializer of struct cpython_layout as one Python's own headers give them. */
-#if __has_include(<Python.h>) /* layout.sh says where that is; a linter is not told */
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <frameobject.h>
@@ -136,4 +135,3 @@ int main(void)
 	print_strings();
 	return 0;
 }
-#endif

@@ -165,6 +165,45 @@ fork_and_exec() {
 	expect_equal 'the number of their functions' "$(cat in_parent in_child_ | wc -l)" 2
 }
 
+garbage_is_collected() {
+	profile_python garbage "$1" 500
+	keep_stacks_under "$1"
+	expect_measured_gc "$2"
+}
+
+no_gc_while_it_is_disabled() {
+	profile_python garbage disabled 150
+	keep_stacks_under allocate
+	expect_share 0 0 "$GC"
+}
+
+finalizers_are_above_gc() {
+	profile_python garbage finalizers 300 --frames interp
+	keep_stacks_under finalizers
+	keep_stacks_under spin
+	expect_share 20 47 "$(calls finalizers)$GC$(calls 'Doomed\.__del__' '[^;]*in_cycle' spin)"
+	expect_share 20 47 "$(calls finalizers)$GC$(calls '[^;]*forget' spin)"
+	expect_share 20 47 "$(calls finalizers 'Doomed\.__del__' '[^;]*alone' spin)"
+	expect_none "$GC.*$GC"
+}
+
+gc_is_not_charged_to_a_bystander() {
+	profile_python garbage bystander 300
+	expect_some "$(calls beside)$NATIVE*$GC$NATIVE*$(calls 'Doomed\.__del__')"
+	keep_stacks_under 'Thread\.run'
+	expect_share 30 70 "$(calls '[^;]*holds_the_lock')"
+	expect_share 30 70 "$(calls '[^;]*has_released_it')"
+	expect_none "$GC"
+}
+
+gc_in_another_thread() {
+	profile_python garbage in_thread 300
+	keep_stacks_under '(collect|spin)'
+	expect_none "$(calls spin).*$GC"
+	keep_stacks_under collect
+	expect_share 90 100 "$(calls 'Thread\.run' collect)$NATIVE*$GC"
+}
+
 # Each attaches to a running process, which is past its start.
 view() {
 	local chain=('<module>' main announced outer inner spin)
@@ -216,6 +255,12 @@ check exception_thrown_into_an_await_chain
 check lines_of_code_that_is_compiled_again
 check code_at_a_reused_address
 check fork_and_exec
+check garbage_is_collected automatic allocate
+check garbage_is_collected explicit collect
+check no_gc_while_it_is_disabled
+check finalizers_are_above_gc
+check gc_is_not_charged_to_a_bystander
+check gc_in_another_thread
 for frames in mixed all interp native; do
 	check view $frames
 done

@@ -54,6 +54,41 @@ renamed_and_stripped_copy() {
 	expect_nearly_all "^server;$ENTRY;"
 }
 
+# Symbols, where the build has them, say which code is the collector's.
+collector_of_a_stripped_copy() {
+	local named found
+
+	need_command strip
+	make_home
+	named=$(nm "$PYTHON" 2>/dev/null |
+		sed -En 's/^0*([0-9a-f]+) t (collect|gc_collect_main|_PyGC_Collect)(\..*)?$/\2 0x\1/p')
+	# The last of those names is only a wrapper's in the releases that have the second.
+	[[ $named != *gc_collect_main* ]] || named=$(grep gc_collect_main <<<"$named")
+	strip --remove-section={.gnu_debuglink,.note.gnu.build-id} -o bin/server "$PYTHON"
+	PYTHON=$PWD/bin/server
+	profile_python garbage automatic 500 -v
+	found=$(sed -En 's/.*server: the garbage collector has (0x[0-9a-f]+)-.*/\1/p' err | sort -u)
+	[[ ! $named ]] ||
+		expect_equal 'the list of its parts' "$found" "$(cut -d' ' -f2 <<<"$named" | sort -u)"
+	keep_stacks_under automatic
+	expect_measured_gc allocate
+}
+
+# The message by which it is found is altered. The file is the library, where the program has one.
+collector_that_is_not_found() {
+	make_home
+	mkdir altered
+	alter() { sed 's/gc: collecting generation/GC: collecting generation/' "$1" >"$2"; }
+	alter "$PYTHON" bin/server
+	[[ ! -e $LIBPYTHON ]] || alter "$LIBPYTHON" "altered/${LIBPYTHON##*/}"
+	chmod +x bin/server
+	PYTHON=$PWD/bin/server
+	LD_LIBRARY_PATH=$PWD/altered profile_python garbage explicit 150
+	expect_equal 'the number of warnings' "$(grep -c 'garbage collector was not found' err)" 1
+	expect_some "$(calls explicit collect)"
+	expect_none "$GC"
+}
+
 embedded_shared_library() {
 	need_command cc
 	cc -o embed "$SCRIPTS/embed.c" "$LIBPYTHON" -Wl,-rpath,"${LIBPYTHON%/*}"
@@ -82,6 +117,8 @@ for damage in cycle wild_pointer huge_length; do
 	check corrupt_frames_keep_the_native_stack $damage
 done
 check renamed_and_stripped_copy
+check collector_of_a_stripped_copy
+check collector_that_is_not_found
 # conda-forge's 3.15 comes without the library.
 [[ $MINOR -ge 15 && ! -e $LIBPYTHON ]] || check embedded_shared_library
 # Py_Version came with 3.11.

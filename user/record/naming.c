@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "frame.h"
-#include "runtime/runtime.h"
+#include "runtime/eval_search.h"
 #include "symbolize/binary.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -86,11 +86,16 @@ static void name_in_file(struct naming *naming, const struct mapping *mapping, u
 {
 	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
 	struct mapped_file *file = mapping->file;
+	bool collects = false;
 
 	warn_if_unopened(file);
-	if (mapping_file_address(mapping, address, &address))
+	if (mapping_file_address(mapping, address, &address)) {
 		binary_locate(file->binary, address, naming->lines, &location);
-	vec_push(&file->frame_lists, location.count);
+		collects = is_in_collector(file, address);
+	}
+	vec_push(&file->frame_lists, collects + location.count);
+	if (collects)
+		vec_push(&file->frame_lists, naming->gc_frame);
 	for (u32 i = 0; i < location.count; i++)
 		vec_push(&file->frame_lists, add_source_frame(naming->profile, file, &location, i));
 }

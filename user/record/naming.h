@@ -23,7 +23,10 @@ void naming_init(struct naming *naming, struct profile *profile, struct program 
 		 bool lines);
 void naming_deinit(struct naming *naming);
 
-/* A function's frame, and then those inlined there. They are valid until the next call. */
+/*
+ * A function's frame, and then those inlined there; [gc] comes first if the function is a garbage
+ * collector. They are valid until the next call.
+ */
 struct frame_run {
 	const u32 *frames;
 	u32 count;

@@ -3,11 +3,13 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "runtime/cpython_gc.h"
 #include "symbolize/function_parts.h"
 
 /* Any other question is the address of a function. */
 #define QUESTION_OWN (~0ULL)
-#define QUESTION_SPEC(index) (~1ULL - (index))
+#define QUESTION_COLLECTOR (~1ULL)
+#define QUESTION_SPEC(index) (~2ULL - (index))
 
 void eval_search_init(struct eval_search *search, const eval_spec_list *specs)
 {
@@ -31,20 +33,16 @@ static bool is_new_question(struct mapped_file *file, u64 question)
 	return file->binary;
 }
 
-static void add_parts(struct mapped_file *file, u64 question, u64 address, enum eval_kind kind)
+static void add_function(struct mapped_file *file, const struct symbol_table *symbols, u64 question,
+			 u64 address, enum eval_kind kind)
 {
 	range_list parts = {};
 
-	find_function_parts(file->binary, address, &parts);
+	find_function_parts(file->binary, symbols, address, &parts);
 	vec_for_each(part, &parts)
 		vec_push(&file->eval_parts,
 			 (struct eval_part){ question, parts.items->start, *part, kind });
 	vec_deinit(&parts);
-}
-
-static void add_function(struct mapped_file *file, u64 question, u64 address)
-{
-	add_parts(file, question, address, EVAL);
 }
 
 static void add_if_eval_part(const char *name, struct range range, void *context)
@@ -56,10 +54,28 @@ static void add_if_eval_part(const char *name, struct range range, void *context
 			 (struct eval_part){ QUESTION_OWN, range.start, range, MAYBE_EVAL });
 }
 
+static void add_collector(struct mapped_file *file, const struct symbol_table *symbols)
+{
+	range_list parts = {};
+
+	cpython_find_collector(file->binary, symbols, file->runtime->eval_function, &parts);
+	if (!parts.count)
+		log_warning("%s: its garbage collector was not found, so no stack shows [gc]",
+			    file->path);
+	vec_for_each(part, &parts) {
+		log_debug("%s: the garbage collector has %#llx-%#llx", file->path, part->start,
+			  part->end);
+		vec_push(&file->eval_parts,
+			 (struct eval_part){ .question = QUESTION_COLLECTOR, .range = *part });
+	}
+	vec_deinit(&parts);
+}
+
 u64 search_own_eval(struct mapped_file *file)
 {
 	const struct runtime_type *type = file->runtime->type;
 	u64 function = file->runtime->eval_function, loop = 0;
+	struct symbol_table symbols;
 
 	if (!function || !is_new_question(file, QUESTION_OWN))
 		return QUESTION_OWN;
@@ -67,18 +83,36 @@ u64 search_own_eval(struct mapped_file *file)
 		file->runtime->problem = "its eval function cannot be found";
 		return QUESTION_OWN;
 	}
-	add_function(file, QUESTION_OWN, function);
+	binary_list_symbols(file->binary, &symbols);
+	add_function(file, &symbols, QUESTION_OWN, function, EVAL);
 	if (loop)
-		add_parts(file, QUESTION_OWN, loop, MAYBE_EVAL);
+		add_function(file, &symbols, QUESTION_OWN, loop, MAYBE_EVAL);
 	if (type->is_eval_part)
-		binary_for_each_symbol(file->binary, add_if_eval_part, file);
+		symbol_table_for_each(&symbols, add_if_eval_part, file);
+	if (type == &cpython_runtime)
+		add_collector(file, &symbols);
+	symbol_table_deinit(&symbols);
 	return QUESTION_OWN;
+}
+
+bool is_in_collector(const struct mapped_file *file, u64 address)
+{
+	vec_for_each(part, &file->eval_parts)
+		if (part->question == QUESTION_COLLECTOR && address >= part->range.start &&
+		    address < part->range.end)
+			return true;
+	return false;
 }
 
 u64 search_function(struct mapped_file *file, u64 address)
 {
-	if (is_new_question(file, address))
-		add_function(file, address, address);
+	struct symbol_table symbols;
+
+	if (!is_new_question(file, address))
+		return address;
+	binary_list_symbols(file->binary, &symbols);
+	add_function(file, &symbols, address, address, EVAL);
+	symbol_table_deinit(&symbols);
 	return address;
 }
 
@@ -134,9 +168,11 @@ static void search_symbol(struct mapped_file *file, u64 question, const char *wa
 			  struct spec_result *result)
 {
 	struct symbol_search search = { .wanted = wanted, .result = result };
+	struct symbol_table symbols;
 	struct location location;
 
-	binary_for_each_symbol(file->binary, try_symbol, &search);
+	binary_list_symbols(file->binary, &symbols);
+	symbol_table_for_each(&symbols, try_symbol, &search);
 	vec_for_each(address, &search.mangled) {
 		binary_locate(file->binary, *address, false, &location);
 		if (location.frames[0].name && !strcmp(location.frames[0].name, wanted))
@@ -145,10 +181,11 @@ static void search_symbol(struct mapped_file *file, u64 question, const char *wa
 			note_near_miss(result, wanted, location.frames[0].name);
 	}
 	vec_for_each(address, &search.matches)
-		add_function(file, question, *address);
+		add_function(file, &symbols, question, *address, EVAL);
 	result->matched |= search.matches.count;
 	vec_deinit(&search.matches);
 	vec_deinit(&search.mangled);
+	symbol_table_deinit(&symbols);
 }
 
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file)

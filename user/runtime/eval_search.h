@@ -37,5 +37,8 @@ u64 search_own_eval(struct mapped_file *file);
 u64 search_function(struct mapped_file *file, u64 address);
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file);
 
+/* Whether the file's @address is in a garbage collector that search_own_eval() has found. */
+bool is_in_collector(const struct mapped_file *file, u64 address);
+
 /* Warns of each spec that matches nothing in any process that it is for. */
 void eval_search_finish(struct eval_search *search, const struct process_table *processes);

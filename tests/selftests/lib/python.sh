@@ -14,7 +14,8 @@ MINOR=$("$PYTHON" -S -c 'import sys; print(sys.version_info.minor)')
 
 # shellcheck disable=SC2034 # These are for the scripts.
 readonly MINOR SCRIPTS=$top/tests/programs/python EVAL=_PyEval_EvalFrameDefault \
-	UNREAD=' \[eval\](;|$)' INTERPRETED=' \([^;]*(\.py|>)(:[0-9]+)?\)(;|$)' NATIVE='(;[^;(]+)'
+	UNREAD=' \[eval\](;|$)' INTERPRETED=' \([^;]*(\.py|>)(:[0-9]+)?\)(;|$)' NATIVE='(;[^;(]+)' \
+	GC=';\[gc\]'
 
 # calls FUNCTION...: print a regular expression for those Python frames, with nothing between them.
 calls() {
@@ -58,6 +59,16 @@ keep_job() {
 expect_calls() {
 	keep_job "$1"
 	expect_nearly_all "$(calls "$@")"
+}
+
+# expect_measured_gc FUNCTION: its [gc] is within 10 points of the share that garbage.py has printed.
+expect_measured_gc() {
+	local measured
+
+	measured=$(sed -n 's/^measured //p' err)
+	expect_between 'the share by gc.callbacks' "$measured" 15 95
+	expect_share $((measured - 10)) $((measured + 10)) "$(calls "$1")$NATIVE*$GC"
+	expect_none "$GC.*$GC"
 }
 
 # doctor [OPTION...]: of $target, into the file "doctor".

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Each architecture's reference.h gives:
+ *
+ *   arch_data_base()     what code addresses its data from, by the first eight bytes of a function;
+ *                        or 0
+ *   arch_refers_to()     whether the code at an address puts the target in a register, judged by
+ *                        ARCH_REFERENCE_SIZE bytes
+ */
+#include "symbolize/string_users.h"
+
+#include "base/alloc.h"
+#include "frame.h"
+#include "reference.h"
+
+#define CHUNK_SIZE (64UL << 10)
+#define MAX_SEARCHED GiB /* bytes of a file, in all */
+#define MAX_COPIES 4	 /* of the string */
+
+struct search {
+	struct binary *binary;
+	u64 budget;
+	const char *text;
+	u64 base;
+	u64 copies[MAX_COPIES];
+	size_t nr_copies;
+	u64 *users;
+	size_t nr_users;
+};
+
+/* Looks at what starts in the first @size bytes. */
+typedef void chunk_visitor(struct search *search, const u8 *bytes, size_t size, u64 address);
+
+/* Each chunk is followed by @overlap more bytes, which are zeros past the segment's end. */
+static void scan_segment(struct search *search, const struct segment *segment, size_t overlap,
+			 chunk_visitor *visit)
+{
+	u8 *bytes __free = xmalloc(CHUNK_SIZE + overlap);
+
+	for (u64 at = 0; at < segment->size && search->budget >= CHUNK_SIZE; at += CHUNK_SIZE) {
+		size_t size = min(segment->size - at, CHUNK_SIZE + overlap);
+
+		if (!binary_read(search->binary, segment->offset + at, bytes, size))
+			return;
+		memset(bytes + size, 0, CHUNK_SIZE + overlap - size);
+		visit(search, bytes, min(size, CHUNK_SIZE), segment->address + at);
+		search->budget -= CHUNK_SIZE;
+	}
+}
+
+static void find_copies(struct search *search, const u8 *bytes, size_t size, u64 address)
+{
+	size_t length = strlen(search->text);
+	const u8 *end = bytes + size + length;
+
+	for (const u8 *at = bytes; search->nr_copies < MAX_COPIES; at++) {
+		at = memmem(at, end - at, search->text, length + 1);
+		if (!at)
+			return;
+		search->copies[search->nr_copies++] = address + (at - bytes);
+	}
+}
+
+static void find_users(struct search *search, const u8 *bytes, size_t size, u64 address)
+{
+	for (size_t i = 0; i < search->nr_copies; i++) {
+		u64 base = search->base, target = search->copies[i];
+
+		for (size_t at = 0; at < size; at += ARCH_INSN_ALIGNMENT)
+			if (arch_refers_to(bytes + at, address + at, base, target) &&
+			    search->nr_users++ < MAX_STRING_USERS)
+				search->users[search->nr_users - 1] = address + at;
+	}
+}
+
+size_t find_string_users(struct binary *binary, const char *text, u64 neighbour,
+			 u64 users[MAX_STRING_USERS])
+{
+	struct search search = { binary, MAX_SEARCHED, text, .users = users };
+	const segment_list *segments = binary_segments(binary);
+	u64 code;
+
+	if (binary_read_code(binary, neighbour, &code, sizeof(code)))
+		search.base = arch_data_base(code, neighbour);
+	/* Constants may have a segment of their own, or share the code's. */
+	vec_for_each(segment, segments)
+		if (!segment->is_code)
+			scan_segment(&search, segment, strlen(text), find_copies);
+	vec_for_each(segment, segments)
+		if (segment->is_code && !search.nr_copies)
+			scan_segment(&search, segment, strlen(text), find_copies);
+	vec_for_each(segment, segments)
+		if (segment->is_code && search.nr_copies)
+			scan_segment(&search, segment, ARCH_REFERENCE_SIZE, find_users);
+	return search.nr_users <= MAX_STRING_USERS ? search.nr_users : 0;
+}
