@@ -21,7 +21,7 @@ static inline bool insn_is_adr_or_adrp(__u32 insn)
 
 static inline __u64 adr_or_adrp_result(__u32 insn, __u64 address)
 {
-	__s64 distance = ((__s32)(insn << 8) >> 11 & ~3) | (insn >> 29 & 3);
+	__s64 distance = ((__s32)(insn << 8) >> 11 & ~3) | (__s32)(insn >> 29 & 3);
 
 	return insn >> 31 ? (address & ~0xfffULL) + distance * 4096 : address + distance;
 }
