@@ -21,6 +21,12 @@ enum unwind_kind {
 	UNWIND_UNSUPPORTED, /* the table says something that a rule cannot */
 };
 
+/*
+ * Added to a kind if the code is in no file and its process has a known JIT compiler. Such a rule
+ * holds for one frame only: see bpf/unwind_jit.h.
+ */
+#define UNWIND_GENERATED 0x20
+
 /* The registers that are followed from frame to frame, besides the stack pointer. */
 enum unwind_column {
 	UNWIND_FP,  /* the frame pointer */
@@ -76,6 +82,15 @@ enum epilogue_clue {
 	EPILOGUE_MAYBE, /* read on */
 	EPILOGUE_YES,	/* it returns */
 	EPILOGUE_NO,	/* it has no place after the pop */
+};
+
+/* A frame of the code that PyPy generates, in bytes from its lowest address. */
+struct pypy_frame_layout {
+	__s32 size;
+	__s32 fp;
+	__s32 ra;
+	__s32 entry;	  /* in the thread's list of frames */
+	__u32 max_pushed; /* below the frame, by its stubs */
 };
 
 /* Kept in 32-bit words, so a table is an array of them. */

@@ -91,6 +91,7 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	/* These may be saved in frames that have been left behind. */
 	unwind_load(u, UNWIND_FP, ARCH_REG_FP);
 	unwind_load(u, UNWIND_AUX, ARCH_REG_AUX);
+	u->state.code = unwind_read_code(u, u->state.regs.pc);
 	if (state)
 		*state = u->state;
 	scratch->nr_words += WORDS(*state);

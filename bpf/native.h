@@ -17,6 +17,8 @@
  */
 #define FRAMES_PER_ROUND 8
 
+#define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
+
 /* Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
  */
 __noinline int read_outside_window(struct unwinder *u, __u64 address)
@@ -74,7 +76,27 @@ static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
 	return true;
 }
 
+static __always_inline enum jit_frames unwind_jit_frames(struct unwinder *u)
+{
+	return u->code.jit.frames;
+}
+
+/* A runtime enters generated code from only a few places, so what is read there is kept. */
+static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u, __u64 address)
+{
+	struct cached_code *cached;
+
+	if (address - u->code.jit.start >= u->code.jit.size)
+		return 0;
+	cached = &u->runtime_code[hash_bits(address, RUNTIME_CODE_BITS)];
+	if (cached->address != address || cached->version != u->code.version || !cached->code)
+		*cached = (struct cached_code){ address, unwind_read_code(u, address),
+						u->code.version };
+	return cached->code;
+}
+
 #include "bpf/unwind_choose.h"
+#include "bpf/unwind_jit.h"
 
 static __always_inline struct cached_rule *current_slot(struct unwinder *u)
 {
@@ -96,8 +118,7 @@ __noinline int find_slot(struct unwinder *u)
 	if (!u)
 		return false;
 	address = unwind_address(&u->state);
-	index = &u->cache.index[(address + u->code.version) * 0x9e3779b97f4a7c15ULL >>
-				(64 - RULE_INDEX_BITS)];
+	index = &u->cache.index[hash_bits(address + u->code.version, RULE_INDEX_BITS)];
 	u->slot = *index;
 	if (slot_has_rule(u, current_slot(u)))
 		return true;
@@ -113,6 +134,13 @@ __noinline int find_slot(struct unwinder *u)
 	return true;
 }
 
+__noinline int renew_jit_rule(struct unwinder *u)
+{
+	if (u)
+		unwind_jit_rule(u, &current_slot(u)->rule);
+	return 0;
+}
+
 static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 {
 	struct unwinder *u = &scratch->unwinder;
@@ -123,6 +151,8 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 	u->slot++;
 	if (!slot_has_rule(u, current_slot(u)) && !find_slot(u))
 		return WALK_COLD;
+	if (HAS_JIT_RULES && current_slot(u)->rule.kind & UNWIND_GENERATED)
+		renew_jit_rule(u);
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
 	return unwind_step(u, &current_slot(u)->rule, frame);

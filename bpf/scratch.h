@@ -32,6 +32,14 @@ struct rule_cache {
 	__u16 index[1 << RULE_INDEX_BITS]; /* from the hash of an address to its slot */
 };
 
+#define RUNTIME_CODE_BITS 6
+
+struct cached_code {
+	__u64 address;
+	__u64 code;
+	__u32 version;
+};
+
 struct unwinder {
 	struct unwind_state state;
 	struct process_code code;
@@ -51,6 +59,7 @@ struct unwinder {
 
 	struct unwind_rule found;
 	struct arch_signal_context signal_context;
+	struct cached_code runtime_code[1 << RUNTIME_CODE_BITS];
 	struct stack_page window;
 	struct rule_cache cache __attribute__((aligned(32)));
 };

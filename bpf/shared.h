@@ -86,6 +86,13 @@ enum jit_frames {
 	JIT_FRAMES_PYPY,
 };
 
+/* The runtime whose compiler is taken to have made all of a process's code that is in no file. */
+struct jit_runtime {
+	__u64 start; /* of its own code */
+	__u32 size;
+	__u32 frames; /* enum jit_frames */
+};
+
 /* The value of the processes map. Without one for its image, a sample takes the cold path. */
 struct process_code {
 	struct image_id image;
@@ -94,6 +101,7 @@ struct process_code {
 	__u32 mappings; /* the arena offset of a sorted array of struct code_mapping */
 	__u32 nr_mappings;
 	__u32 unused;
+	struct jit_runtime jit;
 };
 
 /* Why a walk of the user stack ended. */
@@ -123,6 +131,7 @@ struct unwind_state {
 	 */
 	__u64 saved_at[UNWIND_RA];
 	__u64 initial_sp; /* the main thread's, at exec */
+	__u64 code;	  /* for the cold path: that at pc, which may be in no file */
 	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
 	__u32 interrupted;
 	__u32 sp_is_lost; /* the one in @regs is only a lower bound */

@@ -78,7 +78,11 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 
 	index = search(u, 0, u->code.nr_mappings, i, mapping_starts_by(u, i, address));
 	mapping = index < u->code.nr_mappings ? code_mapping(u, index) : NULL;
-	if (!mapping || address - mapping->start >= mapping->size || mapping->table == TABLE_NONE)
+	if (!mapping || address - mapping->start >= mapping->size) {
+		u->found.kind = u->code.jit.frames ? UNWIND_GENERATED : UNWIND_NONE;
+		return true;
+	}
+	if (mapping->table == TABLE_NONE)
 		return true;
 	if (mapping->table == TABLE_PENDING)
 		return false;

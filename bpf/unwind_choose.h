@@ -6,7 +6,8 @@
  *   __u64 unwind_read_code(struct unwinder *, __u64 address)
  *	Eight bytes of code, or 0.
  *   bool unwind_table_rule(struct unwinder *, __u64 address, struct unwind_rule *rule)
- *	False if a table may cover the address but is not at hand.
+ *	False if a table may cover the address but is not at hand. Where none does, the kind is
+ *	UNWIND_NONE, with UNWIND_GENERATED added if that applies.
  */
 #pragma once
 
@@ -32,7 +33,7 @@ UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *r
 	__u64 syscall = u->state.regs.pc - ARCH_SYSCALL_SIZE;
 
 	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) ||
-	    rule->kind == UNWIND_NONE)
+	    unwind_kind_of(rule) == UNWIND_NONE)
 		return false;
 	if (rule->kind != UNWIND_SIGNAL && is_new_thread(u))
 		rule->kind = UNWIND_OUTERMOST;
@@ -53,7 +54,8 @@ UNWIND_INLINE bool frame_returns_to(struct unwinder *u, __u64 address)
 /*
  * A function that has made a call has a link register that points into itself, where there is no
  * table. So one that points where there is one holds the return address, and unless that has been
- * saved, the function is a leaf without a frame: like those of arm64's vDSO.
+ * saved, the function is a leaf without a frame: like those of arm64's vDSO. The same goes for one
+ * that points into generated code.
  */
 UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hint,
 					 struct unwind_rule *rule)
@@ -83,7 +85,7 @@ UNWIND_INLINE bool guess_for_caller(struct unwinder *u, struct unwind_rule *rule
 {
 	if (!unwind_table_rule(u, u->state.regs.pc, rule))
 		return false;
-	if (rule->kind != UNWIND_NONE) {
+	if (unwind_kind_of(rule) != UNWIND_NONE) {
 		*rule = (struct unwind_rule){ .kind = UNWIND_OUTERMOST };
 		return true;
 	}
@@ -161,11 +163,14 @@ UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
 /*
  * Finds the rule for the current frame, or returns false if its table is not at hand. A guess for
  * an interrupted frame holds for this moment only; any other rule depends on the address alone.
+ * One that has UNWIND_GENERATED is yet to be given to unwind_jit_rule().
  */
 UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (!unwind_table_rule(u, unwind_address(&u->state), rule))
 		return false;
+	if (rule->kind == UNWIND_GENERATED)
+		return true;
 	if (rule->kind != UNWIND_NONE) {
 		mend_rule(u, rule);
 		return true;

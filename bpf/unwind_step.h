@@ -22,6 +22,8 @@
 /* Added if its CFA is only a lower bound of the caller's stack pointer. */
 #define UNWIND_LOSES_SP 0x40
 
+#define unwind_kind_of(rule) ((rule)->kind & ~(UNWIND_GUESSED | UNWIND_LOSES_SP | UNWIND_GENERATED))
+
 /* A frame pointer that leads further than a whole default stack is not one. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)
 
@@ -214,7 +216,7 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 					struct native_frame *frame)
 {
 	struct unwind_state *state = &u->state;
-	__u8 kind = rule->kind & ~(UNWIND_GUESSED | UNWIND_LOSES_SP);
+	__u8 kind = unwind_kind_of(rule);
 	bool guessed = rule->kind & UNWIND_GUESSED;
 	enum walk_end end;
 
@@ -228,7 +230,7 @@ UNWIND_INLINE enum walk_end unwind_step(struct unwinder *u, const struct unwind_
 	if (kind == UNWIND_OUTERMOST)
 		return WALK_ENTRY;
 	if (kind == UNWIND_UNSUPPORTED)
-		return WALK_BAD_RULE;
+		return guessed ? WALK_NO_TABLE : WALK_BAD_RULE;
 	/* The start-up code of the dynamic linker and of musl has no table, and no room for
 	 * callers. */
 	if (guessed && is_near_initial_sp(state))

@@ -42,6 +42,7 @@ static inline __u8 arch_reg_from_dwarf(__u64 number)
 		.save[UNWIND_RA] = { UNWIND_AT_CFA, -8 },  \
 	})
 
+#define INSN_RET 0xd65f03c0
 #define INSN_SVC 0xd4000001
 
 static inline bool arch_is_syscall(__u64 code)
@@ -56,7 +57,7 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	if (insn == 0xd2801168 && code >> 32 == INSN_SVC) /* mov x8, #__NR_rt_sigreturn */
 		return HINT_SIGRETURN;
 	/* ret, retaa; paciasp, autiasp; bti c; stp x29, x30, [sp, #-n]! */
-	if (insn == 0xd65f03c0 || insn == 0xd65f0bff || insn == 0xd503233f || insn == 0xd50323bf ||
+	if (insn == INSN_RET || insn == 0xd65f0bff || insn == 0xd503233f || insn == 0xd50323bf ||
 	    insn == 0xd503245f || (insn & 0xffc07fff) == 0xa9807bfd)
 		return HINT_NO_FRAME;
 	if (insn == 0x910003fd) /* mov x29, sp */
@@ -64,12 +65,30 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
-#define ARCH_COROUTINE_RETURN 0
-#define ARCH_EPILOGUE_LENGTH 0
+/* The deepest stub is a write barrier in an allocation, which saves 24 registers. */
+#define ARCH_PYPY_FRAME \
+	((struct pypy_frame_layout){ .size = 80, .ra = 0, .fp = 8, .entry = 32, .max_pushed = 256 })
 
-static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
+static inline enum unwind_hint arch_pypy_hint(__u64 code, const struct unwind_regs *regs)
 {
-	return EPILOGUE_NO;
+	__u32 insn = code, next = code >> 32;
+
+	if (insn == 0xa9bb77fe || insn == INSN_RET) /* stp x30, x29, [sp, #-80]! */
+		return HINT_NO_FRAME;
+	/* stp x19, x20, [sp, #64]; then each of the entry's three stores, and what comes before it
+	 */
+	if (insn == 0xa90453f3 || insn == 0xf90013f0 || next == 0xf90013f0 || insn == 0xf90017f1 ||
+	    next == 0xf90017f1 || insn == 0xf9001bf0 || next == 0xf9001bf0)
+		return HINT_SAVED_AT_SP;
+	return HINT_NONE;
+}
+
+static inline enum unwind_hint arch_ruby_hint(__u64 code, const struct unwind_regs *regs)
+{
+	/* mov x0, #n; ret */
+	if ((code & 0xffffffffffe0001f) == ((__u64)INSN_RET << 32 | 0xd2800000))
+		return HINT_NO_FRAME;
+	return arch_hint(code);
 }
 
 #define ARCH_LANDING_PAD 0xd503245f /* bti c */
@@ -107,3 +126,5 @@ static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
 {
 	return return_address & (initial_sp | ((1ULL << 36) - 1));
 }
+
+#include "arch/defaults.h"

@@ -112,3 +112,5 @@ static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
 {
 	return return_address;
 }
+
+#include "arch/defaults.h"

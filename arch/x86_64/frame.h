@@ -64,12 +64,48 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
-#define ARCH_COROUTINE_RETURN 0
-#define ARCH_EPILOGUE_LENGTH 0
+/* The deepest stub is a write barrier in an allocation. A call may push arguments too. */
+#define ARCH_PYPY_FRAME              \
+	((struct pypy_frame_layout){ \
+		.size = 0xc0, .fp = 0x60, .entry = 0x98, .ra = 0xb8, .max_pushed = 0x80 })
 
-static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
+static inline enum unwind_hint arch_pypy_hint(__u64 code, const struct unwind_regs *regs)
 {
-	return EPILOGUE_NO;
+	__u64 five_bytes = code & 0xffffffffff;
+
+	/* sub $0xb8, %rsp; ret */
+	if (code << 8 == 0x000000b8ec814800 || (__u8)code == 0xc3)
+		return HINT_NO_FRAME;
+	/* mov %rbp, 0x60(%rsp); mov %rsi, 0xb0(%rsp); lea 0x98(%rsp), %rax */
+	if (five_bytes == 0x60246c8948 || five_bytes == 0xb024b48948 || five_bytes == 0x9824848d48)
+		return HINT_SAVED_AT_SP;
+	/* mov n(%rsi), %r10, and the three stores that fill in the entry at %rax */
+	if (((code & 0xffffff) == 0x568b4c || (code & 0xffffff) == 0x10894c ||
+	     (__u32)code == 0x08608948 || (__u32)code == 0x1040c748) &&
+	    regs->r[0] == regs->r[ARCH_REG_SP] + ARCH_PYPY_FRAME.entry)
+		return HINT_SAVED_AT_SP;
+	return HINT_NONE;
+}
+
+static inline enum unwind_hint arch_ruby_hint(__u64 code, const struct unwind_regs *regs)
+{
+	/* push %rbp, which YJIT does a second time to align the stack */
+	if ((__u8)code == 0x55 && regs->r[ARCH_REG_SP] % 16)
+		return HINT_NO_FRAME;
+	/* ret, alone or after mov $n, %eax */
+	if ((__u8)code == 0xc3 || (code & 0xff00000000ff) == 0xc300000000b8)
+		return HINT_NO_FRAME;
+	return (code & 0xffffff) == 0xe58948 ? HINT_SAVED_AT_SP : HINT_NONE; /* mov %rsp, %rbp */
+}
+
+/* The return address, three saved registers, and at most nine more around a call. */
+#define ARCH_YJIT_MAX_FRAME 128
+
+static inline bool arch_ends_in_indirect_call(__u64 code)
+{
+	/* call *%reg; call *n(%reg), with one byte of offset or four; call *n(%rsp), with one */
+	return (code >> 48 & 0xf8ff) == 0xd0ff || (code >> 40 & 0xf8ff) == 0x50ff ||
+	       (code >> 16 & 0xf8ff) == 0x90ff || (code >> 32 & 0xffffff) == 0x2454ff;
 }
 
 #define ARCH_LANDING_PAD 0xfa1e0ff3 /* endbr64 */
@@ -117,3 +153,5 @@ static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
 {
 	return return_address;
 }
+
+#include "arch/defaults.h"

@@ -40,7 +40,8 @@ void replay_init(struct replay *replay, const struct record_options *options,
 	naming_init(&replay->naming, profile, program, options->lines);
 	runtime_map_init(&replay->runtimes, program);
 	mixer_init(&replay->mixer, options, &replay->naming, &replay->runtimes);
-	if (options->interpreters)
+	/* The native walk too needs to know a runtime, to get past its generated code. */
+	if (options->user_stacks)
 		replay->processes.files.detect_runtime = runtime_detect;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
 }

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "record/walk.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind_table.h"
 
@@ -59,7 +60,7 @@ static struct code_mapping describe(struct tables *tables, const struct mapping 
 
 static void install(struct tables *tables, struct process *process, const struct image_id *image)
 {
-	struct process_code code = { .image = *image };
+	struct process_code code = { .image = *image, .jit = walk_find_jit(&process->mappings) };
 	VEC(struct code_mapping) list = {};
 	bool installed = false;
 

@@ -2,13 +2,16 @@
 #include "record/walk.h"
 
 #include "frame.h"
+#include "runtime/runtime.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind_table.h"
 
 struct unwinder {
 	struct unwind_state state;
+	const struct unwind_state *first; /* as BPF left it */
 	const stack_copy *stack;
 	const mapping_list *mappings;
+	struct jit_runtime jit;
 	struct arch_signal_context signal_context;
 };
 
@@ -48,11 +51,22 @@ static u64 unwind_read_code(struct unwinder *u, u64 address)
 	const struct mapping *mapping = mapping_at(u->mappings, address);
 	u64 code;
 
-	if (!mapping || !mapping->file || !mapping->file->binary ||
-	    !binary_read(mapping->file->binary, mapping_file_offset(mapping, address), &code,
+	if (!mapping || !mapping->file || !mapping->file->binary)
+		return address == u->first->regs.pc ? u->first->code : 0;
+	if (!binary_read(mapping->file->binary, mapping_file_offset(mapping, address), &code,
 			 sizeof(code)))
 		return 0;
 	return code;
+}
+
+static enum jit_frames unwind_jit_frames(struct unwinder *u)
+{
+	return u->jit.frames;
+}
+
+static u64 unwind_read_runtime_code(struct unwinder *u, u64 address)
+{
+	return address - u->jit.start < u->jit.size ? unwind_read_code(u, address) : 0;
 }
 
 static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rule *rule)
@@ -61,8 +75,10 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	const struct unwind_table *table;
 
 	*rule = (struct unwind_rule){ .kind = UNWIND_NONE };
-	if (!mapping || !mapping->file || !mapping->file->binary)
+	if (!mapping || !mapping->file || !mapping->file->binary) {
+		rule->kind = u->jit.frames ? UNWIND_GENERATED : UNWIND_NONE;
 		return true;
+	}
 	mapping->file->unwound = true;
 	table = binary_unwind_table(mapping->file->binary);
 	if (table && mapping_file_address(mapping, address, &address))
@@ -71,16 +87,44 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 }
 
 #include "bpf/unwind_choose.h"
+#include "bpf/unwind_jit.h"
+
+struct jit_runtime walk_find_jit(const mapping_list *mappings)
+{
+	const struct mapped_file *file = NULL;
+	struct jit_runtime jit = {};
+
+	vec_for_each(mapping, mappings) {
+		if (HAS_JIT_RULES && !file && mapping->file && mapping->file->runtime &&
+		    mapping->file->runtime->jit_frames) {
+			file = mapping->file;
+			jit.start = mapping->start;
+			jit.frames = file->runtime->jit_frames;
+		}
+		if (file && mapping->file == file && mapping->end - jit.start <= 0xffffffff)
+			jit.size = mapping->end - jit.start;
+	}
+	return jit;
+}
 
 void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
 		 const mapping_list *mappings, u32 max_depth)
 {
-	struct unwinder u = { .state = *state, .stack = stack, .mappings = mappings };
+	struct unwinder u = {
+		.state = *state,
+		.first = state,
+		.stack = stack,
+		.mappings = mappings,
+		.jit = walk_find_jit(mappings),
+	};
 	struct unwind_rule rule;
 
 	walk->end = WALK_ON;
-	while (!walk->end && walk->frames.count < max_depth && unwind_choose_rule(&u, &rule))
+	while (!walk->end && walk->frames.count < max_depth && unwind_choose_rule(&u, &rule)) {
+		if (rule.kind & UNWIND_GENERATED)
+			unwind_jit_rule(&u, &rule);
 		walk->end = unwind_step(&u, &rule, vec_extend(&walk->frames, 1));
+	}
 	if (!walk->end)
 		walk->end = WALK_DEPTH;
 }

@@ -13,6 +13,9 @@ struct walk {
 /* The pages that came with a cold sample, in rising order of address. */
 typedef VEC(struct stack_page) stack_copy;
 
+/* All 0 if no file of @mappings is a runtime whose generated code has rules of its own. */
+struct jit_runtime walk_find_jit(const mapping_list *mappings);
+
 /* The cold path: goes on from where BPF stopped, by the same steps, up to @max_depth frames in all.
  */
 void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
