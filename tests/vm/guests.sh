@@ -23,7 +23,12 @@ declare -rA MACHINES=(
 )
 
 readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
-	libc-bin libc6-dbg mawk mount procps python3 sed sqlite3 util-linux)
+	libc-bin libc6-dbg mawk mount procps pypy3 python3 ruby sed sqlite3 util-linux)
+# What no test uses, as patterns below /usr. Every byte is unpacked by an emulated CPU at each boot.
+readonly GUEST_UNUSED=('lib/*/gconv' 'lib/*/ruby/*/enc/trans/'{big5,chinese,gb,korean}'*'
+	'lib/*/ruby/*/enc/trans/'{emoji,japanese,utf8_mac}'*' 'lib/ruby/gems/*/gems'
+	'lib/ruby/*/'{bundler,irb,rdoc,reline} 'lib/pypy3*/'{distutils,ensurepip,idlelib,lib2to3}
+	'lib/pypy3*/'{pydoc_data,test,tkinter,turtledemo} include share/{fonts,javascript,ri})
 # I/O on brd's /dev/ram0 spends CPU time in a module.
 readonly GUEST_MODULES=(overlay brd)
 

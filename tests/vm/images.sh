@@ -28,17 +28,18 @@ cached() (
 	echo "$folder"
 )
 
-# make_root FOLDER DEBIAN_ARCH PACKAGE...: makes root.cpio.
+# make_root FOLDER DEBIAN_ARCH UNUSED PACKAGE...: makes root.cpio.
 make_root() {
 	local tree=$1/tree
 
-	mk/unpack-debian "$CACHE" "$2" "$tree" "${@:3}"
+	mk/unpack-debian "$CACHE" "$2" "$tree" "${@:4}"
 	# What the packages' scripts would have done.
 	mkdir -p "$tree"/{dev,proc,root,run,sys,tmp}
 	cp "$tree/usr/share/base-passwd/passwd.master" "$tree/etc/passwd"
 	cp "$tree/usr/share/base-passwd/group.master" "$tree/etc/group"
 	ln -s mawk "$tree/usr/bin/awk"
-	rm -rf "$tree"/usr/lib/*/gconv
+	# shellcheck disable=SC2086 # Patterns.
+	(cd "$tree/usr" && rm -rf $3)
 	# The symbols stay. Reading libc's DWARF under emulation would take seconds of every test.
 	find "$tree/usr/lib/debug" -name '*.debug' -size +200k -exec llvm-objcopy --strip-debug {} \;
 	archive "$tree" >"$1/root.cpio"
