@@ -4,6 +4,55 @@
 
 #include <linux/types.h>
 
+/* How a thread's copy of the file's thread-local variables is found. */
+enum ruby_tls {
+	RUBY_TLS_FIXED,	     /* at tls_offset from the thread pointer */
+	RUBY_TLS_OFFSET,     /* tls_word has what to add to that */
+	RUBY_TLS_MODULE,     /* tls_word has the file's index in the thread's vector */
+	RUBY_TLS_DESCRIPTOR, /* tls_word is an offset, or after dlopen() points to an index */
+};
+
+/* Where a class keeps its name, and a singleton class its object. */
+enum ruby_class_names {
+	RUBY_NAMES_IN_TABLE,  /* 3.1: hidden instance variables, in a hash table */
+	RUBY_NAMES_BY_SHAPE,  /* 3.2: the same, in an array that the class's shape describes */
+	RUBY_NAMES_IN_FIELDS, /* from 3.3 */
+};
+
+#define RUBY_MAX_TLS_SIZE 8192
+#define RUBY_MAX_SYMBOL_TABLES 8
+
+/* The flags of a code note. */
+#define RUBY_CODE_SINGLETON 1 /* its scope is the class whose singleton class has the method */
+#define RUBY_CODE_INTERNAL 2  /* it is part of the interpreter, though written in Ruby */
+
+/* Offsets in bytes, named by structure and field. */
 struct ruby_layout {
-	__u64 symbols;
+	__u64 tls_word; /* its address in the file */
+	__s64 tls_offset;
+	__u32 tls_size;
+	__u8 tls; /* enum ruby_tls */
+	__s8 tls_vector;
+	__u8 tls_vector_stride;
+
+	__u8 thread_context;
+	__u64 symbol_tables[RUBY_MAX_SYMBOL_TABLES]; /* what may be ruby_global_symbols; or 0 */
+	__u16 vm_objspace;			     /* 0 if it is not known */
+	__u16 vm_shapes;			     /* likewise */
+	__u8 vm_lock_owner;
+	__u8 objspace_flags;
+
+	__u8 frame_size;
+	__u8 body_lines;    /* insns_info */
+	__u8 last_operator; /* an ID up to this is its own serial number */
+	__u8 class_names;   /* enum ruby_class_names */
+	__u8 class_path;
+	__u8 class_attached;
+	__u16 singleton_flag;
+	__u8 array_length_mask; /* of an embedded array, in its flags */
+	__u8 has_short_strings; /* an embedded string's length is in its flags too */
+
+	/* What the release's own backtraces leave out. */
+	__u8 merges_rescue;  /* the frame that a rescue or ensure clause belongs to */
+	__u8 hides_internal; /* the C methods that internal ones call */
 };

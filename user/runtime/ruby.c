@@ -1,19 +1,74 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <stdio.h>
+
+#include "runtime/ruby_eval.h"
+#include "runtime/ruby_layout.h"
+#include "runtime/ruby_names.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf_symbols.h"
 
+enum {
+	VERSION_TEXT,
+	API_VERSION,
+	DURING_GC,
+	ISEQ_EVAL,
+	VM_EXEC,
+	NR_SYMBOLS
+};
+
+/* 0 if the two ways in which the file says it disagree. */
+static u32 find_release(struct elf_file *file, const struct symbol_query *symbols,
+			struct runtime *runtime)
+{
+	struct cursor text = elf_read_address(file, symbols[VERSION_TEXT].address, 16);
+	struct cursor api = elf_read_address(file, symbols[API_VERSION].address, 2 * sizeof(u32));
+	u32 major = cursor_u32(&api), minor = cursor_u32(&api);
+	char start[32];
+
+	snprintf(runtime->version, sizeof(runtime->version), "%s", cursor_string(&text));
+	snprintf(start, sizeof(start), "%u.%u.", major, minor);
+	return strncmp(runtime->version, start, strlen(start)) ? 0 : RUBY(major, minor);
+}
+
 static bool detect(struct elf_file *file, struct runtime *runtime)
 {
-	struct symbol_query symbol = { .name = "ruby_run_node" };
+	struct symbol_query symbols[NR_SYMBOLS] = {
+		[VERSION_TEXT] = { .name = "ruby_version" },
+		[API_VERSION] = { .name = "ruby_api_version" },
+		[DURING_GC] = { .name = "rb_during_gc" },
+		[ISEQ_EVAL] = { .name = "rb_iseq_eval" },
+		[VM_EXEC] = { .name = "rb_vm_exec" },
+	};
 
-	elf_find_symbols(file, false, &symbol, 1);
-	runtime->problem = "its frames cannot be read";
+	elf_find_symbols(file, false, symbols, NR_SYMBOLS);
+	if (!symbols[VERSION_TEXT].address || !symbols[ISEQ_EVAL].address)
+		return false;
+	runtime->release = find_release(file, symbols, runtime);
+	runtime->eval_function = symbols[VM_EXEC].address ?: symbols[ISEQ_EVAL].address;
+	runtime->anchoring = ANCHOR_STACK;
 	runtime->jit_frames = JIT_FRAMES_YJIT;
-	return symbol.address;
+	runtime->problem = ruby_fill_layout(&runtime->layout.ruby, file, runtime->release,
+					    symbols[DURING_GC].address);
+	return true;
+}
+
+static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
+{
+	const struct ruby_layout *layout = &runtime->layout.ruby;
+	char *label __free = code->name;
+
+	code->name = ruby_qualify(layout->merges_rescue ? ruby_skip_clauses(label) : label,
+				  code->scope, code->flags & RUBY_CODE_SINGLETON);
+	code->short_file = ruby_short_file(root_fd, code->file);
+	if (layout->hides_internal && code->flags & RUBY_CODE_INTERNAL)
+		*code->file = '\0'; /* it passes for a C method */
 }
 
 const struct runtime_type ruby_runtime = {
 	.name = "ruby",
 	.kind = RUNTIME_RUBY,
 	.detect = detect,
+	.find_eval = ruby_find_eval,
+	.finish_code = finish_code,
+	.is_plumbing = ruby_is_plumbing,
 };

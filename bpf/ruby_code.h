@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* From a Ruby frame's instruction sequence and method entry to its ID and its line. */
+#pragma once
+
+#include "bpf/ruby_class.h"
+
+#define RUBY_ALWAYS_CHECKED_FRAMES 3
+#define RUBY_MAX_TRUST_NSEC 50000000
+#define RUBY_MAX_NAMED_NSEC 2000000000
+
+#define RUBY_BODY_SIZE 160
+#define RUBY_METHOD_IS_C 1
+#define RUBY_INTERNAL_PREFIX 0x616e7265746e693cULL /* "<interna" */
+
+/* The start of an instruction sequence's body, which every release has in common. */
+struct ruby_body {
+	__u32 type;
+	__u32 size;
+	__u64 instructions;
+	__u64 parameters[6];
+	__u64 path;
+	__u64 base_label;
+	__u64 label;
+};
+
+struct ruby_method_entry {
+	__u64 flags;
+	__u64 defined_class;
+	__u64 definition;
+	__u64 called_id;
+	__u64 owner;
+};
+
+struct ruby_method_definition {
+	__u64 type;
+	__u64 function;
+	__u64 unused[2];
+	__u64 id;
+};
+
+static __always_inline struct ruby_code *ruby_code(struct interp_walker *w)
+{
+	return &w->ruby_cache.codes[w->ruby.slot % (1 << RUBY_CODE_BITS)];
+}
+
+/* Leaves the method entry in w->text. A frame that has matched a pattern has it one step away. */
+static __always_inline bool ruby_read_entry(struct interp_walker *w)
+{
+	enum ruby_type type = ruby_read(w, w->ruby.entry);
+
+	if (type == RUBY_T_SVAR)
+		type = ruby_read(w, w->text[1]);
+	return type == RUBY_T_METHOD_ENTRY;
+}
+
+/* These two set w->ruby.name, and leave in w->word a hash of it and of where the code is. */
+static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_code *code)
+{
+	const struct ruby_body *body = (void *)w->object;
+	__u8 lines = w->layout.ruby.body_lines;
+
+	if (ruby_read(w, w->ruby.iseq) != RUBY_T_ISEQ ||
+	    bpf_probe_read_user(w->object, RUBY_BODY_SIZE, (void *)w->text[2]) ||
+	    !ruby_read_string(w, body->label))
+		return false;
+	code->start = body->instructions;
+	code->size = body->size;
+	code->lines = field(__u64, w->object, lines);
+	code->nr_lines = field(__u32, w->object, lines + 16);
+	code->line_index = field(__u64, w->object, lines + 24);
+	code->last_position = 0;
+	w->ruby.name = w->ruby.string;
+	w->word = mix(mix(w->word, body->path), code->start + code->size);
+	return true;
+}
+
+static __always_inline bool ruby_read_c_method(struct interp_walker *w, struct ruby_code *code,
+					       __u64 address)
+{
+	const struct ruby_method_definition *definition = (void *)w->object;
+
+	if (bpf_probe_read_user(w->object, sizeof(*definition), (void *)address))
+		return false;
+	code->start = (definition->type & 0xf) == RUBY_METHOD_IS_C ? definition->function : 0;
+	w->word = mix(definition->id, code->start);
+	return true;
+}
+
+/* A script that was started by a relative path has its real one too. */
+__noinline int ruby_read_path(struct interp_walker *w, __u64 paths)
+{
+	__u64 path, start;
+
+	if (!w)
+		return false;
+	path = ruby_array_item(w, paths, 0) ?: paths;
+	if (!ruby_read_string(w, path))
+		return false;
+	start = read_word(w, w->ruby.string.address);
+	if (start == RUBY_INTERNAL_PREFIX)
+		ruby_code(w)->flags |= RUBY_CODE_INTERNAL;
+	else if ((char)start != '/' && ruby_read_string(w, ruby_array_item(w, paths, 1)))
+		return true;
+	return ruby_read_string(w, path);
+}
+
+static __always_inline bool ruby_add_text(struct interp_walker *w, enum code_part part,
+					  const struct ruby_text *text)
+{
+	return !text->size || add_note_part(w, part, text->address, text->size, 0);
+}
+
+/* Sets w->code_id from all of the names, and sends them if they are new. */
+__noinline int ruby_name_code(struct interp_walker *w, __u64 owner)
+{
+	struct ruby_walk *walk;
+	struct ruby_code *code;
+	__u64 hash;
+
+	if (!w)
+		return false;
+	walk = &w->ruby;
+	code = ruby_code(w);
+	code->flags = 0;
+	if (walk->iseq) {
+		if (!ruby_read_path(w, ((struct ruby_body *)w->object)->path))
+			return false;
+		walk->file = walk->string;
+	} else {
+		if (!ruby_read_id(w, w->ruby_cache.process.symbol_table,
+				  ((struct ruby_method_definition *)w->object)->id))
+			w->word = walk->string.size = 0;
+		walk->name = walk->string;
+		walk->file.size = 0;
+	}
+	hash = mix(code->fingerprint, w->word);
+	if (!ruby_read_scope(w, owner, &code->flags))
+		w->word = walk->string.size = 0;
+
+	if (set_code(w, mix(hash, w->word + code->flags), 0))
+		return true;
+	w->note.flags = code->flags;
+	return ruby_add_text(w, CODE_NAME, &walk->name) &&
+	       ruby_add_text(w, CODE_FILE, &walk->file) &&
+	       ruby_add_text(w, CODE_SCOPE, &walk->string) && send_note(w);
+}
+
+static __always_inline __u64 ruby_share_of_age(const struct ruby_code *code, __u64 now, __u64 share,
+					       __u64 limit)
+{
+	__u64 time = (now - code->first_seen) / share;
+
+	return now + (time < limit ? time : limit);
+}
+
+/*
+ * Code is collected, and its addresses are reused. Reading all of a frame's names takes some twenty
+ * reads, so a fingerprint stands in for them for a 16th of the time for which they have held.
+ */
+__noinline int ruby_check_code(struct interp_walker *w, __u64 key)
+{
+	const struct ruby_method_entry *entry;
+	struct ruby_code *code;
+	__u64 owner = 0;
+	bool is_same;
+
+	if (!w)
+		return false;
+	entry = (void *)w->text;
+	code = ruby_code(w);
+	is_same = code->key == key;
+	code->key = 0;
+	if (ruby_read_entry(w))
+		owner = entry->owner;
+	if (w->ruby.iseq ? !ruby_read_iseq(w, code) :
+			   !owner || !ruby_read_c_method(w, code, entry->definition))
+		return false;
+
+	w->word = mix(w->word, owner);
+	is_same &= code->fingerprint == w->word;
+	code->fingerprint = w->word;
+	if (!is_same || w->header.time >= code->named_until) {
+		if (!ruby_name_code(w, owner))
+			return false;
+		if (!is_same || code->id != w->code_id)
+			code->first_seen = w->header.time;
+		code->id = w->code_id;
+		code->named_until =
+			ruby_share_of_age(code, w->header.time, 16, RUBY_MAX_NAMED_NSEC);
+	}
+	code->trusted_until = ruby_share_of_age(code, w->header.time, 64, RUBY_MAX_TRUST_NSEC);
+	code->entry = w->ruby.entry;
+	code->key = key;
+	return true;
+}
+
+/* The code of the frame in hand, or NULL. It may be in either slot of a pair. */
+static __always_inline struct ruby_code *ruby_find_code(struct interp_walker *w)
+{
+	struct ruby_walk *walk = &w->ruby;
+	__u64 key = mix(w->ruby_cache.process.key + globals.code_epoch, walk->iseq ?: walk->entry);
+	struct ruby_code *code, *other;
+
+	walk->slot = key >> (64 - RUBY_CODE_BITS);
+	code = ruby_code(w);
+	if (code->key != key) {
+		walk->slot ^= 1;
+		other = ruby_code(w);
+		if (other->key != key && other->trusted_until > code->trusted_until)
+			walk->slot ^= 1;
+		code = ruby_code(w);
+	}
+	if (code->key == key && code->entry == walk->entry &&
+	    w->header.time < code->trusted_until && w->depth >= RUBY_ALWAYS_CHECKED_FRAMES &&
+	    (!walk->iseq || (walk->pc - code->start) / sizeof(__u64) <= code->size))
+		return code;
+	return ruby_check_code(w, key) ? code : NULL;
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finding the execution context of the sampled thread's fiber, and whether it collects garbage. */
+#pragma once
+
+#include "bpf/ruby_object.h"
+
+#define RUBY_MAX_STACK_WORDS (1 << 28)
+#define RUBY_MAX_TLS_OFFSET (1 << 28)
+#define RUBY_DURING_GC 0x20
+
+/* A ractor's running_ec is somewhere in here, by the release and the size of a mutex. */
+#define RUBY_RUNNING_CONTEXT_START 256
+#define RUBY_RUNNING_CONTEXT_WORDS 64
+
+struct ruby_context {
+	__u64 stack;
+	__u64 stack_words;
+	__u64 frame;
+	__u64 tag;
+	__u64 interrupts;
+	__u64 fiber;
+	__u64 thread;
+};
+
+struct ruby_thread {
+	__u64 unused[3];
+	__u64 ractor;
+	__u64 vm;
+	__u64 more[2];
+};
+
+static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
+{
+	const struct ruby_layout *layout = &w->layout.ruby;
+	__u64 word = layout->tls == RUBY_TLS_FIXED ? 0 : read_word(w, w->bias + layout->tls_word);
+
+	if (layout->tls == RUBY_TLS_DESCRIPTOR &&
+	    word + RUBY_MAX_TLS_OFFSET > 2 * RUBY_MAX_TLS_OFFSET)
+		word = read_word(w, word);
+	else if (layout->tls != RUBY_TLS_MODULE)
+		return w->thread_pointer + layout->tls_offset + word;
+	return read_word(w, read_word(w, w->thread_pointer + layout->tls_vector) +
+				    word * layout->tls_vector_stride);
+}
+
+/* Whether it is the context that its thread runs. It is left in w->object, and that in w->text. */
+__noinline int ruby_read_context(struct interp_walker *w, __u64 address)
+{
+	const struct ruby_context *context;
+
+	if (!w)
+		return false;
+	context = (void *)w->object;
+	return !bpf_probe_read_user(w->object, sizeof(*context), (void *)address) &&
+	       context->stack_words < RUBY_MAX_STACK_WORDS &&
+	       context->frame - context->stack < context->stack_words * sizeof(__u64) &&
+	       !bpf_probe_read_user(w->text, sizeof(struct ruby_thread), (void *)context->thread) &&
+	       field(__u64, w->text, w->layout.ruby.thread_context) == address;
+}
+
+/* From 3.3 the variable is not exported, so it is known by what it points to. */
+static long ruby_try_slot(__u32 index, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	__u64 slot = w->ruby.search.at++;
+
+	if (!ruby_read_context(w, read_word(w, w->ruby.tls + slot * sizeof(__u64))))
+		return 0;
+	w->ruby_cache.process.context_slot = slot + 1;
+	return 1;
+}
+
+/* Returns whether there is a context to look for. */
+__noinline int ruby_learn_process(struct interp_walker *w)
+{
+	if (!w)
+		return false;
+	w->ruby.search.at = 0;
+	if (!w->ruby_cache.process.symbol_table)
+		bpf_loop(RUBY_MAX_SYMBOL_TABLES, ruby_try_symbol_table, &w, 0);
+	w->ruby.search.at = 0;
+	if (!w->ruby_cache.process.context_slot)
+		bpf_loop(w->layout.ruby.tls_size / sizeof(__u64), ruby_try_slot, &w, 0);
+	return w->ruby_cache.process.context_slot != 0;
+}
+
+/* The flag is the whole process's. The collector is the thread that has the locks. */
+__noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 ractor)
+{
+	__u64 objspace, owner;
+
+	if (!w || !w->layout.ruby.vm_objspace)
+		return false;
+	objspace = read_word(w, w->ruby.vm + w->layout.ruby.vm_objspace);
+	if (!(read_word(w, objspace + w->layout.ruby.objspace_flags) & RUBY_DURING_GC))
+		return false;
+	owner = read_word(w, w->ruby.vm + w->layout.ruby.vm_lock_owner);
+	if (owner && owner != ractor)
+		return false;
+	bpf_probe_read_user(w->window, RUBY_RUNNING_CONTEXT_WORDS * sizeof(__u64),
+			    (void *)(ractor + RUBY_RUNNING_CONTEXT_START));
+	for (__u32 i = 0; i < RUBY_RUNNING_CONTEXT_WORDS; i++)
+		if (w->window[i] == context)
+			return true;
+	return false;
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/ruby_eval.h"
+
+#include <fnmatch.h>
+
+#include "base/vec.h"
+#include "decode.h"
+#include "frame.h"
+#include "symbolize/unwind_table.h"
+
+#define MAX_SEARCHED (64 * KiB) /* of one function */
+#define MAX_CALLEES 256
+#define MIN_LOOP_SIZE (8 * KiB) /* the smallest seen has twice that */
+#define MIN_LOOP_FRAME 32
+
+struct callee {
+	struct range code;
+	bool is_tail_call;
+};
+
+typedef VEC(struct callee) callee_list;
+
+static u64 size_of(struct range range)
+{
+	return range.end - range.start;
+}
+
+/* Bytes that only look like a call hardly ever lead to the very start of a function. */
+static void add_callee(const struct unwind_table *table, u64 target, bool is_tail_call,
+		       callee_list *callees)
+{
+	struct range code;
+
+	if (target && callees->count < MAX_CALLEES &&
+	    unwind_table_function_at(table, target, &code.start, &code.end) &&
+	    target - code.start <= ARCH_LOCAL_ENTRY_OFFSET)
+		vec_push(callees, (struct callee){ code, is_tail_call });
+}
+
+static callee_list find_callees(struct binary *binary, const struct unwind_table *table,
+				u64 function)
+{
+	callee_list callees = {};
+	u8 *bytes __free = NULL;
+	struct range code;
+	size_t size;
+
+	if (!unwind_table_function_at(table, function, &code.start, &code.end))
+		return callees;
+	size = min(size_of(code), MAX_SEARCHED);
+	bytes = xcalloc(size + sizeof(u64), 1);
+	if (!binary_read_code(binary, code.start, bytes, size))
+		return callees;
+	for (size_t at = 0; at < size; at += ARCH_INSN_ALIGNMENT) {
+		u64 insn;
+
+		memcpy(&insn, bytes + at, sizeof(insn));
+		add_callee(table, arch_call_target(insn, code.start + at), false, &callees);
+		add_callee(table, arch_jump_target(insn, code.start + at), true, &callees);
+	}
+	return callees;
+}
+
+/* The PLT is as large, but has no frame. */
+static bool may_be_loop(const struct unwind_table *table, struct range code)
+{
+	for (u64 at = code.start; size_of(code) >= MIN_LOOP_SIZE && at < code.end; at += KiB) {
+		const struct unwind_rule *rule = unwind_table_rule_at(table, at);
+
+		if (rule->cfa_offset >= MIN_LOOP_FRAME || rule->cfa_reg == ARCH_REG_FP)
+			return true;
+	}
+	return false;
+}
+
+/* Nothing else that vm_exec() calls comes near its size. Empty if there is none. */
+static struct range find_loop(struct binary *binary, const struct unwind_table *table, u64 function)
+{
+	callee_list callees = find_callees(binary, table, function);
+	struct range loop = {};
+
+	vec_for_each(callee, &callees)
+		if (!callee->is_tail_call && size_of(callee->code) > size_of(loop) &&
+		    may_be_loop(table, callee->code))
+			loop = callee->code;
+	vec_deinit(&callees);
+	return loop;
+}
+
+bool ruby_find_eval(struct binary *binary, u64 *function, u64 *loop)
+{
+	const struct unwind_table *table = binary_unwind_table(binary);
+	callee_list callees;
+	u64 best = 0;
+
+	if (!table)
+		return false;
+	*loop = find_loop(binary, table, *function).start;
+	if (*loop)
+		return true;
+
+	callees = find_callees(binary, table, *function);
+	vec_for_each(callee, &callees) {
+		struct range found = find_loop(binary, table, callee->code.start);
+		u64 score = size_of(found) << (callee->is_tail_call ? 8 : 0);
+
+		if (score <= best)
+			continue;
+		best = score;
+		*function = callee->code.start;
+		*loop = found.start;
+	}
+	vec_deinit(&callees);
+	return best;
+}
+
+static const char *const plumbing[] = {
+	/* Instructions, and calls of methods */
+	"vm_*",
+	"rb_vm_*",
+	"jit_exec*",
+	"rb_yjit_*",
+	"call_cfunc_*",
+	"ractor_safe_call_cfunc_*",
+	"builtin_invoker*",
+	"builtin_inline_*",
+	"invoke_bf",
+	"rb_funcall*",
+	"rb_check_funcall*",
+	"check_funcall_*",
+	"rb_call*",
+	"send_internal*",
+	"method_missing",
+
+	/* Blocks */
+	"invoke_b*",
+	"invoke_iseq_block_from_c",
+	"rb_yield*",
+	"yield_under",
+	"rb_block_call*",
+	"rb_lambda_call",
+	"rb_iterate*",
+	"iterate_method",
+	"rb_proc_call*",
+	"rb_iseq_eval*",
+	"rb_protect",
+	"rb_ensure",
+	"rb_ec_ensure",
+	"rb_*rescue2",
+};
+
+bool ruby_is_plumbing(const char *name)
+{
+	char *plain __free = xstrndup(name, strcspn(name, "."));
+
+	for (size_t i = 0; i < ARRAY_SIZE(plumbing); i++)
+		if (!fnmatch(plumbing[i], plain, 0))
+			return true;
+	return false;
+}
