@@ -8,7 +8,10 @@
 #define RUBY_MAX_TRUST_NSEC 50000000
 #define RUBY_MAX_NAMED_NSEC 2000000000
 
-#define RUBY_BODY_SIZE 160
+#define RUBY_BODY_SIZE 176
+#define RUBY_MAX_CLAUSE_DEPTH 16
+#define RUBY_ISEQ_RESCUE 4 /* and then ensure, and eval */
+#define RUBY_ISEQ_EVAL 6
 #define RUBY_METHOD_IS_C 1
 #define RUBY_INTERNAL_PREFIX 0x616e7265746e693cULL /* "<interna" */
 
@@ -53,6 +56,33 @@ static __always_inline bool ruby_read_entry(struct interp_walker *w)
 	return type == RUBY_T_METHOD_ENTRY;
 }
 
+static __always_inline bool ruby_borrows_label(__u32 type)
+{
+	return type >= RUBY_ISEQ_RESCUE && type <= RUBY_ISEQ_EVAL;
+}
+
+/* Leaves in w->word the label of what the clause or the eval in w->object is part of. */
+__noinline int ruby_find_outer_label(struct interp_walker *w)
+{
+	const struct ruby_body *body;
+	__u64 parent;
+
+	if (!w)
+		return false;
+	body = (void *)w->text;
+	parent = field(__u64, w->object, w->layout.ruby.body_parent);
+	for (int i = 0; i < RUBY_MAX_CLAUSE_DEPTH; i++) {
+		if (ruby_read(w, parent) != RUBY_T_ISEQ ||
+		    bpf_probe_read_user(w->text, RUBY_BODY_SIZE, (void *)w->text[2]))
+			return false;
+		w->word = body->label;
+		if (!ruby_borrows_label(body->type))
+			return true;
+		parent = field(__u64, w->text, w->layout.ruby.body_parent);
+	}
+	return false;
+}
+
 /* These two set w->ruby.name, and leave in w->word a hash of it and of where the code is. */
 static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_code *code)
 {
@@ -60,8 +90,12 @@ static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_
 	__u8 lines = w->layout.ruby.body_lines;
 
 	if (ruby_read(w, w->ruby.iseq) != RUBY_T_ISEQ ||
-	    bpf_probe_read_user(w->object, RUBY_BODY_SIZE, (void *)w->text[2]) ||
-	    !ruby_read_string(w, body->label))
+	    bpf_probe_read_user(w->object, RUBY_BODY_SIZE, (void *)w->text[2]))
+		return false;
+	if (!w->layout.ruby.body_parent || !ruby_borrows_label(body->type) ||
+	    !ruby_find_outer_label(w))
+		w->word = body->label;
+	if (!ruby_read_string(w, w->word))
 		return false;
 	code->start = body->instructions;
 	code->size = body->size;

@@ -44,6 +44,7 @@ struct ruby_layout {
 
 	__u8 frame_size;
 	__u8 body_lines;    /* insns_info */
+	__u8 body_parent;   /* 0 where clauses and evals go by labels of their own */
 	__u8 last_operator; /* an ID up to this is its own serial number */
 	__u8 class_names;   /* enum ruby_class_names */
 	__u8 class_path;

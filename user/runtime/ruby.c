@@ -54,13 +54,11 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 
 static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
 {
-	const struct ruby_layout *layout = &runtime->layout.ruby;
 	char *label __free = code->name;
 
-	code->name = ruby_qualify(layout->merges_rescue ? ruby_skip_clauses(label) : label,
-				  code->scope, code->flags & RUBY_CODE_SINGLETON);
+	code->name = ruby_qualify(label, code->scope, code->flags & RUBY_CODE_SINGLETON);
 	code->short_file = ruby_short_file(root_fd, code->file);
-	if (layout->hides_internal && code->flags & RUBY_CODE_INTERNAL)
+	if (runtime->layout.ruby.hides_internal && code->flags & RUBY_CODE_INTERNAL)
 		*code->file = '\0'; /* it passes for a C method */
 }
 

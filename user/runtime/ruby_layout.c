@@ -45,10 +45,11 @@ static const struct {
 	    .objspace_flags = 16 } },
 	{ RUBY(3, 4),
 	  { FROM_3_3, .class_attached = 128, .singleton_flag = 0x2000, .last_operator = 170,
-	    .objspace_flags = 20, .merges_rescue = true } },
+	    .objspace_flags = 20, .body_parent = 160, .merges_rescue = true } },
 	{ RUBY(4, 0),
 	  { FROM_3_3, .class_attached = 136, .singleton_flag = 0x2000, .last_operator = 171,
-	    .objspace_flags = 28, .merges_rescue = true, .hides_internal = true } },
+	    .objspace_flags = 28, .body_parent = 168, .merges_rescue = true,
+	    .hides_internal = true } },
 };
 
 /*

@@ -40,13 +40,6 @@ char *ruby_qualify(const char *label, const char *scope, bool is_singleton)
 			 is_singleton ? '.' : '#', method);
 }
 
-const char *ruby_skip_clauses(const char *label)
-{
-	while (has_prefix(label, "rescue in ") || has_prefix(label, "ensure in "))
-		label += strlen("rescue in ");
-	return label;
-}
-
 static bool matches_end(const char *folder, const char *pattern)
 {
 	const char *end = folder + strlen(folder);

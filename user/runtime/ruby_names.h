@@ -10,8 +10,5 @@
  */
 char *ruby_qualify(const char *label, const char *scope, bool is_singleton);
 
-/* What follows the "rescue in " and "ensure in " that a label starts with. */
-const char *ruby_skip_clauses(const char *label);
-
 /* The end of @path, from its load path, gem or project. @root_fd may be AT_FDCWD. */
 const char *ruby_short_file(int root_fd, const char *path);
