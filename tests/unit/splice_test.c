@@ -81,6 +81,20 @@ static void in_order(void **state)
 	check(ANCHOR_NONE, "", "refused", ANY);
 }
 
+static void from_the_root(void **state)
+{
+	const struct splice_group outside = { .is_outside = true };
+
+	check(ANCHOR_STACK, "mE.mE.", "14", AT(1), AT(1));
+	check(ANCHOR_STACK, "E.E.E.", "24", AT(0), AT(0)); /* the innermost has just returned */
+	check(ANCHOR_STACK, ".E.E.", "113", AT(1), AT(1), AT(1)); /* or is about to be called */
+	check(ANCHOR_STACK, ".E..", "14", AT(1), outside);
+	check(ANCHOR_STACK, "E.E.E.", "refused", AT(0));
+	check(ANCHOR_STACK, ".E.", "refused", AT(1), AT(1), AT(1));
+	check(ANCHOR_STACK, ".E.", "refused", AT(8)); /* the frames are another fiber's */
+	check(ANCHOR_STACK, ".E.~", "133", AT(8), AT(8), AT(8));
+}
+
 static void exactly(void **state)
 {
 	check(ANCHOR_EXACT, "E.E.E.", "04", AT(0), AT(4));
@@ -157,6 +171,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(in_order),
+		cmocka_unit_test(from_the_root),
 		cmocka_unit_test(exactly),
 		cmocka_unit_test(nearby),
 		cmocka_unit_test(nearby_after_longjmp),
