@@ -32,8 +32,8 @@ def allocate(ms):
 
 
 def automatic(ms):
-    # Few collections, so that the callbacks themselves count for nothing.
-    gc.set_threshold(10000)
+    # Few and long collections, so that the callbacks themselves count for nothing.
+    gc.set_threshold(10000, 1, 1)
     with Stopwatch():
         allocate(ms)
 
@@ -110,6 +110,8 @@ def in_thread(ms):
     import threading
 
     thread = threading.Thread(target=collect, args=[ms / 2])
+    # Make each collection long beside the passing of the lock.
+    thread.ballast = [[] for _ in range(200000)]
     thread.start()
     spin(ms / 2)
     thread.join()
