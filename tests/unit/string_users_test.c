@@ -70,7 +70,8 @@ static const char *build_program(const char *name, int count, const char *flags)
 	      source);
 	for (int i = 0; i < count; i++)
 		fprintf(source,
-			"int %s%d(void) { puts(\"a\"); if (debug) say(\"%s\"); return puts(\"b\") + %d; }\n",
+			"int %s%d(void) { puts(\"a\"); if (debug) say(\"%s\"); "
+			"return puts(\"b\") + %d; }\n",
 			name, i, MESSAGE, i + 1);
 	fclose(source);
 	shell("cd \"$T\" && gcc -O2 -o program program.c %s && strip -o stripped program", flags);
