@@ -35,14 +35,18 @@
 		IN(i), 1, .is_local = false \
 	}
 
-/* In @shape, leaf first, E is EVAL, m MAYBE_EVAL and . neither; a final ~ says it is incomplete. */
+/*
+ * In @shape, leaf first, E is EVAL, m MAYBE_EVAL, f foreign and . none of those; a final ~ says it
+ * is incomplete.
+ */
 static size_t make_frames(const char *shape, struct splice_frame *frames)
 {
 	size_t count = strcspn(shape, "~");
 
 	for (size_t i = 0; i < count; i++) {
-		frames[i] = (struct splice_frame){ PC(i), SP(i), NOT_EVAL };
-		if (shape[i] != '.')
+		frames[i] = (struct splice_frame){ .pc = PC(i), .sp = SP(i) };
+		frames[i].is_foreign = shape[i] == 'f';
+		if (shape[i] == 'E' || shape[i] == 'm')
 			frames[i].eval = shape[i] == 'E' ? EVAL : MAYBE_EVAL;
 	}
 	return count;
@@ -137,6 +141,24 @@ static void nearby_under_a_higher_signal_stack(void **state)
 	assert_int_equal(group.at, 2);
 }
 
+#define COMPILED(i)             \
+	{                       \
+		.anchor = SP(i) \
+	}
+
+static void around_compiled_frames(void **state)
+{
+	check(ANCHOR_COMPILED, ".E..E.", "134", ANY, COMPILED(3), ANY);
+	check(ANCHOR_COMPILED, "EfE.", "2", ANY);	       /* the innermost is just starting */
+	check(ANCHOR_COMPILED, "fE.E.", "113", ANY, ANY, ANY); /* one is being traced */
+	check(ANCHOR_COMPILED, "..E.", "012", ANY, COMPILED(1), ANY);
+	check(ANCHOR_COMPILED, "EfE.", "refused", ANY, ANY, ANY);
+	check(ANCHOR_COMPILED, "E.fE.", "0013", ANY, ANY, COMPILED(1), ANY);
+	check(ANCHOR_COMPILED, ".E.", "refused", COMPILED(7), ANY);
+	check(ANCHOR_COMPILED, "...E.", "refused", COMPILED(2), COMPILED(1), ANY);
+	check(ANCHOR_COMPILED, ".E.~", "1333", ANY, ANY, COMPILED(7), ANY);
+}
+
 static void groups_stay_in_order_and_in_eval_frames(void **state)
 {
 	for (int round = 0; round < 50000; round++) {
@@ -147,7 +169,9 @@ static void groups_stay_in_order_and_in_eval_frames(void **state)
 
 		for (size_t i = 0; i < count; i++)
 			frames[i] = (struct splice_frame){
-				PC(i), SP(random_below(8) ? i : random_below(12)), random_below(3)
+				.pc = PC(i),
+				.sp = SP(random_below(8) ? i : random_below(12)),
+				.eval = random_below(3)
 			};
 		for (size_t i = 0; i < nr_groups; i++) {
 			u64 at = random_below(12) - 1;
@@ -173,6 +197,7 @@ int main(void)
 		cmocka_unit_test(in_order),
 		cmocka_unit_test(from_the_root),
 		cmocka_unit_test(exactly),
+		cmocka_unit_test(around_compiled_frames),
 		cmocka_unit_test(nearby),
 		cmocka_unit_test(nearby_after_longjmp),
 		cmocka_unit_test(nearby_under_a_higher_signal_stack),

@@ -79,7 +79,7 @@ static void print_why_none(const struct process *process, const struct registry 
 			"  no runtime: its mappings cannot be read; it is a kernel thread, or this needs root");
 	else if (!registry->runtimes.count)
 		print_line(
-			"  no runtime: none of its %zu files is CPython or includes bpfprof.h; name an eval function with --eval-func",
+			"  no runtime: none of its %zu files is CPython, CRuby or PyPy, or includes bpfprof.h; name an eval function with --eval-func",
 			nr_files);
 	else
 		print_line("  no eval range: none is known, and the process has registered none");

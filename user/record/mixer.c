@@ -66,14 +66,30 @@ static bool claim_frames(struct mixer *mixer, const struct mapped_runtime *runti
 	mixer->splice_frames.count = 0;
 	for (size_t i = 0; i < walk->frames.count; i++) {
 		struct mixed_frame *native = &mixer->natives.items[i];
-		struct splice_frame frame = { walk->frames.items[i].pc, walk->frames.items[i].sp,
-					      eval_kind_for(native->range, runtime) };
+		struct splice_frame frame = { .pc = walk->frames.items[i].pc,
+					      .sp = walk->frames.items[i].sp,
+					      .eval = eval_kind_for(native->range, runtime) };
 
 		native->is_claimed |= frame.eval != NOT_EVAL;
 		any |= frame.eval != NOT_EVAL;
 		vec_push(&mixer->splice_frames, frame);
 	}
 	return any;
+}
+
+/* Tells the runtime's own frames from the code that it has generated, and from other files'. */
+static void sort_frames(struct mixer *mixer, const struct mapped_runtime *runtime,
+			const struct process *process)
+{
+	for (size_t i = 0; i < mixer->splice_frames.count; i++) {
+		struct splice_frame *frame = &mixer->splice_frames.items[i];
+		const struct mapping *mapping = mapping_at(&process->mappings, frame->pc);
+
+		if (mapping && mapping->file)
+			frame->is_foreign = mapping->file != runtime->file;
+		else if (mapping)
+			mixer->natives.items[i].role = ROLE_PLUMBING;
+	}
 }
 
 /* Adds the frames to @placed, each for now at the index of its group. */
@@ -90,6 +106,8 @@ static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
 			mixer->fiber = item->value;
 		if (item->type == ITEM_CALLEE && is_open && mixer->placed.count)
 			vec_last(&mixer->placed)->callee = item->value;
+		if (item->type == ITEM_ENTRY && !is_open && runtime->anchoring == ANCHOR_COMPILED)
+			vec_push(&mixer->groups, (struct splice_group){ .anchor = item->value });
 		if (item->type == ITEM_ENTRY && is_open) {
 			*vec_last(&mixer->groups) =
 				(struct splice_group){ .anchor = item->value & ~1ULL,
@@ -125,9 +143,13 @@ static void mark_read(struct mixer *mixer, enum anchoring anchoring)
 {
 	bool is_innermost = true;
 
-	vec_for_each(group, &mixer->groups)
-		if (group->at < mixer->natives.count)
-			mixer->natives.items[group->at].is_read = true;
+	vec_for_each(group, &mixer->groups) {
+		if (group->at >= mixer->natives.count)
+			continue;
+		mixer->natives.items[group->at].is_read = true;
+		if (anchoring == ANCHOR_COMPILED && group->anchor)
+			mixer->natives.items[group->at].role = ROLE_EVAL;
+	}
 	for (size_t i = 0; i < mixer->natives.count; i++) {
 		enum eval_kind eval = mixer->splice_frames.items[i].eval;
 
@@ -239,6 +261,8 @@ static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapp
 	/* A stack that ends early may have had its eval frames further on. */
 	may_hold_eval = claim_frames(mixer, mapped, walk) ||
 			(walk->end != WALK_ENTRY && process->registry->ranges.count);
+	if (runtime->anchoring == ANCHOR_COMPILED)
+		sort_frames(mixer, mapped, process);
 	/* Even with no eval frame: only its walker can tell of a runtime's list of them. */
 	if (!find_items(sample, mapped, &items))
 		runtime_map_add_all(mixer->runtime_map, process);
@@ -329,7 +353,10 @@ u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const st
 
 		if (!native || !native->range) {
 			for (u32 j = 0; j < run.count; j++)
-				stack = profile_add_call(profile, stack, run.frames[j]);
+				stack = native && native->role ?
+						push_as(profile, stack, run.frames[j],
+							native->role) :
+						profile_add_call(profile, stack, run.frames[j]);
 			stack = push_placed(mixer, stack, i, &left);
 			continue;
 		}

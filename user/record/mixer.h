@@ -11,6 +11,7 @@
 /* What is known of one native frame. */
 struct mixed_frame {
 	const struct eval_range *range; /* NULL unless it is an eval frame */
+	enum frame_role role;		/* if it is a runtime's generated code */
 	bool is_read;	 /* a runtime has said what it is running, which may be nothing */
 	bool is_claimed; /* a runtime should have */
 };

@@ -1,19 +1,174 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "runtime/cpython_source.h"
+#include "runtime/pypy_eval.h"
+#include "runtime/pypy_fetch.h"
+#include "runtime/pypy_layout.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf_symbols.h"
+
+/* From 7.3.11 to 7.3.23 at least. Only a build that has them in TLS tells their size. */
+#define LOCALS_SIZE 80
+
+#define VERSION_SEARCH_SIZE (1 * MiB)
+
+#define HAS_QUALIFIED_NAMES 1 /* in runtime->release */
+
+/* sys.version is "3.9.16 (...)\n[PyPy 7.3.11 with ...", and is early in the data. */
+static void name_version(struct elf_file *file, const GElf_Phdr *data, struct runtime *runtime)
+{
+	static const char mark[] = "\n[PyPy ";
+	u64 size = min((u64)data->p_filesz, VERSION_SEARCH_SIZE);
+	char *text __free = xcalloc(size + 1, 1);
+	char python[12], pypy[12];
+	const char *found, *start;
+
+	if (!elf_copy(file, text, data->p_offset, size))
+		return;
+	start = found = memmem(text, size, mark, strlen(mark));
+	if (!found)
+		return;
+	while (start > text && start[-1])
+		start--;
+	if (sscanf(start, "%11[0-9.]", python) == 1 &&
+	    sscanf(found + strlen(mark), "%11[0-9.]", pypy) == 1)
+		snprintf(runtime->version, sizeof(runtime->version), "%s (%s)", python, pypy);
+}
+
+/* The translator sorts a thread's locals by name, which puts these two at the end. */
+static void place_locals(const struct elf_file *file, struct pypy_layout *layout)
+{
+	const GElf_Phdr *tls = elf_segment_by_type(file, PT_TLS);
+	u64 size = tls && tls->p_memsz - LOCALS_SIZE <= 64 ? tls->p_memsz : LOCALS_SIZE;
+
+	layout->locals_id = size - 3 * sizeof(u64);
+	layout->locals_entry = size - sizeof(u64);
+}
+
+static const GElf_Phdr *find_data(const struct elf_file *file)
+{
+	const GElf_Phdr *last = NULL;
+
+	vec_for_each(segment, &file->segments)
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+			last = segment;
+	return last;
+}
+
+static const char *fill_layout(struct elf_file *file, const GElf_Phdr *data,
+			       struct runtime *runtime)
+{
+	struct pypy_layout *layout = &runtime->layout.pypy;
+	u16 machine = file->header.e_machine;
+	bool is_qualified = false;
+	const char *problem;
+
+	if (machine != EM_X86_64 && machine != EM_AARCH64)
+		return "PyPy keeps no list of its frames on this architecture";
+	layout->bss_end = (data->p_vaddr + data->p_memsz) & ~7ULL;
+	layout->bss_size = data->p_memsz - data->p_filesz;
+	layout->maps_inlining = layout->pushes_return = machine == EM_X86_64;
+	place_locals(file, layout);
+	problem = pypy_find_layout(
+		(struct pypy_data){ file->fd,
+				    data->p_offset,
+				    { data->p_vaddr, data->p_vaddr + data->p_filesz } },
+		layout, &is_qualified);
+	runtime->release = is_qualified ? HAS_QUALIFIED_NAMES : 0;
+	return problem;
+}
 
 static bool detect(struct elf_file *file, struct runtime *runtime)
 {
 	struct symbol_query symbol = { .name = "pypy_main_startup" };
+	const GElf_Phdr *data = find_data(file);
 
 	elf_find_symbols(file, false, &symbol, 1);
-	runtime->problem = "its frames cannot be read";
+	if (!symbol.address || !data)
+		return false;
+	snprintf(runtime->version, sizeof(runtime->version), "unknown");
+	name_version(file, data, runtime);
+	runtime->eval_function = symbol.address;
+	runtime->anchoring = ANCHOR_COMPILED;
 	runtime->jit_frames = JIT_FRAMES_PYPY;
-	return symbol.address;
+	runtime->problem = fill_layout(file, data, runtime);
+	return true;
+}
+
+/* The standard library's folder looks like a package, as it has an __init__.py. */
+static const char *shorten(int root_fd, const char *path)
+{
+	const char *end = cpython_short_file(root_fd, path);
+
+	return fnmatch("pypy3.[0-9]*/*", end, 0) ? end : strchr(end, '/') + 1;
+}
+
+static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
+{
+	char *qualified = NULL;
+
+	code->short_file = shorten(root_fd, code->file);
+	if (runtime->release != HAS_QUALIFIED_NAMES)
+		qualified = cpython_qualify(root_fd, code->file, code->first_line, code->name);
+	if (qualified) {
+		free(code->name);
+		code->name = qualified;
+	}
+}
+
+/* These have names only with a debug file. */
+static bool is_plumbing(const char *name)
+{
+	static const char *const patterns[] = {
+		/* The interpreter */
+		"pypy_g_PyFrame_*",
+		"pypy_g_[A-Z][A-Z][A-Z]*",
+		"pypy_g_*dispatch*",
+		"pypy_g_handle_bytecode*",
+		"pypy_g_execute_frame*",
+		"pypy_g_*portal*",
+
+		/* Calls */
+		"pypy_g_*funcrun*",
+		"pypy_g_*fastcall*",
+		"pypy_g_*funccall*",
+		"pypy_g_*_call_args*",
+		"pypy_g_*call_obj_args*",
+		"pypy_g_*descr_*call*",
+		"pypy_g_*flat_pycall*",
+		"pypy_g_BuiltinActivation_*",
+		"pypy_g_call_*",
+		"pypy_g_get_and_call_*",
+
+		/* Generators and coroutines */
+		"pypy_g_GeneratorOrCoroutine_*",
+		"pypy_g_GeneratorIterator_*",
+		"pypy_g_next*",
+
+		/* Into generated code and out of it */
+		"pypy_g_*maybe_compile_and_run*",
+		"pypy_g_execute_assembler*",
+		"pypy_g_execute_token*",
+		"pypy_g_assembler_call_helper*",
+		"pypy_g_handle_jitexception*",
+		"pypy_g_*_handle_fail*",
+		"pypy_g_*[Bb]lackhole*",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], name, 0))
+			return true;
+	return false;
 }
 
 const struct runtime_type pypy_runtime = {
 	.name = "pypy",
 	.kind = RUNTIME_PYPY,
 	.detect = detect,
+	.find_eval = pypy_find_eval,
+	.fetch_code = pypy_fetch_code,
+	.finish_code = finish_code,
+	.is_plumbing = is_plumbing,
 };

@@ -19,6 +19,11 @@ enum anchoring {
 	 * on, and a group is made before its eval frame and goes before it.
 	 */
 	ANCHOR_STACK,
+	/*
+	 * For a frame of generated code, its stack pointer. Between those there is a group for each
+	 * eval frame, and more where the JIT runs calls by other means. A group may be empty.
+	 */
+	ANCHOR_COMPILED,
 };
 
 enum eval_kind {
@@ -32,6 +37,7 @@ struct splice_frame {
 	u64 pc; /* as in struct native_frame */
 	u64 sp;
 	enum eval_kind eval;
+	bool is_foreign; /* for ANCHOR_COMPILED: it is of another file than the runtime's */
 };
 
 #define SPLICE_NOWHERE ((size_t)-1)

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""What is particular to PyPy. The other jobs are those of ../python, which must be on the path."""
+import gc
+import os
+import re
+import sys
+
+from workload import deadline, main, spin, thread_time, under_bsearch
+
+
+def heavy(count):
+    total = 0
+    for number in range(count):
+        total = (total * 31 + number) % 1000003
+    return total
+
+
+def light(count):
+    total = 0
+    for number in range(count):
+        total = (total * 31 + number) % 1000003
+    return total
+
+
+def three_to_one(ms):
+    end = deadline(ms)
+    while thread_time() < end:
+        heavy(30000)
+        light(10000)
+
+
+def divide(value):
+    """Slow, and without a loop, so that it is inlined."""
+    value = (value * 7919 + 1) % (value % 97 + 1009)
+    value = (value * 7919 + 1) % (value % 97 + 1009)
+    value = (value * 7919 + 1) % (value % 97 + 1009)
+    return (value * 7919 + 1) % (value % 97 + 1009)
+
+
+def thrice(value):
+    return divide(divide(divide(value)))
+
+
+def once(value):
+    return divide(value)
+
+
+def inlines(ms):
+    end = deadline(ms)
+    value = 1
+    while thread_time() < end:
+        for number in range(5000):
+            value = once(thrice(value + number))
+
+
+def bottom():
+    return heavy(3000)
+
+
+def recurse(depth):
+    return recurse(depth - 1) + 1 if depth > 1 else bottom()
+
+
+def recurses(ms):
+    """Hot enough for the JIT to inline some of the calls and compile the others."""
+    end = deadline(ms)
+    while thread_time() < end:
+        recurse(20)
+
+
+def matches(ms):
+    """The JIT compiles regular expressions too."""
+    end = deadline(ms)
+    search, text = re.compile("(?:a|bc)*?d").match, "abc" * 3000
+    while thread_time() < end:
+        search(text)
+
+
+def define(name, callee=spin):
+    names = {"callee": callee}
+    exec(compile(f"def {name}(x):\n callee(x)", "made.py", "exec"), names)
+    return names.pop(name)
+
+
+def crowd(ms):
+    """Some of the jobs take the slots that are freed all over a long list of code objects."""
+    filler = [heavy.__code__.replace() for _ in range(25000)]
+    del filler[::10]
+    gc.collect()
+    model = define("model").__code__
+
+    def copy(name, callee):
+        return type(define)(model.replace(co_name=name), {"callee": callee})
+
+    turns = [copy(f"turn_{number}", copy(f"job_{number}", spin)) for number in range(25000)]
+    print("ready", flush=True)
+    end = deadline(ms)
+    while thread_time() < end:
+        for turn in turns[::250]:
+            turn(2)
+
+
+def in_child(number, ms):
+    define(f"turn_{number}", define(f"job_{number}"))(ms)
+    os._exit(0)
+
+
+def children(ms):
+    """Each is gone in a moment, and has the same IDs for other functions."""
+    for number in range(10):
+        os.waitpid(os.fork() or in_child(number, ms / 10), 0)
+
+
+def own_entry():
+    """The caller's entry in this thread's list, as three words: next, ID and kind."""
+    import _cffi_backend as ffi
+    import ctypes
+
+    words = ffi.new_pointer_type(ffi.new_primitive_type("long"))
+    get = ctypes.CDLL(None).pthread_getspecific
+    get.restype = ctypes.c_void_p
+    for key in range(16):
+        found = ffi.cast(words, get(key) or 0)
+        if found and found[0] == 42:
+            return ffi.cast(words, ffi.cast(words, found[9])[0])
+    sys.exit("this thread's locals were not found")
+
+
+def corrupt(ms):
+    import _cffi_backend as ffi
+
+    entry = own_entry()
+    address = int(ffi.cast(ffi.new_primitive_type("long"), entry))
+    index, value = {
+        "circle": (0, address),
+        "wild_link": (0, 8),
+        "unknown_id": (1, 1 << 40),
+        "odd_id": (1, 7),
+        "unknown_kind": (2, 9),
+        "false_jit_frame": (2, 3),
+    }[sys.argv[3]]
+    sound, entry[index] = entry[index], value
+    under_bsearch(lambda: spin(ms))
+    entry[index] = sound
+
+
+main(globals())
