@@ -15,7 +15,7 @@ $(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS))
 
 # These need no BPF object, so that they build for the host with any ARCH's frames.
 LIBDW_TEST := $(O)/tests/unit/libdw_test
-PORTABLE_TESTS := $(addprefix $(O)/tests/unit/,libdw_test step_test go_test)
+PORTABLE_TESTS := $(addprefix $(O)/tests/unit/,libdw_test step_test jit_step_test go_test)
 $(PORTABLE_TESTS): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
 $(filter-out $(PORTABLE_TESTS),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
 
