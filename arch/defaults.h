@@ -23,6 +23,7 @@ static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
 
 #ifndef ARCH_YJIT_MAX_FRAME
 #define ARCH_YJIT_MAX_FRAME 0
+#define ARCH_ZJIT_FIRST_CODE 0
 
 static inline bool arch_ends_in_indirect_call(__u64 code)
 {

@@ -112,6 +112,7 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 		return;
 	}
 	state->initial_sp = scratch->sample.image.initial_sp;
+	state->far_bits = settings.far_bits;
 	unwind_start(state);
 
 	walk_native(scratch);

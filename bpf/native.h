@@ -170,10 +170,10 @@ static long walk_frames(__u32 round, struct scratch **context)
 	return end != WALK_ON;
 }
 
-static __always_inline bool same_image(const struct image_id *a, const struct image_id *b)
+static __always_inline bool same_program(const struct image_id *a, const struct image_id *b)
 {
 	return !((a->start_time ^ b->start_time) | (a->exec_count ^ b->exec_count) |
-		 (a->code_pages ^ b->code_pages) | (a->initial_sp ^ b->initial_sp));
+		 (a->initial_sp ^ b->initial_sp));
 }
 
 /* Adds frames to the sample, from the unwinder's state on, and says why they end. */
@@ -189,7 +189,15 @@ static __always_inline void walk_native(struct scratch *scratch)
 		return;
 	/* A map element can be reused at any moment, so it is the copy that gets checked. */
 	u->code = *code;
-	if (!same_image(&u->code.image, &sample->image))
+	if (!same_program(&u->code.image, &sample->image))
+		return;
+	/*
+	 * YJIT makes pages writable and executable by turns, so their number is seldom as it was.
+	 * Where generated code is listed too, the walk may go on until it meets an address that is
+	 * not.
+	 */
+	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
+	if (u->has_new_code && !u->code.jit.frames)
 		return;
 
 	sample->as_of = u->code.as_of;

@@ -52,6 +52,8 @@ struct unwinder {
 	__u32 slot;	   /* of the current frame's rule */
 	__u32 newest_slot; /* the last that was taken */
 
+	bool has_new_code; /* the process may have some that @code does not list */
+
 	struct search {
 		__u32 low;
 		__u32 high;

@@ -19,6 +19,7 @@ enum weighing {
 /* Constant once the program is loaded, so the verifier drops the code that they rule out. */
 struct settings {
 	__u64 cgroup;	/* the ID of the cgroup that is the target, or 0 */
+	__u64 far_bits; /* those that an address has only if it was asked for, above the stack's */
 	__u32 weighing; /* enum weighing */
 	__u32 max_depth;
 	__u32 sample_words; /* the room behind a struct sample */
@@ -53,20 +54,22 @@ struct globals {
 #define ARENA_SHARD_SIZE (4U << 20)
 #define ARENA_MAX_SHARDS 256
 
-/* One mapping of a file's code. Its size divides a shard's, so it never lies in two. */
+/* One mapping of code. Its size divides a shard's, so it never lies in two. */
 struct code_mapping {
 	__u64 start;
 	__u64 table_base; /* where page 0 of the table lies in this process */
 	__u32 size;
-	__u32 table; /* an arena offset, TABLE_NONE or TABLE_PENDING */
+	__u32 table; /* an arena offset, or one of the TABLE_ values */
 	__u32 nr_pages;
 	__u32 nr_rows;
 };
 
 #define MAX_CODE_MAPPINGS ((1 << 17) - 1) /* of one process */
 
-#define TABLE_NONE 0xffffffffU	  /* the file has none */
-#define TABLE_PENDING 0xfffffffeU /* it is not in the arena, so take the cold path */
+#define TABLE_NONE 0xffffffffU	    /* the file has none */
+#define TABLE_GENERATED 0xfffffffdU /* there is no file, and the process has a struct jit_runtime \
+				     */
+#define TABLE_PENDING 0xfffffffeU   /* it is not in the arena, so take the cold path */
 
 /*
  * Tells apart the programs that have had one process ID, and most changes to one's mappings. BPF
@@ -83,6 +86,7 @@ struct image_id {
 enum jit_frames {
 	JIT_FRAMES_NONE,
 	JIT_FRAMES_YJIT,
+	JIT_FRAMES_ZJIT, /* not a build's: only its process shows which compiler runs */
 	JIT_FRAMES_PYPY,
 };
 
@@ -131,6 +135,7 @@ struct unwind_state {
 	 */
 	__u64 saved_at[UNWIND_RA];
 	__u64 initial_sp; /* the main thread's, at exec */
+	__u64 far_bits;	  /* as in the settings */
 	__u64 code;	  /* for the cold path: that at pc, which may be in no file */
 	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
 	__u32 interrupted;

@@ -80,9 +80,11 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 	mapping = index < u->code.nr_mappings ? code_mapping(u, index) : NULL;
 	if (!mapping || address - mapping->start >= mapping->size) {
 		u->found.kind = u->code.jit.frames ? UNWIND_GENERATED : UNWIND_NONE;
-		return true;
+		return !u->has_new_code;
 	}
-	if (mapping->table == TABLE_NONE)
+	if (mapping->table == TABLE_GENERATED)
+		u->found.kind = UNWIND_GENERATED;
+	if (mapping->table == TABLE_NONE || mapping->table == TABLE_GENERATED)
 		return true;
 	if (mapping->table == TABLE_PENDING)
 		return false;

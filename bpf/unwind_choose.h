@@ -48,7 +48,7 @@ UNWIND_INLINE bool frame_returns_to(struct unwinder *u, __u64 address)
 
 	return !find_cfa(u, &rule, rule.kind, &cfa) &&
 	       !find_return_address(u, rule.save[UNWIND_RA], cfa, &saved) &&
-	       arch_code_address(saved, u->state.initial_sp) == address;
+	       code_address(&u->state, saved) == address;
 }
 
 /*
@@ -65,7 +65,7 @@ UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hi
 
 	if (ARCH_REG_LR != UNWIND_NO_REG && hint == HINT_NONE &&
 	    get_register(u, ARCH_REG_LR, &lr)) {
-		lr = arch_code_address(lr, u->state.initial_sp);
+		lr = code_address(&u->state, lr);
 		if (!unwind_table_rule(u, lr - 1, rule))
 			return false;
 		frameless = rule->kind != UNWIND_NONE && !frame_returns_to(u, lr);

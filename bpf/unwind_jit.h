@@ -46,6 +46,21 @@ UNWIND_INLINE void set_frame_rule(struct unwind_rule *rule, __s32 size, struct u
 	};
 }
 
+/* A runtime enters generated code by an indirect call. */
+UNWIND_INLINE bool returns_to_runtime(struct unwinder *u, __u64 address)
+{
+	return arch_ends_in_indirect_call(unwind_read_runtime_code(u, address - 8));
+}
+
+/* When PyPy compiles a loop anew, it writes a jump over the old one's first instruction. */
+UNWIND_INLINE bool has_just_been_entered(struct unwinder *u)
+{
+	__u64 sp = u->state.regs.r[ARCH_REG_SP], word;
+
+	return u->state.interrupted && sp % STACK_ALIGNMENT && unwind_read(u, sp, &word) &&
+	       returns_to_runtime(u, word);
+}
+
 /* The entry is { next, value, kind }, and its value is the address of the frame that holds it. */
 UNWIND_INLINE bool is_pypy_frame(struct unwinder *u, __u64 address)
 {
@@ -62,7 +77,7 @@ UNWIND_INLINE void find_pypy_rule(struct unwinder *u, struct unwind_rule *rule)
 	struct unwind_save fp = { UNWIND_AT_CFA, layout.fp - layout.size };
 	__u64 sp = u->state.regs.r[ARCH_REG_SP];
 
-	if (hint == HINT_NO_FRAME) {
+	if (hint == HINT_NO_FRAME || has_just_been_entered(u)) {
 		*rule = ARCH_RULE_NO_FRAME;
 		return;
 	}
@@ -102,14 +117,17 @@ UNWIND_INLINE void search_yjit_frame(struct unwinder *u, struct unwind_rule *rul
 			rule->kind = UNWIND_UNSUPPORTED;
 			return;
 		}
-		if (arch_ends_in_indirect_call(unwind_read_runtime_code(u, word - 8))) {
+		if (returns_to_runtime(u, word)) {
 			set_frame_rule(rule, slot + 8 - sp, STILL_IN_REGISTER, -8);
 			return;
 		}
 	}
 }
 
-/* Both of Ruby's compilers put a frame record, if any, at the very top, so it gives the CFA. */
+/*
+ * Both of Ruby's compilers put a frame record, if any, at the very top, so it gives the CFA. ZJIT
+ * always has one, and must not be searched: its spill slots may hold old return addresses.
+ */
 UNWIND_INLINE void find_ruby_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	enum unwind_hint hint = arch_ruby_hint(interrupted_code(u), &u->state.regs);
@@ -117,7 +135,8 @@ UNWIND_INLINE void find_ruby_rule(struct unwinder *u, struct unwind_rule *rule)
 	*rule = hint == HINT_NO_FRAME ? ARCH_RULE_NO_FRAME : ARCH_RULE_NO_TABLE;
 	if (hint == HINT_SAVED_AT_SP)
 		rule->cfa_reg = ARCH_REG_SP;
-	else if (ARCH_YJIT_MAX_FRAME && hint == HINT_NONE)
+	else if (ARCH_YJIT_MAX_FRAME && hint == HINT_NONE &&
+		 unwind_jit_frames(u) == JIT_FRAMES_YJIT)
 		search_yjit_frame(u, rule);
 }
 

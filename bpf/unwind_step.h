@@ -42,6 +42,11 @@ UNWIND_INLINE __u64 unwind_address(const struct unwind_state *state)
 	return state->regs.pc - 1 + state->interrupted;
 }
 
+UNWIND_INLINE __u64 code_address(const struct unwind_state *state, __u64 return_address)
+{
+	return arch_code_address(return_address, state->initial_sp | state->far_bits);
+}
+
 UNWIND_INLINE bool is_near_initial_sp(const struct unwind_state *state)
 {
 	return state->initial_sp - state->regs.r[ARCH_REG_SP] <= ARCH_ENTRY_FRAME_SIZE;
@@ -175,7 +180,7 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 	end = find_return_address(u, rule->save[UNWIND_RA], cfa, &address);
 	if (end)
 		return end;
-	address = arch_code_address(address, state->initial_sp);
+	address = code_address(state, address);
 	/*
 	 * Coroutines, and threads on some architectures, start with a null return address. An
 	 * interrupted frame that has one is more likely halfway through a switch of stacks.

@@ -120,11 +120,11 @@ struct arch_signal_context {
 /*
  * Pointer authentication signs a return address in the bits that addresses do not use. They are 0
  * in one that is not signed, so they can always be cleared. How many bits addresses have depends on
- * the kernel, from 36 up, and shows in the main stack, which starts at the very top.
+ * the kernel, from 36 up. @top has all those above 36.
  */
-static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
+static inline __u64 arch_code_address(__u64 return_address, __u64 top)
 {
-	return return_address & (initial_sp | ((1ULL << 36) - 1));
+	return return_address & (top | ((1ULL << 36) - 1));
 }
 
 #include "arch/defaults.h"

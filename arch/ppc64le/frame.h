@@ -108,7 +108,7 @@ struct arch_signal_context {
 		(to)->pc = (from)->nip;                \
 	} while (0)
 
-static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
+static inline __u64 arch_code_address(__u64 return_address, __u64 top)
 {
 	return return_address;
 }

@@ -101,6 +101,9 @@ static inline enum unwind_hint arch_ruby_hint(__u64 code, const struct unwind_re
 /* The return address, three saved registers, and at most nine more around a call. */
 #define ARCH_YJIT_MAX_FRAME 128
 
+/* push %rbp; mov %rsp, %rbp; push %r13; push %rbx; and half of push %r12 */
+#define ARCH_ZJIT_FIRST_CODE 0x41535541e5894855
+
 static inline bool arch_ends_in_indirect_call(__u64 code)
 {
 	/* call *%reg; call *n(%reg), with one byte of offset or four; call *n(%rsp), with one */
@@ -149,7 +152,7 @@ struct arch_signal_context {
 		(regs)->r[15] = (from)->r15; \
 	} while (0)
 
-static inline __u64 arch_code_address(__u64 return_address, __u64 initial_sp)
+static inline __u64 arch_code_address(__u64 return_address, __u64 top)
 {
 	return return_address;
 }

@@ -66,7 +66,7 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 	sigaction(SIGUSR1, &action, NULL);
 	qsort(items, ARRAY_SIZE(items), sizeof(*items), raise_while_comparing);
 
-	walk_resume(&walk, &capture.state, &capture.stack, &process->mappings, 64);
+	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 64);
 	assert_int_equal(walk.end, WALK_ENTRY);
 	assert_in_range(walk.frames.count, 6, capture.nr_expected);
 	for (size_t i = 1; i < walk.frames.count; i++)
@@ -74,12 +74,12 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 				 (uintptr_t)capture.expected[capture.nr_expected - i]);
 
 	walk.frames.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, &process->mappings, 3);
+	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 3);
 	assert_int_equal(walk.end, WALK_DEPTH);
 	assert_int_equal(walk.frames.count, 3);
 
 	walk.frames.count = capture.stack.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, &process->mappings, 64);
+	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 64);
 	assert_int_equal(walk.end, WALK_UNREADABLE);
 
 	vec_deinit(&walk.frames);

@@ -221,6 +221,18 @@ static void a_signature_is_stripped_to_the_width_of_addresses(void **state)
 	assert_int_equal(arch_code_address(0x0035aaaabbbb1234, 0xffffc0001230), 0xaaaabbbb1234);
 	assert_int_equal(arch_code_address(0x00351255bbbb1234, 0x7fc0001230), 0x55bbbb1234);
 }
+
+static void code_may_lie_above_the_stack_in_52_bits(void **state)
+{
+	struct unwinder u = interrupted_at(0x10, AT(0), 0);
+
+	u.state.initial_sp = 0xffffc0001230;
+	u.state.far_bits = 0xfULL << 48;
+	u.table[0] =
+		(struct unwind_rule){ UNWIND_CFA, ARCH_REG_SP, .cfa_offset = 16, RA_BELOW_CFA };
+	WORD(&u, 8) = 0x005ffffff7f01234;
+	assert_steps_to(&u, 0x000ffffff7f01234, AT(16));
+}
 #endif
 
 #if ARCH_HAS_BACK_CHAIN
@@ -304,6 +316,7 @@ int main(void)
 #if ARCH_NO_TABLE_LOSES_SP
 		cmocka_unit_test(a_frame_record_finds_the_lost_stack_pointer),
 		cmocka_unit_test(a_signature_is_stripped_to_the_width_of_addresses),
+		cmocka_unit_test(code_may_lie_above_the_stack_in_52_bits),
 #endif
 #if ARCH_HAS_BACK_CHAIN
 		cmocka_unit_test(the_back_chain_stands_in_for_a_lost_frame_pointer),

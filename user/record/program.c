@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
+#include "record/walk.h"
 
 /* Processes beyond this many at once stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
@@ -67,6 +68,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 
 	*settings = (struct settings){
 		.cgroup = cgroup,
+		.far_bits = walk_probe_far_bits(),
 		.weighing = weighing_of(options),
 		.max_depth = options->max_depth,
 		.sample_words =

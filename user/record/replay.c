@@ -102,7 +102,7 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
 	replay->counts.cold++;
-	walk_resume(&replay->walk, state, copy, mappings, replay->options->max_depth);
+	walk_resume(&replay->walk, state, copy, sample->pid, mappings, replay->options->max_depth);
 	vec_deinit(copy);
 }
 

@@ -58,18 +58,44 @@ static struct code_mapping describe(struct tables *tables, const struct mapping 
 	return code;
 }
 
+typedef VEC(struct code_mapping) code_list;
+
+/* Such code is reported a few pages at a time, so neighbours are joined. */
+static void add_generated(code_list *list, const struct mapping *mapping)
+{
+	struct code_mapping *last = list->count ? vec_last(list) : NULL;
+	struct code_mapping code = {
+		.start = mapping->start,
+		.size = min(mapping->end - mapping->start, 0xffffffffULL),
+		.table = TABLE_GENERATED,
+	};
+
+	if (last && last->table == TABLE_GENERATED && last->start + last->size == code.start &&
+	    code.size <= 0xffffffff - last->size)
+		last->size += code.size;
+	else
+		vec_push(list, code);
+}
+
 static void install(struct tables *tables, struct process *process, const struct image_id *image)
 {
-	struct process_code code = { .image = *image, .jit = walk_find_jit(&process->mappings) };
-	VEC(struct code_mapping) list = {};
-	bool installed = false;
+	struct process_code code = {
+		.image = *image,
+		.jit = walk_find_jit(process->pid, &process->mappings),
+	};
+	bool installed = false, is_first_file = true;
+	code_list list = {};
 
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
-		if (!mapping->file || !mapping->file->binary)
+		if (!mapping->file || !mapping->file->binary) {
+			if (code.jit.frames)
+				add_generated(&list, mapping);
 			continue;
+		}
 		/* The lowest is the executable, which nearly every stack will go through. */
-		mapping->file->unwound |= !list.count;
+		mapping->file->unwound |= is_first_file;
+		is_first_file = false;
 		vec_push(&list, describe(tables, mapping));
 	}
 	code.version = ++tables->last_version ?: ++tables->last_version;

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/walk.h"
 
+#include <sys/mman.h>
+#include <sys/uio.h>
+
 #include "frame.h"
 #include "runtime/runtime.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind_table.h"
+
+#define MAX_ZJIT_CANDIDATES 16
 
 struct unwinder {
 	struct unwind_state state;
@@ -89,7 +94,38 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 #include "bpf/unwind_choose.h"
 #include "bpf/unwind_jit.h"
 
-struct jit_runtime walk_find_jit(const mapping_list *mappings)
+/* A kernel with 52-bit addresses keeps to 48 unless mmap() is given a higher hint, as by PyPy. */
+u64 walk_probe_far_bits(void)
+{
+	void *page = mmap((void *)(1ULL << 51), 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		return 0;
+	munmap(page, 1);
+	return (uintptr_t)page >> 48 ? 0xfULL << 48 : 0;
+}
+
+/* ZJIT's memory starts with the code by which it is entered. If the process has gone, say no. */
+static bool runs_zjit(u32 pid, const mapping_list *mappings)
+{
+	u64 code, end = 0, nr_tried = 0;
+
+	vec_for_each(mapping, mappings) {
+		struct iovec here = { &code, sizeof(code) };
+		struct iovec there = { (void *)(uintptr_t)mapping->start, sizeof(code) };
+
+		if (mapping->file)
+			continue;
+		if (mapping->start != end && nr_tried++ < MAX_ZJIT_CANDIDATES &&
+		    process_vm_readv(pid, &here, 1, &there, 1, 0) == sizeof(code) &&
+		    code == ARCH_ZJIT_FIRST_CODE)
+			return true;
+		end = mapping->end;
+	}
+	return false;
+}
+
+struct jit_runtime walk_find_jit(u32 pid, const mapping_list *mappings)
 {
 	const struct mapped_file *file = NULL;
 	struct jit_runtime jit = {};
@@ -104,18 +140,20 @@ struct jit_runtime walk_find_jit(const mapping_list *mappings)
 		if (file && mapping->file == file && mapping->end - jit.start <= 0xffffffff)
 			jit.size = mapping->end - jit.start;
 	}
+	if (ARCH_ZJIT_FIRST_CODE && jit.frames == JIT_FRAMES_YJIT && runs_zjit(pid, mappings))
+		jit.frames = JIT_FRAMES_ZJIT;
 	return jit;
 }
 
 void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
-		 const mapping_list *mappings, u32 max_depth)
+		 u32 pid, const mapping_list *mappings, u32 max_depth)
 {
 	struct unwinder u = {
 		.state = *state,
 		.first = state,
 		.stack = stack,
 		.mappings = mappings,
-		.jit = walk_find_jit(mappings),
+		.jit = walk_find_jit(pid, mappings),
 	};
 	struct unwind_rule rule;
 

@@ -13,13 +13,16 @@ struct walk {
 /* The pages that came with a cold sample, in rising order of address. */
 typedef VEC(struct stack_page) stack_copy;
 
+/* For struct settings. */
+u64 walk_probe_far_bits(void);
+
 /* All 0 if no file of @mappings is a runtime whose generated code has rules of its own. */
-struct jit_runtime walk_find_jit(const mapping_list *mappings);
+struct jit_runtime walk_find_jit(u32 pid, const mapping_list *mappings);
 
 /* The cold path: goes on from where BPF stopped, by the same steps, up to @max_depth frames in all.
  */
 void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
-		 const mapping_list *mappings, u32 max_depth);
+		 u32 pid, const mapping_list *mappings, u32 max_depth);
 
 /*
  * Cuts the stack where it stops being believable: at an address that was not known as code at
