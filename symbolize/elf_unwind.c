@@ -7,6 +7,7 @@
 #include "symbolize/cfi.h"
 #include "symbolize/cfi_program.h"
 #include "symbolize/go_module.h"
+#include "symbolize/vdso_unwind.h"
 
 static bool is_native(const GElf_Ehdr *header)
 {
@@ -100,5 +101,6 @@ bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
 	else if (debug && elf_section_by_name(debug, ".debug_frame", &section))
 		input.debug_frame = elf_read_section(debug, &section);
 	find_generated_code(file, &input);
-	return cfi_compile(&input, table, file->damage);
+	return cfi_compile(&input, table, file->damage) ||
+	       (file->image && vdso_unwind_table(file, table));
 }

@@ -77,6 +77,12 @@ pypy_makes_short_calls() {
 	expect_none "$(repeat 25 J)"
 }
 
+# On arm64 the vDSO has no table, and PyPy's C no frame pointer.
+pypy_reads_the_clock() {
+	record_pypy clock
+	expect_share 95 100 '^cJ+c?$'
+}
+
 # choose_compiler yjit|yjit-fp|zjit
 choose_compiler() {
 	runtime=("$ruby" --disable-gems "--${1%-fp}-call-threshold=2")
@@ -120,6 +126,7 @@ check pypy_calls_itself
 check pypy_calls_itself cold
 check pypy_calls_through_c
 check pypy_makes_short_calls
+check pypy_reads_the_clock
 for compiler in yjit yjit-fp zjit; do
 	[[ "${RUBY:-} " == *" --$compiler "* ]] || has_compiler $compiler || continue
 	check ruby_calls_through_c $compiler

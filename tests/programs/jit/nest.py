@@ -36,6 +36,11 @@ def calls(count):
     return fibonacci(count.bit_length() + 4)
 
 
+def clock(count):
+    for _ in range(count // 20 + 20):
+        time.time()
+
+
 def work(job, seconds):
     with open("/proc/self/comm", "w") as name:
         name.write("hot")
