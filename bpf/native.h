@@ -193,8 +193,7 @@ static __always_inline void walk_native(struct scratch *scratch)
 		return;
 	/*
 	 * YJIT makes pages writable and executable by turns, so their number is seldom as it was.
-	 * Where generated code is listed too, the walk may go on until it meets an address that is
-	 * not.
+	 * Generated code is listed too, so the walk may go on until it meets an unlisted address.
 	 */
 	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
 	if (u->has_new_code && !u->code.jit.frames)

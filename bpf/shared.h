@@ -67,9 +67,8 @@ struct code_mapping {
 #define MAX_CODE_MAPPINGS ((1 << 17) - 1) /* of one process */
 
 #define TABLE_NONE 0xffffffffU	    /* the file has none */
-#define TABLE_GENERATED 0xfffffffdU /* there is no file, and the process has a struct jit_runtime \
-				     */
 #define TABLE_PENDING 0xfffffffeU   /* it is not in the arena, so take the cold path */
+#define TABLE_GENERATED 0xfffffffdU /* no file, in a process that has a struct jit_runtime */
 
 /*
  * Tells apart the programs that have had one process ID, and most changes to one's mappings. BPF
