@@ -12,29 +12,37 @@
 /* From 7.3.11 to 7.3.23 at least. Only a build that has them in TLS tells their size. */
 #define LOCALS_SIZE 80
 
-#define VERSION_SEARCH_SIZE (1 * MiB)
+#define VERSION_SEARCH_SIZE (2 * MiB)
 
 #define HAS_QUALIFIED_NAMES 1 /* in runtime->release */
 
-/* sys.version is "3.9.16 (...)\n[PyPy 7.3.11 with ...", and is early in the data. */
-static void name_version(struct elf_file *file, const GElf_Phdr *data, struct runtime *runtime)
+/* sys.version is "3.9.16 (...)\n[PyPy 7.3.11 with ...". @text ends with a NUL beyond @size. */
+static bool parse_version(const char *text, size_t size, struct runtime *runtime)
 {
 	static const char mark[] = "\n[PyPy ";
-	u64 size = min((u64)data->p_filesz, VERSION_SEARCH_SIZE);
-	char *text __free = xcalloc(size + 1, 1);
+	const char *found = memmem(text, size, mark, strlen(mark)), *start;
 	char python[12], pypy[12];
-	const char *found, *start;
 
-	if (!elf_copy(file, text, data->p_offset, size))
-		return;
-	start = found = memmem(text, size, mark, strlen(mark));
-	if (!found)
-		return;
-	while (start > text && start[-1])
-		start--;
-	if (sscanf(start, "%11[0-9.]", python) == 1 &&
-	    sscanf(found + strlen(mark), "%11[0-9.]", pypy) == 1)
-		snprintf(runtime->version, sizeof(runtime->version), "%s (%s)", python, pypy);
+	start = found ? memrchr(text, '\0', found - text) : NULL;
+	if (!start || sscanf(start + 1, "%11[0-9.]", python) != 1 ||
+	    sscanf(found + strlen(mark), "%11[0-9.]", pypy) != 1)
+		return false;
+	snprintf(runtime->version, sizeof(runtime->version), "%s (%s)", python, pypy);
+	return true;
+}
+
+/* It is early in the data. The pieces overlap by more than its length. */
+static void name_version(struct elf_file *file, const GElf_Phdr *data, struct runtime *runtime)
+{
+	char text[32 * KiB + 1] = "";
+	size_t size = sizeof(text) - 1;
+
+	for (u64 at = 0; at + size <= min((u64)data->p_filesz, VERSION_SEARCH_SIZE);
+	     at += size - KiB)
+		if (elf_copy(file, text, data->p_offset + at, size) &&
+		    parse_version(text, size, runtime))
+			return;
+	snprintf(runtime->version, sizeof(runtime->version), "unknown");
 }
 
 /* The translator sorts a thread's locals by name, which puts these two at the end. */
@@ -88,7 +96,6 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	elf_find_symbols(file, false, &symbol, 1);
 	if (!symbol.address || !data)
 		return false;
-	snprintf(runtime->version, sizeof(runtime->version), "unknown");
 	name_version(file, data, runtime);
 	runtime->eval_function = symbol.address;
 	runtime->anchoring = ANCHOR_COMPILED;

@@ -9,7 +9,8 @@
 #include "base/u64map.h"
 
 #define MAX_DATA_SIZE (256 * MiB) /* 3.9 has 18 */
-#define CHUNK_SIZE (32 * KiB)
+#define CHUNK_SIZE (4 * KiB)
+#define SCAN_SIZE (64 * KiB)
 
 #define MIN_HANDLES 128
 #define MAX_PREBUILT_HANDLES 16384
@@ -25,6 +26,7 @@ struct image {
 	u64 *words;
 	bool *has_chunk;
 	u32 string_type;
+	u32 nr_candidates;
 };
 
 struct codes {
@@ -191,31 +193,50 @@ static bool find_fields(struct image *image, const struct codes *codes, u64 leng
 }
 
 /* The weak list's array starts with four slots, and only ever doubles. */
+static bool is_array(struct image *image, u64 array, u64 length, struct pypy_code_layout *layout,
+		     bool *is_qualified)
+{
+	struct codes codes;
+
+	return length >= MIN_HANDLES && length <= MAX_PREBUILT_HANDLES &&
+	       !(length & (length - 1)) && take_codes(image, array, length, &codes) &&
+	       image->nr_candidates++ < MAX_CANDIDATES &&
+	       find_fields(image, &codes, length, layout, is_qualified);
+}
+
+/* Most of what this passes over is of no further use, so it goes through one small buffer. */
 static u64 find_array(struct image *image, struct pypy_code_layout *layout, bool *is_qualified)
 {
 	struct range all = image->data.addresses;
-	size_t nr_candidates = 0;
-	struct codes codes;
+	u64 *words __free = xmalloc(SCAN_SIZE);
 
-	for (u64 array = all.start; array < all.end && nr_candidates < MAX_CANDIDATES; array += 8) {
-		u64 length = word_at(image, array + offsetof(struct pypy_array, length));
+	for (u64 at = all.start; at < all.end; at += SCAN_SIZE - 2 * sizeof(u64)) {
+		size_t size = min(all.end - at, (u64)SCAN_SIZE);
 
-		if (length < MIN_HANDLES || length > MAX_PREBUILT_HANDLES ||
-		    length & (length - 1) || !take_codes(image, array, length, &codes))
-			continue;
-		nr_candidates++;
-		if (find_fields(image, &codes, length, layout, is_qualified))
-			return array;
+		if (read_at(image->data.fd, words, size, image->data.offset + at - all.start))
+			break;
+		for (size_t i = 0; i + 2 < size / sizeof(u64); i++)
+			if (words[i + 1] - MIN_HANDLES <= MAX_PREBUILT_HANDLES &&
+			    words[i + 2] - all.start < all.end - all.start &&
+			    is_array(image, at + i * sizeof(u64), words[i + 1], layout,
+				     is_qualified))
+				return at + i * sizeof(u64);
 	}
 	return 0;
 }
 
-/* Only the list points at its array. */
-static u64 find_pointer(struct image *image, u64 target)
+/* Only the list points at its array, and it tends to follow closely. */
+static u64 find_pointer(struct image *image, u64 array)
 {
-	for (u64 at = image->data.addresses.start; at < image->data.addresses.end; at += 8)
-		if (word_at(image, at) == target)
+	struct range all = image->data.addresses;
+	u64 size = (all.end - all.start) & ~7ULL;
+
+	for (u64 distance = 0; distance < size; distance += sizeof(u64)) {
+		u64 at = all.start + (array - all.start + distance) % size;
+
+		if (word_at(image, at) == array)
 			return at;
+	}
 	return 0;
 }
 

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The search for PyPy's layout, on made-up data whose code objects have their fields in any order.
+ */
+#include <elf.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "base/cursor.h"
+#include "base/io.h"
+#include "runtime/pypy_eval.h"
+#include "runtime/pypy_layout.h"
+#include "unit.h"
+
+#define BASE 0x2000000ULL
+#define NR_WORDS 65536
+#define NR_HANDLES 512
+#define NR_FIELDS 24
+
+enum {
+	STRING_TYPE = 0x100,
+	CODE_TYPE = 0x200,
+	WEAK_TYPE = 0x300,
+	ARRAY_TYPE = 0x400
+};
+
+/* The fields that there are of each code object; the rest are 0. */
+enum {
+	ID,
+	NAME,
+	PATH,
+	LINE,
+	QUALIFIED,
+	FLAGS,
+	STACK_SIZE,
+	BYTECODE,
+	SPARE,
+	NR_ROLES
+};
+
+struct build {
+	u64 words[NR_WORDS];
+	size_t used;
+	size_t fields[NR_ROLES];
+	bool has_qualified;
+	int twin; /* a role that SPARE repeats, or SPARE */
+	u64 handles;
+	u64 threads;
+};
+
+static u64 *word(struct build *build, u64 address)
+{
+	return &build->words[(address - BASE) / 8];
+}
+
+static u64 allocate(struct build *build, u32 type, size_t nr_words)
+{
+	u64 address = BASE + 8 * build->used;
+
+	build->used += nr_words;
+	assert_true(build->used <= NR_WORDS);
+	*word(build, address) = 3ULL << 32 | type;
+	return address;
+}
+
+static u64 add_string(struct build *build, const char *format, size_t number)
+{
+	u64 address = allocate(build, STRING_TYPE, 7);
+
+	word(build, address)[2] = snprintf((char *)&word(build, address)[3], 32, format, number);
+	return address;
+}
+
+static u64 add_code(struct build *build, size_t number)
+{
+	u64 values[NR_ROLES] = {
+		[ID] = 8 + 4 * number,
+		[NAME] = add_string(build, number % 3 ? "run_%zu" : "__call%zu__", number),
+		[PATH] = add_string(build, "<builtin>/app%zu.py", number % 7),
+		[LINE] = 1 + random_below(1500),
+		[FLAGS] = 0x43 + 0x10 * random_below(3),
+		[STACK_SIZE] = random_below(12),
+		[BYTECODE] = add_string(build, "d\1S%zu", number),
+	};
+	u64 address;
+
+	if (build->has_qualified)
+		values[QUALIFIED] =
+			add_string(build, number % 3 ? "run_%zu" : "A.__call%zu__", number);
+	values[SPARE] = values[build->twin];
+	address = allocate(build, CODE_TYPE, NR_FIELDS);
+	for (size_t role = 0; role < NR_ROLES; role++)
+		word(build, address)[build->fields[role]] = values[role];
+	return address;
+}
+
+static struct build *make_build(bool has_qualified, int twin)
+{
+	struct build *build = xcalloc(1, sizeof(*build));
+	u64 array, dead, taken = 1;
+
+	build->used = 1 + random_below(12000);
+	build->has_qualified = has_qualified;
+	build->twin = twin;
+	for (size_t role = 0; role < NR_ROLES; role++) {
+		while (taken >> build->fields[role] & 1)
+			build->fields[role] = random_below(NR_FIELDS);
+		taken |= 1ULL << build->fields[role];
+	}
+	build->handles = allocate(build, 0, 1);
+	array = *word(build, build->handles) = allocate(build, ARRAY_TYPE, 2 + NR_HANDLES);
+	word(build, array)[1] = NR_HANDLES;
+	dead = allocate(build, WEAK_TYPE, 2);
+	for (size_t i = 0; i < NR_HANDLES; i++) {
+		u64 handle = random_below(3) ? allocate(build, WEAK_TYPE, 2) : dead;
+
+		word(build, array)[2 + i] = handle;
+		if (handle != dead)
+			word(build, handle)[1] = add_code(build, NR_HANDLES - i);
+	}
+	build->threads = allocate(build, 0, 10);
+	*word(build, build->threads) = (u32)-1;
+	word(build, build->threads)[2] = word(build, build->threads)[3] = build->threads;
+	return build;
+}
+
+/* @size may be less than the data claims to have. */
+static const char *search(const struct build *build, size_t size, struct pypy_layout *layout,
+			  bool *is_qualified)
+{
+	int fd __close = memfd_create("pypy", 0);
+
+	assert_int_equal(write(fd, build->words, size), size);
+	return pypy_find_layout((struct pypy_data){ fd, 0, { BASE, BASE + sizeof(build->words) } },
+				layout, is_qualified);
+}
+
+static void check_layout(const struct build *build, const struct pypy_layout *layout,
+			 bool is_qualified)
+{
+	assert_int_equal(layout->code.type, CODE_TYPE);
+	assert_int_equal(layout->code.string_type, STRING_TYPE);
+	assert_int_equal(layout->code.id, 8 * build->fields[ID]);
+	assert_int_equal(layout->code.name, 8 * build->fields[is_qualified ? QUALIFIED : NAME]);
+	assert_int_equal(layout->code.file, 8 * build->fields[PATH]);
+	assert_int_equal(layout->code.first_line, 8 * build->fields[LINE]);
+}
+
+static void fields_in_any_order(void **state)
+{
+	for (int round = 0; round < 100; round++) {
+		struct build *build __free = make_build(round % 2, SPARE);
+		struct pypy_layout layout;
+		bool is_qualified;
+
+		assert_null(search(build, sizeof(build->words), &layout, &is_qualified));
+		assert_int_equal(layout.handles, build->handles);
+		assert_int_equal(layout.threads, build->threads);
+		assert_int_equal(is_qualified, build->has_qualified);
+		check_layout(build, &layout, is_qualified);
+	}
+}
+
+static void ambiguous_fields_are_refused(void **state)
+{
+	for (int twin = ID; twin <= LINE; twin++) {
+		struct build *build __free = make_build(false, twin);
+		struct pypy_layout layout;
+		bool is_qualified;
+
+		assert_non_null(search(build, sizeof(build->words), &layout, &is_qualified));
+	}
+}
+
+static void missing_parts_are_refused(void **state)
+{
+	struct build *build __free = make_build(false, SPARE);
+	struct pypy_layout layout;
+	bool is_qualified;
+
+	assert_non_null(search(build, build->threads - BASE, &layout, &is_qualified));
+	*word(build, build->threads) = 0;
+	assert_non_null(
+		strstr(search(build, sizeof(build->words), &layout, &is_qualified), "threads"));
+	*word(build, build->handles) = 0;
+	assert_non_null(
+		strstr(search(build, sizeof(build->words), &layout, &is_qualified), "code"));
+}
+
+static void damage_gives_the_right_fields_or_none(void **state)
+{
+	for (int round = 0; round < 200; round++) {
+		struct build *build __free = make_build(round % 2, SPARE);
+		struct pypy_layout layout;
+		bool is_qualified;
+
+		for (int i = 0; i < round; i++)
+			build->words[random_below(build->used)] =
+				i % 2 ? random_u64() : BASE + random_below(sizeof(build->words));
+		if (!search(build, sizeof(build->words), &layout, &is_qualified))
+			check_layout(build, &layout, is_qualified);
+	}
+}
+
+/* The first of @count pieces loads the ID, the second sets the size, and each is needed. */
+static void check_site(u16 machine, const struct cursor *pieces, size_t count)
+{
+	for (size_t omitted = 0; omitted <= count; omitted++) {
+		u8 code[2 * PYPY_SITE_MARGIN] = {};
+		size_t at = PYPY_SITE_MARGIN - cursor_left(pieces);
+
+		for (size_t i = 0; i < count; i++) {
+			struct cursor piece = pieces[i];
+			size_t size = cursor_left(&piece);
+
+			if (i != omitted)
+				memcpy(code + at, cursor_bytes(&piece, size), size);
+			at += size;
+		}
+		assert_int_equal(pypy_is_eval_site(machine, code + PYPY_SITE_MARGIN),
+				 omitted == count);
+		assert_false(pypy_is_eval_site(EM_PPC64, code + PYPY_SITE_MARGIN));
+	}
+}
+
+#define CODE(text) cursor_over(text, sizeof(text) - 1)
+
+static void eval_sites(void **state)
+{
+	const struct cursor x86_64[] = {
+		CODE("\x4c\x8b\x70\x50"), /* mov 80(%rax), %r14 */
+		CODE("\xbf\x18\0\0\0"), /* mov $24, %edi */
+		CODE("\x83\x38\x2a"), /* cmpl $42, (%rax) */
+		CODE("\x49\xc7\x45\x10\1\0\0\0"), /* movq $1, 16(%r13) */
+	}, arm64[] = {
+		CODE("\x38\x24\x40\xf9"), /* ldr x24, [x1, #72] */
+		CODE("\x00\x03\x80\xd2"), /* mov x0, #24 */
+		CODE("\x82\x0a\x00\xf9"), /* str x2, [x20, #16] */
+		CODE("\x14\x24\x00\xf9"), /* str x20, [x0, #72] */
+	};
+
+	check_site(EM_X86_64, x86_64, ARRAY_SIZE(x86_64));
+	check_site(EM_AARCH64, arm64, ARRAY_SIZE(arm64));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(fields_in_any_order),
+		cmocka_unit_test(ambiguous_fields_are_refused),
+		cmocka_unit_test(missing_parts_are_refused),
+		cmocka_unit_test(damage_gives_the_right_fields_or_none),
+		cmocka_unit_test(eval_sites),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
