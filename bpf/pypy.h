@@ -123,6 +123,11 @@ static long pypy_step(__u32 step, struct scratch **context)
 	walk->is_sound = !walk->nr_ids && !walk->entry.next;
 	if (walk->is_sound || (!walk->nr_ids && !pypy_read_entry(scratch)))
 		return 1;
+	/* Entries without a frame of their own take room too. */
+	if (scratch->sample.nr_items > 2 * settings.max_depth + 8) {
+		walk->is_sound = add_item(scratch, ITEM_TOO_DEEP, 0, 0);
+		return 1;
+	}
 	if (walk->nr_ids)
 		id = walk->ids[--walk->nr_ids % PYPY_MAX_INLINED];
 	if (id % PYPY_ID_STEP)

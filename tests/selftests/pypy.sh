@@ -12,7 +12,8 @@ PYPY=$(realpath "$PYPY")
 unset PYTHONHOME
 export PYTHONPATH=$top/tests/programs/python
 readonly JOBS=$PYTHONPATH/jobs.py WORK=$top/tests/programs/pypy/work.py
-readonly INTERPRETED=' \([^;]*(\.py|>|<builtin>[^;]*)\)(;|$)' MACHINE=$(uname -m)
+readonly INTERPRETED=' \([^;]*(\.py|>|<builtin>[^;]*)\)(;|$)'
+MACHINE=$(uname -m)
 # The program is stripped, so its _start has no name.
 readonly ROOT='^[^;]+(;[^;[]+)?;__libc_start_main'
 
@@ -64,7 +65,6 @@ inlined_frames() {
 }
 
 compiled_recursion_keeps_its_depth() {
-	[[ $MACHINE == x86_64 ]] || skip 'the JIT does not record what it inlines'
 	profile_pypy on "$WORK" recurses 500
 	keep_job heavy
 	count_repeats
@@ -123,6 +123,13 @@ nested_coroutines() {
 	expect_nearly_all "$(calls_through_c event_loop serve handle fetch spin)"
 }
 
+greenlets() {
+	profile_pypy "$1" "$WORK" switches 400
+	keep_job '(heavy|light)'
+	expect_nearly_all "$(calls '[^;]*first' '[^;]*work' heavy)|$(calls '[^;]*second' '[^;]*work' light)"
+	expect_share 65 85 "$(calls heavy)"
+}
+
 five_hundred_frames() {
 	profile_pypy "$1" "$JOBS" deep 200 --frames interp
 	keep_job spin
@@ -176,7 +183,6 @@ other_mount_and_pid_namespace() {
 	wait_until grep -qs ready target.out
 	target=$(tr -d ' ' <"/proc/$!/task/$!/children")
 	record_target 200 -p "$target"
-	kill -KILL "$target"
 	keep_job spin
 	expect_nearly_all ';method \(jobs\.py\);Shop\.total \(shop/cart\.py\);spin '
 }
@@ -227,11 +233,14 @@ for jit in on off; do
 	check script_of_100_ms $jit
 	check c_library_that_calls_back $jit
 	check generators $jit
+	check greenlets $jit
 	check five_hundred_frames $jit
-	check real_work_has_its_frames $jit
+	# An emulated CPU takes minutes over the imports.
+	[[ ${IN_GUEST:-} == 1 ]] || check real_work_has_its_frames $jit
 done
 check inlined_frames
-check compiled_recursion_keeps_its_depth
+# Elsewhere the JIT does not record what it inlines.
+[[ $MACHINE != x86_64 ]] || check compiled_recursion_keeps_its_depth
 check compiled_regular_expression
 check qualified_name_short_path_and_no_line
 check names_beyond_ascii

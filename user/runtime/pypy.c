@@ -136,6 +136,8 @@ static bool is_plumbing(const char *name)
 		"pypy_g_handle_bytecode*",
 		"pypy_g_execute_frame*",
 		"pypy_g_*portal*",
+		"pypy_g_*__AccessDirect_*",
+		"pypy_g_import_with_frames_removed",
 
 		/* Calls */
 		"pypy_g_*funcrun*",
@@ -147,6 +149,10 @@ static bool is_plumbing(const char *name)
 		"pypy_g_*flat_pycall*",
 		"pypy_g_BuiltinActivation_*",
 		"pypy_g_call_*",
+		"pypy_g__call_*",
+		"pypy_g__invoke_*",
+		"pypy_g_binop_*",
+		"pypy_g_comparison_*",
 		"pypy_g_get_and_call_*",
 
 		/* Generators and coroutines */
@@ -162,6 +168,9 @@ static bool is_plumbing(const char *name)
 		"pypy_g_handle_jitexception*",
 		"pypy_g_*_handle_fail*",
 		"pypy_g_*[Bb]lackhole*",
+		"pypy_g__run_forever",
+		"pypy_g_handler_*",
+		"pypy_g_bhimpl_*",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)

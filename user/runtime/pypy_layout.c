@@ -269,6 +269,6 @@ const char *pypy_find_layout(struct pypy_data data, struct pypy_layout *layout, 
 	free(image.words);
 	free(image.has_chunk);
 	if (!layout->handles)
-		return "it has no list of code objects that can be read, as if built without vmprof";
+		return "its list of code objects cannot be found; it may lack vmprof";
 	return layout->threads ? NULL : "its list of threads cannot be found";
 }

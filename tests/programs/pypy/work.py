@@ -68,6 +68,28 @@ def recurses(ms):
         recurse(20)
 
 
+def switches(ms):
+    """Each greenlet has a list of its own, and they take turns on one stack."""
+    from greenlet import greenlet
+
+    def work(job, count):
+        while True:
+            job(count)
+            parent.switch()
+
+    def first():
+        work(heavy, 30000)
+
+    def second():
+        work(light, 10000)
+
+    end = deadline(ms)
+    parent, workers = greenlet.getcurrent(), [greenlet(first), greenlet(second)]
+    while thread_time() < end:
+        for worker in workers:
+            worker.switch()
+
+
 def matches(ms):
     """The JIT compiles regular expressions too."""
     end = deadline(ms)
