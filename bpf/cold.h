@@ -31,7 +31,7 @@ static __always_inline __u64 stack_left(struct unwinder *u, struct task_struct *
 		return thread_pointer - sp;
 	u->word = 0;
 	bpf_find_vma(task, sp, note_vma_end, &u, 0);
-	return u->word - sp < MAX_COLD_STACK ? u->word - sp : MAX_COLD_STACK;
+	return u->word - sp < MAX_COLD_STACK ? u->word - sp : MAX_COLD_STACK / 2;
 }
 
 /* Stack copies may not crowd out samples: a short stack is better than none. */
@@ -111,5 +111,5 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	u->window.address =
 		(task->pid == task->tgid ? u->state.initial_sp : thread_pointer) & -STACK_PAGE_SIZE;
 	u->copy_end = ~0ULL;
-	bpf_loop(MAX_COLD_STACK / 4 / STACK_PAGE_SIZE, send_going_down, &u, 0);
+	bpf_loop(MAX_COLD_STACK / 8 / STACK_PAGE_SIZE, send_going_down, &u, 0);
 }

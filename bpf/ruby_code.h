@@ -4,7 +4,7 @@
 
 #include "bpf/ruby_class.h"
 
-#define RUBY_ALWAYS_CHECKED_FRAMES 3
+#define RUBY_ALWAYS_CHECKED_FRAMES 2
 #define RUBY_MAX_TRUST_NSEC 50000000
 #define RUBY_MAX_NAMED_NSEC 2000000000
 
@@ -46,14 +46,19 @@ static __always_inline struct ruby_code *ruby_code(struct interp_walker *w)
 	return &w->ruby_cache.codes[w->ruby.slot % (1 << RUBY_CODE_BITS)];
 }
 
-/* Leaves the method entry in w->text. A frame that has matched a pattern has it one step away. */
-static __always_inline bool ruby_read_entry(struct interp_walker *w)
+/*
+ * Leaves the frame's method entry in w->text, and returns its address or 0. A frame that has
+ * matched a pattern has it one step away.
+ */
+static __always_inline __u64 ruby_read_entry(struct interp_walker *w)
 {
-	enum ruby_type type = ruby_read(w, w->ruby.entry);
+	__u64 address = w->ruby.entry;
 
-	if (type == RUBY_T_SVAR)
-		type = ruby_read(w, w->text[1]);
-	return type == RUBY_T_METHOD_ENTRY;
+	if (ruby_read(w, address) == RUBY_T_SVAR) {
+		address = w->text[1];
+		ruby_read(w, address);
+	}
+	return ruby_type(w->text[0]) == RUBY_T_METHOD_ENTRY ? address : 0;
 }
 
 static __always_inline bool ruby_borrows_label(__u32 type)
@@ -83,7 +88,7 @@ __noinline int ruby_find_outer_label(struct interp_walker *w)
 	return false;
 }
 
-/* These two set w->ruby.name, and leave in w->word a hash of it and of where the code is. */
+/* These two leave in w->word a hash of the name and of where the code is. */
 static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_code *code)
 {
 	const struct ruby_body *body = (void *)w->object;
@@ -103,7 +108,7 @@ static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_
 	code->nr_lines = field(__u32, w->object, lines + 16);
 	code->line_index = field(__u64, w->object, lines + 24);
 	code->last_position = 0;
-	w->ruby.name = w->ruby.string;
+	w->ruby.texts.name = w->ruby.string;
 	w->word = mix(mix(w->word, body->path), code->start + code->size);
 	return true;
 }
@@ -138,14 +143,31 @@ __noinline int ruby_read_path(struct interp_walker *w, __u64 paths)
 	return ruby_read_string(w, path);
 }
 
-static __always_inline bool ruby_add_text(struct interp_walker *w, enum code_part part,
-					  const struct ruby_text *text)
+/* Clears @text if that works. */
+static __always_inline void ruby_add_text(struct interp_walker *w, enum code_part part,
+					  struct ruby_text *text)
 {
-	return !text->size || add_note_part(w, part, text->address, text->size, 0);
+	if (!text->size || add_note_part(w, part, text->address, text->size, 0))
+		*text = (struct ruby_text){};
+}
+
+static __always_inline bool ruby_send_code(struct interp_walker *w)
+{
+	struct ruby_unread *texts = &w->ruby.texts;
+
+	ruby_add_text(w, CODE_NAME, &texts->name);
+	ruby_add_text(w, CODE_FILE, &texts->file);
+	ruby_add_text(w, CODE_SCOPE, &texts->scope);
+	if (texts->name.size | texts->file.size | texts->scope.size) {
+		texts->bias = w->bias;
+		*(struct ruby_unread *)note_end(w) = *texts;
+		w->note.sizes[CODE_LINES] = sizeof(*texts);
+	}
+	return send_note(w);
 }
 
 /* Sets w->code_id from all of the names, and sends them if they are new. */
-__noinline int ruby_name_code(struct interp_walker *w, __u64 owner)
+__noinline int ruby_name_code(struct interp_walker *w)
 {
 	struct ruby_walk *walk;
 	struct ruby_code *code;
@@ -159,24 +181,27 @@ __noinline int ruby_name_code(struct interp_walker *w, __u64 owner)
 	if (walk->iseq) {
 		if (!ruby_read_path(w, ((struct ruby_body *)w->object)->path))
 			return false;
-		walk->file = walk->string;
+		walk->texts.file = walk->string;
 	} else {
 		if (!ruby_read_id(w, w->ruby_cache.process.symbol_table,
 				  ((struct ruby_method_definition *)w->object)->id))
 			w->word = walk->string.size = 0;
-		walk->name = walk->string;
-		walk->file.size = 0;
+		walk->texts.name = walk->string;
+		walk->texts.file.size = 0;
 	}
 	hash = mix(code->fingerprint, w->word);
-	if (!ruby_read_scope(w, owner, &code->flags))
+	if (!code->method ||
+	    !ruby_read_scope(w,
+			     read_word(w, code->method + __builtin_offsetof(
+								 struct ruby_method_entry, owner)),
+			     &code->flags))
 		w->word = walk->string.size = 0;
+	walk->texts.scope = walk->string;
 
 	if (set_code(w, mix(hash, w->word + code->flags), 0))
 		return true;
 	w->note.flags = code->flags;
-	return ruby_add_text(w, CODE_NAME, &walk->name) &&
-	       ruby_add_text(w, CODE_FILE, &walk->file) &&
-	       ruby_add_text(w, CODE_SCOPE, &walk->string) && send_note(w);
+	return ruby_send_code(w);
 }
 
 static __always_inline __u64 ruby_share_of_age(const struct ruby_code *code, __u64 now, __u64 share,
@@ -189,13 +214,12 @@ static __always_inline __u64 ruby_share_of_age(const struct ruby_code *code, __u
 
 /*
  * Code is collected, and its addresses are reused. Reading all of a frame's names takes some twenty
- * reads, so a fingerprint stands in for them for a 16th of the time for which they have held.
+ * reads, so a fingerprint stands in for them for a quarter of the time for which they have held.
  */
 __noinline int ruby_check_code(struct interp_walker *w, __u64 key)
 {
 	const struct ruby_method_entry *entry;
 	struct ruby_code *code;
-	__u64 owner = 0;
 	bool is_same;
 
 	if (!w)
@@ -204,23 +228,22 @@ __noinline int ruby_check_code(struct interp_walker *w, __u64 key)
 	code = ruby_code(w);
 	is_same = code->key == key;
 	code->key = 0;
-	if (ruby_read_entry(w))
-		owner = entry->owner;
+	if (!is_same || code->entry != w->ruby.entry || !w->ruby.iseq)
+		code->method = ruby_read_entry(w);
 	if (w->ruby.iseq ? !ruby_read_iseq(w, code) :
-			   !owner || !ruby_read_c_method(w, code, entry->definition))
+			   !code->method || !ruby_read_c_method(w, code, entry->definition))
 		return false;
 
-	w->word = mix(w->word, owner);
+	w->word = mix(w->word, code->method);
 	is_same &= code->fingerprint == w->word;
 	code->fingerprint = w->word;
 	if (!is_same || w->header.time >= code->named_until) {
-		if (!ruby_name_code(w, owner))
+		if (!ruby_name_code(w))
 			return false;
 		if (!is_same || code->id != w->code_id)
 			code->first_seen = w->header.time;
 		code->id = w->code_id;
-		code->named_until =
-			ruby_share_of_age(code, w->header.time, 16, RUBY_MAX_NAMED_NSEC);
+		code->named_until = ruby_share_of_age(code, w->header.time, 4, RUBY_MAX_NAMED_NSEC);
 	}
 	code->trusted_until = ruby_share_of_age(code, w->header.time, 64, RUBY_MAX_TRUST_NSEC);
 	code->entry = w->ruby.entry;

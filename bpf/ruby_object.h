@@ -18,6 +18,7 @@ enum ruby_type {
 #define RUBY_OBJECT_SIZE 40
 #define RUBY_EMBED_FLAG 0x2000	  /* set in an embedded array, and clear in an embedded string */
 #define RUBY_MAX_STRING (1 << 20) /* a name that claims more is not one */
+#define RUBY_EMBEDDED_STRING 24
 #define RUBY_HASHED_BYTES 64
 #define RUBY_SYMBOLS_PER_PAGE 512
 
@@ -34,36 +35,55 @@ static __always_inline enum ruby_type ruby_read(struct interp_walker *w, __u64 o
 	return object % sizeof(__u64) ? 0 : ruby_type(w->text[0]);
 }
 
-/* Sets w->ruby.string, leaves its end in w->text, and a hash of that in w->word. */
+static __always_inline __u64 ruby_hash_words(const __u64 *words, __u64 size)
+{
+	__u64 hash = size;
+
+#pragma unroll
+	for (__u32 done = 0; done < RUBY_HASHED_BYTES; done += sizeof(__u64)) {
+		__u64 left = size - done;
+
+		hash = mix(hash, left < 8 ? *words << (64 - 8 * left) : *words);
+		if (left <= 8)
+			break;
+		words++;
+	}
+	return hash;
+}
+
+/* Sets w->ruby.string, and leaves a hash of it in w->word; if it is short, its start in w->text[0].
+ */
 __noinline int ruby_read_string(struct interp_walker *w, __u64 object)
 {
 	struct ruby_text *string;
 	__u64 size;
 
-	if (!w || ruby_read(w, object) != RUBY_T_STRING)
+	if (!w || !read_object(w->text, object, RUBY_EMBEDDED_STRING + RUBY_HASHED_BYTES) ||
+	    ruby_type(w->text[0]) != RUBY_T_STRING)
 		return false;
 	string = &w->ruby.string;
-	if (w->text[0] & RUBY_EMBED_FLAG)
+	if (w->text[0] & RUBY_EMBED_FLAG) {
 		*string = (struct ruby_text){ w->text[3], w->text[2] };
-	else if (w->layout.ruby.has_short_strings)
+	} else if (w->layout.ruby.has_short_strings) {
 		*string = (struct ruby_text){ object + 16, w->text[0] >> 14 & 0x1f };
-	else
-		*string = (struct ruby_text){ object + 24, w->text[2] };
+		w->text[5] = w->text[4];
+		w->text[4] = w->text[3];
+		w->text[3] = w->text[2];
+	} else {
+		*string = (struct ruby_text){ object + RUBY_EMBEDDED_STRING, w->text[2] };
+	}
 
-	/* It is their ends that tell paths apart. */
 	size = string->size;
 	opaque(size);
 	if (size > RUBY_HASHED_BYTES)
 		size = RUBY_HASHED_BYTES;
-	__builtin_memset(w->text, 0, RUBY_HASHED_BYTES);
-	if (string->size > RUBY_MAX_STRING ||
-	    bpf_probe_read_user(w->text, size, (void *)(string->address + string->size - size)))
-		return false;
-	w->word = string->size;
-#pragma unroll
-	for (__u32 i = 0; i < RUBY_HASHED_BYTES / sizeof(__u64); i++)
-		w->word = mix(w->word, w->text[i]);
-	return true;
+	/* It is their ends that tell paths apart. One that is not in memory is a constant. */
+	if ((w->text[0] & RUBY_EMBED_FLAG || string->size > size) &&
+	    bpf_probe_read_user(&w->text[3], size, (void *)(string->address + string->size - size)))
+		w->text[3] = string->address;
+	w->text[0] = w->text[3];
+	w->word = size ? ruby_hash_words(&w->text[3], string->size) : 0;
+	return string->size <= RUBY_MAX_STRING;
 }
 
 /* 0 if there is none. */
@@ -105,7 +125,8 @@ static __always_inline bool ruby_read_id(struct interp_walker *w, __u64 table, _
 /* Whether the string that was just read is of that size and starts with those bytes. */
 static __always_inline bool ruby_string_is(struct interp_walker *w, __u64 start, __u64 size)
 {
-	return w->ruby.string.size == size && w->text[0] == start;
+	return w->ruby.string.size == size &&
+	       (size < 8 ? w->text[0] & ((1ULL << 8 * size) - 1) : w->text[0]) == start;
 }
 
 /* No release exports its symbol table. The real one knows the operators by their characters. */

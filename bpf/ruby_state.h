@@ -2,8 +2,9 @@
 /* What the Ruby walker keeps between the rounds of its loops, and between samples. */
 #pragma once
 
-#include <linux/types.h>
 #include <stdbool.h>
+
+#include "bpf/shared_ruby.h"
 
 #define RUBY_WINDOW_SIZE 2048
 #define RUBY_CODE_BITS 9
@@ -14,11 +15,6 @@ struct ruby_env {
 	__u64 entry;	/* a method entry, something that leads to one, or neither */
 	__u64 previous; /* with two bits of tag */
 	__u64 flags;
-};
-
-struct ruby_text {
-	__u64 address;
-	__u64 size;
 };
 
 struct ruby_walk {
@@ -40,8 +36,7 @@ struct ruby_walk {
 	__u32 slot; /* of its code */
 
 	struct ruby_text string; /* the last that was read */
-	struct ruby_text name;
-	struct ruby_text file;
+	struct ruby_unread texts;
 	struct ruby_search {
 		__u64 at;
 		__u64 left;
@@ -73,6 +68,7 @@ struct ruby_process {
 struct ruby_code {
 	__u64 key;
 	__u64 entry;	   /* as the environment had it */
+	__u64 method;	   /* what that led to, or 0 */
 	__u64 fingerprint; /* of what takes few reads */
 	__u64 id;
 	__u64 first_seen;

@@ -190,7 +190,7 @@ struct sample {
 
 /* Divides the page size of every architecture, so such a piece is all there or not at all. */
 #define STACK_PAGE_SIZE 4096
-#define MAX_COLD_STACK (1U << 20)
+#define MAX_COLD_STACK (2U << 20) /* a Ruby thread has a frame of 1 MiB */
 
 /* Sent ahead of a cold sample, with the same CPU and time. */
 struct stack_page {

@@ -26,6 +26,22 @@ enum ruby_class_names {
 #define RUBY_CODE_SINGLETON 1 /* its scope is the class whose singleton class has the method */
 #define RUBY_CODE_INTERNAL 2  /* it is part of the interpreter, though written in Ruby */
 
+struct ruby_text {
+	__u64 address;
+	__u64 size;
+};
+
+/*
+ * The names of built-in code lie in its file, in pages that a forked child does not have until it
+ * touches them. A code note has this in the place of a line table if any of its texts is missing.
+ */
+struct ruby_unread {
+	__u64 bias;
+	struct ruby_text name; /* each 0 if the note has it */
+	struct ruby_text file;
+	struct ruby_text scope;
+};
+
 /* Offsets in bytes, named by structure and field. */
 struct ruby_layout {
 	__u64 tls_word; /* its address in the file */

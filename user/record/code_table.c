@@ -12,7 +12,7 @@
 struct code_entry {
 	struct code code;
 	bool is_finished;
-	bool is_unknown;
+	u32 failed_pid;	      /* the last that could not give the rest of it */
 	struct u64map frames; /* a frame's number plus one, by position */
 };
 
@@ -86,16 +86,22 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	u64map_insert(&table->current, note->id)->pointer = entry;
 }
 
-static void finish(struct code_entry *entry, const struct runtime *runtime,
+static bool finish(struct code_entry *entry, const struct mapped_file *file,
 		   const struct process *process)
 {
+	const struct runtime *runtime = file->runtime;
 	const struct runtime_type *type = runtime->type;
 
+	if (entry->failed_pid == process->pid ||
+	    (type->fetch_code && !type->fetch_code(&entry->code, process->pid, file->binary))) {
+		entry->failed_pid = process->pid;
+		return false;
+	}
 	entry->is_finished = true;
-	entry->is_unknown = type->fetch_code && !type->fetch_code(&entry->code, process->pid);
 	if (type->finish_code)
 		type->finish_code(runtime, &entry->code,
 				  process->root_fd < 0 ? AT_FDCWD : process->root_fd);
+	return true;
 }
 
 static u32 add_frame(struct code_table *table, const struct runtime *runtime,
@@ -115,23 +121,19 @@ static u32 add_frame(struct code_table *table, const struct runtime *runtime,
 	return profile_add_frame(table->profile, frame);
 }
 
-u32 code_table_frame(struct code_table *table, const struct runtime *runtime,
+u32 code_table_frame(struct code_table *table, const struct mapped_file *file,
 		     const struct process *process, const struct interp_item *item)
 {
 	struct code_entry *entry = u64map_get_pointer(&table->current, item->value) ?:
 					   u64map_get_pointer(&table->previous, item->value);
 	struct u64map_slot *slot;
 
-	if (!entry)
-		return UNKNOWN_CODE;
-	if (!entry->is_finished)
-		finish(entry, runtime, process);
-	if (entry->is_unknown)
+	if (!entry || (!entry->is_finished && !finish(entry, file, process)))
 		return UNKNOWN_CODE;
 	if (entry->code.hidden)
 		return NO_FRAME;
 	slot = u64map_insert(&entry->frames, table->lines ? item->detail : 0);
 	if (!slot->value)
-		slot->value = add_frame(table, runtime, &entry->code, item->detail) + 1ULL;
+		slot->value = add_frame(table, file->runtime, &entry->code, item->detail) + 1ULL;
 	return slot->value - 1;
 }

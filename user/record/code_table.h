@@ -24,6 +24,6 @@ void code_table_add(struct code_table *table, const struct code_note *note);
 #define NO_FRAME (~0U)	   /* the function is hidden */
 #define UNKNOWN_CODE (~1U) /* it was never sent */
 
-/* The frame for an ITEM_FRAME of @process, or one of those two. */
-u32 code_table_frame(struct code_table *table, const struct runtime *runtime,
+/* The frame for an ITEM_FRAME of the runtime in @file, or one of those two. */
+u32 code_table_frame(struct code_table *table, const struct mapped_file *file,
 		     const struct process *process, const struct interp_item *item);

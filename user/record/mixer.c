@@ -93,7 +93,7 @@ static void sort_frames(struct mixer *mixer, const struct mapped_runtime *runtim
 }
 
 /* Adds the frames to @placed, each for now at the index of its group. */
-static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
+static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
 			const struct process *process, struct items items)
 {
 	bool is_open = false;
@@ -106,7 +106,8 @@ static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
 			mixer->fiber = item->value;
 		if (item->type == ITEM_CALLEE && is_open && mixer->placed.count)
 			vec_last(&mixer->placed)->callee = item->value;
-		if (item->type == ITEM_ENTRY && !is_open && runtime->anchoring == ANCHOR_COMPILED)
+		if (item->type == ITEM_ENTRY && !is_open &&
+		    file->runtime->anchoring == ANCHOR_COMPILED)
 			vec_push(&mixer->groups, (struct splice_group){ .anchor = item->value });
 		if (item->type == ITEM_ENTRY && is_open) {
 			*vec_last(&mixer->groups) =
@@ -126,7 +127,7 @@ static bool read_groups(struct mixer *mixer, const struct runtime *runtime,
 		placed.at = mixer->groups.count - 1;
 		placed.frame = item->type == ITEM_GC ?
 				       mixer->naming->gc_frame :
-				       code_table_frame(&mixer->codes, runtime, process, item);
+				       code_table_frame(&mixer->codes, file, process, item);
 		if (placed.frame == UNKNOWN_CODE)
 			return false;
 		if (placed.frame != NO_FRAME)
@@ -215,13 +216,14 @@ static void move_to_callees(struct mixer *mixer, const struct process *process,
 	}
 }
 
-static void place_items(struct mixer *mixer, const struct runtime *runtime,
+static void place_items(struct mixer *mixer, const struct mapped_file *file,
 			const struct process *process, struct items items, struct walk *walk)
 {
+	const struct runtime *runtime = file->runtime;
 	size_t first = mixer->placed.count, kept = first;
 	bool too_deep = ends_with(items, ITEM_TOO_DEEP);
 
-	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, runtime, process, items) ||
+	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, file, process, items) ||
 	    !splice_groups(mixer->splice_frames.items, mixer->splice_frames.count,
 			   walk->end == WALK_ENTRY && !too_deep, runtime->anchoring,
 			   mixer->groups.items, mixer->groups.count)) {
@@ -267,7 +269,7 @@ static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapp
 	if (!find_items(sample, mapped, &items))
 		runtime_map_add_all(mixer->runtime_map, process);
 	else if (may_hold_eval)
-		place_items(mixer, runtime, process, items, walk);
+		place_items(mixer, mapped->file, process, items, walk);
 }
 
 static int leaf_first(const void *a, const void *b)

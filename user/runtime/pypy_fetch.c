@@ -104,7 +104,7 @@ static bool read_code(const struct search *search, struct code *code)
 	       code_in_slot(search, slot - 1) == address;
 }
 
-bool pypy_fetch_code(struct code *code, u32 pid)
+bool pypy_fetch_code(struct code *code, u32 pid, struct binary *binary)
 {
 	struct search search = { .pid = pid };
 	bool found;

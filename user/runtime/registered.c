@@ -81,7 +81,7 @@ static bool fetch_text(int memory_fd, u64 address, char **text)
 }
 
 /* This also maps the pages, so that BPF can read their other names itself. */
-static bool fetch_code(struct code *code, u32 pid)
+static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
 {
 	struct registered_unread unread;
 	struct registered_code fetched;

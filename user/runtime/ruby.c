@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdio.h>
 
+#include "base/io.h"
+#include "base/text.h"
+#include "process/procfs.h"
 #include "runtime/ruby_eval.h"
 #include "runtime/ruby_layout.h"
 #include "runtime/ruby_names.h"
@@ -52,14 +55,67 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	return true;
 }
 
+struct sources {
+	u32 pid;
+	struct binary *binary;
+	u64 bias;
+};
+
+/* The file comes first, as it outlives the process. An extension's names are not in it. */
+static bool fetch_text(const struct sources *sources, struct ruby_text wanted, char **text)
+{
+	size_t size = min(wanted.size, (u64)MAX_CODE_TEXT);
+	int memory_fd __close = -1;
+	char bytes[MAX_CODE_TEXT];
+
+	if (!size)
+		return true;
+	if (!binary_read_code(sources->binary, wanted.address - sources->bias, bytes, size)) {
+		memory_fd = open_memory(sources->pid);
+		if (read_at(memory_fd, bytes, size, wanted.address))
+			return false;
+	}
+	free(*text);
+	*text = xstrndup(bytes, size);
+	return true;
+}
+
+static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
+{
+	struct sources sources = { .pid = pid, .binary = binary };
+	struct ruby_unread unread;
+
+	if (code->lines_size != sizeof(unread))
+		return true;
+	memcpy(&unread, code->lines, sizeof(unread));
+	sources.bias = unread.bias;
+	return fetch_text(&sources, unread.name, &code->name) &&
+	       fetch_text(&sources, unread.file, &code->file) &&
+	       fetch_text(&sources, unread.scope, &code->scope);
+}
+
+/* In 3.4, those that YJIT puts in the place of C methods do. */
+static bool passes_for_c(const struct runtime *runtime, const struct code *code)
+{
+	static const char *const stand_ins[] = { "Array#each", "Array#map", "Array#select",
+						 "Integer#downto" };
+
+	if (!has_prefix(code->file, "<internal:"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++)
+		if (!strcmp(code->name, stand_ins[i]))
+			return true;
+	return runtime->layout.ruby.hides_internal;
+}
+
 static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
 {
 	char *label __free = code->name;
 
 	code->name = ruby_qualify(label, code->scope, code->flags & RUBY_CODE_SINGLETON);
+	if (passes_for_c(runtime, code))
+		*code->file = '\0';
 	code->short_file = ruby_short_file(root_fd, code->file);
-	if (runtime->layout.ruby.hides_internal && code->flags & RUBY_CODE_INTERNAL)
-		*code->file = '\0'; /* it passes for a C method */
 }
 
 const struct runtime_type ruby_runtime = {
@@ -67,6 +123,7 @@ const struct runtime_type ruby_runtime = {
 	.kind = RUNTIME_RUBY,
 	.detect = detect,
 	.find_eval = ruby_find_eval,
+	.fetch_code = fetch_code,
 	.finish_code = finish_code,
 	.is_plumbing = ruby_is_plumbing,
 };

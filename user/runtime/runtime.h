@@ -43,8 +43,9 @@ struct runtime_type {
 	 * eval_function into the real one, and gives the @loop that it calls to do its work, or 0.
 	 */
 	bool (*find_eval)(struct binary *binary, u64 *function, u64 *loop);
-	/* Reads from the process what BPF could not. False if the function stays unknown. */
-	bool (*fetch_code)(struct code *code, u32 pid);
+	/* Reads from the process, or the runtime's file, what BPF could not. False if that fails.
+	 */
+	bool (*fetch_code)(struct code *code, u32 pid, struct binary *binary);
 	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
 	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);
 	/* 0 if it is not known. Without this, a frame's position is its line. */
@@ -67,7 +68,6 @@ struct runtime {
 	u32 release;	     /* for the module itself */
 	const char *problem; /* why its frames cannot be read, or NULL */
 	u64 eval_function;   /* its address in the file; 0 if the process lists its own */
-	u64 gc_functions[4]; /* likewise, those that collect garbage; or 0 */
 	enum anchoring anchoring;
 	enum jit_frames jit_frames;
 	union runtime_layout layout;
