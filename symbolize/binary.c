@@ -261,11 +261,11 @@ const segment_list *binary_segments(struct binary *binary)
 	return &binary->segments;
 }
 
-bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size)
+bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_t size)
 {
 	learn(binary, FACT_SEGMENTS);
 	vec_for_each(segment, &binary->segments)
-		if (segment->is_code && address - segment->address < segment->size)
+		if (address - segment->address < segment->size)
 			return binary_read(binary, address - segment->address + segment->offset,
 					   buffer, size);
 	return false;

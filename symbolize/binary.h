@@ -41,8 +41,8 @@ bool binary_changed(const struct binary *binary);
 /* Copies bytes from the file's @offset. False if they are not there, or the file has changed. */
 bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size);
 
-/* The same, from an address in its code. */
-bool binary_read_code(struct binary *binary, u64 address, void *buffer, size_t size);
+/* The same, from an address in its code or its constants. */
+bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_t size);
 
 /* Those that hold its code and its constants. */
 const segment_list *binary_segments(struct binary *binary);

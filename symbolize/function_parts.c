@@ -100,7 +100,7 @@ static struct jumps read_jumps(struct search *search, struct range part)
 
 	search->budget -= jumps.size;
 	jumps.bytes = xcalloc(jumps.size + sizeof(u64), 1);
-	if (!binary_read_code(search->binary, part.start, jumps.bytes, jumps.size))
+	if (!binary_read_address(search->binary, part.start, jumps.bytes, jumps.size))
 		jumps.size = 0;
 	return jumps;
 }

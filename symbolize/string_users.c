@@ -80,7 +80,7 @@ size_t find_string_users(struct binary *binary, const char *text, u64 neighbour,
 	const segment_list *segments = binary_segments(binary);
 	u64 code;
 
-	if (binary_read_code(binary, neighbour, &code, sizeof(code)))
+	if (binary_read_address(binary, neighbour, &code, sizeof(code)))
 		search.base = arch_data_base(code, neighbour);
 	/* Constants may have a segment of their own, or share the code's. */
 	vec_for_each(segment, segments)

@@ -94,8 +94,8 @@ static size_t search_chunk(struct binary *binary, const struct signature *signat
 	size_t count = 0;
 	u64 start, end;
 
-	if (!binary_read_code(binary, address - PYPY_SITE_MARGIN, bytes,
-			      CHUNK_SIZE + 2 * PYPY_SITE_MARGIN))
+	if (!binary_read_address(binary, address - PYPY_SITE_MARGIN, bytes,
+				 CHUNK_SIZE + 2 * PYPY_SITE_MARGIN))
 		return 0;
 	for (size_t i = 0; i < CHUNK_SIZE; i += signature->alignment) {
 		if (!matches(signature, chunk + i) ||

@@ -70,7 +70,7 @@ static bool fetch_text(const struct sources *sources, struct ruby_text wanted, c
 
 	if (!size)
 		return true;
-	if (!binary_read_code(sources->binary, wanted.address - sources->bias, bytes, size)) {
+	if (!binary_read_address(sources->binary, wanted.address - sources->bias, bytes, size)) {
 		memory_fd = open_memory(sources->pid);
 		if (read_at(memory_fd, bytes, size, wanted.address))
 			return false;

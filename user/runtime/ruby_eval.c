@@ -49,7 +49,7 @@ static callee_list find_callees(struct binary *binary, const struct unwind_table
 		return callees;
 	size = min(size_of(code), MAX_SEARCHED);
 	bytes = xcalloc(size + sizeof(u64), 1);
-	if (!binary_read_code(binary, code.start, bytes, size))
+	if (!binary_read_address(binary, code.start, bytes, size))
 		return callees;
 	for (size_t at = 0; at < size; at += ARCH_INSN_ALIGNMENT) {
 		u64 insn;
