@@ -42,6 +42,8 @@ static __always_inline void begin_sample(struct scratch *scratch, struct task_st
 	};
 	if (settings.cgroups)
 		sample->cgroup = task->cgroups->dfl_cgrp->kn->id;
+	if (settings.details)
+		sample->parent = process_id(leader->real_parent);
 	copy_name(sample->process_name, leader);
 	copy_name(sample->thread_name, task);
 	scratch->nr_words = 0;
@@ -169,6 +171,8 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	if (settings.user_stacks && has_user_stack(task))
 		take_user_stack(scratch, task);
 	send_sample(scratch);
+	if (settings.details)
+		__sync_fetch_and_add(&globals.run_time, bpf_ktime_get_ns() - time);
 	return 0;
 }
 

@@ -30,6 +30,7 @@ struct settings {
 	bool lines;
 	bool command_lines;
 	bool cgroups;
+	bool details; /* parents, and the time that the program takes */
 	bool everything;
 	bool follow_children;
 	bool chosen_threads; /* a target's threads count only if they are in the threads map */
@@ -39,6 +40,7 @@ struct settings {
 struct globals {
 	__u64 samples_taken;
 	__u64 samples_lost;
+	__u64 run_time;
 	__u64 stop_time;  /* no sample is taken from then on */
 	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
 	__u32 launched_pid; /* joins the target when it has done its exec */
@@ -173,6 +175,8 @@ struct sample {
 	struct record_header header;
 	__u32 pid;
 	__u32 tid;
+	__u32 parent;
+	__u32 unused;
 	char process_name[TASK_NAME_SIZE];
 	char thread_name[TASK_NAME_SIZE];
 	struct image_id image;

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "symbolize/build_id.h"
 #include "symbolize/debug_file.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/elf_symbols.h"
@@ -15,6 +16,7 @@
 
 enum fact {
 	FACT_SEGMENTS,
+	FACT_BUILD_ID,
 	FACT_UNWIND_TABLE,
 	FACT_SYMBOLS,
 	FACT_GO_TABLE,
@@ -38,6 +40,7 @@ struct binary {
 	struct demangler demangler;
 	char *demangled; /* the name in the last location */
 	segment_list segments;
+	struct build_id build_id;
 	struct unwind_table unwind;
 	struct symbol_table symbols;
 	struct go_table *go;
@@ -58,6 +61,16 @@ static void read_segments(struct binary *binary, struct elf_file *file, struct e
 static void forget_segments(struct binary *binary)
 {
 	vec_deinit(&binary->segments);
+}
+
+static void read_build_id(struct binary *binary, struct elf_file *file, struct elf_file *debug)
+{
+	elf_read_build_id(file, &binary->build_id);
+}
+
+static void forget_build_id(struct binary *binary)
+{
+	binary->build_id.hex[0] = '\0';
 }
 
 static void read_unwind_table(struct binary *binary, struct elf_file *file, struct elf_file *debug)
@@ -121,6 +134,7 @@ static const struct {
 	bool uses_debug_file;
 } facts[NR_FACTS] = {
 	[FACT_SEGMENTS] = { read_segments, forget_segments, false },
+	[FACT_BUILD_ID] = { read_build_id, forget_build_id, false },
 	[FACT_UNWIND_TABLE] = { read_unwind_table, forget_unwind_table, true },
 	[FACT_SYMBOLS] = { read_symbols, forget_symbols, true },
 	[FACT_GO_TABLE] = { read_go_table, forget_go_table, false },
@@ -290,6 +304,12 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 		}
 	}
 	return most;
+}
+
+const char *binary_build_id(struct binary *binary)
+{
+	learn(binary, FACT_BUILD_ID);
+	return binary->build_id.hex;
 }
 
 const struct unwind_table *binary_unwind_table(struct binary *binary)

@@ -50,6 +50,9 @@ const segment_list *binary_segments(struct binary *binary);
 /* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
 
+/* In hexadecimal; empty if the file has none. */
+const char *binary_build_id(struct binary *binary);
+
 /* NULL if the file has none, or is for another architecture. */
 const struct unwind_table *binary_unwind_table(struct binary *binary);
 

@@ -201,8 +201,7 @@ gc_in_another_thread() {
 	keep_stacks_under '(collect|spin)'
 	expect_none "$(calls spin).*$GC"
 	keep_stacks_under collect
-	# The rest is the passing of the lock, which is dear under emulation.
-	expect_share 80 100 "$(calls 'Thread\.run' collect)$NATIVE*$GC"
+	expect_share 90 100 "$(calls 'Thread\.run' collect)$NATIVE*$GC"
 }
 
 # Each attaches to a running process, which is past its start.

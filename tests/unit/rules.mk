@@ -8,7 +8,7 @@ UNIT_ARCHIVE := $(O)/tests/unit/libbpfprof.a
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 
-$(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS))
+$(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS)) $(O)/tests/unit/made_up.o
 	$(call say,AR,$@)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^

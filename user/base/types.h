@@ -41,6 +41,9 @@ typedef __s64 s64;
 /* The result that qsort() wants, for two numbers. */
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* A number that another thread, or BPF, may be changing. */
+#define read_once(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+
 #define __printf(format_arg, first_arg) __attribute__((format(printf, format_arg, first_arg)))
 
 /* Runs @function on the variable's address when it goes out of scope. */

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/doctor.h"
 #include "cli/record.h"
+#include "cli/report.h"
 
 /* Or a file that we open could become standard error. Writing to them fails, as it would have. */
 static void fill_closed_streams(void)
@@ -19,13 +20,19 @@ static int run(struct options *options)
 	struct error error;
 
 	if (options->help)
-		print_help(stdout);
+		print_help(stdout, options);
 	else if (options->version)
 		puts("bpfprof " VERSION);
-	else if (options->doctor)
+	else if (options->subcommand == SUBCOMMAND_REPORT)
+		status = run_report(options);
+	else if (options->subcommand == SUBCOMMAND_DIFF)
+		status = run_diff(options);
+	else if (options->subcommand == SUBCOMMAND_INFO)
+		status = run_info(options);
+	else if (options->subcommand == SUBCOMMAND_DOCTOR)
 		status = run_doctor(options);
 	else
-		return run_record(options);
+		status = run_record(options);
 
 	if (fflush(stdout) && error_from_errno(&error, "cannot write standard output"))
 		return console_fail(&error, EXIT_FAILURE);

@@ -4,18 +4,35 @@
 
 #include "base/error.h"
 #include "record/options.h"
+#include "report/filter.h"
 #include "report/format.h"
 
+enum subcommand {
+	SUBCOMMAND_RECORD,
+	SUBCOMMAND_REPORT,
+	SUBCOMMAND_DIFF,
+	SUBCOMMAND_INFO,
+	SUBCOMMAND_TOP,
+	SUBCOMMAND_DOCTOR,
+	NR_SUBCOMMANDS,
+};
+
 struct options {
+	enum subcommand subcommand;
+	bool has_subcommand; /* it was named */
 	struct record_options record;
 	struct view view;
+	struct filter filter;
 	char **command; /* to start, or NULL */
+	VEC(const char *) inputs;
 	VEC(const char *) outputs;
+	const char *output_dir;
+	u64 rotate;
 	const struct format *format;
 	u64 frequency_period; /* from -F */
-	bool doctor;
 	bool as_root;
 	bool no_children;
+	bool json;
 	bool quiet;
 	bool verbose;
 	bool help;
@@ -26,4 +43,7 @@ struct options {
 int options_init(struct options *options, char **words, struct error *error);
 void options_deinit(struct options *options);
 
-void print_help(FILE *out);
+void print_help(FILE *out, const struct options *options);
+
+/* Of all the outputs together: bits of enum format_needs. */
+unsigned int options_needs(const struct options *options);

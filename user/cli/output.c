@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/gzip.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/caller.h"
@@ -130,10 +131,16 @@ int output_init(struct output *output, const char *path, const struct format *fo
 		.stream_fd = -1,
 		.folder_fd = -1,
 	};
+	output->is_gzipped = output->format->is_gzipped ||
+			     (has_suffix(path, ".gz") && output->format != &recording_format);
+	if (fd >= 0 && !use_descriptor(output, fd))
+		return error_from_errno(error, "cannot write %s", output->name);
+	if (fd >= 0 && output->format->is_binary && isatty(fd))
+		return error_set(error, EINVAL,
+				 "the %s format is not for a terminal; use -o FILE%s",
+				 output->format->name, output->format->endings[0]);
 	if (fd >= 0)
-		return use_descriptor(output, fd) ?
-			       0 :
-			       error_from_errno(error, "cannot write %s", output->name);
+		return 0;
 
 	err = locate(output, path, &st, error);
 	if (err)
@@ -218,15 +225,20 @@ static FILE *open_stream(struct output *output)
 }
 
 /* Closes @out, which may be NULL. Returns false and sets errno on failure. */
-static bool write_to(FILE *out, const struct format *format, const struct profile *profile,
-		     const struct view *view)
+static bool write_to(FILE *out, const struct format *format, bool is_gzipped,
+		     const struct report *report)
 {
 	int errnum;
 
+	if (is_gzipped)
+		out = gzip_open(out);
 	if (!out)
 		return false;
-	format->write(out, profile, view);
-	errnum = ferror(out) ? errno : 0;
+	if (report->before)
+		format->write_diff(out, report->before, report->profile, report->view);
+	else
+		format->write(out, report->profile, report->view);
+	errnum = ferror(out) ? errno ?: EIO : 0;
 	if (fclose(out))
 		return false;
 	errno = errnum;
@@ -241,64 +253,108 @@ static void remove_quietly(int folder_fd, const char *name)
 	errno = errnum;
 }
 
-static bool replace_file(struct output *output, const struct profile *profile,
-			 const struct view *view)
+/* It has the permissions of the file that it is to replace. */
+static FILE *create_beside(const struct output *output, const char *name)
 {
-	char *name __free = temporary_name();
 	struct stat old;
 	int fd;
 
 	if (fstatat(output->folder_fd, output->file, &old, AT_SYMLINK_NOFOLLOW))
 		old.st_mode = 0666;
 	fd = create_file(output->folder_fd, name, old.st_mode & 0666);
-	if (fd >= 0 && write_to(fdopen(fd, "w"), output->format, profile, view) &&
-	    !renameat(output->folder_fd, name, output->folder_fd, output->file))
+	return fd < 0 ? NULL : fdopen(fd, "w");
+}
+
+static bool put_in_place(const struct output *output, const char *name, bool is_good)
+{
+	if (is_good && !renameat(output->folder_fd, name, output->folder_fd, output->file))
 		return true;
 	remove_quietly(output->folder_fd, name);
 	return false;
 }
 
-int output_write(struct output *output, const struct profile *profile, const struct view *view,
-		 struct error *error)
+static bool replace_file(struct output *output, const struct report *report)
+{
+	char *name __free = temporary_name();
+
+	return put_in_place(
+		output, name,
+		write_to(create_beside(output, name), output->format, output->is_gzipped, report));
+}
+
+int output_write(struct output *output, const struct report *report, struct error *error)
 {
 	if (output_reader_gone(output, 0))
 		errno = EPIPE;
 	else if (output->stream_fd >= 0 ?
-			 write_to(open_stream(output), output->format, profile, view) :
-			 replace_file(output, profile, view))
+			 write_to(open_stream(output), output->format, output->is_gzipped, report) :
+			 replace_file(output, report))
 		return 0;
 	return error_from_errno(error, "cannot write %s", output->name);
 }
 
-/* Names go by the second, so one that is taken is followed by the next second's. */
-static char *rescue_in(const char *folder, const struct format *format,
-		       const struct profile *profile, const struct view *view)
+FILE *output_open(struct output *output, struct error *error)
 {
-	for (time_t now = time(NULL), when = now; when < now + 60; when++) {
-		char stamp[32], *path;
-		int fd;
+	char *name __free = temporary_name();
+	FILE *out = output->stream_fd >= 0 ? open_stream(output) : create_beside(output, name);
 
-		strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime(&when));
-		path = xasprintf("%sbpfprof-%s%s", folder, stamp, format->endings[0]);
-		fd = create_file(AT_FDCWD, path, 0666);
-		if (fd >= 0 && write_to(fdopen(fd, "w"), format, profile, view))
-			return path;
-		if (fd >= 0)
-			remove_quietly(AT_FDCWD, path);
-		free(path);
-		if (errno != EEXIST)
-			break;
-	}
+	if (output->stream_fd >= 0 ? out != NULL : put_in_place(output, name, out))
+		return out;
+	error_format(error, errno, "cannot write %s", output->name);
+	if (out)
+		fclose(out);
 	return NULL;
 }
 
-char *output_rescue(const struct output *output, const struct profile *profile,
-		    const struct view *view)
+char *output_dated_path(const char *folder, time_t time, const struct format *format)
+{
+	for (;; time++) {
+		char stamp[32], *path;
+		struct stat st;
+
+		strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime(&time));
+		path = xasprintf("%sbpfprof-%s%s", folder, stamp, format->endings[0] ?: ".txt");
+		if (lstat(path, &st))
+			return path;
+		free(path);
+	}
+}
+
+static char *rescue_in(const char *folder, const struct format *format, const struct report *report)
+{
+	char *path = output_dated_path(folder, time(NULL), format);
+	int fd = create_file(AT_FDCWD, path, 0666);
+
+	if (fd >= 0 && write_to(fdopen(fd, "w"), format, has_suffix(path, ".gz"), report))
+		return path;
+	if (fd >= 0)
+		remove_quietly(AT_FDCWD, path);
+	free(path);
+	return NULL;
+}
+
+char *output_rescue(const struct output *output, const struct report *report)
 {
 	static const char *const folders[] = { "", "/var/tmp/", "/tmp/" };
 	char *path = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders) && !path; i++)
-		path = rescue_in(folders[i], output->format, profile, view);
+		path = rescue_in(folders[i], output->format, report);
 	return path;
+}
+
+int output_make_folder(const char *path, struct error *error)
+{
+	struct caller caller;
+	struct stat st;
+
+	if (!lstat(path, &st) && S_ISLNK(st.st_mode) && !is_trusted(st.st_uid))
+		return error_set(
+			error, EPERM,
+			"cannot write to %s: it is another user's link; choose another name", path);
+	if (mkdir(path, 0777))
+		return errno == EEXIST ? 0 : error_from_errno(error, "cannot make %s", path);
+	if (find_caller(&caller) && lchown(path, caller.uid, caller.gid))
+		errno = 0;
+	return 0;
 }

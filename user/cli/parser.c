@@ -6,7 +6,7 @@
 #define HELP_COLUMN 29
 
 struct parser {
-	const struct option_spec *specs;
+	const struct command_line *line;
 	struct options *options;
 	char **next;
 	struct error *error;
@@ -33,28 +33,55 @@ static int apply(struct parser *parser, const struct option_spec *spec, const ch
 	return 0;
 }
 
+static unsigned int commands_of(const struct option_spec *spec)
+{
+	unsigned int own = spec->commands;
+
+	while (spec->name)
+		spec--;
+	return own ?: spec->commands;
+}
+
+/* Two commands may each have an option of one name. @word is its name, or with @length 0, its
+ * letter. */
+static const struct option_spec *find_spec(struct parser *parser, const char *word, size_t length)
+{
+	const struct option_spec *others = NULL;
+
+	for (const struct option_spec *spec = parser->line->specs; spec->help; spec++) {
+		if (!spec->name ||
+		    (length ? strlen(spec->name) != length || memcmp(spec->name, word, length) :
+			      spec->letter != *word))
+			continue;
+		if (commands_of(spec) & parser->line->command)
+			return spec;
+		others = spec;
+	}
+	if (others)
+		error_format(parser->error, 0, "%s does not take --%s; see bpfprof %s --help",
+			     parser->line->name, others->name, parser->line->name);
+	else
+		error_format(parser->error, 0, "unknown option %s%.*s; see bpfprof --help",
+			     length ? "--" : "-", (int)length ?: 1, word);
+	return NULL;
+}
+
 static int parse_long(struct parser *parser, const char *word)
 {
 	size_t length = strcspn(word, "=");
+	const struct option_spec *spec = find_spec(parser, word, length);
 
-	for (const struct option_spec *spec = parser->specs; spec->help; spec++)
-		if (spec->name && strlen(spec->name) == length && !memcmp(spec->name, word, length))
-			return apply(parser, spec, word[length] ? word + length + 1 : NULL);
-	return error_set(parser->error, EINVAL, "unknown option --%.*s; see bpfprof --help",
-			 (int)length, word);
+	return spec ? apply(parser, spec, word[length] ? word + length + 1 : NULL) : -EINVAL;
 }
 
 static int parse_letters(struct parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
-		const struct option_spec *spec = parser->specs;
+		const struct option_spec *spec = find_spec(parser, letters, 0);
 		int err;
 
-		while (spec->help && spec->letter != *letters)
-			spec++;
-		if (!spec->help)
-			return error_set(parser->error, EINVAL,
-					 "unknown option -%c; see bpfprof --help", *letters);
+		if (!spec)
+			return -EINVAL;
 		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL);
 		if (err || spec->value)
 			return err;
@@ -62,10 +89,10 @@ static int parse_letters(struct parser *parser, const char *letters)
 	return 0;
 }
 
-int parse_options(const struct option_spec *specs, struct options *options, char **words,
+int parse_options(const struct command_line *line, struct options *options, char **words,
 		  struct error *error)
 {
-	struct parser parser = { specs, options, words, error };
+	struct parser parser = { line, options, words, error };
 
 	while (*parser.next) {
 		const char *word = *parser.next;
@@ -82,11 +109,13 @@ int parse_options(const struct option_spec *specs, struct options *options, char
 	return (int)(parser.next - words);
 }
 
-void print_options(FILE *out, const struct option_spec *specs)
+void print_options(FILE *out, const struct option_spec *specs, unsigned int commands)
 {
 	for (const struct option_spec *spec = specs; spec->help; spec++) {
 		int width;
 
+		if (!(commands_of(spec) & commands))
+			continue;
 		if (!spec->name) {
 			fprintf(out, "\n%s\n", spec->help);
 			continue;

@@ -19,11 +19,19 @@ struct option_spec {
 	const char *help;
 	/* Takes the value. Its error need not name the option. */
 	int (*set)(struct options *options, const char *value, struct error *error);
-	size_t flag; /* without @set: the offset of a bool that becomes true */
+	size_t flag;	       /* without @set: the offset of a bool that becomes true */
+	unsigned int commands; /* a bit for each that takes it; 0 for those of its heading */
+};
+
+struct command_line {
+	const struct option_spec *specs;
+	const char *name;     /* of the command, for messages */
+	unsigned int command; /* its bit */
 };
 
 /* Returns the index of the first word that is not an option, which may be "--", or an error. */
-int parse_options(const struct option_spec *specs, struct options *options, char **words,
+int parse_options(const struct command_line *line, struct options *options, char **words,
 		  struct error *error);
 
-void print_options(FILE *out, const struct option_spec *specs);
+/* Those that any of @commands takes. */
+void print_options(FILE *out, const struct option_spec *specs, unsigned int commands);

@@ -8,17 +8,16 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "cli/console.h"
-#include "cli/output.h"
+#include "cli/live.h"
+#include "cli/sinks.h"
 #include "cli/summary.h"
 
 #define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
 
-/* Ctrl-C reaches a whole pipeline at once. What a dying reader is sent is lost without a trace. */
-#define READER_DEATH_MSEC 200
-
 struct run {
 	struct options *options;
-	VEC(struct output) outputs;
+	struct sinks sinks;
+	struct live *live; /* for top */
 	sigset_t original_mask;
 	int signal_fd;
 	bool interrupted;
@@ -26,24 +25,6 @@ struct run {
 	struct profile profile;
 	struct recorder recorder;
 };
-
-static int open_outputs(struct run *run, struct error *error)
-{
-	int err = 0;
-
-	for (size_t i = 0; i < run->options->outputs.count && !err; i++)
-		err = output_init(vec_extend(&run->outputs, 1), run->options->outputs.items[i],
-				  run->options->format, error);
-	return err;
-}
-
-static bool any_output(const struct run *run, bool (*is)(const struct output *))
-{
-	vec_for_each(output, &run->outputs)
-		if (is(output))
-			return true;
-	return false;
-}
 
 /* Blocked and never read, SIGPIPE and SIGXFSZ leave a write to fail with an error. */
 static int catch_signals(struct run *run, struct error *error)
@@ -85,22 +66,24 @@ static void read_signals(struct run *run)
 
 static int prepare_command(struct run *run, struct error *error)
 {
+	struct options *options = run->options;
 	struct command_setup setup = {
-		.argv = run->options->command,
-		.as_root = run->options->as_root,
-		.output_to_stderr = any_output(run, output_is_stdout),
+		.argv = options->command,
+		.as_root = options->as_root,
+		.output_to_stderr = options->subcommand == SUBCOMMAND_TOP ||
+				    any_sink(&run->sinks, output_is_stdout),
 		.signal_mask = &run->original_mask,
 	};
 	int err = command_init(&run->command, &setup, error);
 
-	run->options->record.launched_pid = run->command.pid;
+	options->record.launched_pid = run->command.pid;
 	return err;
 }
 
 static int start(struct run *run, struct error *error)
 {
 	const struct options *options = run->options;
-	int err = open_outputs(run, error) ?: catch_signals(run, error);
+	int err = sinks_init(&run->sinks, options, error) ?: catch_signals(run, error);
 
 	if (!err && options->command)
 		err = prepare_command(run, error);
@@ -112,7 +95,7 @@ static int start(struct run *run, struct error *error)
 	say_opening(&run->recorder.target, &run->command);
 	if (options->command)
 		return command_start(&run->command, error);
-	if (!options->record.duration && any_output(run, output_is_pipe))
+	if (!options->record.duration && any_sink(&run->sinks, output_is_pipe))
 		log_note(
 			"hint: Ctrl-C ends the reader of the pipe too; use -d to stop after a time");
 	return 0;
@@ -120,9 +103,10 @@ static int start(struct run *run, struct error *error)
 
 static bool has_ended(struct run *run)
 {
-	if (run->interrupted || now_ns() >= recorder_deadline(&run->recorder))
+	if (run->interrupted || run->sinks.has_failed ||
+	    now_ns() >= recorder_deadline(&run->recorder))
 		return true;
-	if (run->outputs.count == 1 && output_reader_gone(run->outputs.items, 0))
+	if (run->sinks.all.count == 1 && output_reader_gone(&run->sinks.all.items->output, 0))
 		return true;
 	if (run->options->command)
 		return command_has_ended(&run->command);
@@ -132,26 +116,38 @@ static bool has_ended(struct run *run)
 	return true;
 }
 
+static void show_progress(struct run *run)
+{
+	struct record_stats stats = recorder_stats(&run->recorder);
+
+	if (run->live)
+		run->interrupted |= !live_update(run->live, &run->recorder);
+	else
+		say_progress(&stats);
+}
+
 static void sample(struct run *run)
 {
 	struct recorder *recorder = &run->recorder;
 	struct pollfd fds[] = {
 		{ .fd = run->signal_fd, .events = POLLIN },
 		{ .fd = recorder_fd(recorder), .events = POLLIN },
+		{ .fd = -1, .events = POLLIN },
 	};
 	u64 progress_time = now_ns() + PROGRESS_INTERVAL;
 
 	do {
+		fds[2].fd = run->live ? live_fd(run->live) : -1;
 		poll(fds, ARRAY_SIZE(fds),
 		     msec_until(min(now_ns() + NSEC_PER_SEC, recorder_deadline(recorder))));
-		if (fds[0].revents)
+		if (fds[0].revents) {
 			read_signals(run);
-		else if (fds[1].revents)
+		} else if (fds[1].revents) {
 			recorder_work(recorder);
-		if (now_ns() >= progress_time) {
-			struct record_stats stats = recorder_stats(recorder);
-
-			say_progress(&stats);
+			sinks_keep_up(&run->sinks);
+		}
+		if (fds[2].revents || now_ns() >= progress_time) {
+			show_progress(run);
 			progress_time = now_ns() + PROGRESS_INTERVAL;
 		}
 	} while (!has_ended(run));
@@ -159,33 +155,19 @@ static void sample(struct run *run)
 	read_signals(run);
 }
 
-/* Returns false if the output failed, and then tries to put the profile in a file of its own. */
-static bool write_output(struct run *run, struct output *output, char **saved_to)
+static void profile_target(struct run *run)
 {
-	const struct view *view = &run->options->view;
-	bool expected = run->interrupted && output_reader_gone(output, READER_DEATH_MSEC);
-	struct error error;
+	struct record_stats stats;
 
-	if (!output_write(output, &run->profile, view, &error))
-		return true;
-	if (!*saved_to)
-		*saved_to = output_rescue(output, &run->profile, view);
-	if (expected && *saved_to)
-		return true;
-	console_fail(&error, EXIT_FAILURE);
-	return false;
-}
-
-static bool write_profile(struct run *run)
-{
-	struct record_stats stats = recorder_stats(&run->recorder);
-	char *saved_to __free = NULL;
-	bool written = true;
-
-	vec_for_each(output, &run->outputs)
-		written &= write_output(run, output, &saved_to);
-	say_closing(&stats, saved_to);
-	return written;
+	sinks_start(&run->sinks, &run->recorder);
+	if (run->options->subcommand == SUBCOMMAND_TOP)
+		run->live = live_start(&run->options->view);
+	sample(run);
+	if (run->live)
+		live_finish(run->live, &run->recorder);
+	sinks_finish(&run->sinks, run->interrupted);
+	stats = recorder_stats(&run->recorder);
+	say_closing(&stats, run->sinks.saved_to);
 }
 
 static void wait_for_command(struct run *run)
@@ -209,22 +191,18 @@ int run_record(struct options *options)
 	profile_init(&run.profile);
 	if (start(&run, &error)) {
 		status = console_fail(&error, run.command.status ?: EXIT_FAILURE);
+		sinks_deinit(&run.sinks);
 		recorder_deinit(&run.recorder);
 	} else {
-		bool written;
-
-		sample(&run);
-		written = write_profile(&run);
+		profile_target(&run);
+		sinks_deinit(&run.sinks);
 		recorder_deinit(&run.recorder);
 		wait_for_command(&run);
-		status = written ? run.command.status : EXIT_FAILURE;
+		status = run.sinks.has_failed ? EXIT_FAILURE : run.command.status;
 	}
 
 	command_deinit(&run.command);
 	profile_deinit(&run.profile);
 	close_fd(&run.signal_fd);
-	vec_for_each(output, &run.outputs)
-		output_deinit(output);
-	vec_deinit(&run.outputs);
 	return status;
 }

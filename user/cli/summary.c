@@ -6,18 +6,6 @@
 #include "base/clock.h"
 #include "cli/console.h"
 
-static const char *const end_reasons[WALK_NR_ENDS] = {
-	[WALK_ENTRY] = "reached their entry point",
-	[WALK_NO_STACK] = "had no user part",
-	[WALK_DEPTH] = "were deeper than --max-depth",
-	[WALK_UNREADABLE] = "ran into memory that could not be read",
-	[WALK_NO_TABLE] = "ended in code with no unwind table and no frame pointer",
-	[WALK_BAD_RULE] = "ended at an unwind rule that could not be followed",
-	[WALK_COMPAT] = "were of 32-bit programs",
-	[WALK_NOT_CODE] = "led to an address that is not known as code",
-	[WALK_REMAPPED] = "went through a library that had just been replaced",
-};
-
 static char *describe_target(const struct target *target, const struct command *command)
 {
 	bool threads = target->options->tids.count;
@@ -58,12 +46,13 @@ void say_opening(const struct target *target, const struct command *command)
 /* The share is rounded down, so that 100.0% means all. */
 static char *describe(const struct record_stats *stats)
 {
-	const struct sample_counts *samples = &stats->samples;
-	u64 permille = samples->written ? 1000 * samples->complete / samples->written : 1000;
+	const u64 *figures = stats->figures;
+	u64 permille =
+		stats->nr_samples ? 1000 * figures[FIGURE_COMPLETE] / stats->nr_samples : 1000;
 
 	return xasprintf("%llu samples in %.2f s, %llu.%llu%% complete, %llu lost",
-			 samples->written, (double)stats->duration / NSEC_PER_SEC, permille / 10,
-			 permille % 10, stats->lost);
+			 stats->nr_samples, (double)figures[FIGURE_DURATION] / 1e6, permille / 10,
+			 permille % 10, figures[FIGURE_LOST]);
 }
 
 void say_progress(const struct record_stats *stats)
@@ -75,40 +64,41 @@ void say_progress(const struct record_stats *stats)
 
 static void say_details(const struct record_stats *stats)
 {
-	const struct sample_counts *samples = &stats->samples;
+	const u64 *figures = stats->figures;
 
 	log_debug("samples: %llu taken, %llu written, %llu lost, %llu by the cold path",
-		  stats->taken, samples->written, stats->lost, samples->cold);
-	for (size_t end = 0; end < WALK_NR_ENDS; end++)
-		if (samples->by_end[end])
-			log_debug("stacks: %llu %s", samples->by_end[end], end_reasons[end]);
-	if (samples->with_eval)
+		  figures[FIGURE_TAKEN], stats->nr_samples, figures[FIGURE_LOST],
+		  figures[FIGURE_COLD]);
+	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
+		if (figures[end])
+			log_debug("stacks: %llu %s", figures[end], figure_reason(end));
+	if (figures[FIGURE_WITH_EVAL])
 		log_debug("interpreters: %llu samples hold an eval frame, %llu lack their frames",
-			  samples->with_eval, samples->unread);
-	if (samples->deep_kernel)
+			  figures[FIGURE_WITH_EVAL], figures[FIGURE_UNREAD]);
+	if (figures[FIGURE_DEEP_KERNEL])
 		log_debug("stacks: %llu were deeper than the kernel walks its own",
-			  samples->deep_kernel);
+			  figures[FIGURE_DEEP_KERNEL]);
 }
 
-static void say_losses(const struct record_stats *stats)
+static void say_losses(const u64 *figures)
 {
-	if (stats->lost)
+	if (figures[FIGURE_LOST])
 		log_warning(
 			"%llu samples did not fit in the buffer; raise --buffer-size or lower the rate",
-			stats->lost);
+			figures[FIGURE_LOST]);
 	/* A few always meet an interpreter in the middle of a call. */
-	if (stats->samples.unread > 2 + stats->samples.with_eval / 100)
+	if (figures[FIGURE_UNREAD] > 2 + figures[FIGURE_WITH_EVAL] / 100)
 		log_warning(
 			"the interpreted frames of %llu samples could not be read, and show as [eval]",
-			stats->samples.unread);
-	if (stats->sideband_overflows)
+			figures[FIGURE_UNREAD]);
+	if (figures[FIGURE_SIDEBAND_OVERFLOWS])
 		log_warning(
 			"the buffer for records of mappings and processes filled up %llu times, and some were lost; stacks may be truncated",
-			stats->sideband_overflows);
-	if (stats->throttles)
+			figures[FIGURE_SIDEBAND_OVERFLOWS]);
+	if (figures[FIGURE_THROTTLES])
 		log_warning(
 			"the kernel paused sampling %llu times, as it went over kernel.perf_event_max_sample_rate; lower the rate",
-			stats->throttles);
+			figures[FIGURE_THROTTLES]);
 }
 
 void say_closing(const struct record_stats *stats, const char *saved_to)
@@ -116,7 +106,7 @@ void say_closing(const struct record_stats *stats, const char *saved_to)
 	char *text __free = describe(stats);
 
 	say_details(stats);
-	say_losses(stats);
+	say_losses(stats->figures);
 	if (saved_to)
 		console_say("%s; saved to %s", text, saved_to);
 	else

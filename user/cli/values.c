@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/values.h"
 
+#include <regex.h>
 #include <strings.h>
+
+#include "base/clock.h"
 
 #define DIGITS "0123456789"
 #define MAX_TIME (3650 * 86400e9)
@@ -107,4 +110,41 @@ int parse_size(const char *text, u64 most, u64 *size, struct error *error)
 				 most / MiB);
 	*size = (u64)value;
 	return 0;
+}
+
+/* Unlike a duration, it may be 0, or left out. */
+static bool parse_moment(const char *text, u64 *time)
+{
+	const char *unit = text + strspn(text, "0.");
+	char *one __free = xasprintf("1%s", unit);
+	bool is_zero = !strspn(unit, DIGITS) && (unit != text || !*text);
+	struct error error;
+
+	if (parse_time(is_zero ? one : text, false, time, &error))
+		return false;
+	*time = is_zero ? 0 : *time / NSEC_PER_USEC;
+	return true;
+}
+
+int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error)
+{
+	char *copy __free = xstrdup(text);
+	char *end = copy, *start = strsep(&end, "-");
+
+	if (!end || !parse_moment(start, from) || !parse_moment(end, to))
+		return error_set(error, EINVAL, "expected FROM-TO, such as 2-5, 500ms- or -1m");
+	return *end && *to <= *from ? error_set(error, EINVAL, "it must end after it starts") : 0;
+}
+
+int check_pattern(const char *text, struct error *error)
+{
+	regex_t pattern;
+	int code = regcomp(&pattern, text, REG_EXTENDED | REG_NOSUB);
+
+	if (!code) {
+		regfree(&pattern);
+		return 0;
+	}
+	regerror(code, &pattern, error->message, sizeof(error->message));
+	return -EINVAL;
 }

@@ -21,3 +21,9 @@ int parse_frequency(const char *text, u64 *period, struct error *error);
 
 /* "16K", in bytes. */
 int parse_size(const char *text, u64 most, u64 *size, struct error *error);
+
+/* "2-5", "500ms-" or "-1m", in microseconds. An end that is left out is 0. */
+int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error);
+
+/* An extended regular expression. */
+int check_pattern(const char *text, struct error *error);

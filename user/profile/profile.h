@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The model of a profile: named frames, the stacks made of them, and how much weight each thread
- * has in each stack. Strings, frames, stacks and threads are interned, and go by their numbers.
- * Nothing here refers to a process or a file, and no view option has been applied.
+ * The model of a profile: named frames, the stacks made of them, how much weight each thread has in
+ * each stack, and if they are wanted, the single samples. Everything is interned, and goes by its
+ * number. Nothing here refers to a process or a file, and no view option has been applied.
+ *
+ * A recording holds the rows of the tables and the values of the enums as they are, so new ones go
+ * at the ends.
  */
 #pragma once
 
 #include "base/intern.h"
-#include "base/u64map.h"
+#include "profile/about.h"
+#include "profile/timeline.h"
 
-#define NO_STRING 0   /* the empty string */
+#define NO_STRING 0 /* the empty string */
+#define NO_MODULE 0
 #define EMPTY_STACK 0 /* the root of every stack */
 
 enum frame_kind {
@@ -27,16 +32,23 @@ enum frame_kind {
 /* What a native frame is to an interpreter. */
 enum frame_role {
 	ROLE_NONE,
-	ROLE_EVAL,     /* the interpreted frames that follow it, if any, are what it was running */
-	ROLE_PLUMBING, /* the runtime's own way from one call to the next, or code of it that has no
-			  name */
+	ROLE_EVAL, /* the interpreted frames that follow it, if any, are what it was running */
+	/* The runtime's own way from one call to the next, or code of it that has no name. */
+	ROLE_PLUMBING,
+	NR_FRAME_ROLES,
+};
+
+/* A file that code is in, or a part of the kernel. */
+struct module {
+	u32 path;
+	u32 build_id; /* in hexadecimal */
 };
 
 struct frame {
-	u16 kind; /* enum frame_kind */
-	u16 role; /* enum frame_role */
+	u32 kind; /* enum frame_kind */
+	u32 role; /* enum frame_role */
 	u32 name;
-	u32 module;	/* the path of the file that the code is in */
+	u32 module;
 	u32 file;	/* the whole path of its source */
 	u32 short_file; /* the part that is the same in every release */
 	u32 line;	/* 0 if it is not known */
@@ -56,30 +68,65 @@ struct thread {
 	u32 name;
 	u32 command_line;
 	u32 cgroup;
+	u32 parent; /* of the process */
+};
+
+/* Where a sample falls. */
+struct site {
+	u32 thread;
+	u32 stack;
 };
 
 struct profile {
+	struct about about;
 	struct string_table strings;
+	struct intern_table modules;
 	struct intern_table frames;
 	struct intern_table stacks;
 	struct intern_table threads;
-	struct u64map weights; /* by thread and stack */
+	struct intern_table sites;
+	VEC(u64) weights; /* by site */
+	u64 nr_samples;
+	bool keeps_samples; /* in @timeline; to be set before the first is added */
+	struct timeline timeline;
+	VEC(u32) replaced_frames;
 };
 
 void profile_init(struct profile *profile);
 void profile_deinit(struct profile *profile);
 
 u32 profile_add_string(struct profile *profile, const char *string);
+u32 profile_add_module(struct profile *profile, const char *path, const char *build_id);
 u32 profile_add_frame(struct profile *profile, struct frame frame);
 /* For a name that comes late. The old value must have been unique, and is never added again. */
 void profile_replace_frame(struct profile *profile, u32 id, struct frame frame);
 u32 profile_add_call(struct profile *profile, u32 callers, u32 frame);
 u32 profile_add_thread(struct profile *profile, struct thread thread);
-void profile_add_sample(struct profile *profile, u32 thread, u32 stack, u64 weight);
+u32 profile_add_site(struct profile *profile, u32 thread, u32 stack);
+void profile_add_sample(struct profile *profile, const struct timed_sample *sample);
+
+/* Drops the samples, the sites and the stacks. The other tables keep their numbers. */
+void profile_clear_samples(struct profile *profile);
+
+u64 profile_total_weight(const struct profile *profile);
+
+/* The bytes that it has allocated. */
+size_t profile_memory(const struct profile *profile);
+
+/* Whether the timeline has every sample, each at its real time. */
+static inline bool profile_is_timed(const struct profile *profile)
+{
+	return profile->keeps_samples && profile->about.start;
+}
 
 static inline const char *profile_string(const struct profile *profile, u32 id)
 {
 	return profile->strings.strings.items[id];
+}
+
+static inline const struct module *profile_module(const struct profile *profile, u32 id)
+{
+	return (const struct module *)profile->modules.items + id;
 }
 
 static inline const struct frame *profile_frame(const struct profile *profile, u32 id)
@@ -97,6 +144,7 @@ static inline const struct thread *profile_thread(const struct profile *profile,
 	return (const struct thread *)profile->threads.items + id;
 }
 
-/* The two halves of a key of @weights. */
-#define weight_thread(key) ((u32)((key) >> 32))
-#define weight_stack(key) ((u32)(key))
+static inline const struct site *profile_site(const struct profile *profile, u32 id)
+{
+	return (const struct site *)profile->sites.items + id;
+}

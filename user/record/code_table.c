@@ -39,6 +39,18 @@ void code_table_deinit(struct code_table *table)
 	free_entries(&table->previous);
 }
 
+static void forget_frames(struct u64map *entries)
+{
+	u64map_for_each(slot, entries)
+		u64map_deinit(&((struct code_entry *)slot->pointer)->frames);
+}
+
+void code_table_forget_frames(struct code_table *table)
+{
+	forget_frames(&table->current);
+	forget_frames(&table->previous);
+}
+
 static char *decode_text(const u8 *bytes, size_t size, size_t width)
 {
 	char *text, *end;

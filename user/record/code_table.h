@@ -19,6 +19,8 @@ struct code_table {
 };
 
 void code_table_deinit(struct code_table *table);
+/* For when the profile has been emptied. */
+void code_table_forget_frames(struct code_table *table);
 void code_table_add(struct code_table *table, const struct code_note *note);
 
 #define NO_FRAME (~0U)	   /* the function is hidden */

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "record/naming.h"
 #include "symbolize/binary.h"
 
 /* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */
@@ -39,8 +40,7 @@ static void evict(struct process_table *processes, struct tables *tables, struct
 	tables_unload(tables, file);
 	if (file->binary)
 		binary_forget(file->binary);
-	u64map_deinit(&file->frames);
-	vec_deinit(&file->frame_lists);
+	naming_forget_file(file);
 	log_debug("evicted %s", file->path);
 }
 

@@ -36,6 +36,12 @@ void mixer_deinit(struct mixer *mixer)
 	vec_deinit(&mixer->groups);
 }
 
+void mixer_forget_frames(struct mixer *mixer)
+{
+	u64map_deinit(&mixer->eval_frames);
+	code_table_forget_frames(&mixer->codes);
+}
+
 static bool find_items(const struct sample *sample, const struct mapped_runtime *runtime,
 		       struct items *items)
 {

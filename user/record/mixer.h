@@ -47,6 +47,9 @@ void mixer_init(struct mixer *mixer, const struct record_options *options, struc
 		struct runtime_map *runtime_map);
 void mixer_deinit(struct mixer *mixer);
 
+/* For when the profile has been emptied. */
+void mixer_forget_frames(struct mixer *mixer);
+
 /* Works out where the sample's interpreted frames go. Cuts @walk if there were too many of them. */
 void mixer_place(struct mixer *mixer, struct process *process, const struct sample *sample,
 		 struct walk *walk);

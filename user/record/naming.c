@@ -17,7 +17,7 @@ static u32 add_frame(struct naming *naming, enum frame_kind kind, const char *na
 	struct frame frame = {
 		.kind = kind,
 		.name = profile_add_string(naming->profile, name),
-		.module = profile_add_string(naming->profile, module),
+		.module = profile_add_module(naming->profile, module, ""),
 	};
 
 	return profile_add_frame(naming->profile, frame);
@@ -36,6 +36,12 @@ void naming_init(struct naming *naming, struct profile *profile, struct program 
 void naming_forget_modules(struct naming *naming)
 {
 	u64map_deinit(&naming->module_frames);
+}
+
+void naming_forget_file(struct mapped_file *file)
+{
+	u64map_deinit(&file->frames);
+	vec_deinit(&file->frame_lists);
 }
 
 void naming_deinit(struct naming *naming)
@@ -62,7 +68,8 @@ static u32 add_source_frame(struct profile *profile, const struct mapped_file *f
 		.kind = index ? FRAME_INLINED : FRAME_NATIVE,
 		.role = is_plumbing(file, source->name) ? ROLE_PLUMBING : ROLE_NONE,
 		.name = profile_add_string(profile, source->name ?: unnamed),
-		.module = profile_add_string(profile, file->path),
+		.module = profile_add_module(profile, file->path,
+					     file->binary ? binary_build_id(file->binary) : ""),
 		.file = profile_add_string(profile, source->file ?: ""),
 		.short_file = profile_add_string(profile, source->short_file ?: ""),
 		.line = source->line,

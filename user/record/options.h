@@ -40,4 +40,6 @@ struct record_options {
 	bool thread_ids;
 	bool command_lines;
 	bool cgroups;
+	bool details; /* the parents of processes, and what the run costs */
+	bool timeline;
 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/io.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "bpf/bpfprof.skel.h"
@@ -81,6 +82,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 		.lines = options->lines,
 		.command_lines = options->command_lines,
 		.cgroups = options->cgroups,
+		.details = options->details,
 		.everything = options->all,
 		.follow_children = options->follow_children,
 		.chosen_threads = options->tids.count,
@@ -126,6 +128,22 @@ static void log_verifier_work(const struct program *program)
 		log_debug("the verifier processed %u instructions", info.verified_insns);
 }
 
+static u64 map_memory(const struct bpf_object *object)
+{
+	struct bpf_map *map;
+	u64 total = 0;
+
+	bpf_object__for_each_map(map, object)
+	{
+		char text[1024], *field;
+
+		if (read_text(text, sizeof(text), "/proc/self/fdinfo/%d", bpf_map__fd(map)) > 0 &&
+		    (field = strstr(text, "memlock:")))
+			total += strtoull(field + strlen("memlock:"), NULL, 10);
+	}
+	return total;
+}
+
 int program_init(struct program *program, const struct record_options *options, u64 cgroup,
 		 struct error *error)
 {
@@ -144,6 +162,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
 		return load_error(error, "attach");
 
+	program->map_memory = options->details ? map_memory(skeleton->obj) : 0;
 	program->globals = &skeleton->bss->globals;
 	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
 	program->ring_fd = bpf_map__fd(skeleton->maps.ring);

@@ -19,6 +19,7 @@ struct program {
 	int runtimes_fd;
 	int threads_fd;
 	int arena_fd;
+	u64 map_memory; /* without the arena's shards; 0 unless details are wanted */
 	struct kernel_code new_code;
 	/* By the remainder of a process's ID. */
 	struct pid_slot {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/recorder.h"
 
+#include <stdio.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "base/clock.h"
+#include "frame.h"
 #include "record/requirements.h"
 
 /* Every mapped file is held open. */
@@ -21,6 +24,24 @@ static void set_stop_time(struct recorder *recorder, u64 time)
 {
 	recorder->stop_time = time;
 	__atomic_store_n(&recorder->program.globals->stop_time, time, __ATOMIC_RELAXED);
+}
+
+static void describe_run(struct about *about, const struct record_options *options)
+{
+	struct utsname machine = {};
+
+	uname(&machine);
+	*about = (struct about){
+		.unit = options->event == &cpu_clock ? UNIT_SAMPLES : UNIT_EVENTS,
+		.period = options->period,
+		.event_period = options->event_period,
+		.start = clock_ns(CLOCK_REALTIME) / NSEC_PER_USEC,
+		.arch = ARCH_NAME,
+		.version = VERSION,
+	};
+	snprintf(about->event, sizeof(about->event), "%s", options->event->name);
+	snprintf(about->host, sizeof(about->host), "%s", machine.nodename);
+	snprintf(about->kernel, sizeof(about->kernel), "%s", machine.release);
 }
 
 /* Events flow before processes are read, and both before sampling, so that nothing falls between.
@@ -57,7 +78,9 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	u64map_for_each(slot, &processes->by_pid)
 		runtime_map_add_all(sideband.runtimes, slot->pointer);
 
-	recorder->start_time = now_ns();
+	describe_run(&profile->about, options);
+	profile->keeps_samples = options->timeline;
+	recorder->replay.start_time = recorder->start_time = now_ns();
 	set_stop_time(recorder,
 		      options->duration ? recorder->start_time + options->duration : ~0ULL);
 	intake_start_sampling(&recorder->intake);
@@ -100,21 +123,76 @@ void recorder_stop(struct recorder *recorder)
 	recorder->replay.stopped = true;
 	replay_batch(&recorder->replay, &recorder->intake);
 	replay_finish(&recorder->replay);
+	recorder_update_figures(recorder);
+}
+
+static u64 microseconds(struct timeval time)
+{
+	return time.tv_sec * 1000000ULL + time.tv_usec;
+}
+
+static void add_costs(const struct recorder *recorder, u64 *figures)
+{
+	struct rusage usage = {};
+
+	getrusage(RUSAGE_SELF, &usage);
+	figures[FIGURE_CPU_TIME] = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+	figures[FIGURE_BPF_TIME] = read_once(recorder->program.globals->run_time) / NSEC_PER_USEC;
+	figures[FIGURE_PEAK_RESIDENT] = usage.ru_maxrss * KiB;
+	figures[FIGURE_PEAK_MAPS] = recorder->program.map_memory +
+				    (u64)recorder->replay.tables.arena.nr_shards * ARENA_SHARD_SIZE;
+}
+
+static struct record_stats stats_until(const struct recorder *recorder, u64 time)
+{
+	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples };
+	const struct globals *globals = recorder->program.globals;
+	const struct sideband *sideband = &recorder->intake.sideband;
+	u64 *figures = stats.figures;
+
+	memcpy(figures, recorder->replay.figures, sizeof(stats.figures));
+	time = max(min(recorder->stop_time, time), recorder->start_time);
+	figures[FIGURE_DURATION] = (time - recorder->start_time) / NSEC_PER_USEC;
+	figures[FIGURE_LOST] = read_once(globals->samples_lost);
+	/* While the run goes on, some that BPF has counted are still on their way. */
+	figures[FIGURE_TAKEN] = recorder->replay.stopped ? read_once(globals->samples_taken) :
+							   stats.nr_samples + figures[FIGURE_LOST];
+	figures[FIGURE_SIDEBAND_OVERFLOWS] = read_once(sideband->overflows);
+	figures[FIGURE_THROTTLES] = read_once(sideband->throttles);
+	add_costs(recorder, figures);
+	return stats;
 }
 
 struct record_stats recorder_stats(const struct recorder *recorder)
 {
-	const struct globals *globals = recorder->program.globals;
-	struct record_stats stats = {
-		.samples = recorder->replay.counts,
-		.taken = __atomic_load_n(&globals->samples_taken, __ATOMIC_RELAXED),
-		.lost = __atomic_load_n(&globals->samples_lost, __ATOMIC_RELAXED),
-		.duration = min(recorder->stop_time, now_ns()) - recorder->start_time,
-	};
+	return stats_until(recorder, now_ns());
+}
 
-	if (!recorder->intake.running) {
-		stats.sideband_overflows = recorder->intake.sideband.overflows;
-		stats.throttles = recorder->intake.sideband.throttles;
-	}
-	return stats;
+void recorder_update_figures(struct recorder *recorder)
+{
+	const struct replay *replay = &recorder->replay;
+	struct record_stats stats =
+		stats_until(recorder, replay->stopped ? ~0ULL : replay->batch.horizon);
+
+	for (enum figure i = 0; i < NR_FIGURES; i++)
+		replay->profile->about.figures[i] =
+			stats.figures[i] - (figure_is_peak(i) ? 0 : recorder->earlier_figures[i]);
+}
+
+void recorder_end_period(struct recorder *recorder)
+{
+	replay_settle_names(&recorder->replay);
+	recorder_update_figures(recorder);
+}
+
+void recorder_start_period(struct recorder *recorder)
+{
+	struct about *about = &recorder->replay.profile->about;
+
+	about->start += about->figures[FIGURE_DURATION];
+	recorder->replay.start_time += about->figures[FIGURE_DURATION] * NSEC_PER_USEC;
+	for (enum figure i = 0; i < NR_FIGURES; i++)
+		recorder->earlier_figures[i] += about->figures[i];
+	memset(about->figures, 0, sizeof(about->figures));
+	replay_restart(&recorder->replay);
 }

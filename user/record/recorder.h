@@ -13,16 +13,13 @@ struct recorder {
 	struct intake intake;
 	u64 start_time;
 	u64 stop_time;
+	u64 earlier_figures[NR_FIGURES]; /* of the profiles before this one */
 };
 
+/* Of the whole run. */
 struct record_stats {
-	struct sample_counts samples;
-	u64 taken;
-	u64 lost;
-	u64 duration;
-	/* These two are known once the run has stopped. */
-	u64 sideband_overflows;
-	u64 throttles;
+	u64 nr_samples;
+	u64 figures[NR_FIGURES];
 };
 
 /* Starts sampling into @profile. Call recorder_deinit() even if this fails. */
@@ -42,3 +39,10 @@ bool recorder_target_has_ended(struct recorder *recorder);
 void recorder_stop(struct recorder *recorder);
 
 struct record_stats recorder_stats(const struct recorder *recorder);
+
+/* Brings the profile's own figures up to the last sample that it has. */
+void recorder_update_figures(struct recorder *recorder);
+
+/* Call the first before a profile is written, and the second to start a new one where it ends. */
+void recorder_end_period(struct recorder *recorder);
+void recorder_start_period(struct recorder *recorder);

@@ -101,7 +101,7 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 {
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
-	replay->counts.cold++;
+	replay->figures[FIGURE_COLD]++;
 	walk_resume(&replay->walk, state, copy, sample->pid, mappings, replay->options->max_depth);
 	vec_deinit(copy);
 }
@@ -139,6 +139,14 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	return process;
 }
 
+static const enum figure end_figures[WALK_NR_ENDS] = {
+	[WALK_ENTRY] = FIGURE_END_ENTRY,       [WALK_NO_STACK] = FIGURE_END_NO_STACK,
+	[WALK_DEPTH] = FIGURE_END_DEPTH,       [WALK_UNREADABLE] = FIGURE_END_UNREADABLE,
+	[WALK_NO_TABLE] = FIGURE_END_NO_TABLE, [WALK_BAD_RULE] = FIGURE_END_BAD_RULE,
+	[WALK_COMPAT] = FIGURE_END_COMPAT,     [WALK_NOT_CODE] = FIGURE_END_NOT_CODE,
+	[WALK_REMAPPED] = FIGURE_END_REMAPPED,
+};
+
 /* Returns whether the stack is complete. */
 static bool count_sample(struct replay *replay, const struct sample *sample)
 {
@@ -146,12 +154,12 @@ static bool count_sample(struct replay *replay, const struct sample *sample)
 	bool deep_kernel = sample->nr_kernel && sample->nr_kernel >= replay->max_kernel_frames;
 	bool complete = (end == WALK_ENTRY || end == WALK_NO_STACK) && !deep_kernel;
 
-	replay->counts.written++;
-	replay->counts.by_end[end]++;
-	replay->counts.with_eval += replay->mixer.has_eval;
-	replay->counts.unread += replay->mixer.has_unread;
-	replay->counts.deep_kernel += deep_kernel;
-	replay->counts.complete += complete;
+	replay->nr_samples++;
+	replay->figures[end_figures[end]]++;
+	replay->figures[FIGURE_WITH_EVAL] += replay->mixer.has_eval;
+	replay->figures[FIGURE_UNREAD] += replay->mixer.has_unread;
+	replay->figures[FIGURE_DEEP_KERNEL] += deep_kernel;
+	replay->figures[FIGURE_COMPLETE] += complete;
 	return complete;
 }
 
@@ -170,7 +178,16 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 
 	thread = name_thread(&replay->thread_names, sample,
 			     u64map_get_pointer(&replay->processes.by_pid, sample->pid));
-	profile_add_sample(replay->profile, thread, stack, sample->weight);
+	profile_add_sample(replay->profile,
+			   &(struct timed_sample){
+				   .time = (max(sample->header.time, replay->start_time) -
+					    replay->start_time) /
+					   NSEC_PER_USEC,
+				   .weight = sample->weight,
+				   .site = profile_add_site(replay->profile, thread, stack),
+				   .fiber = name_fiber(&replay->thread_names, sample->pid,
+						       replay->mixer.fiber),
+			   });
 }
 
 static void play_note(struct replay *replay, const struct process_note *note)
@@ -235,6 +252,38 @@ void replay_prune(struct replay *replay)
 	evict_files(&replay->processes, &replay->tables, replay->options->memory_limit, now);
 	naming_forget_modules(&replay->naming);
 	replay->prune_time = now;
+}
+
+void replay_settle_names(struct replay *replay)
+{
+	u64map_for_each(slot, &replay->processes.by_pid)
+		jit_finish(&replay->naming.jit, slot->pointer);
+}
+
+void replay_restart(struct replay *replay)
+{
+	struct profile *profile = replay->profile, old = *profile;
+	struct mapped_file **files __free = NULL;
+	size_t nr_files;
+
+	profile_init(profile);
+	profile->about = old.about;
+	profile->keeps_samples = old.keeps_samples;
+	u64map_for_each(slot, &replay->processes.by_pid) {
+		struct process *process = slot->pointer;
+
+		process->command_line =
+			profile_add_string(profile, profile_string(&old, process->command_line));
+	}
+	profile_deinit(&old);
+
+	files = file_table_list(&replay->processes.files, &nr_files);
+	for (size_t i = 0; i < nr_files; i++)
+		naming_forget_file(files[i]);
+	naming_deinit(&replay->naming);
+	naming_init(&replay->naming, profile, replay->naming.program, replay->options->lines);
+	mixer_forget_frames(&replay->mixer);
+	thread_names_deinit(&replay->thread_names);
 }
 
 void replay_finish(struct replay *replay)

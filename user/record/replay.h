@@ -8,16 +8,6 @@
 #include "record/thread_names.h"
 #include "record/walk.h"
 
-struct sample_counts {
-	u64 written;
-	u64 complete; /* reached an entry point, or had no user stack */
-	u64 cold;
-	u64 deep_kernel; /* the kernel's part was cut at its limit */
-	u64 with_eval;	 /* hold an eval frame */
-	u64 unread;	 /* of those, lack interpreted frames that a runtime should have given */
-	u64 by_end[WALK_NR_ENDS];
-};
-
 struct replay {
 	const struct record_options *options;
 	struct profile *profile;
@@ -27,7 +17,9 @@ struct replay {
 	struct naming naming;
 	struct mixer mixer;
 	struct thread_names thread_names;
-	struct sample_counts counts;
+	u64 start_time; /* of the profile */
+	u64 nr_samples;
+	u64 figures[NR_FIGURES]; /* of the whole run */
 	u32 max_kernel_frames;
 	bool stopped; /* BPF has no more use for tables */
 
@@ -49,4 +41,10 @@ void replay_batch(struct replay *replay, struct intake *intake);
 void replay_prune(struct replay *replay);
 
 /* Gives the profile the names that could not be had before. */
+void replay_settle_names(struct replay *replay);
+
+/* Empties the profile, and forgets all that refers to it. The names must have been settled. */
+void replay_restart(struct replay *replay);
+
+/* Settles the names for good. */
 void replay_finish(struct replay *replay);

@@ -6,6 +6,7 @@
 void thread_names_deinit(struct thread_names *names)
 {
 	u64map_deinit(&names->cgroups);
+	intern_table_deinit(&names->fibers);
 }
 
 static u32 name_task(struct profile *profile, const char name[TASK_NAME_SIZE])
@@ -34,6 +35,7 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 	const struct record_options *options = names->options;
 	struct thread thread = {
 		.pid = options->process_ids ? sample->pid : 0,
+		.parent = sample->parent,
 		.process_name = name_task(names->profile, sample->process_name),
 		.command_line = process ? process->command_line : NO_STRING,
 		.cgroup = options->cgroups ? name_cgroup(names, sample) : NO_STRING,
@@ -44,6 +46,15 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 		thread.name = name_task(names->profile, sample->thread_name);
 	}
 	return profile_add_thread(names->profile, thread);
+}
+
+u32 name_fiber(struct thread_names *names, u32 pid, u64 address)
+{
+	u64 fiber[] = { pid, address };
+
+	return address && names->options->timeline ?
+		       1 + intern(&names->fibers, fiber, sizeof(fiber)) :
+		       0;
 }
 
 u32 name_command_line(struct thread_names *names, const struct process_note *note)

@@ -11,6 +11,7 @@ struct thread_names {
 	const struct record_options *options;
 	struct profile *profile;
 	struct u64map cgroups; /* the strings of their paths, by ID */
+	struct intern_table fibers;
 };
 
 void thread_names_deinit(struct thread_names *names);
@@ -21,3 +22,6 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 
 /* The string for a RECORD_COMMAND_LINE. */
 u32 name_command_line(struct thread_names *names, const struct process_note *note);
+
+/* Numbers fibers from 1, so that no address is kept. One that reuses another's gets its number. */
+u32 name_fiber(struct thread_names *names, u32 pid, u64 address);

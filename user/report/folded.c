@@ -98,8 +98,10 @@ static void write_folded(FILE *out, const struct profile *profile, const struct 
 		.labels = xcalloc(profile->frames.count, sizeof(*folder.labels)),
 	};
 
-	u64map_for_each(slot, &profile->weights)
-		fold(&folder, weight_thread(slot->key), weight_stack(slot->key), slot->value);
+	for (u32 site = 0; site < profile->sites.count; site++)
+		if (profile->weights.items[site])
+			fold(&folder, profile_site(profile, site)->thread,
+			     profile_site(profile, site)->stack, profile->weights.items[site]);
 	print_lines(&folder, out);
 
 	for (u32 frame = 0; frame < profile->frames.count; frame++)

@@ -3,23 +3,35 @@
 
 #include "base/text.h"
 
-static const struct format *const formats[] = {
+/* An ending comes before any that it ends with. */
+const struct format *const formats[] = {
 	&folded_format,
+	&recording_format,
+	&html_format,
+	&svg_format,
+	&pprof_format,
+	&speedscope_format,
+	&firefox_format,
+	&top_format,
+	&tree_format,
+	&source_format,
+	NULL,
 };
 
 const struct format *format_by_name(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(formats[i]->name, name))
-			return formats[i];
-	return NULL;
+	const struct format *const *format = formats;
+
+	while (*format && strcmp((*format)->name, name))
+		format++;
+	return *format;
 }
 
 const struct format *format_by_ending(const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		for (const char *const *ending = formats[i]->endings; *ending; ending++)
+	for (const struct format *const *format = formats; *format; format++)
+		for (const char *const *ending = (*format)->endings; *ending; ending++)
 			if (has_suffix(path, *ending))
-				return formats[i];
+				return *format;
 	return NULL;
 }

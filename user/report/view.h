@@ -25,6 +25,9 @@ struct view {
 	bool user_only;
 	bool kernel_only;
 	bool threads;
+	bool invert;	/* trees start from the leaves */
+	bool normalize; /* a diff compares shares, and not absolute weights */
+	u64 limit;	/* of a table's rows; 0 for the format's own */
 };
 
 typedef VEC(u32) frame_list;

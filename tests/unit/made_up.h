@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Profiles that come from seeded random numbers. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Starts a timed profile of @period nanoseconds, with up to @nr_sites sites and no samples. */
+void make_up_profile(struct profile *profile, u64 period, u32 nr_sites);
+
+/* Adds samples at the profile's rate, with jitter, after those that it has. */
+void make_up_samples(struct profile *profile, u64 count);
+
+/* As folded text with threads and lines, to be freed. */
+char *fold_profile(const struct profile *profile);

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
+#include "made_up.h"
+#include "profile/recording_reader.h"
+#include "profile/recording_writer.h"
+#include "unit.h"
+
+#define START_SIZE (RECORDING_MAGIC_SIZE + sizeof(u32))
+#define NR_APPENDS 4
+
+struct file {
+	char *bytes;
+	size_t size;
+};
+
+struct reading {
+	struct profile profile;
+	struct recording_facts facts;
+	struct error error;
+	int err;
+};
+
+static void reading_deinit(struct reading *reading)
+{
+	profile_deinit(&reading->profile);
+}
+
+#define __reading __cleanup(reading_deinit)
+
+static struct reading read_back(const void *bytes, size_t size)
+{
+	FILE *in = fmemopen((void *)bytes, size, "r");
+	struct reading reading = {};
+
+	profile_init(&reading.profile);
+	reading.profile.keeps_samples = true;
+	reading.err = recording_read(in, "x", &reading.profile, &reading.facts, &reading.error);
+	fclose(in);
+	return reading;
+}
+
+/* Leaves in @ends the size of the file after each append, of 100 samples each. */
+static struct file record(struct profile *profile, size_t ends[NR_APPENDS])
+{
+	struct recording_writer writer = {};
+	struct file file;
+	FILE *out = open_memstream(&file.bytes, &file.size);
+
+	make_up_profile(profile, 1000000, 50);
+	for (int i = 0; i < NR_APPENDS; i++) {
+		make_up_samples(profile, 99);
+		profile_add_sample(profile,
+				   &(struct timed_sample){ .time = random_below(1ULL << 40),
+							   .weight = random_below(1ULL << 40),
+							   .span = random_below(2) * 5000,
+							   .fiber = random_u64() });
+		profile->about.figures[FIGURE_LOST] += i;
+		if (i == 2)
+			profile_replace_frame(
+				profile, profile_stack(profile, 1)->frame,
+				(struct frame){ .kind = FRAME_JIT,
+						.name = profile_add_string(profile, "late") });
+		recording_append(&writer, out, profile, i == NR_APPENDS - 1);
+		fflush(out);
+		ends[i] = file.size;
+	}
+	fclose(out);
+	recording_writer_deinit(&writer);
+	return file;
+}
+
+static void nothing_is_lost(void **state)
+{
+	struct profile profile;
+	size_t ends[NR_APPENDS];
+	struct file file = record(&profile, ends);
+	struct reading read __reading = read_back(file.bytes, file.size);
+	char *before __free = fold_profile(&profile), *after __free = fold_profile(&read.profile);
+
+	expect(!read.err && read.facts.is_whole, "%s", read.error.message);
+	assert_non_null(strstr(after, ";late_[j]"));
+	assert_string_equal(before, after);
+	assert_memory_equal(&profile.about.figures, &read.profile.about.figures,
+			    sizeof(profile.about.figures));
+	assert_int_equal(read.profile.about.start, profile.about.start);
+	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++)
+		assert_memory_equal(
+			table_row(&profile, table, 0), table_row(&read.profile, table, 0),
+			sizeof(u32) * table_size(&profile, table) * schemas[table].nr_columns);
+	assert_int_equal(profile.timeline.bytes.count, read.profile.timeline.bytes.count);
+	assert_memory_equal(profile.timeline.bytes.items, read.profile.timeline.bytes.items,
+			    profile.timeline.bytes.count);
+	profile_deinit(&profile);
+	free(file.bytes);
+}
+
+static void a_cut_gives_the_whole_chunks(void **state)
+{
+	struct profile profile;
+	size_t ends[NR_APPENDS];
+	struct file file = record(&profile, ends);
+
+	for (size_t size = ends[0] - 20; size < file.size; size += 1 + random_below(16)) {
+		struct reading read __reading = read_back(file.bytes, size);
+
+		expect(!read.err && !read.facts.is_whole, "at %zu: %s", size, read.error.message);
+		assert_int_equal(read.profile.nr_samples,
+				 100 * partition_point(NR_APPENDS, i, ends[i] <= size));
+	}
+	profile_deinit(&profile);
+	free(file.bytes);
+}
+
+static void expect_refused(const void *bytes, size_t size, const char *reason)
+{
+	struct reading read __reading = read_back(bytes, size);
+
+	expect(read.err && strstr(read.error.message, reason), "'%s' lacks '%s'",
+	       read.error.message, reason);
+}
+
+static void any_damage_is_noticed(void **state)
+{
+	struct profile profile;
+	size_t ends[NR_APPENDS];
+	struct file file = record(&profile, ends);
+
+	for (int round = 0; round < 200; round++) {
+		size_t at = round % 2 ? START_SIZE + random_below(file.size - START_SIZE) :
+					ends[0] + random_below(sizeof(struct chunk_header));
+		char bit = (char)(1 << random_below(8));
+
+		file.bytes[at] ^= bit;
+		expect_refused(file.bytes, file.size, "is corrupt at byte");
+		file.bytes[at] ^= bit;
+	}
+	file.bytes[RECORDING_MAGIC_SIZE] = RECORDING_VERSION + 1;
+	expect_refused(file.bytes, file.size, "newer");
+	expect_refused(file.bytes, 5, "cut off");
+	expect_refused("PERFILE2\0\0\0\0", 12, "not a bpfprof recording");
+	profile_deinit(&profile);
+	free(file.bytes);
+}
+
+/* A file of one chunk, whose checksums are right. */
+static struct bytes forge(const void *contents, size_t size)
+{
+	uLongf stored_size = compressBound(size);
+	u8 *stored __free = xmalloc(stored_size);
+	struct chunk_header header = { .size = size };
+	struct bytes file = {};
+
+	assert_int_equal(compress2(stored, &stored_size, contents, size, 1), Z_OK);
+	header.stored_size = stored_size;
+	header.checksum = crc32(0, stored, stored_size);
+	header.header_checksum = header_checksum(&header);
+	vec_append(&file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+	put_integer(&file, RECORDING_VERSION, sizeof(u32));
+	vec_append(&file, &header, sizeof(header));
+	vec_append(&file, stored, stored_size);
+	return file;
+}
+
+#define ABOUT SECTION_ABOUT, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+
+#define expect_forgery_refused(reason, ...)                                                       \
+	do {                                                                                      \
+		struct bytes file_ = forge((u8[]){ __VA_ARGS__ }, sizeof((u8[]){ __VA_ARGS__ })); \
+		expect_refused(file_.items, file_.count, reason);                                 \
+		vec_deinit(&file_);                                                               \
+	} while (0)
+
+static void claims_are_checked(void **state)
+{
+	expect_forgery_refused("out of order", SECTION_END, 0);
+	expect_forgery_refused("not defined", ABOUT, TABLE_STACKS, 3, 2, 2, 0);
+	expect_forgery_refused("too soon", ABOUT, TABLE_STRINGS, 0xff, 0xff, 0xff, 0xff, 0x0f);
+	expect_forgery_refused("fewer samples", ABOUT, SECTION_SAMPLES, 7, 0xff, 0x7f, 0, 0, 0, 0,
+			       0);
+	expect_forgery_refused("newer", ABOUT, FIRST_OPTIONAL_SECTION - 1, 0);
+	expect_forgery_refused("newer", ABOUT, TABLE_FRAMES, 2, 1, 2 * NR_FRAME_KINDS);
+}
+
+static void optional_sections_are_skipped(void **state)
+{
+	const u8 contents[] = { ABOUT, 127, 2, 7, 7, SECTION_END, 0 };
+	struct bytes file = forge(contents, sizeof(contents));
+	struct reading read __reading = read_back(file.items, file.count);
+
+	assert_true(!read.err && read.facts.is_whole);
+	vec_deinit(&file);
+}
+
+/* Whatever is accepted can be shown. */
+static void forged_contents(void **state)
+{
+	struct profile profile;
+	size_t ends[NR_APPENDS], accepted = 0;
+	struct file file = record(&profile, ends);
+	const struct chunk_header *header = (void *)(file.bytes + START_SIZE);
+	uLongf size = header->size;
+	u8 *contents __free = xmalloc(size);
+
+	assert_int_equal(uncompress(contents, &size, (Bytef *)(header + 1), header->stored_size),
+			 Z_OK);
+	for (int round = 0; round < 300; round++) {
+		size_t at = round % 2 ? random_below(size) : size - 1 - random_below(1000);
+		u8 was = contents[at];
+		struct reading read __reading;
+		struct bytes forged;
+
+		contents[at] = random_u64();
+		forged = forge(contents, size);
+		contents[at] = was;
+		read = read_back(forged.items, forged.count);
+		accepted += !read.err;
+		if (!read.err)
+			free(fold_profile(&read.profile));
+		vec_deinit(&forged);
+	}
+	assert_in_range(accepted, 1, 299);
+	profile_deinit(&profile);
+	free(file.bytes);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(nothing_is_lost),
+		cmocka_unit_test(a_cut_gives_the_whole_chunks),
+		cmocka_unit_test(any_damage_is_noticed),
+		cmocka_unit_test(claims_are_checked),
+		cmocka_unit_test(optional_sections_are_skipped),
+		cmocka_unit_test(forged_contents),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

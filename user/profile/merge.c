@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "profile/merge.h"
+
+#include "profile/schema.h"
+
+struct copy {
+	struct profile *into;
+	const struct profile *from;
+	const struct selection *selection;
+	u32 *ids[NR_TABLES]; /* in @into, by those in @from; until a row is copied, whether it is
+				used */
+	u64 shift;	     /* added to times */
+	u64 numerator;	     /* these two scale the weights */
+	u64 denominator;
+	u64 carry;
+};
+
+/* Later rows refer to earlier ones, so one pass backwards finds all that are used. */
+static void mark_used(struct copy *copy, enum table table)
+{
+	const struct schema *schema = &schemas[table];
+
+	for (u32 id = table_size(copy->from, table); id-- > schema->nr_fixed_rows;)
+		for (u32 i = 0; copy->ids[table][id] && i < schema->nr_columns; i++)
+			if (schema->columns[i] != PLAIN_NUMBER)
+				copy->ids[schema->columns[i]][table_row(copy->from, table, id)[i]] =
+					true;
+}
+
+static u32 copy_row(struct copy *copy, enum table table, u32 id)
+{
+	const struct schema *schema = &schemas[table];
+	u32 row[MAX_COLUMNS];
+
+	if (id < schema->nr_fixed_rows)
+		return id;
+	if (table == TABLE_STRINGS)
+		return profile_add_string(copy->into, profile_string(copy->from, id));
+	for (u32 i = 0; i < schema->nr_columns; i++) {
+		row[i] = table_row(copy->from, table, id)[i];
+		if (schema->columns[i] != PLAIN_NUMBER)
+			row[i] = copy->ids[schema->columns[i]][row[i]];
+	}
+	return table_add_row(copy->into, table, row);
+}
+
+static void copy_tables(struct copy *copy)
+{
+	for (enum table table = NR_TABLES; table-- > TABLE_MODULES;)
+		mark_used(copy, table);
+	for (enum table table = 0; table < NR_TABLES; table++)
+		for (u32 id = 0; id < table_size(copy->from, table); id++)
+			if (copy->ids[table][id])
+				copy->ids[table][id] = copy_row(copy, table, id);
+}
+
+/* Cuts @sample down to its part in the selection, and returns whether there is one. */
+static bool select_sample(const struct selection *selection, struct timed_sample *sample)
+{
+	u64 start = max(sample->time, selection->from);
+	u64 end = min(sample->time + (sample->span ?: 1), selection->to ?: ~0ULL);
+
+	if (start >= end || (selection->sites && !selection->sites[sample->site]))
+		return false;
+	if (sample->span) {
+		sample->weight = (unsigned __int128)sample->weight * (end - start) / sample->span;
+		sample->span = end - start;
+	}
+	sample->time = start;
+	return true;
+}
+
+static void mark_site(struct copy *copy, struct timed_sample sample)
+{
+	copy->ids[TABLE_SITES][sample.site] = true;
+}
+
+/* What is lost to rounding goes to the next sample, so that the total is right. */
+static void add_sample(struct copy *copy, struct timed_sample sample)
+{
+	if (copy->numerator != copy->denominator) {
+		unsigned __int128 scaled =
+			(unsigned __int128)sample.weight * copy->numerator + copy->carry;
+
+		sample.weight = scaled / copy->denominator;
+		copy->carry = scaled % copy->denominator;
+	}
+	sample.site = copy->ids[TABLE_SITES][sample.site];
+	sample.time += copy->shift;
+	profile_add_sample(copy->into, &sample);
+}
+
+/* Without a timeline, each site stands as one sample. */
+static void for_each_selected(struct copy *copy, void (*visit)(struct copy *, struct timed_sample))
+{
+	const struct profile *from = copy->from;
+	struct timed_sample sample;
+
+	timeline_for_each(next, &from->timeline) {
+		sample = *next;
+		if (select_sample(copy->selection, &sample))
+			visit(copy, sample);
+	}
+	for (u32 site = 0; !from->keeps_samples && site < from->sites.count; site++) {
+		sample = (struct timed_sample){ .site = site, .weight = from->weights.items[site] };
+		if (sample.weight && select_sample(copy->selection, &sample))
+			visit(copy, sample);
+	}
+}
+
+/* By the rate and the start that @into already has. */
+static void copy_samples(struct profile *into, const struct profile *from,
+			 const struct selection *selection)
+{
+	bool scales = from->about.unit == UNIT_SAMPLES && from->about.period && into->about.period;
+	struct copy copy = {
+		.into = into,
+		.from = from,
+		.selection = selection,
+		.shift = into->about.start ? from->about.start - into->about.start : 0,
+		.numerator = scales ? from->about.period : 1,
+		.denominator = scales ? into->about.period : 1,
+	};
+	u64 nr_samples = into->nr_samples + from->nr_samples;
+
+	copy.carry = copy.denominator / 2;
+	for (enum table table = 0; table < NR_TABLES; table++)
+		copy.ids[table] = xcalloc(table_size(from, table), sizeof(u32));
+	for_each_selected(&copy, mark_site);
+	copy_tables(&copy);
+	for_each_selected(&copy, add_sample);
+	if (!from->keeps_samples && !selection->sites)
+		into->nr_samples = nr_samples;
+	for (enum table table = 0; table < NR_TABLES; table++)
+		free(copy.ids[table]);
+}
+
+static void rebuild(struct profile *profile, const struct about *about,
+		    const struct selection *selection)
+{
+	struct profile old = *profile;
+
+	profile_init(profile);
+	profile->about = *about;
+	profile->keeps_samples = old.keeps_samples;
+	copy_samples(profile, &old, selection);
+	profile_deinit(&old);
+}
+
+static u64 least_known(u64 a, u64 b)
+{
+	return a && b ? min(a, b) : a | b;
+}
+
+static void keep_if_same(char *text, const char *other)
+{
+	if (strcmp(text, other))
+		*text = '\0';
+}
+
+static struct about combine(const struct about *a, const struct about *b)
+{
+	struct about both = *about_kind(a) ? *a : *b;
+
+	both.period = least_known(a->period, b->period);
+	both.event_period = least_known(a->event_period, b->event_period);
+	both.start = min(a->start, b->start);
+	for (enum figure i = 0; i < NR_FIGURES; i++)
+		both.figures[i] = figure_is_peak(i) ? max(a->figures[i], b->figures[i]) :
+						      a->figures[i] + b->figures[i];
+	if (both.start)
+		both.figures[FIGURE_DURATION] = max(a->start + a->figures[FIGURE_DURATION],
+						    b->start + b->figures[FIGURE_DURATION]) -
+						both.start;
+	keep_if_same(both.host, b->host);
+	keep_if_same(both.kernel, b->kernel);
+	keep_if_same(both.arch, b->arch);
+	keep_if_same(both.version, b->version);
+	return both;
+}
+
+void profile_merge(struct profile *into, const struct profile *from)
+{
+	static const struct selection all;
+	bool is_new = !into->nr_samples && !*about_kind(&into->about);
+	struct about about = is_new ? from->about : combine(&into->about, &from->about);
+
+	if (!is_new && (about.period != into->about.period || about.start != into->about.start))
+		rebuild(into, &about, &all);
+	into->about = about;
+	copy_samples(into, from, &all);
+}
+
+void profile_select(struct profile *profile, const struct selection *selection)
+{
+	struct about about = profile->about;
+	u64 *duration = &about.figures[FIGURE_DURATION];
+
+	*duration = min(*duration, selection->to ?: ~0ULL);
+	*duration -= min(*duration, selection->from);
+	about.start += selection->from;
+	rebuild(profile, &about, selection);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Making one profile of several, or of a part of one. Only what the samples refer to is copied. */
+#pragma once
+
+#include "profile/profile.h"
+
+/*
+ * Adds @from to @into, which may be new, and must otherwise be of the same kind. Samples of
+ * different rates are scaled to the highest, and times count from the earliest start.
+ */
+void profile_merge(struct profile *into, const struct profile *from);
+
+struct selection {
+	const bool *sites; /* which to keep; NULL for all */
+	u64 from;	   /* microseconds, for a timed profile */
+	u64 to;		   /* not included; 0 for no end */
+};
+
+/* Keeps only those samples. Times then count from @selection->from. */
+void profile_select(struct profile *profile, const struct selection *selection);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "profile/schema.h"
+
+#define TABLE(member, type) offsetof(struct profile, member), sizeof(type) / sizeof(u32)
+
+const struct schema schemas[NR_TABLES] = {
+	[TABLE_STRINGS] = { .nr_fixed_rows = 1 },
+	[TABLE_MODULES] = { TABLE(modules, struct module), 1, { TABLE_STRINGS, TABLE_STRINGS } },
+	[TABLE_FRAMES] = { TABLE(frames, struct frame),
+			   0,
+			   { PLAIN_NUMBER, PLAIN_NUMBER, TABLE_STRINGS, TABLE_MODULES,
+			     TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER } },
+	[TABLE_STACKS] = { TABLE(stacks, struct stack), 1, { TABLE_STACKS, TABLE_FRAMES } },
+	[TABLE_THREADS] = { TABLE(threads, struct thread),
+			    0,
+			    { PLAIN_NUMBER, PLAIN_NUMBER, TABLE_STRINGS, TABLE_STRINGS,
+			      TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER } },
+	[TABLE_SITES] = { TABLE(sites, struct site), 0, { TABLE_THREADS, TABLE_STACKS } },
+};
+
+static struct intern_table *rows_of(const struct profile *profile, enum table table)
+{
+	return (struct intern_table *)((char *)profile + schemas[table].offset);
+}
+
+u32 table_size(const struct profile *profile, enum table table)
+{
+	return table == TABLE_STRINGS ? profile->strings.strings.count :
+					rows_of(profile, table)->count;
+}
+
+const u32 *table_row(const struct profile *profile, enum table table, u32 id)
+{
+	return (const u32 *)rows_of(profile, table)->items + (size_t)id * schemas[table].nr_columns;
+}
+
+u32 table_add_row(struct profile *profile, enum table table, const u32 *row)
+{
+	if (table == TABLE_SITES)
+		return profile_add_site(profile, row[0], row[1]);
+	return intern(rows_of(profile, table), row, schemas[table].nr_columns * sizeof(*row));
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/call_tree.h"
+
+struct builder {
+	struct call_tree *tree;
+	const struct profile *profile;
+	const struct view *view;
+	/* Labels plus one, made when first needed: by frame, and by thread. */
+	u32 *frame_labels;
+	u32 *process_labels;
+	u32 *thread_labels;
+	frame_list frames;
+	VEC(u32) path;
+};
+
+static char *label_text(const struct builder *builder, struct label label)
+{
+	if (label.type == LABEL_FRAME)
+		return view_frame_label(builder->view, builder->profile, label.id);
+	if (label.type == LABEL_PROCESS)
+		return view_process_label(builder->view, builder->profile, label.id);
+	return view_thread_label(builder->profile, label.id);
+}
+
+static void extend_path(struct builder *builder, u32 *known, struct label label)
+{
+	struct call_tree *tree = builder->tree;
+
+	if (!known[label.id]) {
+		char *text __free = label_text(builder, label);
+
+		known[label.id] = intern_string(&tree->texts, text) + 1;
+		if (tree->texts.strings.count > tree->labels.count)
+			vec_push(&tree->labels, label);
+	}
+	vec_push(&builder->path, known[label.id] - 1);
+}
+
+static u32 add_node(struct call_tree *tree, u32 parent, u32 label)
+{
+	u32 id = intern(&tree->nodes, &(struct call_node){ parent, label },
+			sizeof(struct call_node));
+
+	if (id == tree->weights.count)
+		vec_push(&tree->weights, (struct node_weights){});
+	return id;
+}
+
+static u32 add_site(struct builder *builder, const struct site *site, unsigned int shape)
+{
+	u32 node = ROOT_NODE;
+	size_t length;
+
+	builder->path.count = 0;
+	if (shape & TREE_PROCESSES)
+		extend_path(builder, builder->process_labels,
+			    (struct label){ LABEL_PROCESS, site->thread });
+	if (shape & TREE_PROCESSES && builder->view->threads)
+		extend_path(builder, builder->thread_labels,
+			    (struct label){ LABEL_THREAD, site->thread });
+	view_stack(builder->view, builder->profile, site->stack, &builder->frames);
+	vec_for_each(frame, &builder->frames)
+		extend_path(builder, builder->frame_labels, (struct label){ LABEL_FRAME, *frame });
+
+	length = builder->path.count;
+	for (size_t i = 0; i < length; i++)
+		node = add_node(builder->tree, node,
+				builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
+	return node;
+}
+
+static void add_up(struct call_tree *tree)
+{
+	for (u32 node = tree->nodes.count; node--;) {
+		struct node_weights *weights = &tree->weights.items[node];
+
+		weights->total += weights->self;
+		if (node != ROOT_NODE)
+			tree->weights.items[call_tree_node(tree, node)->parent].total +=
+				weights->total;
+	}
+}
+
+void call_tree_init(struct call_tree *tree, const struct profile *profile, const struct view *view,
+		    unsigned int shape)
+{
+	u32 *frame_labels __free = xcalloc(profile->frames.count, sizeof(u32));
+	u32 *process_labels __free = xcalloc(profile->threads.count, sizeof(u32));
+	u32 *thread_labels __free = xcalloc(profile->threads.count, sizeof(u32));
+	struct builder builder = { .tree = tree,
+				   .profile = profile,
+				   .view = view,
+				   .frame_labels = frame_labels,
+				   .process_labels = process_labels,
+				   .thread_labels = thread_labels };
+
+	*tree = (struct call_tree){ .site_nodes = xcalloc(profile->sites.count, sizeof(u32)) };
+	add_node(tree, ~0U, ~0U);
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		if (!profile->weights.items[site])
+			continue;
+		tree->site_nodes[site] = add_site(&builder, profile_site(profile, site), shape);
+		tree->weights.items[tree->site_nodes[site]].self += profile->weights.items[site];
+	}
+	add_up(tree);
+	vec_deinit(&builder.frames);
+	vec_deinit(&builder.path);
+}
+
+void call_tree_deinit(struct call_tree *tree)
+{
+	string_table_deinit(&tree->texts);
+	vec_deinit(&tree->labels);
+	intern_table_deinit(&tree->nodes);
+	vec_deinit(&tree->weights);
+	free(tree->site_nodes);
+}
+
+struct ordering {
+	const struct call_tree *tree;
+	enum sibling_order order;
+};
+
+static int compare_nodes(const void *a, const void *b, void *context)
+{
+	const struct ordering *ordering = context;
+	const struct call_tree *tree = ordering->tree;
+	u32 x = *(const u32 *)a, y = *(const u32 *)b;
+	int by_weight = compare(tree->weights.items[y].total, tree->weights.items[x].total);
+
+	return compare(call_tree_node(tree, x)->parent, call_tree_node(tree, y)->parent) ?:
+		       (ordering->order == BY_WEIGHT ? by_weight : 0)			 ?:
+		       strcmp(call_tree_text(tree, x), call_tree_text(tree, y));
+}
+
+struct children call_tree_children(const struct call_tree *tree, enum sibling_order order)
+{
+	u32 count = tree->nodes.count;
+	struct children children = { xcalloc(count + 1, sizeof(u32)), xcalloc(count, sizeof(u32)) };
+
+	for (u32 node = 1; node < count; node++) {
+		children.nodes[node - 1] = node;
+		children.first[call_tree_node(tree, node)->parent + 1]++;
+	}
+	for (u32 node = 0; node < count; node++)
+		children.first[node + 1] += children.first[node];
+	qsort_r(children.nodes, count - 1, sizeof(u32), compare_nodes,
+		&(struct ordering){ tree, order });
+	return children;
+}
+
+void children_deinit(struct children *children)
+{
+	free(children->first);
+	free(children->nodes);
+}

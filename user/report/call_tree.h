@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A profile as a view shows it: frames that read the same are one label, and stacks that read the
+ * same are one node. Formats start from this, so that they agree with each other.
+ */
+#pragma once
+
+#include "report/view.h"
+
+#define ROOT_NODE 0
+
+enum label_type {
+	LABEL_FRAME,
+	LABEL_PROCESS,
+	LABEL_THREAD,
+};
+
+struct label {
+	enum label_type type;
+	u32 id; /* of the first frame or thread that had it */
+};
+
+struct call_node {
+	u32 parent; /* has a lower number */
+	u32 label;
+};
+
+struct node_weights {
+	u64 self;
+	u64 total;
+};
+
+struct call_tree {
+	struct string_table texts; /* by label; printable */
+	VEC(struct label) labels;
+	struct intern_table nodes;
+	VEC(struct node_weights) weights; /* by node */
+	u32 *site_nodes;		  /* by site; the root for one with no weight */
+};
+
+enum tree_shape {
+	TREE_PROCESSES =
+		1,	   /* a stack starts with its process, and with view->threads, its thread */
+	TREE_INVERTED = 2, /* from the leaves to the root */
+};
+
+/* @shape has bits of enum tree_shape. */
+void call_tree_init(struct call_tree *tree, const struct profile *profile, const struct view *view,
+		    unsigned int shape);
+void call_tree_deinit(struct call_tree *tree);
+
+static inline const struct call_node *call_tree_node(const struct call_tree *tree, u32 id)
+{
+	return (const struct call_node *)tree->nodes.items + id;
+}
+
+/* Of any node but the root. */
+static inline const char *call_tree_text(const struct call_tree *tree, u32 node)
+{
+	return tree->texts.strings.items[call_tree_node(tree, node)->label];
+}
+
+enum sibling_order {
+	BY_TEXT,
+	BY_WEIGHT, /* the heaviest first, and then by text */
+};
+
+/* A node's children are nodes[first[node]] up to nodes[first[node + 1]]. */
+struct children {
+	u32 *first;
+	u32 *nodes;
+};
+
+struct children call_tree_children(const struct call_tree *tree, enum sibling_order order);
+void children_deinit(struct children *children);

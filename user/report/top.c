@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/format.h"
+
+const struct format top_format = {
+	.name = "top",
+
+};
