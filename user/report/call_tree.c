@@ -36,7 +36,7 @@ static void extend_path(struct builder *builder, u32 *known, struct label label)
 	vec_push(&builder->path, known[label.id] - 1);
 }
 
-static u32 add_node(struct call_tree *tree, u32 parent, u32 label)
+u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label)
 {
 	u32 id = intern(&tree->nodes, &(struct call_node){ parent, label },
 			sizeof(struct call_node));
@@ -64,20 +64,18 @@ static u32 add_site(struct builder *builder, const struct site *site, unsigned i
 
 	length = builder->path.count;
 	for (size_t i = 0; i < length; i++)
-		node = add_node(builder->tree, node,
-				builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
+		node = call_tree_add(
+			builder->tree, node,
+			builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
 	return node;
 }
 
-static void add_up(struct call_tree *tree)
+void call_tree_add_up(const struct call_tree *tree, struct node_weights *weights)
 {
 	for (u32 node = tree->nodes.count; node--;) {
-		struct node_weights *weights = &tree->weights.items[node];
-
-		weights->total += weights->self;
+		weights[node].total += weights[node].self;
 		if (node != ROOT_NODE)
-			tree->weights.items[call_tree_node(tree, node)->parent].total +=
-				weights->total;
+			weights[call_tree_node(tree, node)->parent].total += weights[node].total;
 	}
 }
 
@@ -95,14 +93,14 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 				   .thread_labels = thread_labels };
 
 	*tree = (struct call_tree){ .site_nodes = xcalloc(profile->sites.count, sizeof(u32)) };
-	add_node(tree, ~0U, ~0U);
+	call_tree_add(tree, ~0U, ~0U);
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		if (!profile->weights.items[site])
 			continue;
 		tree->site_nodes[site] = add_site(&builder, profile_site(profile, site), shape);
 		tree->weights.items[tree->site_nodes[site]].self += profile->weights.items[site];
 	}
-	add_up(tree);
+	call_tree_add_up(tree, tree->weights.items);
 	vec_deinit(&builder.frames);
 	vec_deinit(&builder.path);
 }

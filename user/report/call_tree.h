@@ -39,15 +39,18 @@ struct call_tree {
 };
 
 enum tree_shape {
-	TREE_PROCESSES =
-		1,	   /* a stack starts with its process, and with view->threads, its thread */
-	TREE_INVERTED = 2, /* from the leaves to the root */
+	TREE_PROCESSES = 1, /* stacks start with the process, and with view->threads, the thread */
+	TREE_INVERTED = 2,  /* from the leaves to the root */
 };
 
 /* @shape has bits of enum tree_shape. */
 void call_tree_init(struct call_tree *tree, const struct profile *profile, const struct view *view,
 		    unsigned int shape);
 void call_tree_deinit(struct call_tree *tree);
+
+/* For making a tree of others. The first finds or adds a node; the second sums selves to totals. */
+u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label);
+void call_tree_add_up(const struct call_tree *tree, struct node_weights *weights);
 
 static inline const struct call_node *call_tree_node(const struct call_tree *tree, u32 id)
 {

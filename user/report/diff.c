@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/diff.h"
+
+#include "base/text.h"
+
+#define OFFSET_MARK "+0x"
+
+/* What one side's label is in the joint tree. */
+struct joint_label {
+	u32 id;
+	bool is_library;
+};
+
+/* How much of "libz.so.1.3.1+0x4a20" is the same in every release, or 0 for any other name. */
+static size_t library_length(const char *name)
+{
+	const char *mark = strrchr(name, '+'), *digits, *version;
+
+	if (!mark || !has_prefix(mark, OFFSET_MARK))
+		return 0;
+	digits = mark + strlen(OFFSET_MARK);
+	if (!*digits || digits[strspn(digits, "0123456789abcdef")])
+		return 0;
+	version = strstr(name, ".so.");
+	if (!version)
+		return mark - name;
+	version += strlen(".so.");
+	if (version + strspn(version, "0123456789.") != mark)
+		return mark - name;
+	return version + strspn(version, "0123456789") - name;
+}
+
+/* NULL for a frame that has a name. */
+static char *library_label(const struct profile *profile, const struct frame *frame)
+{
+	const char *name = profile_string(profile, frame->name);
+	int length = (int)library_length(name);
+	char *label;
+
+	if (!length || (frame->kind != FRAME_NATIVE && frame->kind != FRAME_EVAL))
+		return NULL;
+	label = xasprintf(*name == '[' ? "%.*s%s" : "[%.*s]%s", length, name,
+			  frame->kind == FRAME_EVAL ? " [eval]" : "");
+	make_printable(label);
+	return label;
+}
+
+static struct joint_label join_label(struct diff *diff, const struct profile *profile,
+				     const struct call_tree *side, u32 id)
+{
+	const struct label *label = &side->labels.items[id];
+	const struct frame *frame =
+		label->type == LABEL_FRAME ? profile_frame(profile, label->id) : NULL;
+	char *library __free = frame ? library_label(profile, frame) : NULL;
+	u32 joint = intern_string(&diff->tree.texts, library ?: side->texts.strings.items[id]);
+
+	if (joint == diff->kinds.count) {
+		vec_push(&diff->tree.labels, (struct label){ .type = label->type });
+		vec_push(&diff->kinds, frame ? frame->kind : FRAME_NATIVE);
+	}
+	return (struct joint_label){ joint, library && frame->kind == FRAME_NATIVE };
+}
+
+/* Returns the joint tree's node for each of @side's. */
+static u32 *join_tree(struct diff *diff, const struct profile *profile,
+		      const struct call_tree *side)
+{
+	struct joint_label *labels __free = xcalloc(side->labels.count, sizeof(*labels));
+	u32 *nodes = xcalloc(side->nodes.count, sizeof(*nodes));
+
+	for (u32 id = 0; id < side->labels.count; id++)
+		labels[id] = join_label(diff, profile, side, id);
+	for (u32 id = ROOT_NODE + 1; id < side->nodes.count; id++) {
+		struct joint_label label = labels[call_tree_node(side, id)->label];
+		u32 parent = nodes[call_tree_node(side, id)->parent];
+
+		if (label.is_library && call_tree_node(&diff->tree, parent)->label == label.id)
+			nodes[id] = parent;
+		else
+			nodes[id] = call_tree_add(&diff->tree, parent, label.id);
+	}
+	return nodes;
+}
+
+/* A weight of events counts events, however many lay between two samples, and needs no scaling. */
+static void choose_scale(struct diff *diff, const struct profile *const *profiles, bool normalize)
+{
+	u64 totals[NR_SIDES], nsec[NR_SIDES];
+	enum diff_side common;
+
+	for (enum diff_side side = 0; side < NR_SIDES; side++) {
+		totals[side] = diff->weights[side][ROOT_NODE].total;
+		nsec[side] = about_weight_nsec(&profiles[side]->about);
+		diff->scale[side] = 1;
+	}
+	if (normalize) {
+		common = totals[BEFORE] > totals[AFTER] ? BEFORE : AFTER;
+		if (totals[!common])
+			diff->scale[!common] = (double)totals[common] / (double)totals[!common];
+	} else if (nsec[BEFORE] && nsec[AFTER]) {
+		common = nsec[BEFORE] < nsec[AFTER] ? BEFORE : AFTER;
+		diff->scale[!common] = (double)nsec[!common] / (double)nsec[common];
+	} else {
+		/* Folded text does not tell its rate, and is taken to have the other's. */
+		common = *about_kind(&profiles[BEFORE]->about) ? BEFORE : AFTER;
+	}
+	diff->about = &profiles[common]->about;
+}
+
+void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,
+	       const struct view *view, unsigned int shape)
+{
+	const struct profile *const profiles[NR_SIDES] = { before, after };
+	struct call_tree trees[NR_SIDES], *tree = &diff->tree;
+	u32 *nodes[NR_SIDES];
+
+	*diff = (struct diff){};
+	call_tree_add(tree, ~0U, ~0U);
+	for (enum diff_side side = 0; side < NR_SIDES; side++) {
+		call_tree_init(&trees[side], profiles[side], view, shape);
+		nodes[side] = join_tree(diff, profiles[side], &trees[side]);
+	}
+	for (enum diff_side side = 0; side < NR_SIDES; side++) {
+		diff->weights[side] = xcalloc(tree->nodes.count, sizeof(struct node_weights));
+		for (u32 id = 0; id < trees[side].nodes.count; id++)
+			diff->weights[side][nodes[side][id]].self +=
+				trees[side].weights.items[id].self;
+		call_tree_add_up(tree, diff->weights[side]);
+		call_tree_deinit(&trees[side]);
+		free(nodes[side]);
+	}
+	choose_scale(diff, profiles, view->normalize);
+	for (u32 id = 0; id < tree->nodes.count; id++)
+		tree->weights.items[id].self =
+			round_weight(diff_self(diff, BEFORE, id) + diff_self(diff, AFTER, id));
+	call_tree_add_up(tree, tree->weights.items);
+}
+
+void diff_deinit(struct diff *diff)
+{
+	call_tree_deinit(&diff->tree);
+	vec_deinit(&diff->kinds);
+	free(diff->weights[BEFORE]);
+	free(diff->weights[AFTER]);
+}

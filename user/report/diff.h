@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Two profiles as one call tree, whose nodes have a weight before and a weight after.
+ *
+ * Offsets move between builds, so a frame with no name goes by its library alone, as in
+ * "[libz.so.1]", and a run of such frames in one library is one frame.
+ */
+#pragma once
+
+#include "report/call_tree.h"
+
+enum diff_side {
+	BEFORE,
+	AFTER,
+	NR_SIDES,
+};
+
+struct diff {
+	/*
+	 * Its weights are those of both sides together, scaled and rounded. It has no site_nodes,
+	 * and its labels have a type, but no id.
+	 */
+	struct call_tree tree;
+	VEC(enum frame_kind) kinds;		/* by label, for those of type LABEL_FRAME */
+	struct node_weights *weights[NR_SIDES]; /* by node, in each profile's own unit */
+	/*
+	 * What brings each side to the common unit: the finer of the two rates, or with
+	 * view->normalize, the larger of the two totals. Neither is below 1.
+	 */
+	double scale[NR_SIDES];
+	const struct about *about; /* of the side whose unit that is */
+};
+
+/* The profiles are of one kind, and outlive @diff. @shape has bits of enum tree_shape. */
+void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,
+	       const struct view *view, unsigned int shape);
+void diff_deinit(struct diff *diff);
+
+/* These are in the common unit. */
+static inline double diff_self(const struct diff *diff, enum diff_side side, u32 node)
+{
+	return (double)diff->weights[side][node].self * diff->scale[side];
+}
+
+static inline double diff_total(const struct diff *diff, enum diff_side side, u32 node)
+{
+	return (double)diff->weights[side][node].total * diff->scale[side];
+}
+
+/* The nearest whole weight, or the largest that there is. */
+static inline u64 round_weight(double weight)
+{
+	return weight < 0x1p64 ? (u64)(weight + 0.5) : ~0ULL;
+}
