@@ -9,11 +9,11 @@ PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev libiberty-d
 PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
-	default-jdk-headless rustc libpython3-dev
+	default-jdk-headless rustc libpython3-dev ruby-dev pypy3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
-	lld mold musl-tools
+	lld mold musl-tools ruby ruby-dev
 PACKAGES_test-runtimes := binutils lld mold musl-tools
-PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl
+PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3
 PACKAGES_static := $(call cross_compiler,$(ARCH))
 PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
 	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools

@@ -3,11 +3,12 @@
 C_FILES = $(shell find arch bpf symbolize user tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk tests)
 PYTHON_FILES = $(shell find tests -name '*.py')
+RUBY_FILES = $(shell find tests -name '*.rb')
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-python lint-warnings format
+.PHONY: lint lint-format lint-shell lint-python lint-ruby lint-warnings format
 
-lint: lint-format lint-shell lint-python lint-warnings ## Check format, warnings, clang-tidy, shellcheck and flake8
+lint: lint-format lint-shell lint-python lint-ruby lint-warnings ## Check format, warnings, clang-tidy, shellcheck, flake8 and ruby -w
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint $(TIDY_GOALS)
 
 format: ## Format the C files
@@ -22,6 +23,10 @@ lint-shell:
 lint-python:
 	$(Q)flake8 --max-line-length=100 $(PYTHON_FILES)
 
+# Ruby checks one file a run, and its warnings leave the exit status at 0.
+lint-ruby:
+	$(Q)! for file in $(RUBY_FILES); do ruby -wc $$file 2>&1; done | grep -vx 'Syntax OK'
+
 lint-warnings:
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs
 
@@ -32,4 +37,6 @@ tidy/%.c: %.c
 
 tidy/tests/runtimes/layout_headers.c: TIDY_FLAGS = \
 	-isystem $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+tidy/tests/programs/ruby/extension.c: TIDY_FLAGS = \
+	$(addprefix -isystem ,$(shell ruby -e 'puts RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir")'))
 tidy/tests/programs/twin.c: TIDY_FLAGS = $(TWIN_a)

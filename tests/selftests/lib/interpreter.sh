@@ -5,7 +5,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
 
 # shellcheck disable=SC2034 # These are for the scripts.
-readonly UNREAD=' \[eval\](;|$)' NATIVE='(;[^;(]+)'
+readonly UNREAD=' \[eval\](;|$)' NATIVE='(;[^;(]+)' GC=';\[gc\]'
 
 # calls FUNCTION...: print a regular expression for those frames, with nothing between them.
 calls() {

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=bash
-# bpfprof.sh, and what the tests of CPython share.
+# interpreter.sh, and what the tests of CPython share.
 #
 #   PYTHON   the interpreter under test; /usr/bin/python3 by default
 #
-# shellcheck source=tests/selftests/lib/bpfprof.sh
-source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
+# shellcheck source=tests/selftests/lib/interpreter.sh
+source "$(dirname "${BASH_SOURCE[0]}")/interpreter.sh"
 
 PYTHON=$(command -v "${PYTHON:-/usr/bin/python3}") || skip_all 'Python is not installed'
 PYTHON=$(realpath "$PYTHON")
@@ -14,22 +14,7 @@ MINOR=$("$PYTHON" -S -c 'import sys; print(sys.version_info.minor)')
 
 # shellcheck disable=SC2034 # These are for the scripts.
 readonly MINOR SCRIPTS=$top/tests/programs/python EVAL=_PyEval_EvalFrameDefault \
-	UNREAD=' \[eval\](;|$)' INTERPRETED=' \([^;]*(\.py|>)(:[0-9]+)?\)(;|$)' NATIVE='(;[^;(]+)' \
-	GC=';\[gc\]'
-
-# calls FUNCTION...: print a regular expression for those Python frames, with nothing between them.
-calls() {
-	printf ';%s \\([^;]+\\)' "$@"
-}
-
-# The same, with any native frames before each.
-calls_through_c() {
-	local name
-
-	for name; do
-		printf '%s*%s' "$NATIVE" "$(calls "$name")"
-	done
-}
+	INTERPRETED=' \([^;]*(\.py|>)(:[0-9]+)?\)(;|$)'
 
 # profile_python SCRIPT JOB MS [OPTION...]: what the script prints is in "err".
 profile_python() {
@@ -43,22 +28,11 @@ start_python() {
 	wait_until grep -qs ready target.out
 }
 
-# Leave out the interpreter's start and end.
-keep_stacks_under() {
-	keep_stacks "$(calls "$1")"
-}
-
-# The same, but the samples that lack their Python frames stay, and so count against the test, unless
-# their native frames show that the interpreter was starting or ending.
+# keep_stacks_under, but the samples that lack their Python frames stay, and so count against the
+# test, unless their native frames show that the interpreter was starting or ending.
 keep_job() {
 	drop_stacks ';(Py_Initialize|PyImport_|_?Py_Finalize)'
 	keep_stacks "$(calls "$1")|$UNREAD"
-}
-
-# expect_calls FUNCTION...: nearly all the samples under the first have the others right after it.
-expect_calls() {
-	keep_job "$1"
-	expect_nearly_all "$(calls "$@")"
 }
 
 # expect_measured_gc FUNCTION: its [gc] is within 10 points of the share that garbage.py has printed.
@@ -69,11 +43,4 @@ expect_measured_gc() {
 	expect_between 'the share by gc.callbacks' "$measured" 15 95
 	expect_share $((measured - 10)) $((measured + 10)) "$(calls "$1")$NATIVE*$GC"
 	expect_none "$GC.*$GC"
-}
-
-# doctor [OPTION...]: of $target, into the file "doctor".
-# shellcheck disable=SC2120
-doctor() {
-	exits_with 0 "$BPFPROF" doctor -p "$target" "$@"
-	mv out doctor
 }

@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Small workloads, each with a stack or a split of its time that is known.
+require_relative "workload"
+
+def announced(ms)
+  announce "ready"
+  outer(ms)
+end
+
+def libraries(ms)
+  require "find"
+  require "shop/cart"
+  Find.find(__FILE__) { Shop.open(ms) }
+end
+
+class Größe
+  def считать(ms) = 𠮷田(ms)
+  def 𠮷田(ms) = 计算(ms)
+  def 计算(ms) = spin(ms)
+end
+
+def beyond_ascii(ms) = Größe.new.считать(ms)
+
+def sorts(ms) = [2, 1].sort { |a, b| spin(ms) || a <=> b }
+
+# libc's frame has a name even where the interpreter is stripped.
+def searches(ms)
+  require_bundled "fiddle"
+  pointer, size = Fiddle::TYPE_VOIDP, Fiddle::TYPE_SIZE_T
+  compare = Fiddle::Closure::BlockCaller.new(Fiddle::TYPE_INT, [pointer] * 2) { inner(ms) || 0 }
+  bsearch = Fiddle::Function.new(Fiddle::Handle::DEFAULT["bsearch"],
+                                 [pointer, pointer, size, size, pointer], pointer)
+  bsearch.call("a", "a", 1, 1, compare)
+end
+
+def descend(depth, ms) = depth == 1 ? spin(ms) : descend(depth - 1, ms)
+def deep(ms) = descend(500, ms)
+
+def two_lines(ms)
+  first, second = cpu_ms + ms * 0.75, cpu_ms + ms
+  (turn = 0; turn += 1 while turn < 9000) while cpu_ms < first
+  (turn = 0; turn += 1 while turn < 9000) while cpu_ms < second
+end
+
+# Threads and fibers
+
+TURNS = 10
+
+def heavy(ms) = spin(ms * 0.75)
+def light(ms) = spin(ms * 0.25)
+
+def two_threads(ms)
+  ping, pong = Queue.new, Queue.new
+  ping << :go
+  [Thread.new { TURNS.times { ping.pop; heavy(ms / TURNS); pong << :go } },
+   Thread.new { TURNS.times { pong.pop; light(ms / TURNS); ping << :go } }].each(&:join)
+end
+
+def two_fibers(ms)
+  fibers = [Fiber.new { TURNS.times { Fiber.yield heavy(ms / TURNS) } },
+            Fiber.new { TURNS.times { Fiber.yield light(ms / TURNS) } }]
+  TURNS.times { fibers.each(&:resume) }
+end
+
+def two_ractors(ms)
+  Warning[:experimental] = false
+  [Ractor.new(ms) { |total| TURNS.times { heavy(total / TURNS) } },
+   Ractor.new(ms) { |total| TURNS.times { light(total / TURNS) } }]
+    .each { |ractor| ractor.respond_to?(:join) ? ractor.join : ractor.take }
+end
+
+def produce(ms) = TURNS.times { yield heavy(ms / TURNS) }
+
+def consume(ms)
+  items = to_enum(:produce, ms)
+  TURNS.times { items.next; light(ms / TURNS) }
+end
+
+# zlib works with the lock released. One call is long, as the next has to wait for the lock.
+def compresses(data) = (Zlib.deflate(data) until $done)
+
+def beside_compression
+  require "zlib"
+  data = Random.new(1).bytes(2 << 20)
+  thread = Thread.new { compresses(data) }
+  Thread.pass until thread.backtrace.first&.include?("deflate")
+  yield
+  $done = true
+  thread.join
+end
+
+def spins_beside_compression(ms) = beside_compression { outer(ms) }
+
+# Garbage collection
+
+def allocates(ms)
+  finish = cpu_ms + ms
+  kept = []
+  while cpu_ms < finish
+    turn = 0
+    kept[turn] = [turn, [turn], "text"] while (turn += 1) < 20_000
+  end
+end
+
+def collects(ms)
+  start, collecting = cpu_ms, GC.total_time
+  allocates(ms)
+  announce "percent", ((GC.total_time - collecting) / 1e4 / (cpu_ms - start)).round
+end
+
+def never_collects(ms)
+  GC.disable
+  allocates(ms)
+end
+
+def collects_beside_compression(ms) = beside_compression { allocates(ms) }
+
+# Code that comes and goes. turn_N lasts, and so says whose turn a sample fell in.
+
+def run_job(number, ms)
+  eval("class Made#{number}; def job_#{number}(ms) = spin(ms); end",
+       TOPLEVEL_BINDING, "made_#{number}.rb", number)
+  made = Object.send(:remove_const, "Made#{number}")
+  made.new.send("job_#{number}", ms)
+  Kernel.instance_method(:to_s).bind_call(made)
+end
+
+def compact
+  GC.compact
+rescue NotImplementedError
+  GC.start
+end
+
+def churns(ms)
+  (1..30).each { |number| eval("def turn_#{number}(ms) = run_job(#{number}, ms)", nil, "turns.rb") }
+  addresses = (1..30).map do |number|
+    number % 5 == 4 ? compact : GC.start
+    send("turn_#{number}", ms / 30)
+  end
+  announce "reused", addresses.size - addresses.uniq.size
+end
+
+# Processes
+
+def in_parent(ms) = spin(ms)
+def in_child(ms) = spin(ms)
+def after_exec(ms) = spin(ms)
+
+def forks(ms)
+  child = fork do
+    in_child(ms)
+    exec File.readlink("/proc/self/exe"), "--disable-gems", __FILE__, "after_exec", ms.to_s
+  end
+  in_parent(ms)
+  Process.wait(child)
+end
+
+def main(job, ms) = send(job, Float(ms))
+
+main(*ARGV)
