@@ -78,6 +78,14 @@ same_stacks_and_lines_as_caller_locations() {
 	done
 }
 
+compiled_code_gives_way_to_ruby_frames() {
+	ruby+=(--yjit --yjit-call-threshold=1)
+	profile_ruby jobs sorts 100 --frames "$1"
+	keep_stacks_under 'Object#spin'
+	expect_nearly_all "$(calls_through_c 'Object#sorts' 'block in Object#sorts' 'Object#spin')"
+	expect_share 0 0 '\[unknown\]'
+}
+
 lines_of_the_running_method() {
 	local line
 
@@ -211,6 +219,8 @@ check five_hundred_frames
 check max_depth_keeps_the_leaf
 check same_stacks_and_lines_as_caller_locations
 ((!HAS_YJIT)) || check same_stacks_and_lines_as_caller_locations --yjit --yjit-call-threshold=1
+((!HAS_YJIT)) || check compiled_code_gives_way_to_ruby_frames mixed
+((!HAS_YJIT)) || check compiled_code_gives_way_to_ruby_frames all
 check lines_of_the_running_method
 check three_to_one two_threads
 ((RELEASE < 303)) || check three_to_one two_threads RUBY_MN_THREADS=1

@@ -36,7 +36,8 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/distribution.sh tests/selftests/names.sh tests/selftests/targets.sh
 	tests/vm/selftests/*.sh
 	tests/selftests/events.sh tests/selftests/lines.sh tests/selftests/python.sh
-	tests/selftests/registered.sh tests/selftests/jit_frames.sh'
+	tests/selftests/registered.sh tests/selftests/jit_frames.sh tests/selftests/ruby.sh
+	tests/selftests/pypy.sh'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 # These cases need programs that GUEST_PACKAGES does not have, or need a timer that never stalls.
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads|built_with|header_is_clean|all_16384_call_paths)( |$)'

@@ -98,6 +98,23 @@ static void sort_frames(struct mixer *mixer, const struct mapped_runtime *runtim
 	}
 }
 
+/* Code without a file that the runtime itself calls is its compiler's, and runs in eval's place. */
+static void mark_compiled(struct mixer *mixer, const struct mapped_file *file,
+			  const struct process *process, const struct walk *walk)
+{
+	bool caller_is_own = false;
+
+	for (size_t i = walk->frames.count; i--;) {
+		const struct mapping *mapping =
+			mapping_at(&process->mappings, walk->frames.items[i].pc);
+
+		if (mapping && !mapping->file && caller_is_own)
+			mixer->natives.items[i].role = ROLE_EVAL;
+		else
+			caller_is_own = mapping && mapping->file == file;
+	}
+}
+
 /* Adds the frames to @placed, each for now at the index of its group. */
 static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
 			const struct process *process, struct items items)
@@ -246,6 +263,8 @@ static void place_items(struct mixer *mixer, const struct mapped_file *file,
 	}
 	mixer->placed.count = kept;
 	move_to_callees(mixer, process, walk, first);
+	if (runtime->jit_frames && runtime->anchoring != ANCHOR_COMPILED)
+		mark_compiled(mixer, file, process, walk);
 	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
 	if (mixer->groups.count || runtime->anchoring != ANCHOR_NEAR)
 		mark_read(mixer, runtime->anchoring);

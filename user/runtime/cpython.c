@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdio.h>
 
+#include "runtime/cpython_gc.h"
 #include "runtime/cpython_layout.h"
 #include "runtime/cpython_lines.h"
 #include "runtime/cpython_plumbing.h"
@@ -153,6 +154,7 @@ const struct runtime_type cpython_runtime = {
 	.name = "cpython",
 	.kind = RUNTIME_CPYTHON,
 	.detect = detect,
+	.find_collector = cpython_find_collector,
 	.finish_code = finish_code,
 	.line_at = line_at,
 	.is_plumbing = cpython_is_plumbing,

@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "runtime/cpython_gc.h"
 #include "symbolize/function_parts.h"
 
 /* Any other question is the address of a function. */
@@ -58,7 +57,7 @@ static void add_collector(struct mapped_file *file, const struct symbol_table *s
 {
 	range_list parts = {};
 
-	cpython_find_collector(file->binary, symbols, file->runtime->eval_function, &parts);
+	file->runtime->type->find_collector(file->binary, symbols, file->runtime->eval_function, &parts);
 	if (!parts.count)
 		log_warning("%s: its garbage collector was not found, so no stack shows [gc]",
 			    file->path);
@@ -89,7 +88,7 @@ u64 search_own_eval(struct mapped_file *file)
 		add_function(file, &symbols, QUESTION_OWN, loop, MAYBE_EVAL);
 	if (type->is_eval_part)
 		symbol_table_for_each(&symbols, add_if_eval_part, file);
-	if (type == &cpython_runtime)
+	if (type->find_collector)
 		add_collector(file, &symbols);
 	symbol_table_deinit(&symbols);
 	return QUESTION_OWN;

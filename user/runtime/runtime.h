@@ -8,8 +8,8 @@
 #include "bpf/shared.h"
 #include "runtime/splice.h"
 #include "symbolize/elf_file.h"
+#include "symbolize/function_parts.h"
 
-struct binary;
 struct runtime;
 
 /* An interpreted function, as its code note describes it. */
@@ -43,8 +43,10 @@ struct runtime_type {
 	 * eval_function into the real one, and gives the @loop that it calls to do its work, or 0.
 	 */
 	bool (*find_eval)(struct binary *binary, u64 *function, u64 *loop);
-	/* Reads from the process, or the runtime's file, what BPF could not. False if that fails.
-	 */
+	/* Adds to @parts the native code that every garbage collection runs inside. */
+	void (*find_collector)(struct binary *binary, const struct symbol_table *symbols,
+			       u64 eval_function, range_list *parts);
+	/* Reads what BPF could not, from the process or the runtime's file. False on failure. */
 	bool (*fetch_code)(struct code *code, u32 pid, struct binary *binary);
 	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
 	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);
@@ -57,9 +59,8 @@ struct runtime_type {
 	size_t (*read_eval_list)(const struct runtime *runtime, u64 bias, int memory_fd,
 				 u64 words[1 + MAX_EVAL_LIST]);
 	/* These two are asked of the native functions in the runtime's file. */
-	bool (*is_plumbing)(const char *name); /* all it does is get from one call to the next */
-	bool (*is_eval_part)(
-		const char *name); /* it runs for the eval function, like a tail-called handler */
+	bool (*is_plumbing)(const char *name);	/* all it does is get from one call to the next */
+	bool (*is_eval_part)(const char *name); /* it runs in eval's place, as a handler may */
 };
 
 struct runtime {
