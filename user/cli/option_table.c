@@ -58,6 +58,7 @@ static int set_group_by(struct options *options, const char *value, struct error
 	int choice = parse_choice(value, names, error);
 
 	options->view.group_by = choice;
+	options->has_group_by = true;
 	return min(choice, 0);
 }
 

@@ -30,6 +30,7 @@ struct options {
 	u64 rotate;
 	const struct format *format;
 	u64 frequency_period; /* from -F */
+	bool has_group_by;    /* it was given */
 	bool as_root;
 	bool no_children;
 	bool json;

@@ -1,14 +1,293 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/report.h"
 
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "cli/console.h"
+#include "cli/output.h"
+#include "profile/input.h"
+#include "profile/merge.h"
+
+/* Of the inputs that are folded text, or were made from it, how many have each thing. */
+struct text_tally {
+	size_t count;
+	size_t with_lines;
+	size_t with_pids;
+	size_t with_threads;
+};
+
+struct job {
+	struct options *options;
+	VEC(struct output) outputs;
+	bool keeps_samples;
+	struct text_tally texts;
+	struct about first; /* of the first input whose kind is known */
+	const char *first_name;
+	bool has_many_rates;
+	struct error error;
+};
+
+static int job_init(struct job *job, struct options *options)
+{
+	size_t nr_stdin = 0;
+
+	*job = (struct job){ .options = options, .keeps_samples = options->filter.has_time };
+	if (options->subcommand == SUBCOMMAND_REPORT && options_needs(options) & NEEDS_SAMPLES)
+		job->keeps_samples = true;
+	/* So that a write fails, its file is cleared away, and the other outputs are written. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	vec_for_each(path, &options->inputs)
+		nr_stdin += !strcmp(*path, "-");
+	if (nr_stdin > 1)
+		return error_set(&job->error, EINVAL, "standard input can be read only once");
+	vec_for_each(path, &options->outputs)
+		if (output_init(vec_extend(&job->outputs, 1), *path, options->format, &job->error))
+			return -EINVAL;
+	return 0;
+}
+
+static void tally_text(struct text_tally *texts, const struct profile *profile)
+{
+	bool lines = false, pids = true, threads = true;
+
+	for (u32 frame = 0; frame < profile->frames.count; frame++)
+		lines |= !!profile_frame(profile, frame)->line;
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		const struct thread *thread =
+			profile_thread(profile, profile_site(profile, site)->thread);
+
+		pids &= !!thread->pid;
+		threads &= !!thread->tid;
+	}
+	texts->count++;
+	texts->with_lines += lines;
+	texts->with_pids += pids;
+	texts->with_threads += threads;
+}
+
+/* Folded text is shown as it was written, as far as the inputs agree. */
+static void settle_view(struct job *job)
+{
+	const struct text_tally *texts = &job->texts;
+	struct options *options = job->options;
+	struct view *view = &options->view;
+	bool is_diff = options->subcommand == SUBCOMMAND_DIFF;
+
+	if (!texts->count)
+		return;
+	/* A side that lacks what the other shows would have nothing in common with it. */
+	if (view->threads && (is_diff ? texts->with_threads < texts->count :
+					!texts->with_threads && !job->first_name)) {
+		log_warning("--threads has no effect: the folded text has no threads");
+		view->threads = false;
+	}
+	if (view->group_by == GROUP_BY_PID ? !texts->with_pids :
+					     view->group_by != GROUP_BY_NAME && !job->first_name) {
+		log_warning(
+			"--group-by has no effect on folded text, which lacks what it asks for");
+		if (!job->first_name)
+			view->group_by = GROUP_BY_NAME;
+		options->has_group_by = job->first_name;
+	}
+	view->lines |= is_diff ? texts->with_lines == texts->count : texts->with_lines > 0;
+	view->threads |= texts->with_threads == texts->count;
+	if (!options->has_group_by && texts->with_pids == texts->count)
+		view->group_by = GROUP_BY_PID;
+}
+
+static int check_kind(struct job *job, const struct about *about, const char *name)
+{
+	if (!job->first_name) {
+		job->first = *about;
+		job->first_name = name;
+	}
+	job->has_many_rates |= about->unit == UNIT_SAMPLES && about->period != job->first.period;
+	if (about_same_kind(&job->first, about))
+		return 0;
+	return error_set(
+		&job->error, EINVAL,
+		"%s measures %s, and %s measures %s; profiles of different kinds cannot be %s",
+		job->first_name, about_kind(&job->first), name, about_kind(about),
+		job->options->subcommand == SUBCOMMAND_DIFF ? "compared" : "merged");
+}
+
+static void warn_of_gaps(const char *name, const struct profile *profile,
+			 const struct input_facts *facts)
+{
+	const u64 *figures = profile->about.figures;
+
+	if (!facts->is_whole)
+		log_warning(
+			"%s is cut off, or still being written; its first %llu samples are whole",
+			name, profile->nr_samples);
+	else if (!profile->nr_samples)
+		log_warning("%s holds no samples", name);
+	if (figures[FIGURE_LOST])
+		log_warning("%s lacks %llu samples that were lost while it was recorded", name,
+			    figures[FIGURE_LOST]);
+	if (figures[FIGURE_THROTTLES])
+		log_warning("%s has gaps: the kernel paused sampling %llu times", name,
+			    figures[FIGURE_THROTTLES]);
+}
+
+/* @profile is new. */
+static int load(struct job *job, const char *path, struct profile *profile)
+{
+	const char *name = input_name(path);
+	struct input_facts facts;
+
+	profile->keeps_samples = job->keeps_samples;
+	if (input_read(path, profile, &facts, &job->error) ||
+	    filter_check(&job->options->filter, profile, name, &job->error))
+		return -EINVAL;
+	if (!*about_kind(&profile->about) && profile->nr_samples)
+		tally_text(&job->texts, profile);
+	if (*about_kind(&profile->about) && check_kind(job, &profile->about, name))
+		return -EINVAL;
+	warn_of_gaps(name, profile, &facts);
+	return 0;
+}
+
+static bool is_blank(const struct profile *profile)
+{
+	return !profile->nr_samples && !*about_kind(&profile->about);
+}
+
+/* Leaves @from only to be freed. */
+static int absorb(struct job *job, struct profile *into, struct profile *from)
+{
+	struct profile blank = *into;
+
+	if (is_blank(from))
+		return 0;
+	if (is_blank(into)) {
+		*into = *from;
+		*from = blank;
+		return 0;
+	}
+	if (!profile_merge_fits(into, from))
+		return error_set(
+			&job->error, EOVERFLOW,
+			"the inputs' weights are too large to merge; their sum must be under 2^62");
+	profile_merge(into, from);
+	return 0;
+}
+
+/* Folded text has no rate. It is added last, so that it is not scaled along with a recording. */
+static int load_all(struct job *job, struct profile *all)
+{
+	struct profile texts __cleanup(profile_deinit);
+
+	profile_init(&texts);
+	vec_for_each(path, &job->options->inputs) {
+		struct profile one __cleanup(profile_deinit);
+
+		profile_init(&one);
+		if (load(job, *path, &one) ||
+		    absorb(job, *about_kind(&one.about) ? all : &texts, &one))
+			return -EINVAL;
+	}
+	if (job->has_many_rates && all->about.period)
+		log_note("the rates differ, so all samples are scaled to the highest, %.0f Hz",
+			 (double)NSEC_PER_SEC / (double)all->about.period);
+	return absorb(job, all, &texts);
+}
+
+static bool replaces_an_input(const struct job *job)
+{
+	struct stat in, out;
+
+	vec_for_each(output, &job->outputs) {
+		if (output->stream_fd >= 0 || fstatat(output->folder_fd, output->file, &out, 0))
+			continue;
+		vec_for_each(path, &job->options->inputs)
+			if (!stat(strcmp(*path, "-") ? *path : "/dev/stdin", &in) &&
+			    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+				return true;
+	}
+	return false;
+}
+
+static int apply_filter(struct job *job, struct profile *profile, const char *name)
+{
+	const struct options *options = job->options;
+	u64 duration = profile->about.figures[FIGURE_DURATION];
+
+	if (!profile->nr_samples)
+		return 0;
+	if (filter_apply(&options->filter, &options->view, profile, &job->error))
+		return -EINVAL;
+	if (profile->nr_samples)
+		return 0;
+	if (replaces_an_input(job))
+		return error_set(&job->error, ENODATA,
+				 "no sample of %s matches the filters, so no input is overwritten",
+				 name);
+	if (options->filter.has_time && options->filter.from >= duration)
+		log_warning("no sample of %s matches --time: it ends at %.2f s", name,
+			    (double)duration / 1e6);
+	else
+		log_warning("no sample of %s matches the filters", name);
+	return 0;
+}
+
+/* Writes the outputs unless there was an error, and returns the exit status. */
+static int job_finish(struct job *job, int err, struct report report)
+{
+	int status = err ? console_fail(&job->error, EXIT_FAILURE) : EXIT_SUCCESS;
+
+	report.view = &job->options->view;
+	vec_for_each(output, &job->outputs) {
+		int write_err = err ? 0 : output_write(output, &report, &job->error);
+
+		/* A reader such as head(1) has had all that it wants. */
+		if (write_err && write_err != -EPIPE)
+			status = console_fail(&job->error, EXIT_FAILURE);
+		output_deinit(output);
+	}
+	vec_deinit(&job->outputs);
+	return status;
+}
+
 int run_report(struct options *options)
 {
-	return EXIT_FAILURE;
+	const char *name =
+		options->inputs.count == 1 ? input_name(*options->inputs.items) : "the inputs";
+	struct profile profile __cleanup(profile_deinit);
+	struct job job;
+	int err;
+
+	profile_init(&profile);
+	err = job_init(&job, options) ?: load_all(&job, &profile);
+	if (!err) {
+		settle_view(&job);
+		err = apply_filter(&job, &profile, name);
+	}
+	return job_finish(&job, err, (struct report){ .profile = &profile });
 }
 
 int run_diff(struct options *options)
 {
-	return EXIT_FAILURE;
+	const char *const *paths = options->inputs.items;
+	struct profile before __cleanup(profile_deinit), after __cleanup(profile_deinit);
+	struct job job;
+	int err;
+
+	profile_init(&before);
+	profile_init(&after);
+	err = job_init(&job, options)		    ?:
+		      load(&job, paths[0], &before) ?:
+						      load(&job, paths[1], &after);
+	if (!err) {
+		settle_view(&job);
+		err = apply_filter(&job, &before, input_name(paths[0])) ?:
+			      apply_filter(&job, &after, input_name(paths[1]));
+	}
+	return job_finish(&job, err, (struct report){ .profile = &after, .before = &before });
 }
 
 int run_info(struct options *options)

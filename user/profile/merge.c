@@ -7,12 +7,12 @@ struct copy {
 	struct profile *into;
 	const struct profile *from;
 	const struct selection *selection;
-	u32 *ids[NR_TABLES]; /* in @into, by those in @from; until a row is copied, whether it is
-				used */
-	u64 shift;	     /* added to times */
-	u64 numerator;	     /* these two scale the weights */
+	/* In @into, by those in @from. Until a row is copied, whether it is used. */
+	u32 *ids[NR_TABLES];
+	u64 shift;     /* added to times */
+	u64 numerator; /* these two scale the weights */
 	u64 denominator;
-	u64 carry;
+	u64 *carries; /* by site in @from; until they are shared out, its selected weight */
 };
 
 /* Later rows refer to earlier ones, so one pass backwards finds all that are used. */
@@ -73,18 +73,37 @@ static bool select_sample(const struct selection *selection, struct timed_sample
 static void mark_site(struct copy *copy, struct timed_sample sample)
 {
 	copy->ids[TABLE_SITES][sample.site] = true;
+	copy->carries[sample.site] += sample.weight;
 }
 
-/* What is lost to rounding goes to the next sample, so that the total is right. */
+static u64 scale(const struct copy *copy, u64 weight, u64 *carry)
+{
+	unsigned __int128 scaled = (unsigned __int128)weight * copy->numerator + *carry;
+
+	*carry = scaled % copy->denominator;
+	return scaled / copy->denominator;
+}
+
+/*
+ * What a site loses to rounding goes to the next site, and what a sample loses, to its site's next
+ * sample. So the total is right, and each site is within 1, in whatever order the samples come.
+ */
+static void share_out_carries(struct copy *copy)
+{
+	u64 carry = copy->denominator / 2;
+
+	for (u32 site = 0; site < copy->from->sites.count; site++) {
+		u64 weight = copy->carries[site];
+
+		copy->carries[site] = carry;
+		scale(copy, weight, &carry);
+	}
+}
+
 static void add_sample(struct copy *copy, struct timed_sample sample)
 {
-	if (copy->numerator != copy->denominator) {
-		unsigned __int128 scaled =
-			(unsigned __int128)sample.weight * copy->numerator + copy->carry;
-
-		sample.weight = scaled / copy->denominator;
-		copy->carry = scaled % copy->denominator;
-	}
+	if (copy->numerator != copy->denominator)
+		sample.weight = scale(copy, sample.weight, &copy->carries[sample.site]);
 	sample.site = copy->ids[TABLE_SITES][sample.site];
 	sample.time += copy->shift;
 	profile_add_sample(copy->into, &sample);
@@ -108,11 +127,16 @@ static void for_each_selected(struct copy *copy, void (*visit)(struct copy *, st
 	}
 }
 
+static bool is_scaled(const struct about *from, const struct about *into)
+{
+	return from->unit == UNIT_SAMPLES && from->period && into->period;
+}
+
 /* By the rate and the start that @into already has. */
 static void copy_samples(struct profile *into, const struct profile *from,
 			 const struct selection *selection)
 {
-	bool scales = from->about.unit == UNIT_SAMPLES && from->about.period && into->about.period;
+	bool scales = is_scaled(&from->about, &into->about);
 	struct copy copy = {
 		.into = into,
 		.from = from,
@@ -120,19 +144,21 @@ static void copy_samples(struct profile *into, const struct profile *from,
 		.shift = into->about.start ? from->about.start - into->about.start : 0,
 		.numerator = scales ? from->about.period : 1,
 		.denominator = scales ? into->about.period : 1,
+		.carries = xcalloc(from->sites.count, sizeof(u64)),
 	};
 	u64 nr_samples = into->nr_samples + from->nr_samples;
 
-	copy.carry = copy.denominator / 2;
 	for (enum table table = 0; table < NR_TABLES; table++)
 		copy.ids[table] = xcalloc(table_size(from, table), sizeof(u32));
 	for_each_selected(&copy, mark_site);
 	copy_tables(&copy);
+	share_out_carries(&copy);
 	for_each_selected(&copy, add_sample);
 	if (!from->keeps_samples && !selection->sites)
 		into->nr_samples = nr_samples;
 	for (enum table table = 0; table < NR_TABLES; table++)
 		free(copy.ids[table]);
+	free(copy.carries);
 }
 
 static void rebuild(struct profile *profile, const struct about *about,
@@ -179,13 +205,30 @@ static struct about combine(const struct about *a, const struct about *b)
 	return both;
 }
 
+static unsigned __int128 scaled_total(const struct profile *profile, const struct about *about)
+{
+	unsigned __int128 total = profile_total_weight(profile);
+
+	return is_scaled(&profile->about, about) ?
+		       total * profile->about.period / about->period + 1 :
+		       total;
+}
+
+bool profile_merge_fits(const struct profile *into, const struct profile *from)
+{
+	struct about about = combine(&into->about, &from->about);
+
+	return scaled_total(into, &about) + scaled_total(from, &about) < MAX_WEIGHT;
+}
+
 void profile_merge(struct profile *into, const struct profile *from)
 {
 	static const struct selection all;
 	bool is_new = !into->nr_samples && !*about_kind(&into->about);
 	struct about about = is_new ? from->about : combine(&into->about, &from->about);
+	bool moves = into->keeps_samples && about.start != into->about.start;
 
-	if (!is_new && (about.period != into->about.period || about.start != into->about.start))
+	if (!is_new && (about.period != into->about.period || moves))
 		rebuild(into, &about, &all);
 	into->about = about;
 	copy_samples(into, from, &all);
@@ -195,9 +238,14 @@ void profile_select(struct profile *profile, const struct selection *selection)
 {
 	struct about about = profile->about;
 	u64 *duration = &about.figures[FIGURE_DURATION];
+	u64 nr_samples = profile->nr_samples, weight = profile_total_weight(profile);
 
 	*duration = min(*duration, selection->to ?: ~0ULL);
 	*duration -= min(*duration, selection->from);
 	about.start += selection->from;
 	rebuild(profile, &about, selection);
+	if (!profile->keeps_samples && weight)
+		profile->nr_samples = max((u64)((unsigned __int128)nr_samples *
+						profile_total_weight(profile) / weight),
+					  (u64)profile->sites.count);
 }

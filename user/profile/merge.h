@@ -10,11 +10,17 @@
  */
 void profile_merge(struct profile *into, const struct profile *from);
 
+/* Whether the result would stay under MAX_WEIGHT. */
+bool profile_merge_fits(const struct profile *into, const struct profile *from);
+
 struct selection {
 	const bool *sites; /* which to keep; NULL for all */
 	u64 from;	   /* microseconds, for a timed profile */
 	u64 to;		   /* not included; 0 for no end */
 };
 
-/* Keeps only those samples. Times then count from @selection->from. */
+/*
+ * Keeps only those samples. Times then count from @selection->from. Without a timeline, the number
+ * of samples goes by the share of the weight that is kept.
+ */
 void profile_select(struct profile *profile, const struct selection *selection);

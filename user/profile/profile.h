@@ -17,6 +17,10 @@
 #define NO_MODULE 0
 #define EMPTY_STACK 0 /* the root of every stack */
 
+/* What is read from a file stays under these. */
+#define MAX_STACK_DEPTH (1U << 17)
+#define MAX_WEIGHT (1ULL << 62) /* of all samples together */
+
 enum frame_kind {
 	FRAME_NATIVE,
 	FRAME_INLINED, /* into the frame before it */

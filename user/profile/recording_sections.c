@@ -5,10 +5,8 @@
 
 #define MAX_ROWS (1U << 28)
 #define MAX_ROW_COLUMNS 64
-#define MAX_STACK_DEPTH (1U << 17)
 #define MAX_TOTAL_DEPTH (1ULL << 31) /* every view goes through every site's frames */
 #define MAX_TIME (1ULL << 56)
-#define MAX_WEIGHT (1ULL << 62) /* of all samples together */
 
 void section_reader_init(struct section_reader *reader, struct profile *profile)
 {

@@ -18,3 +18,16 @@ struct filter {
 	u64 from; /* in microseconds from the start */
 	u64 to;	  /* 0 for the end */
 };
+
+bool filter_is_set(const struct filter *filter);
+
+/* Fails if the profile, which messages call @name, does not hold what the filter asks about. */
+int filter_check(const struct filter *filter, const struct profile *profile, const char *name,
+		 struct error *error);
+
+/*
+ * Patterns are matched against the frames that @view shows, with those of the process and the
+ * thread: against the whole label, and against a function's bare name.
+ */
+int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
+		 struct error *error);

@@ -74,7 +74,7 @@ char *view_process_label(const struct view *view, const struct profile *profile,
 	const char *name =
 		entry->process_name ? profile_string(profile, entry->process_name) : "[unnamed]";
 
-	if (view->group_by == GROUP_BY_PID)
+	if (view->group_by == GROUP_BY_PID && entry->pid)
 		return printable(xasprintf("%s/%u", name, entry->pid));
 	if (view->group_by == GROUP_BY_CMDLINE && entry->command_line)
 		name = profile_string(profile, entry->command_line);
@@ -87,6 +87,8 @@ char *view_thread_label(const struct profile *profile, u32 thread)
 {
 	const struct thread *entry = profile_thread(profile, thread);
 
+	if (!entry->tid) /* it is from folded text */
+		return xstrdup("[unknown]");
 	return printable(xasprintf("%s/%u", profile_string(profile, entry->name), entry->tid));
 }
 

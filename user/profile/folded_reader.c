@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* What a frame means depends on the whole file, so the lines first go into a tree of plain texts.
+ */
+#include "profile/folded_reader.h"
+
+#include "base/log.h"
+#include "profile/folded_frame.h"
+
+#define BLANKS " \t\f\v\032" /* the last ends a file of DOS */
+#define DIGITS "0123456789"
+#define MAX_NODES (1U << 26)
+#define ROOT 0
+
+struct count {
+	u64 whole;
+	double fraction; /* under 1 */
+};
+
+struct reader {
+	struct line_reader lines;
+	const char *name;
+	struct error *error;
+	struct string_table texts;
+	struct intern_table nodes; /* struct stack, with a text for a frame */
+	VEC(struct count) counts;  /* by node */
+	long double total;
+	u64 nr_stacks;
+	u64 nr_with_two_counts;
+	bool has_pids;
+	bool has_tids;
+};
+
+static const struct stack *node_at(const struct reader *reader, u32 id)
+{
+	return (const struct stack *)reader->nodes.items + id;
+}
+
+static u32 add_node(struct reader *reader, u32 parent, u32 text)
+{
+	u32 id = intern(&reader->nodes, &(struct stack){ parent, text }, sizeof(struct stack));
+
+	if (id == reader->counts.count)
+		vec_push(&reader->counts, (struct count){});
+	return id;
+}
+
+static int bad_line(struct reader *reader, const char *how)
+{
+	return error_set(reader->error, EBADMSG, "%s, line %llu: %s", reader->name,
+			 reader->lines.number, how);
+}
+
+static void trim_end(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && strchr(BLANKS, text[length - 1]))
+		text[--length] = '\0';
+}
+
+static char *last_word(char *text)
+{
+	char *word = text + strlen(text);
+
+	while (word > text && !strchr(BLANKS, word[-1]))
+		word--;
+	return word;
+}
+
+/* Decimal only, though strtold() also takes "inf" and "0x1p3". A long double holds any weight. */
+static bool parse_number(const char *word, long double *number)
+{
+	char *end;
+
+	if (!*word || word[strspn(word, DIGITS ".eE+-")])
+		return false;
+	*number = strtold(word, &end);
+	return !*end;
+}
+
+static int add_stack(struct reader *reader, char *frames, long double weight)
+{
+	u32 node = ROOT, depth = 0;
+	struct count *count;
+	size_t length;
+
+	for (; frames; depth++) {
+		const char *text = strsep(&frames, ";");
+
+		if (depth == MAX_STACK_DEPTH)
+			return bad_line(reader, "it has more than the limit of 131072 frames");
+		if (reader->nodes.count == MAX_NODES)
+			return bad_line(reader,
+					"the stacks so far have over 67 million distinct calls");
+		/* A cgroup's path is no name. */
+		if (depth == 0)
+			reader->has_pids &= *text != '/' && folded_task_id(text, &length);
+		if (depth == 1)
+			reader->has_tids &= !!folded_task_id(text, &length);
+		node = add_node(reader, node, intern_string(&reader->texts, text));
+	}
+	reader->has_tids &= depth > 1;
+	reader->nr_stacks++;
+
+	count = &reader->counts.items[node];
+	weight += count->fraction;
+	count->whole += (u64)weight;
+	count->fraction = (double)(weight - (u64)weight);
+	return 0;
+}
+
+static int read_line(struct reader *reader, char *line)
+{
+	char *stack, *word;
+	long double weight, other;
+	bool has_count;
+
+	trim_end(line);
+	stack = line + strspn(line, BLANKS);
+	word = last_word(line);
+	has_count = word > line && parse_number(word, &weight);
+	/* A name may start with # too, but hardly with "# ". */
+	if (!*stack ||
+	    (*stack == '#' && (!has_count || strspn(stack + strspn(stack, "#"), BLANKS))))
+		return 0;
+	if (!has_count)
+		return error_set(
+			reader->error, EBADMSG,
+			"%s, line %llu: expected a stack and its count, such as 'a;b 12' or 'a;b 1.5', but it ends in '%s'",
+			reader->name, reader->lines.number,
+			word + strlen(word) - min(strlen(word), (size_t)40));
+	if (weight < 0)
+		return bad_line(reader, "its count is negative");
+	reader->total += weight;
+	if (reader->total >= MAX_WEIGHT - 1)
+		return bad_line(reader, "the counts are too large; their sum must be under 2^62");
+
+	*word = '\0';
+	trim_end(stack);
+	word = last_word(stack);
+	reader->nr_with_two_counts += word > stack && parse_number(word, &other);
+	return add_stack(reader, stack, weight);
+}
+
+static int read_lines(struct reader *reader)
+{
+	char *line;
+
+	while ((line = line_reader_next(&reader->lines)))
+		if (read_line(reader, line))
+			return -EBADMSG;
+	if (reader->lines.error)
+		return bad_line(reader, reader->lines.error);
+	if (!reader->nr_stacks)
+		return error_set(reader->error, ENODATA,
+				 "%s holds no stacks, only blank lines or comments", reader->name);
+	if (reader->nr_with_two_counts == reader->nr_stacks)
+		return error_set(
+			reader->error, EBADMSG,
+			"%s has two counts on every line, as a diff has; give it to flamegraph.pl, or give the two profiles to bpfprof diff",
+			reader->name);
+	return 0;
+}
+
+/* The largest fraction first, and then by the order of the file. */
+static int compare_fractions(const void *a, const void *b)
+{
+	const struct count *x = *(struct count *const *)a, *y = *(struct count *const *)b;
+
+	return compare(y->fraction, x->fraction) ?: compare(x, y);
+}
+
+/* Rounds up as many as it takes for the total to be right. */
+static void round_counts(struct reader *reader)
+{
+	VEC(struct count *) uneven = {};
+	size_t nr_dropped = 0;
+	double spare = 0.5;
+
+	vec_for_each(count, &reader->counts) {
+		spare += count->fraction;
+		if (count->fraction)
+			vec_push(&uneven, count);
+	}
+	vec_sort(&uneven, compare_fractions);
+	for (size_t i = 0; i < uneven.count; i++) {
+		uneven.items[i]->whole += i < (size_t)spare;
+		nr_dropped += !uneven.items[i]->whole;
+	}
+	if (nr_dropped)
+		log_warning(
+			"%s: the counts of %zu of its stacks are under 1, and have gone to others; multiply all counts to keep them",
+			reader->name, nr_dropped);
+	vec_deinit(&uneven);
+}
+
+/* Returns the name in @text. If it @has_id, that is left out, and goes to @id. */
+static u32 add_task_name(struct profile *profile, const char *text, bool has_id, u32 *id)
+{
+	size_t length = strlen(text);
+	char *name __free = NULL;
+
+	*id = has_id ? folded_task_id(text, &length) : 0;
+	name = xstrndup(text, length);
+	return profile_add_string(profile, name);
+}
+
+static void fill_profile(const struct reader *reader, struct profile *profile)
+{
+	u32 *frames __free = add_folded_frames(profile, &reader->texts);
+	struct site *sites __free = xcalloc(reader->nodes.count, sizeof(*sites)); /* by node */
+
+	for (u32 id = ROOT + 1; id < reader->nodes.count; id++) {
+		const struct stack *node = node_at(reader, id);
+		const char *text = reader->texts.strings.items[node->frame];
+		struct timed_sample sample = { .weight = reader->counts.items[id].whole };
+		struct site *site = &sites[id];
+		struct thread thread = {};
+
+		*site = sites[node->callers];
+		if (node->callers == ROOT) {
+			thread.process_name =
+				add_task_name(profile, text, reader->has_pids, &thread.pid);
+			site->thread = profile_add_thread(profile, thread);
+		} else if (reader->has_tids && node_at(reader, node->callers)->callers == ROOT) {
+			thread = *profile_thread(profile, site->thread);
+			thread.name = add_task_name(profile, text, true, &thread.tid);
+			site->thread = profile_add_thread(profile, thread);
+		} else {
+			site->stack = profile_add_call(profile, site->stack, frames[node->frame]);
+		}
+		if (!sample.weight)
+			continue;
+		sample.site = profile_add_site(profile, site->thread, site->stack);
+		profile_add_sample(profile, &sample);
+	}
+}
+
+int folded_read(FILE *in, enum encoding encoding, const char *name, struct profile *profile,
+		struct error *error)
+{
+	struct reader reader = { .lines = { .in = in, .encoding = encoding },
+				 .name = name,
+				 .error = error,
+				 .has_pids = true,
+				 .has_tids = true };
+	int err;
+
+	add_node(&reader, ~0U, ~0U);
+	err = read_lines(&reader);
+	if (!err && ferror(in))
+		err = error_from_errno(error, "cannot read %s", name);
+	if (!err) {
+		round_counts(&reader);
+		fill_profile(&reader, profile);
+	}
+	line_reader_deinit(&reader.lines);
+	string_table_deinit(&reader.texts);
+	intern_table_deinit(&reader.nodes);
+	vec_deinit(&reader.counts);
+	return err;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Reads folded text, ours or another tool's. A line's first frame becomes its process. "name/ID"
+ * there is taken for a PID, and in the second frame for a thread, only if every line has it.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "profile/line_reader.h"
+#include "profile/profile.h"
+
+/* Fills a new profile, in which each distinct stack is one sample. @name is for messages. */
+int folded_read(FILE *in, enum encoding encoding, const char *name, struct profile *profile,
+		struct error *error);

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/filter.h"
+
+#include <regex.h>
+
+#include "base/text.h"
+#include "profile/merge.h"
+
+#define KERNEL_NAME_LENGTH 15
+
+/* What is found in a frame, a thread or a stack. */
+enum finding {
+	LOOKED_AT = 1,
+	FOCUSED = 2,
+	REFUSED = 4,
+};
+
+struct pattern {
+	regex_t compiled;
+	enum finding finding;
+};
+
+struct matcher {
+	const struct filter *filter;
+	const struct view *view;
+	const struct profile *profile;
+	struct pattern *patterns;
+	size_t nr_patterns;
+	u8 *by_frame; /* bits of enum finding */
+	u8 *by_thread;
+	frame_list frames;
+};
+
+bool filter_is_set(const struct filter *filter)
+{
+	return filter->pids.count || filter->tids.count || filter->names.count ||
+	       filter->focus.count || filter->ignore.count || filter->has_time;
+}
+
+int filter_check(const struct filter *filter, const struct profile *profile, const char *name,
+		 struct error *error)
+{
+	if (filter->has_time && profile->nr_samples && !profile_is_timed(profile))
+		return error_set(
+			error, EINVAL,
+			"--time does not work on %s: folded text has no times; record with -o FILE.bpfprof",
+			name);
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		const struct thread *thread =
+			profile_thread(profile, profile_site(profile, site)->thread);
+
+		if (filter->pids.count && !thread->pid && !profile->about.start)
+			return error_set(
+				error, EINVAL,
+				"--pid does not work on %s: folded text has no PIDs unless it was written with --group-by pid; use --name",
+				name);
+		if (filter->tids.count && !thread->tid && !profile->about.start)
+			return error_set(
+				error, EINVAL,
+				"--tid does not work on %s: folded text has no threads unless it was written with --threads",
+				name);
+	}
+	return 0;
+}
+
+static int add_patterns(struct matcher *matcher, const text_list *texts, enum finding finding,
+			struct error *error)
+{
+	vec_for_each(text, texts) {
+		struct pattern *pattern = &matcher->patterns[matcher->nr_patterns];
+
+		if (regcomp(&pattern->compiled, *text, REG_EXTENDED | REG_NOSUB))
+			return error_set(error, EINVAL, "'%s' is not a regular expression", *text);
+		pattern->finding = finding;
+		matcher->nr_patterns++;
+	}
+	return 0;
+}
+
+static u8 match_text(const struct matcher *matcher, const char *text)
+{
+	u8 found = LOOKED_AT;
+
+	for (size_t i = 0; i < matcher->nr_patterns; i++)
+		if (!regexec(&matcher->patterns[i].compiled, text, 0, NULL, 0))
+			found |= matcher->patterns[i].finding;
+	return found;
+}
+
+static u8 match_frame(const struct matcher *matcher, u32 frame)
+{
+	const struct profile *profile = matcher->profile;
+	char *label __free = view_frame_label(matcher->view, profile, frame);
+
+	return match_text(matcher, label) |
+	       match_text(matcher, profile_string(profile, profile_frame(profile, frame)->name));
+}
+
+static bool allows_id(const u32 *ids, size_t count, u32 id)
+{
+	for (size_t i = 0; i < count; i++)
+		if (ids[i] == id)
+			return true;
+	return !count;
+}
+
+/* The kernel keeps only the start of a long name. */
+static bool allows_name(const text_list *names, const char *name)
+{
+	bool may_be_cut = strlen(name) == KERNEL_NAME_LENGTH;
+
+	vec_for_each(wanted, names)
+		if (*name && (may_be_cut ? has_prefix(*wanted, name) : !strcmp(*wanted, name)))
+			return true;
+	return !names->count;
+}
+
+static u8 match_thread(const struct matcher *matcher, u32 id)
+{
+	const struct filter *filter = matcher->filter;
+	const struct profile *profile = matcher->profile;
+	const struct thread *thread = profile_thread(profile, id);
+	char *process_label __free = view_process_label(matcher->view, profile, id);
+	char *thread_label __free = view_thread_label(profile, id);
+
+	if (!allows_id(filter->pids.items, filter->pids.count, thread->pid) ||
+	    !allows_id(filter->tids.items, filter->tids.count, thread->tid))
+		return REFUSED;
+	if (!allows_name(&filter->names, profile_string(profile, thread->process_name)) &&
+	    !allows_name(&filter->names, profile_string(profile, thread->name)) &&
+	    !allows_name(&filter->names, process_label))
+		return REFUSED;
+	return match_text(matcher, process_label) |
+	       (matcher->view->threads ? match_text(matcher, thread_label) : 0);
+}
+
+static bool keeps_site(struct matcher *matcher, const struct site *site)
+{
+	u8 found = matcher->by_thread[site->thread];
+
+	if (matcher->nr_patterns && !(found & REFUSED)) {
+		view_stack(matcher->view, matcher->profile, site->stack, &matcher->frames);
+		vec_for_each(frame, &matcher->frames) {
+			if (!matcher->by_frame[*frame])
+				matcher->by_frame[*frame] = match_frame(matcher, *frame);
+			found |= matcher->by_frame[*frame];
+		}
+	}
+	return !(found & REFUSED) && (found & FOCUSED || !matcher->filter->focus.count);
+}
+
+static void select_matching(struct matcher *matcher, struct profile *profile)
+{
+	bool *sites __free = xcalloc(profile->sites.count, sizeof(*sites));
+
+	for (u32 thread = 0; thread < profile->threads.count; thread++)
+		matcher->by_thread[thread] = match_thread(matcher, thread);
+	for (u32 site = 0; site < profile->sites.count; site++)
+		sites[site] = keeps_site(matcher, profile_site(profile, site));
+	profile_select(profile,
+		       &(struct selection){ sites, matcher->filter->from, matcher->filter->to });
+}
+
+int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
+		 struct error *error)
+{
+	struct matcher matcher = {
+		.filter = filter,
+		.view = view,
+		.profile = profile,
+		.patterns =
+			xcalloc(filter->focus.count + filter->ignore.count, sizeof(struct pattern)),
+		.by_frame = xcalloc(profile->frames.count, sizeof(u8)),
+		.by_thread = xcalloc(profile->threads.count, sizeof(u8)),
+	};
+	int err = add_patterns(&matcher, &filter->focus, FOCUSED, error) ?:
+			  add_patterns(&matcher, &filter->ignore, REFUSED, error);
+
+	if (!err && filter_is_set(filter))
+		select_matching(&matcher, profile);
+	for (size_t i = 0; i < matcher.nr_patterns; i++)
+		regfree(&matcher.patterns[i].compiled);
+	free(matcher.patterns);
+	free(matcher.by_frame);
+	free(matcher.by_thread);
+	vec_deinit(&matcher.frames);
+	return err;
+}
