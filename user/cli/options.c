@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/caller_files.h"
 #include "cli/option_table.h"
 
 /* Primes, so as not to march in step with the target's timers. */
@@ -220,6 +221,7 @@ int options_init(struct options *options, char **words, struct error *error)
 		.record = { .event = &cpu_clock,
 			    .max_depth = DEFAULT_MAX_DEPTH,
 			    .memory_limit = DEFAULT_MEMORY_LIMIT },
+		.view.open_source = open_source_as_caller,
 	};
 	words = take_subcommand(options, words);
 	if (take_options(options, &words, error))

@@ -1,44 +1,35 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Folded stacks: "process;root;...;leaf WEIGHT", merged and sorted. */
+/* Folded stacks, merged and sorted: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER". */
+#include "report/diff.h"
 #include "report/format.h"
 
-struct folder {
-	const struct profile *profile;
-	const struct view *view;
-	char **labels; /* by frame, made when first needed */
-	frame_list frames;
-	VEC(char) line;
-	struct string_table stacks;
-	VEC(u64) weights; /* by number in @stacks */
+struct line_weights {
+	u64 of[NR_SIDES];
 };
 
-/* The format has no escapes. */
-static char *without_semicolons(char *label)
+struct folder {
+	struct call_tree *tree;
+	VEC(u32) path;
+	VEC(char) line;
+	struct string_table stacks;
+	VEC(struct line_weights) weights; /* by number in @stacks */
+};
+
+/* The format has no escapes. This spoils the tree's texts as a table. */
+static void folder_init(struct folder *folder, struct call_tree *tree)
 {
-	for (char *c = label; (c = strchr(c, ';')); c++)
-		*c = ':';
-	return label;
+	*folder = (struct folder){ .tree = tree };
+	vec_for_each(label, &tree->texts.strings)
+		for (char *c = *label; (c = strchr(c, ';')); c++)
+			*c = ':';
 }
 
-static void add_label(struct folder *folder, const char *label)
+static void folder_deinit(struct folder *folder)
 {
-	if (folder->line.count)
-		vec_push(&folder->line, ';');
-	vec_append(&folder->line, label, strlen(label));
-}
-
-static void add_new_label(struct folder *folder, char *label)
-{
-	add_label(folder, without_semicolons(label));
-	free(label);
-}
-
-static const char *frame_label(struct folder *folder, u32 frame)
-{
-	if (!folder->labels[frame])
-		folder->labels[frame] =
-			without_semicolons(view_frame_label(folder->view, folder->profile, frame));
-	return folder->labels[frame];
+	vec_deinit(&folder->path);
+	vec_deinit(&folder->line);
+	vec_deinit(&folder->weights);
+	string_table_deinit(&folder->stacks);
 }
 
 /* To flamegraph.pl, a leaf that ends in a space and a number is the first weight of a diff. */
@@ -50,24 +41,29 @@ static void protect_leaf(char *line)
 		*space = '_';
 }
 
-static void fold(struct folder *folder, u32 thread, u32 stack, u64 weight)
+/* Two nodes can be one line, once their labels have been made fit for the format. */
+static struct line_weights *line_of(struct folder *folder, u32 node)
 {
 	u32 id;
 
 	folder->line.count = 0;
-	add_new_label(folder, view_process_label(folder->view, folder->profile, thread));
-	if (folder->view->threads)
-		add_new_label(folder, view_thread_label(folder->profile, thread));
-	view_stack(folder->view, folder->profile, stack, &folder->frames);
-	vec_for_each(frame, &folder->frames)
-		add_label(folder, frame_label(folder, *frame));
+	for (; node != ROOT_NODE; node = call_tree_node(folder->tree, node)->parent)
+		vec_push(&folder->path, node);
+	while (folder->path.count) {
+		const char *label =
+			call_tree_text(folder->tree, folder->path.items[--folder->path.count]);
+
+		vec_append(&folder->line, label, strlen(label));
+		if (folder->path.count)
+			vec_push(&folder->line, ';');
+	}
 	vec_push(&folder->line, '\0');
 	protect_leaf(folder->line.items);
 
 	id = intern_string(&folder->stacks, folder->line.items);
 	if (id == folder->weights.count)
-		vec_push(&folder->weights, 0);
-	folder->weights.items[id] += weight;
+		vec_push(&folder->weights, (struct line_weights){});
+	return &folder->weights.items[id];
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -76,13 +72,16 @@ static int compare_lines(const void *a, const void *b)
 }
 
 /* Whole lines are sorted, weights and all, as sort(1) would. That spoils @stacks as a table. */
-static void print_lines(struct folder *folder, FILE *out)
+static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 {
 	for (size_t i = 0; i < folder->weights.count; i++) {
+		const u64 *weights = folder->weights.items[i].of;
 		char **line = &folder->stacks.strings.items[i];
 		char *stack __free = *line;
 
-		*line = xasprintf("%s %llu\n", stack, folder->weights.items[i]);
+		*line = is_diff ? xasprintf("%s %llu %llu\n", stack, weights[BEFORE],
+					    weights[AFTER]) :
+				  xasprintf("%s %llu\n", stack, weights[AFTER]);
 	}
 	vec_sort(&folder->stacks.strings, compare_lines);
 	vec_for_each(line, &folder->stacks.strings)
@@ -92,29 +91,58 @@ static void print_lines(struct folder *folder, FILE *out)
 
 static void write_folded(FILE *out, const struct profile *profile, const struct view *view)
 {
-	struct folder folder = {
-		.profile = profile,
-		.view = view,
-		.labels = xcalloc(profile->frames.count, sizeof(*folder.labels)),
-	};
+	struct call_tree tree;
+	struct folder folder;
 
-	for (u32 site = 0; site < profile->sites.count; site++)
-		if (profile->weights.items[site])
-			fold(&folder, profile_site(profile, site)->thread,
-			     profile_site(profile, site)->stack, profile->weights.items[site]);
-	print_lines(&folder, out);
+	call_tree_init(&tree, profile, view, TREE_PROCESSES);
+	folder_init(&folder, &tree);
+	for (u32 node = 0; node < tree.nodes.count; node++)
+		if (tree.weights.items[node].self)
+			line_of(&folder, node)->of[AFTER] += tree.weights.items[node].self;
+	print_lines(&folder, out, false);
+	folder_deinit(&folder);
+	call_tree_deinit(&tree);
+}
 
-	for (u32 frame = 0; frame < profile->frames.count; frame++)
-		free(folder.labels[frame]);
-	free(folder.labels);
-	vec_deinit(&folder.frames);
-	vec_deinit(&folder.line);
-	vec_deinit(&folder.weights);
-	string_table_deinit(&folder.stacks);
+/* What rounding takes from one line is given to the next, so that the total stays right. */
+static u64 scaled_self(const struct diff *diff, enum diff_side side, u32 node, double *carry)
+{
+	u64 weight = diff->weights[side][node].self;
+	double exact = diff_self(diff, side, node) + *carry;
+
+	if (!weight || diff->scale[side] == 1)
+		return weight;
+	weight = round_weight(exact);
+	*carry = exact - (double)weight;
+	return weight;
+}
+
+static void write_folded_diff(FILE *out, const struct profile *before, const struct profile *after,
+			      const struct view *view)
+{
+	double carries[NR_SIDES] = {};
+	struct folder folder;
+	struct diff diff;
+
+	diff_init(&diff, before, after, view, TREE_PROCESSES);
+	folder_init(&folder, &diff.tree);
+	for (u32 node = 0; node < diff.tree.nodes.count; node++) {
+		struct line_weights *weights;
+
+		if (!diff.tree.weights.items[node].self)
+			continue;
+		weights = line_of(&folder, node);
+		for (enum diff_side side = 0; side < NR_SIDES; side++)
+			weights->of[side] += scaled_self(&diff, side, node, &carries[side]);
+	}
+	print_lines(&folder, out, true);
+	folder_deinit(&folder);
+	diff_deinit(&diff);
 }
 
 const struct format folded_format = {
 	.name = "folded",
 	.endings = { ".folded", ".txt" },
 	.write = write_folded,
+	.write_diff = write_folded_diff,
 };

@@ -28,6 +28,8 @@ struct view {
 	bool invert;	/* trees start from the leaves */
 	bool normalize; /* a diff compares shares, and not absolute weights */
 	u64 limit;	/* of a table's rows; 0 for the format's own */
+	/* In place of open_source(), for when we have more rights than our user; or NULL. */
+	int (*open_source)(const char *path);
 };
 
 typedef VEC(u32) frame_list;

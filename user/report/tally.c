@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/tally.h"
+
+/* For samples of which the view shows nothing, such as those in user code under -K. */
+#define NO_FRAMES_NAME "[no frames]"
+#define OTHER_NAME "[other]"
+
+#define NO_LABEL (~0U)
+
+/* What a row stands for. */
+struct key {
+	u32 owner; /* the node of its process or thread, or the root */
+	u32 label;
+};
+
+struct key_state {
+	u32 row;
+	u32 counted_for; /* the last leaf whose weight its total got */
+};
+
+struct counter {
+	struct tally *tally;
+	const struct call_tree *tree;
+	struct intern_table keys;
+	VEC(struct key_state) states; /* by key */
+};
+
+void tally_deinit(struct tally *tally)
+{
+	string_table_deinit(&tally->names);
+	vec_deinit(&tally->weights);
+	tally->total = 0;
+}
+
+u32 tally_row(struct tally *tally, const char *name)
+{
+	u32 row = intern_string(&tally->names, name);
+
+	if (row == tally->weights.count)
+		vec_push(&tally->weights, (struct node_weights){});
+	return row;
+}
+
+static void add_to_row(struct tally *tally, const char *name, struct node_weights weights)
+{
+	u32 row = tally_row(tally, name);
+
+	tally->weights.items[row].self += weights.self;
+	tally->weights.items[row].total += weights.total;
+	tally->total += weights.self;
+}
+
+unsigned int tally_shape(const struct view *view)
+{
+	return view->threads || view->group_by != GROUP_BY_NAME ? TREE_PROCESSES : 0;
+}
+
+static char *key_name(const struct call_tree *tree, struct key key)
+{
+	const char *name =
+		key.label == NO_LABEL ? NO_FRAMES_NAME : tree->texts.strings.items[key.label];
+	u32 process = call_tree_node(tree, key.owner)->parent;
+
+	if (key.owner == ROOT_NODE)
+		return xstrdup(name);
+	if (process == ROOT_NODE)
+		return xasprintf("%s: %s", call_tree_text(tree, key.owner), name);
+	return xasprintf("%s %s: %s", call_tree_text(tree, process),
+			 call_tree_text(tree, key.owner), name);
+}
+
+static struct key_state *state_of(struct counter *counter, struct key key)
+{
+	u32 id = intern(&counter->keys, &key, sizeof(key));
+
+	if (id == counter->states.count) {
+		char *name __free = key_name(counter->tree, key);
+
+		vec_push(&counter->states,
+			 (struct key_state){ tally_row(counter->tally, name), ~0U });
+	}
+	return &counter->states.items[id];
+}
+
+static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
+{
+	struct tally *tally = counter->tally;
+	u32 node = leaf;
+
+	tally->total += weight;
+	do {
+		const struct call_node *call = call_tree_node(counter->tree, node);
+		struct key_state *state = state_of(
+			counter, (struct key){ owner, leaf == owner ? NO_LABEL : call->label });
+
+		if (node == leaf)
+			tally->weights.items[state->row].self += weight;
+		if (state->counted_for != leaf)
+			tally->weights.items[state->row].total += weight;
+		state->counted_for = leaf;
+		node = call->parent;
+	} while (leaf != owner && node != owner);
+}
+
+/* Owners go by depth, and not by their labels' type: a function may be called as a process is. */
+void tally_add_tree(struct tally *tally, const struct call_tree *tree,
+		    const struct node_weights *weights, const struct view *view)
+{
+	u32 owner_depth = tally_shape(view) ? 1 + view->threads : 0;
+	struct counter counter = { .tally = tally, .tree = tree };
+	struct {
+		u32 owner;
+		u32 depth;
+	} *places __free = xcalloc(tree->nodes.count, sizeof(*places));
+
+	for (u32 node = 0; node < tree->nodes.count; node++) {
+		if (node != ROOT_NODE)
+			places[node] = places[call_tree_node(tree, node)->parent];
+		if (node != ROOT_NODE && ++places[node].depth <= owner_depth)
+			places[node].owner = node;
+		if (weights[node].self)
+			count_leaf(&counter, node, places[node].owner, weights[node].self);
+	}
+	intern_table_deinit(&counter.keys);
+	vec_deinit(&counter.states);
+}
+
+void tally_add_profile(struct tally *tally, const struct profile *profile, const struct view *view)
+{
+	struct call_tree tree;
+
+	call_tree_init(&tree, profile, view, tally_shape(view));
+	tally_add_tree(tally, &tree, tree.weights.items, view);
+	call_tree_deinit(&tree);
+}
+
+void tally_add_tally(struct tally *tally, const struct tally *other)
+{
+	for (u32 row = 0; row < other->weights.count; row++)
+		add_to_row(tally, other->names.strings.items[row], other->weights.items[row]);
+}
+
+struct ordering {
+	const struct tally *tally;
+	enum tally_order order;
+};
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct ordering *ordering = context;
+	const struct node_weights *weights = ordering->tally->weights.items;
+	char *const *names = ordering->tally->names.strings.items;
+	u32 x = *(const u32 *)a, y = *(const u32 *)b;
+	int by_self = compare(weights[y].self, weights[x].self);
+	int by_total = compare(weights[y].total, weights[x].total);
+	int by_weight = ordering->order == BY_SELF ? by_self ?: by_total : by_total ?: by_self;
+
+	return by_weight ?: strcmp(names[x], names[y]);
+}
+
+u32 *tally_sort(const struct tally *tally, enum tally_order order)
+{
+	u32 *rows = xcalloc(tally->weights.count, sizeof(*rows));
+
+	for (u32 row = 0; row < tally->weights.count; row++)
+		rows[row] = row;
+	qsort_r(rows, tally->weights.count, sizeof(*rows), compare_rows,
+		&(struct ordering){ tally, order });
+	return rows;
+}
+
+void tally_trim(struct tally *tally, size_t count)
+{
+	u32 *rows __free = tally_sort(tally, BY_TOTAL);
+	struct tally kept = {};
+
+	for (size_t i = 0; i < tally->weights.count; i++) {
+		struct node_weights weights = tally->weights.items[rows[i]];
+
+		if (i < count)
+			add_to_row(&kept, tally->names.strings.items[rows[i]], weights);
+		else if (weights.self)
+			add_to_row(&kept, OTHER_NAME,
+				   (struct node_weights){ weights.self, weights.self });
+	}
+	tally_deinit(tally);
+	*tally = kept;
+}
