@@ -85,6 +85,10 @@ static int start(struct run *run, struct error *error)
 	const struct options *options = run->options;
 	int err = sinks_init(&run->sinks, options, error) ?: catch_signals(run, error);
 
+	if (!err && options->subcommand == SUBCOMMAND_TOP) {
+		run->live = live_new(&options->view, &run->recorder, &run->command, error);
+		err = run->live ? 0 : -EIO;
+	}
 	if (!err && options->command)
 		err = prepare_command(run, error);
 	if (!err)
@@ -120,10 +124,13 @@ static void show_progress(struct run *run)
 {
 	struct record_stats stats = recorder_stats(&run->recorder);
 
-	if (run->live)
-		run->interrupted |= !live_update(run->live, &run->recorder);
-	else
+	if (!run->live) {
 		say_progress(&stats);
+	} else if (!live_update(run->live)) {
+		run->interrupted = true;
+		if (run->command.pid)
+			kill(run->command.pid, SIGTERM);
+	}
 }
 
 static void sample(struct run *run)
@@ -158,13 +165,14 @@ static void sample(struct run *run)
 static void profile_target(struct run *run)
 {
 	struct record_stats stats;
+	struct error error;
 
 	sinks_start(&run->sinks, &run->recorder);
-	if (run->options->subcommand == SUBCOMMAND_TOP)
-		run->live = live_start(&run->options->view);
 	sample(run);
-	if (run->live)
-		live_finish(run->live, &run->recorder);
+	if (run->live && live_finish(run->live, &error)) {
+		console_fail(&error, EXIT_FAILURE);
+		run->sinks.has_failed = true;
+	}
 	sinks_finish(&run->sinks, run->interrupted);
 	stats = recorder_stats(&run->recorder);
 	say_closing(&stats, run->sinks.saved_to);
@@ -191,10 +199,12 @@ int run_record(struct options *options)
 	profile_init(&run.profile);
 	if (start(&run, &error)) {
 		status = console_fail(&error, run.command.status ?: EXIT_FAILURE);
+		live_free(run.live);
 		sinks_deinit(&run.sinks);
 		recorder_deinit(&run.recorder);
 	} else {
 		profile_target(&run);
+		live_free(run.live);
 		sinks_deinit(&run.sinks);
 		recorder_deinit(&run.recorder);
 		wait_for_command(&run);

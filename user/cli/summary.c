@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "cli/console.h"
 
-static char *describe_target(const struct target *target, const struct command *command)
+char *describe_target(const struct target *target, const struct command *command)
 {
 	bool threads = target->options->tids.count;
 
@@ -21,7 +21,7 @@ static char *describe_target(const struct target *target, const struct command *
 	return xasprintf("%zu %s", target->tasks.count, threads ? "threads" : "processes");
 }
 
-static char *describe_rate(const struct record_options *options)
+char *describe_rate(const struct record_options *options)
 {
 	const char *event = options->event == &cpu_clock ? "" : options->event->name;
 	double rate;

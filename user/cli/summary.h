@@ -5,6 +5,10 @@
 #include "cli/command.h"
 #include "record/recorder.h"
 
+/* "process 12" and "at 99 Hz", to be freed. */
+char *describe_target(const struct target *target, const struct command *command);
+char *describe_rate(const struct record_options *options);
+
 void say_opening(const struct target *target, const struct command *command);
 void say_progress(const struct record_stats *stats);
 
