@@ -55,6 +55,8 @@ struct {
 /* For the verifier: keeps the compiler from checking one copy of a value and using another. */
 #define opaque(variable) asm volatile("" : "+r"(variable))
 
+#define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
+
 /* Room for @words more words at the end of the sample, or NULL. */
 static __always_inline void *sample_room(struct scratch *scratch, __u32 words)
 {

@@ -11,13 +11,8 @@
 /* Saved registers lie just below a return address, and are read after it. */
 #define WINDOW_LEAD 64
 
-/*
- * Where the kernel guards against return speculation, returning from a callback costs more than a
- * step. Each further step in a round is one more for the verifier to check.
- */
-#define FRAMES_PER_ROUND 8
-
-#define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
+/* Where the kernel guards against return speculation, returning from a callback costs ten steps. */
+#define PLAIN_FRAMES_PER_ROUND 16
 
 /* Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
  */
@@ -42,14 +37,20 @@ __noinline int read_outside_window(struct unwinder *u, __u64 address)
 	return true;
 }
 
-static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
+static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
 {
 	__u64 offset = address - u->window.address;
 
-	if (offset < u->window_size && !(offset % sizeof(*value))) {
-		*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
+	if (offset >= u->window_size || offset % sizeof(*value))
+		return false;
+	*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
+	return true;
+}
+
+static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
+{
+	if (read_window(u, address, value))
 		return true;
-	}
 	if (!read_outside_window(u, address))
 		return false;
 	*value = u->word;
@@ -108,6 +109,20 @@ static __always_inline bool slot_has_rule(struct unwinder *u, const struct cache
 	return slot->address == unwind_address(&u->state) && slot->version == u->code.version;
 }
 
+static __always_inline __u16 *slot_index(struct unwinder *u, __u64 address)
+{
+	return &u->cache.index[hash_bits(address + u->code.version, RULE_INDEX_BITS)];
+}
+
+static __always_inline bool is_plain(const struct unwind_rule *rule)
+{
+	return rule->kind == UNWIND_CFA &&
+	       (rule->cfa_reg == ARCH_REG_SP || rule->cfa_reg == ARCH_REG_FP) &&
+	       rule->save[UNWIND_RA].where == UNWIND_AT_CFA &&
+	       rule->save[UNWIND_FP].where <= UNWIND_AT_CFA &&
+	       rule->save[UNWIND_AUX].where <= UNWIND_AT_CFA;
+}
+
 /* Makes u->slot that of the current frame's rule, or returns false if the table is not loaded. */
 __noinline int find_slot(struct unwinder *u)
 {
@@ -118,7 +133,7 @@ __noinline int find_slot(struct unwinder *u)
 	if (!u)
 		return false;
 	address = unwind_address(&u->state);
-	index = &u->cache.index[hash_bits(address + u->code.version, RULE_INDEX_BITS)];
+	index = slot_index(u, address);
 	u->slot = *index;
 	if (slot_has_rule(u, current_slot(u)))
 		return true;
@@ -128,6 +143,8 @@ __noinline int find_slot(struct unwinder *u)
 	slot->version = 0;
 	if (!unwind_choose_rule(u, &slot->rule))
 		return false;
+	if (is_plain(&slot->rule))
+		slot->rule.kind |= UNWIND_PLAIN;
 	slot->address = address;
 	if (!u->state.interrupted || !(slot->rule.kind & UNWIND_GUESSED))
 		slot->version = u->code.version;
@@ -158,16 +175,70 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 	return unwind_step(u, &current_slot(u)->rule, frame);
 }
 
+/*
+ * What walk_frame() does for nearly every caller, in a fifth of the instructions: its rule is
+ * cached and plain, and what that reads is in the window. Otherwise this changes nothing.
+ */
+static __always_inline bool walk_plain_frame(struct unwinder *u, struct native_frame *frame)
+{
+	struct unwind_state *state = &u->state;
+	__u64 pc = state->regs.pc - 1, sp = state->regs.r[ARCH_REG_SP], cfa = sp, address;
+	__u32 number = u->slot + 1;
+	const struct cached_rule *slot = &u->cache.slots[number % RULE_CACHE_SIZE];
+	const struct unwind_save *save;
+
+	if (slot->address != pc) {
+		number = *slot_index(u, pc);
+		slot = &u->cache.slots[number % RULE_CACHE_SIZE];
+	}
+	if (slot->address != pc || slot->version != u->code.version ||
+	    !(slot->rule.kind & UNWIND_PLAIN))
+		return false;
+	if (slot->rule.cfa_reg != ARCH_REG_SP && !read_window(u, state->saved_at[UNWIND_FP], &cfa))
+		return false;
+	cfa += slot->rule.cfa_offset;
+	save = slot->rule.save;
+	if (cfa <= sp || !read_window(u, cfa + save[UNWIND_RA].offset, &address))
+		return false;
+	address = code_address(state, address);
+	if (!address)
+		return false;
+
+	if (save[UNWIND_FP].where)
+		state->saved_at[UNWIND_FP] = cfa + save[UNWIND_FP].offset;
+	if (ARCH_REG_AUX != UNWIND_NO_REG && save[UNWIND_AUX].where)
+		state->saved_at[UNWIND_AUX] = cfa + save[UNWIND_AUX].offset;
+	*frame = (struct native_frame){ pc, sp };
+	state->regs.pc = address;
+	state->regs.r[ARCH_REG_SP] = cfa;
+	u->slot = number;
+	return true;
+}
+
+/* Returns whether it has taken all that a round may. */
+static __always_inline bool walk_plain_frames(struct scratch *scratch)
+{
+	struct native_frame *frames = sample_room(scratch, PLAIN_FRAMES_PER_ROUND * WORDS(*frames));
+	struct unwinder *u = &scratch->unwinder;
+	__u32 count = 0;
+
+	if (!frames || u->state.interrupted || u->state.sp_is_lost ||
+	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > settings.max_depth)
+		return false;
+#pragma nounroll
+	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(u, &frames[count]))
+		count++;
+	scratch->nr_words += count * WORDS(*frames);
+	scratch->sample.nr_native += count;
+	return count == PLAIN_FRAMES_PER_ROUND;
+}
+
 static long walk_frames(__u32 round, struct scratch **context)
 {
 	struct scratch *scratch = *context;
-	enum walk_end end = WALK_ON;
 
-#pragma nounroll
-	for (int i = 0; i < FRAMES_PER_ROUND && !end; i++)
-		end = walk_frame(scratch);
-	scratch->sample.end = end;
-	return end != WALK_ON;
+	scratch->sample.end = walk_plain_frames(scratch) ? WALK_ON : walk_frame(scratch);
+	return scratch->sample.end != WALK_ON;
 }
 
 static __always_inline bool same_program(const struct image_id *a, const struct image_id *b)
@@ -200,5 +271,5 @@ static __always_inline void walk_native(struct scratch *scratch)
 		return;
 
 	sample->as_of = u->code.as_of;
-	bpf_loop(settings.max_depth / FRAMES_PER_ROUND + 1, walk_frames, &scratch, 0);
+	bpf_loop(settings.max_depth + 1, walk_frames, &scratch, 0);
 }

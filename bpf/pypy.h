@@ -76,6 +76,26 @@ static __always_inline bool pypy_hands_on_call(const struct pypy_walk *walk)
 				     walk->ids[(last - 2) % PYPY_MAX_INLINED] != walk->repeat));
 }
 
+/*
+ * malloc() hands out entries in runs, and shuffles them as it reuses them. So each is read with its
+ * neighbours, which are kept for the rest of the sample.
+ */
+static __always_inline bool pypy_fetch_entry(struct pypy_walk *walk, __u64 address)
+{
+	__u64 offset = address % PYPY_BLOCK_SIZE, start = address - offset;
+	__u64 slot = hash_bits(start, PYPY_BLOCK_BITS);
+
+	opaque(offset);
+	if (offset > PYPY_BLOCK_SIZE - sizeof(walk->entry))
+		return !bpf_probe_read_user(&walk->entry, sizeof(walk->entry), (void *)address);
+	if (walk->block_starts[slot] != start &&
+	    bpf_probe_read_user(walk->blocks[slot], PYPY_BLOCK_SIZE, (void *)start))
+		return false;
+	walk->block_starts[slot] = start;
+	walk->entry = *(struct pypy_entry *)&walk->blocks[slot][offset / sizeof(__u64)];
+	return true;
+}
+
 /* Moves on to the next entry, and lists its IDs. */
 static __always_inline bool pypy_read_entry(struct scratch *scratch)
 {
@@ -84,8 +104,7 @@ static __always_inline bool pypy_read_entry(struct scratch *scratch)
 	__u64 address = walk->entry.next;
 	bool is_known;
 
-	if (address == walk->mark ||
-	    bpf_probe_read_user(&walk->entry, sizeof(walk->entry), (void *)address))
+	if (address == walk->mark || address % sizeof(__u64) || !pypy_fetch_entry(walk, address))
 		return false;
 	if (!(walk->nr_entries & (walk->nr_entries + 1)))
 		walk->mark = address;
@@ -162,6 +181,7 @@ static __always_inline bool walk_pypy(struct scratch *scratch)
 	walk->mark = walk->nr_entries = walk->repeat = 0;
 	walk->nr_ids = walk->jit.native = walk->search.nr_probes = 0;
 	walk->needs_caller = false;
+	__builtin_memset(walk->block_starts, 0xff, sizeof(walk->block_starts));
 	bpf_loop(4 * settings.max_depth + PYPY_MAX_INLINED, pypy_step, &scratch, 0);
 	return walk->is_sound;
 }

@@ -71,6 +71,8 @@ struct pypy_unfound {
 
 #define PYPY_MAX_INLINED 256
 #define PYPY_MAP_HEIGHT 8
+#define PYPY_BLOCK_BITS 5
+#define PYPY_BLOCK_SIZE 512
 
 /* The walker's state. */
 struct pypy_walk {
@@ -124,5 +126,7 @@ struct pypy_walk {
 		bool has_guess;
 	} search;
 
+	__u64 block_starts[1 << PYPY_BLOCK_BITS];
+	__u64 blocks[1 << PYPY_BLOCK_BITS][PYPY_BLOCK_SIZE / sizeof(__u64)];
 	__u64 ids[PYPY_MAX_INLINED]; /* outermost first */
 };

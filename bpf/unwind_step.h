@@ -22,7 +22,10 @@
 /* Added if its CFA is only a lower bound of the caller's stack pointer. */
 #define UNWIND_LOSES_SP 0x40
 
-#define unwind_kind_of(rule) ((rule)->kind & ~(UNWIND_GUESSED | UNWIND_LOSES_SP | UNWIND_GENERATED))
+/* Added in BPF's cache, if the rule is one for its short way. */
+#define UNWIND_PLAIN 0x10
+
+#define unwind_kind_of(rule) ((rule)->kind & (UNWIND_PLAIN - 1))
 
 /* A frame pointer that leads further than a whole default stack is not one. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)

@@ -153,11 +153,20 @@ compare_sample_time() {
 
 # The rest is for interpreters. The script sets ROUNDS; TARGET, the command of a deep_stack workload;
 # and CHAIN, a regular expression for its 30 frames.
-SAMPLE_MSEC=2000 SLOWDOWN_MSEC=500
+SAMPLE_MSEC=2000 MIXED_SECONDS=10 SLOWDOWN_MSEC=500
 
+# It attaches, so that every sample is of the deep stack and none of the interpreter's start. A
+# stripped program's _start has no name.
 interpreted_sample() {
-	run_bpfprof -- "${TARGET[@]}" $SAMPLE_MSEC
-	require_stack "^[^;]*;(_start|__libc_start_main);.*$CHAIN"
+	local target
+
+	"${TARGET[@]}" $(((MIXED_SECONDS + 5) * 1000)) >/dev/null &
+	target=$!
+	sleep 0.5
+	run_bpfprof -p $target -d $MIXED_SECONDS
+	kill $target
+	wait $target || true
+	require_stack "^[^;]*;([^;]*;)?__libc_start_main;.*$CHAIN"
 }
 
 sixty_frame_sample() {
@@ -199,6 +208,21 @@ slowdown_table() {
 	table "Slowdown of $1: median (range) of the rounds" Profiler "Times slower" Samples
 	slowdown bpfprof "$BUILD/bpfprof" -F "$RATE" -o "$WORK/folded" --
 	slowdown "bpfprof --lines" "$BUILD/bpfprof" -F "$RATE" --lines -o "$WORK/folded" --
+}
+
+# real_work_table SUBJECT LABEL FRAME COMMAND...: how many of its samples have their frames.
+real_work_table() {
+	local holding lacking
+
+	run_bpfprof -- "${@:4}"
+	grep -q "$3" "$WORK/folded" || die "the workload's frames are not in the profile"
+	read -r holding lacking < <(sed -En \
+		's/.* ([0-9]+) samples hold an eval frame, ([0-9]+) lack .*/\1 \2/p' "$WORK/log") ||
+		die "bpfprof -v did not say how many samples hold an eval frame"
+	table "Real work on $1" Workload "Samples with an eval frame" "With their frames" \
+		"BPF time per sample, µs"
+	row "$2" "$holding" "$(calc %.2f%% "100 - 100 * $lacking / $holding")" \
+		"$(calc %.2f "${COST[sample_us]}")"
 }
 
 ((EUID == 0)) || die "the benchmarks load BPF programs; run them as root"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-2-Clause
-# A PyPy target: BPF time per sample, and its slowdown.
+# A PyPy target: BPF time per sample, its slowdown, and how much of real work is read.
 
 # shellcheck source=tests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -8,13 +8,12 @@
 TARGET=("${PYPY:-/usr/bin/pypy3}" -IS "$HERE/workloads/deep_stack.py")
 CHAIN=$(printf ';frame_%02d [^;]*' {1..30})
 ROUNDS=${ROUNDS:-5}
-SAMPLE_MSEC=5000 # so that its start, which is long, counts for little
+LIBRARY_MSEC=10000
 
-# The program is stripped, so its _start has no name.
-interpreted_sample() {
-	run_bpfprof -- "${TARGET[@]}" "$SAMPLE_MSEC"
-	require_stack "^[^;]*;[^;]*;__libc_start_main;.*$CHAIN"
-}
+version=$("${TARGET[0]}" -c 'import sys; print("PyPy %d.%d.%d" % sys.pypy_version_info[:3])')
 
 mixed_sample_table "30 distinct PyPy frames"
-slowdown_table "$("${TARGET[0]}" -V | tr -d '\n')"
+slowdown_table "$version"
+
+real_work_table "$version" "The standard library" ' (difflib.py)' \
+	"${TARGET[0]}" -B "$HERE/../programs/python/library.py" everything $LIBRARY_MSEC

@@ -21,11 +21,5 @@ slowdown_table "$version, against $(rbspy --version)"
 slowdown rbspy "${RBSPY[@]}" --
 slowdown "rbspy --nonblocking" "${RBSPY[@]}" --nonblocking --
 
-run_bpfprof -- "${TARGET[0]}" "$HERE/../programs/ruby/document.rb" $RDOC_MSEC
-grep -q ';RDoc::RDoc#document ' "$WORK/folded" || die "RDoc's frames are not in the profile"
-read -r holding lacking < <(sed -En 's/.* ([0-9]+) samples hold an eval frame, ([0-9]+) lack .*/\1 \2/p' \
-	"$WORK/log") || die "bpfprof -v did not say how many samples hold an eval frame"
-table "Real work on $version" Workload "Samples with an eval frame" "With their Ruby frames" \
-	"BPF time per sample, µs"
-row "RDoc over the standard library" "$holding" "$(calc %.2f%% "100 - 100 * $lacking / $holding")" \
-	"$(calc %.2f "${COST[sample_us]}")"
+real_work_table "$version" "RDoc over the standard library" ';RDoc::RDoc#document ' \
+	"${TARGET[0]}" "$HERE/../programs/ruby/document.rb" $RDOC_MSEC

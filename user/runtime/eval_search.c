@@ -57,7 +57,8 @@ static void add_collector(struct mapped_file *file, const struct symbol_table *s
 {
 	range_list parts = {};
 
-	file->runtime->type->find_collector(file->binary, symbols, file->runtime->eval_function, &parts);
+	file->runtime->type->find_collector(file->binary, symbols, file->runtime->eval_function,
+					    &parts);
 	if (!parts.count)
 		log_warning("%s: its garbage collector was not found, so no stack shows [gc]",
 			    file->path);
