@@ -30,6 +30,7 @@ struct row {
 	u32 frame;	 /* the first that was there */
 	u32 counted_for; /* the last site whose weight the total got */
 	bool is_hot;
+	bool is_relative; /* its path is, as a distribution's are, whose sources are seldom there */
 };
 
 struct listing {
@@ -111,7 +112,10 @@ static int compare_weights(const void *a, const void *b)
 
 static int compare_files(const void *a, const void *b)
 {
-	return compare_weights(*(const struct row *const *)a, *(const struct row *const *)b);
+	const struct row *x = *(const struct row *const *)a, *y = *(const struct row *const *)b;
+	int by_self = compare(y->weights.self, x->weights.self);
+
+	return by_self ?: compare(x->is_relative, y->is_relative) ?: compare_weights(x, y);
 }
 
 /* Leaves the rows in order of place, and so each file's lines after its own row. */
@@ -130,6 +134,7 @@ static void mark_hot(struct listing *listing)
 	}
 	vec_sort(&listing->rows, compare_places);
 	vec_for_each(row, &listing->rows) {
+		row->is_relative = *profile_string(listing->profile, row->place.path) != '/';
 		if (!row->place.line)
 			file = row;
 		else if (file)
@@ -218,6 +223,7 @@ static void print_file(struct listing *listing, const struct row *whole)
 		u64 line = hot->place.line, last = min(line + CONTEXT_LINES, (u64)~0U);
 		u64 first = max(line - min(line, (u64)CONTEXT_LINES), printed + 1);
 
+		first -= first == printed + 2; /* it takes no more room than the mark of a gap */
 		for (u64 number = first; hot->is_hot && number <= last; number++) {
 			size_t length = 0;
 			const char *text = source_line(&file, number, &length);

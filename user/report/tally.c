@@ -50,9 +50,15 @@ static void add_to_row(struct tally *tally, const char *name, struct node_weight
 	tally->total += weights.self;
 }
 
-unsigned int tally_shape(const struct view *view)
+static bool has_owners(const struct view *view)
 {
-	return view->threads || view->group_by != GROUP_BY_NAME ? TREE_PROCESSES : 0;
+	return view->threads || view->group_by != GROUP_BY_NAME;
+}
+
+/* The first frame of folded text may well be a function, so it gets a row like any other. */
+unsigned int tally_shape(const struct profile *profile, const struct view *view)
+{
+	return has_owners(view) || !*about_kind(&profile->about) ? TREE_PROCESSES : 0;
 }
 
 static char *key_name(const struct call_tree *tree, struct key key)
@@ -106,7 +112,7 @@ static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 		    const struct node_weights *weights, const struct view *view)
 {
-	u32 owner_depth = tally_shape(view) ? 1 + view->threads : 0;
+	u32 owner_depth = has_owners(view) ? 1 + view->threads : 0;
 	struct counter counter = { .tally = tally, .tree = tree };
 	struct {
 		u32 owner;
@@ -129,7 +135,7 @@ void tally_add_profile(struct tally *tally, const struct profile *profile, const
 {
 	struct call_tree tree;
 
-	call_tree_init(&tree, profile, view, tally_shape(view));
+	call_tree_init(&tree, profile, view, tally_shape(profile, view));
 	tally_add_tree(tally, &tree, tree.weights.items, view);
 	call_tree_deinit(&tree);
 }

@@ -20,7 +20,7 @@ void tally_deinit(struct tally *tally);
 void tally_add_profile(struct tally *tally, const struct profile *profile, const struct view *view);
 
 /* The same for a tree of this shape, with these weights for its nodes. */
-unsigned int tally_shape(const struct view *view);
+unsigned int tally_shape(const struct profile *profile, const struct view *view);
 void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 		    const struct node_weights *weights, const struct view *view);
 

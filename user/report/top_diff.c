@@ -165,7 +165,7 @@ void write_top_diff(FILE *out, const struct profile *before, const struct profil
 	double totals[NR_SIDES];
 	struct diff diff;
 
-	diff_init(&diff, before, after, view, tally_shape(view));
+	diff_init(&diff, before, after, view, tally_shape(before, view) | tally_shape(after, view));
 	for (enum diff_side side = 0; side < NR_SIDES; side++)
 		totals[side] = diff_total(&diff, side, ROOT_NODE);
 	comparison.table = table_for(diff.about, max(totals[BEFORE], totals[AFTER]));

@@ -27,10 +27,39 @@ struct printer {
 	struct children children;
 	struct table table;
 	bool has_self;
+	u32 *depths;	/* by node: of its recursion */
 	bool *is_shown; /* by node */
 	VEC(struct pending) pending;
 	VEC(bool) has_more; /* by fork above the row in hand: whether branches are to come */
 };
+
+/* Makes one node of each run of a function's calls of itself. Returns the longest, by new node. */
+static u32 *merge_recursion(struct call_tree *tree)
+{
+	u32 count = tree->nodes.count, *depths = xcalloc(count, sizeof(*depths));
+	u32 *merged __free = xcalloc(count, sizeof(*merged));
+	u32 *runs __free = xcalloc(count, sizeof(*runs));
+	struct call_tree old = { .nodes = tree->nodes, .weights = tree->weights };
+
+	tree->nodes = (struct intern_table){};
+	memset(&tree->weights, 0, sizeof(tree->weights));
+	call_tree_add(tree, ~0U, ~0U);
+	for (u32 node = ROOT_NODE + 1; node < count; node++) {
+		const struct call_node *call = call_tree_node(&old, node);
+		bool repeats = call->label == call_tree_node(&old, call->parent)->label &&
+			       tree->labels.items[call->label].type == LABEL_FRAME;
+		u32 id = repeats ? merged[call->parent] :
+				   call_tree_add(tree, merged[call->parent], call->label);
+
+		merged[node] = id;
+		runs[node] = repeats ? runs[call->parent] + 1 : 1;
+		depths[id] = max(depths[id], runs[node]);
+		tree->weights.items[id].self += old.weights.items[node].self;
+	}
+	call_tree_add_up(tree, tree->weights.items);
+	call_tree_deinit(&old);
+	return depths;
+}
 
 /* A parent comes before its children. */
 static int compare_totals(const void *a, const void *b, void *context)
@@ -128,36 +157,14 @@ static void add_children(struct printer *printer, u32 node, u32 forks)
 		vec_push(&printer->pending, rest);
 }
 
-/* The one child of @node if that is the same function again, or else the root. */
-static u32 repeat_of(const struct printer *printer, u32 node)
-{
-	const struct children *children = &printer->children;
-	u32 child;
-
-	if (children->first[node + 1] - children->first[node] != 1)
-		return ROOT_NODE;
-	child = children->nodes[children->first[node]];
-	if (call_tree_node(&printer->tree, child)->label !=
-	    call_tree_node(&printer->tree, node)->label)
-		return ROOT_NODE;
-	return printer->is_shown[child] ? child : ROOT_NODE;
-}
-
 static void print_node(struct printer *printer, const struct pending *row)
 {
-	struct node_weights weights = printer->tree.weights.items[row->node];
-	u32 node = row->node, repeats = 1;
-
-	for (u32 next; (next = repeat_of(printer, node)) != ROOT_NODE; repeats++) {
-		node = next;
-		weights.self += printer->tree.weights.items[node].self;
-	}
-	print_start(printer, row, weights);
-	fputs(call_tree_text(&printer->tree, node), printer->out);
-	if (repeats > 1)
-		fprintf(printer->out, " [%u deep]", repeats);
+	print_start(printer, row, printer->tree.weights.items[row->node]);
+	fputs(call_tree_text(&printer->tree, row->node), printer->out);
+	if (printer->depths[row->node] > 1)
+		fprintf(printer->out, " [%u deep]", printer->depths[row->node]);
 	fputc('\n', printer->out);
-	add_children(printer, node, row->forks);
+	add_children(printer, row->node, row->forks);
 }
 
 static void print_rows(struct printer *printer)
@@ -184,6 +191,7 @@ static void write_tree(FILE *out, const struct profile *profile, const struct vi
 
 	call_tree_init(&printer.tree, profile, view,
 		       TREE_PROCESSES | (view->invert ? TREE_INVERTED : 0));
+	printer.depths = merge_recursion(&printer.tree);
 	printer.children = call_tree_children(&printer.tree, BY_WEIGHT);
 	printer.table = table_for(&profile->about, (double)total);
 	printer.is_shown = choose_nodes(&printer.tree, view->limit);
@@ -202,6 +210,7 @@ static void write_tree(FILE *out, const struct profile *profile, const struct vi
 
 	vec_deinit(&printer.pending);
 	vec_deinit(&printer.has_more);
+	free(printer.depths);
 	free(printer.is_shown);
 	children_deinit(&printer.children);
 	call_tree_deinit(&printer.tree);
