@@ -3,7 +3,6 @@
 
 Two threads that each use MS of CPU time: one in Python, and one in a library and in the kernel.
 """
-import os
 import sys
 import threading
 import time
@@ -18,7 +17,8 @@ def count():
 
 
 def squeeze():
-    zlib.compress(os.urandom(1 << 16))
+    with open("/dev/urandom", "rb") as noise:
+        zlib.compress(noise.read(1 << 16))
 
 
 def repeat(job):
