@@ -288,8 +288,7 @@ static void wide_text_is_cut_between_characters(void **state)
 					    "a...",
 					    "a...",
 					    "a\xe6\x97\xa5...",
-					    "a\xe6\x97\xa5\xe6\x9c\xac"
-					    "bc" };
+					    "a\xe6\x97\xa5\xe6\x9c\xacyz" };
 
 	for (size_t columns = 0; columns < ARRAY_SIZE(cuts); columns++) {
 		char *text = xstrdup(cuts[ARRAY_SIZE(cuts) - 1]);

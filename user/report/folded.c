@@ -8,28 +8,37 @@ struct line_weights {
 };
 
 struct folder {
-	struct call_tree *tree;
-	VEC(u32) path;
 	VEC(char) line;
 	struct string_table stacks;
 	VEC(struct line_weights) weights; /* by number in @stacks */
 };
 
-/* The format has no escapes. This spoils the tree's texts as a table. */
-static void folder_init(struct folder *folder, struct call_tree *tree)
-{
-	*folder = (struct folder){ .tree = tree };
-	vec_for_each(label, &tree->texts.strings)
-		for (char *c = *label; (c = strchr(c, ';')); c++)
-			*c = ':';
-}
-
 static void folder_deinit(struct folder *folder)
 {
-	vec_deinit(&folder->path);
 	vec_deinit(&folder->line);
 	vec_deinit(&folder->weights);
 	string_table_deinit(&folder->stacks);
+}
+
+/* The format has no escapes. */
+static char *without_semicolons(char *label)
+{
+	for (char *c = label; (c = strchr(c, ';')); c++)
+		*c = ':';
+	return label;
+}
+
+static void add_label(struct folder *folder, const char *label)
+{
+	if (folder->line.count)
+		vec_push(&folder->line, ';');
+	vec_append(&folder->line, label, strlen(label));
+}
+
+static void add_new_label(struct folder *folder, char *label)
+{
+	add_label(folder, without_semicolons(label));
+	free(label);
 }
 
 /* To flamegraph.pl, a leaf that ends in a space and a number is the first weight of a diff. */
@@ -41,26 +50,16 @@ static void protect_leaf(char *line)
 		*space = '_';
 }
 
-/* Two nodes can be one line, once their labels have been made fit for the format. */
-static struct line_weights *line_of(struct folder *folder, u32 node)
+/* Returns the weights of the stack that the labels have made. */
+static struct line_weights *end_line(struct folder *folder)
 {
 	u32 id;
 
-	folder->line.count = 0;
-	for (; node != ROOT_NODE; node = call_tree_node(folder->tree, node)->parent)
-		vec_push(&folder->path, node);
-	while (folder->path.count) {
-		const char *label =
-			call_tree_text(folder->tree, folder->path.items[--folder->path.count]);
-
-		vec_append(&folder->line, label, strlen(label));
-		if (folder->path.count)
-			vec_push(&folder->line, ';');
-	}
 	vec_push(&folder->line, '\0');
 	protect_leaf(folder->line.items);
 
 	id = intern_string(&folder->stacks, folder->line.items);
+	folder->line.count = 0;
 	if (id == folder->weights.count)
 		vec_push(&folder->weights, (struct line_weights){});
 	return &folder->weights.items[id];
@@ -89,19 +88,47 @@ static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 			break;
 }
 
+/* Making a call tree first would take half as long again. */
 static void write_folded(FILE *out, const struct profile *profile, const struct view *view)
 {
-	struct call_tree tree;
-	struct folder folder;
+	char **labels __free = xcalloc(profile->frames.count, sizeof(*labels));
+	struct folder folder = {};
+	frame_list frames = {};
 
-	call_tree_init(&tree, profile, view, TREE_PROCESSES);
-	folder_init(&folder, &tree);
-	for (u32 node = 0; node < tree.nodes.count; node++)
-		if (tree.weights.items[node].self)
-			line_of(&folder, node)->of[AFTER] += tree.weights.items[node].self;
+	for (u32 id = 0; id < profile->sites.count; id++) {
+		const struct site *site = profile_site(profile, id);
+
+		if (!profile->weights.items[id])
+			continue;
+		add_new_label(&folder, view_process_label(view, profile, site->thread));
+		if (view->threads)
+			add_new_label(&folder, view_thread_label(profile, site->thread));
+		view_stack(view, profile, site->stack, &frames);
+		vec_for_each(frame, &frames) {
+			if (!labels[*frame])
+				labels[*frame] =
+					without_semicolons(view_frame_label(view, profile, *frame));
+			add_label(&folder, labels[*frame]);
+		}
+		end_line(&folder)->of[AFTER] += profile->weights.items[id];
+	}
 	print_lines(&folder, out, false);
+
+	for (u32 frame = 0; frame < profile->frames.count; frame++)
+		free(labels[frame]);
+	vec_deinit(&frames);
 	folder_deinit(&folder);
-	call_tree_deinit(&tree);
+}
+
+static void add_path(struct folder *folder, const struct call_tree *tree, u32 node)
+{
+	VEC(u32) path = {};
+
+	for (; node != ROOT_NODE; node = call_tree_node(tree, node)->parent)
+		vec_push(&path, node);
+	while (path.count)
+		add_label(folder, call_tree_text(tree, path.items[--path.count]));
+	vec_deinit(&path);
 }
 
 /* What rounding takes from one line is given to the next, so that the total stays right. */
@@ -121,17 +148,19 @@ static void write_folded_diff(FILE *out, const struct profile *before, const str
 			      const struct view *view)
 {
 	double carries[NR_SIDES] = {};
-	struct folder folder;
+	struct folder folder = {};
 	struct diff diff;
 
 	diff_init(&diff, before, after, view, TREE_PROCESSES);
-	folder_init(&folder, &diff.tree);
+	vec_for_each(label, &diff.tree.texts.strings)
+		without_semicolons(*label);
 	for (u32 node = 0; node < diff.tree.nodes.count; node++) {
 		struct line_weights *weights;
 
 		if (!diff.tree.weights.items[node].self)
 			continue;
-		weights = line_of(&folder, node);
+		add_path(&folder, &diff.tree, node);
+		weights = end_line(&folder);
 		for (enum diff_side side = 0; side < NR_SIDES; side++)
 			weights->of[side] += scaled_self(&diff, side, node, &carries[side]);
 	}

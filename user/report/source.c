@@ -49,7 +49,7 @@ static void count_place(struct listing *listing, struct intern_table *places, st
 {
 	u64 weight = listing->profile->weights.items[found.counted_for];
 	u32 id = intern(places, &found.place, sizeof(found.place));
-	bool is_new = id == listing->rows.count;
+	bool is_new = id >= listing->rows.count;
 	struct row *row;
 
 	if (is_new)
