@@ -3,6 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/doctor.h"
+#include "cli/info.h"
 #include "cli/record.h"
 #include "cli/report.h"
 

@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "cli/console.h"
 #include "cli/output.h"
-#include "profile/input.h"
 #include "profile/merge.h"
 
 /* Of the inputs that are folded text, or were made from it, how many have each thing. */
@@ -69,33 +68,41 @@ static void tally_text(struct text_tally *texts, const struct profile *profile)
 	texts->with_threads += threads;
 }
 
+static void drop_idle_options(struct job *job, bool is_diff)
+{
+	const struct text_tally *texts = &job->texts;
+	struct view *view = &job->options->view;
+	/* In a diff, a side that lacked what the other shows would have nothing in common with it.
+	 */
+	size_t needed = is_diff ? texts->count : !job->first_name;
+	size_t with_group = view->group_by == GROUP_BY_PID ? texts->with_pids : 0;
+
+	if (view->threads && texts->with_threads < needed) {
+		log_warning("--threads has no effect: the folded text has no threads");
+		view->threads = false;
+	}
+	if (view->group_by != GROUP_BY_NAME && with_group < needed) {
+		log_warning(
+			"--group-by has no effect: the folded text has only its first frames to go by");
+		view->group_by = GROUP_BY_NAME;
+		job->options->has_group_by = false;
+	}
+}
+
 /* Folded text is shown as it was written, as far as the inputs agree. */
 static void settle_view(struct job *job)
 {
 	const struct text_tally *texts = &job->texts;
-	struct options *options = job->options;
-	struct view *view = &options->view;
-	bool is_diff = options->subcommand == SUBCOMMAND_DIFF;
+	struct view *view = &job->options->view;
+	bool is_diff = job->options->subcommand == SUBCOMMAND_DIFF;
+	size_t needed = is_diff ? texts->count : 1;
 
 	if (!texts->count)
 		return;
-	/* A side that lacks what the other shows would have nothing in common with it. */
-	if (view->threads && (is_diff ? texts->with_threads < texts->count :
-					!texts->with_threads && !job->first_name)) {
-		log_warning("--threads has no effect: the folded text has no threads");
-		view->threads = false;
-	}
-	if (view->group_by == GROUP_BY_PID ? !texts->with_pids :
-					     view->group_by != GROUP_BY_NAME && !job->first_name) {
-		log_warning(
-			"--group-by has no effect on folded text, which lacks what it asks for");
-		if (!job->first_name)
-			view->group_by = GROUP_BY_NAME;
-		options->has_group_by = job->first_name;
-	}
-	view->lines |= is_diff ? texts->with_lines == texts->count : texts->with_lines > 0;
+	drop_idle_options(job, is_diff);
+	view->lines |= texts->with_lines >= needed;
 	view->threads |= texts->with_threads == texts->count;
-	if (!options->has_group_by && texts->with_pids == texts->count)
+	if (!job->options->has_group_by && texts->with_pids >= needed)
 		view->group_by = GROUP_BY_PID;
 }
 
@@ -115,16 +122,21 @@ static int check_kind(struct job *job, const struct about *about, const char *na
 		job->options->subcommand == SUBCOMMAND_DIFF ? "compared" : "merged");
 }
 
+void warn_if_cut(const char *name, const struct profile *profile, const struct input_facts *facts)
+{
+	if (!facts->is_whole)
+		log_warning(
+			"%s is cut off, or still being written; its first %llu samples were read",
+			name, profile->nr_samples);
+}
+
 static void warn_of_gaps(const char *name, const struct profile *profile,
 			 const struct input_facts *facts)
 {
 	const u64 *figures = profile->about.figures;
 
-	if (!facts->is_whole)
-		log_warning(
-			"%s is cut off, or still being written; its first %llu samples are whole",
-			name, profile->nr_samples);
-	else if (!profile->nr_samples)
+	warn_if_cut(name, profile, facts);
+	if (facts->is_whole && !profile->nr_samples)
 		log_warning("%s holds no samples", name);
 	if (figures[FIGURE_LOST])
 		log_warning("%s lacks %llu samples that were lost while it was recorded", name,
@@ -288,9 +300,4 @@ int run_diff(struct options *options)
 			      apply_filter(&job, &after, input_name(paths[1]));
 	}
 	return job_finish(&job, err, (struct report){ .profile = &after, .before = &before });
-}
-
-int run_info(struct options *options)
-{
-	return EXIT_FAILURE;
 }

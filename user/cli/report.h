@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The commands that read profiles. Each returns an exit status. */
+/* bpfprof report and bpfprof diff. Each returns an exit status. */
 #pragma once
 
 #include "cli/options.h"
+#include "profile/input.h"
 
 int run_report(struct options *options);
 int run_diff(struct options *options);
-int run_info(struct options *options);
+
+void warn_if_cut(const char *name, const struct profile *profile, const struct input_facts *facts);

@@ -8,7 +8,7 @@
 
 #define BLANKS " \t\f\v\032" /* the last ends a file of DOS */
 #define DIGITS "0123456789"
-#define MAX_NODES (1U << 26)
+#define MAX_NODES (1U << 25)
 #define ROOT 0
 
 struct count {
@@ -91,7 +91,7 @@ static int add_stack(struct reader *reader, char *frames, long double weight)
 			return bad_line(reader, "it has more than the limit of 131072 frames");
 		if (reader->nodes.count == MAX_NODES)
 			return bad_line(reader,
-					"the stacks so far have over 67 million distinct calls");
+					"the stacks so far have over 33 million distinct calls");
 		/* A cgroup's path is no name. */
 		if (depth == 0)
 			reader->has_pids &= *text != '/' && folded_task_id(text, &length);

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "cli/info.h"
+
+#include <stdarg.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/report.h"
+
+#define LABEL "%-15s"
+#define SHORT_LIST 10
+#define MAX_COMMAND_WIDTH 60
+
+struct size_text {
+	char text[24];
+};
+
+/* Any argument may come from the file. */
+static __printf(1, 2) void put_line(const char *format, ...)
+{
+	char line[8192];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	make_printable(line);
+	puts(line);
+}
+
+static struct size_text size_text(u64 size)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB" };
+	double number = (double)size;
+	struct size_text result;
+	size_t unit = 0;
+
+	for (; number >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		number /= 1024;
+	snprintf(result.text, sizeof(result.text), "%.*f %s", unit > 0, number, units[unit]);
+	return result;
+}
+
+static double percent(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static double seconds(u64 microseconds)
+{
+	return (double)microseconds / 1e6;
+}
+
+static void print_file(const struct info *info)
+{
+	const struct input_facts *facts = &info->facts;
+	const char *packing = facts->is_gzipped ? ", gzipped" : "";
+
+	put_line(LABEL "%s", "File", info->name);
+	if (facts->version)
+		put_line(LABEL "recording, version %u%s, %s", "Format", facts->version, packing,
+			 facts->is_whole ? "whole" : "cut off");
+	else
+		put_line(LABEL "folded text%s", "Format", packing);
+}
+
+static void print_run(const struct about *about, const char *start)
+{
+	if (about->event_period)
+		put_line(LABEL "%s, a sample every %llu", "Event", about_kind(about),
+			 about->event_period);
+	else if (about->period)
+		put_line(LABEL "%s at %.5g Hz", "Event", about_kind(about),
+			 (double)NSEC_PER_SEC / (double)about->period);
+	else
+		put_line(LABEL "%s", "Event", about_kind(about));
+	if (*start)
+		put_line(LABEL "%s", "Start", start);
+	put_line(LABEL "%.2f s", "Duration", seconds(about->figures[FIGURE_DURATION]));
+	if (*about->host)
+		put_line(LABEL "%s", "Host", about->host);
+	if (*about->kernel || *about->arch)
+		put_line(LABEL "%s %s", "Kernel", about->kernel, about->arch);
+	if (*about->version)
+		put_line(LABEL "bpfprof %s", "Recorded by", about->version);
+}
+
+static void print_size(const struct info *info, const char *label, u64 size)
+{
+	if (info->nr_samples)
+		put_line(LABEL "%s, %.2f bytes per sample", label, size_text(size).text,
+			 (double)size / (double)info->nr_samples);
+	else
+		put_line(LABEL "%s", label, size_text(size).text);
+}
+
+static void print_samples(const struct info *info)
+{
+	const struct about *about = &info->profile.about;
+	u64 lost = about->figures[FIGURE_LOST];
+	double time = (double)info->weight * (double)about_weight_nsec(about) / NSEC_PER_SEC;
+
+	put_line(LABEL "%llu", "Samples", info->nr_samples);
+	if (time)
+		put_line(LABEL "%llu %s, or %.2f s", "Weight", info->weight, about_unit(about),
+			 time);
+	else if (info->was_sampled)
+		put_line(LABEL "%llu %s", "Weight", info->weight, about_unit(about));
+	if (info->was_sampled)
+		put_line(LABEL "%llu (%.1f%%)", "Lost", lost,
+			 percent(lost, lost + info->nr_samples));
+	put_line(LABEL "%llu", "Unique stacks", info->inventory.nr_stacks);
+	print_size(info, "On disk", info->facts.size);
+	print_size(info, "In memory", info->memory);
+}
+
+static void print_endings(const u64 *figures)
+{
+	u64 total = 0;
+
+	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
+		total += figures[end];
+	if (!total)
+		return;
+	printf("\nWhy stacks ended (%.1f%% are complete)\n",
+	       percent(figures[FIGURE_COMPLETE], total));
+	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
+		if (figures[end])
+			put_line("%12llu %5.1f%%  %s", figures[end], percent(figures[end], total),
+				 figure_reason(end));
+}
+
+static void print_gaps(const u64 *figures)
+{
+	static const char *const gaps[NR_FIGURES] = {
+		[FIGURE_DEEP_KERNEL] = "stacks were deeper than the kernel walks its own",
+		[FIGURE_UNREAD] = "samples lack their interpreted frames",
+		[FIGURE_SIDEBAND_OVERFLOWS] = "times, records of mappings and processes were lost",
+		[FIGURE_THROTTLES] = "times, the kernel paused sampling",
+	};
+	const char *heading = "\nGaps\n";
+
+	for (enum figure i = 0; i < NR_FIGURES; i++) {
+		if (!gaps[i] || !figures[i])
+			continue;
+		printf("%s%12llu %s\n", heading, figures[i], gaps[i]);
+		heading = "";
+	}
+}
+
+static void print_time_cost(const char *label, const u64 *figures, enum figure time)
+{
+	put_line("  %-13s%.3f s, %.2f%% of one CPU", label, seconds(figures[time]),
+		 percent(figures[time], figures[FIGURE_DURATION]));
+}
+
+static void print_costs(const u64 *figures)
+{
+	puts("\nWhat the profiler cost");
+	print_time_cost("CPU time", figures, FIGURE_CPU_TIME);
+	print_time_cost("BPF time", figures, FIGURE_BPF_TIME);
+	put_line("  %-13s%s resident, and %s of BPF maps", "Peak memory",
+		 size_text(figures[FIGURE_PEAK_RESIDENT]).text,
+		 size_text(figures[FIGURE_PEAK_MAPS]).text);
+}
+
+static char *describe_process(const struct profile *profile, const struct inventory_entry *entry)
+{
+	const struct thread *thread = profile_thread(profile, entry->id);
+	const char *command = profile_string(profile, thread->command_line);
+	char *name __free =
+		view_process_label(&(struct view){ .group_by = GROUP_BY_PID }, profile, entry->id);
+	char threads[32] = "";
+	int width = (int)strnlen(command, MAX_COMMAND_WIDTH);
+
+	while (width && (command[width] & 0xc0) == 0x80) /* not inside a character */
+		width--;
+	if (entry->nr_threads > 1)
+		snprintf(threads, sizeof(threads), ", %u threads", entry->nr_threads);
+	return xasprintf("%s%s%s%.*s%s", name, threads, *command ? ": " : "", width, command,
+			 command[width] ? "..." : "");
+}
+
+static char *describe_thread(const struct profile *profile, const struct inventory_entry *entry)
+{
+	return view_thread_label(profile, entry->id);
+}
+
+static char *describe_file(const struct profile *profile, const struct inventory_entry *entry)
+{
+	const struct module *module = profile_module(profile, entry->id);
+
+	return xasprintf("%s%s%s", profile_string(profile, module->path),
+			 module->build_id ? "  " : "", profile_string(profile, module->build_id));
+}
+
+static void print_list(const struct info *info, const char *title, const inventory_list *list,
+		       char *(*describe)(const struct profile *, const struct inventory_entry *))
+{
+	size_t count = log_enabled(LOG_DEBUG) ? list->count : min(list->count, (size_t)SHORT_LIST);
+
+	if (count)
+		printf("\n%s (%zu)\n", title, list->count);
+	for (size_t i = 0; i < count; i++) {
+		const struct inventory_entry *entry = &list->items[i];
+		char *text __free = describe(&info->profile, entry);
+
+		put_line("%12llu %5.1f%%  %s", entry->weight, percent(entry->weight, info->weight),
+			 text);
+	}
+	if (count < list->count)
+		put_line("%21sand %zu more, which -v shows", "", list->count - count);
+}
+
+static void print_info(const struct info *info)
+{
+	const struct inventory *inventory = &info->inventory;
+	const struct about *about = &info->profile.about;
+
+	print_file(info);
+	if (info->was_sampled)
+		print_run(about, info->start);
+	print_samples(info);
+	print_endings(about->figures);
+	print_gaps(about->figures);
+	if (info->was_sampled)
+		print_costs(about->figures);
+	print_list(info, "Processes", &inventory->processes, describe_process);
+	if (inventory->threads.count > inventory->processes.count)
+		print_list(info, "Threads", &inventory->threads, describe_thread);
+	print_list(info, "Files, by their own code's weight", &inventory->files, describe_file);
+}
+
+static void take_stock(struct info *info)
+{
+	const struct profile *profile = &info->profile;
+	time_t start = (time_t)(profile->about.start / 1000000);
+
+	inventory_init(&info->inventory, profile);
+	info->was_sampled = *about_kind(&profile->about);
+	info->weight = profile_total_weight(profile);
+	info->nr_samples = info->was_sampled ? profile->nr_samples : info->weight;
+	info->memory = profile_memory(profile);
+	if (start)
+		strftime(info->start, sizeof(info->start), "%FT%TZ", gmtime(&start));
+}
+
+int run_info(struct options *options)
+{
+	struct info info = { .name = input_name(*options->inputs.items) };
+	int status = EXIT_SUCCESS;
+	struct error error;
+
+	profile_init(&info.profile);
+	info.profile.keeps_samples = true;
+	if (input_read(*options->inputs.items, &info.profile, &info.facts, &error)) {
+		status = console_fail(&error, EXIT_FAILURE);
+	} else {
+		warn_if_cut(info.name, &info.profile, &info.facts);
+		take_stock(&info);
+		(options->json ? print_info_json : print_info)(&info);
+	}
+	inventory_deinit(&info.inventory);
+	profile_deinit(&info.profile);
+	return status;
+}

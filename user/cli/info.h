@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* bpfprof info: what a file holds, and what it cost, for people or as JSON. */
+#pragma once
+
+#include "cli/options.h"
+#include "profile/input.h"
+#include "report/inventory.h"
+
+struct info {
+	const char *name;
+	struct input_facts facts;
+	struct profile profile;
+	struct inventory inventory;
+	bool was_sampled; /* or else it is folded text, or made from that, and has no figures */
+	u64 nr_samples;
+	u64 weight;
+	u64 memory;	/* in bytes, with every single sample */
+	char start[40]; /* as in RFC 3339, or empty */
+};
+
+/* Returns an exit status. */
+int run_info(struct options *options);
+
+void print_info_json(const struct info *info);
