@@ -80,13 +80,18 @@ void make_up_samples(struct profile *profile, u64 count)
 	}
 }
 
-char *fold_profile(const struct profile *profile)
+char *fold_with(const struct profile *profile, const struct view *view)
 {
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	folded_format.write(out, profile, &(struct view){ .threads = true, .lines = true });
+	folded_format.write(out, profile, view);
 	fclose(out);
 	return text;
+}
+
+char *fold_profile(const struct profile *profile)
+{
+	return fold_with(profile, &(struct view){ .threads = true, .lines = true });
 }

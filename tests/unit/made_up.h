@@ -2,7 +2,7 @@
 /* Profiles that come from seeded random numbers. */
 #pragma once
 
-#include "profile/profile.h"
+#include "report/view.h"
 
 /* Starts a timed profile of @period nanoseconds, with up to @nr_sites sites and no samples. */
 void make_up_profile(struct profile *profile, u64 period, u32 nr_sites);
@@ -10,5 +10,6 @@ void make_up_profile(struct profile *profile, u64 period, u32 nr_sites);
 /* Adds samples at the profile's rate, with jitter, after those that it has. */
 void make_up_samples(struct profile *profile, u64 count);
 
-/* As folded text with threads and lines, to be freed. */
+/* As folded text, to be freed. The second shows threads and lines. */
+char *fold_with(const struct profile *profile, const struct view *view);
 char *fold_profile(const struct profile *profile);

@@ -28,7 +28,7 @@ static const struct {
 	{ MAGIC("\x1f\x8b"), { "a gzip file inside another", UNPACK } },
 	{ MAGIC("\3757zXZ"), { "an xz file", UNPACK } },
 	{ MAGIC("\x28\xb5\x2f\xfd"), { "a zstd file", UNPACK } },
-	{ MAGIC("BZh"), { "a bzip2 file", UNPACK } },
+	{ MAGIC("BZh91AY"), { "a bzip2 file", UNPACK } },
 	{ MAGIC("PK\3\4"), { "a zip archive", UNPACK } },
 	{ MAGIC("\xff\xfe\0\0"), { "UTF-32 text", "save it as UTF-8" } },
 	{ MAGIC("\0\0\xfe\xff"), { "UTF-32 text", "save it as UTF-8" } },
