@@ -6,14 +6,18 @@ cross_compiler = $(if $(filter $(1),$(HOST_ARCH)),,gcc-$(subst _,-,$(call triple
 
 PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev libiberty-dev liblzma-dev \
 	zlib1g-dev
+# Debian has npm apart from Node, and other builds of Node conflict with it.
+NODE := nodejs $(if $(shell command -v npm),,npm)
+BROWSER := $(NODE) chromium fonts-dejavu-core
 PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
-	default-jdk-headless rustc libpython3-dev ruby-dev pypy3 tmux
+	default-jdk-headless rustc libpython3-dev ruby-dev pypy3 tmux $(BROWSER)
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
-	lld mold musl-tools ruby ruby-dev
+	lld mold musl-tools ruby ruby-dev $(NODE)
 PACKAGES_test-runtimes := binutils lld mold musl-tools
-PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3
+PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3 \
+	$(BROWSER)
 PACKAGES_static := $(call cross_compiler,$(ARCH))
 PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
 	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools

@@ -6,9 +6,9 @@ PYTHON_FILES = $(shell find tests -name '*.py')
 RUBY_FILES = $(shell find tests -name '*.rb')
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-python lint-ruby lint-warnings format
+.PHONY: lint lint-format lint-shell lint-python lint-ruby lint-js lint-warnings format
 
-lint: lint-format lint-shell lint-python lint-ruby lint-warnings ## Check format, warnings, clang-tidy, shellcheck, flake8 and ruby -w
+lint: lint-format lint-shell lint-python lint-ruby lint-js lint-warnings ## Check format and warnings, and run each language's linter
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint $(TIDY_GOALS)
 
 format: ## Format the C files
@@ -26,6 +26,12 @@ lint-python:
 # Ruby checks one file a run, and its warnings leave the exit status at 0.
 lint-ruby:
 	$(Q)! for file in $(RUBY_FILES); do ruby -wc $$file 2>&1; done | grep -vx 'Syntax OK'
+
+lint-js:
+	$(Q)NODE_PATH=$$(tests/browser/install $(CACHE)) && export NODE_PATH && \
+		$$NODE_PATH/.bin/tsc --allowJs --checkJs --strict --noEmit --noUnusedLocals \
+			--target es2022 --lib es2022,dom --skipLibCheck $(PAGE_SCRIPTS) && \
+		$$NODE_PATH/.bin/eslint --config tests/browser/eslint.config.js $(PAGE) tests/browser
 
 lint-warnings:
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// The profiles that the cases look at, and folded text as their reference.
+"use strict";
+
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const { existsSync, writeFileSync } = require("node:fs");
+
+/** 1000 samples. parse calls itself, and copy has two callers. */
+const SHOP = `shop;main;serve;parse;parse;copy 300
+shop;main;serve;parse 100
+shop;main;serve;render (views.py);copy 150
+shop;main;serve;render (views.py);operator[] 100
+shop;main;flush;write;vfs_write_[k] 250
+cron;[truncated];sweep 100
+`;
+
+/** As bytes, and as they must be shown. */
+const HOSTILE = [
+  ["</script><script>alert(1)</script>"],
+  ["<!--"],
+  ["<img src=x onerror=alert(2)>"],
+  ["\"quoted\" 'twice' \\ &amp ]]>"],
+  ["line\u2028separator"],
+  ["__proto__"],
+  ["\x1b[31mred", "?[31mred"],
+  [Buffer.from([0x62, 0xff, 0xc0, 0x64]), "b??d"],
+  ["漢字 🔥"],
+].map(([bytes, shown = bytes]) => ({ bytes: Buffer.from(bytes), shown }));
+
+let files = 0;
+
+function bpfprof(...args) {
+  return execFileSync(process.env.BPFPROF, args, { stdio: "pipe", maxBuffer: 1 << 28 }).toString();
+}
+
+/** Gives the path of a new file with that ending, which bpfprof wrote. */
+function output(ending, ...args) {
+  const path = `${++files}.${ending}`;
+
+  bpfprof(args[0], "-o", path, ...args.slice(1));
+  return path;
+}
+
+function folded(text) {
+  const path = `${++files}.folded`;
+
+  writeFileSync(path, text);
+  return path;
+}
+
+/** Each name is a process, with one frame of the same name. */
+function hostile() {
+  return folded(Buffer.concat(HOSTILE.flatMap(({ bytes }) =>
+    [bytes, Buffer.from(";"), bytes, Buffer.from(" 10\n")])));
+}
+
+/** One program with inlined frames, and then one with two processes and three threads. */
+function recording() {
+  if (!existsSync("run.bpfprof"))
+    bpfprof("-o", "run.bpfprof", "-o", "run.html", "--", "sh", "-c",
+      '"$PROGRAMS/inlined" 200 && "$PROGRAMS/crew" 120');
+  return "run.bpfprof";
+}
+
+/** The weight of the recording's folded lines that match, under those options of report. */
+function weigh(pattern, ...options) {
+  return bpfprof("report", recording(), ...options).split("\n")
+    .filter((line) => line && pattern.test(line))
+    .reduce((sum, line) => sum + Number(line.split(" ").pop()), 0);
+}
+
+function assertNear(actual, expected, tolerance) {
+  assert(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected} ± ${tolerance}`);
+}
+
+module.exports = { HOSTILE, SHOP, assertNear, bpfprof, folded, hostile, output, recording, weigh };

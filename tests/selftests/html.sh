@@ -1,0 +1,18 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# The HTML and SVG flame graphs, in headless Chromium. The cases are in tests/browser.
+#
+#   CHROMIUM   the browser; chromium by default
+#   CACHE      where the packages from npm are kept; ~/.cache/bpfprof by default
+#
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/bpfprof.sh"
+
+: "${CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/bpfprof}"
+
+for command in node npm "${CHROMIUM:-chromium}"; do
+	command -v "$command" >/dev/null || skip_all "$command is not installed"
+done
+NODE_PATH=$("$top/tests/browser/install" "$CACHE") || exit 1
+export NODE_PATH BPFPROF PROGRAMS
+cd "$ktap_scratch" && node "$top/tests/browser/run.js"

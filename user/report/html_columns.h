@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The data of the HTML page: named columns, each of numbers or of texts. page/columns.js reads
+ * them.
+ *
+ * A column is its name and a NUL, its size in bytes, and its values. Numbers are LEB128, and a text
+ * ends with a NUL. The whole is deflated, and written in base 64, so no name can be taken for
+ * markup.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/intern.h"
+#include "base/varint.h"
+
+/* A zeroed one is empty. */
+struct columns {
+	struct string_table names;
+	VEC(byte_list) values; /* by name */
+};
+
+void column_add_number(struct columns *columns, const char *name, u64 number);
+/* What is not printable becomes '?'. */
+void column_add_text(struct columns *columns, const char *name, const char *text);
+
+void columns_write(const struct columns *columns, FILE *out);
+void columns_deinit(struct columns *columns);

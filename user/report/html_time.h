@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The page's timeline. Time is cut into ticks, and a cell is the weight that one site has in one
+ * tick. So the page's size stops growing with the number of samples, and every total stays exact.
+ */
+#pragma once
+
+#include "profile/profile.h"
+#include "report/html_columns.h"
+
+/* @page_sites has the page's site, of @nr_sites, for each of the profile's that has weight. */
+void add_time_columns(struct columns *columns, const struct profile *profile, const u32 *page_sites,
+		      u32 nr_sites);

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// The frame under the pointer or the arrow keys: its outline, its tooltip, and zooming to it.
+import { find } from "./dom.js";
+import { ROW_HEIGHT } from "./flame.js";
+import { addPlace, describeLabel, hideTooltip, showTooltip } from "./tooltip.js";
+/** @import { Box } from "./boxes.js" */
+/** @import { Flame } from "./flame.js" */
+/** @import { Update } from "./state.js" */
+
+export class Cursor {
+  /** @type {Box | undefined} */
+  #box;
+  #flame;
+  #update;
+
+  /**
+   * @param {Flame} flame
+   * @param {Update} update
+   */
+  constructor(flame, update) {
+    const { scroller } = flame;
+
+    this.#flame = flame;
+    this.#update = update;
+    scroller.onmousemove = (event) => this.#moveTo(flame.boxAt(event), event);
+    scroller.onmouseleave = () => this.#moveTo(undefined);
+    scroller.addEventListener("wheel", () => this.#moveTo(undefined), { passive: true });
+    scroller.onclick = (event) => {
+      const box = flame.boxAt(event);
+
+      if (box)
+        update({ zoom: box.path() });
+    };
+  }
+
+  /** For when the boxes have moved. */
+  reset() {
+    if (this.#box)
+      this.#moveTo(undefined);
+  }
+
+  /**
+   * Whether the key was one of ours.
+   * @param {string} key
+   */
+  press(key) {
+    const { zoomed, tree } = this.#flame, box = this.#box ?? zoomed;
+
+    if (key.startsWith("Arrow") && zoomed.weight) {
+      const next = this.#neighbour(box, key) ?? box;
+
+      this.#flame.reveal(next);
+      this.#moveTo(next);
+    } else if (key === "Enter") {
+      this.#update({ zoom: box.path() });
+    } else if (key === "Backspace") {
+      this.#update({ zoom: zoomed.path().slice(0, -1) });
+    } else if (key === "f" && tree.profile.isFunction(box.label)) {
+      this.#update({ focus: box.label, zoom: [] });
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * @param {Box} box
+   * @param {string} key
+   */
+  #neighbour(box, key) {
+    const row = this.#flame.boxesAt(box.depth);
+
+    if (key === "ArrowLeft" || key === "ArrowRight")
+      return row[row.indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
+    if ((key === "ArrowUp") === this.#flame.tree.inverted)
+      return box.parent;
+    return this.#flame.boxesAt(box.depth + 1).find((other) => other.parent === box);
+  }
+
+  /**
+   * @param {Box | undefined} box
+   * @param {MouseEvent} [event]
+   */
+  #moveTo(box, event) {
+    const outline = find("#cursor");
+
+    this.#box = box;
+    outline.hidden = !box;
+    if (!box) {
+      hideTooltip();
+      return;
+    }
+    const { left, top, width } = this.#flame.boundsOf(box);
+
+    Object.assign(outline.style, {
+      left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${ROW_HEIGHT - 1}px`,
+    });
+    const corner = event ?? outline.getBoundingClientRect();
+
+    showTooltip(this.#describe(box), corner.x, corner.y + (event ? 0 : ROW_HEIGHT / 2));
+  }
+
+  /** @param {Box} box */
+  #describe(box) {
+    const { tree } = this.#flame, { profile, slice } = tree;
+    const values = slice.drawn.nodes[tree.measure];
+    const tip = describeLabel(profile, slice, box.label, (weights, measure) =>
+      measure === "self" ? tree.selfOf(box, weights) : tree.totalOf(box, weights));
+
+    if (profile.isFunction(box.label) && !profile.isDiff) {
+      const heaviest = box.sources.reduce((best, node, i) =>
+        values[node] > values[box.sources[best]] ? i : best, 0);
+      const node = box.nodes[heaviest], { place } = profile.nodes;
+
+      addPlace(tip, profile, node, box.nodes.some((other) => place[other] !== place[node]));
+    }
+    return tip;
+  }
+}

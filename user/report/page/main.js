@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// Joins the parts. Every change of the state leads to render(), in which a step is repeated only if
+// what it depends on has changed.
+import { BoxTree } from "./boxes.js";
+import { Columns } from "./columns.js";
+import { Controls } from "./controls.js";
+import { Cursor } from "./cursor.js";
+import { find } from "./dom.js";
+import { Flame } from "./flame.js";
+import { Legend } from "./legend.js";
+import { Profile } from "./profile.js";
+import { findLabels, makeHighlight } from "./search.js";
+import { chooseSites, makeSlice } from "./slice.js";
+import { initialState, memo } from "./state.js";
+import { listChoices, showCaption, showChoices, showMatched, showTotal } from "./status.js";
+import { FunctionTable } from "./table.js";
+import { ThreadFilter } from "./threads.js";
+import { Timeline } from "./timeline.js";
+import { makeTracks } from "./tracks.js";
+/** @import { Update } from "./state.js" */
+
+/** Returns a function that runs its last argument unless the others are those of its last call. */
+function onChange() {
+  let action = () => {};
+  const run = memo((/** @type {unknown[]} */ ..._inputs) => action());
+
+  return (/** @type {unknown[]} */ inputs, /** @type {() => void} */ latest) => {
+    action = latest;
+    run(...inputs);
+  };
+}
+
+class App {
+  #state = initialState();
+  #isScheduled = false;
+  /** @type {ReturnType<typeof listChoices>} */
+  #choices = [];
+  #steps = {
+    sites: memo(chooseSites), threadSites: memo(chooseSites), slice: memo(makeSlice),
+    found: memo(findLabels), highlight: memo(makeHighlight), matched: memo(showMatched),
+    total: memo(showTotal), threads: onChange(), tree: onChange(), flame: onChange(),
+    table: onChange(), timeline: onChange(),
+  };
+
+  /** @type {Update} */
+  #update = (change) => {
+    Object.assign(this.#state, change);
+    if (!this.#isScheduled)
+      requestAnimationFrame(() => this.#render());
+    this.#isScheduled = true;
+  };
+
+  /** @param {Columns} columns */
+  constructor(columns) {
+    const profile = new Profile(columns), update = this.#update;
+
+    this.#state.inverted = columns.number("view.invert") > 0;
+    showCaption(columns);
+    find("#widths").hidden = !profile.isDiff;
+    this.profile = profile;
+    this.filter = new ThreadFilter(profile, update);
+    this.timeline = profile.time && new Timeline(profile.time, update);
+    this.legend = new Legend(profile, update);
+    this.table = new FunctionTable(profile, update, columns.number("view.limit"));
+    this.tree = this.#makeTree();
+    this.flame = new Flame(this.tree);
+    this.cursor = new Cursor(this.flame, update);
+    this.controls = new Controls(this.#state, update, (key) => this.cursor.press(key),
+      () => update(this.#choices[0]?.undo ?? {}));
+    new ResizeObserver(() => update({})).observe(this.flame.scroller, { box: "border-box" });
+    this.#watchDensity();
+  }
+
+  /** It changes when the window moves to another screen. */
+  #watchDensity() {
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", () => {
+      this.#update({});
+      this.#watchDensity();
+    }, { once: true });
+  }
+
+  #sites() {
+    const { focus, process, thread } = this.#state;
+
+    return this.#steps.sites(this.profile, focus, process, thread);
+  }
+
+  #slice() {
+    return this.#steps.slice(this.profile, this.#sites(), this.#state.range, this.#state.widths);
+  }
+
+  #makeTree() {
+    return new BoxTree(this.profile, this.#slice(), this.#state.inverted, this.#state.focus);
+  }
+
+  #render() {
+    const { profile, filter, flame } = this, state = this.#state, steps = this.#steps;
+    const slice = this.#slice(), found = steps.found(profile, state.query);
+    const highlight = steps.highlight(profile, found, state.label, state.shade);
+
+    this.#isScheduled = false;
+    steps.tree([slice, state.inverted], () => {
+      this.tree = this.#makeTree();
+    });
+    const zoomed = this.tree.follow(state.zoom);
+
+    this.controls.show(state);
+    steps.threads([state.process], () => filter.offer(state.process));
+    filter.processes.show(state.process);
+    filter.threads.show(state.thread);
+    steps.total(profile, slice);
+    steps.matched(slice, highlight);
+    this.#choices = listChoices(profile, state, zoomed);
+    showChoices(this.#choices, this.#update);
+    this.legend.show(slice, state.shade);
+    this.#renderTimeline(highlight);
+
+    const size = [flame.scroller.offsetWidth, flame.scroller.offsetHeight, devicePixelRatio];
+
+    steps.flame([zoomed, highlight, ...size, state.dark], () => {
+      this.cursor.reset();
+      flame.show(this.tree, zoomed, highlight);
+    });
+    if (state.showsTable)
+      steps.table([slice, found], () => this.table.show(slice, found));
+    this.table.choose(state.label);
+  }
+
+  /** @param {ReturnType<typeof makeHighlight>} highlight */
+  #renderTimeline(highlight) {
+    const { profile, timeline } = this, { time } = profile, state = this.#state;
+
+    if (!timeline || !time)
+      return;
+    const width = timeline.area.clientWidth, sites = this.#sites();
+
+    this.#steps.timeline([sites, highlight, width, devicePixelRatio, state.dark], () => {
+      const threadSites = this.#steps.threadSites(profile, state.focus, state.process);
+      const shown = { sites, threadSites, threads: this.filter.threads.groups, highlight };
+
+      timeline.show(makeTracks(profile, time, shown, width), state.thread);
+    });
+    timeline.showRange(state.range);
+  }
+}
+
+Columns.unpack(find("#data").textContent).then((columns) => new App(columns)).catch((error) => {
+  find("#caption").textContent = `The profile cannot be shown: ${error.message}. ` +
+    "The file may be cut off, or the browser older than 2023.";
+  throw error;
+});

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// The weights of the part of the profile that the filters let through.
+import { ROOT } from "./profile.js";
+import { NONE } from "./state.js";
+/** @import { Profile } from "./profile.js" */
+/** @import { ThreadSet, TickRange } from "./state.js" */
+
+/**
+ * Which nodes have one of these labels, or a caller that has.
+ * @param {Profile} profile
+ * @param {Uint8Array} labels
+ */
+export function nodesUnder({ nodes: { count, label, parent } }, labels) {
+  const under = new Uint8Array(count);
+
+  for (let node = ROOT + 1; node < count; node++)
+    under[node] = under[parent[node]] | labels[label[node]];
+  return under;
+}
+
+/**
+ * Which sites pass every filter but that of time.
+ * @param {Profile} profile
+ * @param {number} focus
+ * @param {(ThreadSet | null)[]} sets
+ */
+export function chooseSites(profile, focus, ...sets) {
+  const { thread, node } = profile.sites, chosen = new Uint8Array(node.length);
+  const threads = profile.threads.map((entry) => sets.every((set) => !set || set.has(entry)));
+  const under = focus === NONE ? null :
+    nodesUnder(profile, Uint8Array.from(profile.labels.name, (_, id) => +(id === focus)));
+
+  for (let site = 0; site < chosen.length; site++)
+    chosen[site] = +threads[thread[site]] & (under ? under[node[site]] : 1);
+  return chosen;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {TickRange | null} range
+ */
+function siteWeightsIn({ sites, time }, range) {
+  if (!range || !time)
+    return sites.weight;
+  const { firstCell, cellTick, cellWeight } = time, { from, to } = range;
+  const weights = new Float64Array(sites.weight.length);
+
+  for (let site = 0; site < weights.length; site++)
+    for (let cell = firstCell[site]; cell < firstCell[site + 1] && cellTick[cell] < to; cell++)
+      if (cellTick[cell] >= from)
+        weights[site] += cellWeight[cell];
+  return weights;
+}
+
+/** Self and total weight, by node and by label. */
+export class Weights {
+  /**
+   * @param {Profile} profile
+   * @param {Uint8Array} chosen By site, like the weights.
+   * @param {Float64Array} weights
+   */
+  constructor({ nodes: { count, label, parent, isOutermost }, sites, labels }, chosen, weights) {
+    const self = new Float64Array(count), total = new Float64Array(count);
+    const labelSelf = new Float64Array(labels.name.length), labelTotal = labelSelf.slice();
+
+    for (let site = 0; site < weights.length; site++) {
+      const node = sites.node[site], weight = chosen[site] * weights[site];
+
+      total[node] = self[node] += weight;
+      labelSelf[label[node]] += weight;
+    }
+    for (let node = count - 1; node > ROOT; node--) {
+      total[parent[node]] += total[node];
+      labelTotal[label[node]] += isOutermost[node] * total[node];
+    }
+    this.nodes = { self, total };
+    this.labels = { self: labelSelf, total: labelTotal };
+    this.sum = total[ROOT];
+  }
+
+  /** @param {Uint8Array} nodes */
+  sumOf(nodes) {
+    let sum = 0;
+
+    for (let node = 0; node < nodes.length; node++)
+      sum += nodes[node] * this.nodes.self[node];
+    return sum;
+  }
+}
+
+/**
+ * @typedef {object} Slice
+ * @property {Weights} drawn What the graph's widths show.
+ * @property {{ before: Weights, after: Weights } | null} diff
+ */
+
+/**
+ * @param {Profile} profile
+ * @param {Uint8Array} chosen
+ * @param {TickRange | null} range
+ * @param {string} widths
+ * @returns {Slice}
+ */
+export function makeSlice(profile, chosen, range, widths) {
+  const { sites } = profile, after = new Weights(profile, chosen, siteWeightsIn(profile, range));
+
+  if (!profile.isDiff)
+    return { drawn: after, diff: null };
+  const diff = { before: new Weights(profile, chosen, sites.before), after };
+
+  if (widths === "before" || widths === "after")
+    return { drawn: diff[widths], diff };
+  const both = sites.weight.map((weight, site) => weight + sites.before[site]);
+
+  return { drawn: new Weights(profile, chosen, both), diff };
+}

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// What the user has chosen. A part of the page changes it through an Update, and is then redrawn.
+/** @import { Thread } from "./profile.js" */
+
+/** For a label or a shade. */
+export const NONE = -1;
+
+/**
+ * @typedef {{ name: string, has: (thread: Thread) => boolean }} ThreadSet
+ * @typedef {{ from: number, to: number }} TickRange From one tick up to another.
+ *
+ * @typedef {object} State
+ * @property {ThreadSet | null} process
+ * @property {ThreadSet | null} thread
+ * @property {TickRange | null} range
+ * @property {number} focus The label whose calls are merged into the graph's root.
+ * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
+ * @property {string} query
+ * @property {number} label To highlight, in place of the query's matches.
+ * @property {number} shade Likewise.
+ * @property {string} widths Of a diff: "both", "before" or "after".
+ * @property {boolean} inverted
+ * @property {boolean} showsTable
+ * @property {boolean} dark
+ *
+ * @typedef {(change: Partial<State>) => void} Update
+ */
+
+/** @returns {State} */
+export function initialState() {
+  return {
+    process: null, thread: null, range: null, focus: NONE, zoom: [], query: "", label: NONE,
+    shade: NONE, widths: "both", inverted: false, showsTable: true, dark: false,
+  };
+}
+
+/**
+ * Wraps a function so that it runs only when an argument is not the one of the last call.
+ * @template {unknown[]} A
+ * @template R
+ * @param {(...args: A) => R} compute
+ * @returns {(...args: A) => R}
+ */
+export function memo(compute) {
+  /** @type {{ args: A, result: R } | undefined} */
+  let last;
+
+  return (...args) => {
+    if (!last || last.args.some((arg, i) => arg !== args[i]))
+      last = { args, result: compute(...args) };
+    return last.result;
+  };
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+// Weights, times and shares as text.
+
+const WHOLE_NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+/** @param {number} count */
+export function formatCount(count) {
+  return WHOLE_NUMBER.format(count);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function formatShare(part, whole) {
+  const share = whole ? 100 * part / whole : 0;
+
+  if (share && share < 0.005)
+    return "<0.01%";
+  return `${share.toFixed(share && share < 1 ? 2 : 1)}%`;
+}
+
+/** @param {number} nsec */
+export function formatDuration(nsec) {
+  const [name, size] = nsec >= 999.5e6 || !nsec ? ["s", 1e9] :
+    nsec >= 999.5e3 ? ["ms", 1e6] : ["µs", 1e3];
+
+  return `${nsec < 100 * size ? +(nsec / size).toPrecision(3) : formatCount(nsec / size)} ${name}`;
+}
+
+/**
+ * A time in the run, in the seconds that --time takes.
+ * @param {number} nsec
+ */
+export function formatInstant(nsec) {
+  return `${+(nsec / 1e9).toFixed(4)} s`;
+}
+
+/**
+ * @param {number} change
+ * @param {(size: number) => string} format
+ */
+export function formatSigned(change, format) {
+  return (change > 0 ? "+" : change < 0 ? "−" : "") + format(Math.abs(change));
+}
+
+/** What weights count. */
+export class Unit {
+  /**
+   * @param {string} name In the plural.
+   * @param {number} nsec What a weight of 1 stands for, or 0 if that is no known time.
+   */
+  constructor(name, nsec) {
+    this.name = name;
+    this.nsec = nsec;
+  }
+
+  /** @param {number} weight */
+  brief(weight) {
+    return this.nsec ? formatDuration(weight * this.nsec) : formatCount(weight);
+  }
+
+  /** @param {number} weight */
+  full(weight) {
+    const name = weight === 1 && this.name === "samples" ? "sample" : this.name;
+
+    if (this.name === "microseconds")
+      return this.brief(weight);
+    return `${formatCount(weight)} ${name}${this.nsec ? ` (${this.brief(weight)})` : ""}`;
+  }
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/palette.h"
+
+/*
+ * Kinds that meet in a stack differ along the axis from blue to yellow or in lightness, which is
+ * what is left to someone who cannot tell red from green. A kind's variant is paler.
+ */
+const struct shade palette[NR_SHADES] = {
+	[FRAME_NATIVE] = { "native", "#f5c451" },
+	[FRAME_INLINED] = { "inlined", "#faeab4" },
+	[FRAME_JIT] = { "JIT", "#63cfae" },
+	[FRAME_INTERPRETED] = { "interpreted", "#74b9f5" },
+	[FRAME_EVAL] = { "eval", "#b9dcff" },
+	[FRAME_KERNEL] = { "kernel", "#e8794e" },
+	[FRAME_TRUNCATED] = { "truncated", "#8b8d90" },
+	[FRAME_GC] = { "GC", "#a878d0" },
+	[SHADE_TASK] = { "process, thread", "#dcdcdc" },
+};
+
+size_t drawn_length(const char *label, u32 shade)
+{
+	size_t length = strlen(label), suffix = strlen("_[k]");
+	bool is_marked = shade == FRAME_KERNEL || shade == FRAME_INLINED || shade == FRAME_JIT;
+
+	return is_marked && length > suffix ? length - suffix : length;
+}
