@@ -140,7 +140,7 @@ static void lines_have_limits(void **state)
 
 	memset(text, ';', MAX_LINE_SIZE + 1);
 	expect_refusal(text, MAX_LINE_SIZE + 1, "line 1: it is longer than the limit of 32 MiB");
-	strcpy(text + MAX_STACK_DEPTH, " 1");
+	memcpy(text + MAX_STACK_DEPTH, " 1", sizeof(" 1"));
 	expect_refusal(text, strlen(text), "line 1: it has more than the limit of 131072 frames");
 	assert_int_equal(read_text(&profile, text + 1, strlen(text + 1)), 0);
 }
@@ -152,7 +152,7 @@ static void frames_get_their_kinds(void **state)
 		enum frame_kind kind;
 		const char *name; /* NULL for all of the text */
 		const char *file;
-		u32 line;
+		u64 line;
 		const char *module;
 	} cases[] = {
 		{ "vfs_read_[k]", .kind = FRAME_KERNEL, "vfs_read", .module = "[kernel]" },
@@ -233,7 +233,7 @@ static void any_frame_is_spelled_the_same_again(void **state)
 
 		for (u64 count = random_below(10); count--;)
 			end = stpcpy(end, pieces[random_below(ARRAY_SIZE(pieces))]);
-		strcpy(end, " 1\n");
+		stpcpy(end, " 1\n");
 		expect_text(text, text);
 	}
 }
