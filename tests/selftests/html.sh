@@ -15,4 +15,5 @@ for command in node npm "${CHROMIUM:-chromium}"; do
 done
 NODE_PATH=$("$top/tests/browser/install" "$CACHE") || exit 1
 export NODE_PATH BPFPROF PROGRAMS
+# shellcheck disable=SC2154 # ktap.sh sets it.
 cd "$ktap_scratch" && node "$top/tests/browser/run.js"

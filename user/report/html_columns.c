@@ -63,7 +63,7 @@ static void put_deflated(FILE *out, const byte_list *bytes)
 {
 	z_stream stream = { .zalloc = allocate, .zfree = release, .next_in = bytes->items };
 	u64 left = bytes->count;
-	u8 line[LINE_BYTES];
+	u8 line[LINE_BYTES] = {};
 	int status = deflateInit(&stream, LEVEL);
 
 	while (status == Z_OK) {

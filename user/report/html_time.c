@@ -74,7 +74,7 @@ void add_time_columns(struct columns *columns, const struct profile *profile, co
 {
 	struct site_cells *sites __free = xcalloc(nr_sites, sizeof(*sites));
 	u64 first = ~0ULL, last = 0, tick, nr_ticks;
-	struct cell *cells __free = NULL, *next;
+	struct cell *cells __free = NULL;
 
 	timeline_for_each(sample, &profile->timeline) {
 		if (!sample->weight)
@@ -89,10 +89,10 @@ void add_time_columns(struct columns *columns, const struct profile *profile, co
 	first /= tick;
 	nr_ticks = last / tick - first + 1;
 
-	next = cells = xcalloc(most_cells(sites, nr_sites, nr_ticks), sizeof(*cells));
-	for (u32 site = 0; site < nr_sites; site++) {
-		sites[site].cells = next;
-		next += min(sites[site].nr_samples, nr_ticks);
+	cells = xcalloc(most_cells(sites, nr_sites, nr_ticks), sizeof(*cells));
+	for (u64 site = 0, used = 0; site < nr_sites; site++) {
+		sites[site].cells = cells + used;
+		used += min(sites[site].nr_samples, nr_ticks);
 	}
 	timeline_for_each(sample, &profile->timeline)
 		if (sample->weight)

@@ -8,12 +8,12 @@
 const struct shade palette[NR_SHADES] = {
 	[FRAME_NATIVE] = { "native", "#f5c451" },
 	[FRAME_INLINED] = { "inlined", "#faeab4" },
-	[FRAME_JIT] = { "JIT", "#63cfae" },
+	[FRAME_JIT] = { "JIT", "#5fc284" },
 	[FRAME_INTERPRETED] = { "interpreted", "#74b9f5" },
 	[FRAME_EVAL] = { "eval", "#b9dcff" },
 	[FRAME_KERNEL] = { "kernel", "#e8794e" },
 	[FRAME_TRUNCATED] = { "truncated", "#8b8d90" },
-	[FRAME_GC] = { "GC", "#a878d0" },
+	[FRAME_GC] = { "GC", "#a468ee" },
 	[SHADE_TASK] = { "process, thread", "#dcdcdc" },
 };
 

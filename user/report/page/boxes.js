@@ -11,24 +11,21 @@ export class Box {
   /** The weight to its left. */
   start = 0;
   weight = 0;
-  /** @type {number[]} */
-  nodes = [];
-  /**
-   * For each of the nodes, the one that its weight is read from. In an inverted tree that is where
-   * the way towards the callers began.
-   * @type {number[]}
-   */
-  sources = [];
   /** @type {Box[] | undefined} */
   children;
 
   /**
    * @param {number} label
    * @param {Box | null} parent
+   * @param {number[]} nodes
+   * @param {number[]} sources For each of the nodes, the one that its weight is read from. In an
+   *   inverted tree that is where the way towards the callers began.
    */
-  constructor(label, parent) {
+  constructor(label, parent, nodes, sources) {
     this.label = label;
     this.parent = parent;
+    this.nodes = nodes;
+    this.sources = sources;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
   }
@@ -52,22 +49,23 @@ export class BoxTree {
    */
   constructor(profile, slice, inverted, focus) {
     const { count, label, isOutermost } = profile.nodes;
+    /** @type {number[]} */
+    const nodes = [];
 
     this.profile = profile;
     this.slice = slice;
     this.inverted = inverted;
     /** @type {"self" | "total"} */
     this.measure = inverted && focus === NONE ? "self" : "total";
-    this.root = new Box(focus === NONE ? ROOT : focus, null);
+    this.root = new Box(focus === NONE ? ROOT : focus, null, nodes, nodes);
     this.root.weight = slice.drawn.sum;
-    this.root.sources = this.root.nodes;
     if (!inverted && focus === NONE) {
-      this.root.nodes.push(ROOT);
+      nodes.push(ROOT);
       return;
     }
     for (let node = ROOT + 1; node < count; node++)
       if (focus === NONE ? this.#hasSelf(node) : label[node] === focus && isOutermost[node])
-        this.root.nodes.push(node);
+        nodes.push(node);
   }
 
   /**
@@ -130,10 +128,13 @@ export class BoxTree {
     const add = (node, source) => {
       let group = groups.get(label[node]);
 
-      if (!group)
-        groups.set(label[node], group = new Box(label[node], box));
-      group.nodes.push(node);
-      group.sources.push(source);
+      // Most boxes have one node, and a push would make room for many.
+      if (group) {
+        group.nodes.push(node);
+        group.sources.push(source);
+      } else {
+        groups.set(label[node], group = new Box(label[node], box, [node], [source]));
+      }
       group.weight += values[source];
     };
 

@@ -45,10 +45,13 @@ function siteWeightsIn({ sites, time }, range) {
   const { firstCell, cellTick, cellWeight } = time, { from, to } = range;
   const weights = new Float64Array(sites.weight.length);
 
-  for (let site = 0; site < weights.length; site++)
-    for (let cell = firstCell[site]; cell < firstCell[site + 1] && cellTick[cell] < to; cell++)
-      if (cellTick[cell] >= from)
-        weights[site] += cellWeight[cell];
+  for (let site = 0; site < weights.length; site++) {
+    let weight = 0;
+
+    for (let cell = firstCell[site], end = firstCell[site + 1]; cell < end; cell++)
+      weight += cellWeight[cell] * (+(cellTick[cell] >= from) & +(cellTick[cell] < to));
+    weights[site] = weight;
+  }
   return weights;
 }
 

@@ -58,6 +58,7 @@ class ActivityTrack {
     this.profile = profile;
     this.time = time;
     this.barTicks = barTicks;
+    this.barOfTick = Int32Array.from({ length: time.ticks }, (_, tick) => tick / barTicks);
     this.threads = threads;
     this.name = threads?.name ?? "Samples";
     this.height = threads ? 16 : 40;
@@ -74,13 +75,16 @@ class ActivityTrack {
    */
   add(site, layer) {
     const { firstCell, cellTick, cellWeight } = this.time, bars = this.layers[layer];
+    const { barOfTick } = this;
 
-    for (let cell = firstCell[site]; cell < firstCell[site + 1]; cell++) {
-      const bar = Math.floor(cellTick[cell] / this.barTicks);
+    for (let cell = firstCell[site], end = firstCell[site + 1]; cell < end; cell++)
+      bars[barOfTick[cellTick[cell]]] += cellWeight[cell];
+  }
 
-      bars[bar] += cellWeight[cell];
-      this.sums[bar] += cellWeight[cell];
-    }
+  /** After the last site. Returns the highest bar. */
+  addUp() {
+    this.sums = this.sums.map((_, bar) => this.layers.reduce((sum, bars) => sum + bars[bar], 0));
+    return Math.max(...this.sums);
   }
 
   /** @type {Track["paint"]} */
@@ -152,9 +156,9 @@ export function makeTracks(profile, time, { sites, threadSites, threads, highlig
     if (threadSites[site])
       byThread.get(profile.sites.thread[site])?.add(site, layer);
   });
-  const threadPeak = Math.max(...busiest.map((track) => Math.max(...track.sums)));
+  const threadPeak = Math.max(...busiest.map((track) => track.addUp()));
 
-  overall.peak = Math.max(...overall.sums);
+  overall.peak = overall.addUp();
   for (const track of busiest)
     track.peak = threadPeak;
   return [axisTrack(time), overall, ...busiest];
