@@ -127,14 +127,11 @@ export class FunctionTable {
    * @param {Slice} slice
    */
   #cell(value, { drawn, diff }) {
-    const whole = diff ? Math.max(diff.before.sum, diff.after.sum) : drawn.sum;
     const text = diff ? formatSigned(value, (size) => this.#profile.unit.brief(size)) :
-      formatShare(value, whole);
+      formatShare(value, drawn.sum);
     const className = !value ? "dim" : !diff ? "" : value > 0 ? "more" : "less";
-    const cell = element("td", { className }, text);
 
-    cell.style.setProperty("--share", `${100 * Math.abs(value) / whole}%`);
-    return cell;
+    return element("td", { className }, text);
   }
 
   /**
