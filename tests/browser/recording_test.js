@@ -71,6 +71,17 @@ exports.range_agrees_with_report = async (viewer) => {
   assert.equal(await viewer.total(), weigh(/^crew;/));
 };
 
+exports.merged_recordings_share_one_timeline = async (viewer) => {
+  await open(viewer, recording());
+  await viewer.drag(0.3, 0.7);
+  assert.equal(await viewer.total(), 2 * weigh(ALL, "--time", await selectedTime(viewer)));
+};
+
+exports.recording_without_samples_has_no_timeline = async (viewer) => {
+  await open(viewer, "--time", "1000-");
+  assert(await viewer.isVisible("text=No samples") && !await viewer.isVisible("#timeline"));
+};
+
 exports.view_options_are_honoured = async (viewer) => {
   await open(viewer, "--threads", "--lines", "--group-by", "pid", "-U");
   const names = (await viewer.names()).join("\n");

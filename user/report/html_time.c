@@ -42,13 +42,13 @@ static u64 choose_tick(const struct site_cells *sites, u32 nr_sites, u64 length)
 	}
 }
 
-/* Samples come nearly in order, so the search is from the end. */
+/* Samples come in order, except where recordings were merged. */
 static void add_to_cell(struct site_cells *site, u32 tick, u64 weight)
 {
 	u32 at = site->count;
 
-	while (at && site->cells[at - 1].tick > tick)
-		at--;
+	if (at && site->cells[at - 1].tick > tick)
+		at = partition_point(site->count, i, site->cells[i].tick <= tick);
 	if (at && site->cells[at - 1].tick == tick) {
 		site->cells[at - 1].weight += weight;
 		return;
