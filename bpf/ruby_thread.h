@@ -39,6 +39,9 @@ static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
 		word = read_word(w, word);
 	else if (layout->tls != RUBY_TLS_MODULE)
 		return w->thread_pointer + layout->tls_offset + word;
+	if (!word) /* no module has that number: an offset follows it */
+		return w->thread_pointer + layout->tls_offset +
+		       read_word(w, w->bias + layout->tls_word + sizeof(word));
 	return read_word(w, read_word(w, w->thread_pointer + layout->tls_vector) +
 				    word * layout->tls_vector_stride);
 }

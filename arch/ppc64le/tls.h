@@ -9,6 +9,7 @@
 #define ARCH_TLS_OFFSET_RELOCATION R_PPC64_TPREL64
 #define ARCH_TLS_DESCRIPTOR_RELOCATION (~0U)
 #define ARCH_TLS_OFFSET_BIAS 0x7000
+#define ARCH_TLS_BLOCK_BIAS 0x8000
 #define ARCH_TLS_VECTOR (-8)
 
 /* @alignment is a power of two. */
