@@ -161,6 +161,8 @@ static void frames_get_their_kinds(void **state)
 		{ "vm_run [eval]", .kind = FRAME_EVAL, "vm_run" },
 		{ "[truncated]", .kind = FRAME_TRUNCATED },
 		{ "[gc]", .kind = FRAME_GC },
+		{ "[interpreter lock]", .kind = FRAME_STATE },
+		{ "[running]", .kind = FRAME_NATIVE },
 		{ "libstdc++.so.6+0x4a20", .kind = FRAME_NATIVE, .module = "libstdc++.so.6" },
 		{ "parse (src/a.c:41)", .kind = FRAME_NATIVE, "parse", "src/a.c", 41 },
 		{ "size() const (vector:9)", .kind = FRAME_NATIVE, "size() const", "vector", 9 },

@@ -53,7 +53,8 @@ static struct file record(struct profile *profile, size_t ends[NR_APPENDS])
 				   &(struct timed_sample){ .time = random_below(1ULL << 40),
 							   .weight = random_below(1ULL << 40),
 							   .span = random_below(2) * 5000,
-							   .fiber = random_u64() });
+							   .fiber = random_u64(),
+							   .resumed = random_below(2) });
 		profile->about.figures[FIGURE_LOST] += i;
 		if (i == 2)
 			profile_replace_frame(

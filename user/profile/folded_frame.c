@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/u64map.h"
+#include "profile/state.h"
 
 #define DIGITS "0123456789"
 #define MAX_NUMBER_DIGITS 9
@@ -108,6 +109,8 @@ static enum frame_kind cut_kind(char *text)
 		return FRAME_EVAL;
 	if (!strcmp(text, "[truncated]"))
 		return FRAME_TRUNCATED;
+	if (state_of_frame_name(text) != STATE_RUNNING)
+		return FRAME_STATE;
 	return strcmp(text, "[gc]") ? FRAME_NATIVE : FRAME_GC;
 }
 

@@ -30,6 +30,7 @@ enum frame_kind {
 	FRAME_KERNEL,
 	FRAME_TRUNCATED, /* stands for the callers that are missing */
 	FRAME_GC,	 /* stands for the garbage collector */
+	FRAME_STATE,	 /* the leaf of a stack that waits: see state.h */
 	NR_FRAME_KINDS,
 };
 

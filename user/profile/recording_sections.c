@@ -172,7 +172,7 @@ static u64 next_cell(struct cursor *column)
 
 static void read_sample(struct section_reader *reader, struct cursor *data, struct cursor *columns)
 {
-	u64 site = next_cell(&columns[COLUMN_SITES]);
+	u64 site = next_cell(&columns[COLUMN_SITES]), fiber = next_cell(&columns[COLUMN_FIBERS]);
 	struct timed_sample sample = { .site = look_up(reader, data, TABLE_SITES, site) };
 	struct sample_guess *guess;
 
@@ -183,7 +183,8 @@ static void read_sample(struct section_reader *reader, struct cursor *data, stru
 	sample.span = next_cell(&columns[COLUMN_SPANS]);
 	sample.weight =
 		(sample.span ?: guess->weight) + unzigzag(next_cell(&columns[COLUMN_WEIGHTS]));
-	sample.fiber = guess->fiber + unzigzag(next_cell(&columns[COLUMN_FIBERS]));
+	sample.fiber = guess->fiber + unzigzag(fiber >> 1);
+	sample.resumed = fiber & 1;
 	bounded(data, sample.time | sample.span, MAX_TIME, "a sample's time makes no sense");
 	reader->total_weight += bounded(data, sample.weight, MAX_WEIGHT - reader->total_weight,
 					"its weights are too large");

@@ -148,7 +148,8 @@ static void put_sample(struct recording_writer *writer, FILE *out, const struct 
 	put_uleb128(&writer->columns[COLUMN_WEIGHTS],
 		    zigzag(sample->weight - (sample->span ?: guess->weight)));
 	put_uleb128(&writer->columns[COLUMN_SPANS], sample->span);
-	put_uleb128(&writer->columns[COLUMN_FIBERS], zigzag((u64)sample->fiber - guess->fiber));
+	put_uleb128(&writer->columns[COLUMN_FIBERS],
+		    zigzag((u64)sample->fiber - guess->fiber) << 1 | sample->resumed);
 	guess_next(guess, sample, &profile->about);
 	if (++*count == MAX_SAMPLES_PER_SECTION)
 		end_samples(writer, out, count);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A sample is its site, with a low bit that says whether weight, span and fiber follow or are those
- * of the sample before, and its time as a difference.
+ * of the sample before, and its time as a difference. The fiber's low bit says whether it resumed.
  */
 #include "profile/timeline.h"
 
@@ -9,14 +9,14 @@ void timeline_add(struct timeline *timeline, const struct timed_sample *sample)
 {
 	const struct timed_sample *last = &timeline->last;
 	bool differs = sample->weight != last->weight || sample->span != last->span ||
-		       sample->fiber != last->fiber;
+		       sample->fiber != last->fiber || sample->resumed != last->resumed;
 
 	put_uleb128(&timeline->bytes, (u64)sample->site << 1 | differs);
 	put_uleb128(&timeline->bytes, zigzag(sample->time - last->time));
 	if (differs) {
 		put_uleb128(&timeline->bytes, sample->weight);
 		put_uleb128(&timeline->bytes, sample->span);
-		put_uleb128(&timeline->bytes, sample->fiber);
+		put_uleb128(&timeline->bytes, (u64)sample->fiber << 1 | sample->resumed);
 	}
 	timeline->last = *sample;
 	timeline->count++;
@@ -33,7 +33,7 @@ bool timeline_next(const struct timeline *timeline, struct timeline_reader *read
 	struct cursor bytes = { timeline->bytes.items, reader->position, timeline->bytes.count,
 				NULL };
 	struct timed_sample *sample = &reader->sample;
-	u64 first;
+	u64 first, fiber;
 
 	if (!cursor_left(&bytes))
 		return false;
@@ -43,7 +43,9 @@ bool timeline_next(const struct timeline *timeline, struct timeline_reader *read
 	if (first & 1) {
 		sample->weight = cursor_uleb128(&bytes);
 		sample->span = cursor_uleb128(&bytes);
-		sample->fiber = cursor_uleb128(&bytes);
+		fiber = cursor_uleb128(&bytes);
+		sample->fiber = fiber >> 1;
+		sample->resumed = fiber & 1;
 	}
 	reader->position = bytes.position;
 	return true;

@@ -5,12 +5,15 @@
 #include "base/cursor.h"
 #include "base/varint.h"
 
+#define ROOT_FIBER 1 /* the one that a thread starts with */
+
 struct timed_sample {
 	u64 time; /* in microseconds from the profile's start */
 	u64 weight;
 	u64 span; /* how many microseconds it lasted from @time, if it is a wait; or 0 */
 	u32 site;
-	u32 fiber; /* a number for the one that ran, from 1; or 0 */
+	u32 fiber;    /* a number for the one that ran; or 0 */
+	bool resumed; /* that fiber has been switched in anew since the thread's last sample */
 };
 
 /* A zeroed one is empty. */

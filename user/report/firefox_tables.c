@@ -15,6 +15,7 @@ enum category {
 	CATEGORY_JIT,
 	CATEGORY_KERNEL,
 	CATEGORY_GC,
+	CATEGORY_WAITING,
 	NR_CATEGORIES,
 };
 
@@ -29,6 +30,7 @@ static const struct {
 	[CATEGORY_JIT] = { "JIT", "green" },
 	[CATEGORY_KERNEL] = { "Kernel", "orange" },
 	[CATEGORY_GC] = { "Garbage collection", "purple" },
+	[CATEGORY_WAITING] = { "Waiting", "lightblue" },
 };
 
 static const enum category kind_categories[NR_FRAME_KINDS] = {
@@ -39,6 +41,7 @@ static const enum category kind_categories[NR_FRAME_KINDS] = {
 	[FRAME_EVAL] = CATEGORY_INTERPRETED,
 	[FRAME_KERNEL] = CATEGORY_KERNEL,
 	[FRAME_GC] = CATEGORY_GC,
+	[FRAME_STATE] = CATEGORY_WAITING,
 };
 
 enum resource_type {
@@ -152,7 +155,8 @@ static u32 add_frame(struct firefox_tables *tables, u32 id)
 	struct function_row function = {
 		.category = category,
 		.is_js = category == CATEGORY_INTERPRETED || category == CATEGORY_GC,
-		.relevant_for_js = category == CATEGORY_JIT || category == CATEGORY_OTHER,
+		.relevant_for_js = category == CATEGORY_JIT || category == CATEGORY_OTHER ||
+				   category == CATEGORY_WAITING,
 		.source = tables->view->lines ? source : NONE,
 		.line = tables->view->lines ? row.line : NONE,
 	};

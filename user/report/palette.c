@@ -14,6 +14,7 @@ const struct shade palette[NR_SHADES] = {
 	[FRAME_KERNEL] = { "kernel", "#e8794e" },
 	[FRAME_TRUNCATED] = { "truncated", "#8b8d90" },
 	[FRAME_GC] = { "GC", "#a468ee" },
+	[FRAME_STATE] = { "waiting", "#8fd3cf" },
 	[SHADE_TASK] = { "process, thread", "#dcdcdc" },
 };
 

@@ -11,6 +11,8 @@ static bool is_interpreted(const struct frame *frame)
 
 static bool shows(const struct view *view, const struct frame *frame)
 {
+	if (frame->kind == FRAME_STATE)
+		return true;
 	if (frame->kind == FRAME_KERNEL ? view->user_only : view->kernel_only)
 		return false;
 	if (view->frames == FRAMES_NATIVE)
