@@ -36,3 +36,8 @@ $(BENCH_OUT)/enter-leave: tests/bench/enter_leave.c user/include/bpfprof.h
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(WARNINGS) -O2 -I. -o $@ $<
+
+bench-programs: $(BENCH_OUT)/make-recording
+$(BENCH_OUT)/make-recording: $(BENCH_OUT)/make_recording.o $(O)/tests/unit/libbpfprof.a
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
