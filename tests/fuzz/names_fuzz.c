@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Text that names code. The first byte picks a perf map, a file of /proc or a mangled symbol. */
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "fuzz.h"
+#include "process/find_file.h"
+#include "runtime/ruby_names.h"
+#include "symbolize/demangle.h"
+#include "symbolize/perf_map.h"
+
+#define MAP_NAME "perf.map"
+
+static struct perf_map *open_map(void)
+{
+	return perf_map_open(open(".", O_PATH | O_CLOEXEC), MAP_NAME, geteuid(), 0);
+}
+
+static void check_same_name(const struct perf_map *a, const struct perf_map *b, u64 address)
+{
+	check(!strcmp(perf_map_name(a, address) ?: "", perf_map_name(b, address) ?: ""));
+}
+
+/* A map that is read as it grows must give the names of one that is read at once. */
+static void read_perf_map(const char *text, size_t size)
+{
+	int fd __close = open(MAP_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	struct perf_map *growing = open_map(), *whole = open_map();
+
+	for (size_t done = 0, part; done < size; done += part) {
+		part = min(size - done, size / 3 + 1);
+		check(write(fd, text + done, part) == (ssize_t)part);
+		perf_map_update(growing);
+	}
+	perf_map_update(whole);
+	for (const char *line = text; line; line = strchr(line + 1, '\n')) {
+		char *rest;
+		u64 start = strtoull(line, &rest, 16), end = start + strtoull(rest, NULL, 16);
+
+		check_same_name(growing, whole, start);
+		check_same_name(growing, whole, end - 1);
+		check_same_name(growing, whole, end);
+		if (!*line)
+			break;
+	}
+	perf_map_close(growing);
+	perf_map_close(whole);
+	check(!unlink(MAP_NAME));
+}
+
+static void read_proc_line(char *text)
+{
+	struct mapping_report report;
+	struct task_stat stat;
+
+	procfs_parse_stat(text, &stat);
+	if (procfs_parse_mapping(text, &report))
+		free(mapped_path(&report));
+}
+
+static void read_symbol(char *text)
+{
+	char *name __free = demangle(&(struct demangler){}, text);
+
+	use_string(name);
+	free(ruby_qualify(text, "Shop", true));
+	make_printable(text);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct cursor input = cursor_over(data, size);
+	u8 kind = cursor_u8(&input);
+	char *text __free = rest_as_text(input);
+
+	if (kind == 'm')
+		read_perf_map(text, size - 1);
+	else if (kind == 'p')
+		read_proc_line(text);
+	else
+		read_symbol(text);
+	return 0;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <fcntl.h>
+
+#include "fuzz.h"
+#include "profile/input.h"
+#include "profile/merge.h"
+#include "report/filter.h"
+#include "report/format.h"
+#include "report/inventory.h"
+
+bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples)
+{
+	struct input_facts facts;
+	struct error error = {};
+
+	profile_init(profile);
+	profile->keeps_samples = keeps_samples;
+	if (!input_read(file_holding(data, size), profile, &facts, &error))
+		return true;
+	check(*error.message);
+	return false;
+}
+
+char *write_to_memory(const struct format *format, const struct profile *profile,
+		      const struct view *view, size_t *size)
+{
+	char *bytes;
+	FILE *out = open_memstream(&bytes, size);
+
+	format->write(out, profile, view);
+	check(!fclose(out));
+	return bytes;
+}
+
+/* Whatever file a profile names, it gets this one. */
+static int open_any_source(const char *path)
+{
+	static const char text[] = "one\n\ttwo\r\n\xff\n\nfive";
+
+	return open(file_holding(text, strlen(text)), O_RDONLY | O_CLOEXEC);
+}
+
+static u32 take(u32 *choices, u32 limit)
+{
+	u32 choice = *choices % limit;
+
+	*choices /= limit;
+	return choice;
+}
+
+static struct view choose_view(u32 *choices)
+{
+	struct view view = { .open_source = open_any_source };
+	u32 side = take(choices, 4);
+
+	view.user_only = side == 1;
+	view.kernel_only = side == 2;
+	view.frames = take(choices, FRAMES_NATIVE + 1);
+	view.group_by = take(choices, GROUP_BY_CGROUP + 1);
+	view.lines = take(choices, 2);
+	view.threads = take(choices, 2);
+	view.invert = take(choices, 2);
+	view.normalize = take(choices, 2);
+	view.limit = take(choices, 4);
+	return view;
+}
+
+static const struct format *choose_format(u32 *choices)
+{
+	u32 count = 1;
+
+	while (formats[count])
+		count++;
+	return formats[take(choices, count)];
+}
+
+static void apply_filter(struct profile *profile, const struct view *view, u32 *choices)
+{
+	struct filter filter = {};
+	struct error error;
+
+	if (take(choices, 2))
+		vec_push(&filter.ignore, "1");
+	if (take(choices, 2))
+		filter = (struct filter){
+			.ignore = filter.ignore, .has_time = true, .from = 1500, .to = 900000
+		};
+	if (profile->nr_samples && !filter_check(&filter, profile, "input", &error))
+		check(!filter_apply(&filter, view, profile, &error));
+	vec_deinit(&filter.ignore);
+}
+
+/* We can read whatever we write as a recording. */
+static void check_rereading(const struct profile *profile, const struct view *view)
+{
+	struct profile again __cleanup(profile_deinit);
+	size_t size;
+	char *bytes __free = write_to_memory(&recording_format, profile, view, &size);
+
+	check(read_profile(&again, bytes, size, true));
+	check(profile_total_weight(&again) == profile_total_weight(profile));
+}
+
+void exercise_profile(struct profile *profile, u32 choices)
+{
+	const struct format *format = choose_format(&choices);
+	struct view view = choose_view(&choices);
+	struct profile merged __cleanup(profile_deinit);
+	struct inventory inventory;
+
+	inventory_init(&inventory, profile);
+	inventory_deinit(&inventory);
+	format->write(nowhere(), profile, &view);
+
+	profile_init(&merged);
+	merged.keeps_samples = profile->keeps_samples;
+	profile_merge(&merged, profile);
+	check(profile_total_weight(&merged) == profile_total_weight(profile));
+	/* The second has another rate and start, as another run's recording would. */
+	if (take(&choices, 2) && profile->about.period && profile->about.start) {
+		profile->about.period = 1000000;
+		profile->about.start = 1800000000000000;
+	}
+	if (profile_merge_fits(&merged, profile))
+		profile_merge(&merged, profile);
+	apply_filter(&merged, &view, &choices);
+	if (format == &recording_format)
+		check_rereading(&merged, &view);
+	else if (format->write_diff && take(&choices, 2))
+		format->write_diff(nowhere(), profile, &merged, &view);
+	else
+		format->write(nowhere(), &merged, &view);
+}

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Each tests/fuzz/NAME_fuzz.c is one libFuzzer program. They share a build of their own, by clang.
+
+FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
+FUZZ ?= $(FUZZ_SOURCES:tests/fuzz/%_fuzz.c=%)
+FUZZ_PROGRAMS := $(FUZZ_SOURCES:%.c=$(O)/%)
+FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_ARCHIVE := $(O)/tests/fuzz/libparsers.a
+
+# No parser needs the recorder, and so none needs the BPF object.
+FUZZ_OBJECTS := $(filter-out $(O)/user/record/% $(O)/user/cli/%,$(OBJECTS)) \
+	$(addprefix $(O)/user/cli/,options.o option_table.o parser.o values.o caller.o caller_files.o) \
+	$(O)/user/record/event.o $(addprefix $(O)/tests/fuzz/,fuzz.o binaries.o profiles.o)
+
+.PHONY: fuzz fuzz-programs
+fuzz: ## Fuzz each parser briefly; FUZZ=name picks some, and FUZZ_SECONDS=600 makes a long run
+	$(Q)$(MAKE) --no-print-directory O=$(O)/fuzz CC=$(CLANG) CFLAGS='-O1 -gline-tables-only' \
+		SANITIZE='$(FUZZ_SANITIZERS)' fuzz-programs
+	$(Q)tests/fuzz/run $(O)/fuzz $(FUZZ)
+
+fuzz-programs: $(FUZZ:%=$(O)/tests/fuzz/%_fuzz) $(O)/tests/fuzz/seed_recording
+	@:
+
+$(FUZZ_ARCHIVE): $(FUZZ_OBJECTS)
+	$(call say,AR,$@)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(FUZZ_PROGRAMS): private LDFLAGS += -fsanitize=fuzzer
+$(FUZZ_PROGRAMS) $(O)/tests/fuzz/seed_recording: %: %.o $(FUZZ_ARCHIVE)
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

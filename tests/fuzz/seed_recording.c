@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Prints a recording with a little of everything, in two chunks. A real one would need root. */
+#include "profile/recording_writer.h"
+
+#define NR_THREADS 3
+
+static u32 add_frame(struct profile *profile, enum frame_kind kind)
+{
+	char *name __free = xasprintf("f%d", kind);
+	struct frame frame = { .kind = kind,
+			       .role = kind % NR_FRAME_ROLES,
+			       .name = profile_add_string(profile, name),
+			       .module = profile_add_module(profile, "/lib/a.so", "01ab"),
+			       .file = profile_add_string(profile, "/src/a.py"),
+			       .short_file = profile_add_string(profile, "a.py"),
+			       .line = kind };
+
+	return profile_add_frame(profile, frame);
+}
+
+static u32 add_thread(struct profile *profile, u32 number)
+{
+	struct thread thread = { .pid = 10 + number / 2,
+				 .tid = 10 + number,
+				 .process_name = profile_add_string(profile, "shop"),
+				 .name = profile_add_string(profile, "worker"),
+				 .command_line = profile_add_string(profile, "shop -v"),
+				 .cgroup = profile_add_string(profile, "/a"),
+				 .parent = 10 * (number / 2) };
+
+	return profile_add_thread(profile, thread);
+}
+
+static void add_samples(struct profile *profile)
+{
+	u64 *time = &profile->about.figures[FIGURE_DURATION];
+	u32 stack = EMPTY_STACK;
+
+	for (u32 i = 0; i < NR_FRAME_KINDS; i++, *time += 1000) {
+		u32 thread = add_thread(profile, i % NR_THREADS);
+		struct timed_sample sample = { .time = *time, .weight = 1 + i / 6, .fiber = i / 7 };
+
+		stack = profile_add_call(profile, stack, add_frame(profile, i));
+		sample.site = profile_add_site(profile, thread, stack);
+		sample.span = profile->about.unit == UNIT_SAMPLES ? 0 : 100 * i;
+		profile_add_sample(profile, &sample);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct recording_writer writer = {};
+	struct profile profile;
+
+	profile_init(&profile);
+	profile.about = (struct about){ .unit = argc > 1 ? atoi(argv[1]) : UNIT_SAMPLES,
+					.period = 1000000,
+					.start = 1800000000000000,
+					.event = "cpu-clock" };
+	profile.keeps_samples = true;
+	add_samples(&profile);
+	recording_append(&writer, stdout, &profile, false);
+	add_samples(&profile);
+	profile_replace_frame(&profile, 1, (struct frame){ .kind = FRAME_JIT, .name = 1 });
+	recording_append(&writer, stdout, &profile, true);
+	recording_writer_deinit(&writer);
+	profile_deinit(&profile);
+	return 0;
+}

@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""seeds.py TARGET BUILD FOLDER: fills FOLDER with the inputs that a fuzz target starts from.
+
+Run it from the top of the repository. Each target's file says how its input is laid out.
+"""
+import gzip
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+import seed_go
+
+SMALL = "-O2 -w -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16,--build-id"
+LIBRARY = "-shared -fPIC -nostdlib"
+CHOICES = [struct.pack("<I", n * 2654435761 % 2**32) for n in range(40)]
+
+
+def output(command):
+    return subprocess.run(command, shell=True, check=True, stdout=subprocess.PIPE).stdout
+
+
+def compiled(command, then="true"):
+    with tempfile.TemporaryDirectory() as folder:
+        return output(f"{command} {SMALL} -o {folder}/a && cd {folder} && {then} && cat a")
+
+
+def sections(elf):
+    """The address and the contents of each, by name."""
+    table, count, names = struct.unpack_from("<Q12xHH", elf, 40)
+    headers = [struct.unpack_from("<I12xQQQ", elf, table + 64 * i) for i in range(count)]
+    return {elf[headers[names][2] + name:].split(b"\0")[0].decode(): (address, elf[at:at + size])
+            for name, address, at, size in headers}
+
+
+def elf_seeds():
+    specimen = "gcc tests/unit/specimen.c"
+    runtime = f"gcc tests/fuzz/seed_runtime.c {LIBRARY} -fno-semantic-interposition"
+    files = [
+        compiled(specimen),
+        compiled(f"{specimen} -g -gz -fno-asynchronous-unwind-tables"),
+        compiled(f"{specimen} -gdwarf-4 -gsplit-dwarf"),
+        compiled(specimen, "cp a b && xz -0 b && objcopy -S --add-section .gnu_debugdata=b.xz "
+                 "--add-gnu-debuglink=b.xz a"),
+        compiled(f"g++ tests/unit/nested.cc -g {LIBRARY}"),
+        compiled(f"clang -xc++ tests/unit/nested.cc -g {LIBRARY}"),
+        compiled("gcc tests/programs/frames.c -D_GNU_SOURCE -s"),
+        compiled(f"gcc tests/programs/libinterp.c -I. {LIBRARY} -s"),
+        *(compiled(f"{runtime} -D{which}") for which in (
+            "PYTHON_VERSION=0x30b02f0", "PYTHON_VERSION=0x30e00f0", "RUBY_MINOR=3", "PYPY")),
+    ]
+    for elf in files:
+        yield elf
+        address, eh_frame = sections(elf).get(".eh_frame", (0, b""))
+        debug_frame = sections(elf).get(".debug_frame", (0, b""))[1]
+        yield struct.pack("<IH", address, len(eh_frame)) + eh_frame + debug_frame
+    for elf in files[0], files[-2]:
+        yield elf[:40] + bytes(8) + elf[48:60] + bytes(4) + elf[64:]  # no section headers
+    libc = Path(output("gcc -print-file-name=libc.so.6").decode().strip()).read_bytes()
+    address, eh_frame = sections(libc)[".eh_frame"]
+    yield struct.pack("<IH", address, 12000) + eh_frame[:12000]
+
+
+def go_seeds():
+    machine, = struct.unpack_from("<H", Path(sys.executable).read_bytes(), 18)
+    for magic in seed_go.GO_1_16, seed_go.GO_1_18, seed_go.GO_1_20:
+        yield seed_go.go_file(magic, machine)
+
+
+def names_seeds():
+    yield b"m\xef\xbb\xbf1000 40 JS:*f a.js:1\r\n0x1020 8 py::g:/a.py\n 1010\t100 h\nff0 20 i\n10"
+    for name in "maps", "stat":
+        yield from (b"p" + line for line in Path("/proc/self", name).read_bytes().splitlines()[:9])
+    yield b"p1000-2000 r-xp 00001000 08:01 12   /a b (deleted)\n"
+    symbols = output("nm -Dj --without-symbol-versions $(gcc -print-file-name=libstdc++.so.6)")
+    yield from (b"s" + symbol for symbol in symbols.split()[::100])
+    tested = re.findall(rb'"(_[RZ][^"]+)"', Path("tests/unit/demangle_test.c").read_bytes())
+    yield from (b"s" + symbol for symbol in tested)
+    yield b"sblock (2 levels) in total"
+
+
+def python_seeds():
+    for path in sorted(Path("tests").glob("*/**/*.py")):
+        source = path.read_bytes()
+        yield b"s" + source[:4000]
+        for code in compile(source, path, "exec").co_consts[:12]:
+            table = getattr(code, "co_linetable", None) or getattr(code, "co_lnotab", None)
+            for minor in (9, 10, 11) if table else ():
+                yield struct.pack("<BIi", minor, code.co_firstlineno, 40) + table[:200]
+
+
+def unpacked(recording):
+    chunks, at = b"", 12
+    while at < len(recording):
+        stored_size, size = struct.unpack_from("<II", recording, at)
+        chunks += struct.pack("<H", size) + zlib.decompress(recording[at + 16:][:stored_size])
+        at += 16 + stored_size
+    return chunks
+
+
+def recording_seeds():
+    for unit in range(3):
+        recording = output(f"{BUILD}/tests/fuzz/seed_recording {unit}")
+        yield CHOICES[unit] + recording
+        yield from (choice + unpacked(recording) for choice in CHOICES)
+
+
+def folded_seeds():
+    texts = [
+        "python3;<module> (a.py:1);Shop.total (shop/cart.py:12);[gc];f_[k] 12\npython3;g 1.5\n",
+        "sh/10;sh/11;[truncated];main (a.c:3);g_[i];h_[j] 3\r\nsh/10;io/12;[libc.so.6] 1e2\r\n",
+        "# a comment\n\n/a/cgroup;[unknown];caf\u00e9;\U0001f525 0.5\n/a/cgroup;a 2 0.7\n",
+    ]
+    for number, choice in enumerate(CHOICES):
+        yield choice + texts[number % len(texts)].encode()
+    for text in texts:
+        for encoding in "utf-8-sig", "utf-16", "utf-16-be":
+            yield CHOICES[1] + text.encode(encoding)
+        yield CHOICES[2] + gzip.compress(text.encode(), mtime=0)
+
+
+def options_seeds():
+    """The commands in the manual, and each option that the table has."""
+    pages = "".join(path.read_text() for path in sorted(Path("docs").glob("*.md")))
+    lines = re.findall(r"\bbpfprof ((?:-|re|diff|info|top|doctor)[^`|#>\n]*)", pages)
+    names = re.findall(r'{ "([a-z-]+)"', Path("user/cli/option_table.c").read_text())
+    lines += [f"{start} --{name} 10" for name in names for start in ("-a", "report a")]
+    for line in lines:
+        yield "".join(word + "\0" for word in line.split()).encode()
+
+
+if __name__ == "__main__":
+    TARGET, BUILD, FOLDER = sys.argv[1:]
+    for number, seed in enumerate(globals()[TARGET + "_seeds"]()):
+        Path(FOLDER, f"seed-{number}").write_bytes(seed)
