@@ -121,6 +121,27 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("ls"), "put -- before it");
 }
 
+static void mistypings(void **state)
+{
+	expect_refused(WORDS_OF("--frequncy=9"), "--frequncy; did you mean --frequency?");
+	expect_refused(WORDS_OF("--pdi", "1"), "did you mean --pid?");
+	expect_refused(WORDS_OF("--dur", "1"), "did you mean --duration?");
+	expect_refused(WORDS_OF("--depth", "1"), "did you mean --max-depth?");
+	expect_refused(WORDS_OF("--USER_ONLY"), "did you mean --user-only?");
+	expect_refused(WORDS_OF("-output", "a"), "-output; did you mean --output?");
+	expect_refused(WORDS_OF("-line"), "did you mean --lines?");
+	expect_refused(WORDS_OF("report", "--focsu", "a"), "did you mean --focus?");
+	expect_refused(WORDS_OF("--focsu", "a"), "--focsu; see bpfprof --help");
+	expect_refused(WORDS_OF("--banana"), "--banana; see bpfprof --help");
+	expect_refused(WORDS_OF("-x"), "-x; see bpfprof --help");
+	expect_refused(WORDS_OF("reprot", "a"), "did you mean bpfprof report?");
+	expect_refused(WORDS_OF("-q", "report", "a"), "'report' goes before the options");
+	expect_refused(WORDS_OF("-f", "hmtl"), "did you mean html?");
+	expect_refused(WORDS_OF("-e", "cpu-cycles"), "did you mean cycles?");
+	expect_refused(WORDS_OF("-e", "pagefaults"), "did you mean page-faults?");
+	expect_refused(WORDS_OF("--frames", "interpreted"), "did you mean interp?");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +150,7 @@ int main(void)
 		cmocka_unit_test(a_command_keeps_its_own_options),
 		cmocka_unit_test(eval_functions),
 		cmocka_unit_test(wrong_usage),
+		cmocka_unit_test(mistypings),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,22 +60,24 @@ char *put_utf8(char *out, u32 code)
 
 size_t edit_distance(const char *a, const char *b)
 {
-	size_t row[129], length_a = strnlen(a, 128), length_b = strnlen(b, 128);
+	size_t rows[3][129], length_a = strnlen(a, 128), length_b = strnlen(b, 128);
 
 	for (size_t j = 0; j <= length_b; j++)
-		row[j] = j;
+		rows[0][j] = j;
 	for (size_t i = 1; i <= length_a; i++) {
-		size_t diagonal = row[0]++;
+		size_t *row = rows[i % 3], *above = rows[(i - 1) % 3];
 
+		row[0] = i;
 		for (size_t j = 1; j <= length_b; j++) {
-			size_t changed = diagonal + (a[i - 1] != b[j - 1]);
-			size_t shifted = min(row[j], row[j - 1]) + 1;
+			size_t changed = above[j - 1] + (a[i - 1] != b[j - 1]);
+			size_t shifted = min(above[j], row[j - 1]) + 1;
 
-			diagonal = row[j];
 			row[j] = min(changed, shifted);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				row[j] = min(row[j], rows[(i - 2) % 3][j - 2] + 1);
 		}
 	}
-	return row[length_b];
+	return rows[length_a % 3][length_b];
 }
 
 bool has_prefix(const char *text, const char *prefix)

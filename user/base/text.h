@@ -10,7 +10,7 @@ void make_printable(char *text);
 /* Writes a code point, or U+FFFD if it is none, and returns the end of it. */
 char *put_utf8(char *out, u32 code);
 
-/* How many characters must be added, dropped or changed. Only the first 128 of each count. */
+/* How many characters must be added, dropped, changed or swapped. The first 128 of each count. */
 size_t edit_distance(const char *a, const char *b);
 
 bool has_prefix(const char *text, const char *prefix);

@@ -29,7 +29,11 @@ static int set_container(struct options *options, const char *value, struct erro
 
 static int set_event(struct options *options, const char *value, struct error *error)
 {
-	return event_by_name(value, &options->record.event, error);
+	int choice = parse_item(value, known_events, error);
+
+	if (choice >= 0)
+		options->record.event = known_events[choice];
+	return min(choice, 0);
 }
 
 static int set_period(struct options *options, const char *value, struct error *error)
@@ -107,14 +111,8 @@ static int add_eval_func(struct options *options, const char *value, struct erro
 
 static int set_format(struct options *options, const char *value, struct error *error)
 {
-	VEC(const char *) names = {};
-	int choice;
+	int choice = parse_item(value, formats, error);
 
-	for (const struct format *const *format = formats; *format; format++)
-		vec_push(&names, (*format)->name);
-	vec_push(&names, NULL);
-	choice = parse_choice(value, names.items, error);
-	vec_deinit(&names);
 	options->format = format_by_name(value);
 	return min(choice, 0);
 }
@@ -173,15 +171,22 @@ static int set_time(struct options *options, const char *value, struct error *er
 	return parse_time_range(value, &options->filter.from, &options->filter.to, error);
 }
 
+static int set_config(struct options *options, const char *value, struct error *error)
+{
+	if (options->config_path)
+		return error_set(error, EINVAL, "only one file is read");
+	options->config_path = value;
+	return *value ? 0 : error_set(error, EINVAL, "expected the name of a file");
+}
+
 #define RECORD (1U << SUBCOMMAND_RECORD)
 #define REPORT (1U << SUBCOMMAND_REPORT)
 #define DIFF (1U << SUBCOMMAND_DIFF)
 #define INFO (1U << SUBCOMMAND_INFO)
 #define TOP (1U << SUBCOMMAND_TOP)
 #define DOCTOR (1U << SUBCOMMAND_DOCTOR)
-#define SAMPLERS                                                                        \
-	(RECORD | TOP | DOCTOR) /* doctor answers for the run that the options describe \
-				 */
+/* doctor answers for the run that the options describe. */
+#define SAMPLERS (RECORD | TOP | DOCTOR)
 
 #define FLAG(member) .flag = offsetof(struct options, member)
 
@@ -244,7 +249,7 @@ const struct option_spec option_specs[] = {
 	{ "ignore", 0, "REGEX", "stacks with no frame that matches; repeatable",
 	  .set = add_ignore },
 
-	{ .help = "Output:", .commands = ~0U },
+	{ .help = "Output:", .commands = RECORD | DOCTOR | REPORT | DIFF | INFO },
 	{ "output", 'o', "FILE", "write here and not to standard output; repeatable",
 	  .set = add_output, .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "format", 'f', "NAME",
@@ -257,6 +262,9 @@ const struct option_spec option_specs[] = {
 	{ "normalize", 0, NULL, "for diff: compare shares, and not absolute time",
 	  FLAG(view.normalize), .commands = DIFF },
 	{ "json", 0, NULL, "for info: as JSON", FLAG(json), .commands = INFO },
+
+	{ .help = "General:", .commands = ~0U },
+	{ "config", 0, "FILE", "take more options from its key = value lines", .set = set_config },
 	{ "quiet", 'q', NULL, "only warnings and errors", FLAG(quiet) },
 	{ "verbose", 'v', NULL, "say why stacks ended, and what the kernel said", FLAG(verbose) },
 	{ "help", 'h', NULL, "show this help", FLAG(help) },

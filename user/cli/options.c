@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "cli/caller_files.h"
+#include "cli/option_file.h"
 #include "cli/option_table.h"
+#include "cli/suggest.h"
 
 /* Primes, so as not to march in step with the target's timers. */
 #define DEFAULT_FREQUENCY 99
@@ -28,6 +30,11 @@ static const struct {
 	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]",
 				"whether it works here; a process's interpreters", false },
 };
+
+bool subcommand_reads_files(enum subcommand subcommand)
+{
+	return subcommands[subcommand].reads_files;
+}
 
 void print_help(FILE *out, const struct options *options)
 {
@@ -61,13 +68,30 @@ unsigned int options_needs(const struct options *options)
 	return needs;
 }
 
+static int refuse_word(const struct options *options, const char *word, struct error *error)
+{
+	struct suggestion suggestion = { .word = word };
+
+	for (enum subcommand i = 0; i < NR_SUBCOMMANDS && !options->has_subcommand; i++)
+		suggestion_offer(&suggestion, subcommands[i].name);
+	if (suggestion.name && !strcmp(suggestion.name, word))
+		return error_set(error, EINVAL, "'%s' goes before the options: bpfprof %s ...",
+				 word, word);
+	if (suggestion.name)
+		return error_set(
+			error, EINVAL,
+			"unexpected '%s'; did you mean bpfprof %s? To start a command, put -- before it",
+			word, suggestion.name);
+	return error_set(error, EINVAL, "unexpected '%s'; to start a command, put -- before it",
+			 word);
+}
+
 static int take_command(struct options *options, char **words, struct error *error)
 {
 	if (!*words)
 		return 0;
 	if (strcmp(*words, "--"))
-		return error_set(error, EINVAL,
-				 "unexpected '%s'; to start a command, put -- before it", *words);
+		return refuse_word(options, *words, error);
 	if (!words[1])
 		return error_set(error, EINVAL, "no command after --");
 	options->command = words + 1;
@@ -80,9 +104,9 @@ static int check_run(const struct options *options, struct error *error)
 	int targets = !!record->pids.count + !!record->tids.count + !!options->command +
 		      !!record->cgroup + !!record->container + record->all;
 
-	if (options->subcommand == SUBCOMMAND_DOCTOR && targets != !!record->pids.count)
-		return error_set(error, EINVAL, "doctor takes no target but -p PID");
-	if (options->subcommand != SUBCOMMAND_DOCTOR && targets != 1)
+	if (options->subcommand == SUBCOMMAND_DOCTOR && options->command)
+		return error_set(error, EINVAL, "doctor starts no command; give it -p PID");
+	if (targets > 1 || (!targets && options->subcommand != SUBCOMMAND_DOCTOR))
 		return error_set(
 			error, EINVAL,
 			"%s: give one of -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND; see bpfprof --help",
@@ -191,13 +215,11 @@ static char **take_subcommand(struct options *options, char **words)
 }
 
 /* Files may come between options. Leaves @words at the first that is not taken. */
-static int take_options(struct options *options, char ***words, struct error *error)
+static int take_options(struct command_line *line, struct options *options, char ***words,
+			struct error *error)
 {
-	const struct command_line line = { option_specs, subcommands[options->subcommand].name,
-					   1U << options->subcommand };
-
 	for (;;) {
-		int used = parse_options(&line, options, *words, error);
+		int used = parse_options(line, options, *words, error);
 
 		if (used < 0)
 			return used;
@@ -213,9 +235,26 @@ static int take_options(struct options *options, char ***words, struct error *er
 	return 0;
 }
 
+static int take_all(struct command_line *line, struct options *options, char **words,
+		    struct error *error)
+{
+	if (take_options(line, options, &words, error))
+		return -EINVAL;
+	if (options->help || options->version)
+		return 0;
+	if (take_command(options, words, error))
+		return -EINVAL;
+	if (!options->config_path)
+		return 0;
+	return config_read(&options->config, options->config_path, error) ?:
+		       apply_config(line, options, error);
+}
+
 int options_init(struct options *options, char **words, struct error *error)
 {
 	struct record_options *record = &options->record;
+	struct command_line line = { .specs = option_specs };
+	int err;
 
 	*options = (struct options){
 		.record = { .event = &cpu_clock,
@@ -224,7 +263,11 @@ int options_init(struct options *options, char **words, struct error *error)
 		.view.open_source = open_source_as_caller,
 	};
 	words = take_subcommand(options, words);
-	if (take_options(options, &words, error))
+	line.name = subcommands[options->subcommand].name;
+	line.command = 1U << options->subcommand;
+	err = take_all(&line, options, words, error);
+	vec_deinit(&line.given);
+	if (err)
 		return -EINVAL;
 	if (options->help || options->version)
 		return 0;
@@ -235,8 +278,7 @@ int options_init(struct options *options, char **words, struct error *error)
 		vec_append(&options->filter.tids, record->tids.items, record->tids.count);
 		return check_files(options, error) ?: check_view(options, error);
 	}
-	if (take_command(options, words, error) || check_run(options, error) ||
-	    check_view(options, error))
+	if (check_run(options, error) || check_view(options, error))
 		return -EINVAL;
 	plan_run(options);
 	return 0;
@@ -257,4 +299,5 @@ void options_deinit(struct options *options)
 	vec_deinit(&options->filter.ignore);
 	vec_deinit(&options->inputs);
 	vec_deinit(&options->outputs);
+	config_deinit(&options->config);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "cli/config.h"
 #include "record/options.h"
 #include "report/filter.h"
 #include "report/format.h"
@@ -29,6 +30,8 @@ struct options {
 	const char *output_dir;
 	u64 rotate;
 	const struct format *format;
+	const char *config_path;
+	struct config config; /* holds the values that came from there */
 	u64 frequency_period; /* from -F */
 	bool has_group_by;    /* it was given */
 	bool as_root;
@@ -39,6 +42,8 @@ struct options {
 	bool help;
 	bool version;
 };
+
+bool subcommand_reads_files(enum subcommand subcommand);
 
 /* @words is the command line without the program's name. Any error is one of usage. */
 int options_init(struct options *options, char **words, struct error *error);

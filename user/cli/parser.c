@@ -1,39 +1,18 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/parser.h"
 
-#include <string.h>
+#include "cli/suggest.h"
 
 #define HELP_COLUMN 29
 
 struct parser {
-	const struct command_line *line;
+	struct command_line *line;
 	struct options *options;
 	char **next;
 	struct error *error;
 };
 
-/* @attached is the value that was in the option's own word, if any. */
-static int apply(struct parser *parser, const struct option_spec *spec, const char *attached)
-{
-	const char *value = attached;
-	struct error *error = parser->error;
-
-	if (!spec->value && attached)
-		return error_set(error, EINVAL, "--%s takes no value", spec->name);
-	if (spec->value && !value) {
-		if (!*parser->next || !strcmp(*parser->next, "--"))
-			return error_set(error, EINVAL, "--%s needs a value: --%s %s", spec->name,
-					 spec->name, spec->value);
-		value = *parser->next++;
-	}
-	if (!spec->set)
-		*(bool *)((char *)parser->options + spec->flag) = true;
-	else if (spec->set(parser->options, value, error))
-		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
-	return 0;
-}
-
-static unsigned int commands_of(const struct option_spec *spec)
+unsigned int option_commands(const struct option_spec *spec)
 {
 	unsigned int own = spec->commands;
 
@@ -42,46 +21,104 @@ static unsigned int commands_of(const struct option_spec *spec)
 	return own ?: spec->commands;
 }
 
-/* Two commands may each have an option of one name. @word is its name, or with @length 0, its
- * letter. */
-static const struct option_spec *find_spec(struct parser *parser, const char *word, size_t length)
+/* Two commands may each have an option of one name. Without @name, it goes by @letter. */
+static const struct option_spec *find_spec(const struct command_line *line, const char *name,
+					   char letter)
 {
 	const struct option_spec *others = NULL;
 
-	for (const struct option_spec *spec = parser->line->specs; spec->help; spec++) {
-		if (!spec->name ||
-		    (length ? strlen(spec->name) != length || memcmp(spec->name, word, length) :
-			      spec->letter != *word))
+	for (const struct option_spec *spec = line->specs; spec->help; spec++) {
+		if (!spec->name || (name ? strcmp(spec->name, name) : spec->letter != letter))
 			continue;
-		if (commands_of(spec) & parser->line->command)
+		if (option_commands(spec) & line->command)
 			return spec;
 		others = spec;
 	}
-	if (others)
-		error_format(parser->error, 0, "%s does not take --%s; see bpfprof %s --help",
-			     parser->line->name, others->name, parser->line->name);
-	else
-		error_format(parser->error, 0, "unknown option %s%.*s; see bpfprof --help",
-			     length ? "--" : "-", (int)length ?: 1, word);
-	return NULL;
+	return others;
+}
+
+const struct option_spec *option_find(const struct command_line *line, const char *name)
+{
+	return find_spec(line, name, 0);
+}
+
+const char *option_suggest(const struct command_line *line, const char *word)
+{
+	struct suggestion suggestion = { .word = word };
+
+	for (const struct option_spec *spec = line->specs; spec->help; spec++)
+		if (spec->name && option_commands(spec) & line->command)
+			suggestion_offer(&suggestion, spec->name);
+	return suggestion.name;
+}
+
+int option_set(const struct option_spec *spec, struct options *options, const char *value,
+	       struct error *error)
+{
+	if (spec->set)
+		return spec->set(options, value, error);
+	*option_flag(spec, options) = true;
+	return 0;
+}
+
+/* @attached is the value that was in the option's own word, if any. */
+static int apply(struct parser *parser, const struct option_spec *spec, const char *attached)
+{
+	const char *value = attached;
+	struct error *error = parser->error;
+
+	if (!(option_commands(spec) & parser->line->command))
+		return error_set(error, EINVAL, "%s does not take --%s; see bpfprof %s --help",
+				 parser->line->name, spec->name, parser->line->name);
+	if (!spec->value && attached)
+		return error_set(error, EINVAL, "--%s takes no value", spec->name);
+	if (spec->value && !value) {
+		if (!*parser->next || !strcmp(*parser->next, "--"))
+			return error_set(error, EINVAL, "--%s needs a value: --%s %s", spec->name,
+					 spec->name, spec->value);
+		value = *parser->next++;
+	}
+	if (option_set(spec, parser->options, value, error))
+		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
+	vec_push(&parser->line->given, (struct given_option){ spec->name, value });
+	return 0;
+}
+
+static int refuse(struct parser *parser, const char *dashes, const char *word, const char *meant)
+{
+	if (meant)
+		return error_set(parser->error, EINVAL, "unknown option %s%s; did you mean --%s?",
+				 dashes, word, meant);
+	return error_set(parser->error, EINVAL, "unknown option %s%s; see bpfprof --help", dashes,
+			 word);
 }
 
 static int parse_long(struct parser *parser, const char *word)
 {
 	size_t length = strcspn(word, "=");
-	const struct option_spec *spec = find_spec(parser, word, length);
+	char *name __free = xstrndup(word, length);
+	const struct option_spec *spec = option_find(parser->line, name);
 
-	return spec ? apply(parser, spec, word[length] ? word + length + 1 : NULL) : -EINVAL;
+	if (!spec)
+		return refuse(parser, "--", name, option_suggest(parser->line, name));
+	return apply(parser, spec, word[length] ? word + length + 1 : NULL);
 }
 
 static int parse_letters(struct parser *parser, const char *letters)
 {
+	char *name __free = xstrndup(letters, strcspn(letters, "="));
+	const struct option_spec *meant = option_find(parser->line, name);
+
+	/* Or "-output" would name the file "utput". */
+	if (meant)
+		return refuse(parser, "-", name, meant->name);
 	for (; *letters; letters++) {
-		const struct option_spec *spec = find_spec(parser, letters, 0);
+		const struct option_spec *spec = find_spec(parser->line, NULL, *letters);
 		int err;
 
 		if (!spec)
-			return -EINVAL;
+			return refuse(parser, "-", (char[]){ *letters, '\0' },
+				      option_suggest(parser->line, name));
 		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL);
 		if (err || spec->value)
 			return err;
@@ -89,7 +126,7 @@ static int parse_letters(struct parser *parser, const char *letters)
 	return 0;
 }
 
-int parse_options(const struct command_line *line, struct options *options, char **words,
+int parse_options(struct command_line *line, struct options *options, char **words,
 		  struct error *error)
 {
 	struct parser parser = { line, options, words, error };
@@ -114,7 +151,7 @@ void print_options(FILE *out, const struct option_spec *specs, unsigned int comm
 	for (const struct option_spec *spec = specs; spec->help; spec++) {
 		int width;
 
-		if (!(commands_of(spec) & commands))
+		if (!(option_commands(spec) & commands))
 			continue;
 		if (!spec->name) {
 			fprintf(out, "\n%s\n", spec->help);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "cli/suggest.h"
 
 #define DIGITS "0123456789"
 #define MAX_TIME (3650 * 86400e9)
@@ -25,13 +26,19 @@ int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error 
 
 int parse_choice(const char *text, const char *const *names, struct error *error)
 {
-	for (int i = 0; names[i]; i++)
+	struct suggestion suggestion = { .word = text };
+
+	for (int i = 0; names[i]; i++) {
 		if (!strcmp(names[i], text))
 			return i;
+		suggestion_offer(&suggestion, names[i]);
+	}
 	error_format(error, 0, "expected %s", names[0]);
 	for (int i = 1; names[i]; i++)
 		error_format(error, 0, "%s%s%s", error->message, names[i + 1] ? ", " : " or ",
 			     names[i]);
+	if (suggestion.name)
+		error_format(error, 0, "%s; did you mean %s?", error->message, suggestion.name);
 	return -EINVAL;
 }
 

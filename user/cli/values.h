@@ -10,6 +10,19 @@ int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error 
 /* Returns the index of @text in @names, which ends with NULL. */
 int parse_choice(const char *text, const char *const *names, struct error *error);
 
+/* The same for a table of pointers to things that have a name. */
+#define parse_item(text, table, error)                             \
+	({                                                         \
+		VEC(const char *) names_ = {};                     \
+		int choice_;                                       \
+		for (size_t i_ = 0; (table)[i_]; i_++)             \
+			vec_push(&names_, (table)[i_]->name);      \
+		vec_push(&names_, NULL);                           \
+		choice_ = parse_choice(text, names_.items, error); \
+		vec_deinit(&names_);                               \
+		choice_;                                           \
+	})
+
 /* "12,34", added to @ids. */
 int parse_ids(const char *text, id_list *ids, struct error *error);
 

@@ -2,7 +2,7 @@
 /* The events that can drive sampling. */
 #pragma once
 
-#include "base/error.h"
+#include "base/types.h"
 
 struct event {
 	const char *name;
@@ -12,7 +12,8 @@ struct event {
 
 extern const struct event cpu_clock;
 
-int event_by_name(const char *name, const struct event **event, struct error *error);
+/* All of them, and NULL. */
+extern const struct event *const known_events[];
 
 /* Whether it is rare enough for the BPF program to run at each one. */
 bool event_is_countable(const struct event *event);

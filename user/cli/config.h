@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The syntax of a configuration file: "key = value" lines and comments. What the keys mean is for
+ * option_file.h to say.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+#define MAX_CONFIG_SIZE MiB
+
+struct setting {
+	char *key;   /* spelt as an option is: in lower case, with hyphens */
+	char *value; /* NULL if the key stands alone */
+	u64 line;
+};
+
+/* A zeroed one is empty. It needs config_deinit() after a failure too. */
+struct config {
+	const char *name; /* of its file, for messages */
+	VEC(struct setting) settings;
+};
+
+int config_parse(struct config *config, const char *name, const void *data, size_t size,
+		 struct error *error);
+
+/* @path may be a pipe. */
+int config_read(struct config *config, const char *path, struct error *error);
+
+void config_deinit(struct config *config);
+
+/* Puts the file and the line before the message, and gives -EINVAL. */
+int config_blame(const struct config *config, u64 line, struct error *error);
