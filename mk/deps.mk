@@ -13,7 +13,7 @@ PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
 	default-jdk-headless rustc libpython3-dev ruby-dev pypy3 tmux $(BROWSER)
-PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils xz-utils python3
+PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils dwz xz-utils python3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
 	lld mold musl-tools ruby ruby-dev $(NODE)
 PACKAGES_test-runtimes := binutils lld mold musl-tools

@@ -3,7 +3,6 @@
 
 #include "base/io.h"
 #include "fuzz.h"
-#include "runtime/runtime.h"
 #include "symbolize/unwind_table.h"
 
 #define NR_PROBES 48 /* addresses that are tried in each range */
@@ -53,53 +52,39 @@ static void visit_symbol(const char *name, struct range range, void *context)
 		locate(visit->binary, range.start + (range.end - range.start) / 2, true);
 }
 
-static void search_runtime(struct binary *binary, const struct symbol_table *symbols, int fd)
-{
-	struct runtime *runtime __free = runtime_detect(fd);
-	range_list parts = {};
-	u64 function, loop = 0;
+static const char *input_path;
 
-	if (!runtime)
-		return;
-	use_string(runtime->version);
-	use_string(runtime->problem);
-	function = runtime->eval_function;
-	if (!function ||
-	    (runtime->type->find_eval && !runtime->type->find_eval(binary, &function, &loop)))
-		return;
-	find_function_parts(binary, symbols, function, &parts);
-	if (runtime->type->find_collector)
-		runtime->type->find_collector(binary, symbols, function, &parts);
-	vec_deinit(&parts);
+/*
+ * Takes the place of open_regular_in(). The input is its own debug file, split unit and dwz file,
+ * so their parsers are reached too, and no path that a mutation makes up is opened.
+ */
+int __wrap_open_regular_in(int root_fd, const char *path);
+int __wrap_open_regular_in(int root_fd, const char *path)
+{
+	if (!strstr(path, "/.build-id/"))
+		return open(input_path, O_RDONLY | O_CLOEXEC);
+	errno = ENOENT;
+	return -1;
 }
 
-/* A folder that has been removed, and so stays empty. */
-static int open_empty_root(void)
+struct binary *open_binary(const void *data, size_t size)
 {
-	static int fd = -1;
-	char path[] = "empty-XXXXXX";
-
-	if (fd < 0) {
-		check(mkdtemp(path));
-		fd = open(path, O_PATH | O_CLOEXEC);
-		check(fd >= 0 && !rmdir(path));
-	}
-	return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	input_path = file_holding(data, size);
+	return binary_open(open(input_path, O_RDONLY | O_CLOEXEC), "/input",
+			   (struct debug_search){ .root_fd = -1 });
 }
 
 void exercise_binary(const void *data, size_t size)
 {
-	int fd = open(file_holding(data, size), O_RDONLY | O_CLOEXEC), nr_segments = 0;
-	struct binary *binary =
-		binary_open(fd, "/input", (struct debug_search){ .root_fd = open_empty_root() });
+	struct binary *binary = open_binary(data, size);
 	const struct unwind_table *table = binary_unwind_table(binary);
 	struct symbol_table symbols;
+	int nr_segments = 0;
 
 	use_string(binary_build_id(binary));
 	if (table)
 		exercise_unwind_table(table);
 	binary_list_symbols(binary, &symbols);
-	search_runtime(binary, &symbols, fd);
 	symbol_table_for_each(&symbols, visit_symbol, &(struct visit){ .binary = binary });
 	symbol_table_deinit(&symbols);
 

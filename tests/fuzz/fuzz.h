@@ -30,7 +30,9 @@ const char *file_holding(const void *data, size_t size);
 /* A stream that discards what is written to it. It is not to be closed. */
 FILE *nowhere(void);
 
-/* Opens an ELF file in a root that holds nothing else, and asks all that can be asked of it. */
+struct binary *open_binary(const void *data, size_t size);
+
+/* Opens an ELF file, and asks all that can be asked of it. */
 void exercise_binary(const void *data, size_t size);
 void exercise_unwind_table(const struct unwind_table *table);
 

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Text that names code. The first byte picks a perf map, a file of /proc or a mangled symbol. */
+/* Text that names code. The first byte picks a perf map, a line of /proc, a path or a symbol. */
 #include <fcntl.h>
 
 #include "base/io.h"
 #include "base/text.h"
 #include "fuzz.h"
 #include "process/find_file.h"
+#include "runtime/cpython_source.h"
 #include "runtime/ruby_names.h"
 #include "symbolize/demangle.h"
 #include "symbolize/perf_map.h"
+#include "symbolize/source_path.h"
 
 #define MAP_NAME "perf.map"
 
@@ -59,6 +61,23 @@ static void read_proc_line(char *text)
 		free(mapped_path(&report));
 }
 
+static void check_is_end(const char *end, const char *path)
+{
+	check(end >= path && end <= path + strlen(path));
+}
+
+/* The folder of a build, a space, and the path of a source file. */
+static void read_path(char *text)
+{
+	int root_fd __close = open(".", O_PATH | O_CLOEXEC);
+	const char *build_dir = strsep(&text, " "), *file = text ?: "";
+	char *path __free = source_path(build_dir, file);
+
+	check_is_end(short_source_path(build_dir, path), path);
+	check_is_end(cpython_short_file(root_fd, file), file);
+	check_is_end(ruby_short_file(root_fd, file), file);
+}
+
 static void read_symbol(char *text)
 {
 	char *name __free = demangle(&(struct demangler){}, text);
@@ -78,6 +97,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		read_perf_map(text, size - 1);
 	else if (kind == 'p')
 		read_proc_line(text);
+	else if (kind == 'f')
+		read_path(text);
 	else
 		read_symbol(text);
 	return 0;

@@ -26,6 +26,8 @@ $(FUZZ_ARCHIVE): $(FUZZ_OBJECTS)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 $(FUZZ_PROGRAMS): private LDFLAGS += -fsanitize=fuzzer
+$(addprefix $(O)/tests/fuzz/,elf_fuzz go_fuzz runtime_fuzz): private LDFLAGS += \
+	-Wl,--wrap=open_regular_in
 $(FUZZ_PROGRAMS) $(O)/tests/fuzz/seed_recording: %: %.o $(FUZZ_ARCHIVE)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

@@ -18,7 +18,18 @@ struct {
 } _PyRuntime __attribute__((section(".PyRuntime"))) = { "xdebugpy", PYTHON_VERSION, 0, { 8 } };
 const void *const pointers[] = { &_PyRuntime, PyCode_Type };
 
-FUNCTION(gc_collect_main, elsewhere)
+int report(const char *format, int n);
+__attribute__((cold)) int seldom(int n);
+
+int gc_collect_main(int n);
+__attribute__((noinline)) int gc_collect_main(int n)
+{
+	while (report("gc: collecting generation %d...\n", n))
+		if (elsewhere(n) == 7)
+			n = seldom(n) + seldom(n + 1);
+	return n;
+}
+
 FUNCTION(PyGC_Collect, gc_collect_main)
 FUNCTION(_PyEval_EvalFrameDefault, PyGC_Collect)
 #elif defined(RUBY_MINOR)
@@ -32,11 +43,79 @@ static int current(int n)
 }
 
 FUNCTION(rb_during_gc, current)
-FUNCTION(rb_vm_exec, elsewhere)
+
+static __attribute__((noinline)) int vm_exec_core(int n)
+{
+	volatile int frame[16] = { elsewhere(n) };
+
+	__asm__ volatile(".skip 8192");
+	return elsewhere(frame[0]) + 1;
+}
+
+FUNCTION(rb_vm_exec, vm_exec_core)
 FUNCTION(rb_iseq_eval, rb_vm_exec)
 #else
-char version[] = "\0003.9.16\n[PyPy 7.3.11 with";
+#define TIMES_4(macro, n) macro(n) macro(n + 1) macro(n + 2) macro(n + 3)
+#define TIMES_16(macro, n) \
+	TIMES_4(macro, n) TIMES_4(macro, n + 4) TIMES_4(macro, n + 8) TIMES_4(macro, n + 12)
+#define TIMES_64(macro) \
+	TIMES_16(macro, 0) TIMES_16(macro, 16) TIMES_16(macro, 32) TIMES_16(macro, 48)
 
-FUNCTION(execute_frame, elsewhere)
+#define CODE(n) { 0x200, 4 * (n), n, &heap.name, &heap.file },
+#define WEAK(n) { 0x300, &heap.codes[n] },
+#define HANDLE(n) &heap.weak[n],
+
+/* What pypy_layout.c looks for. Each object starts with its type. */
+__attribute__((used)) static struct {
+	char version[32];
+	struct {
+		long type, hash, length;
+		char text[8];
+	} name, file;
+	struct {
+		long type, id, line;
+		void *name, *file;
+	} codes[64];
+	struct {
+		long type;
+		void *code;
+	} weak[64];
+	struct {
+		long type, length;
+		void *handles[128];
+	} array;
+	void *list;
+	struct {
+		long ready, stack_end;
+		void *previous, *next;
+	} threads;
+} heap = {
+	"\0003.9.16\n[PyPy 7.3.11 with",
+	{ 0x100, 0, 5, "__a__" },
+	{ 0x100, 0, 5, "/a.py" },
+	{ TIMES_64(CODE) },
+	{ TIMES_64(WEAK) },
+	{ 0x400, 128, { TIMES_64(HANDLE) TIMES_64(HANDLE) } },
+	&heap.array,
+	{ -1, 0, &heap.threads, &heap.threads },
+};
+
+#ifdef WITH_EVAL
+/* The version and the eval function are sought in whole chunks of the file. */
+char more_data[32768] = { 1 };
+#define PADDING(size) __asm__ volatile(".skip " #size)
+#else
+#define PADDING(size)
+#endif
+
+/* The instructions that pypy_eval.c knows x86-64's by. */
+static __attribute__((noinline)) int execute_frame(int n)
+{
+	PADDING(4096);
+	__asm__ volatile(".quad 0x40408b48000018bf, 0x2a3883, 0x11040c748");
+	PADDING(65536);
+	return elsewhere(n);
+}
+
 FUNCTION(pypy_main_startup, execute_frame)
 #endif

@@ -36,32 +36,52 @@ def sections(elf):
             for name, address, at, size in headers}
 
 
+def without_section_headers(elf):
+    return elf[:40] + bytes(8) + elf[48:60] + bytes(4) + elf[64:]
+
+
+def with_own_split_unit(command):
+    """The target gives a file itself when it asks for its .dwo file."""
+    return compiled(f"{command} -gsplit-dwarf", """
+        for name in $(readelf -SW *.dwo | grep -o '[.]debug[a-z_]*[.]dwo'); do
+            objcopy --dump-section $name=part *.dwo copy && objcopy --add-section $name=part a
+        done""")
+
+
 def elf_seeds():
     specimen = "gcc tests/unit/specimen.c"
-    runtime = f"gcc tests/fuzz/seed_runtime.c {LIBRARY} -fno-semantic-interposition"
+    nested = f"tests/unit/nested.cc {LIBRARY}"
     files = [
         compiled(specimen),
         compiled(f"{specimen} -g -gz -fno-asynchronous-unwind-tables"),
-        compiled(f"{specimen} -gdwarf-4 -gsplit-dwarf"),
-        compiled(specimen, "cp a b && xz -0 b && objcopy -S --add-section .gnu_debugdata=b.xz "
-                 "--add-gnu-debuglink=b.xz a"),
-        compiled(f"g++ tests/unit/nested.cc -g {LIBRARY}"),
-        compiled(f"clang -xc++ tests/unit/nested.cc -g {LIBRARY}"),
+        compiled(specimen, "cp a b && xz -0 -C none b && objcopy -S --add-section "
+                 ".gnu_debugdata=b.xz --add-gnu-debuglink=b.xz a"),
+        compiled(f"g++ -g {nested}"),
+        compiled(f"g++ -g {nested}", "cp a b && dwz -m shared a b"),
+        compiled(f"clang -xc++ -g {nested}"),
+        with_own_split_unit(f"g++ -gdwarf-4 {nested}"),
+        with_own_split_unit(f"g++ -gdwarf-5 {nested}"),
         compiled("gcc tests/programs/frames.c -D_GNU_SOURCE -s"),
-        compiled(f"gcc tests/programs/libinterp.c -I. {LIBRARY} -s"),
-        *(compiled(f"{runtime} -D{which}") for which in (
-            "PYTHON_VERSION=0x30b02f0", "PYTHON_VERSION=0x30e00f0", "RUBY_MINOR=3", "PYPY")),
     ]
     for elf in files:
         yield elf
         address, eh_frame = sections(elf).get(".eh_frame", (0, b""))
         debug_frame = sections(elf).get(".debug_frame", (0, b""))[1]
         yield struct.pack("<IH", address, len(eh_frame)) + eh_frame + debug_frame
-    for elf in files[0], files[-2]:
-        yield elf[:40] + bytes(8) + elf[48:60] + bytes(4) + elf[64:]  # no section headers
+    yield without_section_headers(files[0])
     libc = Path(output("gcc -print-file-name=libc.so.6").decode().strip()).read_bytes()
     address, eh_frame = sections(libc)[".eh_frame"]
     yield struct.pack("<IH", address, 12000) + eh_frame[:12000]
+
+
+def runtime_seeds():
+    runtime = f"gcc tests/fuzz/seed_runtime.c {LIBRARY} -fno-semantic-interposition"
+    kinds = [f"PYTHON_VERSION=0x3{minor:02x}00f0" for minor in (11, 13, 14)]
+    kinds += ["RUBY_MINOR=1", "RUBY_MINOR=3", "PYPY", "PYPY -DWITH_EVAL"]
+    files = [compiled(f"{runtime} -D{kind}") for kind in kinds]
+    files.append(compiled(f"gcc tests/programs/libinterp.c -I. {LIBRARY} -s"))
+    yield from files
+    yield from map(without_section_headers, files[::2])
 
 
 def go_seeds():
@@ -75,6 +95,9 @@ def names_seeds():
     for name in "maps", "stat":
         yield from (b"p" + line for line in Path("/proc/self", name).read_bytes().splitlines()[:9])
     yield b"p1000-2000 r-xp 00001000 08:01 12   /a b (deleted)\n"
+    for path in ("../src/./a.c", "/usr/lib/python3.11/json/a.py", "/usr/lib/ruby/3.1.0/set.rb",
+                 "/gems/shop-1.0/lib/a.rb", "/rustc/0123abc/library/core/src/a.rs"):
+        yield f"f/shop/build {path}".encode()
     symbols = output("nm -Dj --without-symbol-versions $(gcc -print-file-name=libstdc++.so.6)")
     yield from (b"s" + symbol for symbol in symbols.split()[::100])
     tested = re.findall(rb'"(_[RZ][^"]+)"', Path("tests/unit/demangle_test.c").read_bytes())
@@ -120,6 +143,8 @@ def folded_seeds():
         for encoding in "utf-8-sig", "utf-16", "utf-16-be":
             yield CHOICES[1] + text.encode(encoding)
         yield CHOICES[2] + gzip.compress(text.encode(), mtime=0)
+    for foreign in b"<?xml?><svg >", b'[{"a": 1}]', b"sh 1 2.000000: cycles:", b"\n\2ab\20\1H\1":
+        yield CHOICES[0] + foreign
 
 
 def options_seeds():
