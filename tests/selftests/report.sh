@@ -282,6 +282,16 @@ endless_input() {
 	while cat bomb; do :; done | refused 'unpacks to over 250 times its size' -
 }
 
+# Each semicolon is a new call. All of them would take more memory than is allowed here.
+gzip_with_too_many_calls() {
+	local frames
+
+	frames=$(head -c 100000 /dev/zero | tr '\0' ';')
+	printf "%s$frames 1\n" {1..150} | gzip >bomb
+	ulimit -v $((200 << 10))
+	refused 'bomb unpacks to over 4 distinct calls a byte' bomb
+}
+
 info_on_a_recording() {
 	local id
 
@@ -341,6 +351,7 @@ check losses_are_told_of
 check damaged_files
 check foreign_files
 check endless_input
+check gzip_with_too_many_calls
 check info_on_a_recording
 check info_on_text
 finish

@@ -28,7 +28,7 @@ static struct profile profile_of(const char *text)
 	struct profile profile;
 
 	profile_init(&profile);
-	assert_int_equal(folded_read(in, ENCODING_UTF8, "x", &profile, &error), 0);
+	assert_int_equal(folded_read(in, ENCODING_UTF8, NULL, "x", &profile, &error), 0);
 	fclose(in);
 	return profile;
 }

@@ -16,7 +16,7 @@ static int read_text(struct profile *profile, const void *text, size_t size)
 	int err;
 
 	profile_init(profile);
-	err = folded_read(in, guess_encoding(text, size), "x", profile, &error);
+	err = folded_read(in, guess_encoding(text, size), NULL, "x", profile, &error);
 	fclose(in);
 	return err;
 }

@@ -4,12 +4,24 @@
 #include "profile/folded_reader.h"
 
 #include "base/log.h"
+#include "base/u64map.h"
 #include "profile/folded_frame.h"
 
 #define BLANKS " \t\f\v\032" /* the last ends a file of DOS */
 #define DIGITS "0123456789"
 #define MAX_NODES (1U << 25)
 #define ROOT 0
+
+/* A byte of gzip can stand for a thousand calls. In a real profile it stands for less than one. */
+#define ALWAYS_NODES (1U << 21)
+#define NODES_PER_BYTE 4
+
+struct node {
+	u32 parent;
+	u32 text;
+	u32 first_child; /* or ROOT */
+	u32 count;	 /* its index plus one, if a line ends here */
+};
 
 struct count {
 	u64 whole;
@@ -19,10 +31,12 @@ struct count {
 struct reader {
 	struct line_reader lines;
 	const char *name;
+	const u64 *packed_size;
 	struct error *error;
 	struct string_table texts;
-	struct intern_table nodes; /* struct stack, with a text for a frame */
-	VEC(struct count) counts;  /* by node */
+	VEC(struct node) nodes;
+	struct u64map later_children; /* by parent and text; a line adds one at most */
+	VEC(struct count) counts;
 	long double total;
 	u64 nr_stacks;
 	u64 nr_with_two_counts;
@@ -30,18 +44,45 @@ struct reader {
 	bool has_tids;
 };
 
-static const struct stack *node_at(const struct reader *reader, u32 id)
+static struct node *node_at(const struct reader *reader, u32 id)
 {
-	return (const struct stack *)reader->nodes.items + id;
+	return &reader->nodes.items[id];
 }
 
-static u32 add_node(struct reader *reader, u32 parent, u32 text)
+static u32 new_node(struct reader *reader, u32 parent, u32 text)
 {
-	u32 id = intern(&reader->nodes, &(struct stack){ parent, text }, sizeof(struct stack));
+	vec_push(&reader->nodes, (struct node){ .parent = parent, .text = text });
+	return reader->nodes.count - 1;
+}
 
-	if (id == reader->counts.count)
+static u32 add_child(struct reader *reader, u32 parent, u32 text)
+{
+	u32 first = node_at(reader, parent)->first_child;
+	struct u64map_slot *slot;
+
+	if (first == ROOT) {
+		first = new_node(reader, parent, text);
+		node_at(reader, parent)->first_child = first;
+	}
+	if (node_at(reader, first)->text == text)
+		return first;
+	slot = u64map_insert(&reader->later_children, (u64)parent << 32 | text);
+	slot->value = slot->value ?: new_node(reader, parent, text);
+	return slot->value;
+}
+
+static void add_weight(struct reader *reader, struct node *node, long double weight)
+{
+	struct count *count;
+
+	if (!node->count) {
 		vec_push(&reader->counts, (struct count){});
-	return id;
+		node->count = reader->counts.count;
+	}
+	count = &reader->counts.items[node->count - 1];
+	weight += count->fraction;
+	count->whole += (u64)weight;
+	count->fraction = (double)(weight - (u64)weight);
 }
 
 static int bad_line(struct reader *reader, const char *how)
@@ -78,10 +119,22 @@ static bool parse_number(const char *word, long double *number)
 	return !*end;
 }
 
+static int check_size(struct reader *reader)
+{
+	if (reader->nodes.count > MAX_NODES)
+		return bad_line(reader, "the stacks so far have over 33 million distinct calls");
+	if (reader->packed_size &&
+	    reader->nodes.count > max((u64)ALWAYS_NODES, *reader->packed_size * NODES_PER_BYTE))
+		return error_set(
+			reader->error, EFBIG,
+			"%s unpacks to over %d distinct calls a byte; if it is a profile, gunzip it first",
+			reader->name, NODES_PER_BYTE);
+	return 0;
+}
+
 static int add_stack(struct reader *reader, char *frames, long double weight)
 {
 	u32 node = ROOT, depth = 0;
-	struct count *count;
 	size_t length;
 
 	for (; frames; depth++) {
@@ -89,24 +142,17 @@ static int add_stack(struct reader *reader, char *frames, long double weight)
 
 		if (depth == MAX_STACK_DEPTH)
 			return bad_line(reader, "it has more than the limit of 131072 frames");
-		if (reader->nodes.count == MAX_NODES)
-			return bad_line(reader,
-					"the stacks so far have over 33 million distinct calls");
 		/* A cgroup's path is no name. */
 		if (depth == 0)
 			reader->has_pids &= *text != '/' && folded_task_id(text, &length);
 		if (depth == 1)
 			reader->has_tids &= !!folded_task_id(text, &length);
-		node = add_node(reader, node, intern_string(&reader->texts, text));
+		node = add_child(reader, node, intern_string(&reader->texts, text));
 	}
 	reader->has_tids &= depth > 1;
 	reader->nr_stacks++;
-
-	count = &reader->counts.items[node];
-	weight += count->fraction;
-	count->whole += (u64)weight;
-	count->fraction = (double)(weight - (u64)weight);
-	return 0;
+	add_weight(reader, node_at(reader, node), weight);
+	return check_size(reader);
 }
 
 static int read_line(struct reader *reader, char *line)
@@ -211,24 +257,25 @@ static void fill_profile(const struct reader *reader, struct profile *profile)
 	struct site *sites __free = xcalloc(reader->nodes.count, sizeof(*sites)); /* by node */
 
 	for (u32 id = ROOT + 1; id < reader->nodes.count; id++) {
-		const struct stack *node = node_at(reader, id);
-		const char *text = reader->texts.strings.items[node->frame];
-		struct timed_sample sample = { .weight = reader->counts.items[id].whole };
+		const struct node *node = node_at(reader, id);
+		const char *text = reader->texts.strings.items[node->text];
+		struct timed_sample sample = {};
 		struct site *site = &sites[id];
 		struct thread thread = {};
 
-		*site = sites[node->callers];
-		if (node->callers == ROOT) {
+		*site = sites[node->parent];
+		if (node->parent == ROOT) {
 			thread.process_name =
 				add_task_name(profile, text, reader->has_pids, &thread.pid);
 			site->thread = profile_add_thread(profile, thread);
-		} else if (reader->has_tids && node_at(reader, node->callers)->callers == ROOT) {
+		} else if (reader->has_tids && node_at(reader, node->parent)->parent == ROOT) {
 			thread = *profile_thread(profile, site->thread);
 			thread.name = add_task_name(profile, text, true, &thread.tid);
 			site->thread = profile_add_thread(profile, thread);
 		} else {
-			site->stack = profile_add_call(profile, site->stack, frames[node->frame]);
+			site->stack = profile_add_call(profile, site->stack, frames[node->text]);
 		}
+		sample.weight = node->count ? reader->counts.items[node->count - 1].whole : 0;
 		if (!sample.weight)
 			continue;
 		sample.site = profile_add_site(profile, site->thread, site->stack);
@@ -236,17 +283,18 @@ static void fill_profile(const struct reader *reader, struct profile *profile)
 	}
 }
 
-int folded_read(FILE *in, enum encoding encoding, const char *name, struct profile *profile,
-		struct error *error)
+int folded_read(FILE *in, enum encoding encoding, const u64 *packed_size, const char *name,
+		struct profile *profile, struct error *error)
 {
 	struct reader reader = { .lines = { .in = in, .encoding = encoding },
 				 .name = name,
+				 .packed_size = packed_size,
 				 .error = error,
 				 .has_pids = true,
 				 .has_tids = true };
 	int err;
 
-	add_node(&reader, ~0U, ~0U);
+	new_node(&reader, ~0U, ~0U);
 	err = read_lines(&reader);
 	if (!err && ferror(in))
 		err = error_from_errno(error, "cannot read %s", name);
@@ -256,7 +304,8 @@ int folded_read(FILE *in, enum encoding encoding, const char *name, struct profi
 	}
 	line_reader_deinit(&reader.lines);
 	string_table_deinit(&reader.texts);
-	intern_table_deinit(&reader.nodes);
+	vec_deinit(&reader.nodes);
+	u64map_deinit(&reader.later_children);
 	vec_deinit(&reader.counts);
 	return err;
 }

@@ -9,6 +9,9 @@
 #include "profile/line_reader.h"
 #include "profile/profile.h"
 
-/* Fills a new profile, in which each distinct stack is one sample. @name is for messages. */
-int folded_read(FILE *in, enum encoding encoding, const char *name, struct profile *profile,
-		struct error *error);
+/*
+ * Fills a new profile, in which each distinct stack is one sample. @name is for messages. If @in is
+ * unpacked as it is read, @packed_size tells from how many bytes so far; otherwise it is NULL.
+ */
+int folded_read(FILE *in, enum encoding encoding, const u64 *packed_size, const char *name,
+		struct profile *profile, struct error *error);

@@ -26,7 +26,8 @@ static int read_recording(struct input_stream *stream, struct profile *profile,
 static int read_folded(struct input_stream *stream, struct profile *profile, struct error *error)
 {
 	int err = folded_read(stream->file, guess_encoding(stream->head, stream->head_size),
-			      stream->name, profile, error);
+			      stream->is_gzipped ? &stream->size : NULL, stream->name, profile,
+			      error);
 	struct foreign_kind kind =
 		err ? foreign_kind_of(stream->head, stream->head_size) : (struct foreign_kind){};
 

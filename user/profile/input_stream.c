@@ -11,7 +11,7 @@
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 
 /* Folded text packs some 10 to 100 times, and a bomb a thousand. */
-#define ALWAYS_UNPACKED (64 * MiB)
+#define ALWAYS_UNPACKED (16 * MiB)
 #define MAX_PACKING 250
 
 /* Returns whether there are @needed bytes in the buffer. A pipe may give them one by one. */
