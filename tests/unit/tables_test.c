@@ -147,6 +147,20 @@ static void tree_indents_only_at_forks(void **state)
 		    "  0.10%      1    0.10%      1  [1 pruned]\n");
 }
 
+static void process_and_function_of_one_name(void **state)
+{
+	struct view inverted = { .invert = true };
+
+	expect_part(table_of(&tree_format, &unknown, plain, "f;f;f 1\n"),
+		    "0  f\n100.00%      1  100.00%      1  f [2 deep]\n");
+	expect_part(table_of(&tree_format, &unknown, plain, "a;f 1\nf;f 9\n"),
+		    "0  f\n 90.00%      9   90.00%      9  f\n");
+	expect_part(table_of(&tree_format, &unknown, inverted, "f;leaf 3\np;f;leaf 1\n"),
+		    " 75.00%      3  |- f\n 25.00%      1  `- f\n 25.00%      1     p\n");
+	expect_part(table_of(&top_format, &unknown, plain, "f;g;f 2\n"),
+		    "100.00%      2  100.00%      2  f\n");
+}
+
 static void inverted_tree_shows_callers(void **state)
 {
 	expect_text(table_of(&tree_format, &unknown, (struct view){ .invert = true, .limit = 4 },
@@ -351,6 +365,9 @@ static void empty_profiles_make_tables(void **state)
 	expect_part(written(&top_format, NULL, &empty, plain), "Samples: 0\n");
 	expect_part(written(&tree_format, NULL, &empty, plain), "Samples: 0\n");
 	expect_text(written(&source_format, NULL, &empty, plain), "Samples: 0\n");
+	empty.about = at_100_hz;
+	expect_part(written(&top_format, NULL, &empty, plain), "Samples: 0\n");
+	empty.about = unknown;
 	expect_part(written(&top_format, &empty, &some, plain), "0 before, 2 after, +2\n");
 	expect_text(written(&folded_format, &some, &empty, (struct view){ .normalize = true }),
 		    "p;a 2 0\n");
@@ -370,6 +387,7 @@ int main(void)
 		cmocka_unit_test(top_says_what_it_leaves_out),
 		cmocka_unit_test(top_follows_the_view),
 		cmocka_unit_test(tree_indents_only_at_forks),
+		cmocka_unit_test(process_and_function_of_one_name),
 		cmocka_unit_test(inverted_tree_shows_callers),
 		cmocka_unit_test(many_forks_start_again_from_the_left),
 		cmocka_unit_test(selves_add_up_to_the_total),

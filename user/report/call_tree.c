@@ -13,27 +13,34 @@ struct builder {
 	VEC(u32) path;
 };
 
-static char *label_text(const struct builder *builder, struct label label)
+u32 call_tree_add_label(struct call_tree *tree, enum label_type type, const char *text)
 {
-	if (label.type == LABEL_FRAME)
-		return view_frame_label(builder->view, builder->profile, label.id);
-	if (label.type == LABEL_PROCESS)
-		return view_process_label(builder->view, builder->profile, label.id);
-	return view_thread_label(builder->profile, label.id);
+	struct label label = { type, intern_string(&tree->texts, text) };
+
+	return intern(&tree->labels, &label, sizeof(label));
 }
 
-static void extend_path(struct builder *builder, u32 *known, struct label label)
+static char *label_text(const struct builder *builder, enum label_type type, u32 source)
+{
+	if (type == LABEL_FRAME)
+		return view_frame_label(builder->view, builder->profile, source);
+	if (type == LABEL_PROCESS)
+		return view_process_label(builder->view, builder->profile, source);
+	return view_thread_label(builder->profile, source);
+}
+
+static void extend_path(struct builder *builder, u32 *known, enum label_type type, u32 source)
 {
 	struct call_tree *tree = builder->tree;
 
-	if (!known[label.id]) {
-		char *text __free = label_text(builder, label);
+	if (!known[source]) {
+		char *text __free = label_text(builder, type, source);
 
-		known[label.id] = intern_string(&tree->texts, text) + 1;
-		if (tree->texts.strings.count > tree->labels.count)
-			vec_push(&tree->labels, label);
+		known[source] = call_tree_add_label(tree, type, text) + 1;
+		if (tree->labels.count > tree->label_sources.count)
+			vec_push(&tree->label_sources, source);
 	}
-	vec_push(&builder->path, known[label.id] - 1);
+	vec_push(&builder->path, known[source] - 1);
 }
 
 u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label)
@@ -53,14 +60,12 @@ static u32 add_site(struct builder *builder, const struct site *site, unsigned i
 
 	builder->path.count = 0;
 	if (shape & TREE_PROCESSES)
-		extend_path(builder, builder->process_labels,
-			    (struct label){ LABEL_PROCESS, site->thread });
+		extend_path(builder, builder->process_labels, LABEL_PROCESS, site->thread);
 	if (shape & TREE_PROCESSES && builder->view->threads)
-		extend_path(builder, builder->thread_labels,
-			    (struct label){ LABEL_THREAD, site->thread });
+		extend_path(builder, builder->thread_labels, LABEL_THREAD, site->thread);
 	view_stack(builder->view, builder->profile, site->stack, &builder->frames);
 	vec_for_each(frame, &builder->frames)
-		extend_path(builder, builder->frame_labels, (struct label){ LABEL_FRAME, *frame });
+		extend_path(builder, builder->frame_labels, LABEL_FRAME, *frame);
 
 	length = builder->path.count;
 	for (size_t i = 0; i < length; i++)
@@ -108,7 +113,8 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 void call_tree_deinit(struct call_tree *tree)
 {
 	string_table_deinit(&tree->texts);
-	vec_deinit(&tree->labels);
+	intern_table_deinit(&tree->labels);
+	vec_deinit(&tree->label_sources);
 	intern_table_deinit(&tree->nodes);
 	vec_deinit(&tree->weights);
 	free(tree->site_nodes);

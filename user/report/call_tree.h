@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A profile as a view shows it: frames that read the same are one label, and stacks that read the
- * same are one node. Formats start from this, so that they agree with each other.
+ * same are one node. A process and a function stay apart, even under one name. Formats start from
+ * this, so that they agree with each other.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ enum label_type {
 
 struct label {
 	enum label_type type;
-	u32 id; /* of the first frame or thread that had it */
+	u32 text;
 };
 
 struct call_node {
@@ -31,8 +32,9 @@ struct node_weights {
 };
 
 struct call_tree {
-	struct string_table texts; /* by label; printable */
-	VEC(struct label) labels;
+	struct string_table texts; /* printable */
+	struct intern_table labels;
+	VEC(u32) label_sources; /* by label: the first frame or thread that had it */
 	struct intern_table nodes;
 	VEC(struct node_weights) weights; /* by node */
 	u32 *site_nodes;		  /* by site; the root for one with no weight */
@@ -48,7 +50,8 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 		    unsigned int shape);
 void call_tree_deinit(struct call_tree *tree);
 
-/* For making a tree of others. The first finds or adds a node; the second sums selves to totals. */
+/* For making a tree of others. The first two find or add; the last sums selves to totals. */
+u32 call_tree_add_label(struct call_tree *tree, enum label_type type, const char *text);
 u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label);
 void call_tree_add_up(const struct call_tree *tree, struct node_weights *weights);
 
@@ -57,10 +60,20 @@ static inline const struct call_node *call_tree_node(const struct call_tree *tre
 	return (const struct call_node *)tree->nodes.items + id;
 }
 
+static inline const struct label *call_tree_label(const struct call_tree *tree, u32 id)
+{
+	return (const struct label *)tree->labels.items + id;
+}
+
+static inline const char *call_tree_label_text(const struct call_tree *tree, u32 label)
+{
+	return tree->texts.strings.items[call_tree_label(tree, label)->text];
+}
+
 /* Of any node but the root. */
 static inline const char *call_tree_text(const struct call_tree *tree, u32 node)
 {
-	return tree->texts.strings.items[call_tree_node(tree, node)->label];
+	return call_tree_label_text(tree, call_tree_node(tree, node)->label);
 }
 
 enum sibling_order {

@@ -48,16 +48,15 @@ static char *library_label(const struct profile *profile, const struct frame *fr
 static struct joint_label join_label(struct diff *diff, const struct profile *profile,
 				     const struct call_tree *side, u32 id)
 {
-	const struct label *label = &side->labels.items[id];
+	enum label_type type = call_tree_label(side, id)->type;
 	const struct frame *frame =
-		label->type == LABEL_FRAME ? profile_frame(profile, label->id) : NULL;
+		type == LABEL_FRAME ? profile_frame(profile, side->label_sources.items[id]) : NULL;
 	char *library __free = frame ? library_label(profile, frame) : NULL;
-	u32 joint = intern_string(&diff->tree.texts, library ?: side->texts.strings.items[id]);
+	u32 joint =
+		call_tree_add_label(&diff->tree, type, library ?: call_tree_label_text(side, id));
 
-	if (joint == diff->kinds.count) {
-		vec_push(&diff->tree.labels, (struct label){ .type = label->type });
+	if (joint == diff->kinds.count)
 		vec_push(&diff->kinds, frame ? frame->kind : FRAME_NATIVE);
-	}
 	return (struct joint_label){ joint, library && frame->kind == FRAME_NATIVE };
 }
 

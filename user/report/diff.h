@@ -17,8 +17,8 @@ enum diff_side {
 
 struct diff {
 	/*
-	 * Its weights are those of both sides together, scaled and rounded. It has no site_nodes,
-	 * and its labels have a type, but no id.
+	 * Its weights are those of both sides together, scaled and rounded. It has no site_nodes
+	 * and no label_sources.
 	 */
 	struct call_tree tree;
 	VEC(enum frame_kind) kinds;		/* by label, for those of type LABEL_FRAME */

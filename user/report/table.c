@@ -73,6 +73,10 @@ void print_heading(FILE *out, const struct about *about, u64 total)
 {
 	struct table table = table_for(about, (double)total);
 
+	if (!total) {
+		fputs("Samples: 0\n", out);
+		return;
+	}
 	fprintf(out, "%s: %s", measure_name(about).text, weight_cell(&table, table.total).text);
 	if (about->unit == UNIT_SAMPLES && about->period)
 		fprintf(out, " in %llu sample%s at %.6g Hz", total, plural(total),

@@ -13,16 +13,12 @@ struct key {
 	u32 label;
 };
 
-struct key_state {
-	u32 row;
-	u32 counted_for; /* the last leaf whose weight its total got */
-};
-
 struct counter {
 	struct tally *tally;
 	const struct call_tree *tree;
 	struct intern_table keys;
-	VEC(struct key_state) states; /* by key */
+	VEC(u32) rows;	      /* by key; keys that read the same have one */
+	VEC(u32) counted_for; /* by row: the last leaf whose weight its total got */
 };
 
 void tally_deinit(struct tally *tally)
@@ -64,7 +60,7 @@ unsigned int tally_shape(const struct profile *profile, const struct view *view)
 static char *key_name(const struct call_tree *tree, struct key key)
 {
 	const char *name =
-		key.label == NO_LABEL ? NO_FRAMES_NAME : tree->texts.strings.items[key.label];
+		key.label == NO_LABEL ? NO_FRAMES_NAME : call_tree_label_text(tree, key.label);
 	u32 process = call_tree_node(tree, key.owner)->parent;
 
 	if (key.owner == ROOT_NODE)
@@ -75,17 +71,18 @@ static char *key_name(const struct call_tree *tree, struct key key)
 			 call_tree_text(tree, key.owner), name);
 }
 
-static struct key_state *state_of(struct counter *counter, struct key key)
+static u32 row_of(struct counter *counter, struct key key)
 {
 	u32 id = intern(&counter->keys, &key, sizeof(key));
 
-	if (id == counter->states.count) {
+	if (id == counter->rows.count) {
 		char *name __free = key_name(counter->tree, key);
 
-		vec_push(&counter->states,
-			 (struct key_state){ tally_row(counter->tally, name), ~0U });
+		vec_push(&counter->rows, tally_row(counter->tally, name));
+		while (counter->counted_for.count < counter->tally->weights.count)
+			vec_push(&counter->counted_for, ~0U);
 	}
-	return &counter->states.items[id];
+	return counter->rows.items[id];
 }
 
 static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
@@ -96,19 +93,19 @@ static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 	tally->total += weight;
 	do {
 		const struct call_node *call = call_tree_node(counter->tree, node);
-		struct key_state *state = state_of(
-			counter, (struct key){ owner, leaf == owner ? NO_LABEL : call->label });
+		u32 row = row_of(counter,
+				 (struct key){ owner, leaf == owner ? NO_LABEL : call->label });
 
 		if (node == leaf)
-			tally->weights.items[state->row].self += weight;
-		if (state->counted_for != leaf)
-			tally->weights.items[state->row].total += weight;
-		state->counted_for = leaf;
+			tally->weights.items[row].self += weight;
+		if (counter->counted_for.items[row] != leaf)
+			tally->weights.items[row].total += weight;
+		counter->counted_for.items[row] = leaf;
 		node = call->parent;
 	} while (leaf != owner && node != owner);
 }
 
-/* Owners go by depth, and not by their labels' type: a function may be called as a process is. */
+/* Owners go by depth, and not by their labels' type: folded text's process may be a function. */
 void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 		    const struct node_weights *weights, const struct view *view)
 {
@@ -128,7 +125,8 @@ void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 			count_leaf(&counter, node, places[node].owner, weights[node].self);
 	}
 	intern_table_deinit(&counter.keys);
-	vec_deinit(&counter.states);
+	vec_deinit(&counter.rows);
+	vec_deinit(&counter.counted_for);
 }
 
 void tally_add_profile(struct tally *tally, const struct profile *profile, const struct view *view)

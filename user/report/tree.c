@@ -47,7 +47,7 @@ static u32 *merge_recursion(struct call_tree *tree)
 	for (u32 node = ROOT_NODE + 1; node < count; node++) {
 		const struct call_node *call = call_tree_node(&old, node);
 		bool repeats = call->label == call_tree_node(&old, call->parent)->label &&
-			       tree->labels.items[call->label].type == LABEL_FRAME;
+			       call_tree_label(tree, call->label)->type == LABEL_FRAME;
 		u32 id = repeats ? merged[call->parent] :
 				   call_tree_add(tree, merged[call->parent], call->label);
 
