@@ -28,7 +28,7 @@ lint-ruby:
 	$(Q)! for file in $(RUBY_FILES); do ruby -wc $$file 2>&1; done | grep -vx 'Syntax OK'
 
 lint-js:
-	$(Q)NODE_PATH=$$(tests/browser/install $(CACHE)) && export NODE_PATH && \
+	$(Q)NODE_PATH=$$(tests/npm-install browser $(CACHE)) && export NODE_PATH && \
 		$$NODE_PATH/.bin/tsc --allowJs --checkJs --strict --noEmit --noUnusedLocals \
 			--target es2022 --lib es2022,dom --skipLibCheck $(PAGE_SCRIPTS) && \
 		$$NODE_PATH/.bin/eslint --config tests/browser/eslint.config.js $(PAGE) tests/browser

@@ -8,7 +8,7 @@
 SAMPLES=${SAMPLES:-10000000} STACKS=100000
 
 need node npm "${CHROMIUM:-chromium}"
-NODE_PATH=$("$HERE/../browser/install" "${CACHE:?run make bench}")
+NODE_PATH=$("$HERE/../npm-install" browser "${CACHE:?run make bench}")
 export NODE_PATH
 
 "$PROGRAMS/make-recording" "$SAMPLES" $STACKS >"$WORK/input"

@@ -64,7 +64,7 @@ read_pprof() {
 }
 
 node_reader() {
-	NODE_PATH=$readers/node_modules "$readers/bin/node" "$top/tests/readers/$1.js" "${@:2}" >loaded
+	NODE_PATH=$modules node "$top/tests/readers/$1.js" "${@:2}" >loaded
 }
 
 read_firefox() {
@@ -175,6 +175,7 @@ pprof_has_the_details() {
 	expect_line raw "^1: [^ ]+ $PYTHON $build_id \\[FN\\]"
 	expect_line raw ' count \(two_threads.py\) /.*/two_threads.py:1[56]\b'
 	expect_line raw 'process:\[python[^ ]*\] thread:\[squeezer\]'
+	expect_line raw 'cgroup:\[[^]]'
 	expect_line raw 'pid:\[[0-9]+\] tid:\[[0-9]+\]'
 	pprof direct -top -unit=ns >top
 	expect_line top "of $(($(samples) * PERIOD))ns total"
@@ -189,11 +190,14 @@ expect_threads() {
 }
 
 firefox_and_speedscope_agree() {
-	local readers
+	local node=$CACHE/node-24 modules
 
 	command -v micromamba >/dev/null ||
 		skip "micromamba is not installed, and the readers' Node 24 comes from conda-forge"
-	readers=$("$top/tests/readers/install" "$CACHE" 2>err) || fail 'cannot install the readers'
+	mkdir -p "$CACHE"
+	flock "$node.lock" "$top/tests/runtimes/install" "$node" nodejs=24
+	PATH=$node/bin:$PATH
+	modules=$("$top/tests/npm-install" readers "$CACHE")
 	agrees_with_folded speedscope empty text kernel report direct
 	expect_threads '[0-9]+ nanoseconds python[^ ]* \(pid [0-9]+\): squeezer \(tid [0-9]+\)$'
 	agrees_with_folded firefox empty text kernel direct report

@@ -13,7 +13,7 @@ source "$(dirname "$0")/lib/bpfprof.sh"
 for command in node npm "${CHROMIUM:-chromium}"; do
 	command -v "$command" >/dev/null || skip_all "$command is not installed"
 done
-NODE_PATH=$("$top/tests/browser/install" "$CACHE") || exit 1
+NODE_PATH=$("$top/tests/npm-install" browser "$CACHE") || exit 1
 export NODE_PATH BPFPROF PROGRAMS
 # shellcheck disable=SC2154 # ktap.sh sets it.
 cd "$ktap_scratch" && node "$top/tests/browser/run.js"

@@ -183,7 +183,7 @@ static void plan_run(struct options *options)
 	record->thread_ids = needs & NEEDS_IDS || view->threads;
 	record->process_ids = needs & NEEDS_IDS || view->group_by == GROUP_BY_PID;
 	record->command_lines = all || view->group_by == GROUP_BY_CMDLINE;
-	record->cgroups = all || view->group_by == GROUP_BY_CGROUP;
+	record->cgroups = all || needs & NEEDS_CGROUPS || view->group_by == GROUP_BY_CGROUP;
 	record->details = all;
 	record->timeline = needs & NEEDS_SAMPLES;
 	vec_push(&record->debug_dirs, NULL);

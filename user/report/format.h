@@ -11,7 +11,8 @@ enum format_needs {
 	NEEDS_SAMPLES = 1, /* the timeline; but it must do without, for folded input has none */
 	NEEDS_IDS = 2,	   /* of processes and threads, and the threads' names */
 	NEEDS_LINES = 4,
-	NEEDS_ALL = 8, /* whatever the view says */
+	NEEDS_CGROUPS = 8,
+	NEEDS_ALL = 16, /* whatever the view says */
 };
 
 struct format {

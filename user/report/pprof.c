@@ -416,7 +416,7 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 const struct format pprof_format = {
 	.name = "pprof",
 	.endings = { ".pb.gz", ".pprof" },
-	.needs = NEEDS_IDS | NEEDS_LINES,
+	.needs = NEEDS_IDS | NEEDS_LINES | NEEDS_CGROUPS,
 	.is_binary = true,
 	.is_gzipped = true,
 	.write = write_pprof,
