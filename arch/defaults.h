@@ -6,6 +6,15 @@
 #define ARCH_COROUTINE_RETURN 0
 #endif
 
+#ifndef ARCH_OPENING_LEAD
+#define ARCH_OPENING_LEAD 0
+
+static inline bool arch_is_opening(__u64 code)
+{
+	return false;
+}
+#endif
+
 #ifndef ARCH_EPILOGUE_LENGTH
 #define ARCH_EPILOGUE_LENGTH 0
 

@@ -140,6 +140,13 @@ UNWIND_INLINE void look_past_landing_pad(struct unwinder *u, struct unwind_rule 
 		*rule = ARCH_RULE_NO_FRAME;
 }
 
+/* A coroutine that is started by a return, as Ruby's fibers are, seems to return to its start. */
+UNWIND_INLINE bool is_start_of_coroutine(struct unwinder *u)
+{
+	return ARCH_OPENING_LEAD &&
+	       arch_is_opening(unwind_read_code(u, u->state.regs.pc - ARCH_OPENING_LEAD));
+}
+
 UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (ARCH_REG_LR != UNWIND_NO_REG && !ARCH_HAS_BACK_CHAIN && u->state.interrupted)
@@ -152,6 +159,8 @@ UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
 		if (ARCH_COROUTINE_RETURN &&
 		    unwind_read_code(u, u->state.regs.pc) == ARCH_COROUTINE_RETURN)
 			rule->kind = UNWIND_OUTERMOST;
+		else if (is_start_of_coroutine(u))
+			rule->kind = UNWIND_OUTERMOST | UNWIND_GUESSED;
 	} else if (ARCH_SIGRETURN_POP && rule->kind == UNWIND_SIGNAL && follows_syscall(u)) {
 		rule->cfa_offset = -ARCH_SIGRETURN_POP;
 	} else if (rule->kind == UNWIND_CFA && rule->cfa_offset && is_in_epilogue(u)) {

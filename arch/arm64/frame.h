@@ -65,6 +65,19 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
+#define ARCH_OPENING_LEAD 4
+
+static inline bool arch_is_opening(__u64 code)
+{
+	__u32 before = code, insn = code >> 32;
+
+	/* bl; any kind of blr */
+	if ((before & 0xfc000000) == 0x94000000 || (before & 0xfeff0000) == 0xd63f0000)
+		return false;
+	/* paciasp; bti c; stp x29, x30, [sp, #-n]! */
+	return insn == 0xd503233f || insn == 0xd503245f || (insn & 0xffc07fff) == 0xa9807bfd;
+}
+
 #define ARCH_VDSO_LACKS_TABLE 1
 
 static inline bool arch_may_use_stack(__u64 code)

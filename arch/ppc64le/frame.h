@@ -65,6 +65,14 @@ static inline enum unwind_hint arch_hint(__u64 code)
 /* ld r1, 0(r1); ld r3, 32(r1). It follows a call in makecontext(), and so looks like any other. */
 #define ARCH_COROUTINE_RETURN 0xe8610020e8210000
 
+/* A local entry point follows addis r2, r12, n, or lis r2, n; and addi r2, r2, n. */
+#define ARCH_OPENING_LEAD 8
+
+static inline bool arch_is_opening(__u64 code)
+{
+	return ((__u32)code >> 16 == 0x3c4c || (__u32)code >> 16 == 0x3c40) && code >> 48 == 0x3842;
+}
+
 /* Clang's tables say nothing of epilogues. After the pop, one may restore 18 registers and LR. */
 #define ARCH_EPILOGUE_LENGTH 24
 

@@ -194,6 +194,31 @@ static void a_leaf_with_no_table_returns_through_its_link_register(void **state)
 	assert_int_equal(step(&has_called, NULL), WALK_ON);
 	assert_int_equal(has_called.state.regs.pc, 0x2010);
 }
+
+static void a_return_address_that_follows_no_call_starts_a_coroutine(void **state)
+{
+#if ARCH_HAS_BACK_CHAIN
+	/* addis r2, r12, 1; addi r2, r2, 8; mflr r0 */
+	const u32 code[] = { 0x3c4c0001, 0x38420008, 0x7c0802a6 }, call = 0x48000101;
+#else
+	/* nop; b .-8; stp x29, x30, [sp, #-16]! */
+	const u32 code[] = { 0xd503201f, 0x17fffffe, 0xa9bf7bfd }, call = 0x94000040;
+#endif
+	struct unwinder u = interrupted_at(0x18, AT(0), 0), has_called;
+	struct native_frame frame;
+
+	memcpy(u.code, code, sizeof(code));
+	u.state.interrupted = false;
+	u.table[0] =
+		(struct unwind_rule){ UNWIND_CFA, ARCH_REG_SP, .cfa_offset = 16, RA_BELOW_CFA };
+	WORD(&u, 8) = 0x1010;
+	has_called = u;
+	has_called.code[1] = call;
+
+	assert_int_equal(step(&u, &frame), WALK_ENTRY);
+	assert_int_equal(frame.pc, 0x18);
+	assert_steps_to(&has_called, 0x1010, AT(16));
+}
 #endif
 
 #if ARCH_NO_TABLE_LOSES_SP
@@ -312,6 +337,7 @@ int main(void)
 		cmocka_unit_test(a_guess_never_claims_an_entry_point_far_from_the_top),
 #if ARCH_REG_LR != UNWIND_NO_REG
 		cmocka_unit_test(a_leaf_with_no_table_returns_through_its_link_register),
+		cmocka_unit_test(a_return_address_that_follows_no_call_starts_a_coroutine),
 #endif
 #if ARCH_NO_TABLE_LOSES_SP
 		cmocka_unit_test(a_frame_record_finds_the_lost_stack_pointer),
