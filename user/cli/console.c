@@ -30,6 +30,18 @@ void console_say(const char *format, ...)
 	funlockfile(stderr);
 }
 
+void print_line(const char *format, ...)
+{
+	char line[8192];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	make_printable(line);
+	puts(line);
+}
+
 int console_fail(const struct error *error, int status)
 {
 	console_say("%s", error->message);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Standard error: one line for each message, and a progress line under them on a terminal. */
+/* Lines for people. Messages go to standard error, with a progress line under them on a terminal.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -12,6 +13,9 @@ void console_init(enum log_level most_detailed);
 
 /* Printed whatever the level of detail. */
 void console_say(const char *format, ...) __printf(1, 2);
+
+/* A line of standard output. Any argument may be someone else's text. */
+void print_line(const char *format, ...) __printf(1, 2);
 
 /* Prints the error and returns @status. */
 int console_fail(const struct error *error, int status);

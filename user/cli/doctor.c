@@ -1,132 +1,108 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/doctor.h"
 
-#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 
-#include "base/io.h"
-#include "base/text.h"
 #include "cli/console.h"
-#include "process/procfs.h"
+#include "cli/doctor_checks.h"
+#include "cli/doctor_process.h"
+#include "record/recorder.h"
 #include "record/requirements.h"
-#include "record/target.h"
-#include "runtime/registry.h"
 
-static void __printf(1, 2) print_line(const char *format, ...)
+#define ROW "%-5s %-14s %s"
+
+struct doctor {
+	const struct record_options *options;
+	struct finding *finding; /* shared with the children that run the checks */
+	unsigned int nr_failures;
+};
+
+/* Finds what no other check can, such as a refusal by SELinux or by the verifier. */
+static void try_sampling(const struct record_options *options, struct finding *finding)
 {
-	char line[4096];
-	va_list args;
+	struct record_options own = *options;
+	static struct recorder recorder;
+	struct profile profile;
+	struct error error;
+	int err;
 
-	va_start(args, format);
-	vsnprintf(line, sizeof(line), format, args);
-	va_end(args);
-	make_printable(line);
-	puts(line);
-}
-
-static void read_lists(struct process *process, struct eval_search *search)
-{
-	int memory_fd __close = open_memory(process->pid);
-	u64 words[1 + MAX_EVAL_LIST];
-
-	vec_for_each(mapped, &registry_of(process, search)->runtimes) {
-		const struct runtime *runtime = mapped->file->runtime;
-
-		if (runtime->type->read_eval_list && !runtime->problem)
-			registry_set_list(process, words,
-					  runtime->type->read_eval_list(runtime, mapped->bias,
-									memory_fd, words));
-	}
-}
-
-static void print_runtime(const struct mapped_runtime *mapped)
-{
-	const struct runtime *runtime = mapped->file->runtime;
-
-	print_line("  runtime: %s %s in %s", runtime->type->name, runtime->version,
-		   mapped->file->path);
-	if (runtime->problem)
-		print_line("    %s; its stacks are native", runtime->problem);
-}
-
-static void print_range(const struct eval_range *range, const struct process *process)
-{
-	static const char *const sources[] = {
-		[EVAL_DETECTED] = "detected",
-		[EVAL_GIVEN] = "--eval-func",
-		[EVAL_LISTED] = "registered",
-	};
-	char *name __free = eval_range_name(range);
-	u64 start = 0;
-
-	mapping_file_address(mapping_at(&process->mappings, range->start), range->start, &start);
-	print_line("  eval range: %s:0x%llx-0x%llx %s%s (%s)", base_name(range->file->path), start,
-		   start + range->end - range->start, name,
-		   start == range->function ? "" : ", split-off part", sources[range->source]);
-}
-
-static void print_why_none(const struct process *process, const struct registry *registry)
-{
-	size_t nr_files = 0;
-
-	vec_for_each(mapping, &process->mappings) {
-		nr_files += mapping->file && mapping->file->binary;
-		if (mapping->file && mapping->file->open_errno)
-			print_line("  cannot open %s: %s", mapping->file->path,
-				   strerror(mapping->file->open_errno));
-	}
-	if (!process->known)
-		print_line(
-			"  no runtime: its mappings cannot be read; it is a kernel thread, or this needs root");
-	else if (!registry->runtimes.count)
-		print_line(
-			"  no runtime: none of its %zu files is CPython, CRuby or PyPy, or includes bpfprof.h; name an eval function with --eval-func",
-			nr_files);
+	own.pids = own.tids = (id_list){};
+	own.eval_specs = (eval_spec_list){};
+	own.cgroup = own.container = NULL;
+	own.all = own.follow_children = false;
+	vec_push(&own.pids, getpid());
+	profile_init(&profile);
+	err = recorder_init(&recorder, &own, &profile, &error);
+	if (err == -EPERM || err == -EACCES)
+		found_failure(finding, "look in dmesg for a denial by SELinux or AppArmor", "%s",
+			      error.message);
+	else if (err)
+		found_failure(finding, NULL, "%s", error.message);
 	else
-		print_line("  no eval range: none is known, and the process has registered none");
+		found_ok(finding, "the BPF program loads, and attaches to %s",
+			 options->event->name);
+	recorder_deinit(&recorder);
+	profile_deinit(&profile);
+	vec_deinit(&own.pids);
 }
 
-static void print_process(struct process *process, struct eval_search *search)
+static void run_in_child(const struct check *check, struct doctor *doctor)
 {
-	const struct registry *registry;
+	pid_t child;
 
-	read_lists(process, search);
-	registry = registry_of(process, search);
-	print_line("process %u:", process->pid);
-	vec_for_each(runtime, &registry->runtimes)
-		print_runtime(runtime);
-	vec_for_each(range, &registry->ranges)
-		print_range(range, process);
-	if (!registry->ranges.count)
-		print_why_none(process, registry);
-}
-
-static void forget_registry(struct process *process, void *context)
-{
-	registry_free(process);
-}
-
-static void print_processes(const struct record_options *options)
-{
-	struct process_hooks hooks = { .remapped = forget_registry, .ended = forget_registry };
-	struct process_table processes;
-	struct eval_search search;
-
-	process_table_init(&processes, hooks, options->debug_dirs.items);
-	processes.files.detect_runtime = runtime_detect;
-	eval_search_init(&search, &options->eval_specs);
-	vec_for_each(pid, &options->pids) {
-		struct process *process = process_table_read(&processes, *pid);
-
-		print_process(process, &search);
-		registry_free(process);
+	found_failure(doctor->finding, "look in dmesg for the OOM killer or a seccomp filter",
+		      "the check was killed");
+	child = fork();
+	if (child > 0) {
+		waitpid(child, NULL, 0);
+		return;
 	}
-	eval_search_finish(&search, &processes);
-	eval_search_deinit(&search);
-	process_table_deinit(&processes);
+	check->run(doctor->options, doctor->finding);
+	if (!child)
+		_exit(EXIT_SUCCESS);
+}
+
+static void print_finding(const char *name, const struct finding *finding)
+{
+	static const char *const verdicts[] = { [VERDICT_OK] = "ok",
+						[VERDICT_WARNING] = "warn",
+						[VERDICT_FAILED] = "FAIL",
+						[VERDICT_SKIPPED] = "skip" };
+
+	print_line(ROW, verdicts[finding->verdict], name, finding->text);
+	if (finding->verdict != VERDICT_OK && finding->remedy)
+		print_line(ROW "%s", "", "", "-> ", finding->remedy);
+}
+
+static void run_checks(const struct check *checks, struct doctor *doctor)
+{
+	for (const struct check *check = checks; check->name; check++) {
+		run_in_child(check, doctor);
+		print_finding(check->name, doctor->finding);
+		doctor->nr_failures += doctor->finding->verdict == VERDICT_FAILED;
+	}
+}
+
+static void examine_machine(struct doctor *doctor)
+{
+	static const struct check trial[] = { { "trial run", try_sampling }, {} };
+
+	run_checks(requirements, doctor);
+	run_checks(kernel_checks, doctor);
+	run_checks(container_checks, doctor);
+	if (!doctor->nr_failures)
+		run_checks(trial, doctor);
+	if (doctor->nr_failures)
+		print_line("machine: cannot sample, for %u %s; report, diff and info still work",
+			   doctor->nr_failures, doctor->nr_failures == 1 ? "reason" : "reasons");
+	else
+		print_line("machine: kernel, BTF and privileges are in order");
 }
 
 int run_doctor(const struct options *options)
 {
+	struct doctor doctor = { .options = &options->record };
 	struct target target;
 	struct error error;
 	int err = target_init(&target, &options->record, &error);
@@ -134,9 +110,13 @@ int run_doctor(const struct options *options)
 	target_deinit(&target);
 	if (err)
 		return console_fail(&error, EXIT_FAILURE);
-	err = check_requirements(&options->record, &error);
-	print_line("machine: %s", err ? error.message : "kernel, BTF and privileges are in order");
+	doctor.finding = mmap(NULL, sizeof(*doctor.finding), PROT_READ | PROT_WRITE,
+			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (doctor.finding == MAP_FAILED && error_from_errno(&error, "cannot map a page"))
+		return console_fail(&error, EXIT_FAILURE);
+	examine_machine(&doctor);
+	munmap(doctor.finding, sizeof(*doctor.finding));
 	if (options->record.pids.count)
 		print_processes(&options->record);
-	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+	return doctor.nr_failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

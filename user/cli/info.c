@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/info.h"
 
-#include <stdarg.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -15,19 +13,6 @@
 struct size_text {
 	char text[24];
 };
-
-/* Any argument may come from the file. */
-static __printf(1, 2) void put_line(const char *format, ...)
-{
-	char line[8192];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(line, sizeof(line), format, args);
-	va_end(args);
-	make_printable(line);
-	puts(line);
-}
 
 static struct size_text size_text(u64 size)
 {
@@ -57,42 +42,42 @@ static void print_file(const struct info *info)
 	const struct input_facts *facts = &info->facts;
 	const char *packing = facts->is_gzipped ? ", gzipped" : "";
 
-	put_line(LABEL "%s", "File", info->name);
+	print_line(LABEL "%s", "File", info->name);
 	if (facts->version)
-		put_line(LABEL "recording, version %u%s, %s", "Format", facts->version, packing,
-			 facts->is_whole ? "whole" : "cut off");
+		print_line(LABEL "recording, version %u%s, %s", "Format", facts->version, packing,
+			   facts->is_whole ? "whole" : "cut off");
 	else
-		put_line(LABEL "folded text%s", "Format", packing);
+		print_line(LABEL "folded text%s", "Format", packing);
 }
 
 static void print_run(const struct about *about, const char *start)
 {
 	if (about->event_period)
-		put_line(LABEL "%s, a sample every %llu", "Event", about_kind(about),
-			 about->event_period);
+		print_line(LABEL "%s, a sample every %llu", "Event", about_kind(about),
+			   about->event_period);
 	else if (about->period)
-		put_line(LABEL "%s at %.5g Hz", "Event", about_kind(about),
-			 (double)NSEC_PER_SEC / (double)about->period);
+		print_line(LABEL "%s at %.5g Hz", "Event", about_kind(about),
+			   (double)NSEC_PER_SEC / (double)about->period);
 	else
-		put_line(LABEL "%s", "Event", about_kind(about));
+		print_line(LABEL "%s", "Event", about_kind(about));
 	if (*start)
-		put_line(LABEL "%s", "Start", start);
-	put_line(LABEL "%.2f s", "Duration", seconds(about->figures[FIGURE_DURATION]));
+		print_line(LABEL "%s", "Start", start);
+	print_line(LABEL "%.2f s", "Duration", seconds(about->figures[FIGURE_DURATION]));
 	if (*about->host)
-		put_line(LABEL "%s", "Host", about->host);
+		print_line(LABEL "%s", "Host", about->host);
 	if (*about->kernel || *about->arch)
-		put_line(LABEL "%s %s", "Kernel", about->kernel, about->arch);
+		print_line(LABEL "%s %s", "Kernel", about->kernel, about->arch);
 	if (*about->version)
-		put_line(LABEL "bpfprof %s", "Recorded by", about->version);
+		print_line(LABEL "bpfprof %s", "Recorded by", about->version);
 }
 
 static void print_size(const struct info *info, const char *label, u64 size)
 {
 	if (info->nr_samples)
-		put_line(LABEL "%s, %.2f bytes per sample", label, size_text(size).text,
-			 (double)size / (double)info->nr_samples);
+		print_line(LABEL "%s, %.2f bytes per sample", label, size_text(size).text,
+			   (double)size / (double)info->nr_samples);
 	else
-		put_line(LABEL "%s", label, size_text(size).text);
+		print_line(LABEL "%s", label, size_text(size).text);
 }
 
 static void print_samples(const struct info *info)
@@ -101,16 +86,16 @@ static void print_samples(const struct info *info)
 	u64 lost = about->figures[FIGURE_LOST];
 	double time = (double)info->weight * (double)about_weight_nsec(about) / NSEC_PER_SEC;
 
-	put_line(LABEL "%llu", "Samples", info->nr_samples);
+	print_line(LABEL "%llu", "Samples", info->nr_samples);
 	if (time)
-		put_line(LABEL "%llu %s, or %.2f s", "Weight", info->weight, about_unit(about),
-			 time);
+		print_line(LABEL "%llu %s, or %.2f s", "Weight", info->weight, about_unit(about),
+			   time);
 	else if (info->was_sampled)
-		put_line(LABEL "%llu %s", "Weight", info->weight, about_unit(about));
+		print_line(LABEL "%llu %s", "Weight", info->weight, about_unit(about));
 	if (info->was_sampled)
-		put_line(LABEL "%llu (%.1f%%)", "Lost", lost,
-			 percent(lost, lost + info->nr_samples));
-	put_line(LABEL "%llu", "Unique stacks", info->inventory.nr_stacks);
+		print_line(LABEL "%llu (%.1f%%)", "Lost", lost,
+			   percent(lost, lost + info->nr_samples));
+	print_line(LABEL "%llu", "Unique stacks", info->inventory.nr_stacks);
 	print_size(info, "On disk", info->facts.size);
 	print_size(info, "In memory", info->memory);
 }
@@ -127,8 +112,8 @@ static void print_endings(const u64 *figures)
 	       percent(figures[FIGURE_COMPLETE], total));
 	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
 		if (figures[end])
-			put_line("%12llu %5.1f%%  %s", figures[end], percent(figures[end], total),
-				 figure_reason(end));
+			print_line("%12llu %5.1f%%  %s", figures[end], percent(figures[end], total),
+				   figure_reason(end));
 }
 
 static void print_gaps(const u64 *figures)
@@ -151,8 +136,8 @@ static void print_gaps(const u64 *figures)
 
 static void print_time_cost(const char *label, const u64 *figures, enum figure time)
 {
-	put_line("  %-13s%.3f s, %.2f%% of one CPU", label, seconds(figures[time]),
-		 percent(figures[time], figures[FIGURE_DURATION]));
+	print_line("  %-13s%.3f s, %.2f%% of one CPU", label, seconds(figures[time]),
+		   percent(figures[time], figures[FIGURE_DURATION]));
 }
 
 static void print_costs(const u64 *figures)
@@ -160,9 +145,9 @@ static void print_costs(const u64 *figures)
 	puts("\nWhat the profiler cost");
 	print_time_cost("CPU time", figures, FIGURE_CPU_TIME);
 	print_time_cost("BPF time", figures, FIGURE_BPF_TIME);
-	put_line("  %-13s%s resident, and %s of BPF maps", "Peak memory",
-		 size_text(figures[FIGURE_PEAK_RESIDENT]).text,
-		 size_text(figures[FIGURE_PEAK_MAPS]).text);
+	print_line("  %-13s%s resident, and %s of BPF maps", "Peak memory",
+		   size_text(figures[FIGURE_PEAK_RESIDENT]).text,
+		   size_text(figures[FIGURE_PEAK_MAPS]).text);
 }
 
 static char *describe_process(const struct profile *profile, const struct inventory_entry *entry)
@@ -206,11 +191,11 @@ static void print_list(const struct info *info, const char *title, const invento
 		const struct inventory_entry *entry = &list->items[i];
 		char *text __free = describe(&info->profile, entry);
 
-		put_line("%12llu %5.1f%%  %s", entry->weight, percent(entry->weight, info->weight),
-			 text);
+		print_line("%12llu %5.1f%%  %s", entry->weight,
+			   percent(entry->weight, info->weight), text);
 	}
 	if (count < list->count)
-		put_line("%21sand %zu more, which -v shows", "", list->count - count);
+		print_line("%21sand %zu more, which -v shows", "", list->count - count);
 }
 
 static void print_info(const struct info *info)

@@ -30,7 +30,7 @@ static const char *mount_point(void)
 	return path;
 }
 
-static int check_mounted(struct error *error)
+int cgroup_check_mounted(struct error *error)
 {
 	if (*mount_point())
 		return 0;
@@ -54,7 +54,7 @@ int cgroup_find(struct cgroup *cgroup, const char *path, struct error *error)
 	*cgroup = (struct cgroup){ id_of(path), xstrdup(path) };
 	if (cgroup->id)
 		return 0;
-	if (check_mounted(error))
+	if (cgroup_check_mounted(error))
 		return -ENOENT;
 
 	free(cgroup->path);
@@ -137,7 +137,7 @@ static bool consider(const char *path, void *context)
 int cgroup_find_container(struct cgroup *cgroup, const char *id, struct error *error)
 {
 	struct container_search search = { .id = id };
-	int err = check_mounted(error);
+	int err = cgroup_check_mounted(error);
 
 	if (err)
 		return err;

@@ -16,6 +16,8 @@ enum cgroup_state {
 	CGROUP_POPULATED, /* itself, or one below it */
 };
 
+int cgroup_check_mounted(struct error *error);
+
 /* @path is that of its folder, or starts at the root cgroup as in /proc/PID/cgroup. */
 int cgroup_find(struct cgroup *cgroup, const char *path, struct error *error);
 

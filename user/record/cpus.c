@@ -14,7 +14,7 @@
 /* Holds about 2000 records, and fits what perf_event_mlock_kb allows without CAP_IPC_LOCK. */
 #define SIDEBAND_RING_SIZE (256 * KiB)
 
-static size_t ring_mapping_size(void)
+size_t cpus_ring_mapping_size(void)
 {
 	return sysconf(_SC_PAGESIZE) + SIDEBAND_RING_SIZE;
 }
@@ -51,8 +51,8 @@ static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
 	cpu->sideband_fd = open_event(&attr, number);
 	if (cpu->sideband_fd < 0)
 		return -1;
-	ring = mmap(NULL, ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, cpu->sideband_fd,
-		    0);
+	ring = mmap(NULL, cpus_ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    cpu->sideband_fd, 0);
 	if (ring == MAP_FAILED)
 		return -1;
 	cpu->ring = ring;
@@ -96,7 +96,7 @@ static void close_cpu(struct cpu *cpu)
 	close_fd(&cpu->sampler_fd);
 	close_fd(&cpu->sideband_fd);
 	if (cpu->ring)
-		munmap(cpu->ring, ring_mapping_size());
+		munmap(cpu->ring, cpus_ring_mapping_size());
 	cpu->ring = NULL;
 	cpu->time_enabled = 0;
 }

@@ -43,3 +43,6 @@ void cpus_stop_sampling(struct cpus *cpus);
  * or back, and returns whether there were any: their records until now are missing.
  */
 bool cpus_follow_hotplug(struct cpus *cpus);
+
+/* The memory that is locked for each CPU. */
+size_t cpus_ring_mapping_size(void);

@@ -3,6 +3,7 @@
 
 #include <linux/capability.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "base/clock.h"
@@ -45,28 +46,29 @@ bool release_is_hazardous(u32 release)
 	       (release >= KERNEL_RELEASE(6, 2, 0) && release < KERNEL_RELEASE(6, 3, 10));
 }
 
-static int check_release(const struct record_options *options, struct error *error)
+static void check_release(const struct record_options *options, struct finding *finding)
 {
-	struct utsname name;
+	enum verdict verdict = options->force ? VERDICT_WARNING : VERDICT_FAILED;
+	struct utsname name = {};
 	u32 release;
 
-	if (options->force || uname(&name))
-		return 0;
+	uname(&name);
 	release = upstream_release(&name);
 	if (release < KERNEL_RELEASE(5, 17, 0))
-		return error_set(
-			error, ENOSYS,
-			"Linux %s is too old: 5.17 or later is needed; if this kernel has bpf_loop backported, use --force",
-			name.release);
-	if (release_is_hazardous(release))
-		return error_set(
-			error, ENOSYS,
-			"Linux %s can hang when a profiler reads user memory; upgrade to 6.1.36, 6.3.10 or 6.4, or use --force if this kernel has the fix backported",
-			name.release);
-	return 0;
+		finding_set(
+			finding, verdict,
+			"5.17 or later is needed; if this kernel has bpf_loop backported, use --force",
+			"Linux %s is too old", name.release);
+	else if (release_is_hazardous(release))
+		finding_set(
+			finding, verdict,
+			"upgrade to 6.1.36, 6.3.10 or 6.4, or use --force if this kernel has the fix backported",
+			"Linux %s can hang when a profiler reads user memory", name.release);
+	else
+		found_ok(finding, "Linux %s on %s", name.release, name.machine);
 }
 
-static bool has_capability(int capability)
+bool has_capability(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
@@ -75,62 +77,86 @@ static bool has_capability(int capability)
 	       sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
-static int check_privilege(const struct record_options *options, struct error *error)
+bool is_nested_in(const char *kind, u64 initial)
 {
-	if (has_capability(CAP_SYS_ADMIN) ||
-	    (has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
-		return 0;
-	return error_set(
-		error, EPERM,
-		"no permission to load BPF programs: run as root with sudo, or grant CAP_BPF and CAP_PERFMON");
+	char *path __free = xasprintf("/proc/self/ns/%s", kind);
+	struct stat st;
+
+	return !stat(path, &st) && st.st_ino != initial;
 }
 
-static int check_btf(const struct record_options *options, struct error *error)
+static void check_privilege(const struct record_options *options, struct finding *finding)
 {
-	if (!access(BTF_PATH, R_OK))
-		return 0;
-	return error_set(
-		error, ENOENT,
-		"this kernel has no BTF (%s is missing): boot one built with CONFIG_DEBUG_INFO_BTF=y, or mount /sys if this is a container",
-		BTF_PATH);
+	static const char refused[] = "no permission to load BPF programs";
+
+	if (is_nested_in("user", INITIAL_USER_NAMESPACE))
+		found_failure(
+			finding,
+			"run as root on the host, where --container reaches a rootless container",
+			"%s from inside a user namespace", refused);
+	else if (has_capability(CAP_SYS_ADMIN))
+		found_ok(finding, "CAP_SYS_ADMIN");
+	else if (has_capability(CAP_BPF) && has_capability(CAP_PERFMON))
+		found_ok(finding, "CAP_BPF and CAP_PERFMON");
+	else if (!geteuid())
+		found_failure(
+			finding,
+			"grant CAP_BPF and CAP_PERFMON, as with docker --cap-add BPF --cap-add PERFMON",
+			"%s, even as root", refused);
+	else
+		found_failure(finding, "run as root with sudo, or grant CAP_BPF and CAP_PERFMON",
+			      "%s", refused);
 }
 
-static int check_procfs(const struct record_options *options, struct error *error)
+static void check_btf(const struct record_options *options, struct finding *finding)
+{
+	if (access(BTF_PATH, R_OK))
+		found_failure(
+			finding,
+			"boot one built with CONFIG_DEBUG_INFO_BTF=y, or mount /sys if this is a container",
+			"this kernel has no BTF (%s is missing)", BTF_PATH);
+	else
+		found_ok(finding, "%s", BTF_PATH);
+}
+
+static void check_procfs(const struct record_options *options, struct finding *finding)
 {
 	if (procfs_is_ours())
-		return 0;
-	return error_set(
-		error, ENOENT,
-		"/proc is missing or belongs to another PID namespace: mount this namespace's own");
+		found_ok(finding, "of this PID namespace");
+	else
+		found_failure(finding, "mount this namespace's own",
+			      "/proc is missing or belongs to another PID namespace");
 }
 
-static int check_rate(const struct record_options *options, struct error *error)
+static void check_rate(const struct record_options *options, struct finding *finding)
 {
 	u64 most = NSEC_PER_SEC / MIN_PERIOD, limit = max(read_number(RATE_LIMIT_PATH, most), 1);
 
-	if (!options->period)
-		return 0;
-	if (options->period < NSEC_PER_SEC / limit)
-		return error_set(
-			error, EINVAL,
-			"the rate is above the kernel's limit of %llu Hz: lower it, or raise the sysctl kernel.perf_event_max_sample_rate",
-			limit);
-	if (options->period < MIN_PERIOD)
-		return error_set(error, EINVAL,
-				 "the rate is above the %llu Hz of the kernel's timer: lower it",
-				 most);
-	return 0;
+	if (options->period && options->period < NSEC_PER_SEC / limit)
+		found_failure(finding,
+			      "lower it, or raise the sysctl kernel.perf_event_max_sample_rate",
+			      "the rate is above the kernel's limit of %llu Hz", limit);
+	else if (options->period && options->period < MIN_PERIOD)
+		found_failure(finding, "lower it",
+			      "the rate is above the %llu Hz of the kernel's timer", most);
+	else
+		found_ok(finding, "kernel.perf_event_max_sample_rate allows %llu Hz", limit);
 }
 
-static int (*const requirements[])(const struct record_options *, struct error *) = {
-	check_release, check_privilege, check_btf, check_procfs, check_rate,
+const struct check requirements[] = {
+	{ "kernel", check_release }, { "privileges", check_privilege },
+	{ "BTF", check_btf },	     { "/proc", check_procfs },
+	{ "rate", check_rate },	     {},
 };
 
 int check_requirements(const struct record_options *options, struct error *error)
 {
-	int err = 0;
+	struct finding finding;
 
-	for (size_t i = 0; i < ARRAY_SIZE(requirements) && !err; i++)
-		err = requirements[i](options, error);
-	return err;
+	for (const struct check *check = requirements; check->name; check++) {
+		check->run(options, &finding);
+		if (finding.verdict == VERDICT_FAILED)
+			return error_set(error, ENOTSUP, "%s: %s", finding.text, finding.remedy);
+	}
+	return 0;
 }

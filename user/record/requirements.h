@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/error.h"
-#include "record/options.h"
+#include "record/finding.h"
 
 #define KERNEL_RELEASE(major, minor, patch) ((major) << 20 | (minor) << 12 | (patch))
 
@@ -16,4 +16,17 @@ u32 upstream_release(const struct utsname *name);
 /* Whether reading user memory from a sampling interrupt can hang that release. */
 bool release_is_hazardous(u32 release);
 
+bool has_capability(int capability);
+
+/* The inode numbers that the kernel gives to the namespaces that it starts with. */
+#define INITIAL_PID_NAMESPACE 0xeffffffc
+#define INITIAL_USER_NAMESPACE 0xeffffffd
+
+/* Whether our namespace of that @kind, as in /proc/self/ns, is known not to be the @initial one. */
+bool is_nested_in(const char *kind, u64 initial);
+
+/* These are quick, and make no system call that a sandbox would forbid. */
+extern const struct check requirements[];
+
+/* Fails with the first of them that does. */
 int check_requirements(const struct record_options *options, struct error *error);

@@ -136,6 +136,9 @@ one_more_for_the_process_of_another_user() {
 capabilities_under_a_stricter_perf_event_paranoid() {
 	set_sysctl perf_event_paranoid 3
 	expect_error 1 'perf_event_paranoid' with_only +bpf,+perfmon "$BPFPROF" -- true
+	exits_with 1 with_only +bpf,+perfmon "$BPFPROF" doctor
+	expect_line out '^FAIL +perf events +kernel.perf_event_paranoid is 3'
+	exits_with 0 "$BPFPROF" doctor
 }
 
 for case in a_CPU_is_offline a_CPU_comes_online a_CPU_goes_and_comes_back \
