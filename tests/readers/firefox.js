@@ -4,33 +4,45 @@
 // Load a file with the Firefox Profiler's own code. Print "SELF TOTAL NAME" for each function, and
 // "thread PID TID NAME" for each thread; only of those seconds, if they are given.
 'use strict';
-const { execFileSync } = require('child_process');
+const { execFileSync, spawn } = require('child_process');
 const fs = require('fs');
 const os = require('os');
 const path = require('path');
 
 const program = require.resolve('@firefox-devtools/profiler-cli/dist/profiler-cli.js');
 const sessions = fs.mkdtempSync(path.join(os.tmpdir(), 'readers-'));
+const env = { PROFILER_CLI_NO_SYMBOLICATE: '1', PROFILER_CLI_SESSION_DIR: sessions };
 
 function run(...words) {
-	return execFileSync(process.execPath, [program, ...words], {
-		env: { PROFILER_CLI_NO_SYMBOLICATE: '1', PROFILER_CLI_SESSION_DIR: sessions },
-		maxBuffer: Infinity,
-		timeout: 30000,
+	return execFileSync(process.execPath, [program, ...words, '--session', 'test'], {
+		env, stdio: 'pipe', encoding: 'utf8', maxBuffer: Infinity, timeout: 30000,
 	});
 }
 
 const ask = (...words) => JSON.parse(run(...words, '--json'));
 
-// A daemon that hangs on a bad file would not answer a request to stop.
-function endDaemon() {
-	for (const name of fs.readdirSync(sessions).filter(name => name.endsWith('.json')))
-		process.kill(JSON.parse(fs.readFileSync(path.join(sessions, name))).pid, 'SIGKILL');
-	fs.rmSync(sessions, { recursive: true });
+const readLog = () => String(fs.readFileSync(path.join(sessions, 'test.log'), { flag: 'a+' }));
+
+// The "load" command gives its daemon half a second to start, which a busy machine can miss.
+function load(file) {
+	const daemon = spawn(process.execPath, [program, '--daemon', file, '--session', 'test'],
+			     { env, stdio: 'ignore' });
+	const deadline = Date.now() + 60000;
+
+	daemon.unref();
+	// One that hangs on a bad file would not answer a request to stop.
+	process.on('exit', () => {
+		daemon.kill('SIGKILL');
+		fs.rmSync(sessions, { recursive: true, maxRetries: 3 });
+	});
+	for (let log = ''; !log.includes('Profile loaded successfully'); log = readLog()) {
+		if (Date.now() > deadline || log.includes('[ERROR]'))
+			throw new Error(`${file} was not loaded:\n${log}`);
+		Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+	}
 }
 
-process.on('exit', endDaemon);
-run('load', process.argv[2]);
+load(process.argv[2]);
 if (process.argv[3])
 	run('zoom', 'push', process.argv[3]);
 
