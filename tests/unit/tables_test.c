@@ -176,6 +176,16 @@ static void inverted_tree_shows_callers(void **state)
 		    " 10.00%      1  [1 pruned]\n");
 }
 
+static void inverted_folded_text_starts_at_the_leaf(void **state)
+{
+	struct view view = { .invert = true };
+
+	expect_text(table_of(&folded_format, &unknown, view, "p;main;;zé 2\nworker 1;ab 3\n"),
+		    "ab;worker_1 3\nzé;;main;p 2\n");
+	expect_text(diff_of(&folded_format, view, &unknown, "p;a;b 1\n", &unknown, "p;a;b 2\n"),
+		    "b;a;p 1 2\n");
+}
+
 static void many_forks_start_again_from_the_left(void **state)
 {
 	char *folded __free = NULL;
@@ -329,6 +339,14 @@ static void diff_scales_rates(void **state)
 		    "p;main;new 0 8\np;main;old 20 0\np;main;same 40 40\np;main;slow 40 100\n");
 }
 
+static void change_that_rounds_to_nothing_has_no_sign(void **state)
+{
+	const struct about at_401_hz = { .period = 2493765, .event = "cpu-clock" };
+
+	expect_part(diff_of(&top_format, plain, &at_100_hz, "p;a 1\n", &at_401_hz, "p;a 4\n"),
+		    "10.0ms before, 10.0ms after, 0.0ms (-0.2%)");
+}
+
 static void normalized_diff_compares_shares(void **state)
 {
 	struct view view = { .normalize = true };
@@ -389,12 +407,14 @@ int main(void)
 		cmocka_unit_test(tree_indents_only_at_forks),
 		cmocka_unit_test(process_and_function_of_one_name),
 		cmocka_unit_test(inverted_tree_shows_callers),
+		cmocka_unit_test(inverted_folded_text_starts_at_the_leaf),
 		cmocka_unit_test(many_forks_start_again_from_the_left),
 		cmocka_unit_test(selves_add_up_to_the_total),
 		cmocka_unit_test(source_shows_hot_lines_in_context),
 		cmocka_unit_test(source_reads_only_text_files),
 		cmocka_unit_test(wide_text_is_cut_between_characters),
 		cmocka_unit_test(diff_scales_rates),
+		cmocka_unit_test(change_that_rounds_to_nothing_has_no_sign),
 		cmocka_unit_test(normalized_diff_compares_shares),
 		cmocka_unit_test(diff_compares_unnamed_frames_by_library),
 		cmocka_unit_test(empty_profiles_make_tables),

@@ -8,6 +8,7 @@ struct line_weights {
 };
 
 struct folder {
+	bool is_inverted;
 	VEC(char) line;
 	struct string_table stacks;
 	VEC(struct line_weights) weights; /* by number in @stacks */
@@ -50,12 +51,33 @@ static void protect_leaf(char *line)
 		*space = '_';
 }
 
+static void reverse_bytes(char *start, char *end)
+{
+	while (end - start > 1) {
+		char byte = *start;
+
+		*start++ = *--end;
+		*end = byte;
+	}
+}
+
+static void reverse_labels(char *line)
+{
+	reverse_bytes(line, line + strlen(line));
+	for (char *end; *line; line = end + !!*end) {
+		end = strchrnul(line, ';');
+		reverse_bytes(line, end);
+	}
+}
+
 /* Returns the weights of the stack that the labels have made. */
 static struct line_weights *end_line(struct folder *folder)
 {
 	u32 id;
 
 	vec_push(&folder->line, '\0');
+	if (folder->is_inverted)
+		reverse_labels(folder->line.items);
 	protect_leaf(folder->line.items);
 
 	id = intern_string(&folder->stacks, folder->line.items);
@@ -92,7 +114,7 @@ static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 static void write_folded(FILE *out, const struct profile *profile, const struct view *view)
 {
 	char **labels __free = xcalloc(profile->frames.count, sizeof(*labels));
-	struct folder folder = {};
+	struct folder folder = { .is_inverted = view->invert };
 	frame_list frames = {};
 
 	for (u32 id = 0; id < profile->sites.count; id++) {
@@ -148,7 +170,7 @@ static void write_folded_diff(FILE *out, const struct profile *before, const str
 			      const struct view *view)
 {
 	double carries[NR_SIDES] = {};
-	struct folder folder = {};
+	struct folder folder = { .is_inverted = view->invert };
 	struct diff diff;
 
 	diff_init(&diff, before, after, view, TREE_PROCESSES);

@@ -73,10 +73,11 @@ static struct cell value_cell(const struct comparison *comparison, double weight
 
 static struct cell change_cell(const struct comparison *comparison, double change)
 {
-	struct cell cell;
+	struct cell cell = value_cell(comparison, fabs(change)), size = cell;
 
-	snprintf(cell.text, sizeof(cell.text), "%s%.46s", change > 0 ? "+" : "",
-		 value_cell(comparison, change).text);
+	if (strpbrk(size.text, "123456789"))
+		snprintf(cell.text, sizeof(cell.text), "%c%.46s", change > 0 ? '+' : '-',
+			 size.text);
 	return cell;
 }
 
