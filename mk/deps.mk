@@ -12,7 +12,8 @@ BROWSER := $(NODE) chromium fonts-dejavu-core
 PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
-	default-jdk-headless rustc libpython3-dev ruby-dev pypy3 tmux $(BROWSER)
+	default-jdk-headless rustc libpython3-dev ruby-dev pypy3 tmux $(BROWSER) \
+	dpkg-dev lintian mandoc zsh bash-completion
 PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils dwz xz-utils python3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
 	lld mold musl-tools ruby ruby-dev $(NODE)
@@ -20,6 +21,8 @@ PACKAGES_test-runtimes := binutils lld mold musl-tools
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3 \
 	$(BROWSER)
 PACKAGES_static := $(call cross_compiler,$(ARCH))
+PACKAGES_install-static := $(PACKAGES_static)
+PACKAGES_deb := dpkg-dev binutils xz-utils
 PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
 	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 C_FILES = $(shell find arch bpf symbolize user tests -name '*.[ch]')
-SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk tests)
+SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk packaging tests)
 PYTHON_FILES = $(shell find tests -name '*.py')
 RUBY_FILES = $(shell find tests -name '*.rb')
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))

@@ -28,7 +28,7 @@ static const struct {
 	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true },
 	[SUBCOMMAND_TOP] = { "top", "TARGET", "a live table", false },
 	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]",
-				"whether it works here; a process's interpreters", false },
+				"what works here, and how to fix the rest", false },
 };
 
 bool subcommand_reads_files(enum subcommand subcommand)
