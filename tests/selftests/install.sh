@@ -7,6 +7,7 @@ source "$(dirname "$0")/lib/bpfprof.sh"
 
 # The make that runs the tests must not pass on its options or its job server.
 unset MAKEFLAGS MFLAGS MAKELEVEL
+# shellcheck disable=SC2154 # ktap.sh sets it.
 readonly CLONE=$ktap_scratch/clone STAGE="$ktap_scratch/the stage"
 readonly INSTALLED=$STAGE/opt/prof
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include <glob.h>
+#include <dirent.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 
 #include "base/io.h"
+#include "base/text.h"
 #include "cli/doctor_checks.h"
 #include "record/requirements.h"
 
@@ -88,12 +88,17 @@ static void check_lockdown(const struct record_options *options, struct finding 
 /* For one who may not open an event: "cpu", "cpu_core", "armv8_pmuv3_0" and their like. */
 static bool has_pmu_driver(void)
 {
-	glob_t found;
-	int err =
-		glob("/sys/bus/event_source/devices/{cpu,armv,apple_}*", GLOB_BRACE, NULL, &found);
+	DIR *dir = opendir("/sys/bus/event_source/devices");
+	const struct dirent *entry;
+	bool found = false;
 
-	globfree(&found);
-	return !err;
+	if (!dir)
+		return false;
+	while (!found && (entry = readdir(dir)))
+		found = has_prefix(entry->d_name, "cpu") || has_prefix(entry->d_name, "armv") ||
+			has_prefix(entry->d_name, "apple_");
+	closedir(dir);
+	return found;
 }
 
 static void check_pmu(const struct record_options *options, struct finding *finding)
