@@ -88,6 +88,8 @@ static void a_file_alone(void **state)
 	assert_string_equal(options.filter.focus.items[0], "main");
 	assert_int_equal(options.filter.pids.count + options.filter.tids.count, 2);
 	expect_accepted("", "-a");
+	expect_accepted("user-only\nuser-only = no\nkernel-only", "-a");
+	assert_true(options.view.kernel_only && !options.view.user_only);
 }
 
 static void the_command_line_wins(void **state)

@@ -59,16 +59,19 @@ static bool gives_way(const struct setting *setting, const struct command_line *
 	return options->command && find_rivalry("--", NULL, setting);
 }
 
+static void forget_key(setting_list *applied, const char *key)
+{
+	for (size_t i = 0; i < applied->count; i++)
+		if (!strcmp(applied->items[i]->key, key))
+			applied->items[i] = applied->items[--applied->count];
+}
+
 static int note_applied(setting_list *applied, const struct setting *setting, struct error *error)
 {
 	vec_for_each(item, applied) {
 		const struct setting *other = *item;
 		const struct rivalry *rivalry;
 
-		if (!strcmp(other->key, setting->key)) {
-			*item = setting;
-			return 0;
-		}
 		rivalry = find_rivalry(other->key, other->value, setting) ?:
 				  find_rivalry(setting->key, setting->value, other);
 		if (rivalry && rivalry->is_conflict)
@@ -141,9 +144,10 @@ static int apply_setting(struct merger *merger, const struct setting *setting, s
 	is_aside = !(option_commands(spec) & line->command) ||
 		   gives_way(setting, line, merger->options);
 	is_on = set_from(setting, spec, is_aside ? &merger->aside : merger->options, error);
-	if (is_on <= 0 || is_aside || subcommand_reads_files(merger->options->subcommand))
+	if (is_on < 0 || is_aside || subcommand_reads_files(merger->options->subcommand))
 		return min(is_on, 0);
-	return note_applied(&merger->applied, setting, error);
+	forget_key(&merger->applied, setting->key);
+	return is_on ? note_applied(&merger->applied, setting, error) : 0;
 }
 
 int apply_config(const struct command_line *line, struct options *options, struct error *error)
