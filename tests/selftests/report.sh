@@ -52,6 +52,18 @@ content_tells_the_kind() {
 	refused 'standard input can be read only once' - - <a.folded
 }
 
+ending_counts_before_gz() {
+	local ending
+
+	need_crew
+	for ending in folded svg html speedscope.json; do
+		report a.bpfprof -o "plain.$ending" -o "packed.$ending.gz"
+		zcat "packed.$ending.gz" | cmp - "plain.$ending"
+	done
+	report a.bpfprof -o packed.bpfprof.gz
+	expect_equal 'the format' "$(info_of packed.bpfprof.gz format)" recording
+}
+
 needs_no_root() {
 	need_crew
 	cp "$BPFPROF" bpfprof
@@ -327,6 +339,7 @@ info_on_text() {
 }
 
 check content_tells_the_kind
+check ending_counts_before_gz
 check needs_no_root
 check our_text_comes_back_the_same
 check our_text_comes_back_the_same --lines --threads --group-by pid

@@ -29,9 +29,11 @@ const struct format *format_by_name(const char *name)
 
 const struct format *format_by_ending(const char *path)
 {
+	char *unpacked __free = xstrndup(path, strlen(path) - (has_suffix(path, ".gz") ? 3 : 0));
+
 	for (const struct format *const *format = formats; *format; format++)
 		for (const char *const *ending = (*format)->endings; *ending; ending++)
-			if (has_suffix(path, *ending))
+			if (has_suffix(path, *ending) || has_suffix(unpacked, *ending))
 				return *format;
 	return NULL;
 }

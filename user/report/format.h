@@ -34,6 +34,6 @@ extern const struct format folded_format, recording_format, html_format, svg_for
 /* Ends with NULL. */
 extern const struct format *const formats[];
 
-/* NULL if there is none. */
+/* NULL if there is none. Any ending may have ".gz" after it. */
 const struct format *format_by_name(const char *name);
 const struct format *format_by_ending(const char *path);
