@@ -27,8 +27,8 @@ static const struct {
 	[SUBCOMMAND_DIFF] = { "diff", "BEFORE AFTER", "what changed", true },
 	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true },
 	[SUBCOMMAND_TOP] = { "top", "TARGET", "a live table", false },
-	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]",
-				"what works here, and how to fix the rest", false },
+	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]", "what works here, and how to fix the rest",
+				false },
 };
 
 bool subcommand_reads_files(enum subcommand subcommand)

@@ -20,7 +20,7 @@ struct option_spec {
 	const char *help;
 	/* Takes the value. Its error need not name the option. */
 	int (*set)(struct options *options, const char *value, struct error *error);
-	size_t flag;	       /* without @set: the offset of a bool that becomes true */
+	unsigned int flag;     /* without @set: the offset of a bool that becomes true */
 	unsigned int commands; /* a bit for each that takes it; 0 for those of its heading */
 };
 
