@@ -83,6 +83,7 @@ static void print_size(const struct info *info, const char *label, u64 size)
 static void print_samples(const struct info *info)
 {
 	const struct about *about = &info->profile.about;
+	const struct memory_reading *peak = &info->inventory.resident.total.peak;
 	u64 lost = about->figures[FIGURE_LOST];
 	double time = (double)info->weight * (double)about_weight_nsec(about) / NSEC_PER_SEC;
 
@@ -95,6 +96,9 @@ static void print_samples(const struct info *info)
 	if (info->was_sampled)
 		print_line(LABEL "%llu (%.1f%%)", "Lost", lost,
 			   percent(lost, lost + info->nr_samples));
+	if (peak->bytes)
+		print_line(LABEL "%s, at %.2f s", "Peak resident", size_text(peak->bytes).text,
+			   seconds(peak->time));
 	print_line(LABEL "%llu", "Unique stacks", info->inventory.nr_stacks);
 	print_size(info, "On disk", info->facts.size);
 	print_size(info, "In memory", info->memory);
@@ -180,10 +184,21 @@ static char *describe_file(const struct profile *profile, const struct inventory
 			 module->build_id ? "  " : "", profile_string(profile, module->build_id));
 }
 
+static size_t nr_listed(size_t count)
+{
+	return log_enabled(LOG_DEBUG) ? count : min(count, (size_t)SHORT_LIST);
+}
+
+static void print_rest(size_t count)
+{
+	if (nr_listed(count) < count)
+		print_line("%21sand %zu more, which -v shows", "", count - nr_listed(count));
+}
+
 static void print_list(const struct info *info, const char *title, const inventory_list *list,
 		       char *(*describe)(const struct profile *, const struct inventory_entry *))
 {
-	size_t count = log_enabled(LOG_DEBUG) ? list->count : min(list->count, (size_t)SHORT_LIST);
+	size_t count = nr_listed(list->count);
 
 	if (count)
 		printf("\n%s (%zu)\n", title, list->count);
@@ -194,8 +209,38 @@ static void print_list(const struct info *info, const char *title, const invento
 		print_line("%12llu %5.1f%%  %s", entry->weight,
 			   percent(entry->weight, info->weight), text);
 	}
-	if (count < list->count)
-		print_line("%21sand %zu more, which -v shows", "", list->count - count);
+	print_rest(list->count);
+}
+
+static void print_states(const struct info *info)
+{
+	const u64 *weights = info->inventory.states;
+
+	if (weights[STATE_RUNNING] == info->weight)
+		return;
+	puts("\nStates");
+	for (enum thread_state state = 0; state < NR_STATES; state++)
+		if (weights[state])
+			print_line("%12llu %5.1f%%  %s", weights[state],
+				   percent(weights[state], info->weight), state_name(state));
+}
+
+static void print_peaks(const struct info *info)
+{
+	const struct resident *resident = &info->inventory.resident;
+	size_t count = resident->processes.count;
+
+	if (count < 2)
+		return;
+	puts("\nPeak resident sizes");
+	for (size_t i = 0; i < nr_listed(count); i++) {
+		const struct resident_series *series = &resident->processes.items[i];
+
+		print_line("%12s at %.2f s  %s/%u", size_text(series->peak.bytes).text,
+			   seconds(series->peak.time), profile_string(&info->profile, series->name),
+			   series->pid);
+	}
+	print_rest(count);
 }
 
 static void print_info(const struct info *info)
@@ -207,6 +252,7 @@ static void print_info(const struct info *info)
 	if (info->was_sampled)
 		print_run(about, info->start);
 	print_samples(info);
+	print_states(info);
 	print_endings(about->figures);
 	print_gaps(about->figures);
 	if (info->was_sampled)
@@ -214,6 +260,7 @@ static void print_info(const struct info *info)
 	print_list(info, "Processes", &inventory->processes, describe_process);
 	if (inventory->threads.count > inventory->processes.count)
 		print_list(info, "Threads", &inventory->threads, describe_thread);
+	print_peaks(info);
 	print_list(info, "Files, by their own code's weight", &inventory->files, describe_file);
 }
 

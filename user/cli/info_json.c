@@ -167,6 +167,36 @@ static void put_list(struct writer *writer, const char *key, const inventory_lis
 	close_group(writer, ']');
 }
 
+static void put_states(struct writer *writer, const u64 *weights)
+{
+	open_group(writer, "states", '{');
+	for (enum thread_state state = 0; state < NR_STATES; state++)
+		put_number(writer, state_name(state), weights[state]);
+	close_group(writer, '}');
+}
+
+static void put_peak(struct writer *writer, const struct memory_reading *peak)
+{
+	put_unless_zero(writer, "peak_bytes", peak->bytes);
+	put_number_if(writer, "peak_time_us", peak->time, peak->bytes);
+}
+
+static void put_resident(struct writer *writer, const struct resident *resident)
+{
+	open_group(writer, "resident", '{');
+	put_peak(writer, &resident->total.peak);
+	open_group(writer, "processes", '[');
+	vec_for_each(series, &resident->processes) {
+		open_group(writer, NULL, '{');
+		put_string(writer, "name", series->name);
+		put_number(writer, "pid", series->pid);
+		put_peak(writer, &series->peak);
+		close_group(writer, '}');
+	}
+	close_group(writer, ']');
+	close_group(writer, '}');
+}
+
 void print_info_json(const struct info *info)
 {
 	struct writer writer = { .info = info, .is_empty = true };
@@ -178,6 +208,8 @@ void print_info_json(const struct info *info)
 	put_number(&writer, "weight", info->weight);
 	put_text(&writer, "unit", info->was_sampled ? about_unit(&info->profile.about) : "");
 	put_number(&writer, "unique_stacks", info->inventory.nr_stacks);
+	put_states(&writer, info->inventory.states);
+	put_resident(&writer, &info->inventory.resident);
 	put_figures(&writer, 0, FIRST_END_FIGURE);
 	open_group(&writer, "stack_endings", '{');
 	put_figures(&writer, FIRST_END_FIGURE, LAST_END_FIGURE + 1);

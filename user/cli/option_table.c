@@ -81,6 +81,18 @@ static int set_interval(struct options *options, const char *value, struct error
 	return parse_time(value, true, &options->record.period, error);
 }
 
+static int set_memory_interval(struct options *options, const char *value, struct error *error)
+{
+	u64 *interval = &options->record.memory_interval;
+
+	options->no_memory = !strcmp(value, "0");
+	if (!options->no_memory &&
+	    (parse_time(value, true, interval, error) || *interval < NSEC_PER_MSEC))
+		return error_set(error, EINVAL,
+				 "expected 1ms or more, with its unit; or 0 for never");
+	return 0;
+}
+
 static int set_max_depth(struct options *options, const char *value, struct error *error)
 {
 	return parse_count(value, 1, MAX_DEPTH_LIMIT, &options->record.max_depth, error);
@@ -179,6 +191,11 @@ static int set_config(struct options *options, const char *value, struct error *
 	return *value ? 0 : error_set(error, EINVAL, "expected the name of a file");
 }
 
+static int add_states(struct options *options, const char *value, struct error *error)
+{
+	return parse_states(value, &options->filter.states, error);
+}
+
 #define RECORD (1U << SUBCOMMAND_RECORD)
 #define REPORT (1U << SUBCOMMAND_REPORT)
 #define DIFF (1U << SUBCOMMAND_DIFF)
@@ -215,6 +232,10 @@ const struct option_spec option_specs[] = {
 	  "branch-misses, page-faults, context-switches",
 	  .set = set_event },
 	{ "period", 'c', "N", "events between samples", .set = set_period },
+	{ "memory-interval", 0, "TIME",
+	  "how often resident sizes are read; 0 for never\n"
+	  "(default 10ms; 100ms for a cgroup, 1s for -a)",
+	  .set = set_memory_interval, .commands = RECORD | DOCTOR },
 	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth },
 	{ "buffer-size", 0, "SIZE", "of the kernel's sample buffer (default 4M or more)",
 	  .set = set_buffer_size },
@@ -245,6 +266,8 @@ const struct option_spec option_specs[] = {
 	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids },
 	{ "name", 0, "NAME", "processes or threads of this name; repeatable", .set = add_name },
 	{ "time", 0, "FROM-TO", "this part, from the start: 2-5, 500ms-, -1m", .set = set_time },
+	{ "state", 0, "NAME[,NAME...]", "running, sleeping, io, runnable, stopped or lock",
+	  .set = add_states },
 	{ "focus", 0, "REGEX", "stacks with a frame that matches; repeatable", .set = add_focus },
 	{ "ignore", 0, "REGEX", "stacks with no frame that matches; repeatable",
 	  .set = add_ignore },
@@ -254,7 +277,8 @@ const struct option_spec option_specs[] = {
 	  .set = add_output, .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "format", 'f', "NAME",
 	  "unless a file's ending tells: folded (default), recording,\n"
-	  "html, svg, pprof, firefox, speedscope, top, tree, source",
+	  "html, svg, pprof, firefox, speedscope, top, tree, source,\n"
+	  "stalls",
 	  .set = set_format, .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "output-dir", 0, "DIR", "write a file there that is named after the time",
 	  .set = set_output_dir, .commands = RECORD },

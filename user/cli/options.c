@@ -186,6 +186,7 @@ static void plan_run(struct options *options)
 	record->cgroups = all || needs & NEEDS_CGROUPS || view->group_by == GROUP_BY_CGROUP;
 	record->details = all;
 	record->timeline = needs & NEEDS_SAMPLES;
+	record->memory = needs & NEEDS_MEMORY && !options->no_memory;
 	vec_push(&record->debug_dirs, NULL);
 }
 

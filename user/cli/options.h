@@ -36,6 +36,7 @@ struct options {
 	bool has_group_by;    /* it was given */
 	bool as_root;
 	bool no_children;
+	bool no_memory;
 	bool json;
 	bool quiet;
 	bool verbose;

@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/output.h"
 #include "profile/merge.h"
+#include "profile/state.h"
 
 /* Of the inputs that are folded text, or were made from it, how many have each thing. */
 struct text_tally {
@@ -228,12 +229,13 @@ static int apply_filter(struct job *job, struct profile *profile, const char *na
 {
 	const struct options *options = job->options;
 	u64 duration = profile->about.figures[FIGURE_DURATION];
+	bool had_samples = profile->nr_samples;
 
-	if (!profile->nr_samples)
+	if (!had_samples && !profile->readings.count)
 		return 0;
 	if (filter_apply(&options->filter, &options->view, profile, &job->error))
 		return -EINVAL;
-	if (profile->nr_samples)
+	if (profile->nr_samples || !had_samples)
 		return 0;
 	if (replaces_an_input(job))
 		return error_set(&job->error, ENODATA,
@@ -242,6 +244,9 @@ static int apply_filter(struct job *job, struct profile *profile, const char *na
 	if (options->filter.has_time && options->filter.from >= duration)
 		log_warning("no sample of %s matches --time: it ends at %.2f s", name,
 			    (double)duration / 1e6);
+	else if (options->filter.states && !(options->filter.states & 1U << STATE_RUNNING) &&
+		 *about_kind(&profile->about) && profile->about.mode == MODE_CPU)
+		log_warning("%s has no waits for --state; record with --mode wall or offcpu", name);
 	else
 		log_warning("no sample of %s matches the filters", name);
 	return 0;

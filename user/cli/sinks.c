@@ -153,7 +153,7 @@ static void append_all(struct sinks *sinks)
 			recording_rewind_samples(&sink->writer);
 	}
 	if (sinks->drops_samples)
-		timeline_deinit(&profile_of(sinks)->timeline);
+		profile_clear_timeline(profile_of(sinks));
 }
 
 /* The one sink is in --output-dir. */

@@ -5,7 +5,9 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/suggest.h"
+#include "profile/state.h"
 
 #define DIGITS "0123456789"
 #define MAX_TIME (3650 * 86400e9)
@@ -141,6 +143,39 @@ int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error)
 	if (!end || !parse_moment(start, from) || !parse_moment(end, to))
 		return error_set(error, EINVAL, "expected FROM-TO, such as 2-5, 500ms- or -1m");
 	return *end && *to <= *from ? error_set(error, EINVAL, "it must end after it starts") : 0;
+}
+
+/* NR_STATES if there is none of that name. */
+static enum thread_state state_by_name(char *name)
+{
+	enum thread_state state = 0;
+
+	name += strspn(name, " ");
+	if (*name == '[' && has_suffix(name, "]")) {
+		name++;
+		name[strlen(name) - 1] = '\0';
+	}
+	if (!strcmp(name, "lock") || !strcmp(name, "interpreter-lock"))
+		return STATE_LOCK;
+	while (state < NR_STATES && strcmp(name, state_name(state)))
+		state++;
+	return state;
+}
+
+int parse_states(const char *text, u32 *states, struct error *error)
+{
+	char *copy __free = xstrdup(text);
+
+	for (char *rest = copy; rest;) {
+		enum thread_state state = state_by_name(strsep(&rest, ","));
+
+		if (state == NR_STATES)
+			return error_set(
+				error, EINVAL,
+				"expected running, sleeping, io, runnable, stopped or lock, or several with commas");
+		*states |= 1U << state;
+	}
+	return 0;
 }
 
 int check_pattern(const char *text, struct error *error)

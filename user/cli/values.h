@@ -38,5 +38,8 @@ int parse_size(const char *text, u64 most, u64 *size, struct error *error);
 /* "2-5", "500ms-" or "-1m", in microseconds. An end that is left out is 0. */
 int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error);
 
+/* "running,io", added to @states as a bit for each enum thread_state. */
+int parse_states(const char *text, u32 *states, struct error *error);
+
 /* An extended regular expression. */
 int check_pattern(const char *text, struct error *error);

@@ -2,6 +2,7 @@
 #include "profile/merge.h"
 
 #include "profile/schema.h"
+#include "profile/state.h"
 
 struct copy {
 	struct profile *into;
@@ -109,22 +110,62 @@ static void add_sample(struct copy *copy, struct timed_sample sample)
 	profile_add_sample(copy->into, &sample);
 }
 
+/* What a thread's next sample must tell of those that were left out before it. */
+struct trail {
+	u32 fiber;
+	bool is_broken;
+};
+
+static bool breaks_run(const struct profile *profile, const struct timed_sample *sample, u32 fiber)
+{
+	u32 stack = profile_site(profile, sample->site)->stack;
+
+	return sample->resumed || (sample->fiber && sample->fiber != fiber) ||
+	       (sample->span && profile_stack_state(profile, stack) != STATE_RUNNABLE);
+}
+
 /* Without a timeline, each site stands as one sample. */
 static void for_each_selected(struct copy *copy, void (*visit)(struct copy *, struct timed_sample))
 {
 	const struct profile *from = copy->from;
+	struct trail *trails __free = xcalloc(from->threads.count, sizeof(*trails));
 	struct timed_sample sample;
 
 	timeline_for_each(next, &from->timeline) {
+		struct trail *trail = &trails[profile_site(from, next->site)->thread];
+
 		sample = *next;
-		if (select_sample(copy->selection, &sample))
-			visit(copy, sample);
+		if (!select_sample(copy->selection, &sample)) {
+			trail->is_broken |= trail->fiber && breaks_run(from, next, trail->fiber);
+			continue;
+		}
+		if (sample.fiber) {
+			sample.resumed |= trail->is_broken;
+			*trail = (struct trail){ .fiber = sample.fiber };
+		}
+		visit(copy, sample);
 	}
 	for (u32 site = 0; !from->keeps_samples && site < from->sites.count; site++) {
 		sample = (struct timed_sample){ .site = site, .weight = from->weights.items[site] };
 		if (sample.weight && select_sample(copy->selection, &sample))
 			visit(copy, sample);
 	}
+}
+
+static void copy_readings(const struct copy *copy)
+{
+	const struct profile *from = copy->from;
+	reading_list readings = {};
+
+	vec_append(&readings, from->readings.items, from->readings.count);
+	readings_cut(&readings, copy->selection->from,
+		     min(from->about.figures[FIGURE_DURATION], copy->selection->to ?: ~0ULL));
+	vec_for_each(reading, &readings) {
+		reading->time += copy->shift;
+		reading->name = profile_add_string(copy->into, profile_string(from, reading->name));
+		vec_push(&copy->into->readings, *reading);
+	}
+	vec_deinit(&readings);
 }
 
 static bool is_scaled(const struct about *from, const struct about *into)
@@ -154,6 +195,8 @@ static void copy_samples(struct profile *into, const struct profile *from,
 	copy_tables(&copy);
 	share_out_carries(&copy);
 	for_each_selected(&copy, add_sample);
+	if (profile_is_timed(into))
+		copy_readings(&copy);
 	if (!from->keeps_samples && !selection->sites)
 		into->nr_samples = nr_samples;
 	for (enum table table = 0; table < NR_TABLES; table++)

@@ -8,12 +8,18 @@ void profile_init(struct profile *profile)
 	profile_add_call(profile, ~0U, ~0U);
 }
 
+void profile_clear_timeline(struct profile *profile)
+{
+	timeline_deinit(&profile->timeline);
+	vec_deinit(&profile->readings);
+}
+
 static void free_samples(struct profile *profile)
 {
 	intern_table_deinit(&profile->stacks);
 	intern_table_deinit(&profile->sites);
 	vec_deinit(&profile->weights);
-	timeline_deinit(&profile->timeline);
+	profile_clear_timeline(profile);
 	profile->nr_samples = 0;
 }
 
@@ -113,5 +119,6 @@ size_t profile_memory(const struct profile *profile)
 	       table_memory(&profile->stacks, sizeof(struct stack)) +
 	       table_memory(&profile->threads, sizeof(struct thread)) +
 	       table_memory(&profile->sites, sizeof(struct site)) +
-	       profile->weights.capacity * sizeof(u64) + profile->timeline.bytes.capacity;
+	       profile->weights.capacity * sizeof(u64) + profile->timeline.bytes.capacity +
+	       profile->readings.capacity * sizeof(struct memory_reading);
 }

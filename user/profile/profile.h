@@ -11,6 +11,7 @@
 
 #include "base/intern.h"
 #include "profile/about.h"
+#include "profile/resident.h"
 #include "profile/timeline.h"
 
 #define NO_STRING 0 /* the empty string */
@@ -94,6 +95,7 @@ struct profile {
 	u64 nr_samples;
 	bool keeps_samples; /* in @timeline; to be set before the first is added */
 	struct timeline timeline;
+	reading_list readings; /* of memory; kept like the timeline, and in no order */
 	VEC(u32) replaced_frames;
 };
 
@@ -109,6 +111,9 @@ u32 profile_add_call(struct profile *profile, u32 callers, u32 frame);
 u32 profile_add_thread(struct profile *profile, struct thread thread);
 u32 profile_add_site(struct profile *profile, u32 thread, u32 stack);
 void profile_add_sample(struct profile *profile, const struct timed_sample *sample);
+
+/* Drops the single samples and the readings, and keeps the weights. */
+void profile_clear_timeline(struct profile *profile);
 
 /* Drops the samples, the sites and the stacks. The other tables keep their numbers. */
 void profile_clear_samples(struct profile *profile);

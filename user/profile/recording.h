@@ -32,6 +32,7 @@ enum section {
 	SECTION_END,
 	/* A reader that does not know one of these may skip it. */
 	FIRST_OPTIONAL_SECTION = 64,
+	SECTION_MEMORY = FIRST_OPTIONAL_SECTION,
 };
 
 /* Those of a samples section. */

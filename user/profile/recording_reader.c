@@ -133,6 +133,8 @@ int recording_read(FILE *in, const char *name, struct profile *profile,
 	err = read_start(&reader) ?: read_chunks(&reader);
 	if (ferror(in))
 		err = error_from_errno(error, "cannot read %s", name);
+	/* Or a process would seem to live on through any recording that is merged after this. */
+	readings_cut(&profile->readings, 0, profile->about.figures[FIGURE_DURATION]);
 	section_reader_deinit(&reader.sections);
 	vec_deinit(&reader.stored);
 	vec_deinit(&reader.chunk);

@@ -210,6 +210,28 @@ static void read_samples(struct section_reader *reader, struct cursor *data)
 			cursor_fail(data, columns[i].error);
 }
 
+static void read_memory(struct section_reader *reader, struct cursor *data)
+{
+	struct profile *profile = reader->profile;
+	u64 time = 0, pid = 0, name = 0, size = 0;
+
+	while (cursor_left(data)) {
+		struct memory_reading reading;
+
+		time += unzigzag(cursor_uleb128(data));
+		pid += unzigzag(cursor_uleb128(data));
+		name += unzigzag(cursor_uleb128(data));
+		size += unzigzag(cursor_uleb128(data));
+		reading.time = bounded(data, time, MAX_TIME, "a reading's time makes no sense");
+		reading.pid = bounded(data, pid, 1ULL << 32, "a process's ID makes no sense");
+		reading.name = look_up(reader, data, TABLE_STRINGS, name);
+		reading.bytes = KiB * bounded(data, size, MAX_RESIDENT / KiB,
+					      "a process's size makes no sense");
+		if (!data->error && profile_is_timed(profile))
+			vec_push(&profile->readings, reading);
+	}
+}
+
 static void read_section(struct section_reader *reader, u64 type, struct cursor *data)
 {
 	if (reader->has_end || reader->has_about == (type == SECTION_ABOUT))
@@ -226,6 +248,8 @@ static void read_section(struct section_reader *reader, u64 type, struct cursor 
 		read_new_name(reader, data);
 	else if (type == SECTION_SAMPLES)
 		read_samples(reader, data);
+	else if (type == SECTION_MEMORY)
+		read_memory(reader, data);
 	else if (type == SECTION_END)
 		reader->has_end = true;
 	else if (type < FIRST_OPTIONAL_SECTION)

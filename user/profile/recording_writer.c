@@ -172,6 +172,23 @@ static void write_samples(struct recording_writer *writer, FILE *out, const stru
 	end_samples(writer, out, &count);
 }
 
+/* Each number is the change from the reading before it in the section. */
+static void write_readings(struct recording_writer *writer, FILE *out, const reading_list *readings)
+{
+	struct memory_reading last = {};
+
+	while (writer->nr_readings < readings->count && writer->section.count < PIECE_SIZE) {
+		struct memory_reading next = readings->items[writer->nr_readings++];
+
+		put_uleb128(&writer->section, zigzag(next.time - last.time));
+		put_uleb128(&writer->section, zigzag((u64)next.pid - last.pid));
+		put_uleb128(&writer->section, zigzag((u64)next.name - last.name));
+		put_uleb128(&writer->section, zigzag(next.bytes / KiB - last.bytes / KiB));
+		last = next;
+	}
+	end_section(writer, out, SECTION_MEMORY);
+}
+
 static void write_figures(struct recording_writer *writer, FILE *out, const struct about *about)
 {
 	for (enum figure i = 0; i < NR_FIGURES; i++) {
@@ -197,6 +214,8 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 			write_rows(writer, out, profile, table);
 	write_new_names(writer, out, profile, nr_old_frames);
 	write_samples(writer, out, profile, is_last);
+	while (writer->nr_readings < profile->readings.count)
+		write_readings(writer, out, &profile->readings);
 	write_figures(writer, out, &profile->about);
 	if (is_last)
 		end_section(writer, out, SECTION_END);

@@ -13,6 +13,7 @@ struct recording_writer {
 	size_t nr_replaced;
 	u64 figures[NR_FIGURES];
 	struct timeline_reader samples;
+	size_t nr_readings;
 	sample_guesses guesses;
 	byte_list chunk;
 	byte_list section;
@@ -29,4 +30,5 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 static inline void recording_rewind_samples(struct recording_writer *writer)
 {
 	writer->samples = (struct timeline_reader){};
+	writer->nr_readings = 0;
 }

@@ -21,9 +21,10 @@ struct record_options {
 	const struct event *event;
 	/* At most one is set. With neither, every event counts and as many are sampled as is cheap.
 	 */
-	u64 period;	  /* nanoseconds between samples */
-	u64 event_period; /* events between samples */
-	u64 duration;	  /* 0 for no limit */
+	u64 period;	     /* nanoseconds between samples */
+	u64 event_period;    /* events between samples */
+	u64 duration;	     /* 0 for no limit */
+	u64 memory_interval; /* 0 to go by the target, and by what it costs */
 	u64 max_depth;
 	u64 buffer_size;	      /* 0 to go by the rate and the number of CPUs */
 	u64 memory_limit;	      /* for tables and symbols */
@@ -42,4 +43,5 @@ struct record_options {
 	bool cgroups;
 	bool details; /* the parents of processes, and what the run costs */
 	bool timeline;
+	bool memory; /* the resident sizes of the processes */
 };

@@ -54,6 +54,7 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 		.program = &recorder->program,
 		.files = &processes->files,
 		.runtimes = &recorder->replay.runtimes,
+		.memory = &recorder->memory,
 		.follow_children = options->follow_children,
 	};
 	int err;
@@ -69,6 +70,7 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 		return err;
 
 	replay_init(&recorder->replay, options, &recorder->program, profile);
+	memory_init(&recorder->memory, options, &recorder->program);
 	err = intake_init(&recorder->intake, options, sideband, error);
 	if (!err)
 		err = target_enrol(&recorder->target, &recorder->program, processes, error);
@@ -84,12 +86,13 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	set_stop_time(recorder,
 		      options->duration ? recorder->start_time + options->duration : ~0ULL);
 	intake_start_sampling(&recorder->intake);
-	return 0;
+	return memory_start(&recorder->memory, error);
 }
 
 void recorder_deinit(struct recorder *recorder)
 {
 	intake_deinit(&recorder->intake);
+	memory_deinit(&recorder->memory);
 	replay_deinit(&recorder->replay);
 	program_deinit(&recorder->program);
 	target_deinit(&recorder->target);
@@ -174,6 +177,8 @@ void recorder_update_figures(struct recorder *recorder)
 	struct record_stats stats =
 		stats_until(recorder, replay->stopped ? ~0ULL : replay->batch.horizon);
 
+	memory_collect(&recorder->memory, replay->profile, replay->start_time,
+		       recorder->start_time + stats.figures[FIGURE_DURATION] * NSEC_PER_USEC);
 	for (enum figure i = 0; i < NR_FIGURES; i++)
 		replay->profile->about.figures[i] =
 			stats.figures[i] - (figure_is_peak(i) ? 0 : recorder->earlier_figures[i]);
@@ -195,4 +200,5 @@ void recorder_start_period(struct recorder *recorder)
 		recorder->earlier_figures[i] += about->figures[i];
 	memset(about->figures, 0, sizeof(about->figures));
 	replay_restart(&recorder->replay);
+	memory_carry_over(&recorder->memory, recorder->replay.profile);
 }

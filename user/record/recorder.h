@@ -11,6 +11,7 @@ struct recorder {
 	struct program program;
 	struct replay replay;
 	struct intake intake;
+	struct memory_watch memory;
 	u64 start_time;
 	u64 stop_time;
 	u64 earlier_figures[NR_FIGURES]; /* of the profiles before this one */
@@ -40,7 +41,8 @@ void recorder_stop(struct recorder *recorder);
 
 struct record_stats recorder_stats(const struct recorder *recorder);
 
-/* Brings the profile's own figures up to the last sample that it has. */
+/* Brings the profile's own figures, and its readings of memory, up to the last sample that it has.
+ */
 void recorder_update_figures(struct recorder *recorder);
 
 /* Call the first before a profile is written, and the second to start a new one where it ends. */

@@ -169,6 +169,8 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 		vec_push(events, event);
 		follow_perf_map(sideband, event, events);
 		follow_root(event, events);
+		if (event.type == PROCESS_FORK || event.type == PROCESS_EXEC)
+			memory_note_process(sideband->memory, event.pid);
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
 

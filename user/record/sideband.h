@@ -4,12 +4,14 @@
 
 #include "process/process.h"
 #include "record/cpus.h"
+#include "record/memory.h"
 #include "record/runtime_map.h"
 
 struct sideband {
 	struct program *program;
 	struct file_table *files;
 	struct runtime_map *runtimes;
+	struct memory_watch *memory;
 	bool follow_children;
 	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
 	u64 overflows;	       /* times that a ring was too full for another record */

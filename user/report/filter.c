@@ -4,7 +4,9 @@
 #include <regex.h>
 
 #include "base/text.h"
+#include "base/u64map.h"
 #include "profile/merge.h"
+#include "profile/state.h"
 
 #define KERNEL_NAME_LENGTH 15
 
@@ -13,6 +15,7 @@ enum finding {
 	LOOKED_AT = 1,
 	FOCUSED = 2,
 	REFUSED = 4,
+	ALLOWED = 8, /* a thread, by its IDs and names */
 };
 
 struct pattern {
@@ -34,7 +37,7 @@ struct matcher {
 bool filter_is_set(const struct filter *filter)
 {
 	return filter->pids.count || filter->tids.count || filter->names.count ||
-	       filter->focus.count || filter->ignore.count || filter->has_time;
+	       filter->focus.count || filter->ignore.count || filter->states || filter->has_time;
 }
 
 int filter_check(const struct filter *filter, const struct profile *profile, const char *name,
@@ -130,14 +133,17 @@ static u8 match_thread(const struct matcher *matcher, u32 id)
 	    !allows_name(&filter->names, profile_string(profile, thread->name)) &&
 	    !allows_name(&filter->names, process_label))
 		return REFUSED;
-	return match_text(matcher, process_label) |
+	return ALLOWED | match_text(matcher, process_label) |
 	       (matcher->view->threads ? match_text(matcher, thread_label) : 0);
 }
 
 static bool keeps_site(struct matcher *matcher, const struct site *site)
 {
+	u32 states = matcher->filter->states;
 	u8 found = matcher->by_thread[site->thread];
 
+	if (states && !(states & 1U << profile_stack_state(matcher->profile, site->stack)))
+		return false;
 	if (matcher->nr_patterns && !(found & REFUSED)) {
 		view_stack(matcher->view, matcher->profile, site->stack, &matcher->frames);
 		vec_for_each(frame, &matcher->frames) {
@@ -149,6 +155,28 @@ static bool keeps_site(struct matcher *matcher, const struct site *site)
 	return !(found & REFUSED) && (found & FOCUSED || !matcher->filter->focus.count);
 }
 
+/* A process stays if one of its threads does. One that has no sample goes by its ID and name. */
+static void select_readings(const struct matcher *matcher, struct profile *profile)
+{
+	const struct filter *filter = matcher->filter;
+	struct u64map pids = {};
+	size_t kept = 0;
+
+	for (u32 thread = 0; thread < profile->threads.count; thread++)
+		if (matcher->by_thread[thread] & ALLOWED)
+			u64map_insert(&pids, profile_thread(profile, thread)->pid)->value = true;
+	vec_for_each(reading, &profile->readings)
+		if (allows_id(filter->pids.items, filter->pids.count, reading->pid) &&
+		    allows_id(filter->tids.items, filter->tids.count, reading->pid) &&
+		    allows_name(&filter->names, profile_string(profile, reading->name)))
+			u64map_insert(&pids, reading->pid)->value = true;
+	vec_for_each(reading, &profile->readings)
+		if (u64map_get(&pids, reading->pid))
+			profile->readings.items[kept++] = *reading;
+	profile->readings.count = kept;
+	u64map_deinit(&pids);
+}
+
 static void select_matching(struct matcher *matcher, struct profile *profile)
 {
 	bool *sites __free = xcalloc(profile->sites.count, sizeof(*sites));
@@ -157,6 +185,7 @@ static void select_matching(struct matcher *matcher, struct profile *profile)
 		matcher->by_thread[thread] = match_thread(matcher, thread);
 	for (u32 site = 0; site < profile->sites.count; site++)
 		sites[site] = keeps_site(matcher, profile_site(profile, site));
+	select_readings(matcher, profile);
 	profile_select(profile,
 		       &(struct selection){ sites, matcher->filter->from, matcher->filter->to });
 }

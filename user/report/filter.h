@@ -14,6 +14,7 @@ struct filter {
 	text_list names; /* of its process or its thread */
 	text_list focus; /* patterns, for any of its frames */
 	text_list ignore;
+	u32 states; /* a bit for each enum thread_state */
 	bool has_time;
 	u64 from; /* in microseconds from the start */
 	u64 to;	  /* 0 for the end */
@@ -27,7 +28,8 @@ int filter_check(const struct filter *filter, const struct profile *profile, con
 
 /*
  * Patterns are matched against the frames that @view shows, with those of the process and the
- * thread: against the whole label, and against a function's bare name.
+ * thread: against the whole label, and against a function's bare name. Readings of memory go only
+ * by what chooses processes and threads, and by the time.
  */
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
 		 struct error *error);

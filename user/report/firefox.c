@@ -277,6 +277,6 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 const struct format firefox_format = {
 	.name = "firefox",
 	.endings = { ".json.gz", ".json" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
 	.write = write_firefox,
 };

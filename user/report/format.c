@@ -5,17 +5,9 @@
 
 /* An ending comes before any that it ends with. */
 const struct format *const formats[] = {
-	&folded_format,
-	&recording_format,
-	&html_format,
-	&svg_format,
-	&pprof_format,
-	&speedscope_format,
-	&firefox_format,
-	&top_format,
-	&tree_format,
-	&source_format,
-	NULL,
+	&folded_format, &recording_format,  &html_format,    &svg_format,
+	&pprof_format,	&speedscope_format, &firefox_format, &top_format,
+	&tree_format,	&source_format,	    &stalls_format,  NULL,
 };
 
 const struct format *format_by_name(const char *name)

@@ -12,7 +12,8 @@ enum format_needs {
 	NEEDS_IDS = 2,	   /* of processes and threads, and the threads' names */
 	NEEDS_LINES = 4,
 	NEEDS_CGROUPS = 8,
-	NEEDS_ALL = 16, /* whatever the view says */
+	NEEDS_MEMORY = 16,
+	NEEDS_ALL = 32, /* whatever the view says */
 };
 
 struct format {
@@ -29,7 +30,7 @@ struct format {
 };
 
 extern const struct format folded_format, recording_format, html_format, svg_format, pprof_format,
-	firefox_format, speedscope_format, top_format, tree_format, source_format;
+	firefox_format, speedscope_format, top_format, tree_format, source_format, stalls_format;
 
 /* Ends with NULL. */
 extern const struct format *const formats[];

@@ -258,7 +258,7 @@ static void write_html_diff(FILE *out, const struct profile *before, const struc
 const struct format html_format = {
 	.name = "html",
 	.endings = { ".html" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
 	.write = write_html,
 	.write_diff = write_html_diff,
 };

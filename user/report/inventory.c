@@ -29,6 +29,8 @@ static void list_tasks(struct inventory *inventory, const struct profile *profil
 		if (!weight)
 			continue;
 		inventory->nr_stacks++;
+		inventory->states[profile_stack_state(
+			profile, profile_site(profile, site)->stack)] += weight;
 		process = entry_for(&inventory->processes, &processes,
 				    (u64)thread->pid << 32 | thread->process_name, id);
 		process->weight += weight;
@@ -54,6 +56,8 @@ static void list_files(struct inventory *inventory, const struct profile *profil
 		u64 weight = profile->weights.items[site];
 		u32 id = weight ? profile_site(profile, site)->stack : EMPTY_STACK;
 
+		if (profile_stack_state(profile, id) != STATE_RUNNING)
+			id = profile_stack(profile, id)->callers;
 		for (; id != EMPTY_STACK && (weight || !is_seen[id]); weight = 0) {
 			const struct stack *stack = profile_stack(profile, id);
 			u32 module = profile_frame(profile, stack->frame)->module;
@@ -80,6 +84,7 @@ void inventory_init(struct inventory *inventory, const struct profile *profile)
 	*inventory = (struct inventory){};
 	list_tasks(inventory, profile);
 	list_files(inventory, profile);
+	resident_init(&inventory->resident, &profile->readings);
 	vec_sort(&inventory->processes, compare_entries);
 	vec_sort(&inventory->threads, compare_entries);
 	vec_sort(&inventory->files, compare_entries);
@@ -90,4 +95,5 @@ void inventory_deinit(struct inventory *inventory)
 	vec_deinit(&inventory->processes);
 	vec_deinit(&inventory->threads);
 	vec_deinit(&inventory->files);
+	resident_deinit(&inventory->resident);
 }

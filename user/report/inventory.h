@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/state.h"
 
 struct inventory_entry {
 	u64 weight;	/* for a file, of the samples whose last frame is in it */
@@ -17,7 +17,9 @@ struct inventory {
 	inventory_list processes; /* one that runs a second program counts twice */
 	inventory_list threads;	  /* those with an ID */
 	inventory_list files;
-	u64 nr_stacks; /* told apart by thread and by line */
+	struct resident resident;
+	u64 states[NR_STATES]; /* their weights */
+	u64 nr_stacks;	       /* told apart by thread and by line */
 };
 
 void inventory_init(struct inventory *inventory, const struct profile *profile);

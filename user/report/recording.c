@@ -13,7 +13,7 @@ static void write_recording(FILE *out, const struct profile *profile, const stru
 const struct format recording_format = {
 	.name = "recording",
 	.endings = { ".bpfprof" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_ALL,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_ALL,
 	.is_binary = true,
 	.write = write_recording,
 };

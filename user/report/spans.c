@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/spans.h"
+
+#include "base/clock.h"
+#include "report/export.h"
+
+/* Times are in microseconds. */
+#define DEFAULT_PERIOD 10000
+#define PREEMPTION 10000 /* that a run in a profile of CPU time is taken to outlast */
+#define ROUNDING 2	 /* between the pieces of one wait */
+#define PERIODS_IN_BLUR 10
+
+struct site_facts {
+	u8 state;
+	bool is_gc;
+};
+
+/* A sample, with the time that it is taken to cover. */
+struct moment {
+	struct timed_sample sample;
+	struct site_facts facts;
+	u64 index;
+	u64 start;
+	u64 end;
+	u64 period;
+};
+
+/* A stretch in which only some of the waits were recorded. */
+struct blur {
+	bool is_open;
+	u64 start;
+	u64 end;
+	u64 deadline; /* for the next such wait */
+	u64 weights[NR_STATES];
+};
+
+struct builder {
+	struct spans *spans;
+	bool has_states;
+	bool is_whole; /* no filter has taken samples away, so a short gap was spent running */
+	struct moment last;
+	struct blur blur;
+	struct span run; /* none while its fiber is 0 */
+	bool run_has_run;
+	bool has_other_fibers;
+};
+
+static bool has_other_fibers(const struct profile *profile)
+{
+	timeline_for_each(sample, &profile->timeline)
+		if (sample->fiber > ROOT_FIBER)
+			return true;
+	return false;
+}
+
+void span_finder_init(struct span_finder *finder, const struct profile *profile)
+{
+	bool *is_gc __free = xcalloc(profile->stacks.count, sizeof(*is_gc));
+	bool has_gc = false;
+
+	*finder = (struct span_finder){
+		.profile = profile,
+		.sites = xcalloc(profile->sites.count, sizeof(*finder->sites)),
+	};
+	for (u32 id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+		const struct stack *stack = profile_stack(profile, id);
+
+		is_gc[id] = is_gc[stack->callers] ||
+			    profile_frame(profile, stack->frame)->kind == FRAME_GC;
+	}
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		u32 stack = profile_site(profile, site)->stack;
+
+		finder->sites[site] =
+			(struct site_facts){ profile_stack_state(profile, stack), is_gc[stack] };
+		has_gc |= is_gc[stack];
+	}
+	finder->may_find = profile_is_timed(profile) && about_weight_nsec(&profile->about) &&
+			   (profile->about.mode != MODE_CPU || has_gc || has_other_fibers(profile));
+}
+
+void span_finder_deinit(struct span_finder *finder)
+{
+	free(finder->sites);
+}
+
+static u64 minus(u64 a, u64 b)
+{
+	return a - min(a, b);
+}
+
+static bool is_wait(const struct moment *moment)
+{
+	return moment->facts.state != STATE_RUNNING;
+}
+
+static bool stands_for_others(const struct moment *moment)
+{
+	const struct timed_sample *sample = &moment->sample;
+
+	return is_wait(moment) && sample->weight > sample->span + sample->span / 2 + ROUNDING;
+}
+
+/* A thread that moves to another CPU may miss a tick. */
+static u64 longest_gap(const struct moment *moment)
+{
+	return moment->period + PREEMPTION;
+}
+
+static bool follows_last(const struct builder *builder, const struct moment *moment)
+{
+	return moment->index && moment->start - builder->last.end <= longest_gap(moment);
+}
+
+static u64 lane_end(const span_list *lane)
+{
+	return lane->count ? vec_last(lane)->end : 0;
+}
+
+static void add_exact_state(span_list *lane, struct span span)
+{
+	struct span *last = lane->count ? vec_last(lane) : NULL;
+
+	if (last && !last->share && last->value == span.value && last->site == span.site &&
+	    span.start <= last->end + ROUNDING)
+		last->end = span.end;
+	else if (span_length(&span))
+		vec_push(lane, span);
+}
+
+/* Leaves it empty, at its end. */
+static void flush_blur(struct blur *blur, span_list *lane)
+{
+	for (enum thread_state state = 0; state < NR_STATES; state++) {
+		if (blur->weights[state] && blur->start < blur->end)
+			vec_push(lane, (struct span){ .start = blur->start,
+						      .end = blur->end,
+						      .share = blur->weights[state],
+						      .value = state });
+		blur->weights[state] = 0;
+	}
+	blur->start = blur->end;
+}
+
+/* Returns whether it took @moment. */
+static bool add_to_blur(struct blur *blur, span_list *lane, const struct moment *moment)
+{
+	const struct timed_sample *sample = &moment->sample;
+	bool is_blurred = stands_for_others(moment);
+	u64 reach = minus(moment->end, sample->weight);
+
+	if (blur->is_open && ((is_blurred ? reach : moment->start) > blur->deadline ||
+			      (!is_blurred && sample->span > moment->period))) {
+		flush_blur(blur, lane);
+		blur->is_open = false;
+	}
+	if (!blur->is_open && !is_blurred)
+		return false;
+	if (!blur->is_open)
+		*blur = (struct blur){ .is_open = true, .start = max(reach, lane_end(lane)) };
+	if (is_blurred)
+		blur->deadline = moment->end + PERIODS_IN_BLUR * moment->period;
+	blur->end = moment->end;
+	blur->weights[moment->facts.state] += sample->weight;
+	if (blur->end - blur->start >= PERIODS_IN_BLUR * moment->period)
+		flush_blur(blur, lane);
+	return true;
+}
+
+static void add_state(struct builder *builder, const struct moment *moment)
+{
+	span_list *lane = &builder->spans->lanes[LANE_STATES];
+	u64 last_end = builder->last.end;
+
+	if (add_to_blur(&builder->blur, lane, moment))
+		return;
+	if (builder->is_whole && follows_last(builder, moment) &&
+	    moment->start > last_end + ROUNDING)
+		add_exact_state(lane, (struct span){ .start = last_end, .end = moment->start });
+	add_exact_state(lane, (struct span){ .start = moment->start,
+					     .end = moment->end,
+					     .value = moment->facts.state,
+					     .site = is_wait(moment) ? moment->sample.site : 0 });
+}
+
+static void extend(struct span *span, const struct moment *moment)
+{
+	span->end = moment->end;
+	span->last = moment->index;
+}
+
+static void add_gc(struct builder *builder, const struct moment *moment)
+{
+	span_list *lane = &builder->spans->lanes[LANE_GC];
+
+	if (!builder->last.facts.is_gc || !follows_last(builder, moment))
+		vec_push(lane, (struct span){ .start = moment->start, .first = moment->index });
+	extend(vec_last(lane), moment);
+}
+
+static void end_run(struct builder *builder)
+{
+	if (builder->run_has_run)
+		vec_push(&builder->spans->lanes[LANE_FIBERS], builder->run);
+	builder->run = (struct span){};
+	builder->run_has_run = false;
+}
+
+/* A sample whose fiber could not be read neither ends a run nor makes it longer. */
+static void add_fiber(struct builder *builder, const struct moment *moment)
+{
+	bool blocks = is_wait(moment) && moment->facts.state != STATE_RUNNABLE;
+	u32 fiber = moment->sample.fiber;
+
+	builder->has_other_fibers |= fiber > ROOT_FIBER;
+	if (blocks || moment->sample.resumed || !follows_last(builder, moment) ||
+	    (fiber && fiber != builder->run.value))
+		end_run(builder);
+	if (blocks || !fiber)
+		return;
+	if (!builder->run.value)
+		builder->run = (struct span){ .start = moment->start,
+					      .first = moment->index,
+					      .value = fiber };
+	extend(&builder->run, moment);
+	builder->run_has_run |= !is_wait(moment);
+}
+
+static void add_moment(struct builder *builder, const struct moment *moment)
+{
+	if (builder->has_states)
+		add_state(builder, moment);
+	if (moment->facts.is_gc)
+		add_gc(builder, moment);
+	add_fiber(builder, moment);
+	builder->last = *moment;
+}
+
+static struct moment make_moment(const struct span_finder *finder,
+				 const struct timed_sample *sample, u64 index)
+{
+	const struct about *about = &finder->profile->about;
+	struct moment moment = { *sample, finder->sites[sample->site], index, sample->time,
+				 sample->time + sample->span };
+	/* Where rates were merged, a slower run's samples weigh more. */
+	u64 periods = about->unit == UNIT_SAMPLES ? sample->weight : 1;
+
+	moment.period = export_multiply(periods, about->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
+	if (!is_wait(&moment)) {
+		moment.start = minus(sample->time, moment.period / 2);
+		moment.end = sample->time + (moment.period + 1) / 2;
+	}
+	return moment;
+}
+
+/* Moves the guessed bounds of neighbours together if they are near, and apart if they overlap. */
+static void settle_border(struct moment *before, struct moment *after)
+{
+	u64 from = before->sample.time + before->sample.span, to = max(after->sample.time, from);
+	bool is_near = to - from <= before->period + after->period / 2;
+
+	if (is_near && !is_wait(before))
+		before->end = max(before->start, is_wait(after) ? to : from + (to - from) / 2);
+	if ((is_near && !is_wait(after)) || after->start < before->end)
+		after->start = before->end;
+	after->end = max(after->end, after->start);
+}
+
+static bool is_whole(const struct about *about, const struct track *track)
+{
+	struct timeline_reader first = {};
+
+	return about->mode == MODE_WALL && timeline_next(&track->samples, &first) &&
+	       track->weight >=
+		       minus(track->end - first.sample.time, about->period / NSEC_PER_USEC) / 10 *
+			       9;
+}
+
+void spans_init(struct spans *spans, const struct span_finder *finder, const struct track *track)
+{
+	const struct about *about = &finder->profile->about;
+	struct builder builder = { .spans = spans,
+				   .has_states = about->mode != MODE_CPU,
+				   .is_whole = is_whole(about, track) };
+	struct moment pending = {};
+	u64 count = 0;
+
+	*spans = (struct spans){};
+	if (!finder->may_find || !track->samples.count)
+		return;
+	timeline_for_each(sample, &track->samples) {
+		struct moment next = make_moment(finder, sample, count);
+
+		if (count++) {
+			settle_border(&pending, &next);
+			add_moment(&builder, &pending);
+		}
+		pending = next;
+	}
+	add_moment(&builder, &pending);
+	flush_blur(&builder.blur, &spans->lanes[LANE_STATES]);
+	end_run(&builder);
+	if (!builder.has_other_fibers)
+		spans->lanes[LANE_FIBERS].count = 0;
+}
+
+void spans_deinit(struct spans *spans)
+{
+	for (enum lane lane = 0; lane < NR_LANES; lane++)
+		vec_deinit(&spans->lanes[lane]);
+}
