@@ -113,6 +113,7 @@ static void add_sample(struct copy *copy, struct timed_sample sample)
 /* What a thread's next sample must tell of those that were left out before it. */
 struct trail {
 	u32 fiber;
+	bool has_switched;
 	bool is_broken;
 };
 
@@ -135,13 +136,16 @@ static void for_each_selected(struct copy *copy, void (*visit)(struct copy *, st
 		struct trail *trail = &trails[profile_site(from, next->site)->thread];
 
 		sample = *next;
+		trail->has_switched |= tells_of_switch(next);
 		if (!select_sample(copy->selection, &sample)) {
-			trail->is_broken |= trail->fiber && breaks_run(from, next, trail->fiber);
+			trail->is_broken |=
+				trail->has_switched && breaks_run(from, next, trail->fiber);
 			continue;
 		}
 		if (sample.fiber) {
 			sample.resumed |= trail->is_broken;
-			*trail = (struct trail){ .fiber = sample.fiber };
+			trail->fiber = sample.fiber;
+			trail->is_broken = false;
 		}
 		visit(copy, sample);
 	}

@@ -16,6 +16,12 @@ struct timed_sample {
 	bool resumed; /* that fiber has been switched in anew since the thread's last sample */
 };
 
+/* Whether its thread has more fibers than one. */
+static inline bool tells_of_switch(const struct timed_sample *sample)
+{
+	return sample->fiber > ROOT_FIBER || sample->resumed;
+}
+
 /* A zeroed one is empty. */
 struct timeline {
 	byte_list bytes;

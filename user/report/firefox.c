@@ -3,9 +3,8 @@
 #include "base/clock.h"
 #include "base/u64map.h"
 #include "report/export.h"
-#include "report/firefox_tables.h"
+#include "report/firefox_markers.h"
 #include "report/format.h"
-#include "report/tracks.h"
 
 /* The first in which threads share their tables. The viewer upgrades any older one than its own. */
 #define PROCESSED_VERSION 60
@@ -20,11 +19,14 @@ struct firefox {
 	const struct profile *profile;
 	struct firefox_tables tables;
 	track_list tracks;
+	struct span_finder finder;
+	struct resident resident;
 	u64 interval;
 	u64 slice;
 	bool has_cpu_time;
 	struct u64map pid_uses;
 	struct u64map tid_uses;
+	struct u64map main_tracks; /* plus one, by PID; after an exec, of the last program */
 };
 
 static u64 choose_slice(const struct firefox *firefox)
@@ -135,9 +137,13 @@ static void put_thread(struct firefox *firefox, const struct track *track)
 {
 	bool starts_process = track == firefox->tracks.items || track[-1].process != track->process;
 	struct json *json = &firefox->json;
+	struct spans spans;
 
-	if (starts_process)
+	if (starts_process) {
 		u64map_insert(&firefox->pid_uses, track->pid)->value++;
+		u64map_insert(&firefox->main_tracks, track->pid)->value =
+			track - firefox->tracks.items + 1;
+	}
 	json_open(json, NULL, '{');
 	json_string(json, "name", track->name);
 	json_string(json, "processName", track->process_name);
@@ -151,9 +157,24 @@ static void put_thread(struct firefox *firefox, const struct track *track)
 	json_literal(json, "unregisterTime", "null");
 	json_literal(json, "pausedRanges", "[]");
 	put_samples(firefox, track);
-	json_literal(json, "markers",
-		     "{\"length\":0,\"name\":[],\"startTime\":[],\"endTime\":[],\"phase\":[],"
-		     "\"category\":[],\"data\":[]}");
+	spans_init(&spans, &firefox->finder, track);
+	firefox_put_markers(json, &firefox->tables, &spans);
+	spans_deinit(&spans);
+	json_close(json, '}');
+}
+
+static void put_counter(struct firefox *firefox, const struct resident_series *series)
+{
+	struct json *json = &firefox->json;
+
+	json_open(json, NULL, '{');
+	json_string(json, "name", "Resident size");
+	json_string(json, "category", "Memory");
+	json_string(json, "description", "The pages that the process has in memory");
+	put_id(json, "pid", series->pid, u64map_get(&firefox->pid_uses, series->pid));
+	json_number(json, "mainThreadIndex", u64map_get(&firefox->main_tracks, series->pid) - 1);
+	firefox_put_readings(json, &series->readings,
+			     firefox->profile->about.figures[FIGURE_DURATION]);
 	json_close(json, '}');
 }
 
@@ -236,7 +257,7 @@ static void put_meta(struct firefox *firefox)
 	json_open(json, "initialSelectedThreads", '[');
 	json_number(json, NULL, heaviest);
 	json_close(json, ']');
-	json_literal(json, "markerSchema", "[]");
+	firefox_put_marker_schemas(json);
 	firefox_put_categories(json);
 	put_details(json, firefox->profile);
 	json_close(json, '}');
@@ -256,6 +277,9 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 
 	firefox_tables_init(&firefox.tables, profile, view);
 	tracks_init(&firefox.tracks, profile, view);
+	span_finder_init(&firefox.finder, profile);
+	resident_init(&firefox.resident, &profile->readings);
+	tracks_add_idle(&firefox.tracks, profile, &firefox.resident);
 	firefox.slice = choose_slice(&firefox);
 
 	json_open(json, NULL, '{');
@@ -263,6 +287,10 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 	json_open(json, "threads", '[');
 	vec_for_each(track, &firefox.tracks)
 		put_thread(&firefox, track);
+	json_close(json, ']');
+	json_open(json, "counters", '[');
+	vec_for_each(series, &firefox.resident.processes)
+		put_counter(&firefox, series);
 	json_close(json, ']');
 	firefox_put_tables(json, &firefox.tables);
 	json_close(json, '}');
@@ -272,6 +300,9 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 	tracks_deinit(&firefox.tracks);
 	u64map_deinit(&firefox.pid_uses);
 	u64map_deinit(&firefox.tid_uses);
+	u64map_deinit(&firefox.main_tracks);
+	span_finder_deinit(&firefox.finder);
+	resident_deinit(&firefox.resident);
 }
 
 const struct format firefox_format = {

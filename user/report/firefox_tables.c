@@ -194,6 +194,11 @@ u32 firefox_stack(struct firefox_tables *tables, u32 site)
 	return stack;
 }
 
+u32 firefox_category(enum frame_kind kind)
+{
+	return kind_categories[kind];
+}
+
 /* A frame's subcategory is whether it is inlined. */
 void firefox_put_categories(struct json *json)
 {

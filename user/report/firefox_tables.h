@@ -29,6 +29,9 @@ void firefox_tables_deinit(struct firefox_tables *tables);
 /* The row of the stack table for @site, added if need be. */
 u32 firefox_stack(struct firefox_tables *tables, u32 site);
 
+/* Its index among the categories. */
+u32 firefox_category(enum frame_kind kind);
+
 /* Writes the member "categories" of "meta". */
 void firefox_put_categories(struct json *json);
 

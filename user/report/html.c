@@ -8,7 +8,7 @@
 #include "report/caption.h"
 #include "report/diff.h"
 #include "report/format.h"
-#include "report/html_time.h"
+#include "report/html_spans.h"
 #include "report/origin.h"
 
 static const u8 sources[] = {
@@ -65,6 +65,11 @@ static void add_settings(struct columns *columns, const struct about *about,
 		column_add_text(columns, "shade.name", palette[shade].name);
 		column_add_text(columns, "shade.colour", palette[shade].colour);
 	}
+	for (enum thread_state state = 0; state < NR_STATES; state++) {
+		column_add_text(columns, "state.name", state_name(state));
+		column_add_text(columns, "state.colour", state_colours[state]);
+	}
+	column_add_number(columns, "shade.gc", FRAME_GC);
 }
 
 /* A diff has two, and @side says which. */
@@ -95,6 +100,8 @@ static void add_node(struct page *page, u32 node, u32 shade)
 		column_add_text(&page->columns, "label.name", name);
 		column_add_text(&page->columns, "label.suffix", text + length);
 		column_add_number(&page->columns, "label.shade", shade);
+		column_add_number(&page->columns, "label.state",
+				  shade == FRAME_STATE ? state_of_frame_name(text) : STATE_RUNNING);
 	}
 	column_add_number(&page->columns, "node.label", id);
 	column_add_number(&page->columns, "node.up", node == ROOT_NODE ? 0 : node - entry->parent);
@@ -148,6 +155,20 @@ static void add_site(struct columns *columns, struct page_site site, u32 previou
 	column_add_number(columns, "site.weight", weight);
 }
 
+static void add_timeline(struct page *page, const struct profile *profile, const struct view *view,
+			 const u32 *page_sites, u32 nr_sites)
+{
+	struct time_axis axis = add_time_columns(&page->columns, profile, page_sites, nr_sites);
+	u32 *page_threads __free = xcalloc(profile->threads.count, sizeof(u32));
+
+	if (!axis.nr_ticks)
+		return;
+	for (u32 id = 0; id < page->threads.count; id++)
+		page_threads[((const u32 *)page->threads.items)[id]] = id;
+	add_span_columns(&page->columns, profile, view, &axis, page_threads);
+	add_memory_columns(&page->columns, profile, &axis);
+}
+
 /* Those of the profile's sites that differ only in what the view hides become one. */
 static void add_sites(struct page *page, const struct profile *profile, const struct view *view)
 {
@@ -169,7 +190,7 @@ static void add_sites(struct page *page, const struct profile *profile, const st
 	for (u32 id = 0; id < table.count; id++)
 		add_site(&page->columns, sites[id], id ? sites[id - 1].node : 0, weights[id]);
 	if (profile_is_timed(profile))
-		add_time_columns(&page->columns, profile, page_sites, table.count);
+		add_timeline(page, profile, view, page_sites, table.count);
 	intern_table_deinit(&table);
 }
 

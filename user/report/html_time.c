@@ -12,18 +12,18 @@ struct cell {
 };
 
 struct site_cells {
-	u64 nr_samples;
+	u64 nr_samples; /* a wait counts twice: it has a tick at each end, and whole ones between */
+	u64 waited;
 	struct cell *cells; /* in the order of time */
 	u32 count;
 };
 
-/* A site has no more cells than it has samples, nor than there are ticks. */
-static u64 most_cells(const struct site_cells *sites, u32 nr_sites, u64 nr_ticks)
+static u64 most_cells(const struct site_cells *sites, u32 nr_sites, u64 tick, u64 nr_ticks)
 {
 	u64 count = 0;
 
 	for (u32 site = 0; site < nr_sites; site++)
-		count += min(sites[site].nr_samples, nr_ticks);
+		count += min(sites[site].nr_samples + sites[site].waited / tick, nr_ticks);
 	return count;
 }
 
@@ -36,7 +36,8 @@ static u64 choose_tick(const struct site_cells *sites, u32 nr_sites, u64 length)
 		u64 nr_ticks = length / tick + 1;
 
 		if (nr_ticks <= MIN_TICKS ||
-		    (nr_ticks <= MAX_TICKS && most_cells(sites, nr_sites, nr_ticks) <= MAX_CELLS))
+		    (nr_ticks <= MAX_TICKS &&
+		     most_cells(sites, nr_sites, tick, nr_ticks) <= MAX_CELLS))
 			return tick;
 		tick = step % 3 == 1 ? tick / 2 * 5 : tick * 2;
 	}
@@ -69,39 +70,70 @@ static void add_cell_columns(struct columns *columns, const struct site_cells *s
 	}
 }
 
-void add_time_columns(struct columns *columns, const struct profile *profile, const u32 *page_sites,
-		      u32 nr_sites)
+static void add_sample(struct site_cells *site, const struct time_axis *axis,
+		       const struct timed_sample *sample)
+{
+	u64 tick = sample->time / axis->tick, spread = 0;
+
+	for (; (tick + 1) * axis->tick < sample->time + sample->span; tick++) {
+		u64 so_far = (unsigned __int128)sample->weight *
+			     ((tick + 1) * axis->tick - sample->time) / sample->span;
+
+		add_to_cell(site, tick - axis->first, so_far - spread);
+		spread = so_far;
+	}
+	add_to_cell(site, tick - axis->first, sample->weight - spread);
+}
+
+/* A process that is alive at the end is shown up to there. */
+static void cover_readings(const struct profile *profile, u64 *first, u64 *last)
+{
+	u64 duration = profile->about.figures[FIGURE_DURATION];
+
+	vec_for_each(reading, &profile->readings) {
+		*first = min(*first, reading->time);
+		*last = max(*last, (duration ?: 1) - 1);
+	}
+}
+
+struct time_axis add_time_columns(struct columns *columns, const struct profile *profile,
+				  const u32 *page_sites, u32 nr_sites)
 {
 	struct site_cells *sites __free = xcalloc(nr_sites, sizeof(*sites));
-	u64 first = ~0ULL, last = 0, tick, nr_ticks;
 	struct cell *cells __free = NULL;
+	u64 first = ~0ULL, last = 0;
+	struct time_axis axis = {};
 
 	timeline_for_each(sample, &profile->timeline) {
+		struct site_cells *site = &sites[page_sites[sample->site]];
+
 		if (!sample->weight)
 			continue;
-		sites[page_sites[sample->site]].nr_samples++;
+		site->nr_samples += sample->span ? 2 : 1;
+		site->waited = min(site->waited + sample->span, MAX_WEIGHT);
 		first = min(first, sample->time);
-		last = max(last, sample->time);
+		last = max(last, sample->time + (sample->span ?: 1) - 1);
 	}
+	cover_readings(profile, &first, &last);
 	if (first > last)
-		return;
-	tick = choose_tick(sites, nr_sites, last - first);
-	first /= tick;
-	nr_ticks = last / tick - first + 1;
+		return axis;
+	axis.tick = choose_tick(sites, nr_sites, last - first);
+	axis.first = first / axis.tick;
+	axis.nr_ticks = last / axis.tick - axis.first + 1;
 
-	cells = xcalloc(most_cells(sites, nr_sites, nr_ticks), sizeof(*cells));
+	cells = xcalloc(most_cells(sites, nr_sites, axis.tick, axis.nr_ticks), sizeof(*cells));
 	for (u64 site = 0, used = 0; site < nr_sites; site++) {
 		sites[site].cells = cells + used;
-		used += min(sites[site].nr_samples, nr_ticks);
+		used += most_cells(&sites[site], 1, axis.tick, axis.nr_ticks);
 	}
 	timeline_for_each(sample, &profile->timeline)
 		if (sample->weight)
-			add_to_cell(&sites[page_sites[sample->site]], sample->time / tick - first,
-				    sample->weight);
+			add_sample(&sites[page_sites[sample->site]], &axis, sample);
 
-	column_add_number(columns, "time.tick", tick);
-	column_add_number(columns, "time.first", first);
-	column_add_number(columns, "time.ticks", nr_ticks);
+	column_add_number(columns, "time.tick", axis.tick);
+	column_add_number(columns, "time.first", axis.first);
+	column_add_number(columns, "time.ticks", axis.nr_ticks);
 	for (u32 site = 0; site < nr_sites; site++)
 		add_cell_columns(columns, &sites[site]);
+	return axis;
 }

@@ -18,6 +18,12 @@ const struct shade palette[NR_SHADES] = {
 	[SHADE_TASK] = { "process, thread", "#dcdcdc" },
 };
 
+/* Sleep, which is most of most threads, is a veil that recedes on light and dark alike. */
+const char *const state_colours[NR_STATES] = {
+	[STATE_RUNNING] = "#3aa776",  [STATE_SLEEPING] = "#8fa3b366", [STATE_IO] = "#5b8def",
+	[STATE_RUNNABLE] = "#f7d154", [STATE_STOPPED] = "#6b6f76",    [STATE_LOCK] = "#d6457f",
+};
+
 size_t drawn_length(const char *label, u32 shade)
 {
 	size_t length = strlen(label), suffix = strlen("_[k]");

@@ -2,7 +2,7 @@
 /* The colours of a flame graph, which the HTML page and the SVG share. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/state.h"
 
 /* A shade is an enum frame_kind, or this one for a process, a thread and the root. */
 #define SHADE_TASK NR_FRAME_KINDS
@@ -16,6 +16,9 @@ struct shade {
 };
 
 extern const struct shade palette[NR_SHADES];
+
+/* Of the timeline. */
+extern const char *const state_colours[NR_STATES];
 
 /* How much of a frame's label is drawn: the colour stands for a suffix such as "_[k]". */
 size_t drawn_length(const char *label, u32 shade);

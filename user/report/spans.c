@@ -42,13 +42,13 @@ struct builder {
 	struct blur blur;
 	struct span run; /* none while its fiber is 0 */
 	bool run_has_run;
-	bool has_other_fibers;
+	bool has_switched; /* from one fiber to another */
 };
 
-static bool has_other_fibers(const struct profile *profile)
+static bool has_switches(const struct profile *profile)
 {
 	timeline_for_each(sample, &profile->timeline)
-		if (sample->fiber > ROOT_FIBER)
+		if (tells_of_switch(sample))
 			return true;
 	return false;
 }
@@ -76,7 +76,7 @@ void span_finder_init(struct span_finder *finder, const struct profile *profile)
 		has_gc |= is_gc[stack];
 	}
 	finder->may_find = profile_is_timed(profile) && about_weight_nsec(&profile->about) &&
-			   (profile->about.mode != MODE_CPU || has_gc || has_other_fibers(profile));
+			   (profile->about.mode != MODE_CPU || has_gc || has_switches(profile));
 }
 
 void span_finder_deinit(struct span_finder *finder)
@@ -212,11 +212,11 @@ static void add_fiber(struct builder *builder, const struct moment *moment)
 	bool blocks = is_wait(moment) && moment->facts.state != STATE_RUNNABLE;
 	u32 fiber = moment->sample.fiber;
 
-	builder->has_other_fibers |= fiber > ROOT_FIBER;
+	builder->has_switched |= tells_of_switch(&moment->sample);
 	if (blocks || moment->sample.resumed || !follows_last(builder, moment) ||
 	    (fiber && fiber != builder->run.value))
 		end_run(builder);
-	if (blocks || !fiber)
+	if (blocks || !fiber || !builder->has_switched)
 		return;
 	if (!builder->run.value)
 		builder->run = (struct span){ .start = moment->start,
@@ -240,8 +240,11 @@ static struct moment make_moment(const struct span_finder *finder,
 				 const struct timed_sample *sample, u64 index)
 {
 	const struct about *about = &finder->profile->about;
-	struct moment moment = { *sample, finder->sites[sample->site], index, sample->time,
-				 sample->time + sample->span };
+	struct moment moment = { .sample = *sample,
+				 .facts = finder->sites[sample->site],
+				 .index = index,
+				 .start = sample->time,
+				 .end = sample->time + sample->span };
 	/* Where rates were merged, a slower run's samples weigh more. */
 	u64 periods = about->unit == UNIT_SAMPLES ? sample->weight : 1;
 
@@ -300,8 +303,6 @@ void spans_init(struct spans *spans, const struct span_finder *finder, const str
 	add_moment(&builder, &pending);
 	flush_blur(&builder.blur, &spans->lanes[LANE_STATES]);
 	end_run(&builder);
-	if (!builder.has_other_fibers)
-		spans->lanes[LANE_FIBERS].count = 0;
 }
 
 void spans_deinit(struct spans *spans)

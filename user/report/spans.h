@@ -11,7 +11,7 @@
 enum lane {
 	LANE_STATES, /* none in a profile of CPU time */
 	LANE_GC,
-	LANE_FIBERS, /* unbroken runs; a root fiber's only if its thread had another */
+	LANE_FIBERS, /* unbroken runs; a root fiber's only once its thread has had another */
 	NR_LANES,
 };
 

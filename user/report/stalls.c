@@ -168,14 +168,28 @@ static void find_stacks(struct stalls *stalls)
 	vec_sort(&stalls->rows, compare_lengths);
 }
 
-static void print_stack(FILE *out, struct stalls *stalls, const struct hot_stack *stack, u64 whole)
+/* Paths are numbered after their callers. */
+static u32 common_path(const struct stalls *stalls, u32 a, u32 b)
 {
+	while (a != b) {
+		u32 *deeper = a > b ? &a : &b;
+
+		*deeper = path_at(stalls, *deeper)->callers;
+	}
+	return a;
+}
+
+/* What it shares with the stack @above is left out, but for the last frame of that. */
+static void print_path(FILE *out, struct stalls *stalls, u32 path, u32 above)
+{
+	u32 end = path_at(stalls, common_path(stalls, path, above))->callers;
 	frame_list *labels = &stalls->frames;
 
 	labels->count = 0;
-	for (u32 path = stack->path; path != ROOT; path = path_at(stalls, path)->callers)
+	for (; path != end; path = path_at(stalls, path)->callers)
 		vec_push(labels, path_at(stalls, path)->frame);
-	fprintf(out, "%9.0f%%  ", 100 * (double)stack->weight / (double)whole);
+	if (end != ROOT)
+		fputs("...;", out);
 	for (size_t i = labels->count; i--;)
 		fprintf(out, "%s%c", stalls->labels.strings.items[labels->items[i]],
 			i ? ';' : '\n');
@@ -193,8 +207,11 @@ static void print_stall(FILE *out, struct stalls *stalls, const struct stall *st
 	if (stalls->view->group_by != GROUP_BY_PID)
 		fprintf(out, "/%u", track->pid);
 	fprintf(out, ", %s/%u\n", track->name, track->tid);
-	vec_for_each(stack, &stall->stacks)
-		print_stack(out, stalls, stack, stall->weight);
+	vec_for_each(stack, &stall->stacks) {
+		fprintf(out, "%9.0f%%  ", 100 * (double)stack->weight / (double)stall->weight);
+		print_path(out, stalls, stack->path,
+			   stack > stall->stacks.items ? stack[-1].path : ROOT);
+	}
 }
 
 static const char *why_none(const struct profile *profile)
@@ -205,7 +222,7 @@ static const char *why_none(const struct profile *profile)
 		return "this profile does not say when threads ran; record with --mode cpu or wall, and no -e";
 	if (!profile->nr_samples)
 		return "there are no samples";
-	return "no thread was seen to run a Ruby fiber other than its first";
+	return "no thread was seen to switch between Ruby fibers";
 }
 
 static void print_stalls(FILE *out, struct stalls *stalls)

@@ -2,6 +2,7 @@
 #include "report/tracks.h"
 
 #include "base/clock.h"
+#include "base/u64map.h"
 #include "report/export.h"
 
 #define NAME_WITHOUT_IDS "all"
@@ -145,6 +146,29 @@ void tracks_deinit(track_list *tracks)
 		timeline_deinit(&track->samples);
 	}
 	vec_deinit(tracks);
+}
+
+void tracks_add_idle(track_list *tracks, const struct profile *profile,
+		     const struct resident *resident)
+{
+	struct u64map pids = {};
+
+	if (resident->processes.count && !tracks->items->samples.count)
+		tracks_deinit(tracks);
+	vec_for_each(track, tracks)
+		u64map_insert(&pids, track->pid)->value = true;
+	vec_for_each(series, &resident->processes) {
+		const char *name =
+			series->name ? profile_string(profile, series->name) : "[unnamed]";
+
+		if (!u64map_get(&pids, series->pid))
+			vec_push(tracks, (struct track){ .pid = series->pid,
+							 .tid = series->pid,
+							 .process = tracks->count,
+							 .process_name = xstrdup(name),
+							 .name = xstrdup(name) });
+	}
+	u64map_deinit(&pids);
 }
 
 size_t tracks_heaviest(const track_list *tracks)

@@ -25,6 +25,10 @@ typedef VEC(struct track) track_list;
 void tracks_init(track_list *tracks, const struct profile *profile, const struct view *view);
 void tracks_deinit(track_list *tracks);
 
+/* Adds a track with no samples for each of those processes that has none. */
+void tracks_add_idle(track_list *tracks, const struct profile *profile,
+		     const struct resident *resident);
+
 /* The index of the one with the most weight. */
 size_t tracks_heaviest(const track_list *tracks);
 

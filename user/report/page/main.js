@@ -13,6 +13,7 @@ import { findLabels, makeHighlight } from "./search.js";
 import { chooseSites, makeSlice } from "./slice.js";
 import { initialState, memo } from "./state.js";
 import { listChoices, showCaption, showChoices, showMatched, showTotal } from "./status.js";
+import { StateSwitch } from "./switch.js";
 import { FunctionTable } from "./table.js";
 import { ThreadFilter } from "./threads.js";
 import { Timeline } from "./timeline.js";
@@ -59,6 +60,7 @@ class App {
     find("#widths").hidden = !profile.isDiff;
     this.profile = profile;
     this.filter = new ThreadFilter(profile, update);
+    this.states = new StateSwitch(profile, update);
     this.timeline = profile.time && new Timeline(profile.time, update);
     this.legend = new Legend(profile, update);
     this.table = new FunctionTable(profile, update, columns.number("view.limit"));
@@ -80,9 +82,9 @@ class App {
   }
 
   #sites() {
-    const { focus, process, thread } = this.#state;
+    const { focus, hiddenStates, process, thread } = this.#state;
 
-    return this.#steps.sites(this.profile, focus, process, thread);
+    return this.#steps.sites(this.profile, focus, hiddenStates, process, thread);
   }
 
   #slice() {
@@ -108,6 +110,7 @@ class App {
     steps.threads([state.process], () => filter.offer(state.process));
     filter.processes.show(state.process);
     filter.threads.show(state.thread);
+    this.states.show(state.hiddenStates);
     steps.total(profile, slice);
     steps.matched(slice, highlight);
     this.#choices = listChoices(profile, state, zoomed);
@@ -135,10 +138,11 @@ class App {
     const width = timeline.area.clientWidth, sites = this.#sites();
 
     this.#steps.timeline([sites, highlight, width, devicePixelRatio, state.dark], () => {
-      const threadSites = this.#steps.threadSites(profile, state.focus, state.process);
+      const threadSites =
+        this.#steps.threadSites(profile, state.focus, state.hiddenStates, state.process);
       const shown = { sites, threadSites, threads: this.filter.threads.groups, highlight };
 
-      timeline.show(makeTracks(profile, time, shown, width), state.thread);
+      timeline.show(makeTracks(profile, time, state, shown, width), state.thread);
     });
     timeline.showRange(state.range);
   }

@@ -5,24 +5,45 @@
 //   node    of the upright call tree; a parent has a lower number than its children
 //   site    a thread and the node that it was in, with their weight
 //   cell    the weight of a site in one tick of time
+//   lane    one thread's spans of one kind
+//   memory  a series of resident sizes
 import { Unit } from "./unit.js";
 /** @import { Columns } from "./columns.js" */
 
 /** The first node, and its label. */
 export const ROOT = 0;
 
-/** @typedef {{ process: string, pid: number, name: string }} Thread */
+/** States, as in state.h. */
+export const RUNNING = 0;
+export const SLEEPING = 1;
+
+/**
+ * Times are in nanoseconds from the start of the run.
+ * @typedef {{ process: string, pid: number, name: string }} Thread
+ * @typedef {{ thread: number, kind: number, spans: Span[] }} Lane
+ * @typedef {{ pid: number, name: string, times: Float64Array, sizes: Float64Array }} Series
+ *
+ * @typedef {object} Span
+ * @property {number} start
+ * @property {number} length
+ * @property {number} value A state or a fiber.
+ * @property {number} count Of the short ones that it stands for; 0 if it is an estimate.
+ * @property {number} share The part of its length that they took.
+ */
 
 export class Profile {
   /** @param {Columns} columns */
   constructor(columns) {
     const colours = columns.texts("shade.colour"), pids = columns.numbers("thread.pid");
-    const names = columns.texts("thread.name");
+    const names = columns.texts("thread.name"), stateColours = columns.texts("state.colour");
+    const labelStates = columns.indexes("label.state");
     const [beforeScale = 1, scale = 1] = columns.texts("diff.scale").map(Number);
 
     this.unit = new Unit(columns.texts("unit.name")[0], columns.number("unit.nsec"));
     this.ink = columns.texts("ink")[0];
     this.shades = columns.texts("shade.name").map((name, i) => ({ name, colour: colours[i] }));
+    this.gcColour = colours[columns.number("shade.gc")];
+    this.states = columns.texts("state.name").map((name, i) => ({ name, colour: stateColours[i] }));
     this.labels = {
       name: columns.texts("label.name"),
       /** What folded text adds to the name, such as "_[k]". */
@@ -41,13 +62,22 @@ export class Profile {
       .map((process, i) => ({ process, pid: pids[i] ?? 0, name: names[i] ?? "" }));
     this.isFolded = columns.number("folded") > 0;
     this.isDiff = columns.texts("diff.scale").length > 0;
+    const siteNodes = addUpSteps(columns.indexes("site.step"));
+
     this.sites = {
       thread: columns.indexes("site.thread"),
-      node: addUpSteps(columns.indexes("site.step")),
+      node: siteNodes,
+      state: siteNodes.map((node) => labelStates[this.nodes.label[node]]),
       weight: columns.numbers("site.weight").map((weight) => weight * scale),
       before: columns.numbers("site.before").map((weight) => weight * beforeScale),
     };
+    /** A bit for each. */
+    this.presentStates = this.sites.state.reduce((bits, state) => bits | 1 << state, 0);
+    this.hasWaits = (this.presentStates & ~(1 << RUNNING)) > 0;
     this.time = readTime(columns);
+    this.lanes = readLanes(columns);
+    /** The first is the sum of the others. */
+    this.memory = readMemory(columns);
   }
 
   /** @param {number} label */
@@ -114,7 +144,7 @@ function readTime(columns) {
   const counts = columns.indexes("site.cells"), cellTick = columns.indexes("cell.step");
   const firstCell = new Int32Array(counts.length + 1);
 
-  if (!counts.length)
+  if (!columns.number("time.ticks"))
     return null;
   for (let site = 0; site < counts.length; site++) {
     firstCell[site + 1] = firstCell[site] + counts[site];
@@ -133,6 +163,56 @@ function readTime(columns) {
     cellTick,
     cellWeight: columns.numbers("cell.weight"),
   };
+}
+
+/**
+ * @param {Columns} columns
+ * @returns {Lane[]}
+ */
+function readLanes(columns) {
+  const [kinds, threads, steps, lengths, shares, values, counts] = [
+    "lane.kind", "lane.thread", "span.step", "span.length", "span.share", "span.value",
+    "span.count",
+  ].map((name) => columns.numbers(name));
+  let next = 0;
+
+  return Array.from(columns.numbers("lane.spans"), (length, lane) => {
+    let start = 0;
+    const spans = Array.from({ length }, () => {
+      const i = next++;
+
+      start += 1000 * steps[i];
+      return {
+        start, length: 1000 * lengths[i], share: 1000 * (shares[i] || lengths[i]),
+        value: values[i], count: counts[i],
+      };
+    });
+
+    return { thread: threads[lane], kind: kinds[lane], spans };
+  });
+}
+
+/**
+ * @param {Columns} columns
+ * @returns {Series[]}
+ */
+function readMemory(columns) {
+  const steps = columns.numbers("size.step"), changes = columns.numbers("size.change");
+  const pids = columns.numbers("memory.pid"), names = columns.texts("memory.name");
+  let end = 0;
+
+  return Array.from(columns.numbers("memory.sizes"), (count, i) => {
+    let time = 0, size = 0;
+
+    end += count;
+    return {
+      pid: pids[i],
+      name: names[i],
+      times: steps.slice(end - count, end).map((step) => time += 1000 * step),
+      sizes: changes.slice(end - count, end)
+        .map((zigzag) => size += 512 * (zigzag % 2 ? -zigzag - 1 : zigzag)),
+    };
+  });
 }
 
 /** @typedef {NonNullable<Profile["time"]>} Time */

@@ -22,16 +22,18 @@ export function nodesUnder({ nodes: { count, label, parent } }, labels) {
  * Which sites pass every filter but that of time.
  * @param {Profile} profile
  * @param {number} focus
+ * @param {number} hiddenStates
  * @param {(ThreadSet | null)[]} sets
  */
-export function chooseSites(profile, focus, ...sets) {
-  const { thread, node } = profile.sites, chosen = new Uint8Array(node.length);
+export function chooseSites(profile, focus, hiddenStates, ...sets) {
+  const { thread, node, state } = profile.sites, chosen = new Uint8Array(node.length);
   const threads = profile.threads.map((entry) => sets.every((set) => !set || set.has(entry)));
   const under = focus === NONE ? null :
     nodesUnder(profile, Uint8Array.from(profile.labels.name, (_, id) => +(id === focus)));
 
   for (let site = 0; site < chosen.length; site++)
-    chosen[site] = +threads[thread[site]] & (under ? under[node[site]] : 1);
+    chosen[site] = +threads[thread[site]] & (under ? under[node[site]] : 1) &
+      ~(hiddenStates >> state[site]);
   return chosen;
 }
 

@@ -13,6 +13,7 @@ export const NONE = -1;
  * @property {ThreadSet | null} process
  * @property {ThreadSet | null} thread
  * @property {TickRange | null} range
+ * @property {number} hiddenStates A bit for each.
  * @property {number} focus The label whose calls are merged into the graph's root.
  * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
  * @property {string} query
@@ -29,8 +30,8 @@ export const NONE = -1;
 /** @returns {State} */
 export function initialState() {
   return {
-    process: null, thread: null, range: null, focus: NONE, zoom: [], query: "", label: NONE,
-    shade: NONE, widths: "both", inverted: false, showsTable: true, dark: false,
+    process: null, thread: null, range: null, hiddenStates: 0, focus: NONE, zoom: [], query: "",
+    label: NONE, shade: NONE, widths: "both", inverted: false, showsTable: true, dark: false,
   };
 }
 

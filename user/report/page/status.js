@@ -60,7 +60,7 @@ export function showMatched({ drawn, diff }, highlight) {
  * @param {State} state
  * @param {Box} zoomed
  */
-export function listChoices({ labels, shades, time }, state, zoomed) {
+export function listChoices({ labels, shades, states, time }, state, zoomed) {
   /** @type {{ text: string, undo: Partial<State> }[]} */
   const choices = [];
   /** @type {(text: string, undo: Partial<State>) => unknown} */
@@ -79,6 +79,9 @@ export function listChoices({ labels, shades, time }, state, zoomed) {
   if (state.range && time)
     add([state.range.from, state.range.to].map((tick) =>
       formatInstant((time.first + tick) * time.tick)).join(" to "), { range: null });
+  if (state.hiddenStates)
+    add(`Hidden: ${states.filter((_, i) => state.hiddenStates >> i & 1).map(({ name }) => name)
+      .join(", ")}`, { hiddenStates: 0 });
   if (state.thread)
     add(`Thread: ${state.thread.name}`, { thread: null });
   if (state.process)

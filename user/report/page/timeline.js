@@ -78,8 +78,9 @@ export class Timeline {
    * @param {Track} track
    * @param {ThreadSet | null} chosen
    */
-  #name({ name, height, threads }, chosen) {
-    const made = element(threads ? "button" : "div", { title: name }, name);
+  #name({ name, height, threads, isPart }, chosen) {
+    const made = element(threads ? "button" : "div",
+      { title: name, className: isPart ? "part" : "" }, name);
 
     made.style.height = `${height}px`;
     made.style.lineHeight = `${height - 2}px`;
@@ -90,18 +91,21 @@ export class Timeline {
     return made;
   }
 
-  /** @param {PointerEvent} event */
+  /**
+   * In ticks, with a fraction.
+   * @param {PointerEvent} event
+   */
   #tickAt({ clientX }) {
     const { left, width } = this.area.getBoundingClientRect(), { ticks } = this.#time;
 
-    return Math.max(0, Math.min(Math.floor((clientX - left) / width * ticks), ticks - 1));
+    return Math.max(0, Math.min((clientX - left) / width * ticks, ticks - 0.01));
   }
 
   /** @param {PointerEvent} event */
   #drag(event) {
     if (!this.#dragStart)
       return;
-    const ends = [this.#tickAt(this.#dragStart), this.#tickAt(event)];
+    const ends = [this.#tickAt(this.#dragStart), this.#tickAt(event)].map(Math.floor);
     const isClick = Math.abs(event.clientX - this.#dragStart.clientX) < SHORTEST_DRAG;
     const range = { from: Math.min(...ends), to: Math.max(...ends) + 1 };
 

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The rows of the timeline. A new kind of row is another Track, and a line in makeTracks().
 import { themeColour } from "./dom.js";
-import { formatDuration, formatInstant } from "./unit.js";
+import { MemoryTrack } from "./memory_track.js";
+import { SLEEPING } from "./profile.js";
+import { LANE_STATES, SpanTrack } from "./span_track.js";
+import { NONE } from "./state.js";
+import { formatDuration, formatInstant, formatShare } from "./unit.js";
 /** @import { Surface } from "./dom.js" */
 /** @import { Profile, Time } from "./profile.js" */
 /** @import { Highlight } from "./search.js" */
-/** @import { ThreadSet } from "./state.js" */
+/** @import { State, ThreadSet } from "./state.js" */
 /** @import { ThreadGroup } from "./threads.js" */
 /** @import { Tip } from "./tooltip.js" */
 
@@ -19,9 +23,10 @@ const PERIODS_IN_BAR = 5;
  * @property {string} name
  * @property {number} height
  * @property {ThreadSet} [threads] What a click on its name chooses.
+ * @property {boolean} [isPart] Of the thread above it.
  * @property {(surface: Surface, top: number, scale: number) => void} paint
  *   The scale is in pixels a tick.
- * @property {(tick: number) => Tip | null} describe
+ * @property {(tick: number) => Tip | null} describe The tick has a fraction.
  */
 
 /**
@@ -46,7 +51,7 @@ function axisTrack({ tick, first, ticks }) {
   return { name: "", height: 18, paint, describe: () => null };
 }
 
-/** Weight over time, in bars that are stacked by the kind of code that ran. */
+/** Weight over time, in bars that are stacked by state, or by the kind of code that ran. */
 class ActivityTrack {
   /**
    * @param {Profile} profile
@@ -60,11 +65,12 @@ class ActivityTrack {
     this.barTicks = barTicks;
     this.barOfTick = Int32Array.from({ length: time.ticks }, (_, tick) => tick / barTicks);
     this.threads = threads;
-    this.name = threads?.name ?? "Samples";
+    this.name = threads?.name ?? (profile.hasWaits ? "All threads" : "Samples");
     this.height = threads ? 16 : 40;
     this.sums = new Float64Array(Math.ceil(time.ticks / barTicks));
-    /** By shade, and last, what is not highlighted. */
-    this.layers = [...profile.shades, null].map(() => this.sums.slice());
+    this.colours = (profile.hasWaits ? profile.states : profile.shades).map(({ colour }) => colour);
+    /** By colour, and last, what is not highlighted. */
+    this.layers = [...this.colours, null].map(() => this.sums.slice());
     /** The weight that fills the height. */
     this.peak = 0;
   }
@@ -89,7 +95,7 @@ class ActivityTrack {
 
   /** @type {Track["paint"]} */
   paint = (surface, top, scale) => {
-    const colours = [...this.profile.shades.map((shade) => shade.colour), themeColour("narrow")];
+    const colours = [...this.colours, themeColour("narrow")];
     const width = this.barTicks * scale, room = this.height - 2;
 
     surface.fill(themeColour("panel"), 0, top, this.time.ticks * scale, room);
@@ -115,6 +121,10 @@ class ActivityTrack {
 
     if (unit.nsec)
       rows.push(["Threads", (this.sums[bar] * unit.nsec / length).toFixed(1)]);
+    this.profile.states.forEach(({ name }, state) => {
+      if (this.profile.hasWaits && this.layers[state][bar])
+        rows.push([name, formatShare(this.layers[state][bar], this.sums[bar])]);
+    });
     return {
       heading: this.name,
       note: [`${formatDuration(length)} from ${formatInstant(start)}`],
@@ -124,42 +134,88 @@ class ActivityTrack {
 }
 
 /**
+ * The busiest few, and the chosen one. Sleep does not count, or all would be as busy by the clock.
+ * @param {Profile} profile
+ * @param {ThreadGroup[]} groups
+ * @param {ThreadSet | null} chosen
+ */
+function threadsWithTracks({ threads, sites }, groups, chosen) {
+  const awake = new Float64Array(threads.length);
+
+  sites.thread.forEach((thread, site) => {
+    awake[thread] += sites.state[site] === SLEEPING ? 0 : sites.weight[site];
+  });
+  return groups
+    .map((group) => ({ group, weight: group.members.reduce((sum, id) => sum + awake[id], 0) }))
+    .sort((a, b) => b.weight - a.weight).map(({ group }) => group)
+    .filter((group, rank) => rank < THREAD_TRACKS || group === chosen);
+}
+
+/**
  * @param {Profile} profile
  * @param {Time} time
+ * @param {(ThreadSet | null)[]} sets
+ */
+function memoryTracks({ memory: [sum, ...all], threads }, time, ...sets) {
+  const pids = new Set(threads.filter((thread) => sets.every((set) => !set || set.has(thread)))
+    .map(({ pid }) => pid));
+  const chosen = sets.some(Boolean) ? all.filter(({ pid }) => pids.has(pid)) : all;
+
+  if (!chosen.length)
+    return [];
+  return [new MemoryTrack(time, chosen, chosen.length === all.length ? sum : null)];
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Time} time
+ * @param {State} state
  * @param {object} shown
  * @param {Uint8Array} shown.sites For the first track.
  * @param {Uint8Array} shown.threadSites For the others, which stay when one of them is chosen.
- * @param {ThreadGroup[]} shown.threads The busiest first.
+ * @param {ThreadGroup[]} shown.threads The heaviest first.
  * @param {Highlight | null} shown.highlight
  * @param {number} width In pixels.
  * @returns {Track[]}
  */
-export function makeTracks(profile, time, { sites, threadSites, threads, highlight }, width) {
+export function makeTracks(profile, time, state, shown, width) {
+  const { sites, threadSites, threads, highlight } = shown;
   const barTicks = Math.ceil(Math.min(time.ticks, Math.max(
     NARROWEST_BAR * time.ticks / width, PERIODS_IN_BAR * time.period / time.tick)));
   const overall = new ActivityTrack(profile, time, barTicks);
   /** @type {Map<number, ActivityTrack>} */
   const byThread = new Map();
-  const busiest = threads.slice(0, threads.length > 1 ? THREAD_TRACKS : 0).map((group) => {
+  const busiest = threadsWithTracks(profile, threads, state.thread).map((group) => {
     const track = new ActivityTrack(profile, time, barTicks, group);
 
     group.members.forEach((thread) => byThread.set(thread, track));
-    return track;
+    return { group, track };
   });
 
   profile.sites.node.forEach((node, site) => {
-    const layer = highlight && !highlight.nodes[node] ? profile.shades.length :
+    const colour = profile.hasWaits ? profile.sites.state[site] :
       profile.labels.shade[profile.nodes.label[node]];
+    const layer = highlight && !highlight.nodes[node] ? overall.colours.length : colour;
 
     if (sites[site])
       overall.add(site, layer);
     if (threadSites[site])
       byThread.get(profile.sites.thread[site])?.add(site, layer);
   });
-  const threadPeak = Math.max(...busiest.map((track) => track.addUp()));
+  const threadPeak = Math.max(...busiest.map(({ track }) => track.addUp()));
+  const rows = busiest.flatMap(({ group, track }) => {
+    // A span has no stack, so only bars can show what is highlighted or in focus.
+    const lanes = profile.lanes.filter(({ thread, kind }) => group.members.includes(thread) &&
+      (kind !== LANE_STATES || (!highlight && state.focus === NONE)));
+    const needsBars = lanes[0]?.kind !== LANE_STATES && threads.length > 1;
+
+    track.peak = threadPeak;
+    return [...needsBars ? [track] : [],
+      ...lanes.map((lane) => new SpanTrack(profile, time, lane, group, state.hiddenStates))];
+  });
 
   overall.peak = overall.addUp();
-  for (const track of busiest)
-    track.peak = threadPeak;
-  return [axisTrack(time), overall, ...busiest];
+  return [
+    axisTrack(time), overall, ...rows, ...memoryTracks(profile, time, state.process, state.thread),
+  ];
 }

@@ -36,6 +36,13 @@ export function formatInstant(nsec) {
   return `${+(nsec / 1e9).toFixed(4)} s`;
 }
 
+/** @param {number} bytes */
+export function formatSize(bytes) {
+  const [name, size] = bytes >= 2 ** 30 ? ["GiB", 2 ** 30] : ["MiB", 2 ** 20];
+
+  return `${(bytes / size).toFixed(bytes < 10 * size ? 2 : 1)} ${name}`;
+}
+
 /**
  * @param {number} change
  * @param {(size: number) => string} format
