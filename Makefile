@@ -76,6 +76,9 @@ $(O)/%.skel.h: $(O)/%.bpf.o
 
 $(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
 
+# It includes the walkers, which are written for BPF.
+$(O)/user/record/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
+
 include $(filter-out mk/deps.mk,$(wildcard mk/*.mk tests/*/rules.mk))
 
 clean: ## Remove everything that was built

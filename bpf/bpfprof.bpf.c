@@ -1,53 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-/* What runs in the kernel at each tick: filter, take both stacks, send them. */
-#include "bpf/cold.h"
-#include "bpf/command_line.h"
-#include "bpf/runtimes.h"
-#include "bpf/target.h"
+/* What runs in the kernel at each tick, and as tasks come, go and move. */
+#include "bpf/sweep.h"
 
 /* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
 struct bpf_perf_event_data {
 	struct pt_regs regs;
 	__u64 sample_period;
 };
-
-/* Kernel threads and io_uring workers never had a user stack; exec and exit take it away. */
-static __always_inline bool has_user_stack(struct task_struct *task)
-{
-	if (task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING))
-		return false;
-	/* NOLINTNEXTLINE(clang-analyzer-core.*): the macro's switch has no default */
-	return !BPF_CORE_READ_BITFIELD(task, in_execve);
-}
-
-static __always_inline void copy_name(char *name, struct task_struct *task)
-{
-	for (__u32 i = 0; i < TASK_NAME_SIZE / sizeof(__u64); i++)
-		((__u64 *)name)[i] = ((__u64 *)task->comm)[i];
-}
-
-static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
-					 __u32 pid, __u32 tid, __u64 time)
-{
-	struct task_struct *leader = task->group_leader;
-	struct sample *sample = &scratch->sample;
-	struct mm_struct *mm = task->mm;
-
-	*sample = (struct sample){
-		.header = { RECORD_SAMPLE, bpf_get_smp_processor_id(), time },
-		.pid = pid,
-		.tid = tid,
-		.image = { leader->start_time, task->self_exec_id, mm->exec_vm, mm->start_stack },
-		.end = WALK_NO_STACK,
-	};
-	if (settings.cgroups)
-		sample->cgroup = task->cgroups->dfl_cgrp->kn->id;
-	if (settings.details)
-		sample->parent = process_id(leader->real_parent);
-	copy_name(sample->process_name, leader);
-	copy_name(sample->thread_name, task);
-	scratch->nr_words = 0;
-}
 
 /*
  * Page faults and context switches can come a million times a second. The first few of each 8 ms
@@ -89,72 +48,32 @@ static __always_inline void take_kernel_stack(struct scratch *scratch, void *ctx
 		scratch->nr_words = scratch->sample.nr_kernel = size / sizeof(__u64);
 }
 
-/* The rules are for 64-bit frames. */
-static __always_inline void take_leaf_only(struct scratch *scratch)
+/* Returns false if the thread has no clock yet. */
+static __always_inline bool stamp_run(struct sample *sample, struct task_struct *task)
 {
-	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+	const struct thread_clock *clock = clock_of(task);
+	__u64 phase = clock ? clock->phase : 0;
 
-	scratch->sample.end = WALK_COMPAT;
-	if (!frame)
-		return;
-	*frame = (struct native_frame){ .pc = scratch->unwinder.state.regs.pc };
-	scratch->nr_words += WORDS(*frame);
-	scratch->sample.nr_native = 1;
-}
-
-static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
-{
-	const struct pt_regs *regs = (void *)bpf_task_pt_regs(task);
-	__u64 thread_pointer = arch_thread_pointer(&task->thread, regs);
-	struct unwind_state *state = &scratch->unwinder.state;
-
-	arch_copy_regs(&state->regs, regs);
-	if (arch_is_compat(regs)) {
-		take_leaf_only(scratch);
-		return;
-	}
-	state->initial_sp = scratch->sample.image.initial_sp;
-	state->far_bits = settings.far_bits;
-	unwind_start(state);
-
-	walk_native(scratch);
-	if (scratch->sample.end == WALK_COLD)
-		hand_over(scratch, task, thread_pointer);
-	if (settings.interpreters)
-		walk_runtimes(scratch, thread_pointer);
-}
-
-/* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */
-static __always_inline void send_sample(struct scratch *scratch)
-{
-	bool urgent = scratch->sample.end == WALK_COLD ||
-		      bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 4;
-	__u64 words = scratch->nr_words;
-
-	__sync_fetch_and_add(&globals.samples_taken, 1);
-	opaque(words);
-	if (words > settings.sample_words ||
-	    bpf_ringbuf_output(&ring, &scratch->sample,
-			       sizeof(struct sample) + words * sizeof(__u64),
-			       urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
-		__sync_fetch_and_add(&globals.samples_lost, 1);
+	if (!phase || phase & PHASE_WAITING)
+		return false;
+	stamp_sample(sample, clock, phase_start(phase), WAIT_NONE);
+	return true;
 }
 
 SEC("perf_event")
 int on_sample(struct bpf_perf_event_data *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	__u32 pid = process_id(task), tid, cpu;
+	__u32 pid = process_id(task), tid;
 	struct scratch *scratch;
 	__u64 time, weight;
 
 	if (!is_target(pid))
 		return 0;
 	tid = thread_id(task);
-	if (settings.chosen_threads && !bpf_map_lookup_elem(&threads, &tid))
+	if (!is_chosen(tid))
 		return 0;
-	cpu = bpf_get_smp_processor_id();
-	scratch = bpf_map_lookup_elem(&scratches, &cpu);
+	scratch = own_scratch();
 	if (!scratch)
 		return 0;
 	time = bpf_ktime_get_ns();
@@ -164,15 +83,54 @@ int on_sample(struct bpf_perf_event_data *ctx)
 
 	begin_sample(scratch, task, pid, tid, time);
 	scratch->sample.weight = weight;
-	if (settings.command_lines && has_user_stack(task))
-		tell_command_line(scratch, task);
+	if (settings.waits && !stamp_run(&scratch->sample, task))
+		return 0;
 	if (settings.kernel_stacks && !arch_user_mode(&ctx->regs))
 		take_kernel_stack(scratch, ctx);
 	if (settings.user_stacks && has_user_stack(task))
 		take_user_stack(scratch, task);
 	send_sample(scratch);
-	if (settings.details)
-		__sync_fetch_and_add(&globals.run_time, bpf_ktime_get_ns() - time);
+	count_run_time(time);
+	return 0;
+}
+
+SEC("tp_btf/task_newtask")
+int on_fork(__u64 *args)
+{
+	struct task_struct *child = (void *)args[0];
+
+	follow_fork(child);
+	if (settings.waits && is_target_thread(child))
+		start_own_clock(child, PHASE_WAITING | PHASE_PICKED);
+	return 0;
+}
+
+/* Until its exec, a started command is still running the profiler's code. */
+SEC("tp_btf/sched_process_exec")
+int on_exec(__u64 *args)
+{
+	struct task_struct *task = (void *)args[0];
+	__u32 pid = process_id(task);
+
+	if (!pid || pid != globals.launched_pid)
+		return 0;
+	if (settings.waits)
+		start_own_clock(task, 0);
+	set_target(pid, true);
+	globals.launched_pid = 0;
+	return 0;
+}
+
+SEC("tp_btf/cgroup_attach_task")
+int on_cgroup_move(__u64 *args)
+{
+	struct task_struct *task = (void *)args[2];
+	__u32 pid = process_id(task);
+
+	if (pid)
+		follow_cgroup(task->group_leader, pid, is_target(pid));
+	if (settings.waits)
+		ask_for_sweep();
 	return 0;
 }
 

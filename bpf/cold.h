@@ -11,9 +11,9 @@
 #define TOP_MARGIN 64
 
 static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
-			 struct unwinder **context)
+			 struct stack_bounds **context)
 {
-	(*context)->word = vma->vm_end;
+	(*context)->end = vma->vm_end;
 	return 0;
 }
 
@@ -22,16 +22,35 @@ static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
  * libraries put a thread's control block on top of its stack. Asking for the mapping comes last,
  * because that fails while another thread maps memory.
  */
-static __always_inline __u64 stack_left(struct unwinder *u, struct task_struct *task, __u64 sp,
-					__u64 thread_pointer)
+static __always_inline __u64 stack_left(struct stack_bounds *stacks, struct task_struct *task,
+					__u64 sp, __u64 thread_pointer)
 {
-	if (u->state.initial_sp - sp < MAX_COLD_STACK)
-		return u->state.initial_sp - sp;
+	__u64 initial_sp = task->mm->start_stack;
+
+	if (initial_sp - sp < MAX_COLD_STACK)
+		return initial_sp - sp;
 	if (thread_pointer - sp < MAX_COLD_STACK)
 		return thread_pointer - sp;
-	u->word = 0;
-	bpf_find_vma(task, sp, note_vma_end, &u, 0);
-	return u->word - sp < MAX_COLD_STACK ? u->word - sp : MAX_COLD_STACK / 2;
+	stacks->end = 0;
+	bpf_find_vma(task, sp, note_vma_end, &stacks, 0);
+	return stacks->end - sp < MAX_COLD_STACK ? stacks->end - sp : MAX_COLD_STACK / 2;
+}
+
+static __always_inline void find_stacks(struct stack_bounds *stacks, struct task_struct *task,
+					__u64 sp, __u64 thread_pointer)
+{
+	__u64 size = task->sas_ss_sp + task->sas_ss_size - sp;
+
+	stacks->interrupted = 0;
+	if (size < task->sas_ss_size)
+		stacks->interrupted =
+			(task->pid == task->tgid ? task->mm->start_stack : thread_pointer) &
+			-STACK_PAGE_SIZE;
+	else
+		size = stack_left(stacks, task, sp, thread_pointer);
+	stacks->start = (sp - ARCH_RED_ZONE) & -sizeof(__u64);
+	stacks->end = (sp + (size < MAX_COLD_STACK ? size : MAX_COLD_STACK) + TOP_MARGIN) &
+		      -sizeof(__u64);
 }
 
 /* Stack copies may not crowd out samples: a short stack is better than none. */
@@ -84,9 +103,6 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 {
 	struct unwinder *u = &scratch->unwinder;
 	struct unwind_state *state = sample_room(scratch, WORDS(*state));
-	__u64 sp = u->state.regs.r[ARCH_REG_SP], size;
-	__u64 signal_stack_left = task->sas_ss_sp + task->sas_ss_size - sp;
-	bool in_handler = signal_stack_left < task->sas_ss_size;
 
 	/* These may be saved in frames that have been left behind. */
 	unwind_load(u, UNWIND_FP, ARCH_REG_FP);
@@ -98,18 +114,13 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 
 	u->window.header = scratch->sample.header;
 	u->window.header.type = RECORD_STACK_PAGE;
-	size = in_handler ? signal_stack_left : stack_left(u, task, sp, thread_pointer);
-	u->window.address = (sp - ARCH_RED_ZONE) & -sizeof(__u64);
-	u->copy_end = (sp + (size < MAX_COLD_STACK ? size : MAX_COLD_STACK) + TOP_MARGIN) &
-		      -sizeof(__u64);
+	find_stacks(&u->stacks, task, u->state.regs.r[ARCH_REG_SP], thread_pointer);
+	u->window.address = u->stacks.start;
+	u->copy_end = u->stacks.end;
 	bpf_loop(MAX_COLD_STACK / STACK_PAGE_SIZE + 2, send_going_up, &u, 0);
-	if (!in_handler)
+	if (!u->stacks.interrupted)
 		return;
-
-	/* The code that the signal interrupted is on the thread's own stack, at a depth not yet
-	 * known. */
-	u->window.address =
-		(task->pid == task->tgid ? u->state.initial_sp : thread_pointer) & -STACK_PAGE_SIZE;
+	u->window.address = u->stacks.interrupted;
 	u->copy_end = ~0ULL;
-	bpf_loop(MAX_COLD_STACK / 8 / STACK_PAGE_SIZE, send_going_down, &u, 0);
+	bpf_loop(MAX_INTERRUPTED_STACK / STACK_PAGE_SIZE, send_going_down, &u, 0);
 }

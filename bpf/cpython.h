@@ -263,11 +263,34 @@ static long cpython_try_state(__u32 attempt, struct scratch **context)
 	return 0;
 }
 
+/*
+ * The main interpreter's lock is in _PyRuntime. From 3.12, another may have one of its own. The
+ * locks that Python code uses are on the heap, and their waiters sleep on the heap or the stack.
+ */
+__noinline int cpython_check_for_lock(struct scratch *scratch, bool has_state)
+{
+	const struct cpython_layout *layout;
+	struct interp_walker *w;
+
+	if (!scratch)
+		return 0;
+	w = &scratch->walker;
+	layout = &w->layout.cpython;
+	check_for_lock(scratch, cpython_runtime_address(w), layout->runtime_size);
+	if (has_state && layout->frames == CPYTHON_SHIM_FRAMES)
+		check_for_lock(scratch, field(__u64, w->object, layout->thread_interpreter),
+			       CPYTHON_INTERPRETER_LOCK_END);
+	return 0;
+}
+
 static __always_inline bool walk_cpython(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
+	bool has_state = cpython_first_state(w);
 
-	if (!cpython_first_state(w))
+	if (settings.waits && w->thread.futex)
+		cpython_check_for_lock(scratch, has_state);
+	if (!has_state)
 		return false;
 	cpython_note_start(scratch);
 	bpf_loop(2 * CPYTHON_MAX_STATES, cpython_try_state, &scratch, 0);

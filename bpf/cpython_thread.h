@@ -9,6 +9,8 @@
 /* A thread's ID is pthread_self(), which is at the thread pointer or this far below at most. */
 #define MAX_PTHREAD_SIZE 4096
 
+#define CPYTHON_INTERPRETER_LOCK_END 16384 /* an interpreter is larger, and has it below this */
+
 #define MAX_THREAD_STATE_SIZE 512 /* in the releases that have cframes */
 
 /*
@@ -37,7 +39,7 @@ __noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
 	layout = &w->layout.cpython;
 	walk = &w->cpython;
 	if (!read_object(w->object, thread, CPYTHON_OBJECT_SIZE) ||
-	    w->thread_pointer - field(__u64, w->object, layout->thread_id) > MAX_PTHREAD_SIZE)
+	    w->thread.pointer - field(__u64, w->object, layout->thread_id) > MAX_PTHREAD_SIZE)
 		return false;
 
 	walk->state = thread;
@@ -90,14 +92,20 @@ __noinline int cpython_next_state(struct interp_walker *w)
 	return w->cpython.has_thread;
 }
 
+static __always_inline __u64 cpython_runtime_address(struct interp_walker *w)
+{
+	const struct cpython_layout *layout = &w->layout.cpython;
+
+	return layout->runtime_pointer ? read_word(w, w->bias + layout->runtime_pointer) :
+					 w->bias + layout->runtime;
+}
+
 /* Finds the state without a search, if it is where it was and the main interpreter is alone. */
 static __always_inline bool cpython_only_state(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
-	__u64 last = *cpython_thread_slot(w), runtime = w->bias + layout->runtime;
+	__u64 last = *cpython_thread_slot(w), runtime = cpython_runtime_address(w);
 
-	if (layout->runtime_pointer)
-		runtime = read_word(w, w->bias + layout->runtime_pointer);
 	w->cpython = (struct cpython_walk){
 		.interpreter = read_word(w, runtime + layout->runtime_interpreters),
 	};

@@ -2,7 +2,7 @@
 /* What the walkers of interpreters have in common. */
 #pragma once
 
-#include "bpf/maps.h"
+#include "bpf/walker.h"
 
 /* The IDs of the code that user space has been sent. One that is pushed out is sent again. */
 static __u64 known_code[16384];
@@ -61,6 +61,15 @@ static __always_inline bool add_frame(struct scratch *scratch, __u32 position)
 		return add_item(scratch, ITEM_FRAME, scratch->walker.code_id, position);
 	add_item(scratch, ITEM_TOO_DEEP, 0, 0);
 	return false;
+}
+
+/* A lock's waiters sleep on words that are part of it. @start and @size say what holds it. */
+static __always_inline void check_for_lock(struct scratch *scratch, __u64 start, __u64 size)
+{
+	__u64 futex = scratch->walker.thread.futex;
+
+	if (futex && start && futex - start < size)
+		scratch->sample.state = WAIT_LOCK;
 }
 
 static __always_inline __u64 *known_slot(__u64 id)

@@ -30,7 +30,7 @@ static __always_inline bool pypy_try_locals(struct interp_walker *w, __u64 local
 
 	return read_object(w->object, locals, layout->locals_entry + sizeof(__u64)) &&
 	       field(__s32, w->object, offsetof(struct pypy_locals, ready)) == PYPY_READY &&
-	       w->thread_pointer - field(__u64, w->object, layout->locals_id) <= PYPY_MAX_ID_GAP;
+	       w->thread.pointer - field(__u64, w->object, layout->locals_id) <= PYPY_MAX_ID_GAP;
 }
 
 static long pypy_search_threads(__u32 step, struct interp_walker **context)
@@ -174,9 +174,13 @@ static __always_inline bool walk_pypy(struct scratch *scratch)
 {
 	const struct image_id *image = &scratch->sample.image;
 	struct interp_walker *w = &scratch->walker;
+	const struct pypy_layout *layout = &w->layout.pypy;
 	struct pypy_walk *walk = &w->pypy;
 
 	walk->process = mix(mix(mix(w->bias, w->pid), image->start_time), image->exec_count);
+	if (settings.waits)
+		check_for_lock(scratch, w->bias + layout->bss_end - layout->bss_size,
+			       layout->bss_size);
 	walk->entry.next = pypy_first_entry(w);
 	walk->mark = walk->nr_entries = walk->repeat = 0;
 	walk->nr_ids = walk->jit.native = walk->search.nr_probes = 0;

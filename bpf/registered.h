@@ -189,15 +189,6 @@ static long registered_walk_call(__u32 step, struct scratch **context)
 	return !registered_is_dead(call, walk->sp) && !registered_add_call(scratch, call);
 }
 
-/* Below this the thread's stack is dead. On a signal stack that is not known, and it is 0. */
-static __always_inline __u64 registered_live_stack(void)
-{
-	struct task_struct *task = bpf_get_current_task_btf();
-	__u64 sp = arch_stack_pointer((const struct pt_regs *)bpf_task_pt_regs(task));
-
-	return sp - task->sas_ss_sp < task->sas_ss_size ? 0 : sp;
-}
-
 static __always_inline bool walk_registered(struct scratch *scratch)
 {
 	const struct sample *sample = &scratch->sample;
@@ -214,12 +205,12 @@ static __always_inline bool walk_registered(struct scratch *scratch)
 	if (!walk->process.has_threads)
 		return true;
 	if (bpf_probe_read_user(&walk->thread, sizeof(walk->thread),
-				(void *)(w->thread_pointer + walk->process.thread_offset)) ||
+				(void *)(w->thread.pointer + walk->process.thread_offset)) ||
 	    walk->thread.depth > walk->thread.capacity ||
 	    walk->thread.capacity > REGISTERED_MAX_DEPTH)
 		return false;
 
-	walk->sp = registered_live_stack();
+	walk->sp = w->thread.live_stack;
 	walk->name = walk->file = (struct registered_text){};
 	walk->anchor = 0;
 	walk->is_sound = false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding the execution context of the sampled thread's fiber, and whether it collects garbage. */
+/* Finding the execution context of the sampled thread's fiber, and what that is doing. */
 #pragma once
 
 #include "bpf/ruby_object.h"
@@ -11,6 +11,8 @@
 /* A ractor's running_ec is somewhere in here, by the release and the size of a mutex. */
 #define RUBY_RUNNING_CONTEXT_START 256
 #define RUBY_RUNNING_CONTEXT_WORDS 64
+
+#define RUBY_MARK_WORDS 96
 
 struct ruby_context {
 	__u64 stack;
@@ -38,11 +40,11 @@ static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
 	    word + RUBY_MAX_TLS_OFFSET > 2 * RUBY_MAX_TLS_OFFSET)
 		word = read_word(w, word);
 	else if (layout->tls != RUBY_TLS_MODULE)
-		return w->thread_pointer + layout->tls_offset + word;
+		return w->thread.pointer + layout->tls_offset + word;
 	if (!word) /* no module has that number: an offset follows it */
-		return w->thread_pointer + layout->tls_offset +
+		return w->thread.pointer + layout->tls_offset +
 		       read_word(w, w->bias + layout->tls_word + sizeof(word));
-	return read_word(w, read_word(w, w->thread_pointer + layout->tls_vector) +
+	return read_word(w, read_word(w, w->thread.pointer + layout->tls_vector) +
 				    word * layout->tls_vector_stride);
 }
 
@@ -106,4 +108,38 @@ __noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 
 		if (w->window[i] == context)
 			return true;
 	return false;
+}
+
+/* A thread that wants the lock sleeps on a condition of its own, but is in the lock's queue. */
+static __always_inline bool ruby_wants_lock(struct interp_walker *w, __u64 thread)
+{
+	__u64 node = thread + w->layout.ruby.thread_queue;
+	__u64 next = w->thread.futex ? read_word(w, node) : 0;
+
+	return next && next != node && read_word(w, next + sizeof(next)) == node;
+}
+
+/*
+ * Gives the detail of an ITEM_FIBER. Ruby counts no switches between fibers, but a scheduler runs
+ * on the root fiber, and hardly does so without leaving other values around the top of its stack.
+ */
+__noinline __u32 ruby_mark_fiber(struct interp_walker *w, __u64 address, __u64 fiber, __u64 thread)
+{
+	__u64 root, top, hash = 0;
+
+	if (!w)
+		return FIBER_UNMARKED;
+	root = read_word(w, thread + w->layout.ruby.thread_root_fiber);
+	if (!root || root == fiber)
+		return FIBER_ROOT;
+	root += address - fiber; /* each has its context in the same place */
+	if (read_word(w, root + __builtin_offsetof(struct ruby_context, thread)) != thread)
+		return FIBER_UNMARKED;
+	top = read_word(w, read_word(w, root + __builtin_offsetof(struct ruby_context, frame)) +
+				   sizeof(__u64));
+	bpf_probe_read_user(w->window, RUBY_MARK_WORDS * sizeof(__u64),
+			    (void *)(top - RUBY_MARK_WORDS / 2 * sizeof(__u64)));
+	for (__u32 i = 0; i < RUBY_MARK_WORDS; i++)
+		hash = mix(hash, w->window[i]);
+	return hash | FIBER_MARKED;
 }

@@ -39,18 +39,16 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	return 0;
 }
 
-static __always_inline void walk_runtimes(struct scratch *scratch, __u64 thread_pointer)
+/* The walker's struct user_thread has been filled in. */
+static __always_inline void walk_runtimes(struct scratch *scratch,
+					  const struct process_runtimes *found)
 {
-	struct process_runtimes *found = bpf_map_lookup_elem(&runtimes, &scratch->sample.pid);
 	struct interp_walker *w = &scratch->walker;
 
-	if (!found)
-		return;
 	w->runtimes = *found;
 	w->next_runtime = 0;
 	w->header = scratch->sample.header;
 	w->pid = scratch->sample.pid;
 	w->tid = scratch->sample.tid;
-	w->thread_pointer = thread_pointer;
 	bpf_loop(MAX_PROCESS_RUNTIMES, walk_runtime, &scratch, 0);
 }

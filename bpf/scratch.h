@@ -46,6 +46,7 @@ struct unwinder {
 
 	/* The window shows @window_size bytes of the stack, from @window.address on. */
 	__u64 window_size;
+	struct stack_bounds stacks;
 	__u64 copy_end; /* for the cold path */
 	__u64 word;	/* the result of a read that missed the window */
 
@@ -86,7 +87,7 @@ struct interp_walker {
 	__u64 next_runtime;
 	union runtime_layout layout;
 	__u64 bias;
-	__u64 thread_pointer;
+	struct user_thread thread;
 	__u32 pid;
 	__u32 tid;
 	__u32 depth;
@@ -132,6 +133,8 @@ struct interp_walker {
 	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
 };
 
+#define STRATUM_BITS 6
+
 struct scratch {
 	struct unwinder unwinder;
 	struct interp_walker walker;
@@ -144,6 +147,13 @@ struct scratch {
 		__u32 events;	/* in that interval */
 		__u32 passed;	/* over, since the last sample */
 	} thinning;
+	struct picking {
+		struct stratum {
+			__u32 window;
+			__u32 count; /* of the waits in it */
+		} all, strata[1 << STRATUM_BITS];
+		__u64 random;
+	} picking;
 	__u64 nr_words;	      /* in use behind the sample */
 	struct sample sample; /* last, and followed by settings.sample_words */
 };

@@ -24,10 +24,13 @@ struct settings {
 	__u32 max_depth;
 	__u32 sample_words; /* the room behind a struct sample */
 	__u32 ring_size;
+	__u32 pick_budget; /* how many waits a CPU picks in a window before it passes any over */
+	bool waits;
 	bool kernel_stacks;
 	bool user_stacks;
 	bool interpreters;
 	bool lines;
+	bool fibers;
 	bool command_lines;
 	bool cgroups;
 	bool details; /* parents, and the time that the program takes */
@@ -40,10 +43,20 @@ struct settings {
 struct globals {
 	__u64 samples_taken;
 	__u64 samples_lost;
+	__u64 notes_lost; /* of clocks */
 	__u64 run_time;
-	__u64 stop_time;  /* no sample is taken from then on */
+	/* From here on, what all CPUs read, on another cache line than what they write. */
+	__u64 start_time __attribute__((aligned(128))); /* of the clocks; 0 until then */
+	__u64 stop_time;				/* no sample is taken from then on */
 	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
 	__u32 launched_pid; /* joins the target when it has done its exec */
+	__u32 thrift;	    /* divides the budgets for picking waits */
+	struct sweep_orders {
+		__u64 min_age; /* of the waits to claim */
+		bool is_first;
+		bool is_last;
+		bool is_wanted;
+	} sweep;
 	char symbol[MAX_SYMBOL_SIZE];
 	union runtime_layout layouts[MAX_RUNTIME_LAYOUTS];
 	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
@@ -154,6 +167,9 @@ enum record_type {
 	RECORD_COMMAND_LINE,
 	RECORD_CODE,
 	RECORD_EVAL_LIST,
+	RECORD_THREAD, /* a struct sample with no stack, as its clock starts */
+	RECORD_CLOCK,
+	RECORD_SWEPT, /* a sample of a wait that may have ended while it was taken */
 	RECORD_MOVED, /* into the target or out of it, so its side-band records have a hole */
 };
 
@@ -162,6 +178,17 @@ struct record_header {
 	__u32 cpu;
 	__u64 time;
 };
+
+enum wait_state {
+	WAIT_NONE,
+	WAIT_SLEEPING,
+	WAIT_IO,
+	WAIT_RUNNABLE,
+	WAIT_STOPPED,
+	WAIT_LOCK, /* the interpreter's; only its walker can tell */
+};
+
+#define NO_SYSTEM_CALL (-1)
 
 /*
  * @words holds, each stack with its leaf first:
@@ -176,13 +203,19 @@ struct sample {
 	__u32 pid;
 	__u32 tid;
 	__u32 parent;
-	__u32 unused;
+	__u32 clock; /* the ID of its thread's, if waits are timed; or 0 */
 	char process_name[TASK_NAME_SIZE];
 	char thread_name[TASK_NAME_SIZE];
 	struct image_id image;
-	__u64 weight;
+	__u64 weight; /* of a wait: for how many it stands */
 	__u64 cgroup;
 	__u64 as_of; /* of the process_code that the walk used */
+	/* If it has a clock: when this run or wait began, and how long the thread had run by then.
+	 */
+	__u64 since;
+	__u64 ran;
+	__u32 state;	   /* enum wait_state */
+	__s32 system_call; /* that it waits in */
 	__u16 nr_kernel;
 	__u16 nr_native;
 	__u16 nr_items;
@@ -195,6 +228,19 @@ struct sample {
 /* Divides the page size of every architecture, so such a piece is all there or not at all. */
 #define STACK_PAGE_SIZE 4096
 #define MAX_COLD_STACK (2U << 20) /* a Ruby thread has a frame of 1 MiB */
+
+#define MAX_INTERRUPTED_STACK (MAX_COLD_STACK / 8)
+
+/* What the cold path copies. */
+struct stack_bounds {
+	__u64 start;
+	__u64 end;
+	/*
+	 * On a signal stack, the top page of the thread's own; otherwise 0. The code that the
+	 * signal interrupted is somewhere below.
+	 */
+	__u64 interrupted;
+};
 
 /* Sent ahead of a cold sample, with the same CPU and time. */
 struct stack_page {

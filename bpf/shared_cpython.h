@@ -23,6 +23,7 @@ struct cpython_layout {
 	__u64 runtime_pointer;
 	__u64 code_type_pointer;
 	__u64 eval_function;
+	__u32 runtime_size;
 	__u32 runtime_interpreters;
 	__u32 interpreter_next;
 	__u32 interpreter_threads;

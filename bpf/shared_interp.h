@@ -38,6 +38,13 @@ struct process_runtimes {
 	struct runtime_instance instances[MAX_PROCESS_RUNTIMES];
 };
 
+/* What a walker knows of the sampled thread. */
+struct user_thread {
+	__u64 pointer;
+	__u64 live_stack; /* below this its stack is dead; 0 on a signal stack */
+	__u64 futex;	  /* that it sleeps on, or was preempted at for waking another; or 0 */
+};
+
 /*
  * A sample has a run of items for each runtime of its process: ITEM_RUNTIME, the frames from the
  * leaf on with an ITEM_ENTRY after each group of them, and at most one item that says why they end.
@@ -48,7 +55,8 @@ enum interp_item_type {
 	ITEM_FRAME,
 	ITEM_CALLEE, /* value: the native function that the frame before this one stands for */
 	ITEM_GC,     /* a frame that stands for the garbage collector */
-	ITEM_FIBER,  /* value: the address of the fiber whose frames these are */
+	/* value: the address of the fiber whose frames these are; detail: a FIBER_ value */
+	ITEM_FIBER,
 	/*
 	 * The frames since the last of these belong to one native frame. value: an address in that
 	 * frame, or 0, with its low bit set for struct splice_group's is_local; detail: the low
@@ -58,6 +66,10 @@ enum interp_item_type {
 	ITEM_TOO_DEEP, /* there are more than max_depth frames */
 	ITEM_FAILED,   /* the frames made no sense, and none of them is to be believed */
 };
+
+#define FIBER_UNMARKED 0
+#define FIBER_ROOT 1
+#define FIBER_MARKED 2 /* a bit; the others change when the fiber is switched out and in again */
 
 struct interp_item {
 	__u64 value;

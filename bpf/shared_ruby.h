@@ -52,6 +52,8 @@ struct ruby_layout {
 	__u8 tls_vector_stride;
 
 	__u8 thread_context;
+	__u16 thread_queue; /* its node in the queue for the lock */
+	__u16 thread_root_fiber;
 	__u64 symbol_tables[RUBY_MAX_SYMBOL_TABLES]; /* what may be ruby_global_symbols; or 0 */
 	__u16 vm_objspace;			     /* 0 if it is not known */
 	__u16 vm_shapes;			     /* likewise */

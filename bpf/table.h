@@ -2,7 +2,7 @@
 /* Finding an address's rule in the arena. arch/unwind.h has the layout of a table. */
 #pragma once
 
-#include "bpf/maps.h"
+#include "bpf/walker.h"
 
 /* Enough halvings for MAX_CODE_MAPPINGS, and for the rows of a page. */
 #define MAX_SEARCH_STEPS 17

@@ -59,6 +59,16 @@ static __always_inline bool is_target(__u32 pid)
 	return settings.everything ? pid != 0 : *target_word(pid) >> pid % 64 & 1;
 }
 
+static __always_inline bool is_chosen(__u32 tid)
+{
+	return !settings.chosen_threads || bpf_map_lookup_elem(&threads, &tid);
+}
+
+static __always_inline bool is_target_thread(struct task_struct *task)
+{
+	return is_target(process_id(task)) && is_chosen(thread_id(task));
+}
+
 static __always_inline void set_target(__u32 pid, bool member)
 {
 	__u64 bit = 1ULL << pid % 64;
@@ -91,17 +101,6 @@ static __always_inline void follow_cgroup(struct task_struct *task, __u32 pid, b
 		bpf_ringbuf_output(&ring, &note, sizeof(note), BPF_RB_NO_WAKEUP);
 }
 
-SEC("tp_btf/cgroup_attach_task")
-int on_cgroup_move(__u64 *args)
-{
-	struct task_struct *task = (void *)args[2];
-	__u32 pid = process_id(task);
-
-	if (pid)
-		follow_cgroup(task->group_leader, pid, is_target(pid));
-	return 0;
-}
-
 static __always_inline void inherit_runtimes(__u32 child, __u32 parent)
 {
 	struct process_runtimes *inherited = bpf_map_lookup_elem(&runtimes, &parent);
@@ -116,15 +115,13 @@ static __always_inline void inherit_runtimes(__u32 child, __u32 parent)
  * A new process gets its parent's membership. That also clears the bit of an earlier process with
  * the same ID, so nothing has to happen at exit.
  */
-SEC("tp_btf/task_newtask")
-int on_fork(__u64 *args)
+static __always_inline void follow_fork(struct task_struct *child)
 {
-	struct task_struct *child = (void *)args[0];
 	__u32 pid = child->pid == child->tgid ? thread_id(child) : 0;
 	__u32 parent;
 
 	if (!pid)
-		return 0;
+		return;
 	parent = process_id(bpf_get_current_task_btf());
 	if (settings.cgroup)
 		follow_cgroup(child, pid, is_target(parent));
@@ -132,18 +129,4 @@ int on_fork(__u64 *args)
 		set_target(pid, settings.follow_children && is_target(parent));
 	if (settings.interpreters && is_target(pid))
 		inherit_runtimes(pid, parent);
-	return 0;
-}
-
-/* Until its exec, a started command is still running the profiler's code. */
-SEC("tp_btf/sched_process_exec")
-int on_exec(__u64 *args)
-{
-	__u32 pid = process_id((void *)args[0]);
-
-	if (pid && pid == globals.launched_pid) {
-		set_target(pid, true);
-		globals.launched_pid = 0;
-	}
-	return 0;
 }

@@ -231,9 +231,12 @@ void elf_find_symbols(struct elf_file *file, bool in_symtab, struct symbol_query
 	vec_for_each(symbol, &table.pending) {
 		const char *name = table.names.items + symbol->name;
 
-		for (size_t i = 0; i < count; i++)
-			if (name[0] == queries[i].name[0] && !strcmp(name, queries[i].name))
-				queries[i].address = symbol->start;
+		for (size_t i = 0; i < count; i++) {
+			if (name[0] != queries[i].name[0] || strcmp(name, queries[i].name))
+				continue;
+			queries[i].address = symbol->start;
+			queries[i].size = symbol->end - symbol->start;
+		}
 	}
 	symbol_table_deinit(&table);
 }

@@ -11,6 +11,7 @@ void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symb
 struct symbol_query {
 	const char *name;
 	u64 address; /* is left alone if the file does not define it */
+	u64 size;
 };
 
 /* Looks for code and data alike, among the exported symbols and, if asked, in .symtab. */

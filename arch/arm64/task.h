@@ -4,12 +4,14 @@
 
 #include "frame.h"
 
-/* The start of the kernel's, which is struct user_pt_regs and never changes. */
+/* The start of the kernel's, which is struct user_pt_regs and two fields that never move. */
 struct pt_regs {
 	__u64 regs[31];
 	__u64 sp;
 	__u64 pc;
 	__u64 pstate;
+	__u64 orig_x0;
+	__s32 syscallno;
 };
 
 struct thread_struct {
@@ -29,6 +31,23 @@ static inline bool arch_user_mode(const struct pt_regs *regs)
 static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
 {
 	return regs->sp;
+}
+
+static inline __u64 arch_program_counter(const struct pt_regs *regs)
+{
+	return regs->pc;
+}
+
+#define ARCH_FUTEX_CALL 98
+
+static inline int arch_system_call(const struct pt_regs *regs)
+{
+	return regs->syscallno;
+}
+
+static inline __u64 arch_first_argument(const struct pt_regs *regs)
+{
+	return regs->orig_x0;
 }
 
 static inline bool arch_is_compat(const struct pt_regs *regs)

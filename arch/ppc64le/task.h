@@ -12,7 +12,11 @@ struct pt_regs {
 	__u64 orig_gpr3;
 	__u64 ctr;
 	__u64 link;
-	__u64 rest[7];
+	__u64 xer;
+	__u64 ccr;
+	__u64 softe;
+	__u64 trap;
+	__u64 rest[3];
 };
 
 struct thread_struct {
@@ -23,6 +27,10 @@ struct thread_struct {
 #define MSR_SF (1ULL << 63)
 #define TLS_BIAS 0x7000
 
+#define TRAP_VECTOR_MASK 0xfff0
+#define TRAP_SC 0xc00
+#define TRAP_SCV 0x3000
+
 static inline bool arch_user_mode(const struct pt_regs *regs)
 {
 	return regs->msr & MSR_PR;
@@ -31,6 +39,25 @@ static inline bool arch_user_mode(const struct pt_regs *regs)
 static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
 {
 	return regs->gpr[ARCH_REG_SP];
+}
+
+static inline __u64 arch_program_counter(const struct pt_regs *regs)
+{
+	return regs->nip;
+}
+
+#define ARCH_FUTEX_CALL 221
+
+static inline int arch_system_call(const struct pt_regs *regs)
+{
+	__u64 trap = regs->trap & TRAP_VECTOR_MASK;
+
+	return trap == TRAP_SC || trap == TRAP_SCV ? (int)regs->gpr[0] : -1;
+}
+
+static inline __u64 arch_first_argument(const struct pt_regs *regs)
+{
+	return regs->orig_gpr3;
 }
 
 static inline bool arch_is_compat(const struct pt_regs *regs)

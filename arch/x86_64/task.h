@@ -25,6 +25,23 @@ static inline __u64 arch_stack_pointer(const struct pt_regs *regs)
 	return regs->sp;
 }
 
+static inline __u64 arch_program_counter(const struct pt_regs *regs)
+{
+	return regs->ip;
+}
+
+#define ARCH_FUTEX_CALL 202
+
+static inline int arch_system_call(const struct pt_regs *regs)
+{
+	return regs->orig_ax;
+}
+
+static inline __u64 arch_first_argument(const struct pt_regs *regs)
+{
+	return regs->di;
+}
+
 static inline bool arch_is_compat(const struct pt_regs *regs)
 {
 	return (__u16)regs->cs == USER32_CS;

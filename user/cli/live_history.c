@@ -40,7 +40,7 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 	if (history->all.tally.weights.count > MAX_ROWS)
 		tally_trim(&history->all.tally, MAX_ROWS / 2);
 
-	profile_clear_samples(profile);
+	replay_clear_samples(&recorder->replay);
 	profile->replaced_frames.count = 0; /* only a recording wants them */
 	if (elapsed >= history->restart_time + MIN_RESTART_USEC &&
 	    profile_memory(profile) > MAX_PROFILE_MEMORY) {

@@ -36,6 +36,14 @@ static int set_event(struct options *options, const char *value, struct error *e
 	return min(choice, 0);
 }
 
+static int set_mode(struct options *options, const char *value, struct error *error)
+{
+	int choice = parse_choice(value, mode_names, error);
+
+	options->record.mode = choice;
+	return min(choice, 0);
+}
+
 static int set_period(struct options *options, const char *value, struct error *error)
 {
 	return parse_count(value, 1, 1ULL << 48, &options->record.event_period, error);
@@ -221,6 +229,8 @@ const struct option_spec option_specs[] = {
 	  FLAG(as_root) },
 
 	{ .help = "Sampling:", .commands = SAMPLERS },
+	{ "mode", 0, "MODE", "cpu (default), offcpu or wall: time on the CPU, off it, or both",
+	  .set = set_mode },
 	{ "duration", 'd', "TIME", "stop after 5, 0.5, 500ms, 2m (default: at the end, or Ctrl-C)",
 	  .set = set_duration },
 	{ "frequency", 'F', "HZ", "samples per second (default 99; 997 for a COMMAND)",

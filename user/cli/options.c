@@ -113,6 +113,10 @@ static int check_run(const struct options *options, struct error *error)
 			targets ? "more than one kind of target" : "no target");
 	if (!!options->frequency_period + !!record->period + !!record->event_period > 1)
 		return error_set(error, EINVAL, "-F, --interval and -c all set the rate; give one");
+	if (record->mode != MODE_CPU && record->event != &cpu_clock)
+		return error_set(error, EINVAL,
+				 "--mode %s measures time, and does not go with -e %s",
+				 mode_names[record->mode], record->event->name);
 	if (options->no_children && (record->cgroup || record->container || record->all))
 		return error_set(error, EINVAL, "--no-children goes with -p or a command");
 	if (options->rotate && (!options->output_dir || options->outputs.count))
@@ -173,12 +177,14 @@ static void plan_run(struct options *options)
 	const struct view *view = &options->view;
 	unsigned int needs = options_needs(options);
 	bool all = needs & NEEDS_ALL;
+	bool waits = record->mode != MODE_CPU; /* only its walker knows an interpreter's lock */
 
 	choose_rate(options);
 	record->follow_children = !options->no_children && !record->tids.count;
 	record->kernel_stacks = all || !view->user_only;
-	record->user_stacks = all || !view->kernel_only;
-	record->interpreters = all || (record->user_stacks && view->frames != FRAMES_NATIVE);
+	record->user_stacks = all || waits || !view->kernel_only;
+	record->interpreters =
+		all || waits || (record->user_stacks && view->frames != FRAMES_NATIVE);
 	record->lines = needs & NEEDS_LINES || view->lines;
 	record->thread_ids = needs & NEEDS_IDS || view->threads;
 	record->process_ids = needs & NEEDS_IDS || view->group_by == GROUP_BY_PID;

@@ -26,13 +26,16 @@ char *describe_rate(const struct record_options *options)
 	const char *event = options->event == &cpu_clock ? "" : options->event->name;
 	double rate;
 
+	if (options->mode == MODE_OFFCPU)
+		return xstrdup("off the CPU");
 	if (options->event_period)
 		return xasprintf("every %llu %s", options->event_period, event);
 	if (!options->period)
 		return xasprintf("on %s", event);
 	rate = (double)NSEC_PER_SEC / (double)options->period;
 	return xasprintf(rate < 1000 ? "at %.4g Hz%s%s" : "at %.0f Hz%s%s", rate,
-			 *event ? " on " : "", event);
+			 *event ? " on " : "",
+			 options->mode == MODE_WALL ? ", and off the CPU" : event);
 }
 
 void say_opening(const struct target *target, const struct command *command)
@@ -80,12 +83,18 @@ static void say_details(const struct record_stats *stats)
 			  figures[FIGURE_DEEP_KERNEL]);
 }
 
-static void say_losses(const u64 *figures)
+static void say_losses(const struct record_stats *stats)
 {
+	const u64 *figures = stats->figures;
+
 	if (figures[FIGURE_LOST])
 		log_warning(
 			"%llu samples did not fit in the buffer; raise --buffer-size or lower the rate",
 			figures[FIGURE_LOST]);
+	if (stats->nr_unread_waits)
+		log_warning(
+			"the stacks of %llu long waits could not be read, and show as [truncated]",
+			stats->nr_unread_waits);
 	/* A few always meet an interpreter in the middle of a call. */
 	if (figures[FIGURE_UNREAD] > 2 + figures[FIGURE_WITH_EVAL] / 100)
 		log_warning(
@@ -106,7 +115,7 @@ void say_closing(const struct record_stats *stats, const char *saved_to)
 	char *text __free = describe(stats);
 
 	say_details(stats);
-	say_losses(stats->figures);
+	say_losses(stats);
 	if (saved_to)
 		console_say("%s; saved to %s", text, saved_to);
 	else

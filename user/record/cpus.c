@@ -82,6 +82,8 @@ static int open_sampler(struct cpus *cpus, struct cpu *cpu, int number)
 {
 	struct perf_event_attr attr = sampler_attr(cpus->options);
 
+	if (cpus->program_fd < 0)
+		return 0;
 	cpu->sampler_fd = open_event(&attr, number);
 	if (cpu->sampler_fd < 0 || ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_BPF, cpus->program_fd))
 		return -1;
@@ -169,7 +171,7 @@ static void set_sampling(struct cpus *cpus, bool on)
 {
 	cpus->sampling = on;
 	vec_for_each(cpu, &cpus->all)
-		if (cpu->ring)
+		if (cpu->sampler_fd >= 0)
 			ioctl(cpu->sampler_fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      0);
 }

@@ -18,58 +18,39 @@
 /* Past this much that the main thread has not taken, the ring fills and BPF counts the losses. */
 #define MAX_BACKLOG (64 * MiB)
 
+/* Past this much from intake_add(), the main thread has to take a batch. */
+#define MAX_ADDED (2 * MiB)
+
 /* What woke the thread. The side-band descriptors are 0. */
 enum {
 	WAKE_RING = 1,
 	WAKE_STOP = 2,
 };
 
-void batch_deinit(struct batch *batch)
-{
-	vec_for_each(event, &batch->events)
-		process_event_deinit(event);
-	vec_deinit(&batch->events);
-	vec_deinit(&batch->records);
-}
-
-static void batch_move(struct batch *to, struct batch *from)
-{
-	if (to->records.count) {
-		vec_append(&to->records, from->records.items, from->records.count);
-	} else {
-		__auto_type spare = to->records;
-
-		to->records = from->records;
-		from->records = spare;
-	}
-	vec_append(&to->events, from->events.items, from->events.count);
-	to->horizon = max(to->horizon, from->horizon);
-	from->records.count = 0;
-	from->events.count = 0;
-}
-
 static int gather_record(void *context, void *data, size_t size)
 {
 	struct intake *intake = context;
 	struct batch *batch = &intake->gathering;
 
-	vec_push(&batch->records, size);
-	vec_append(&batch->records, data, size / sizeof(u64));
+	batch_add(batch, data, size);
 	/* Samples may come as fast as they are read, and the drain has to end. */
 	return intake->cpus.sampling && batch->records.count * sizeof(u64) > MAX_BACKLOG ?
 		       -ENOBUFS :
 		       0;
 }
 
-static void drain_ring(struct intake *intake)
+/* Returns whether it has every record that was there when it started. */
+static bool drain_ring(struct intake *intake)
 {
 	struct pollfd ring = { .fd = intake->sideband.program->ring_fd, .events = POLLIN };
 	u64 start = now_ns();
 
 	ring_buffer__consume(intake->ring);
 	/* A record that is still being written hides those behind it. */
-	if (!poll(&ring, 1, 0))
-		intake->gathering.horizon = start;
+	if (poll(&ring, 1, 0))
+		return false;
+	intake->gathering.horizon = start;
+	return true;
 }
 
 static void follow_hotplug(struct intake *intake)
@@ -100,6 +81,7 @@ static void gather_batch(struct intake *intake, bool last)
 {
 	if (last)
 		cpus_stop_sampling(&intake->cpus);
+	pthread_mutex_lock(&intake->gathering_lock);
 	if (last || !has_backlog(intake))
 		drain_ring(intake);
 	sideband_read(&intake->sideband, &intake->cpus, &intake->gathering.events);
@@ -108,6 +90,7 @@ static void gather_batch(struct intake *intake, bool last)
 	follow_hotplug(intake);
 	batch_move(&intake->ready, &intake->gathering);
 	pthread_mutex_unlock(&intake->lock);
+	pthread_mutex_unlock(&intake->gathering_lock);
 	eventfd_write(intake->ready_fd, 1);
 }
 
@@ -131,13 +114,16 @@ static void read_burst(struct intake *intake)
 {
 	struct timespec pause = { .tv_nsec = BURST_TIME };
 	event_list *events = &intake->gathering.events;
-	size_t before = events->count;
+	size_t before;
+	bool goes_on;
 
+	pthread_mutex_lock(&intake->gathering_lock);
+	before = events->count;
 	sideband_read(&intake->sideband, &intake->cpus, events);
-	if (!intake->cpus.options->all || events->count == before ||
-	    vec_last(events)->type == PROCESS_EXIT)
-		return;
-	nanosleep(&pause, NULL);
+	goes_on = events->count != before && vec_last(events)->type != PROCESS_EXIT;
+	pthread_mutex_unlock(&intake->gathering_lock);
+	if (goes_on && intake->cpus.options->all)
+		nanosleep(&pause, NULL);
 }
 
 static void *intake_thread(void *context)
@@ -177,13 +163,15 @@ int intake_init(struct intake *intake, const struct record_options *options,
 		.sideband = sideband,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
+		.hurry_fd = eventfd(0, EFD_CLOEXEC),
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.hotplug_time = now_ns(),
+		.gathering_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	intake->ring = ring_buffer__new(program->ring_fd, gather_record, intake, NULL);
 	if (!intake->ring || intake->ready_fd < 0 || watch(intake, program->ring_fd, WAKE_RING) ||
-	    watch(intake, intake->stop_fd, WAKE_STOP))
+	    watch(intake, intake->hurry_fd, WAKE_RING) || watch(intake, intake->stop_fd, WAKE_STOP))
 		return error_from_errno(error, "cannot set up the sample buffer");
 
 	err = cpus_init(&intake->cpus, options, program->sampler_fd, intake->epoll_fd, error);
@@ -221,9 +209,30 @@ void intake_deinit(struct intake *intake)
 	ring_buffer__free(intake->ring);
 	close_fd(&intake->epoll_fd);
 	close_fd(&intake->stop_fd);
+	close_fd(&intake->hurry_fd);
 	close_fd(&intake->ready_fd);
 	batch_deinit(&intake->gathering);
 	batch_deinit(&intake->ready);
+}
+
+bool intake_add(struct intake *intake, struct batch *batch)
+{
+	bool is_added;
+
+	pthread_mutex_lock(&intake->gathering_lock);
+	is_added = intake->gathering.records.count * sizeof(u64) < MAX_ADDED &&
+		   !has_backlog(intake) && drain_ring(intake);
+	if (is_added)
+		batch_move(&intake->gathering, batch);
+	pthread_mutex_unlock(&intake->gathering_lock);
+	if (!is_added)
+		intake_hurry(intake);
+	return is_added;
+}
+
+void intake_hurry(struct intake *intake)
+{
+	eventfd_write(intake->hurry_fd, 1);
 }
 
 void intake_take(struct intake *intake, struct batch *batch)

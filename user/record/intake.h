@@ -6,13 +6,7 @@
  */
 #pragma once
 
-#include "record/sideband.h"
-
-struct batch {
-	VEC(u64) records;  /* BPF's, in order; each comes after a word that holds its size */
-	event_list events; /* every event that came before those records, and maybe later ones */
-	u64 horizon;	   /* no record of a later batch is older than this */
-};
+#include "record/batch.h"
 
 struct intake {
 	struct sideband sideband;
@@ -20,11 +14,13 @@ struct intake {
 	struct ring_buffer *ring;
 	int epoll_fd;
 	int stop_fd;
+	int hurry_fd;
 	int ready_fd; /* readable when there is a batch */
 	bool running;
 	pthread_t thread;
 	u64 hotplug_time; /* of the last check */
 
+	pthread_mutex_t gathering_lock; /* for that and @ring; taken before @lock */
 	struct batch gathering;
 	pthread_mutex_t lock; /* for @ready and @cpus */
 	struct batch ready;
@@ -40,7 +36,14 @@ void intake_start_sampling(struct intake *intake);
 /* Stops sampling, and ends the thread after a last look at the buffers. */
 void intake_stop(struct intake *intake);
 
+/*
+ * Moves the records of @batch in behind all that BPF has sent so far, from any thread. Returns
+ * false if that has to wait.
+ */
+bool intake_add(struct intake *intake, struct batch *batch);
+
+/* Has a batch made now. */
+void intake_hurry(struct intake *intake);
+
 /* Adds what is ready to the end of @batch. */
 void intake_take(struct intake *intake, struct batch *batch);
-
-void batch_deinit(struct batch *batch);

@@ -126,7 +126,7 @@ static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
 		struct placed_frame placed = { .order = mixer->placed.count };
 
 		if (item->type == ITEM_FIBER)
-			mixer->fiber = item->value;
+			mixer->fiber = *item;
 		if (item->type == ITEM_CALLEE && is_open && mixer->placed.count)
 			vec_last(&mixer->placed)->callee = item->value;
 		if (item->type == ITEM_ENTRY && !is_open &&
@@ -311,7 +311,7 @@ void mixer_place(struct mixer *mixer, struct process *process, const struct samp
 
 	mixer->natives.count = mixer->placed.count = 0;
 	mixer->has_eval = mixer->has_unread = false;
-	mixer->fiber = 0;
+	mixer->fiber = (struct interp_item){};
 	if (!process || !mixer->options->interpreters)
 		return;
 	registry = registry_of(process, &mixer->search);

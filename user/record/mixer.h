@@ -36,7 +36,7 @@ struct mixer {
 	/* The sample in hand. */
 	bool has_eval;
 	bool has_unread;
-	u64 fiber;			 /* of its ITEM_FIBER, or 0 */
+	struct interp_item fiber;	 /* its ITEM_FIBER, or all 0 */
 	VEC(struct mixed_frame) natives; /* empty if the process has no eval ranges */
 	VEC(struct placed_frame) placed;
 	VEC(struct splice_frame) splice_frames;

@@ -10,6 +10,7 @@
 #include "symbolize/binary.h"
 
 #define UNKNOWN_NAME "[unknown]"
+#define MAX_TRACER_FRAMES 12 /* from the tracepoint of a switch to the walk of the stack */
 
 static u32 add_frame(struct naming *naming, enum frame_kind kind, const char *name,
 		     const char *module)
@@ -185,6 +186,26 @@ u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t 
 			continue;
 		address -= !was_interrupted(leaf_first, i);
 		stack = profile_add_call(naming->profile, stack, kernel_frame(naming, address));
+	}
+	return stack;
+}
+
+static bool calls_tracer(const struct naming *naming, u32 frame)
+{
+	const char *name =
+		profile_string(naming->profile, profile_frame(naming->profile, frame)->name);
+
+	return has_prefix(name, "bpf_trace_run") || strstr(name, "_sched_switch");
+}
+
+u32 push_waiting_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count)
+{
+	for (size_t i = count; i--;) {
+		u32 frame = kernel_frame(naming, leaf_first[i] - 1);
+
+		if (i < MAX_TRACER_FRAMES && calls_tracer(naming, frame))
+			break;
+		stack = profile_add_call(naming->profile, stack, frame);
 	}
 	return stack;
 }

@@ -38,6 +38,9 @@ struct frame_run name_native(struct naming *naming, struct process *process, u64
 /* Puts the frames on top of @stack, and returns the new stack. */
 u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
 
+/* The same for the stack of a wait, which may have our own tracing on top. */
+u32 push_waiting_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
+
 /* Drops the frames that were made for a file's addresses. */
 void naming_forget_file(struct mapped_file *file);
 

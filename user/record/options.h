@@ -3,6 +3,7 @@
 #pragma once
 
 #include "process/procfs.h"
+#include "profile/about.h"
 #include "record/event.h"
 #include "runtime/eval_spec.h"
 
@@ -18,6 +19,7 @@ struct record_options {
 	bool all;
 
 	bool follow_children;
+	enum profile_mode mode;
 	const struct event *event;
 	/* At most one is set. With neither, every event counts and as many are sampled as is cheap.
 	 */

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
+#include "bpf/shared_waits.h"
 #include "record/walk.h"
 
 /* Processes beyond this many at once stay on the cold path. */
@@ -18,6 +19,9 @@
 
 /* Samples a second on one CPU, to size the ring by when they go by events and not by time. */
 #define EVENT_RATE 20000
+
+#define MIN_PICK_BUDGET 16ULL
+#define MAX_PICK_BUDGET 256ULL
 
 #define MIN_RING_SIZE (4 * MiB)
 #define MAX_RING_SIZE (256 * MiB)
@@ -62,10 +66,19 @@ static enum weighing weighing_of(const struct record_options *options)
 	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_THINNED;
 }
 
+/* Five times as many waits as there are samples on a busy CPU, within bounds. */
+static u32 pick_budget(const struct record_options *options)
+{
+	u64 budget = options->period ? (5ULL << PICK_WINDOW_BITS) / options->period : 0;
+
+	return min(max(budget, MIN_PICK_BUDGET), MAX_PICK_BUDGET);
+}
+
 static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
 		      u64 cgroup)
 {
 	struct settings *settings = &skeleton->rodata->settings;
+	bool waits = options->mode != MODE_CPU;
 
 	*settings = (struct settings){
 		.cgroup = cgroup,
@@ -76,10 +89,13 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 			MAX_KERNEL_FRAMES + options->max_depth * WORDS(struct native_frame) +
 			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
 		.ring_size = ring_size(options),
+		.pick_budget = pick_budget(options),
+		.waits = waits,
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
 		.interpreters = options->interpreters,
 		.lines = options->lines,
+		.fibers = options->timeline,
 		.command_lines = options->command_lines,
 		.cgroups = options->cgroups,
 		.details = options->details,
@@ -89,6 +105,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	};
 	skeleton->bss->globals.launched_pid = options->launched_pid;
 	skeleton->bss->globals.stop_time = ~0ULL;
+	skeleton->bss->globals.thrift = 1;
 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
 	bpf_map__set_value_size(skeleton->maps.scratches,
@@ -99,6 +116,11 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
 	bpf_program__set_autoload(skeleton->progs.on_cgroup_move, cgroup);
 	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid);
+	bpf_program__set_autoload(skeleton->progs.on_sample, options->mode != MODE_OFFCPU);
+	bpf_program__set_autoload(skeleton->progs.on_switch, waits);
+	bpf_program__set_autoload(skeleton->progs.on_wakeup, waits);
+	bpf_program__set_autoload(skeleton->progs.sweep, waits);
+	bpf_map__set_autocreate(skeleton->maps.clocks, waits);
 }
 
 static int run(const struct bpf_program *program, u64 argument)
@@ -119,13 +141,15 @@ static int load_error(struct error *error, const char *step)
 			"-v shows what the kernel said");
 }
 
-static void log_verifier_work(const struct program *program)
+static void log_verifier_work(const struct bpf_program *program)
 {
 	struct bpf_prog_info info = {};
 	u32 size = sizeof(info);
 
-	if (log_enabled(LOG_DEBUG) && !bpf_obj_get_info_by_fd(program->sampler_fd, &info, &size))
-		log_debug("the verifier processed %u instructions", info.verified_insns);
+	if (log_enabled(LOG_DEBUG) && bpf_program__autoload(program) &&
+	    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		log_debug("the verifier processed %u instructions of %s", info.verified_insns,
+			  bpf_program__name(program));
 }
 
 static u64 map_memory(const struct bpf_object *object)
@@ -164,13 +188,16 @@ int program_init(struct program *program, const struct record_options *options, 
 
 	program->map_memory = options->details ? map_memory(skeleton->obj) : 0;
 	program->globals = &skeleton->bss->globals;
+	program->settings = &skeleton->rodata->settings;
+	program->sweep_fd = skeleton->links.sweep ? bpf_link__fd(skeleton->links.sweep) : -1;
 	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
 	program->ring_fd = bpf_map__fd(skeleton->maps.ring);
 	program->processes_fd = bpf_map__fd(skeleton->maps.processes);
 	program->runtimes_fd = bpf_map__fd(skeleton->maps.runtimes);
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->arena_fd = bpf_map__fd(skeleton->maps.arena);
-	log_verifier_work(program);
+	log_verifier_work(skeleton->progs.on_sample);
+	log_verifier_work(skeleton->progs.on_switch);
 	return 0;
 }
 
@@ -194,7 +221,7 @@ void program_add_target(struct program *program, u32 pid)
 /* The records of a started command's exec come before its bit is set. */
 bool program_is_target(const struct program *program, u32 pid)
 {
-	if (program->skeleton->rodata->settings.everything)
+	if (program->settings->everything)
 		return pid;
 	return pid &&
 	       (pid == __atomic_load_n(&program->globals->launched_pid, __ATOMIC_ACQUIRE) ||
@@ -232,6 +259,28 @@ void program_note_remap(struct program *program, u32 pid, u64 time)
 bool program_remapped_since(struct program *program, u32 pid, u64 time)
 {
 	return __atomic_load_n(&slot_of(program, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
+}
+
+int program_start_sweep(struct program *program, struct sweep_orders orders)
+{
+	int fd = bpf_iter_create(program->sweep_fd);
+
+	if (fd < 0)
+		log_warning_once("cannot list the threads: %s; waits will be missing",
+				 strerror(errno));
+	program->globals->sweep = orders;
+	return fd;
+}
+
+/* The kernel takes a break after every million threads. */
+bool program_read_sweep(int fd, void *buffer, size_t size)
+{
+	ssize_t count;
+
+	do
+		count = read(fd, buffer, size);
+	while (count < 0 && errno == EAGAIN);
+	return count == (ssize_t)size;
 }
 
 const char *program_name_address(struct program *program, u64 address, u64 time)

@@ -13,7 +13,9 @@
 struct program {
 	struct bpfprof_bpf *skeleton;
 	struct globals *globals; /* shared with the running program */
-	int sampler_fd;
+	const struct settings *settings;
+	int sampler_fd; /* negative if there are no samples on the CPU */
+	int sweep_fd;
 	int ring_fd;
 	int processes_fd;
 	int runtimes_fd;
@@ -45,6 +47,10 @@ bool program_remapped_since(struct program *program, u32 pid, u64 time);
 bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
 		      bool is_new);
 void program_forget_code(struct program *program, u32 pid);
+
+/* A sweep goes on only as far as is read from its descriptor. There may be one at a time. */
+int program_start_sweep(struct program *program, struct sweep_orders orders);
+bool program_read_sweep(int fd, void *buffer, size_t size);
 
 /* The kernel's "name" or "name [module]" for an address at @time, or NULL. Valid until the next
  * call. */

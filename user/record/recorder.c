@@ -9,6 +9,10 @@
 #include "frame.h"
 #include "record/requirements.h"
 
+#define MAX_SAMPLE_RATE 20000 /* a second, from all CPUs, before fewer waits are picked */
+#define MAX_THRIFT 256
+#define THRIFT_INTERVAL (90 * NSEC_PER_MSEC)
+
 /* Every mapped file is held open. */
 static void raise_open_file_limit(void)
 {
@@ -32,7 +36,10 @@ static void describe_run(struct about *about, const struct record_options *optio
 
 	uname(&machine);
 	*about = (struct about){
-		.unit = options->event == &cpu_clock ? UNIT_SAMPLES : UNIT_EVENTS,
+		.mode = options->mode,
+		.unit = options->mode != MODE_CPU    ? UNIT_MICROSECONDS :
+			options->event == &cpu_clock ? UNIT_SAMPLES :
+						       UNIT_EVENTS,
 		.period = options->period,
 		.event_period = options->event_period,
 		.start = clock_ns(CLOCK_REALTIME) / NSEC_PER_USEC,
@@ -42,6 +49,42 @@ static void describe_run(struct about *about, const struct record_options *optio
 	snprintf(about->event, sizeof(about->event), "%s", options->event->name);
 	snprintf(about->host, sizeof(about->host), "%s", machine.nodename);
 	snprintf(about->kernel, sizeof(about->kernel), "%s", machine.release);
+}
+
+static int start_clocks(struct recorder *recorder, struct error *error)
+{
+	__atomic_store_n(&recorder->program.globals->start_time, recorder->start_time,
+			 __ATOMIC_SEQ_CST);
+	recorder->sweeper = sweeper_new(&recorder->program, &recorder->intake, error);
+	return recorder->sweeper ? 0 : -EAGAIN;
+}
+
+static void stop_clocks(struct recorder *recorder)
+{
+	if (!recorder->sweeper)
+		return;
+	sweeper_finish(recorder->sweeper);
+	while (!sweeper_has_ended(recorder->sweeper))
+		replay_batch(&recorder->replay, &recorder->intake);
+	sweeper_free(recorder->sweeper);
+	recorder->sweeper = NULL;
+}
+
+/* Each CPU has a budget for picking waits, but one thread has to keep up with them all. */
+static void adjust_thrift(struct recorder *recorder)
+{
+	struct globals *globals = recorder->program.globals;
+	u64 now = now_ns(), taken = read_once(globals->samples_taken), rate;
+
+	if (now < recorder->thrift_time + THRIFT_INTERVAL)
+		return;
+	rate = (taken - recorder->thrift_taken) * NSEC_PER_SEC / (now - recorder->thrift_time);
+	if (rate > MAX_SAMPLE_RATE && globals->thrift < MAX_THRIFT)
+		globals->thrift *= 2;
+	else if (rate < MAX_SAMPLE_RATE / 3 && globals->thrift > 1)
+		globals->thrift /= 2;
+	recorder->thrift_time = now;
+	recorder->thrift_taken = taken;
 }
 
 /* Events flow before processes are read, and both before sampling, so that nothing falls between.
@@ -86,11 +129,13 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	set_stop_time(recorder,
 		      options->duration ? recorder->start_time + options->duration : ~0ULL);
 	intake_start_sampling(&recorder->intake);
-	return memory_start(&recorder->memory, error);
+	err = options->mode == MODE_CPU ? 0 : start_clocks(recorder, error);
+	return err ?: memory_start(&recorder->memory, error);
 }
 
 void recorder_deinit(struct recorder *recorder)
 {
+	stop_clocks(recorder);
 	intake_deinit(&recorder->intake);
 	memory_deinit(&recorder->memory);
 	replay_deinit(&recorder->replay);
@@ -107,6 +152,8 @@ void recorder_work(struct recorder *recorder)
 {
 	replay_batch(&recorder->replay, &recorder->intake);
 	replay_prune(&recorder->replay);
+	if (recorder->sweeper)
+		adjust_thrift(recorder);
 }
 
 u64 recorder_deadline(const struct recorder *recorder)
@@ -122,6 +169,7 @@ bool recorder_target_has_ended(struct recorder *recorder)
 void recorder_stop(struct recorder *recorder)
 {
 	set_stop_time(recorder, min(recorder->stop_time, now_ns()));
+	stop_clocks(recorder);
 	intake_stop(&recorder->intake);
 	recorder->replay.stopped = true;
 	replay_batch(&recorder->replay, &recorder->intake);
@@ -148,7 +196,8 @@ static void add_costs(const struct recorder *recorder, u64 *figures)
 
 static struct record_stats stats_until(const struct recorder *recorder, u64 time)
 {
-	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples };
+	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples,
+				      .nr_unread_waits = recorder->replay.accounts.nr_unread };
 	const struct globals *globals = recorder->program.globals;
 	const struct sideband *sideband = &recorder->intake.sideband;
 	u64 *figures = stats.figures;
@@ -156,9 +205,11 @@ static struct record_stats stats_until(const struct recorder *recorder, u64 time
 	memcpy(figures, recorder->replay.figures, sizeof(stats.figures));
 	time = max(min(recorder->stop_time, time), recorder->start_time);
 	figures[FIGURE_DURATION] = (time - recorder->start_time) / NSEC_PER_USEC;
-	figures[FIGURE_LOST] = read_once(globals->samples_lost);
+	figures[FIGURE_LOST] = read_once(globals->samples_lost) + read_once(globals->notes_lost);
 	/* While the run goes on, some that BPF has counted are still on their way. */
-	figures[FIGURE_TAKEN] = recorder->replay.stopped ? read_once(globals->samples_taken) :
+	figures[FIGURE_TAKEN] = recorder->replay.stopped ? read_once(globals->samples_taken) +
+								   read_once(globals->notes_lost) +
+								   recorder->replay.nr_swept :
 							   stats.nr_samples + figures[FIGURE_LOST];
 	figures[FIGURE_SIDEBAND_OVERFLOWS] = read_once(sideband->overflows);
 	figures[FIGURE_THROTTLES] = read_once(sideband->throttles);
@@ -173,12 +224,13 @@ struct record_stats recorder_stats(const struct recorder *recorder)
 
 void recorder_update_figures(struct recorder *recorder)
 {
-	const struct replay *replay = &recorder->replay;
-	struct record_stats stats =
-		stats_until(recorder, replay->stopped ? ~0ULL : replay->batch.horizon);
+	struct replay *replay = &recorder->replay;
+	u64 time = min(replay->stopped ? ~0ULL : replay->batch.horizon, recorder->stop_time);
+	struct record_stats stats = stats_until(recorder, time);
 
 	memory_collect(&recorder->memory, replay->profile, replay->start_time,
 		       recorder->start_time + stats.figures[FIGURE_DURATION] * NSEC_PER_USEC);
+	accounts_settle(&replay->accounts, time, replay->stopped);
 	for (enum figure i = 0; i < NR_FIGURES; i++)
 		replay->profile->about.figures[i] =
 			stats.figures[i] - (figure_is_peak(i) ? 0 : recorder->earlier_figures[i]);

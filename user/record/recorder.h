@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/replay.h"
+#include "record/sweeper.h"
 #include "record/target.h"
 
 struct recorder {
@@ -12,6 +13,9 @@ struct recorder {
 	struct replay replay;
 	struct intake intake;
 	struct memory_watch memory;
+	struct sweeper *sweeper; /* NULL unless waits are timed */
+	u64 thrift_time;	 /* when that was last adjusted, and how many samples there were */
+	u64 thrift_taken;
 	u64 start_time;
 	u64 stop_time;
 	u64 earlier_figures[NR_FIGURES]; /* of the profiles before this one */
@@ -20,6 +24,7 @@ struct recorder {
 /* Of the whole run. */
 struct record_stats {
 	u64 nr_samples;
+	u64 nr_unread_waits;
 	u64 figures[NR_FIGURES];
 };
 
@@ -41,8 +46,7 @@ void recorder_stop(struct recorder *recorder);
 
 struct record_stats recorder_stats(const struct recorder *recorder);
 
-/* Brings the profile's own figures, and its readings of memory, up to the last sample that it has.
- */
+/* Brings the profile's own figures, its waits and its readings of memory up to the last batch. */
 void recorder_update_figures(struct recorder *recorder);
 
 /* Call the first before a profile is written, and the second to start a new one where it ends. */

@@ -44,6 +44,9 @@ void replay_init(struct replay *replay, const struct record_options *options,
 	if (options->user_stacks)
 		replay->processes.files.detect_runtime = runtime_detect;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
+	replay->accounts = (struct accounts){ .options = options,
+					      .profile = profile,
+					      .start_time = &replay->start_time };
 }
 
 void replay_deinit(struct replay *replay)
@@ -53,6 +56,7 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
+	accounts_deinit(&replay->accounts);
 	thread_names_deinit(&replay->thread_names);
 	mixer_deinit(&replay->mixer);
 	runtime_map_deinit(&replay->runtimes);
@@ -163,31 +167,60 @@ static bool count_sample(struct replay *replay, const struct sample *sample)
 	return complete;
 }
 
-static void play_sample(struct replay *replay, const struct sample *sample)
+static u32 thread_of(struct replay *replay, const struct sample *sample)
+{
+	return name_thread(&replay->thread_names, sample,
+			   u64map_get_pointer(&replay->processes.by_pid, sample->pid));
+}
+
+static u32 name_stack(struct replay *replay, const struct sample *sample)
 {
 	struct process *process = read_user_stack(replay, sample);
 	struct naming *naming = &replay->naming;
-	u32 stack = EMPTY_STACK, thread;
+	u32 stack = EMPTY_STACK;
 
 	naming->time = sample->header.time;
 	mixer_place(&replay->mixer, process, sample, &replay->walk);
 	if (!count_sample(replay, sample))
 		stack = profile_add_call(replay->profile, stack, naming->truncated_frame);
 	stack = mixer_push(&replay->mixer, stack, process, &replay->walk);
-	stack = push_kernel(naming, stack, sample->words, sample->nr_kernel);
+	return sample->state == WAIT_NONE ?
+		       push_kernel(naming, stack, sample->words, sample->nr_kernel) :
+		       push_waiting_kernel(naming, stack, sample->words, sample->nr_kernel);
+}
 
-	thread = name_thread(&replay->thread_names, sample,
-			     u64map_get_pointer(&replay->processes.by_pid, sample->pid));
-	profile_add_sample(replay->profile,
-			   &(struct timed_sample){
-				   .time = (max(sample->header.time, replay->start_time) -
-					    replay->start_time) /
-					   NSEC_PER_USEC,
-				   .weight = sample->weight,
-				   .site = profile_add_site(replay->profile, thread, stack),
-				   .fiber = name_fiber(&replay->thread_names, sample->pid,
-						       replay->mixer.fiber),
-			   });
+static void play_sample(struct replay *replay, const struct sample *sample)
+{
+	u32 stack = name_stack(replay, sample), thread = thread_of(replay, sample);
+	struct timed_sample timed = {
+		.time = (max(sample->header.time, replay->start_time) - replay->start_time) /
+			NSEC_PER_USEC,
+		.weight = sample->weight,
+	};
+
+	name_fiber(&replay->thread_names, sample, &replay->mixer.fiber, &timed);
+	if (replay->options->mode != MODE_CPU) {
+		accounts_add_sample(
+			&replay->accounts, sample,
+			(struct named_sample){ thread, stack, timed.fiber, timed.resumed });
+		return;
+	}
+	timed.site = profile_add_site(replay->profile, thread, stack);
+	profile_add_sample(replay->profile, &timed);
+}
+
+static void play_swept(struct replay *replay, const struct sample *sample)
+{
+	if (!accounts_expect(&replay->accounts, sample))
+		return;
+	replay->nr_swept++;
+	play_sample(replay, sample);
+}
+
+static void play_thread(struct replay *replay, const struct sample *sample)
+{
+	accounts_add_sample(&replay->accounts, sample,
+			    (struct named_sample){ .thread = thread_of(replay, sample) });
 }
 
 static void play_note(struct replay *replay, const struct process_note *note)
@@ -207,6 +240,12 @@ static void play_record(struct replay *replay, const struct record_header *heade
 	play_events(replay, header->time);
 	if (header->type == RECORD_SAMPLE)
 		play_sample(replay, (const struct sample *)header);
+	else if (header->type == RECORD_CLOCK)
+		accounts_add_note(&replay->accounts, (const struct clock_note *)header);
+	else if (header->type == RECORD_SWEPT)
+		play_swept(replay, (const struct sample *)header);
+	else if (header->type == RECORD_THREAD)
+		play_thread(replay, (const struct sample *)header);
 	else if (header->type == RECORD_STACK_PAGE)
 		keep_stack_page(replay, (const struct stack_page *)header);
 	else if (header->type == RECORD_CODE)
@@ -275,6 +314,8 @@ void replay_restart(struct replay *replay)
 		process->command_line =
 			profile_add_string(profile, profile_string(&old, process->command_line));
 	}
+	replay->accounts.profile = &old;
+	accounts_move(&replay->accounts, profile);
 	profile_deinit(&old);
 
 	files = file_table_list(&replay->processes.files, &nr_files);
@@ -284,6 +325,17 @@ void replay_restart(struct replay *replay)
 	naming_init(&replay->naming, profile, replay->naming.program, replay->options->lines);
 	mixer_forget_frames(&replay->mixer);
 	thread_names_deinit(&replay->thread_names);
+}
+
+void replay_clear_samples(struct replay *replay)
+{
+	struct profile parked;
+
+	profile_init(&parked);
+	accounts_move(&replay->accounts, &parked);
+	profile_clear_samples(replay->profile);
+	accounts_move(&replay->accounts, replay->profile);
+	profile_deinit(&parked);
 }
 
 void replay_finish(struct replay *replay)

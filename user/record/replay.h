@@ -2,6 +2,7 @@
 /* Plays batches of samples and events in the order in which they happened, into a profile. */
 #pragma once
 
+#include "record/accounts.h"
 #include "record/intake.h"
 #include "record/mixer.h"
 #include "record/tables.h"
@@ -17,8 +18,10 @@ struct replay {
 	struct naming naming;
 	struct mixer mixer;
 	struct thread_names thread_names;
+	struct accounts accounts;
 	u64 start_time; /* of the profile */
 	u64 nr_samples;
+	u64 nr_swept;		 /* of those */
 	u64 figures[NR_FIGURES]; /* of the whole run */
 	u32 max_kernel_frames;
 	bool stopped; /* BPF has no more use for tables */
@@ -45,6 +48,9 @@ void replay_settle_names(struct replay *replay);
 
 /* Empties the profile, and forgets all that refers to it. The names must have been settled. */
 void replay_restart(struct replay *replay);
+
+/* As profile_clear_samples(), but waits that go on keep their stacks. */
+void replay_clear_samples(struct replay *replay);
 
 /* Settles the names for good. */
 void replay_finish(struct replay *replay);

@@ -48,13 +48,19 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 	return profile_add_thread(names->profile, thread);
 }
 
-u32 name_fiber(struct thread_names *names, u32 pid, u64 address)
+void name_fiber(struct thread_names *names, const struct sample *sample,
+		const struct interp_item *fiber, struct timed_sample *named)
 {
-	u64 fiber[] = { pid, address };
+	u32 *mark = &names->fiber_marks[sample->tid % ARRAY_SIZE(names->fiber_marks)];
+	u64 key[] = { sample->pid, fiber->value };
 
-	return address && names->options->timeline ?
-		       1 + intern(&names->fibers, fiber, sizeof(fiber)) :
-		       0;
+	if (!fiber->value)
+		return;
+	named->fiber = fiber->detail == FIBER_ROOT ?
+			       ROOT_FIBER :
+			       ROOT_FIBER + 1 + intern(&names->fibers, key, sizeof(key));
+	named->resumed = fiber->detail & FIBER_MARKED && fiber->detail != *mark;
+	*mark = fiber->detail;
 }
 
 u32 name_command_line(struct thread_names *names, const struct process_note *note)

@@ -12,6 +12,7 @@ struct thread_names {
 	struct profile *profile;
 	struct u64map cgroups; /* the strings of their paths, by ID */
 	struct intern_table fibers;
+	u32 fiber_marks[4096]; /* the last of each thread, by the remainder of its ID */
 };
 
 void thread_names_deinit(struct thread_names *names);
@@ -23,5 +24,9 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 /* The string for a RECORD_COMMAND_LINE. */
 u32 name_command_line(struct thread_names *names, const struct process_note *note);
 
-/* Numbers fibers from 1, so that no address is kept. One that reuses another's gets its number. */
-u32 name_fiber(struct thread_names *names, u32 pid, u64 address);
+/*
+ * Sets the fiber of @named by an ITEM_FIBER. Fibers get numbers, so that no address is kept. One
+ * that reuses another's gets its number.
+ */
+void name_fiber(struct thread_names *names, const struct sample *sample,
+		const struct interp_item *fiber, struct timed_sample *named);

@@ -118,6 +118,7 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	runtime->anchoring = runtime->release == PYTHON(9) ? ANCHOR_NONE : ANCHOR_EXACT;
 	runtime->problem = cpython_fill_layout(layout, version, offsets);
 	layout->runtime = symbols[RUNTIME].address;
+	layout->runtime_size = symbols[RUNTIME].size;
 	layout->code_type = symbols[CODE_TYPE].address;
 	layout->eval_function = runtime->eval_function;
 	find_pointers(file, layout);

@@ -12,6 +12,9 @@
 #define VM_LOCK 48
 #define SHAPES_TO_OBJSPACE (712 + sizeof(pthread_mutex_t)) /* in 3.2 */
 
+/* rb_thread_t has one too. The offsets are those of x86-64, where it has 40 bytes. */
+#define ROOT_FIBER_AT(offset) .thread_root_fiber = ((offset)-40 + sizeof(pthread_mutex_t))
+
 #define MIN_OBJSPACE_OFFSET 512
 #define MAX_OBJSPACE_OFFSET 16384
 #define DURING_GC_SIZE 64 /* enough of that function */
@@ -21,7 +24,9 @@
 #define MAX_FIRST_SERIAL 288
 
 #define FROM_3_2 .thread_context = 48, .body_lines = 112, .array_length_mask = 0x7f
-#define FROM_3_3 FROM_3_2, .frame_size = 56, .class_names = RUBY_NAMES_IN_FIELDS, .class_path = 152
+#define FROM_3_3                                                                             \
+	FROM_3_2, .thread_queue = 72, .frame_size = 56, .class_names = RUBY_NAMES_IN_FIELDS, \
+		  .class_path = 152
 
 static const struct {
 	u32 release;
@@ -29,6 +34,8 @@ static const struct {
 } releases[] = {
 	{ RUBY(3, 1),
 	  { .thread_context = 40,
+	    .thread_queue = 104,
+	    ROOT_FIBER_AT(328),
 	    .body_lines = 120,
 	    .array_length_mask = 3,
 	    .frame_size = 64,
@@ -38,17 +45,19 @@ static const struct {
 	    .objspace_flags = 16,
 	    .has_short_strings = true } },
 	{ RUBY(3, 2),
-	  { FROM_3_2, .frame_size = 64, .class_names = RUBY_NAMES_BY_SHAPE,
-	    .singleton_flag = 0x1000, .last_operator = 169, .objspace_flags = 16 } },
-	{ RUBY(3, 3),
-	  { FROM_3_3, .class_attached = 128, .singleton_flag = 0x1000, .last_operator = 169,
+	  { FROM_3_2, .thread_queue = 56, ROOT_FIBER_AT(280), .frame_size = 64,
+	    .class_names = RUBY_NAMES_BY_SHAPE, .singleton_flag = 0x1000, .last_operator = 169,
 	    .objspace_flags = 16 } },
+	{ RUBY(3, 3),
+	  { FROM_3_3, ROOT_FIBER_AT(408), .class_attached = 128, .singleton_flag = 0x1000,
+	    .last_operator = 169, .objspace_flags = 16 } },
 	{ RUBY(3, 4),
-	  { FROM_3_3, .class_attached = 128, .singleton_flag = 0x2000, .last_operator = 170,
-	    .objspace_flags = 20, .body_parent = 160, .merges_rescue = true } },
+	  { FROM_3_3, ROOT_FIBER_AT(424), .class_attached = 128, .singleton_flag = 0x2000,
+	    .last_operator = 170, .objspace_flags = 20, .body_parent = 160,
+	    .merges_rescue = true } },
 	{ RUBY(4, 0),
-	  { FROM_3_3, .class_attached = 136, .singleton_flag = 0x2000, .last_operator = 171,
-	    .objspace_flags = 28, .body_parent = 168, .merges_rescue = true,
+	  { FROM_3_3, ROOT_FIBER_AT(432), .class_attached = 136, .singleton_flag = 0x2000,
+	    .last_operator = 171, .objspace_flags = 28, .body_parent = 168, .merges_rescue = true,
 	    .hides_internal = true } },
 };
 

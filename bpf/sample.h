@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The steps of building a sample of the current task, and of sending it. */
+#pragma once
+
+#include "bpf/cold.h"
+#include "bpf/command_line.h"
+#include "bpf/runtimes.h"
+#include "bpf/target.h"
+
+static __always_inline struct scratch *own_scratch(void)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+
+	return bpf_map_lookup_elem(&scratches, &cpu);
+}
+
+static __always_inline const struct pt_regs *user_regs(struct task_struct *task)
+{
+	return (void *)bpf_task_pt_regs(task);
+}
+
+/* Kernel threads and io_uring workers never had a user stack; exec and exit take it away. */
+static __always_inline bool has_user_stack(struct task_struct *task)
+{
+	if (task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING))
+		return false;
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): the macro's switch has no default */
+	return !BPF_CORE_READ_BITFIELD(task, in_execve);
+}
+
+static __always_inline void copy_name(char *name, struct task_struct *task)
+{
+	for (__u32 i = 0; i < TASK_NAME_SIZE / sizeof(__u64); i++)
+		((__u64 *)name)[i] = ((__u64 *)task->comm)[i];
+}
+
+/* Makes @sample one that has no stack. This and the next take any task. */
+static __always_inline void describe_task(struct sample *sample, struct task_struct *task,
+					  __u32 pid, __u32 tid, __u64 time)
+{
+	struct task_struct *leader = task->group_leader;
+	struct mm_struct *mm = task->mm;
+
+	*sample = (struct sample){
+		.header = { RECORD_SAMPLE, bpf_get_smp_processor_id(), time },
+		.pid = pid,
+		.tid = tid,
+		.image = { leader->start_time, task->self_exec_id, mm->exec_vm, mm->start_stack },
+		.end = WALK_NO_STACK,
+	};
+	if (settings.cgroups)
+		sample->cgroup = task->cgroups->dfl_cgrp->kn->id;
+	if (settings.details)
+		sample->parent = process_id(leader->real_parent);
+	copy_name(sample->process_name, leader);
+	copy_name(sample->thread_name, task);
+}
+
+static __always_inline void describe_thread(struct user_thread *thread, struct task_struct *task,
+					    const struct pt_regs *regs, const struct sample *sample)
+{
+	__u64 sp = arch_stack_pointer(regs);
+	bool in_futex = settings.waits && sample->system_call == ARCH_FUTEX_CALL &&
+			(sample->state == WAIT_SLEEPING || sample->state == WAIT_RUNNABLE);
+
+	thread->pointer = arch_thread_pointer(&task->thread, regs);
+	thread->live_stack = sp - task->sas_ss_sp < task->sas_ss_size ? 0 : sp;
+	thread->futex = in_futex ? arch_first_argument(regs) : 0;
+}
+
+static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
+					 __u32 pid, __u32 tid, __u64 time)
+{
+	describe_task(&scratch->sample, task, pid, tid, time);
+	scratch->nr_words = 0;
+	if (settings.command_lines && has_user_stack(task))
+		tell_command_line(scratch, task);
+}
+
+/* The rules are for 64-bit frames. */
+static __always_inline void take_leaf_only(struct scratch *scratch)
+{
+	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+
+	scratch->sample.end = WALK_COMPAT;
+	if (!frame)
+		return;
+	*frame = (struct native_frame){ .pc = scratch->unwinder.state.regs.pc };
+	scratch->nr_words += WORDS(*frame);
+	scratch->sample.nr_native = 1;
+}
+
+static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
+{
+	struct unwind_state *state = &scratch->unwinder.state;
+	const struct pt_regs *regs = user_regs(task);
+	const struct process_runtimes *found;
+
+	arch_copy_regs(&state->regs, regs);
+	if (arch_is_compat(regs)) {
+		take_leaf_only(scratch);
+		return;
+	}
+	describe_thread(&scratch->walker.thread, task, regs, &scratch->sample);
+	state->initial_sp = scratch->sample.image.initial_sp;
+	state->far_bits = settings.far_bits;
+	unwind_start(state);
+
+	walk_native(scratch);
+	if (scratch->sample.end == WALK_COLD)
+		hand_over(scratch, task, scratch->walker.thread.pointer);
+	if (!settings.interpreters)
+		return;
+	found = bpf_map_lookup_elem(&runtimes, &scratch->sample.pid);
+	if (found)
+		walk_runtimes(scratch, found);
+}
+
+/* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */
+static __always_inline bool send_record(void *record, __u64 size, bool urgent)
+{
+	urgent |= bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 4;
+	return !bpf_ringbuf_output(&ring, record, size,
+				   urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+}
+
+/* The last eighth is kept for the notes that end waits, which user space would else draw out. */
+static __always_inline bool ring_is_crowded(void)
+{
+	return settings.waits &&
+	       bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 8 * 7;
+}
+
+static __always_inline bool send_sample(struct scratch *scratch)
+{
+	__u64 words = scratch->nr_words;
+
+	__sync_fetch_and_add(&globals.samples_taken, 1);
+	opaque(words);
+	if (words <= settings.sample_words && !ring_is_crowded() &&
+	    send_record(&scratch->sample, sizeof(struct sample) + words * sizeof(__u64),
+			scratch->sample.end == WALK_COLD))
+		return true;
+	__sync_fetch_and_add(&globals.samples_lost, 1);
+	return false;
+}
+
+static __always_inline void count_run_time(__u64 start)
+{
+	if (settings.details)
+		__sync_fetch_and_add(&globals.run_time, bpf_ktime_get_ns() - start);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What every walk builds on. The walkers of interpreters are also compiled into user space, where
+ * user/record/remote_walk.c stands in for the maps and for the few helpers that they call.
+ */
+#pragma once
+
+#ifdef __bpf__
+#include "bpf/maps.h"
+#endif
+
+/* For the verifier: keeps the compiler from checking one copy of a value and using another. */
+#define opaque(variable) asm volatile("" : "+r"(variable))
+
+#define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
+
+/* Room for @words more words at the end of the sample, or NULL. */
+static __always_inline void *sample_room(struct scratch *scratch, __u32 words)
+{
+	__u64 used = scratch->nr_words;
+
+	opaque(used);
+	return used > settings.sample_words - words ? NULL : &scratch->sample.words[used];
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/accounts.h"
+
+#include "base/clock.h"
+#include "profile/row_copier.h"
+
+struct account {
+	u32 thread;
+	u64 time; /* up to which all is in the profile or in a ledger */
+	u64 ran;  /* by then */
+	struct ledger running;
+	struct ledger waiting;
+
+	/* The one that goes on, if its stack is known. */
+	struct open_wait {
+		u64 since; /* 0 if there is none */
+		u64 stride;
+		enum thread_state state;
+		struct named_sample named;
+	} wait;
+};
+
+static const enum thread_state thread_states[] = {
+	[WAIT_NONE] = STATE_RUNNING,	[WAIT_SLEEPING] = STATE_SLEEPING,
+	[WAIT_IO] = STATE_IO,		[WAIT_RUNNABLE] = STATE_RUNNABLE,
+	[WAIT_STOPPED] = STATE_STOPPED, [WAIT_LOCK] = STATE_LOCK,
+};
+
+enum thread_state sample_state(const struct sample *sample)
+{
+	return thread_states[sample->state];
+}
+
+static void account_free(struct account *account)
+{
+	ledger_deinit(&account->running);
+	ledger_deinit(&account->waiting);
+	free(account);
+}
+
+void accounts_deinit(struct accounts *accounts)
+{
+	u64map_for_each(slot, &accounts->by_clock)
+		account_free(slot->pointer);
+	u64map_deinit(&accounts->by_clock);
+	ledger_deinit(&accounts->running);
+	ledger_deinit(&accounts->waiting);
+}
+
+/* In the microseconds of the profile. */
+static u64 profile_time(const struct accounts *accounts, u64 time)
+{
+	return (max(time, *accounts->start_time) - *accounts->start_time) / NSEC_PER_USEC;
+}
+
+/* Of a wait from @start to @end, or of the CPU at @start. It has no weight yet. */
+static struct timed_sample make_sample(struct accounts *accounts, struct named_sample named,
+				       enum thread_state state, u64 start, u64 end)
+{
+	struct profile *profile = accounts->profile;
+	u64 time = profile_time(accounts, start);
+
+	return (struct timed_sample){
+		.time = time,
+		.span = state == STATE_RUNNING ? 0 : max(profile_time(accounts, end) - time, 1ULL),
+		.site = profile_add_site(profile, named.thread,
+					 profile_add_state(profile, named.stack, state)),
+		.fiber = named.fiber,
+		.resumed = named.resumed,
+	};
+}
+
+/* Books the time up to @time, of which nothing is known but that the thread had then run @ran. */
+static void advance(struct accounts *accounts, struct account *account, u64 time, u64 ran)
+{
+	u64 elapsed = time - min(account->time, time);
+	u64 running = min(ran - min(account->ran, ran), elapsed);
+
+	if (accounts->options->mode == MODE_WALL)
+		account->running.owed += running;
+	account->waiting.owed += elapsed - running;
+	account->time += elapsed;
+	account->ran += running;
+}
+
+/* Books the open wait up to @time. */
+static void book_wait(struct accounts *accounts, struct account *account, u64 time)
+{
+	struct open_wait *wait = &account->wait;
+	struct timed_sample sample;
+
+	if (time <= account->time)
+		return;
+	sample = make_sample(accounts, wait->named, wait->state, account->time, time);
+	if (wait->stride > 1) {
+		sample.weight = wait->stride * (time - account->time);
+		account->waiting.owed += time - account->time;
+		vec_push(&account->waiting.samples, sample);
+	} else {
+		sample.weight = time / NSEC_PER_USEC - account->time / NSEC_PER_USEC;
+		if (sample.weight)
+			profile_add_sample(accounts->profile, &sample);
+	}
+	wait->named.resumed = false;
+	account->time = time;
+}
+
+bool accounts_expect(const struct accounts *accounts, const struct sample *swept)
+{
+	const struct account *account = u64map_get_pointer(&accounts->by_clock, swept->clock);
+
+	return account && account->time <= swept->since && !account->wait.since;
+}
+
+static struct account *open_account(struct accounts *accounts, const struct sample *sample)
+{
+	struct u64map_slot *slot = u64map_insert(&accounts->by_clock, sample->clock);
+	struct account *account = xcalloc(1, sizeof(*account));
+
+	if (slot->pointer)
+		account_free(slot->pointer);
+	account->time = sample->since;
+	return slot->pointer = account;
+}
+
+void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
+			 struct named_sample named)
+{
+	struct account *account = sample->header.type == RECORD_THREAD ?
+					  open_account(accounts, sample) :
+					  u64map_get_pointer(&accounts->by_clock, sample->clock);
+	u64 time = sample->header.time;
+	struct timed_sample tick;
+
+	if (!account)
+		return;
+	account->thread = named.thread;
+	account->wait.since = 0;
+	advance(accounts, account, sample->since, sample->ran);
+	if (sample->state != WAIT_NONE) {
+		account->wait = (struct open_wait){ sample->since, sample->weight,
+						    sample_state(sample), named };
+	} else if (sample->header.type == RECORD_SAMPLE) {
+		advance(accounts, account, time, sample->ran + time - min(sample->since, time));
+		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
+		tick.weight = accounts->options->period;
+		vec_push(&account->running.samples, tick);
+	}
+}
+
+static void settle_ledger(struct accounts *accounts, struct account *account, struct ledger *ledger,
+			  enum thread_state state, bool is_last)
+{
+	struct named_sample stackless = { .thread = account->thread };
+
+	if (ledger->owed)
+		ledger->stackless =
+			make_sample(accounts, stackless, state, account->time, account->time);
+	ledger_settle(ledger, state == STATE_RUNNING ? &accounts->running : &accounts->waiting,
+		      accounts->profile,
+		      (struct ledger_limits){ accounts->options->period, is_last });
+}
+
+static void settle_account(struct accounts *accounts, struct account *account, bool is_last)
+{
+	settle_ledger(accounts, account, &account->running, STATE_RUNNING, is_last);
+	settle_ledger(accounts, account, &account->waiting, STATE_SLEEPING, is_last);
+}
+
+/* No other wait is like a long one, so it is better shown with no stack than with theirs. */
+static void open_unread_wait(struct accounts *accounts, struct account *account,
+			     const struct clock_note *note)
+{
+	struct profile *profile = accounts->profile;
+	struct frame truncated = { .kind = FRAME_TRUNCATED,
+				   .name = profile_add_string(profile, "[truncated]") };
+
+	accounts->nr_unread++;
+	account->wait = (struct open_wait){
+		.since = note->since,
+		.state = thread_states[note->state],
+		.named = { account->thread,
+			   profile_add_call(profile, EMPTY_STACK,
+					    profile_add_frame(profile, truncated)) },
+	};
+}
+
+/* A thread that is woken to try the interpreter's lock again is waiting for that still. */
+static void follow_wait(struct accounts *accounts, struct account *account,
+			const struct clock_note *note)
+{
+	struct open_wait *wait = &account->wait;
+
+	if (note->is_claimed || note->time - note->since >= LONG_WAIT)
+		wait->stride = 1;
+	if (note->woken && wait->state != STATE_LOCK) {
+		book_wait(accounts, account, min(note->woken, note->time));
+		wait->state = STATE_RUNNABLE;
+	}
+	book_wait(accounts, account, note->time);
+}
+
+void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
+{
+	struct account *account = u64map_get_pointer(&accounts->by_clock, note->clock);
+	u64 length = note->time - note->since;
+
+	if (!account)
+		return;
+	if (account->wait.since != note->since || note->state == WAIT_NONE) {
+		account->wait.since = 0;
+		advance(accounts, account, note->since, note->ran);
+		if (note->state != WAIT_NONE && length >= LONG_WAIT)
+			open_unread_wait(accounts, account, note);
+	}
+	if (account->wait.since)
+		follow_wait(accounts, account, note);
+	advance(accounts, account, note->time, note->ran + (note->state == WAIT_NONE ? length : 0));
+
+	if (note->event != CLOCK_WOKEN)
+		account->wait.since = 0;
+	if (note->event == CLOCK_STOPPED) {
+		settle_account(accounts, account, true);
+		u64map_remove(&accounts->by_clock, note->clock);
+		account_free(account);
+	}
+}
+
+void accounts_settle(struct accounts *accounts, u64 time, bool is_last)
+{
+	struct ledger_limits limits = { accounts->options->period, is_last };
+
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+
+		if (account->wait.since && account->wait.since + LONG_WAIT <= time) {
+			account->wait.stride = 1;
+			book_wait(accounts, account, time);
+		}
+		settle_account(accounts, account, is_last);
+	}
+	ledger_settle(&accounts->running, NULL, accounts->profile, limits);
+	ledger_settle(&accounts->waiting, NULL, accounts->profile, limits);
+}
+
+static void move_ledger(struct ledger *ledger, struct row_copier *copier)
+{
+	ledger->has_heir = false;
+	if (!ledger->owed)
+		return;
+	ledger->stackless.site = row_copier_copy(copier, TABLE_SITES, ledger->stackless.site);
+	ledger->stackless.time = 0;
+}
+
+void accounts_move(struct accounts *accounts, struct profile *to)
+{
+	struct row_copier copier = { .from = accounts->profile, .to = to };
+
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+		struct named_sample *named = &account->wait.named;
+
+		account->thread = row_copier_copy(&copier, TABLE_THREADS, account->thread);
+		account->running.has_heir = account->waiting.has_heir = false;
+		if (!account->wait.since)
+			continue;
+		named->thread = row_copier_copy(&copier, TABLE_THREADS, named->thread);
+		named->stack = row_copier_copy(&copier, TABLE_STACKS, named->stack);
+		named->fiber = named->fiber == ROOT_FIBER ? ROOT_FIBER : 0; /* numbers start anew */
+	}
+	move_ledger(&accounts->running, &copier);
+	move_ledger(&accounts->waiting, &copier);
+	row_copier_deinit(&copier);
+	accounts->profile = to;
+}

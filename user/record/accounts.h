@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * An account for each thread's clock, through which samples go into a profile of waits. A wait that
+ * stands for itself alone gets its exact time. The other waits share the rest of the thread's time
+ * off the CPU, and the samples on the CPU its time there.
+ */
+#pragma once
+
+#include "base/u64map.h"
+#include "bpf/shared_waits.h"
+#include "profile/state.h"
+#include "record/ledger.h"
+#include "record/options.h"
+
+/* A sample as it has been named. Its stack does not have its state yet. */
+struct named_sample {
+	u32 thread;
+	u32 stack;
+	u32 fiber;
+	bool resumed;
+};
+
+struct accounts {
+	const struct record_options *options;
+	struct profile *profile;
+	const u64 *start_time; /* of the profile */
+	struct u64map by_clock;
+	/* For the threads that have too few samples of their own. */
+	struct ledger running;
+	struct ledger waiting;
+	u64 nr_unread; /* long waits that have no stack */
+};
+
+void accounts_deinit(struct accounts *accounts);
+
+enum thread_state sample_state(const struct sample *sample);
+
+/* Whether a RECORD_SWEPT was taken while its wait lasted. */
+bool accounts_expect(const struct accounts *accounts, const struct sample *swept);
+
+/* Takes a RECORD_THREAD too. */
+void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
+			 struct named_sample named);
+void accounts_add_note(struct accounts *accounts, const struct clock_note *note);
+
+/* Gives the profile all that is known. Every record from before @time has been added. */
+void accounts_settle(struct accounts *accounts, u64 time, bool is_last);
+
+/* For a profile that is about to be emptied, once settled: makes the accounts refer to another. */
+void accounts_move(struct accounts *accounts, struct profile *to);

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/remote_walk.h"
+
+#include <stdint.h>
+
+#include "bpf/scratch.h"
+
+static struct remote_walk *current;
+
+/* What the walkers find in the BPF program. */
+#define settings (*current->settings)
+#define globals (*current->globals)
+#define __noinline static
+
+#define bpf_ringbuf_output(ring, record, size, flags) (batch_add(&current->output, record, size), 0)
+
+#define bpf_loop(count, callback, context, flags)                \
+	do {                                                     \
+		for (u32 round_ = 0; round_ < (count); round_++) \
+			if (callback(round_, context))           \
+				break;                           \
+	} while (0)
+
+static long bpf_probe_read_user(void *buffer, u32 size, const void *address)
+{
+	if (!size || current->read(current->context, buffer, size, (uintptr_t)address))
+		return 0;
+	memset(buffer, 0, size);
+	return -EFAULT;
+}
+
+/* A page at a time, since the one behind the text may be missing. */
+static long bpf_probe_read_user_str(void *buffer, u32 size, const void *address)
+{
+	char *text = buffer;
+
+	for (u32 done = 0, piece; done < size; done += piece) {
+		piece = min(size - done,
+			    (u32)(STACK_PAGE_SIZE - ((uintptr_t)address + done) % STACK_PAGE_SIZE));
+		if (bpf_probe_read_user(text + done, piece, address + done))
+			return -EFAULT;
+		if (memchr(text + done, 0, piece))
+			return (long)strlen(text) + 1;
+	}
+	if (size)
+		text[size - 1] = '\0';
+	return size;
+}
+
+#include "bpf/runtimes.h"
+
+void remote_walk_deinit(struct remote_walk *walk)
+{
+	batch_deinit(&walk->output);
+	free(walk->scratch);
+}
+
+static bool is_blank(const struct stack_page *page)
+{
+	return !page->bytes[0] && !memcmp(page->bytes, page->bytes + 1, page->size - 1);
+}
+
+/* A whole page of zeros has never been touched, and BPF would have found it absent. */
+static bool copy_page(const struct sample *sample, u64 address, u64 end)
+{
+	struct stack_page page;
+
+	page.header = sample->header;
+	page.header.type = RECORD_STACK_PAGE;
+	page.address = address;
+	page.size = min(end - address, STACK_PAGE_SIZE - address % STACK_PAGE_SIZE);
+	if (bpf_probe_read_user(page.bytes, page.size, (void *)(uintptr_t)address))
+		return false;
+	if (page.size < STACK_PAGE_SIZE || !is_blank(&page))
+		batch_add(&current->output, &page, offsetof(struct stack_page, bytes) + page.size);
+	return true;
+}
+
+static void copy_stacks(const struct sample *sample, const struct stack_bounds *stacks)
+{
+	u64 address = stacks->start;
+
+	for (; address < stacks->end;
+	     address = round_down(address, STACK_PAGE_SIZE) + STACK_PAGE_SIZE)
+		copy_page(sample, address, stacks->end);
+	for (u64 depth = 0; stacks->interrupted && depth < MAX_INTERRUPTED_STACK;
+	     depth += STACK_PAGE_SIZE)
+		if (!copy_page(sample, stacks->interrupted - depth, ~0ULL))
+			break;
+}
+
+static void copy_command_line(struct scratch *scratch, const struct swept_thread *swept)
+{
+	const struct sample *sample = &scratch->sample;
+	struct process_note *note = &scratch->command_line.note;
+	u64 size = min(swept->arguments_end - swept->arguments_start, (u64)MAX_COMMAND_LINE);
+
+	*note = (struct process_note){ sample->header, sample->pid, size };
+	note->header.type = RECORD_COMMAND_LINE;
+	if (!bpf_probe_read_user(scratch->command_line.bytes, size,
+				 (void *)(uintptr_t)swept->arguments_start))
+		batch_add(&current->output, note, sizeof(*note) + size + sizeof(u64));
+	current->last_pid = sample->pid;
+}
+
+static void *append(struct scratch *scratch, size_t size)
+{
+	scratch->nr_words += size / sizeof(u64);
+	return &scratch->sample.words[scratch->nr_words - size / sizeof(u64)];
+}
+
+static void take_user_stack(struct scratch *scratch, const struct swept_thread *swept,
+			    const struct process_runtimes *runtimes)
+{
+	struct unwind_state *state = &scratch->unwinder.state;
+
+	*state = (struct unwind_state){
+		.regs = swept->regs,
+		.initial_sp = swept->sample.image.initial_sp,
+		.far_bits = settings.far_bits,
+		.code = read_word(&scratch->walker, swept->regs.pc),
+		.interrupted = true,
+	};
+	memcpy(append(scratch, sizeof(*state)), state, sizeof(*state));
+	copy_stacks(&scratch->sample, &swept->stacks);
+	scratch->walker.thread = swept->thread;
+	if (runtimes)
+		walk_runtimes(scratch, runtimes);
+}
+
+void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swept,
+			const struct process_runtimes *runtimes)
+{
+	struct scratch *scratch;
+	struct sample *sample;
+
+	current = walk;
+	if (!walk->scratch)
+		walk->scratch = xcalloc(1, sizeof(*scratch) + settings.sample_words * sizeof(u64));
+	scratch = walk->scratch;
+	sample = &scratch->sample;
+	scratch->nr_words = min((u32)swept->sample.nr_kernel, (u32)MAX_KERNEL_FRAMES);
+	memcpy(sample, &swept->sample, sizeof(*sample) + scratch->nr_words * sizeof(u64));
+	sample->header.type = RECORD_SWEPT;
+	sample->weight = 1;
+
+	if (settings.command_lines && sample->end != WALK_NO_STACK && sample->pid != walk->last_pid)
+		copy_command_line(scratch, swept);
+	if (sample->end == WALK_COLD) {
+		take_user_stack(scratch, swept, runtimes);
+	} else if (sample->end == WALK_COMPAT) {
+		*(struct native_frame *)append(scratch, sizeof(struct native_frame)) =
+			(struct native_frame){ .pc = swept->regs.pc };
+		sample->nr_native = 1;
+	}
+	batch_add(&walk->output, sample, sizeof(*sample) + scratch->nr_words * sizeof(u64));
+}
