@@ -76,6 +76,14 @@ $(O)/%.skel.h: $(O)/%.bpf.o
 
 $(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
 
+$(O)/system_calls.h:
+	$(call say,GENERATE,$@)
+	@mkdir -p $(@D)
+	$(Q)echo '#include <asm/unistd.h>' | $(CC) -E -dM - | \
+		sed -En '/__NR_(syscalls|arch_specific_syscall) /d; s/^#define __NR_(\w+) .*/CALL(\1)/p' | sort > $@
+
+$(O)/user/base/system_call.o: $(O)/system_calls.h
+
 # It includes the walkers, which are written for BPF.
 $(O)/user/record/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
 

@@ -3,6 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/doctor.h"
+#include "cli/dump.h"
 #include "cli/info.h"
 #include "cli/record.h"
 #include "cli/report.h"
@@ -30,6 +31,8 @@ static int run(struct options *options)
 		status = run_diff(options);
 	else if (options->subcommand == SUBCOMMAND_INFO)
 		status = run_info(options);
+	else if (options->subcommand == SUBCOMMAND_DUMP)
+		status = run_dump(options);
 	else if (options->subcommand == SUBCOMMAND_DOCTOR)
 		status = run_doctor(options);
 	else

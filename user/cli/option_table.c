@@ -209,22 +209,26 @@ static int add_states(struct options *options, const char *value, struct error *
 #define DIFF (1U << SUBCOMMAND_DIFF)
 #define INFO (1U << SUBCOMMAND_INFO)
 #define TOP (1U << SUBCOMMAND_TOP)
+#define DUMP (1U << SUBCOMMAND_DUMP)
 #define DOCTOR (1U << SUBCOMMAND_DOCTOR)
 /* doctor answers for the run that the options describe. */
 #define SAMPLERS (RECORD | TOP | DOCTOR)
+#define VIEWERS (SAMPLERS | REPORT | DIFF)
 
 #define FLAG(member) .flag = offsetof(struct options, member)
 
 const struct option_spec option_specs[] = {
 	{ .help = "Targets:", .commands = SAMPLERS },
 	{ "pid", 'p', "PID[,PID...]", "these processes, with their threads and descendants",
-	  .set = set_pids },
-	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids },
+	  .set = set_pids, .commands = SAMPLERS | DUMP },
+	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids,
+	  .commands = SAMPLERS | DUMP },
 	{ "cgroup", 0, "PATH", "this cgroup v2, and those below it", .set = set_cgroup },
 	{ "container", 0, "ID", "the cgroup that is named after this container",
 	  .set = set_container },
 	{ "all", 'a', NULL, "everything in this PID namespace and below it", FLAG(record.all) },
-	{ "no-children", 0, NULL, "leave out descendants", FLAG(no_children) },
+	{ "no-children", 0, NULL, "leave out descendants", FLAG(no_children),
+	  .commands = SAMPLERS | DUMP },
 	{ "as-root", 0, NULL, "under sudo, run COMMAND as root and not as yourself",
 	  FLAG(as_root) },
 
@@ -246,27 +250,32 @@ const struct option_spec option_specs[] = {
 	  "how often resident sizes are read; 0 for never\n"
 	  "(default 10ms; 100ms for a cgroup, 1s for -a)",
 	  .set = set_memory_interval, .commands = RECORD | DOCTOR },
-	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth },
+	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth,
+	  .commands = SAMPLERS | DUMP },
 	{ "buffer-size", 0, "SIZE", "of the kernel's sample buffer (default 4M or more)",
 	  .set = set_buffer_size },
 	{ "memory-limit", 0, "SIZE", "for unwind tables and symbols (default 256M)",
 	  .set = set_memory_limit },
-	{ "force", 0, NULL, "run on a kernel that is refused", FLAG(record.force) },
+	{ "force", 0, NULL, "run on a kernel that is refused", FLAG(record.force),
+	  .commands = SAMPLERS | DUMP },
 
-	{ .help = "What is shown:", .commands = SAMPLERS | REPORT | DIFF },
-	{ "user-only", 'U', NULL, "no kernel frames", FLAG(view.user_only) },
-	{ "kernel-only", 'K', NULL, "no user frames", FLAG(view.kernel_only) },
+	{ .help = "What is shown:", .commands = VIEWERS },
+	{ "user-only", 'U', NULL, "no kernel frames", FLAG(view.user_only),
+	  .commands = VIEWERS | DUMP },
+	{ "kernel-only", 'K', NULL, "no user frames", FLAG(view.kernel_only),
+	  .commands = VIEWERS | DUMP },
 	{ "threads", 0, NULL, "add a name/tid frame after the process", FLAG(view.threads) },
 	{ "group-by", 0, "WHAT", "the first frame: name (default), pid, cmdline, cgroup",
 	  .set = set_group_by },
-	{ "lines", 0, NULL, "add source lines", FLAG(view.lines) },
+	{ "lines", 0, NULL, "add source lines", FLAG(view.lines), .commands = VIEWERS | DUMP },
 	{ "debug-dir", 0, "DIR", "look for debug files here too; repeatable", .set = add_debug_dir,
-	  .commands = SAMPLERS },
-	{ "frames", 0, "WHICH", "mixed (default), all, interp or native", .set = set_frames },
+	  .commands = SAMPLERS | DUMP },
+	{ "frames", 0, "WHICH", "mixed (default), all, interp or native", .set = set_frames,
+	  .commands = VIEWERS | DUMP },
 	{ "eval-func", 0, "FUNCTION",
 	  "an interpreter's eval function; repeatable:\n"
 	  "[PID/][FILE:]SYMBOL or [PID/]FILE:0xSTART-0xEND",
-	  .set = add_eval_func, .commands = SAMPLERS },
+	  .set = add_eval_func, .commands = SAMPLERS | DUMP },
 	{ "limit", 0, "N", "rows of a table", .set = set_limit },
 	{ "invert", 0, NULL, "start from the leaves: a tree of callers", FLAG(view.invert),
 	  .commands = RECORD | REPORT | DIFF },
@@ -295,7 +304,7 @@ const struct option_spec option_specs[] = {
 	{ "rotate", 0, "TIME", "start a new one so often", .set = set_rotate, .commands = RECORD },
 	{ "normalize", 0, NULL, "for diff: compare shares, and not absolute time",
 	  FLAG(view.normalize), .commands = DIFF },
-	{ "json", 0, NULL, "for info: as JSON", FLAG(json), .commands = INFO },
+	{ "json", 0, NULL, "for info and dump: as JSON", FLAG(json), .commands = INFO | DUMP },
 
 	{ .help = "General:", .commands = ~0U },
 	{ "config", 0, "FILE", "take more options from its key = value lines", .set = set_config },

@@ -27,6 +27,7 @@ static const struct {
 	[SUBCOMMAND_DIFF] = { "diff", "BEFORE AFTER", "what changed", true },
 	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true },
 	[SUBCOMMAND_TOP] = { "top", "TARGET", "a live table", false },
+	[SUBCOMMAND_DUMP] = { "dump", "-p PID", "every thread's stack, once", false },
 	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]", "what works here, and how to fix the rest",
 				false },
 };
@@ -106,6 +107,8 @@ static int check_run(const struct options *options, struct error *error)
 
 	if (options->subcommand == SUBCOMMAND_DOCTOR && options->command)
 		return error_set(error, EINVAL, "doctor starts no command; give it -p PID");
+	if (options->subcommand == SUBCOMMAND_DUMP && (options->command || !targets))
+		return error_set(error, EINVAL, "expected bpfprof dump -p PID, or -t TID");
 	if (targets > 1 || (!targets && options->subcommand != SUBCOMMAND_DOCTOR))
 		return error_set(
 			error, EINVAL,
@@ -194,6 +197,18 @@ static void plan_run(struct options *options)
 	record->timeline = needs & NEEDS_SAMPLES;
 	record->memory = needs & NEEDS_MEMORY && !options->no_memory;
 	vec_push(&record->debug_dirs, NULL);
+}
+
+/* A moment of a wall-clock profile that keeps everything. */
+static void plan_dump(struct options *options)
+{
+	struct record_options *record = &options->record;
+
+	options->view.lines = true;
+	record->mode = MODE_WALL;
+	record->period = NSEC_PER_SEC / DEFAULT_COMMAND_FREQUENCY;
+	plan_run(options);
+	record->snapshot = record->thread_ids = record->process_ids = record->command_lines = true;
 }
 
 static void choose_outputs(struct options *options)
@@ -287,7 +302,10 @@ int options_init(struct options *options, char **words, struct error *error)
 	}
 	if (check_run(options, error) || check_view(options, error))
 		return -EINVAL;
-	plan_run(options);
+	if (options->subcommand == SUBCOMMAND_DUMP)
+		plan_dump(options);
+	else
+		plan_run(options);
 	return 0;
 }
 

@@ -20,15 +20,15 @@ struct account {
 	} wait;
 };
 
-static const enum thread_state thread_states[] = {
-	[WAIT_NONE] = STATE_RUNNING,	[WAIT_SLEEPING] = STATE_SLEEPING,
-	[WAIT_IO] = STATE_IO,		[WAIT_RUNNABLE] = STATE_RUNNABLE,
-	[WAIT_STOPPED] = STATE_STOPPED, [WAIT_LOCK] = STATE_LOCK,
-};
-
-enum thread_state sample_state(const struct sample *sample)
+enum thread_state wait_thread_state(enum wait_state state)
 {
-	return thread_states[sample->state];
+	static const enum thread_state states[] = {
+		[WAIT_NONE] = STATE_RUNNING,	[WAIT_SLEEPING] = STATE_SLEEPING,
+		[WAIT_IO] = STATE_IO,		[WAIT_RUNNABLE] = STATE_RUNNABLE,
+		[WAIT_STOPPED] = STATE_STOPPED, [WAIT_LOCK] = STATE_LOCK,
+	};
+
+	return states[state];
 }
 
 static void account_free(struct account *account)
@@ -139,7 +139,7 @@ void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
 	advance(accounts, account, sample->since, sample->ran);
 	if (sample->state != WAIT_NONE) {
 		account->wait = (struct open_wait){ sample->since, sample->weight,
-						    sample_state(sample), named };
+						    wait_thread_state(sample->state), named };
 	} else if (sample->header.type == RECORD_SAMPLE) {
 		advance(accounts, account, time, sample->ran + time - min(sample->since, time));
 		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
@@ -178,7 +178,7 @@ static void open_unread_wait(struct accounts *accounts, struct account *account,
 	accounts->nr_unread++;
 	account->wait = (struct open_wait){
 		.since = note->since,
-		.state = thread_states[note->state],
+		.state = wait_thread_state(note->state),
 		.named = { account->thread,
 			   profile_add_call(profile, EMPTY_STACK,
 					    profile_add_frame(profile, truncated)) },

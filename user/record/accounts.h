@@ -33,7 +33,7 @@ struct accounts {
 
 void accounts_deinit(struct accounts *accounts);
 
-enum thread_state sample_state(const struct sample *sample);
+enum thread_state wait_thread_state(enum wait_state state);
 
 /* Whether a RECORD_SWEPT was taken while its wait lasted. */
 bool accounts_expect(const struct accounts *accounts, const struct sample *swept);

@@ -45,5 +45,6 @@ struct record_options {
 	bool cgroups;
 	bool details; /* the parents of processes, and what the run costs */
 	bool timeline;
+	bool snapshot;
 	bool memory; /* the resident sizes of the processes */
 };

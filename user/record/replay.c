@@ -56,6 +56,7 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
+	sightings_deinit(&replay->sightings);
 	accounts_deinit(&replay->accounts);
 	thread_names_deinit(&replay->thread_names);
 	mixer_deinit(&replay->mixer);
@@ -199,6 +200,8 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 	};
 
 	name_fiber(&replay->thread_names, sample, &replay->mixer.fiber, &timed);
+	if (replay->options->snapshot)
+		sightings_add_sample(&replay->sightings, sample, thread, stack);
 	if (replay->options->mode != MODE_CPU) {
 		accounts_add_sample(
 			&replay->accounts, sample,
@@ -219,8 +222,19 @@ static void play_swept(struct replay *replay, const struct sample *sample)
 
 static void play_thread(struct replay *replay, const struct sample *sample)
 {
-	accounts_add_sample(&replay->accounts, sample,
-			    (struct named_sample){ .thread = thread_of(replay, sample) });
+	u32 thread = thread_of(replay, sample);
+
+	if (replay->options->snapshot)
+		sightings_add_sample(&replay->sightings, sample, thread, EMPTY_STACK);
+	accounts_add_sample(&replay->accounts, sample, (struct named_sample){ .thread = thread });
+}
+
+static void play_clock(struct replay *replay, const struct clock_note *note)
+{
+	if (replay->options->snapshot)
+		sightings_add_note(&replay->sightings, note,
+				   replay->naming.program->globals->stop_time);
+	accounts_add_note(&replay->accounts, note);
 }
 
 static void play_note(struct replay *replay, const struct process_note *note)
@@ -241,7 +255,7 @@ static void play_record(struct replay *replay, const struct record_header *heade
 	if (header->type == RECORD_SAMPLE)
 		play_sample(replay, (const struct sample *)header);
 	else if (header->type == RECORD_CLOCK)
-		accounts_add_note(&replay->accounts, (const struct clock_note *)header);
+		play_clock(replay, (const struct clock_note *)header);
 	else if (header->type == RECORD_SWEPT)
 		play_swept(replay, (const struct sample *)header);
 	else if (header->type == RECORD_THREAD)

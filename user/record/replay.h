@@ -5,6 +5,7 @@
 #include "record/accounts.h"
 #include "record/intake.h"
 #include "record/mixer.h"
+#include "record/sightings.h"
 #include "record/tables.h"
 #include "record/thread_names.h"
 #include "record/walk.h"
@@ -19,6 +20,7 @@ struct replay {
 	struct mixer mixer;
 	struct thread_names thread_names;
 	struct accounts accounts;
+	struct sightings sightings;
 	u64 start_time; /* of the profile */
 	u64 nr_samples;
 	u64 nr_swept;		 /* of those */

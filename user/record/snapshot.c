@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/snapshot.h"
+
+#include <poll.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "record/recorder.h"
+
+/* A thread that runs is sampled within a period, and one that waits is found by the first sweep. */
+#define PATIENCE (500 * NSEC_PER_MSEC)
+#define POLL_MSEC 2
+
+static void await_stacks(struct recorder *recorder)
+{
+	struct pollfd batch = { .fd = recorder_fd(recorder), .events = POLLIN };
+	const struct sightings *sightings = &recorder->replay.sightings;
+	size_t nr_awaited = ~0UL;
+	u64 deadline = 0;
+
+	do {
+		if (sightings->awaited.count != nr_awaited)
+			deadline = now_ns() + PATIENCE;
+		nr_awaited = sightings->awaited.count;
+		poll(NULL, 0, POLL_MSEC);
+		intake_hurry(&recorder->intake);
+		poll(&batch, 1, msec_until(deadline));
+		recorder_work(recorder);
+	} while (sightings->awaited.count &&
+		 (sightings->awaited.count != nr_awaited || now_ns() < deadline));
+}
+
+int snapshot_take(snapshot *threads, struct profile *profile, const struct record_options *options,
+		  struct error *error)
+{
+	struct recorder recorder;
+	int err = recorder_init(&recorder, options, profile, error);
+
+	if (!err) {
+		await_stacks(&recorder);
+		recorder_stop(&recorder);
+		vec_for_each(sighting, &recorder.replay.sightings.all)
+			if (!sighting->has_ended)
+				vec_push(threads, *sighting);
+	}
+	recorder_deinit(&recorder);
+	return err;
+}
+
+static enum thread_state state_of_letter(char letter)
+{
+	if (letter == 'R')
+		return STATE_RUNNING;
+	if (letter == 'T' || letter == 't')
+		return STATE_STOPPED;
+	return letter == 'D' ? STATE_IO : STATE_SLEEPING;
+}
+
+static u32 read_name(struct profile *profile, u32 id)
+{
+	char name[64] = "";
+
+	read_text(name, sizeof(name), "/proc/%u/comm", id);
+	name[strcspn(name, "\n")] = '\0';
+	return profile_add_string(profile, name);
+}
+
+/* The lines are like "[<0>] do_wait+0x5e/0x110", leaf first. */
+static u32 read_kernel_stack(struct profile *profile, u32 tid)
+{
+	char text[8192] = "", *line;
+	u32 stack = EMPTY_STACK;
+
+	read_text(text, sizeof(text), "/proc/%u/stack", tid);
+	while ((line = strrchr(text, '>'))) {
+		char *name = line + strspn(line, ">] ");
+		struct frame frame = { .kind = FRAME_KERNEL };
+
+		name[strcspn(name, "+\n")] = '\0';
+		frame.name = profile_add_string(profile, name);
+		stack = profile_add_call(profile, stack, profile_add_frame(profile, frame));
+		*line = '\0';
+	}
+	return stack;
+}
+
+static void glance_at(snapshot *threads, struct profile *profile, u32 tid)
+{
+	struct sighting sighting = { .system_call = NO_SYSTEM_CALL };
+	struct task_status status;
+	struct task_stat stat;
+	char call[32] = "";
+
+	if (!procfs_status(tid, &status) || !procfs_stat(tid, &stat) || stat.state == 'Z')
+		return;
+	sighting.thread = profile_add_thread(
+		profile, (struct thread){ .pid = status.pid,
+					  .tid = tid,
+					  .process_name = read_name(profile, status.pid),
+					  .name = read_name(profile, tid) });
+	sighting.state = state_of_letter(stat.state);
+	sighting.stack = read_kernel_stack(profile, tid);
+	if (read_text(call, sizeof(call), "/proc/%u/syscall", tid) > 0 && *call != 'r')
+		sighting.system_call = (int)strtol(call, NULL, 10);
+	vec_push(threads, sighting);
+}
+
+void snapshot_glance(snapshot *threads, struct profile *profile,
+		     const struct record_options *options)
+{
+	id_list tids = {};
+
+	vec_append(&tids, options->tids.items, options->tids.count);
+	vec_for_each(pid, &options->pids)
+		procfs_list_threads(*pid, &tids);
+	vec_for_each(tid, &tids)
+		glance_at(threads, profile, *tid);
+	vec_deinit(&tids);
+}
