@@ -50,7 +50,7 @@ void print_help(FILE *out, const struct options *options)
 		fprintf(out, "%6s bpfprof %-20s %s\n", prefix, usage, subcommands[i].help);
 		prefix = "";
 	}
-	if (!subcommands[options->subcommand].reads_files)
+	if (!subcommands[options->subcommand].reads_files && options->subcommand != SUBCOMMAND_DUMP)
 		fputs("\n"
 		      "A TARGET is -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND...\n"
 		      "\n"

@@ -148,15 +148,18 @@ int parse_options(struct command_line *line, struct options *options, char **wor
 
 void print_options(FILE *out, const struct option_spec *specs, unsigned int commands)
 {
+	const char *heading = NULL;
+
 	for (const struct option_spec *spec = specs; spec->help; spec++) {
 		int width;
 
-		if (!(option_commands(spec) & commands))
+		if (!spec->name)
+			heading = spec->help;
+		if (!spec->name || !(option_commands(spec) & commands))
 			continue;
-		if (!spec->name) {
-			fprintf(out, "\n%s\n", spec->help);
-			continue;
-		}
+		if (heading)
+			fprintf(out, "\n%s\n", heading);
+		heading = NULL;
 		width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) :
 				       fprintf(out, "      ");
 		width += fprintf(out, "--%s %s", spec->name, spec->value ?: "");
