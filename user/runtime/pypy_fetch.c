@@ -14,6 +14,14 @@
 #define SWEEP_SHARE 10
 #define MAX_DEBT (SWEEP_SHARE * 1000000000ULL)
 
+#define BLOCK_SIZE (4 * KiB) /* no more than a page */
+#define NR_BLOCKS 256
+
+struct block {
+	u64 address;
+	u64 words[BLOCK_SIZE / sizeof(u64)];
+};
+
 struct search {
 	struct pypy_unfound wanted;
 	u32 pid;
@@ -38,11 +46,24 @@ static u64 read_word(const struct search *search, u64 address)
 	return read_at(search->memory_fd, &word, sizeof(word), address) ? 0 : word;
 }
 
+/* Neighbours in the list lie close in memory too, and a system call costs more than a page. */
+static u64 read_by_block(const struct search *search, struct block *blocks, u64 address)
+{
+	struct block *block = &blocks[address / BLOCK_SIZE % NR_BLOCKS];
+	u64 start = round_down(address, BLOCK_SIZE);
+
+	if (block->address != start && read_at(search->memory_fd, block->words, BLOCK_SIZE, start))
+		memset(block->words, 0, BLOCK_SIZE);
+	block->address = start;
+	return block->words[address % BLOCK_SIZE / sizeof(u64)];
+}
+
 /* Notes the slot of every ID in the list, since where one was missed, more will be. */
 static void sweep(const struct search *search)
 {
 	u64 array = read_word(search, search->wanted.handles), start = now_ns();
 	u64 length = read_word(search, array + offsetof(struct pypy_array, length));
+	struct block *blocks __free = NULL;
 	u64 *handles __free = NULL;
 
 	if (length > PYPY_MAX_HANDLES || in_debt_until > start + MAX_DEBT)
@@ -53,14 +74,15 @@ static void sweep(const struct search *search)
 		return;
 	if (slots.count > MAX_SLOTS)
 		u64map_deinit(&slots);
+	blocks = xcalloc(NR_BLOCKS, sizeof(*blocks));
 	for (u64 i = 0; i < length; i++) {
 		u64 code, id;
 
 		/* Slots that were never used share one dead reference. */
 		if (i && handles[i] == handles[i - 1])
 			continue;
-		code = read_word(search, handles[i] + PYPY_WEAK_TARGET);
-		id = code ? read_word(search, code + search->wanted.code.id) : 0;
+		code = read_by_block(search, blocks, handles[i] + PYPY_WEAK_TARGET);
+		id = code ? read_by_block(search, blocks, code + search->wanted.code.id) : 0;
 		if (id)
 			u64map_insert(&slots, slot_key(search, id))->value = i + 1;
 	}
