@@ -23,10 +23,15 @@ profile_pypy() {
 }
 
 # start_pypy SCRIPT JOB: run a job that says when it is ready, until the case ends. Sets $target.
+# It does not poll: in a guest, a stream of short processes slows the other CPU several times over.
 start_pypy() {
+	local word=''
+
+	mkfifo target.out
 	"$PYPY" -BS "$1" "$2" "$FOREVER" >target.out &
 	target=$!
-	wait_until grep -qs ready target.out
+	read -r -t $((20 * TIME_SCALE)) word <target.out || true
+	expect_equal 'what the job has said' "$word" ready
 }
 
 # The samples that lack their frames stay, and so count against the test.

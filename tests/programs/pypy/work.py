@@ -106,6 +106,8 @@ def define(name, callee=spin):
 
 def crowd(ms):
     """Some of the jobs take the slots that are freed all over a long list of code objects."""
+    import pypyjit
+
     filler = [heavy.__code__.replace() for _ in range(25000)]
     del filler[::10]
     gc.collect()
@@ -115,6 +117,7 @@ def crowd(ms):
         return type(define)(model.replace(co_name=name), {"callee": callee})
 
     turns = [copy(f"turn_{number}", copy(f"job_{number}", spin)) for number in range(25000)]
+    pypyjit.set_param("off")  # or it traces the loop below, in time that is no job's
     print("ready", flush=True)
     end = deadline(ms)
     while thread_time() < end:
