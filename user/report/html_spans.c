@@ -4,7 +4,8 @@
 #include "report/spans.h"
 
 /* Of all threads together, and of all processes. Past this, time gets a coarser grain. */
-#define MAX_GRAINS 500000
+#define MAX_GRAINS 200000
+#define GRAINS_IN_TICK 16 /* at most, for a timeline that is zoomed in */
 #define SEVERAL_FIBERS 0
 
 struct lane_writer {
@@ -13,9 +14,19 @@ struct lane_writer {
 	u64 count;
 };
 
-static u64 choose_grain(const struct time_axis *axis, u64 nr_rows)
+/* @counts has the number of samples or readings of each row. */
+static u64 choose_grain(const struct time_axis *axis, const u64 *counts, size_t nr_rows)
 {
-	return axis->tick * (1 + axis->nr_ticks * nr_rows / MAX_GRAINS);
+	u64 length = axis->tick * axis->nr_ticks;
+
+	for (u64 grain = axis->tick / GRAINS_IN_TICK;; grain *= 2) {
+		u64 total = 0;
+
+		for (size_t row = 0; row < nr_rows; row++)
+			total += min(counts[row], length / grain);
+		if (total <= MAX_GRAINS)
+			return grain;
+	}
 }
 
 /* @nr_spans is 0 for an estimate. */
@@ -80,11 +91,16 @@ void add_span_columns(struct columns *columns, const struct profile *profile,
 		      const u32 *page_threads)
 {
 	struct span_finder finder;
+	VEC(u64) counts = {};
 	track_list tracks = {};
+	u64 grain;
 
 	span_finder_init(&finder, profile);
 	if (finder.may_find)
 		tracks_init(&tracks, profile, view);
+	vec_for_each(track, &tracks)
+		vec_push(&counts, track->samples.count);
+	grain = choose_grain(axis, counts.items, counts.count);
 	vec_for_each(track, &tracks) {
 		struct spans spans;
 
@@ -92,8 +108,7 @@ void add_span_columns(struct columns *columns, const struct profile *profile,
 		for (enum lane lane = 0; lane < NR_LANES; lane++) {
 			if (!spans.lanes[lane].count)
 				continue;
-			add_lane(columns, lane, &spans.lanes[lane],
-				 choose_grain(axis, tracks.count));
+			add_lane(columns, lane, &spans.lanes[lane], grain);
 			/* Under its last name. */
 			column_add_number(
 				columns, "lane.thread",
@@ -102,6 +117,7 @@ void add_span_columns(struct columns *columns, const struct profile *profile,
 		}
 		spans_deinit(&spans);
 	}
+	vec_deinit(&counts);
 	tracks_deinit(&tracks);
 	span_finder_deinit(&finder);
 }
@@ -144,8 +160,13 @@ void add_memory_columns(struct columns *columns, const struct profile *profile,
 {
 	u64 end = profile->about.figures[FIGURE_DURATION];
 	struct resident resident;
+	VEC(u64) counts = {};
+	u64 grain;
 
 	resident_init(&resident, &profile->readings);
+	vec_for_each(series, &resident.processes)
+		vec_push(&counts, series->readings.count);
+	grain = max(axis->tick, choose_grain(axis, counts.items, counts.count));
 	if (resident.processes.count) {
 		column_add_number(columns, "memory.pid", 0);
 		column_add_text(columns, "memory.name", "");
@@ -154,8 +175,8 @@ void add_memory_columns(struct columns *columns, const struct profile *profile,
 	vec_for_each(series, &resident.processes) {
 		column_add_number(columns, "memory.pid", series->pid);
 		column_add_text(columns, "memory.name", profile_string(profile, series->name));
-		add_series(columns, &series->readings, choose_grain(axis, resident.processes.count),
-			   end);
+		add_series(columns, &series->readings, grain, end);
 	}
+	vec_deinit(&counts);
 	resident_deinit(&resident);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The page's rows of spans and of memory. Neither is finer than a window can show, so the page's
- * size stops growing with the length of the run.
+ * The page's rows of spans and of memory. What is finer than a grain of time is joined, so the
+ * page's size stops growing with the length of the run.
  */
 #pragma once
 

@@ -20,8 +20,8 @@ const struct shade palette[NR_SHADES] = {
 
 /* Sleep, which is most of most threads, is a veil that recedes on light and dark alike. */
 const char *const state_colours[NR_STATES] = {
-	[STATE_RUNNING] = "#3aa776",  [STATE_SLEEPING] = "#8fa3b366", [STATE_IO] = "#5b8def",
-	[STATE_RUNNABLE] = "#f7d154", [STATE_STOPPED] = "#6b6f76",    [STATE_LOCK] = "#d6457f",
+	[STATE_RUNNING] = "#58bd8c",  [STATE_SLEEPING] = "#8fa3b366", [STATE_IO] = "#4a7fe8",
+	[STATE_RUNNABLE] = "#f7d154", [STATE_STOPPED] = "#6b6f76",    [STATE_LOCK] = "#b9346d",
 };
 
 size_t drawn_length(const char *label, u32 shade)

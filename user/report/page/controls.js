@@ -23,6 +23,7 @@ export class Controls {
       "?": () => help.showModal(),
       "i": () => update({ inverted: !state.inverted, zoom: [] }),
       "t": () => update({ showsTable: !state.showsTable }),
+      "z": () => update({ window: state.range ?? state.window }),
       "Escape": undo,
     };
 
@@ -36,6 +37,7 @@ export class Controls {
     widths.onchange = () => update({ widths: widths.value });
     find("#invert").onclick = keys.i;
     find("#show-table").onclick = keys.t;
+    find("#magnify").onclick = keys.z;
     find("#help-button").onclick = keys["?"];
     find("#theme").onclick = () => update({ dark: !state.dark });
     system.onchange = () => update({ dark: system.matches });
@@ -59,10 +61,11 @@ export class Controls {
   }
 
   /** @param {State} state */
-  show({ dark, inverted, showsTable, query }) {
+  show({ dark, inverted, showsTable, query, range, window }) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     find("#theme").textContent = dark ? "Light" : "Dark";
     find("#functions").hidden = !showsTable;
+    find("#magnify").hidden = !range || range === window;
     setPressed(find("#invert"), inverted);
     setPressed(find("#show-table"), showsTable);
     if (this.#search.value !== query)

@@ -86,6 +86,11 @@ export class Surface {
     context.textRendering = "optimizeSpeed";
   }
 
+  /** @param {number} x What is at the left edge until the next clear(). */
+  scroll(x) {
+    this.context.translate(-Math.round(x * this.ratio) / this.ratio, 0);
+  }
+
   /**
    * Fills whole pixels of the device.
    * @param {string} colour

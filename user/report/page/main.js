@@ -135,14 +135,15 @@ class App {
 
     if (!timeline || !time)
       return;
-    const width = timeline.area.clientWidth, sites = this.#sites();
+    const size = [timeline.area.clientWidth, devicePixelRatio], sites = this.#sites();
 
-    this.#steps.timeline([sites, highlight, width, devicePixelRatio, state.dark], () => {
+    this.#steps.timeline([sites, highlight, state.window, ...size, state.dark], () => {
       const threadSites =
         this.#steps.threadSites(profile, state.focus, state.hiddenStates, state.process);
       const shown = { sites, threadSites, threads: this.filter.threads.groups, highlight };
 
-      timeline.show(makeTracks(profile, time, state, shown, width), state.thread);
+      timeline.show((width) => makeTracks(profile, time, state, shown, width), state.thread,
+        state.window);
     });
     timeline.showRange(state.range);
   }

@@ -25,7 +25,6 @@ function addSizes(sums, { tick, first }, { times, sizes }) {
 }
 
 export class MemoryTrack {
-  name = "Memory";
   height = 34;
 
   /**
@@ -40,6 +39,7 @@ export class MemoryTrack {
     for (const series of sum ? [sum] : processes)
       addSizes(this.sizes, time, series);
     this.peak = Math.max(...this.sizes);
+    this.name = `Memory\npeak ${formatSize(this.peak)}`;
   }
 
   /** @type {Track["paint"]} */
@@ -59,7 +59,6 @@ export class MemoryTrack {
         surface.fill(edge, at * scale, top + room - Math.max(rise, before), 1,
           Math.abs(rise - before));
     });
-    surface.write(themeColour("text"), `peak ${formatSize(this.peak)}`, 4, top + 11, width);
   };
 
   /** @type {Track["describe"]} */

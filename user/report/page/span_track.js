@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // A row of the timeline with one thread's states, pauses for GC, or runs of fibers.
 import { swatch, themeColour } from "./dom.js";
+import { SLEEPING } from "./profile.js";
 import { formatCount, formatDuration, formatInstant, formatShare } from "./unit.js";
 /** @import { Surface } from "./dom.js" */
 /** @import { Lane, Profile, Span, Time } from "./profile.js" */
@@ -58,7 +59,7 @@ export class SpanTrack {
   }
 
   /**
-   * States with the same bounds are stacked by their shares.
+   * States with the same bounds are stacked by their shares, with sleep on top.
    * @param {Surface} surface
    * @param {number} bottom
    * @param {number} room
@@ -71,7 +72,7 @@ export class SpanTrack {
       const whole = Math.max(length, crowd.reduce((sum, { share }) => sum + share, 0));
       let y = bottom;
 
-      for (const span of crowd) {
+      for (const span of crowd.sort((a, b) => +(a.value === SLEEPING) - +(b.value === SLEEPING))) {
         const rise = room * span.share / whole;
 
         y -= rise;

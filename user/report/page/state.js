@@ -13,6 +13,7 @@ export const NONE = -1;
  * @property {ThreadSet | null} process
  * @property {ThreadSet | null} thread
  * @property {TickRange | null} range
+ * @property {TickRange | null} window What the timeline is zoomed in on.
  * @property {number} hiddenStates A bit for each.
  * @property {number} focus The label whose calls are merged into the graph's root.
  * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
@@ -30,8 +31,9 @@ export const NONE = -1;
 /** @returns {State} */
 export function initialState() {
   return {
-    process: null, thread: null, range: null, hiddenStates: 0, focus: NONE, zoom: [], query: "",
-    label: NONE, shade: NONE, widths: "both", inverted: false, showsTable: true, dark: false,
+    process: null, thread: null, range: null, window: null, hiddenStates: 0, focus: NONE, zoom: [],
+    query: "", label: NONE, shade: NONE, widths: "both", inverted: false, showsTable: true,
+    dark: false,
   };
 }
 

@@ -79,6 +79,8 @@ export function listChoices({ labels, shades, states, time }, state, zoomed) {
   if (state.range && time)
     add([state.range.from, state.range.to].map((tick) =>
       formatInstant((time.first + tick) * time.tick)).join(" to "), { range: null });
+  if (state.window)
+    add("Timeline zoomed", { window: null });
   if (state.hiddenStates)
     add(`Hidden: ${states.filter((_, i) => state.hiddenStates >> i & 1).map(({ name }) => name)
       .join(", ")}`, { hiddenStates: 0 });

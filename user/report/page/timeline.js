@@ -18,6 +18,8 @@ export class Timeline {
   #range = null;
   /** @type {PointerEvent | null} */
   #dragStart = null;
+  /** The ticks that fill the width. */
+  #window;
   #time;
   #update;
 
@@ -27,6 +29,7 @@ export class Timeline {
    */
   constructor(time, update) {
     this.#time = time;
+    this.#window = { from: 0, to: time.ticks };
     this.#update = update;
     find("#timeline").hidden = false;
     this.area.onpointerdown = (event) => {
@@ -46,32 +49,35 @@ export class Timeline {
   }
 
   /**
-   * @param {Track[]} tracks
+   * @param {(width: number) => Track[]} make Is given the pixels that all ticks would take.
    * @param {ThreadSet | null} chosen
+   * @param {TickRange | null} window
    */
-  show(tracks, chosen) {
-    const width = this.area.clientWidth;
+  show(make, chosen, window) {
+    const { from, to } = this.#window = window ?? { from: 0, to: this.#time.ticks };
+    const width = this.area.clientWidth, scale = width / (to - from);
+    const tracks = this.#tracks = make(scale * this.#time.ticks);
     let top = 0;
 
-    this.#tracks = tracks;
     find("#track-names").replaceChildren(...tracks.map((track) => this.#name(track, chosen)));
     this.#surface.clear(width, this.area.clientHeight, 11);
+    this.#surface.scroll(from * scale);
     for (const track of tracks) {
-      track.paint(this.#surface, top, width / this.#time.ticks);
+      track.paint(this.#surface, top, scale);
       top += track.height;
     }
   }
 
   /** @param {TickRange | null} range */
   showRange(range) {
-    const marker = find("#range"), { ticks } = this.#time;
+    const marker = find("#range"), { from, to } = this.#window;
 
     this.#range = range;
     marker.hidden = !range;
     if (!range)
       return;
-    marker.style.left = `${100 * range.from / ticks}%`;
-    marker.style.width = `${100 * (range.to - range.from) / ticks}%`;
+    marker.style.left = `${100 * (range.from - from) / (to - from)}%`;
+    marker.style.width = `${100 * (range.to - range.from) / (to - from)}%`;
   }
 
   /**
@@ -83,7 +89,7 @@ export class Timeline {
       { title: name, className: isPart ? "part" : "" }, name);
 
     made.style.height = `${height}px`;
-    made.style.lineHeight = `${height - 2}px`;
+    made.style.lineHeight = `${(height - 2) / name.split("\n").length}px`;
     if (threads) {
       made.onclick = () => this.#update({ thread: threads === chosen ? null : threads });
       setPressed(made, threads === chosen);
@@ -96,9 +102,9 @@ export class Timeline {
    * @param {PointerEvent} event
    */
   #tickAt({ clientX }) {
-    const { left, width } = this.area.getBoundingClientRect(), { ticks } = this.#time;
+    const { left, width } = this.area.getBoundingClientRect(), { from, to } = this.#window;
 
-    return Math.max(0, Math.min((clientX - left) / width * ticks, ticks - 0.01));
+    return Math.max(from, Math.min(from + (clientX - left) / width * (to - from), to - 0.01));
   }
 
   /** @param {PointerEvent} event */
@@ -126,18 +132,19 @@ export class Timeline {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const { ticks } = this.#time, stride = Math.ceil(ticks / 50);
+    const { from: first, to: end } = this.#window, stride = Math.ceil((end - first) / 50);
     const step = event.key === "ArrowLeft" ? -stride : event.key === "ArrowRight" ? stride : 0;
 
     if (!step || event.altKey)
       return;
-    const { from, to } = this.#range ?? { from: -step, to: Math.ceil(ticks / 10) - step };
-    const shift = Math.max(-from, Math.min(step, ticks - to));
+    const { from, to } = this.#range ??
+      { from: first - step, to: first + Math.ceil((end - first) / 10) - step };
+    const shift = Math.max(first - from, Math.min(step, end - to));
 
     event.preventDefault();
     this.#update({
       range: event.shiftKey && this.#range ?
-        { from, to: Math.max(from + 1, Math.min(to + step, ticks)) } :
+        { from, to: Math.max(from + 1, Math.min(to + step, end)) } :
         { from: from + shift, to: to + shift },
     });
   }

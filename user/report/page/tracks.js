@@ -20,7 +20,7 @@ const PERIODS_IN_BAR = 5;
 
 /**
  * @typedef {object} Track
- * @property {string} name
+ * @property {string} name It may have several lines.
  * @property {number} height
  * @property {ThreadSet} [threads] What a click on its name chooses.
  * @property {boolean} [isPart] Of the thread above it.
@@ -97,6 +97,11 @@ class ActivityTrack {
   paint = (surface, top, scale) => {
     const colours = [...this.colours, themeColour("narrow")];
     const width = this.barTicks * scale, room = this.height - 2;
+    const order = [...colours.keys()];
+
+    // Sleep goes on top of the other states.
+    if (this.profile.hasWaits)
+      order.splice(-1, 0, ...order.splice(SLEEPING, 1));
 
     surface.fill(themeColour("panel"), 0, top, this.time.ticks * scale, room);
     this.sums.forEach((sum, bar) => {
@@ -104,12 +109,11 @@ class ActivityTrack {
       const rise = Math.max(room / this.peak, 1 / sum);
       let y = top + room;
 
-      this.layers.forEach((bars, layer) => {
-        if (!bars[bar])
-          return;
-        y -= bars[bar] * rise;
-        surface.fill(colours[layer], bar * width, y, width, bars[bar] * rise);
-      });
+      for (const layer of order.filter((id) => this.layers[id][bar])) {
+        const height = this.layers[layer][bar] * rise;
+
+        surface.fill(colours[layer], bar * width, y -= height, width, height);
+      }
     });
   };
 
@@ -175,7 +179,7 @@ function memoryTracks({ memory: [sum, ...all], threads }, time, ...sets) {
  * @param {Uint8Array} shown.threadSites For the others, which stay when one of them is chosen.
  * @param {ThreadGroup[]} shown.threads The heaviest first.
  * @param {Highlight | null} shown.highlight
- * @param {number} width In pixels.
+ * @param {number} width Of all ticks, in pixels.
  * @returns {Track[]}
  */
 export function makeTracks(profile, time, state, shown, width) {
