@@ -74,15 +74,19 @@ every_failure_is_listed() {
 	expect_line out '^machine: cannot sample, for 4 reasons'
 }
 
+# under_lockdown MODE ARGUMENT...
+under_lockdown() {
+	unshare --mount --propagation private bash -ec "mount -t tmpfs none /sys/kernel/security
+		echo none [$1] other >/sys/kernel/security/lockdown; exec \"\$@\"" - "$BPFPROF" "${@:2}"
+}
+
 lockdown() {
 	[[ -d /sys/kernel/security ]] || skip 'the kernel has no securityfs'
-	doctor_after "$1" "mount -t tmpfs none /sys/kernel/security
-		echo none [$2] other >/sys/kernel/security/lockdown"
-	if (($1)); then
-		expect_finding FAIL lockdown "$2" lockdown=integrity
-	else
-		expect_line out "^ok +lockdown +$2"
-	fi
+	exits_with 0 under_lockdown integrity doctor
+	expect_line out '^ok +lockdown +integrity'
+	exits_with 1 under_lockdown confidentiality doctor
+	expect_finding FAIL lockdown confidentiality lockdown=integrity
+	expect_error 1 lockdown=integrity under_lockdown confidentiality -- true
 }
 
 the_PMU_is_as_a_run_finds_it() {
@@ -154,8 +158,7 @@ check two_capabilities
 check root_without_capabilities
 check root_of_a_user_namespace
 check every_failure_is_listed
-check lockdown 0 integrity
-check lockdown 1 confidentiality
+check lockdown
 check the_PMU_is_as_a_run_finds_it
 check seccomp bpf refuse
 check seccomp perf_event_open kill

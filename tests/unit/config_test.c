@@ -119,6 +119,12 @@ static void also_over_rivals(void **state)
 	assert_true(options.output_dir && !options.outputs.count);
 	expect_accepted("user-only\nframes = interp", "-a -K");
 	assert_true(!options.view.user_only && options.view.frames == FRAMES_MIXED);
+	expect_accepted("event = cycles", "-a --mode wall");
+	assert_ptr_equal(options.record.event, &cpu_clock);
+	expect_accepted("mode = wall", "-a -e page-faults");
+	assert_int_equal(options.record.mode, MODE_CPU);
+	expect_accepted("mode = wall", "-a -e cpu-clock");
+	assert_int_equal(options.record.mode, MODE_WALL);
 	expect_accepted("frames = native", "-a -K");
 	assert_int_equal(options.view.frames, FRAMES_NATIVE);
 }

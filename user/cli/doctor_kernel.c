@@ -10,7 +10,6 @@
 #include "record/requirements.h"
 
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
-#define LOCKDOWN_PATH "/sys/kernel/security/lockdown"
 
 static void add_to_list(char **list, const char *item)
 {
@@ -69,22 +68,6 @@ static void check_paranoia(const struct record_options *options, struct finding 
 		found_ok(finding, "kernel.perf_event_paranoid is %ld", level);
 }
 
-static void check_lockdown(const struct record_options *options, struct finding *finding)
-{
-	char modes[128];
-
-	if (read_text(modes, sizeof(modes), LOCKDOWN_PATH) < 0)
-		finding_set(finding, VERDICT_SKIPPED, NULL,
-			    "the kernel has none, or securityfs is not mounted");
-	else if (strstr(modes, "[confidentiality]"))
-		found_failure(finding, "boot with lockdown=integrity",
-			      "confidentiality, which forbids BPF to read the kernel's memory");
-	else
-		found_ok(finding, "%s",
-			 strstr(modes, "[integrity]") ? "integrity, which allows profiling" :
-							"none");
-}
-
 /* For one who may not open an event: "cpu", "cpu_core", "armv8_pmuv3_0" and their like. */
 static bool has_pmu_driver(void)
 {
@@ -133,7 +116,6 @@ static void check_pmu(const struct record_options *options, struct finding *find
 const struct check kernel_checks[] = {
 	{ "reach", check_reach },
 	{ "perf events", check_paranoia },
-	{ "lockdown", check_lockdown },
 	{ "PMU", check_pmu },
 	{},
 };

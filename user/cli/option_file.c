@@ -3,12 +3,14 @@
 
 #include <strings.h>
 
+#include "base/text.h"
+
 #define TARGETS "pid tid cgroup container all"
 #define RATES "frequency interval period"
 
 /*
  * On the command line, an option sets aside the file's options of the same name, and its rivals.
- * A word in these lists is a name, NAME=VALUE, or "--" for a command to start.
+ * A word in these lists is a name, NAME=VALUE, NAME!=VALUE, or "--" for a command to start.
  */
 static const struct rivalry {
 	const char *winners, *losers;
@@ -16,6 +18,8 @@ static const struct rivalry {
 } rivalries[] = {
 	{ TARGETS " --", TARGETS, true },
 	{ RATES, RATES, true },
+	{ "mode!=cpu", "event!=cpu-clock", true },
+	{ "event!=cpu-clock", "mode!=cpu", true },
 	{ "cgroup container all", "no-children", true },
 	{ "kernel-only", "user-only frames=interp", true },
 	{ "user-only frames=interp", "kernel-only", true },
@@ -30,13 +34,25 @@ static const struct rivalry {
 /* The last setting of each option that the file has set. */
 typedef VEC(const struct setting *) setting_list;
 
+static bool word_matches(const char *word, const char *name, const char *value)
+{
+	const char *rest = word + strcspn(word, "!=");
+
+	if (strlen(name) != (size_t)(rest - word) || !has_prefix(word, name))
+		return false;
+	if (!*rest)
+		return true;
+	return value && (*rest == '!' ? strcmp(rest + 2, value) : !strcmp(rest + 1, value));
+}
+
 static bool is_listed(const char *list, const char *name, const char *value)
 {
-	char *words __free = xasprintf(" %s ", list);
-	char *alone __free = xasprintf(" %s ", name);
-	char *with_value __free = xasprintf(" %s=%s ", name, value ?: "");
+	char *words __free = xstrdup(list);
 
-	return strstr(words, alone) || strstr(words, with_value);
+	for (char *word, *rest = words; (word = strsep(&rest, " "));)
+		if (word_matches(word, name, value))
+			return true;
+	return false;
 }
 
 static const struct rivalry *find_rivalry(const char *name, const char *value,

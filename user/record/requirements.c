@@ -10,6 +10,7 @@
 #include "base/io.h"
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
+#define LOCKDOWN_PATH "/sys/kernel/security/lockdown"
 #define RATE_LIMIT_PATH "/proc/sys/kernel/perf_event_max_sample_rate"
 
 /* The kernel's timer for cpu-clock does not go below this. */
@@ -119,6 +120,22 @@ static void check_btf(const struct record_options *options, struct finding *find
 		found_ok(finding, "%s", BTF_PATH);
 }
 
+static void check_lockdown(const struct record_options *options, struct finding *finding)
+{
+	char modes[128];
+
+	if (read_text(modes, sizeof(modes), LOCKDOWN_PATH) < 0)
+		finding_set(finding, VERDICT_SKIPPED, NULL,
+			    "the kernel has none, or securityfs is not mounted");
+	else if (strstr(modes, "[confidentiality]"))
+		found_failure(finding, "boot with lockdown=integrity",
+			      "lockdown=confidentiality forbids BPF to read the kernel's memory");
+	else
+		found_ok(finding, "%s",
+			 strstr(modes, "[integrity]") ? "integrity, which allows profiling" :
+							"none");
+}
+
 static void check_procfs(const struct record_options *options, struct finding *finding)
 {
 	if (procfs_is_ours())
@@ -144,9 +161,13 @@ static void check_rate(const struct record_options *options, struct finding *fin
 }
 
 const struct check requirements[] = {
-	{ "kernel", check_release }, { "privileges", check_privilege },
-	{ "BTF", check_btf },	     { "/proc", check_procfs },
-	{ "rate", check_rate },	     {},
+	{ "kernel", check_release },
+	{ "privileges", check_privilege },
+	{ "BTF", check_btf },
+	{ "lockdown", check_lockdown },
+	{ "/proc", check_procfs },
+	{ "rate", check_rate },
+	{},
 };
 
 int check_requirements(const struct record_options *options, struct error *error)
