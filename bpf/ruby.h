@@ -230,8 +230,8 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	if (settings.fibers)
 		add_item(scratch, ITEM_FIBER, context->fiber,
 			 ruby_mark_fiber(w, address, context->fiber, context->thread));
-	if (settings.waits && ruby_wants_lock(w, context->thread))
-		scratch->sample.state = WAIT_LOCK;
+	if (settings.waits && w->thread.futex)
+		ruby_check_for_lock(scratch, context->thread, thread->ractor);
 	if (ruby_is_collecting(w, address, thread->ractor))
 		add_item(scratch, ITEM_GC, 0, 0);
 	ruby_start_run(scratch);

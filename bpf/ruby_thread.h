@@ -12,6 +12,10 @@
 #define RUBY_RUNNING_CONTEXT_START 256
 #define RUBY_RUNNING_CONTEXT_WORDS 64
 
+/* Up to 3.2, this part of a ractor has its lock, whatever the size of a mutex. */
+#define RUBY_LOCK_START 320
+#define RUBY_LOCK_SIZE 224
+
 #define RUBY_MARK_WORDS 96
 
 struct ruby_context {
@@ -110,13 +114,25 @@ __noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 
 	return false;
 }
 
-/* A thread that wants the lock sleeps on a condition of its own, but is in the lock's queue. */
-static __always_inline bool ruby_wants_lock(struct interp_walker *w, __u64 thread)
+/*
+ * A thread that wants the lock sleeps on a condition of its own, but is in the lock's queue. Up to
+ * 3.2, one that has just yielded the lock first waits, in the lock itself, until another has it.
+ */
+__noinline int ruby_check_for_lock(struct scratch *scratch, __u64 thread, __u64 ractor)
 {
-	__u64 node = thread + w->layout.ruby.thread_queue;
-	__u64 next = w->thread.futex ? read_word(w, node) : 0;
+	struct interp_walker *w;
+	__u64 node, next;
 
-	return next && next != node && read_word(w, next + sizeof(next)) == node;
+	if (!scratch)
+		return 0;
+	w = &scratch->walker;
+	node = thread + w->layout.ruby.thread_queue;
+	next = read_word(w, node);
+	if (next && next != node && read_word(w, next + sizeof(next)) == node)
+		scratch->sample.state = WAIT_LOCK;
+	if (w->layout.ruby.yields_in_lock)
+		check_for_lock(scratch, ractor + RUBY_LOCK_START, RUBY_LOCK_SIZE);
+	return 0;
 }
 
 /*

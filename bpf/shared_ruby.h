@@ -59,6 +59,7 @@ struct ruby_layout {
 	__u16 vm_shapes;			     /* likewise */
 	__u8 vm_lock_owner;
 	__u8 objspace_flags;
+	__u8 yields_in_lock;
 
 	__u8 frame_size;
 	__u8 body_lines;    /* insns_info */

@@ -16,7 +16,7 @@ bench: $(O)/bpfprof bench-programs ## Measure bpfprof against its peers, as root
 		BUILD=$(abspath $(O)) CACHE=$(abspath $(CACHE)) tests/bench/$$name.sh || exit; \
 	done
 
-bench-programs: $(BENCH_TOOLS) $(BENCH_TARGETS)
+bench-programs: $(BENCH_TOOLS) $(BENCH_TARGETS) $(O)/tests/programs/waits
 
 $(BENCH_OUT)/baseline.o: $(BENCH_OUT)/baseline.skel.h
 $(BENCH_OUT)/meter: $(BENCH_OUT)/footprint.o $(addprefix $(O)/user/base/,alloc.o io.o u64map.o)

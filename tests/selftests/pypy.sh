@@ -227,6 +227,10 @@ native_stacks_and_one_warning() {
 	expect_nearly_all "$ROOT;"
 }
 
+threads_wait_for_the_lock() {
+	expect_shared_lock "$PYPY" -BS "$PYTHONPATH/contend.py" share
+}
+
 check doctor_names_the_runtime
 if [[ $MACHINE == ppc64le ]]; then
 	check native_stacks_and_one_warning
@@ -254,6 +258,7 @@ check nested_coroutines
 check max_depth_keeps_the_leaf
 check short_lived_children
 check program_with_75000_functions
+check threads_wait_for_the_lock
 for frames in mixed all interp native; do
 	check view $frames
 done

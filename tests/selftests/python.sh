@@ -237,6 +237,10 @@ doctor_names_the_runtime() {
 	expect_no_line doctor 'its stacks are native'
 }
 
+threads_wait_for_the_lock() {
+	expect_shared_lock "$PYTHON" -BS "$SCRIPTS/contend.py" share
+}
+
 check script_of_200_ms
 check qualified_name_and_short_path
 check names_beyond_ascii
@@ -261,6 +265,7 @@ check no_gc_while_it_is_disabled
 check finalizers_are_above_gc
 check gc_is_not_charged_to_a_bystander
 check gc_in_another_thread
+check threads_wait_for_the_lock
 for frames in mixed all interp native; do
 	check view $frames
 done

@@ -209,6 +209,10 @@ doctor_names_the_runtime() {
 	expect_no_line doctor 'its stacks are native'
 }
 
+threads_wait_for_the_lock() {
+	expect_shared_lock "${ruby[@]}" "$SCRIPTS/contend.rb"
+}
+
 check script_of_50_ms
 check paths_from_their_roots lib
 check paths_from_their_roots "vendor/bundle/ruby/$VERSION.0/gems/shop-1.2.3/lib"
@@ -234,6 +238,7 @@ check no_gc_while_it_is_disabled
 check no_gc_on_a_thread_without_the_lock
 check code_that_is_freed_and_moved
 check fork_and_exec
+check threads_wait_for_the_lock
 for frames in mixed all interp native; do
 	check view $frames
 done

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=bash
 # bpfprof.sh, and what the tests of every interpreter share. Each defines its own keep_job.
-# shellcheck source=tests/selftests/lib/bpfprof.sh
+# shellcheck source-path=SCRIPTDIR
 source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
+source "$library/waits.sh"
 
 # shellcheck disable=SC2034 # These are for the scripts.
 readonly UNREAD=' \[eval\](;|$)' NATIVE='(;[^;(]+)' GC=';\[gc\]'

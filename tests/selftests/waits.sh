@@ -1,0 +1,178 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# --mode wall and --mode offcpu: all of each thread's time, in the right stacks and states.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/bpfprof.sh"
+source "$library/waits.sh"
+
+start_waits() {
+	start_ready "$PROGRAMS/waits" "$FOREVER" "$@"
+}
+
+# The crew has a thread of each kind: one spins, one moves between CPUs, two switch all the time.
+each_thread_adds_up() {
+	local time name
+
+	time=$(ms 2000)000
+	start_waits crew 3
+	record --mode wall --threads -p "$target" -d "${time}us" "$@"
+	expect_within 1 'the total' "$(samples)" $((8 * time))
+	for name in waits server asker spinner hopper; do
+		expect_within 2 "the time of $name" "$(samples "^waits;$name/")" "$time"
+	done
+	expect_equal 'the time of the sleepers' \
+		"$(samples "^waits;sleeper/.*;sleeper;nap;.*nanosleep.*_\\[k\\]$SLEEPING")" $((3 * time))
+	expect_share 0 0.5 '^[^;]+;[^;]+(;\[[a-z]+\])*$|truncated'
+	expect_none 'bpf_|_sched_switch'
+	expect_equal 'the number lost' "$(reported lost)" 0
+}
+
+# duty MICROSECONDS: it computes for so long, and sleeps three times as long.
+duty() {
+	profile -F $((99 / TIME_SCALE + 1)) --mode wall -- waits 2000 duty "$1"
+	keep_stacks ';(compute|nap)(;|$)'
+	expect_measured 3 ';compute(;|$)'
+	expect_none ";compute;.*$SLEEPING"
+}
+
+# short_and_long_waits MICROSECONDS: for so long it makes quick requests, and then one that slow.
+short_and_long_waits() {
+	profile --mode wall --no-children -- waits 2500 short-and-long "$1"
+	keep_stacks ';(quick|slow)(;|$)'
+	expect_measured "$2" ';quick(;|$)'
+}
+
+offcpu_has_only_waits() {
+	start_waits crew 1
+	record --mode offcpu --threads -p "$target" -d "$(ms 500)ms"
+	expect_share 100 100 "$WAITING"
+	expect_equal 'the time of the sleeper' "$(samples '^waits;sleeper/')" "$(ms 500)000"
+	expect_equal 'the time that the spinner sleeps' "$(samples ";spinner;.*$SLEEPING")" 0
+}
+
+sharing_a_cpu_is_runnable() {
+	record --mode wall -- taskset -c 0 sh -c "$PROGRAMS/chain $(ms 300) & $PROGRAMS/chain $(ms 300); wait"
+	keep_stacks ';outer;inner;spin(;|$)'
+	expect_share 40 99 ';\[runnable\]$'
+	drop_stacks "$WAITING"
+	expect_between 'the time on the CPU' "$(samples)" "$(ms 570)000" "$(ms 800)000"
+}
+
+stopped() {
+	start_target chain
+	let_target_work 20
+	kill -STOP "$target"
+	wait_until grep -q '^State:.T' "/proc/$target/status"
+	record --mode wall -p "$target" -d 0.2
+	expect_equal 'the time' "$(samples "$CHAIN.*;\\[stopped\\]\$")/$(samples)" 200000/200000
+}
+
+uninterruptible_is_io() {
+	start_waits held
+	record --mode offcpu --no-children -p "$target" -d 0.2
+	expect_equal 'the time' "$(samples ';\[io\]$')/$(samples)" 200000/200000
+}
+
+asleep_on_a_signal_stack() {
+	start_waits handler
+	record --mode offcpu -p "$target" -d 0.2
+	expect_share 99 100 "$MAIN;interrupted;.*;on_signal;sleeper;nap;.*$SLEEPING"
+}
+
+short_threads_count_in_full() {
+	local cpu_ms
+
+	profile -F 99 --mode wall -- threads 1 "$(ms 800)"
+	cpu_ms=$(sed -n 's/^cpu_ms //p' err)
+	drop_stacks "$WAITING"
+	expect_between 'the time on the CPU' "$(samples)" $((cpu_ms * 950)) $((cpu_ms * 1400))
+	expect_share 70 100 ';worker;spin(;|$)'
+}
+
+a_command_and_its_children() {
+	record --mode wall -- sh -c 'sleep 0.3; sleep 0.3; true'
+	expect_between 'the sleeps' "$(samples "^sleep;.*nanosleep.*$SLEEPING")" 600000 "$((600 + $(ms 30)))000"
+	expect_between "the shell's wait" "$(samples "^sh;.*wait.*$SLEEPING")" 590000 "$((600 + $(ms 900)))000"
+}
+
+one_thread() {
+	local thread
+
+	start_waits crew 1
+	thread=$(grep -lx sleeper "/proc/$target"/task/*/comm | cut -d/ -f5)
+	record --mode wall -t "$thread" -d 0.3
+	expect_equal 'the time' "$(samples ';sleeper;nap;')/$(samples)" 300000/300000
+}
+
+a_thousand_sleepers() {
+	start_waits crew 1000
+	record --mode offcpu --threads -p "$target" -d "$(ms 500)ms"
+	expect_equal 'their time' "$(samples "^waits;sleeper/.*;sleeper;nap;.*$SLEEPING")" "$(ms 500)000000"
+}
+
+# Each file starts with empty tables, in which the wait must be named again.
+a_wait_goes_on_through_rotation() {
+	local file
+
+	start_waits handler
+	record --mode wall -p "$target" -d 2.5 --rotate 1 --output-dir folder -f recording
+	for file in folder/*; do
+		exits_with 0 "$BPFPROF" report "$file"
+		expect_between "the time in $file" "$(samples ";on_signal;sleeper;nap;.*$SLEEPING")" 300000 1500000
+	done
+	exits_with 0 "$BPFPROF" report folder/*
+	expect_equal 'the time in all' "$(samples)" 2500000
+}
+
+killed_keeps_the_wait_so_far() {
+	start_waits handler
+	start_profiler --mode offcpu -p "$target" -o run.bpfprof
+	sleep 2
+	kill -KILL "$profiler"
+	wait_for_profiler 137
+	exits_with 0 "$BPFPROF" report run.bpfprof
+	expect_between 'the time' "$(samples ";nap;.*$SLEEPING")" 1000000 2500000
+}
+
+# What could not be sent is counted, and its time is not given to other stacks.
+a_full_buffer_loses_no_time() {
+	start_waits crew 1
+	start_profiler --mode wall --threads --buffer-size 64K -p "$target" -d 3
+	sleep 0.5
+	kill -STOP "$profiler"
+	sleep 1.5
+	kill -CONT "$profiler"
+	wait_for_profiler 0
+	expect_between 'the number lost' "$(reported lost)" 100 10000000
+	expect_within 1 'the total' "$(samples)" 18000000
+}
+
+in_a_namespace() {
+	# shellcheck disable=SC2016
+	exits_with 0 unshare -pf --mount-proc sh -c 'sleep 60 & sleep 0.2; exec "$@"' - \
+		"$BPFPROF" --mode offcpu -a -d 0.3
+	expect_equal 'the time of sleep' "$(samples "^sleep;.*nanosleep.*$SLEEPING")" 300000
+	expect_none '^(bash|sh|unshare|kworker)'
+}
+
+check each_thread_adds_up
+check each_thread_adds_up -F 99
+check duty 10000
+check duty 100
+check short_and_long_waits 40000 5
+check short_and_long_waits 2000 12
+check offcpu_has_only_waits
+check sharing_a_cpu_is_runnable
+check stopped
+check uninterruptible_is_io
+check asleep_on_a_signal_stack
+check short_threads_count_in_full
+check a_command_and_its_children
+check one_thread
+check a_thousand_sleepers
+check a_wait_goes_on_through_rotation
+check killed_keeps_the_wait_so_far
+check a_full_buffer_loses_no_time
+check in_a_namespace
+check expect_error 2 'does not go with -e page-faults' "$BPFPROF" --mode wall -e page-faults -- true
+finish

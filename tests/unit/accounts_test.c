@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* How the time that clocks have measured is shared out among samples. */
+#include "base/clock.h"
+#include "record/accounts.h"
+#include "unit.h"
+
+#define START (1000 * NSEC_PER_SEC)
+#define PERIOD 10 /* milliseconds, like the other times here */
+
+static const struct record_options options = { .mode = MODE_WALL,
+					       .period = PERIOD * NSEC_PER_MSEC };
+static const u64 start_time = START;
+static struct profile profile;
+static struct accounts accounts;
+
+static int set_up(void **state)
+{
+	profile_init(&profile);
+	accounts = (struct accounts){ .options = &options,
+				      .profile = &profile,
+				      .start_time = &start_time };
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	accounts_deinit(&accounts);
+	profile_deinit(&profile);
+	return 0;
+}
+
+static u64 at(u64 time)
+{
+	return START + time * NSEC_PER_MSEC;
+}
+
+/* NULL for no stack. */
+static u32 stack_of(const char *name)
+{
+	struct frame frame = { .name = profile_add_string(&profile, name ?: "") };
+
+	return name ? profile_add_call(&profile, EMPTY_STACK, profile_add_frame(&profile, frame)) :
+		      EMPTY_STACK;
+}
+
+static void add(u32 clock, const char *name, struct sample sample)
+{
+	struct named_sample named = { profile_add_thread(&profile, (struct thread){ .tid = clock }),
+				      stack_of(name), 0, false };
+
+	sample.clock = clock;
+	accounts_add_sample(&accounts, &sample, named);
+}
+
+static void start(u32 clock, u64 time)
+{
+	add(clock, NULL, (struct sample){ .header.type = RECORD_THREAD, .since = at(time) });
+}
+
+static void tick(u32 clock, const char *name, u64 since, u64 time)
+{
+	add(clock, name, (struct sample){ .header.time = at(time), .since = at(since) });
+}
+
+static void pick(u32 clock, const char *name, u64 since, enum wait_state state, u64 stride)
+{
+	add(clock, name, (struct sample){ .since = at(since), .state = state, .weight = stride });
+}
+
+static void tell(u32 clock, enum clock_event event, enum wait_state state, u64 since, u64 woken,
+		 u64 time)
+{
+	accounts_add_note(&accounts, &(struct clock_note){ .since = at(since),
+							   .woken = woken ? at(woken) : 0,
+							   .time = at(time),
+							   .clock = clock,
+							   .event = event,
+							   .state = state });
+}
+
+/* In microseconds, of all threads. */
+static u64 weight(const char *name, enum thread_state state)
+{
+	u32 stack = profile_add_state(&profile, stack_of(name), state);
+	u64 sum = 0;
+
+	for (u32 site = 0; site < profile.sites.count; site++)
+		if (profile_site(&profile, site)->stack == stack)
+			sum += profile.weights.items[site];
+	return sum;
+}
+
+static void a_wait_is_split_where_it_is_woken(void **state)
+{
+	start(1, 0);
+	pick(1, "read", 0, WAIT_IO, 1);
+	tell(1, CLOCK_SWITCHED_IN, WAIT_IO, 0, 30, 34);
+	pick(1, "spin", 34, WAIT_LOCK, 1);
+	tell(1, CLOCK_SWITCHED_IN, WAIT_LOCK, 34, 39, 41);
+	assert_int_equal(weight("read", STATE_IO), 30000);
+	assert_int_equal(weight("read", STATE_RUNNABLE), 4000);
+	assert_int_equal(weight("spin", STATE_LOCK), 7000);
+}
+
+static void picked_waits_share_the_time_of_the_others(void **state)
+{
+	start(1, 0);
+	for (u64 time = 10; time < 90; time += 10) {
+		pick(1, time < 70 ? "often" : "seldom", time, WAIT_SLEEPING, time < 70 ? 10 : 20);
+		tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, time, 0, time + 1);
+	}
+	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 85, 0, 90);
+	assert_int_equal(weight("often", STATE_SLEEPING), 54000);
+	assert_int_equal(weight("seldom", STATE_SLEEPING), 36000);
+}
+
+static void a_long_wait_stands_for_itself_and_counts_as_it_goes(void **state)
+{
+	start(1, 0);
+	pick(1, "poll", 0, WAIT_SLEEPING, 50);
+	accounts_settle(&accounts, at(700), false);
+	assert_int_equal(weight("poll", STATE_SLEEPING), 700000);
+	tell(1, CLOCK_WOKEN, WAIT_SLEEPING, 0, 900, 900);
+	accounts_settle(&accounts, at(1400), false);
+	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 900, 1500);
+	assert_int_equal(weight("poll", STATE_SLEEPING), 900000);
+	assert_int_equal(weight("poll", STATE_RUNNABLE), 600000);
+}
+
+static void a_swept_stack_is_believed_only_while_its_wait_lasts(void **state)
+{
+	const struct sample swept = { .clock = 1, .since = at(5) };
+
+	assert_false(accounts_expect(&accounts, &swept));
+	start(1, 0);
+	assert_true(accounts_expect(&accounts, &swept));
+	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 5, 0, 20);
+	assert_false(accounts_expect(&accounts, &swept));
+}
+
+static void a_long_wait_with_no_stack_gets_no_other(void **state)
+{
+	start(1, 0);
+	pick(1, "read", 0, WAIT_SLEEPING, 2);
+	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 2);
+	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 2, 0, 202);
+	accounts_settle(&accounts, at(202), true);
+	assert_int_equal(weight("read", STATE_SLEEPING), 2000);
+	assert_int_equal(profile_total_weight(&profile), 202000);
+	assert_int_equal(accounts.nr_unread, 1);
+}
+
+/* The busy thread must not be given the time of those that were never sampled. */
+static void a_short_thread_stands_for_those_that_were_missed(void **state)
+{
+	start(1000, 0);
+	for (u32 time = 0; time < 100; time++) {
+		start(1 + time, time);
+		if (time % PERIOD == 0) {
+			tick(1 + time, "short", time, time);
+			tick(1000, "busy", 0, time);
+		}
+		tell(1 + time, CLOCK_STOPPED, WAIT_NONE, time, 0, time + 1);
+	}
+	tell(1000, CLOCK_STOPPED, WAIT_NONE, 0, 0, 100);
+	accounts_settle(&accounts, at(100), true);
+	assert_int_equal(weight("short", STATE_RUNNING), 100000);
+	assert_int_equal(weight("busy", STATE_RUNNING), 100000);
+}
+
+static void the_time_of_lost_samples_has_no_stack(void **state)
+{
+	start(1, 0);
+	tick(1, "after", 0, 10000);
+	tell(1, CLOCK_STOPPED, WAIT_NONE, 0, 0, 10000);
+	assert_in_range(weight("after", STATE_RUNNING), 10000, 300000);
+	assert_int_equal(weight("after", STATE_RUNNING) + weight(NULL, STATE_RUNNING), 10000000);
+}
+
+static void a_wait_keeps_its_stack_in_a_new_profile(void **state)
+{
+	struct profile old;
+
+	stack_of("takes the first numbers");
+	start(7, 0);
+	pick(7, "accept", 0, WAIT_SLEEPING, 1);
+	accounts_settle(&accounts, at(200), false);
+	old = profile;
+	accounts.profile = &old;
+	profile_init(&profile);
+	accounts_move(&accounts, &profile);
+	profile_deinit(&old);
+	accounts_settle(&accounts, at(500), false);
+	assert_int_equal(weight("accept", STATE_SLEEPING), 300000);
+	assert_int_equal(profile_thread(&profile, profile_site(&profile, 0)->thread)->tid, 7);
+}
+
+#define test(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		test(a_wait_is_split_where_it_is_woken),
+		test(picked_waits_share_the_time_of_the_others),
+		test(a_long_wait_stands_for_itself_and_counts_as_it_goes),
+		test(a_swept_stack_is_believed_only_while_its_wait_lasts),
+		test(a_long_wait_with_no_stack_gets_no_other),
+		test(a_short_thread_stands_for_those_that_were_missed),
+		test(the_time_of_lost_samples_has_no_stack),
+		test(a_wait_keeps_its_stack_in_a_new_profile),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
