@@ -136,6 +136,7 @@ static void mistypings(void **state)
 	expect_refused(WORDS_OF("-x"), "-x; see bpfprof --help");
 	expect_refused(WORDS_OF("reprot", "a"), "did you mean bpfprof report?");
 	expect_refused(WORDS_OF("-q", "report", "a"), "'report' goes before the options");
+	expect_refused(WORDS_OF("report", "--state", "io,sleep"), "did you mean sleeping?");
 	expect_refused(WORDS_OF("-f", "hmtl"), "did you mean html?");
 	expect_refused(WORDS_OF("-e", "cpu-cycles"), "did you mean cycles?");
 	expect_refused(WORDS_OF("-e", "pagefaults"), "did you mean page-faults?");

@@ -164,15 +164,17 @@ static enum thread_state state_by_name(char *name)
 
 int parse_states(const char *text, u32 *states, struct error *error)
 {
+	static const char *const spellings[] = { "running", "sleeping", "io", "runnable",
+						 "stopped", "lock",	NULL };
 	char *copy __free = xstrdup(text);
 
 	for (char *rest = copy; rest;) {
-		enum thread_state state = state_by_name(strsep(&rest, ","));
+		char *name = strsep(&rest, ",");
+		enum thread_state state = state_by_name(name);
 
+		/* It is none of these, so this only explains. */
 		if (state == NR_STATES)
-			return error_set(
-				error, EINVAL,
-				"expected running, sleeping, io, runnable, stopped or lock, or several with commas");
+			return parse_choice(name, spellings, error);
 		*states |= 1U << state;
 	}
 	return 0;

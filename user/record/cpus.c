@@ -106,7 +106,7 @@ static void close_cpu(struct cpu *cpu)
 static const char *remedy(int errnum)
 {
 	if (errnum == EACCES || errnum == EPERM)
-		return "; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less";
+		return "; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less; bpfprof doctor finds other causes";
 	return errnum == EMFILE ? "; raise the limit with ulimit -n" : "";
 }
 
