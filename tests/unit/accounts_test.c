@@ -110,6 +110,7 @@ static void picked_waits_share_the_time_of_the_others(void **state)
 		tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, time, 0, time + 1);
 	}
 	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 85, 0, 90);
+	accounts_settle(&accounts, at(90), true);
 	assert_int_equal(weight("often", STATE_SLEEPING), 54000);
 	assert_int_equal(weight("seldom", STATE_SLEEPING), 36000);
 }
@@ -168,11 +169,23 @@ static void a_short_thread_stands_for_those_that_were_missed(void **state)
 	assert_int_equal(weight("busy", STATE_RUNNING), 100000);
 }
 
+static void time_that_nothing_stands_for_stays_with_its_thread(void **state)
+{
+	start(1, 0);
+	start(2, 0);
+	tell(1, CLOCK_STOPPED, WAIT_IO, 0, 0, 50);
+	tell(2, CLOCK_STOPPED, WAIT_SLEEPING, 0, 0, 30);
+	accounts_settle(&accounts, at(50), true);
+	assert_int_equal(weight(NULL, STATE_IO), 50000);
+	assert_int_equal(weight(NULL, STATE_SLEEPING), 30000);
+}
+
 static void the_time_of_lost_samples_has_no_stack(void **state)
 {
 	start(1, 0);
 	tick(1, "after", 0, 10000);
 	tell(1, CLOCK_STOPPED, WAIT_NONE, 0, 0, 10000);
+	accounts_settle(&accounts, at(10000), true);
 	assert_in_range(weight("after", STATE_RUNNING), 10000, 300000);
 	assert_int_equal(weight("after", STATE_RUNNING) + weight(NULL, STATE_RUNNING), 10000000);
 }
@@ -206,6 +219,7 @@ int main(void)
 		test(a_swept_stack_is_believed_only_while_its_wait_lasts),
 		test(a_long_wait_with_no_stack_gets_no_other),
 		test(a_short_thread_stands_for_those_that_were_missed),
+		test(time_that_nothing_stands_for_stays_with_its_thread),
 		test(the_time_of_lost_samples_has_no_stack),
 		test(a_wait_keeps_its_stack_in_a_new_profile),
 	};

@@ -8,14 +8,14 @@ struct account {
 	u32 thread;
 	u64 time; /* up to which all is in the profile or in a ledger */
 	u64 ran;  /* by then */
-	struct ledger running;
-	struct ledger waiting;
+	struct ledger ledgers[NR_LEDGERS];
+	bool is_closed;
 
 	/* The one that goes on, if its stack is known. */
 	struct open_wait {
 		u64 since; /* 0 if there is none */
 		u64 stride;
-		enum thread_state state;
+		enum thread_state state; /* stays, for time that has no stack */
 		struct named_sample named;
 	} wait;
 };
@@ -33,8 +33,8 @@ enum thread_state wait_thread_state(enum wait_state state)
 
 static void account_free(struct account *account)
 {
-	ledger_deinit(&account->running);
-	ledger_deinit(&account->waiting);
+	for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++)
+		ledger_deinit(&account->ledgers[kind]);
 	free(account);
 }
 
@@ -43,8 +43,8 @@ void accounts_deinit(struct accounts *accounts)
 	u64map_for_each(slot, &accounts->by_clock)
 		account_free(slot->pointer);
 	u64map_deinit(&accounts->by_clock);
-	ledger_deinit(&accounts->running);
-	ledger_deinit(&accounts->waiting);
+	for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++)
+		ledger_deinit(&accounts->common[kind]);
 }
 
 /* In the microseconds of the profile. */
@@ -77,8 +77,8 @@ static void advance(struct accounts *accounts, struct account *account, u64 time
 	u64 running = min(ran - min(account->ran, ran), elapsed);
 
 	if (accounts->options->mode == MODE_WALL)
-		account->running.owed += running;
-	account->waiting.owed += elapsed - running;
+		account->ledgers[LEDGER_RUNNING].owed += running;
+	account->ledgers[LEDGER_WAITING].owed += elapsed - running;
 	account->time += elapsed;
 	account->ran += running;
 }
@@ -94,8 +94,8 @@ static void book_wait(struct accounts *accounts, struct account *account, u64 ti
 	sample = make_sample(accounts, wait->named, wait->state, account->time, time);
 	if (wait->stride > 1) {
 		sample.weight = wait->stride * (time - account->time);
-		account->waiting.owed += time - account->time;
-		vec_push(&account->waiting.samples, sample);
+		account->ledgers[LEDGER_WAITING].owed += time - account->time;
+		vec_push(&account->ledgers[LEDGER_WAITING].samples, sample);
 	} else {
 		sample.weight = time / NSEC_PER_USEC - account->time / NSEC_PER_USEC;
 		if (sample.weight)
@@ -109,7 +109,8 @@ bool accounts_expect(const struct accounts *accounts, const struct sample *swept
 {
 	const struct account *account = u64map_get_pointer(&accounts->by_clock, swept->clock);
 
-	return account && account->time <= swept->since && !account->wait.since;
+	return account && !account->is_closed && account->time <= swept->since &&
+	       !account->wait.since;
 }
 
 static struct account *open_account(struct accounts *accounts, const struct sample *sample)
@@ -120,6 +121,7 @@ static struct account *open_account(struct accounts *accounts, const struct samp
 	if (slot->pointer)
 		account_free(slot->pointer);
 	account->time = sample->since;
+	account->wait.state = STATE_SLEEPING;
 	return slot->pointer = account;
 }
 
@@ -144,27 +146,8 @@ void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
 		advance(accounts, account, time, sample->ran + time - min(sample->since, time));
 		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
 		tick.weight = accounts->options->period;
-		vec_push(&account->running.samples, tick);
+		vec_push(&account->ledgers[LEDGER_RUNNING].samples, tick);
 	}
-}
-
-static void settle_ledger(struct accounts *accounts, struct account *account, struct ledger *ledger,
-			  enum thread_state state, bool is_last)
-{
-	struct named_sample stackless = { .thread = account->thread };
-
-	if (ledger->owed)
-		ledger->stackless =
-			make_sample(accounts, stackless, state, account->time, account->time);
-	ledger_settle(ledger, state == STATE_RUNNING ? &accounts->running : &accounts->waiting,
-		      accounts->profile,
-		      (struct ledger_limits){ accounts->options->period, is_last });
-}
-
-static void settle_account(struct accounts *accounts, struct account *account, bool is_last)
-{
-	settle_ledger(accounts, account, &account->running, STATE_RUNNING, is_last);
-	settle_ledger(accounts, account, &account->waiting, STATE_SLEEPING, is_last);
 }
 
 /* No other wait is like a long one, so it is better shown with no stack than with theirs. */
@@ -210,6 +193,8 @@ void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
 	if (account->wait.since != note->since || note->state == WAIT_NONE) {
 		account->wait.since = 0;
 		advance(accounts, account, note->since, note->ran);
+		if (note->state != WAIT_NONE)
+			account->wait.state = wait_thread_state(note->state);
 		if (note->state != WAIT_NONE && length >= LONG_WAIT)
 			open_unread_wait(accounts, account, note);
 	}
@@ -219,16 +204,52 @@ void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
 
 	if (note->event != CLOCK_WOKEN)
 		account->wait.since = 0;
-	if (note->event == CLOCK_STOPPED) {
-		settle_account(accounts, account, true);
-		u64map_remove(&accounts->by_clock, note->clock);
-		account_free(account);
+	account->is_closed = note->event == CLOCK_STOPPED;
+}
+
+static struct ledger *ready_ledger(struct accounts *accounts, struct account *account,
+				   enum ledger_kind kind)
+{
+	struct ledger *ledger = &account->ledgers[kind];
+
+	if (ledger->owed)
+		ledger->stackless =
+			make_sample(accounts, (struct named_sample){ .thread = account->thread },
+				    kind == LEDGER_RUNNING ? STATE_RUNNING : account->wait.state,
+				    account->time, account->time);
+	return ledger;
+}
+
+/* Time without samples leaves its thread only if others' samples stand for it, or are still to. */
+static void settle_ledgers(struct accounts *accounts, enum ledger_kind kind, bool is_last)
+{
+	struct ledger *common = &accounts->common[kind];
+	u64 period = accounts->options->period;
+
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct ledger *ledger = ready_ledger(accounts, slot->pointer, kind);
+
+		if (ledger->samples.count && ledger_is_sparse(ledger, period))
+			ledger_hand_over(ledger, common);
 	}
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+		struct ledger *ledger = &account->ledgers[kind];
+
+		if (ledger_is_sparse(ledger, period) &&
+		    (common->samples.count ||
+		     (account->is_closed && (!is_last || common->has_heir))))
+			ledger_hand_over(ledger, common);
+		else
+			ledger_settle(ledger, accounts->profile, period,
+				      is_last || account->is_closed);
+	}
+	ledger_settle(common, accounts->profile, period, is_last);
 }
 
 void accounts_settle(struct accounts *accounts, u64 time, bool is_last)
 {
-	struct ledger_limits limits = { accounts->options->period, is_last };
+	id_list closed = {};
 
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct account *account = slot->pointer;
@@ -237,19 +258,27 @@ void accounts_settle(struct accounts *accounts, u64 time, bool is_last)
 			account->wait.stride = 1;
 			book_wait(accounts, account, time);
 		}
-		settle_account(accounts, account, is_last);
+		if (account->is_closed)
+			vec_push(&closed, slot->key);
 	}
-	ledger_settle(&accounts->running, NULL, accounts->profile, limits);
-	ledger_settle(&accounts->waiting, NULL, accounts->profile, limits);
+	for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++)
+		settle_ledgers(accounts, kind, is_last);
+	vec_for_each(clock, &closed) {
+		account_free(u64map_get_pointer(&accounts->by_clock, *clock));
+		u64map_remove(&accounts->by_clock, *clock);
+	}
+	vec_deinit(&closed);
 }
 
-static void move_ledger(struct ledger *ledger, struct row_copier *copier)
+static void move_ledgers(struct ledger *ledgers, struct row_copier *copier)
 {
-	ledger->has_heir = false;
-	if (!ledger->owed)
-		return;
-	ledger->stackless.site = row_copier_copy(copier, TABLE_SITES, ledger->stackless.site);
-	ledger->stackless.time = 0;
+	for (struct ledger *ledger = ledgers; ledger < ledgers + NR_LEDGERS; ledger++) {
+		ledger->has_heir = false;
+		ledger->stackless.time = 0;
+		if (ledger->owed)
+			ledger->stackless.site =
+				row_copier_copy(copier, TABLE_SITES, ledger->stackless.site);
+	}
 }
 
 void accounts_move(struct accounts *accounts, struct profile *to)
@@ -261,15 +290,14 @@ void accounts_move(struct accounts *accounts, struct profile *to)
 		struct named_sample *named = &account->wait.named;
 
 		account->thread = row_copier_copy(&copier, TABLE_THREADS, account->thread);
-		account->running.has_heir = account->waiting.has_heir = false;
+		move_ledgers(account->ledgers, &copier);
 		if (!account->wait.since)
 			continue;
 		named->thread = row_copier_copy(&copier, TABLE_THREADS, named->thread);
 		named->stack = row_copier_copy(&copier, TABLE_STACKS, named->stack);
 		named->fiber = named->fiber == ROOT_FIBER ? ROOT_FIBER : 0; /* numbers start anew */
 	}
-	move_ledger(&accounts->running, &copier);
-	move_ledger(&accounts->waiting, &copier);
+	move_ledgers(accounts->common, &copier);
 	row_copier_deinit(&copier);
 	accounts->profile = to;
 }

@@ -20,15 +20,19 @@ struct named_sample {
 	bool resumed;
 };
 
+enum ledger_kind {
+	LEDGER_RUNNING,
+	LEDGER_WAITING,
+	NR_LEDGERS,
+};
+
 struct accounts {
 	const struct record_options *options;
 	struct profile *profile;
 	const u64 *start_time; /* of the profile */
 	struct u64map by_clock;
-	/* For the threads that have too few samples of their own. */
-	struct ledger running;
-	struct ledger waiting;
-	u64 nr_unread; /* long waits that have no stack */
+	struct ledger common[NR_LEDGERS]; /* for threads with too few samples of their own */
+	u64 nr_unread;			  /* long waits that have no stack */
 };
 
 void accounts_deinit(struct accounts *accounts);

@@ -126,14 +126,18 @@ static void read_burst(struct intake *intake)
 		nanosleep(&pause, NULL);
 }
 
+void raise_thread_priority(void)
+{
+	setpriority(PRIO_PROCESS, gettid(), INTAKE_NICE);
+}
+
 static void *intake_thread(void *context)
 {
 	struct intake *intake = context;
 	u64 deadline = now_ns() + DRAIN_INTERVAL;
 	u32 reasons;
 
-	/* It runs for microseconds at a time, and on a busy machine would wait milliseconds to. */
-	setpriority(PRIO_PROCESS, gettid(), INTAKE_NICE);
+	raise_thread_priority();
 	do {
 		reasons = wait_for_wakeup(intake, deadline);
 		if (reasons || now_ns() >= deadline) {

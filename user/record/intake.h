@@ -47,3 +47,7 @@ void intake_hurry(struct intake *intake);
 
 /* Adds what is ready to the end of @batch. */
 void intake_take(struct intake *intake, struct batch *batch);
+
+/* For one that runs for microseconds at a time, and on a busy machine would wait milliseconds to.
+ */
+void raise_thread_priority(void);

@@ -20,7 +20,18 @@ void ledger_deinit(struct ledger *ledger)
 	vec_deinit(&ledger->samples);
 }
 
-static void hand_over(struct ledger *ledger, struct ledger *common)
+static u64 slack(u64 period)
+{
+	return max(MAX_PERIODS * period, MIN_SLACK);
+}
+
+bool ledger_is_sparse(const struct ledger *ledger, u64 period)
+{
+	return ledger->samples.count < MIN_DENSE_SAMPLES && !ledger->was_dense &&
+	       ledger->owed <= slack(period);
+}
+
+void ledger_hand_over(struct ledger *ledger, struct ledger *common)
 {
 	if (ledger->owed)
 		common->stackless = ledger->stackless;
@@ -40,13 +51,13 @@ static void pay(struct ledger *ledger, struct profile *profile, struct timed_sam
 }
 
 /* What one loses to rounding goes to the next. */
-static void share_out(struct ledger *ledger, struct profile *profile, u64 slack)
+static void share_out(struct ledger *ledger, struct profile *profile, u64 period)
 {
 	u64 estimate = 0, kept;
 
 	vec_for_each(sample, &ledger->samples)
 		estimate += sample->weight;
-	kept = ledger->owed - min(ledger->owed, MAX_FACTOR * estimate + slack);
+	kept = ledger->owed - min(ledger->owed, MAX_FACTOR * estimate + slack(period));
 	vec_for_each(sample, &ledger->samples) {
 		if (!sample->weight)
 			continue;
@@ -59,22 +70,13 @@ static void share_out(struct ledger *ledger, struct profile *profile, u64 slack)
 	ledger->samples.count = 0;
 }
 
-void ledger_settle(struct ledger *ledger, struct ledger *common, struct profile *profile,
-		   struct ledger_limits limits)
+void ledger_settle(struct ledger *ledger, struct profile *profile, u64 period, bool is_last)
 {
-	u64 slack = max(MAX_PERIODS * limits.period, MIN_SLACK);
-	bool was_dense = ledger->is_dense;
+	bool inherits;
 
-	ledger->is_dense = ledger->samples.count >= MIN_DENSE_SAMPLES;
-	if (common && !ledger->is_dense && !was_dense && ledger->owed <= slack) {
-		hand_over(ledger, common);
-		return;
-	}
-	share_out(ledger, profile, slack);
-	if (limits.is_last || ledger->owed > slack)
-		pay(ledger, profile,
-		    ledger->has_heir && ledger->owed <= MAX_PERIODS * limits.period ?
-			    ledger->heir :
-			    ledger->stackless,
-		    ledger->owed);
+	ledger->was_dense = ledger->samples.count >= MIN_DENSE_SAMPLES;
+	share_out(ledger, profile, period);
+	inherits = ledger->has_heir && ledger->owed <= MAX_PERIODS * period;
+	if (is_last || ledger->owed > slack(period))
+		pay(ledger, profile, inherits ? ledger->heir : ledger->stackless, ledger->owed);
 }

@@ -15,20 +15,19 @@ struct ledger {
 	struct timed_sample heir;
 	struct timed_sample stackless;
 	bool has_heir;
-	bool is_dense; /* when it was last settled */
+	bool was_dense; /* when it was last settled */
 };
 
 void ledger_deinit(struct ledger *ledger);
 
-/* How much may go to samples, beyond what they stand for, before it is taken for a loss. */
-struct ledger_limits {
-	u64 period; /* between samples on a CPU */
-	bool is_last;
-};
+/* Whether it has too few samples to go by. @period is that between samples on a CPU. */
+bool ledger_is_sparse(const struct ledger *ledger, u64 period);
+
+/* Moves all that it has. */
+void ledger_hand_over(struct ledger *ledger, struct ledger *common);
 
 /*
- * Adds the samples to @profile, with weights in microseconds that add up to what is owed. A ledger
- * with too few to go by hands all that it has to @common, unless that is NULL.
+ * Adds the samples to @profile, with weights in microseconds that add up to what is owed. If there
+ * are none, a little may stay owed, unless this @is_last.
  */
-void ledger_settle(struct ledger *ledger, struct ledger *common, struct profile *profile,
-		   struct ledger_limits limits);
+void ledger_settle(struct ledger *ledger, struct profile *profile, u64 period, bool is_last);

@@ -121,6 +121,7 @@ static void *sweeper_thread(void *context)
 	struct sweeper *sweeper = context;
 	const struct globals *globals = sweeper->program->globals;
 
+	raise_thread_priority();
 	pthread_mutex_lock(&sweeper->lock);
 	sweep(sweeper, 0);
 	intake_hurry(sweeper->intake);
