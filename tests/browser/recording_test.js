@@ -35,7 +35,7 @@ exports.process_and_thread_filters_agree_with_report = async (viewer) => {
 
   await viewer.choose("#process", "crew/");
   assert.equal(await viewer.total(),
-    weigh(ALL, "--pid", (await viewer.text("#chips")).match(/crew\/(\d+)/)[1]));
+    weigh(/^crew;/, "--pid", (await viewer.text("#chips")).match(/crew\/(\d+)/)[1]));
 
   await viewer.choose("#thread", "second/");
   assert.equal(await viewer.total(), weigh(/;second\//, "--threads"));

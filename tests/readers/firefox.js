@@ -2,7 +2,9 @@
 // Usage: node firefox.js FILE [FROM,TO]
 //
 // Load a file with the Firefox Profiler's own code. Print "SELF TOTAL NAME" for each function, and
-// "thread PID TID NAME" for each thread; only of those seconds, if they are given.
+// "thread PID TID NAME" for each thread; only of those seconds, if they are given. Then print
+// "marker COUNT MILLISECONDS NAME" for each kind of marker, and "counter PID BYTES" for each
+// counter's range.
 'use strict';
 const { execFileSync, spawn } = require('child_process');
 const fs = require('fs');
@@ -53,3 +55,7 @@ for (const thread of threads)
 	console.log('thread', thread.pid, thread.tid, thread.name);
 for (const row of ask('thread', 'functions', '--thread', all, '--limit', '0').functions)
 	console.log(row.selfSamples, row.totalSamples, row.name);
+for (const { markerName, count, durationStats } of ask('thread', 'markers', '--thread', all).byType)
+	console.log('marker', count, Math.round(count * durationStats.avg), markerName);
+for (const { pid, stats } of ask('counter', 'list').counters)
+	console.log('counter', pid, stats[0].value);

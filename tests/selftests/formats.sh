@@ -69,7 +69,7 @@ node_reader() {
 
 read_firefox() {
 	node_reader firefox "$PROFILES/$1.json.gz"
-	sed '/^thread /d' loaded
+	sed '/^[a-z]/d' loaded
 }
 
 read_speedscope() {
@@ -189,8 +189,9 @@ expect_threads() {
 	expect_line loaded "^thread $1"
 }
 
-firefox_and_speedscope_agree() {
-	local node=$CACHE/node-24 modules
+# Sets $modules.
+need_readers() {
+	local node=$CACHE/node-24
 
 	command -v micromamba >/dev/null ||
 		skip "micromamba is not installed, and the readers' Node 24 comes from conda-forge"
@@ -198,6 +199,10 @@ firefox_and_speedscope_agree() {
 	flock "$node.lock" "$top/tests/runtimes/install" "$node" nodejs=24
 	PATH=$node/bin:$PATH
 	modules=$("$top/tests/npm-install" readers "$CACHE")
+}
+
+firefox_and_speedscope_agree() {
+	need_readers
 	agrees_with_folded speedscope empty text kernel report direct
 	expect_threads '[0-9]+ nanoseconds python[^ ]* \(pid [0-9]+\): squeezer \(tid [0-9]+\)$'
 	agrees_with_folded firefox empty text kernel direct report
@@ -208,8 +213,32 @@ firefox_and_speedscope_agree() {
 	"$BPFPROF" report "$PROFILES/run.bpfprof" --time 0.1-0.3 -o "$PROFILES/range.folded"
 	read_folded range >folded.rows
 	node_reader firefox "$PROFILES/report.json.gz" 0.0999995,0.2999995
-	sed '/^thread /d' loaded >rows
+	sed '/^[a-z]/d' loaded >rows
 	diff <(figures folded.rows) <(figures rows) || fail 'the range differs'
+}
+
+# marker_field NUMBER NAME
+marker_field() {
+	awk -v field="$1" -v name="$2" '$1 == "marker" && $4 == name { print $field }' loaded
+}
+
+firefox_has_markers_and_a_counter() {
+	local asleep runs
+
+	need_command ruby
+	need_readers
+	record --mode wall -o run.bpfprof -o run.json.gz -- \
+		ruby --disable-gems -e 'GC.start while GC.total_time < 2e7; load ARGV[0]' \
+		"$top/tests/programs/ruby/scheduler.rb" 20
+	node_reader firefox run.json.gz
+	"$BPFPROF" info --json run.bpfprof >facts
+	asleep=$(sed -En 's/.*"sleeping": ([0-9]+).*/\1/p' facts)
+	expect_between 'the microseconds asleep' "$(marker_field 3 sleeping)000" \
+		$((asleep * 8 / 10)) $((asleep * 12 / 10))
+	runs=$("$BPFPROF" report run.bpfprof -f stalls | sed -En '1s/.* of ([0-9]+),.*/\1/p')
+	expect_equal 'the number of fiber runs' "$(marker_field 2 Fiber)" "$runs"
+	expect_between 'the milliseconds of GC' "$(marker_field 3 GC)" 15 2000
+	expect_line loaded "^counter [0-9]+ $(sed -En 's/^    "peak_bytes": ([0-9]+).*/\1/p' facts)\$"
 }
 
 check the_profiles_have_every_kind_of_frame
@@ -219,4 +248,5 @@ check agrees_with_folded tree report
 check pprof_agrees
 check pprof_has_the_details
 check firefox_and_speedscope_agree
+check firefox_has_markers_and_a_counter
 finish
