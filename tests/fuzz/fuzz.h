@@ -39,6 +39,9 @@ void exercise_unwind_table(const struct unwind_table *table);
 /* Reads a file as `bpfprof report` does. The profile is to be freed in either case. */
 bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples);
 
+/* Does what `bpfprof info` does, with a file that can be read. */
+void print_info_of(const void *data, size_t size, bool json);
+
 /* The format's output, to be freed. */
 struct format;
 char *write_to_memory(const struct format *format, const struct profile *profile,

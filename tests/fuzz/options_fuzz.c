@@ -1,16 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A command line, with a NUL after each word. It is only parsed: nothing is started or written. */
+/*
+ * A number of words, a command line of that many with a NUL after each, and then a configuration
+ * file. They are only parsed: nothing is started or written.
+ */
 #include "cli/options.h"
 #include "fuzz.h"
 
+static struct cursor input;
+
+/* Takes the place of config_read(), so that any --config gets the rest of the input. */
+int __wrap_config_read(struct config *config, const char *path, struct error *error);
+int __wrap_config_read(struct config *config, const char *path, struct error *error)
+{
+	return config_parse(config, path, input.data + input.position, cursor_left(&input), error);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct cursor input = cursor_over(data, size);
 	VEC(char *) words = {};
 	struct error error = {};
 	struct options options;
 
-	while (cursor_left(&input))
+	input = cursor_over(data, size);
+	for (int count = cursor_u8(&input); count && cursor_left(&input); count--)
 		vec_push(&words, xstrdup(cursor_string(&input)));
 	vec_push(&words, NULL);
 	if (options_init(&options, words.items, &error))

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <fcntl.h>
 
+#include "cli/info.h"
 #include "fuzz.h"
 #include "profile/input.h"
 #include "profile/merge.h"
+#include "profile/state.h"
 #include "report/filter.h"
 #include "report/format.h"
-#include "report/inventory.h"
 
 bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples)
 {
@@ -19,6 +20,15 @@ bool read_profile(struct profile *profile, const void *data, size_t size, bool k
 		return true;
 	check(*error.message);
 	return false;
+}
+
+void print_info_of(const void *data, size_t size, bool json)
+{
+	struct options options = { .json = json };
+
+	vec_push(&options.inputs, file_holding(data, size));
+	check(!run_info(&options));
+	vec_deinit(&options.inputs);
 }
 
 char *write_to_memory(const struct format *format, const struct profile *profile,
@@ -80,14 +90,17 @@ static void apply_filter(struct profile *profile, const struct view *view, u32 *
 	struct error error;
 
 	if (take(choices, 2))
-		vec_push(&filter.ignore, "1");
+		filter = (struct filter){ .has_time = true, .from = 1500, .to = 900000 };
 	if (take(choices, 2))
-		filter = (struct filter){
-			.ignore = filter.ignore, .has_time = true, .from = 1500, .to = 900000
-		};
+		vec_push(&filter.ignore, "1");
+	if (!take(choices, 4))
+		filter.states = 1U << STATE_RUNNING | 1U << STATE_IO;
+	if (!take(choices, 4))
+		vec_push(&filter.pids, 10);
 	if (profile->nr_samples && !filter_check(&filter, profile, "input", &error))
 		check(!filter_apply(&filter, view, profile, &error));
 	vec_deinit(&filter.ignore);
+	vec_deinit(&filter.pids);
 }
 
 /* We can read whatever we write as a recording. */
@@ -106,10 +119,7 @@ void exercise_profile(struct profile *profile, u32 choices)
 	const struct format *format = choose_format(&choices);
 	struct view view = choose_view(&choices);
 	struct profile merged __cleanup(profile_deinit);
-	struct inventory inventory;
 
-	inventory_init(&inventory, profile);
-	inventory_deinit(&inventory);
 	format->write(nowhere(), profile, &view);
 
 	profile_init(&merged);

@@ -48,8 +48,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		vec_append(&file, data + input.position, cursor_left(&input));
 	else
 		pack(&file, input);
-	if (read_profile(&profile, file.items, file.count, choices & 1))
-		exercise_profile(&profile, choices >> 1);
+	if (read_profile(&profile, file.items, file.count, choices & 1)) {
+		if (choices & 6)
+			exercise_profile(&profile, choices >> 3);
+		else
+			print_info_of(file.items, file.count, choices & 8);
+	}
 	profile_deinit(&profile);
 	vec_deinit(&file);
 	return 0;

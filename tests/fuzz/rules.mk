@@ -6,11 +6,8 @@ FUZZ ?= $(FUZZ_SOURCES:tests/fuzz/%_fuzz.c=%)
 FUZZ_PROGRAMS := $(FUZZ_SOURCES:%.c=$(O)/%)
 FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZ_ARCHIVE := $(O)/tests/fuzz/libparsers.a
-
-# No parser needs the recorder, and so none needs the BPF object.
-FUZZ_OBJECTS := $(filter-out $(O)/user/record/% $(O)/user/cli/%,$(OBJECTS)) \
-	$(addprefix $(O)/user/cli/,options.o option_table.o parser.o values.o caller.o caller_files.o) \
-	$(O)/user/record/event.o $(addprefix $(O)/tests/fuzz/,fuzz.o binaries.o profiles.o)
+FUZZ_OBJECTS := $(filter-out $(O)/user/cli/main.o,$(OBJECTS)) \
+	$(addprefix $(O)/tests/fuzz/,fuzz.o binaries.o profiles.o)
 
 .PHONY: fuzz fuzz-programs
 fuzz: ## Fuzz each parser briefly; FUZZ=name picks some, and FUZZ_SECONDS=600 makes a long run
@@ -28,6 +25,7 @@ $(FUZZ_ARCHIVE): $(FUZZ_OBJECTS)
 $(FUZZ_PROGRAMS): private LDFLAGS += -fsanitize=fuzzer
 $(addprefix $(O)/tests/fuzz/,elf_fuzz go_fuzz runtime_fuzz): private LDFLAGS += \
 	-Wl,--wrap=open_regular_in
+$(O)/tests/fuzz/options_fuzz: private LDFLAGS += -Wl,--wrap=config_read
 $(FUZZ_PROGRAMS) $(O)/tests/fuzz/seed_recording: %: %.o $(FUZZ_ARCHIVE)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

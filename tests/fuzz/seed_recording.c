@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints a recording with a little of everything, in two chunks. A real one would need root. */
 #include "profile/recording_writer.h"
+#include "profile/state.h"
 
 #define NR_THREADS 3
 
@@ -31,29 +32,47 @@ static u32 add_thread(struct profile *profile, u32 number)
 	return profile_add_thread(profile, thread);
 }
 
+static void add_reading(struct profile *profile, u64 time, u32 thread)
+{
+	struct memory_reading reading = { .time = time,
+					  .bytes = time % 7 * MiB,
+					  .pid = profile_thread(profile, thread)->pid,
+					  .name = profile_thread(profile, thread)->process_name };
+
+	vec_push(&profile->readings, reading);
+}
+
 static void add_samples(struct profile *profile)
 {
 	u64 *time = &profile->about.figures[FIGURE_DURATION];
 	u32 stack = EMPTY_STACK;
 
-	for (u32 i = 0; i < NR_FRAME_KINDS; i++, *time += 1000) {
+	for (u32 i = 0; i < FRAME_STATE; i++, *time += 1000) {
 		u32 thread = add_thread(profile, i % NR_THREADS);
-		struct timed_sample sample = { .time = *time, .weight = 1 + i / 6, .fiber = i / 7 };
+		u32 state = profile->about.mode == MODE_CPU ? STATE_RUNNING : i % NR_STATES;
+		struct timed_sample sample = { .time = *time,
+					       .weight = 1 + i / 6,
+					       .span = 100 * state,
+					       .fiber = i / 3,
+					       .resumed = i == 4 };
 
 		stack = profile_add_call(profile, stack, add_frame(profile, i));
-		sample.site = profile_add_site(profile, thread, stack);
-		sample.span = profile->about.unit == UNIT_SAMPLES ? 0 : 100 * i;
+		sample.site =
+			profile_add_site(profile, thread, profile_add_state(profile, stack, state));
 		profile_add_sample(profile, &sample);
+		add_reading(profile, *time, thread);
 	}
 }
 
 int main(int argc, char **argv)
 {
+	enum weight_unit unit = argc > 1 ? strtoul(argv[1], NULL, 10) : UNIT_SAMPLES;
 	struct recording_writer writer = {};
 	struct profile profile;
 
 	profile_init(&profile);
-	profile.about = (struct about){ .unit = argc > 1 ? atoi(argv[1]) : UNIT_SAMPLES,
+	profile.about = (struct about){ .mode = unit == UNIT_MICROSECONDS ? MODE_WALL : MODE_CPU,
+					.unit = unit,
 					.period = 1000000,
 					.start = 1800000000000000,
 					.event = "cpu-clock" };

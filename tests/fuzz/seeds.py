@@ -147,14 +147,23 @@ def folded_seeds():
         yield CHOICES[0] + foreign
 
 
+def command_line(line, config=b""):
+    words = line.encode().split()
+    return bytes([len(words)]) + b"".join(word + b"\0" for word in words) + config
+
+
 def options_seeds():
-    """The commands in the manual, and each option that the table has."""
+    """The commands and files in the manual, and each option that the table has."""
     pages = "".join(path.read_text() for path in sorted(Path("docs").glob("*.md")))
-    lines = re.findall(r"\bbpfprof ((?:-|re|diff|info|top|doctor)[^`|#>\n]*)", pages)
-    names = re.findall(r'{ "([a-z-]+)"', Path("user/cli/option_table.c").read_text())
-    lines += [f"{start} --{name} 10" for name in names for start in ("-a", "report a")]
-    for line in lines:
-        yield "".join(word + "\0" for word in line.split()).encode()
+    commands = r"\bbpfprof ((?:-|re|diff|info|top|do|dump)[^`|#>\n]*)"
+    yield from map(command_line, re.findall(commands, pages))
+    for name in re.findall(r'{ "([a-z-]+)"', Path("user/cli/option_table.c").read_text()):
+        for start in "-a", "report a":
+            yield command_line(f"{start} --{name} 10")
+            yield command_line(f"{start} --config c", f"{name} = 1\n".encode())
+    for text in *re.findall(r"```ini\n(.*?)```", pages, re.S), "all\r\n--Output\xa0= \u201ca\u201d":
+        for encoding in "utf-8", "utf-8-sig", "utf-16":
+            yield command_line("--config c -F 9", text.encode(encoding))
 
 
 if __name__ == "__main__":
