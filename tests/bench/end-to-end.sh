@@ -7,10 +7,6 @@
 # shellcheck source=tests/bench/workloads/commands.sh
 . "$HERE/workloads/commands.sh"
 
-# No user's settings, no build-ID cache, no downloads.
-export PERF_CONFIG=/dev/null DEBUGINFOD_URLS=
-PERF=(perf --buildid-dir "$WORK/no-cache")
-
 # _start is shorter than this, even with the dynamic linker's call of the constructors.
 START_BYTES=64
 
@@ -57,11 +53,6 @@ report() {
 		"$(calc %.1f "$4 / 2 ^ 20")" "$(calc %.2f "$5 / 1e9")" "$6"
 }
 
-# A recorder's children count as the target, so it must have no helper among them.
-require_one_child() {
-	((COST[children] <= 1)) || die "$1 ran a process besides its target, whose cost would be missed"
-}
-
 # measure_bpfprof WORKLOAD COMMAND...
 measure_bpfprof() {
 	run_bpfprof -- "${@:2}"
@@ -71,26 +62,9 @@ measure_bpfprof() {
 }
 
 # measure_perf WORKLOAD OPTION COMMAND...
-# The three steps run one after the other, so their times add up and their memory does not.
 measure_perf() {
-	local own peak target
-
-	metered "${PERF[@]}" record --no-buildid --no-buildid-cache --no-bpf-event \
-		-e cpu-clock -F "$RATE" "$2" -o "$WORK/perf.data" -- "${@:3}" >/dev/null
-	require_one_child perf
-	own=${COST[own_ns]} peak=${COST[peak_bytes]} target=${COST[children_ns]}
-
-	add_step "$WORK/script" "${PERF[@]}" script --no-inline -F comm,ip,sym,dso -i "$WORK/perf.data"
-	add_step "$WORK/folded" awk -f "$HERE/fold-perf.awk" "$WORK/script"
-	rm "$WORK/perf.data" "$WORK/script"
-	report "$1" "perf $2" "$own" "$peak" "$target" -
-}
-
-# add_step OUTPUT COMMAND...: adds its cost to the caller's own and peak.
-add_step() {
-	metered "${@:2}" >"$1"
-	own=$((own + COST[own_ns] + COST[children_ns]))
-	peak=$((COST[peak_bytes] > peak ? COST[peak_bytes] : peak))
+	run_perf "${@:2}"
+	report "$1" "perf $2" "${COST[own_ns]}" "${COST[peak_bytes]}" "${COST[children_ns]}" -
 }
 
 # compare WORKLOAD COMMAND...

@@ -111,6 +111,41 @@ run_bpfprof() {
 	set_time_per_sample
 }
 
+# A recorder's children count as the target, so it must have no helper among them.
+require_one_child() {
+	((COST[children] <= 1)) || die "$1 ran a process besides its target, whose cost would be missed"
+}
+
+# No user's settings, no build-ID cache, no downloads.
+export PERF_CONFIG=/dev/null DEBUGINFOD_URLS=
+PERF=(perf --buildid-dir "$WORK/no-cache")
+PERF_RECORD=("${PERF[@]}" record --no-buildid --no-buildid-cache --no-bpf-event -e cpu-clock
+	-F "$RATE" -o "$WORK/perf.data")
+PERF_SCRIPT=("${PERF[@]}" script --no-inline -F "comm,ip,sym,dso" -i "$WORK/perf.data")
+
+# run_perf OPTION COMMAND...
+# Leaves the profile in $WORK/folded, and own_ns, peak_bytes and children_ns in COST. The three
+# steps run one after the other, so their times add up and their memory does not.
+run_perf() {
+	local own peak target
+
+	metered "${PERF_RECORD[@]}" "$1" -- "${@:2}" >/dev/null
+	require_one_child perf
+	own=${COST[own_ns]} peak=${COST[peak_bytes]} target=${COST[children_ns]}
+
+	add_step "$WORK/script" "${PERF_SCRIPT[@]}"
+	add_step "$WORK/folded" awk -f "$HERE/fold-perf.awk" "$WORK/script"
+	rm "$WORK/perf.data" "$WORK/script"
+	COST=([own_ns]=$own [peak_bytes]=$peak [children_ns]=$target)
+}
+
+# add_step OUTPUT COMMAND...: adds its cost to the caller's own and peak.
+add_step() {
+	metered "${@:2}" >"$1"
+	own=$((own + COST[own_ns] + COST[children_ns]))
+	peak=$((COST[peak_bytes] > peak ? COST[peak_bytes] : peak))
+}
+
 # run_baseline FRAMES COMMAND...
 # Adds samples and sample_us to COST, and fails unless the kernel's walks were FRAMES deep.
 run_baseline() {

@@ -4,7 +4,7 @@
 BENCH_OUT := $(O)/tests/bench
 BENCH_SCRIPTS := $(filter-out %/lib.sh,$(sort $(wildcard tests/bench/*.sh)))
 BENCH_NAMES := $(basename $(notdir $(BENCH_SCRIPTS)))
-BENCH_TOOLS := $(addprefix $(BENCH_OUT)/,meter baseline)
+BENCH_TOOLS := $(addprefix $(BENCH_OUT)/,meter baseline table_time)
 BENCH_TARGETS := $(addprefix $(BENCH_OUT)/,deep-stack deep-stack-fp)
 BENCH ?= $(BENCH_NAMES)
 
@@ -20,10 +20,11 @@ bench-programs: $(BENCH_TOOLS) $(BENCH_TARGETS) $(O)/tests/programs/waits
 
 $(BENCH_OUT)/baseline.o: $(BENCH_OUT)/baseline.skel.h
 $(BENCH_OUT)/meter: $(BENCH_OUT)/footprint.o $(addprefix $(O)/user/base/,alloc.o io.o u64map.o)
+$(BENCH_OUT)/table_time: $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
 
 $(BENCH_TOOLS): %: %.o
 	$(call say,LINK,$@)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -lbpf
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # CFLAGS is left out, so that the stack is the same whichever way bpfprof is built.
 $(BENCH_TARGETS): tests/bench/deep_stack.c
