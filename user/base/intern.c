@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/intern.h"
 
-#include "base/hash.h"
-
-#define for_each_probe(slot, index, hash) \
-	for (size_t i_ = (hash); *((slot) = &(index)->slots[i_ & ((index)->capacity - 1)]); i_++)
-
 /* Empties and doubles an index that is half full. The caller then puts its values back. */
 static bool index_grow(struct intern_index *index, size_t count)
 {
@@ -21,32 +16,22 @@ static void index_add(struct intern_index *index, u64 hash, u32 id)
 {
 	u32 *slot;
 
-	for_each_probe(slot, index, hash)
+	intern_for_each_probe(slot, index, hash)
 		;
 	*slot = id + 1;
 }
 
-static void *item_at(const struct intern_table *table, u32 id, size_t size)
+u32 intern_add(struct intern_table *table, const void *item, size_t size)
 {
-	return (char *)table->items + id * size;
-}
-
-u32 intern(struct intern_table *table, const void *item, size_t size)
-{
-	u32 *slot;
-
 	if (index_grow(&table->index, table->count))
 		for (u32 id = 0; id < table->count; id++)
-			index_add(&table->index, hash_bytes(item_at(table, id, size), size), id);
+			index_add(&table->index, hash_bytes(intern_item(table, id, size), size),
+				  id);
 
-	for_each_probe(slot, &table->index, hash_bytes(item, size))
-		if (!memcmp(item_at(table, *slot - 1, size), item, size))
-			return *slot - 1;
-
+	index_add(&table->index, hash_bytes(item, size), table->count);
 	table->items = vec_grow(table->items, &table->capacity, table->count + 1, size);
-	memcpy(item_at(table, table->count, size), item, size);
-	*slot = ++table->count;
-	return *slot - 1;
+	memcpy(intern_item(table, table->count, size), item, size);
+	return table->count++;
 }
 
 void intern_table_deinit(struct intern_table *table)
@@ -69,7 +54,7 @@ u32 intern_string(struct string_table *table, const char *string)
 		for (u32 id = 0; id < table->strings.count; id++)
 			index_add(&table->index, hash_string(table->strings.items[id]), id);
 
-	for_each_probe(slot, &table->index, hash_string(string))
+	intern_for_each_probe(slot, &table->index, hash_string(string))
 		if (!strcmp(table->strings.items[*slot - 1], string))
 			return *slot - 1;
 
