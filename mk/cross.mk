@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Builds for any ARCH, the host's too, against a sysroot of Debian's packages. They go to $(O)/ARCH.
 
-SYSROOT_PACKAGES := libc6-dev libbpf-dev libdw-dev libelf-dev libiberty-dev liblzma-dev \
-	zlib1g-dev libstdc++6
+SYSROOT_PACKAGES := libc6-dev libbpf-dev libdeflate-dev libdw-dev libelf-dev libiberty-dev \
+	liblzma-dev zlib1g-dev libstdc++6
 
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bpfprof
 

@@ -4,8 +4,8 @@
 triple = $(shell sed -n 's/^TRIPLE := //p' arch/$(1)/arch.mk)
 cross_compiler = $(if $(filter $(1),$(HOST_ARCH)),,gcc-$(subst _,-,$(call triple,$(1))))
 
-PACKAGES := gcc libc6-dev make clang libbpf-dev libdw-dev libelf-dev libiberty-dev liblzma-dev \
-	zlib1g-dev
+PACKAGES := gcc libc6-dev make clang libbpf-dev libdeflate-dev libdw-dev libelf-dev libiberty-dev \
+	liblzma-dev zlib1g-dev
 # Debian has npm apart from Node, and other builds of Node conflict with it.
 NODE := nodejs $(if $(shell command -v npm),,npm)
 BROWSER := $(NODE) chromium fonts-dejavu-core

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* table_time FILE: builds its unwind table, and prints the CPU time in ns, its rows and its bytes. */
+/* table_time FILE: builds its unwind table, and prints the CPU time in ns, its rows and its bytes.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>

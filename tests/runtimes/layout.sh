@@ -26,7 +26,7 @@ build_comparison() {
 	./headers >expected.inc
 	ar qcsT objects.a "$build"/{user/{runtime,process,base},symbolize}/*.o
 	cc -D_GNU_SOURCE -I. -I"$top"{,/user} -o compare "$top/tests/runtimes/layout.c" objects.a \
-		-ldw -lelf -liberty -llzma -lz
+		-ldeflate -ldw -lelf -liberty -llzma -lz
 }
 
 expect_layout() {
