@@ -3,6 +3,7 @@
 # --mode wall and --mode offcpu: all of each thread's time, in the right stacks and states.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/bpfprof.sh"
+# shellcheck source=tests/selftests/lib/waits.sh
 source "$library/waits.sh"
 
 start_waits() {

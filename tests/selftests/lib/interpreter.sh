@@ -3,6 +3,7 @@
 # bpfprof.sh, and what the tests of every interpreter share. Each defines its own keep_job.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
+# shellcheck source=tests/selftests/lib/waits.sh
 source "$library/waits.sh"
 
 # shellcheck disable=SC2034 # These are for the scripts.
