@@ -165,9 +165,10 @@ static __always_inline bool cpython_walk_frame(struct scratch *scratch)
 	return !walk->frame;
 }
 
+/* For the verifier: with a loop here, a recent one goes over the whole program twice. */
 static long cpython_walk_round(__u32 round, struct scratch **context)
 {
-#pragma nounroll
+#pragma unroll
 	for (int i = 0; i < CPYTHON_FRAMES_PER_ROUND; i++)
 		if (cpython_walk_frame(*context))
 			return 1;

@@ -99,9 +99,14 @@ static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u, __u64 
 #include "bpf/unwind_choose.h"
 #include "bpf/unwind_jit.h"
 
-static __always_inline struct cached_rule *current_slot(struct unwinder *u)
+static __always_inline struct cached_rule *slot_at(struct scratch *scratch, __u32 number)
 {
-	return &u->cache.slots[u->slot % RULE_CACHE_SIZE];
+	return within_reach(&scratch->rules.slots[number % RULE_CACHE_SIZE]);
+}
+
+static __always_inline struct cached_rule *current_slot(struct scratch *scratch)
+{
+	return slot_at(scratch, scratch->unwinder.slot);
 }
 
 static __always_inline bool slot_has_rule(struct unwinder *u, const struct cached_rule *slot)
@@ -109,9 +114,11 @@ static __always_inline bool slot_has_rule(struct unwinder *u, const struct cache
 	return slot->address == unwind_address(&u->state) && slot->version == u->code.version;
 }
 
-static __always_inline __u16 *slot_index(struct unwinder *u, __u64 address)
+static __always_inline __u16 *slot_index(struct scratch *scratch, __u64 address)
 {
-	return &u->cache.index[hash_bits(address + u->code.version, RULE_INDEX_BITS)];
+	__u32 version = scratch->unwinder.code.version;
+
+	return &scratch->rules.index[hash_bits(address + version, RULE_INDEX_BITS)];
 }
 
 static __always_inline bool is_plain(const struct unwind_rule *rule)
@@ -124,22 +131,24 @@ static __always_inline bool is_plain(const struct unwind_rule *rule)
 }
 
 /* Makes u->slot that of the current frame's rule, or returns false if the table is not loaded. */
-__noinline int find_slot(struct unwinder *u)
+__noinline int find_slot(struct scratch *scratch)
 {
 	struct cached_rule *slot;
+	struct unwinder *u;
 	__u64 address;
 	__u16 *index;
 
-	if (!u)
+	if (!scratch)
 		return false;
+	u = &scratch->unwinder;
 	address = unwind_address(&u->state);
-	index = slot_index(u, address);
+	index = slot_index(scratch, address);
 	u->slot = *index;
-	if (slot_has_rule(u, current_slot(u)))
+	if (slot_has_rule(u, current_slot(scratch)))
 		return true;
 
 	*index = u->slot = ++u->newest_slot;
-	slot = current_slot(u);
+	slot = current_slot(scratch);
 	slot->version = 0;
 	if (!unwind_choose_rule(u, &slot->rule))
 		return false;
@@ -151,10 +160,10 @@ __noinline int find_slot(struct unwinder *u)
 	return true;
 }
 
-__noinline int renew_jit_rule(struct unwinder *u)
+__noinline int renew_jit_rule(struct scratch *scratch)
 {
-	if (u)
-		unwind_jit_rule(u, &current_slot(u)->rule);
+	if (scratch)
+		unwind_jit_rule(&scratch->unwinder, &current_slot(scratch)->rule);
 	return 0;
 }
 
@@ -166,30 +175,31 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 	if (!frame || scratch->sample.nr_native >= settings.max_depth)
 		return WALK_DEPTH;
 	u->slot++;
-	if (!slot_has_rule(u, current_slot(u)) && !find_slot(u))
+	if (!slot_has_rule(u, current_slot(scratch)) && !find_slot(scratch))
 		return WALK_COLD;
-	if (HAS_JIT_RULES && current_slot(u)->rule.kind & UNWIND_GENERATED)
-		renew_jit_rule(u);
+	if (HAS_JIT_RULES && current_slot(scratch)->rule.kind & UNWIND_GENERATED)
+		renew_jit_rule(scratch);
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
-	return unwind_step(u, &current_slot(u)->rule, frame);
+	return unwind_step(u, &current_slot(scratch)->rule, frame);
 }
 
 /*
  * What walk_frame() does for nearly every caller, in a fifth of the instructions: its rule is
  * cached and plain, and what that reads is in the window. Otherwise this changes nothing.
  */
-static __always_inline bool walk_plain_frame(struct unwinder *u, struct native_frame *frame)
+static __always_inline bool walk_plain_frame(struct scratch *scratch, struct native_frame *frame)
 {
+	struct unwinder *u = &scratch->unwinder;
 	struct unwind_state *state = &u->state;
 	__u64 pc = state->regs.pc - 1, sp = state->regs.r[ARCH_REG_SP], cfa = sp, address;
 	__u32 number = u->slot + 1;
-	const struct cached_rule *slot = &u->cache.slots[number % RULE_CACHE_SIZE];
+	const struct cached_rule *slot = slot_at(scratch, number);
 	const struct unwind_save *save;
 
 	if (slot->address != pc) {
-		number = *slot_index(u, pc);
-		slot = &u->cache.slots[number % RULE_CACHE_SIZE];
+		number = *slot_index(scratch, pc);
+		slot = slot_at(scratch, number);
 	}
 	if (slot->address != pc || slot->version != u->code.version ||
 	    !(slot->rule.kind & UNWIND_PLAIN))
@@ -226,7 +236,7 @@ static __always_inline bool walk_plain_frames(struct scratch *scratch)
 	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > settings.max_depth)
 		return false;
 #pragma nounroll
-	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(u, &frames[count]))
+	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(scratch, &frames[count]))
 		count++;
 	scratch->nr_words += count * WORDS(*frames);
 	scratch->sample.nr_native += count;

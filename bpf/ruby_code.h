@@ -43,7 +43,7 @@ struct ruby_method_definition {
 
 static __always_inline struct ruby_code *ruby_code(struct interp_walker *w)
 {
-	return &w->ruby_cache.codes[w->ruby.slot % (1 << RUBY_CODE_BITS)];
+	return within_reach(&w->ruby_codes[w->ruby.slot % (1 << RUBY_CODE_BITS)]);
 }
 
 /*

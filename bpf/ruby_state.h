@@ -88,5 +88,4 @@ struct ruby_cache {
 	struct ruby_process process; /* the one in hand */
 	struct ruby_process processes[RUBY_PROCESSES];
 	__u64 frames[(RUBY_WINDOW_SIZE + 64) / sizeof(__u64)];
-	struct ruby_code codes[1 << RUBY_CODE_BITS];
 };

@@ -71,7 +71,7 @@ static __always_inline void describe_thread(struct user_thread *thread, struct t
 static __always_inline void begin_sample(struct scratch *scratch, struct task_struct *task,
 					 __u32 pid, __u32 tid, __u64 time)
 {
-	describe_task(&scratch->sample, task, pid, tid, time);
+	describe_task(within_reach(&scratch->sample), task, pid, tid, time);
 	scratch->nr_words = 0;
 	if (settings.command_lines && has_user_stack(task))
 		tell_command_line(scratch, task);

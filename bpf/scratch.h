@@ -5,6 +5,9 @@
  * Everything that a loop changes lives here, and a bpf_loop() context holds nothing but pointers:
  * the verifier of Linux 6.1 takes a context's first values for constants, and removes the branches
  * that later rounds would take.
+ *
+ * What is large comes last. An instruction reaches only 32 KiB from its pointer, and a field beyond
+ * that takes three, each of which the verifier spends microseconds on at every start.
  */
 #pragma once
 
@@ -64,7 +67,6 @@ struct unwinder {
 	struct arch_signal_context signal_context;
 	struct cached_code runtime_code[1 << RUNTIME_CODE_BITS];
 	struct stack_page window;
-	struct rule_cache cache __attribute__((aligned(32)));
 };
 
 /* A piece of an interpreter's memory, of any size up to a power of two that offsets are masked by.
@@ -121,6 +123,9 @@ struct interp_walker {
 	__u64 object[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 text[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
+	struct ruby_cache ruby_cache;
+	struct code_note note;
+	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
 	/* Code objects that have kept their names for a while, by their address. */
 	struct steady_code {
 		__u64 key; /* a hash of that, its globals and its process */
@@ -128,20 +133,13 @@ struct interp_walker {
 		__u64 first_seen;
 		__u64 trusted_until;
 	} steady[1 << STEADY_CODE_BITS];
-	struct ruby_cache ruby_cache;
-	struct code_note note;
-	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
+	struct ruby_code ruby_codes[1 << RUBY_CODE_BITS];
 };
 
 #define STRATUM_BITS 6
 
 struct scratch {
-	struct unwinder unwinder;
-	struct interp_walker walker;
-	struct {
-		struct process_note note;
-		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];
-	} command_line;
+	__u64 nr_words; /* in use behind the sample */
 	struct thinning {
 		__u64 interval; /* the time, without its low bits */
 		__u32 events;	/* in that interval */
@@ -154,6 +152,12 @@ struct scratch {
 		} all, strata[1 << STRATUM_BITS];
 		__u64 random;
 	} picking;
-	__u64 nr_words;	      /* in use behind the sample */
+	struct unwinder unwinder;
+	struct interp_walker walker;
+	struct rule_cache rules __attribute__((aligned(32)));
+	struct {
+		struct process_note note;
+		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];
+	} command_line;
 	struct sample sample; /* last, and followed by settings.sample_words */
 };

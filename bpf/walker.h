@@ -12,6 +12,15 @@
 /* For the verifier: keeps the compiler from checking one copy of a value and using another. */
 #define opaque(variable) asm volatile("" : "+r"(variable))
 
+/* Makes the compiler address a far part of the scratch from its own start, and not the scratch's.
+ */
+#define within_reach(pointer)                  \
+	({                                     \
+		__auto_type near_ = (pointer); \
+		asm("" : "+r"(near_));         \
+		near_;                         \
+	})
+
 #define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
 
 /* Room for @words more words at the end of the sample, or NULL. */
