@@ -2,7 +2,6 @@
 #include "cli/output.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -15,61 +14,7 @@
 #include "base/text.h"
 #include "cli/caller.h"
 
-#define MAX_LINKS 40
 #define STALL_MSEC 200
-
-static bool is_trusted(uid_t owner)
-{
-	struct caller caller;
-
-	return !owner || owner == geteuid() || (find_caller(&caller) && owner == caller.uid);
-}
-
-static int enter_folder_of(struct output *output, const char *path)
-{
-	char *copy __free = xstrdup(path);
-	int from __close = take_fd(&output->folder_fd);
-
-	output->folder_fd =
-		openat(from < 0 ? AT_FDCWD : from, dirname(copy), O_PATH | O_DIRECTORY | O_CLOEXEC);
-	free(output->file);
-	output->file = xstrdup(base_name(path));
-	return output->folder_fd;
-}
-
-/*
- * Follows @path to its last component, and leaves @st with a mode of 0 if there is none yet. We are
- * root, so a link or a pipe that another user has planted there is refused.
- */
-static int locate(struct output *output, const char *path, struct stat *st, struct error *error)
-{
-	char link[PATH_MAX];
-
-	for (int i = 0; i < MAX_LINKS; i++) {
-		ssize_t length;
-
-		if (enter_folder_of(output, path) < 0)
-			return error_from_errno(error, "cannot write %s", output->name);
-		if (fstatat(output->folder_fd, *output->file ? output->file : ".", st,
-			    AT_SYMLINK_NOFOLLOW)) {
-			st->st_mode = 0;
-			return errno == ENOENT ?
-				       0 :
-				       error_from_errno(error, "cannot write %s", output->name);
-		}
-		if ((S_ISLNK(st->st_mode) || S_ISFIFO(st->st_mode)) && !is_trusted(st->st_uid))
-			return error_set(
-				error, EPERM,
-				"cannot write %s: it is another user's link or pipe; choose another name",
-				output->name);
-		length = readlinkat(output->folder_fd, output->file, link, sizeof(link) - 1);
-		if (length < 0)
-			return 0;
-		link[length] = '\0';
-		path = link;
-	}
-	return error_set(error, ELOOP, "cannot write %s: %s", output->name, strerror(ELOOP));
-}
 
 static int create_file(int folder_fd, const char *name, mode_t mode)
 {
@@ -114,22 +59,21 @@ static bool use_descriptor(struct output *output, int fd)
 static bool can_create(const struct output *output)
 {
 	char *name __free = temporary_name();
-	int fd __close = create_file(output->folder_fd, name, 0600);
+	int fd __close = create_file(output->place.folder_fd, name, 0600);
 
-	return fd >= 0 && !unlinkat(output->folder_fd, name, 0);
+	return fd >= 0 && !unlinkat(output->place.folder_fd, name, 0);
 }
 
 int output_init(struct output *output, const char *path, const struct format *format,
 		struct error *error)
 {
 	int fd = named_descriptor(path), err;
-	struct stat st = {};
 
 	*output = (struct output){
 		.name = fd == STDOUT_FILENO ? "standard output" : path,
 		.format = format_by_ending(path) ?: format,
 		.stream_fd = -1,
-		.folder_fd = -1,
+		.place.folder_fd = -1,
 	};
 	output->is_gzipped = output->format->is_gzipped ||
 			     (has_suffix(path, ".gz") && output->format != &recording_format);
@@ -142,11 +86,11 @@ int output_init(struct output *output, const char *path, const struct format *fo
 	if (fd >= 0)
 		return 0;
 
-	err = locate(output, path, &st, error);
+	err = place_find(&output->place, path, error);
 	if (err)
 		return err;
-	if (st.st_mode && !S_ISREG(st.st_mode))
-		output->stream_fd = openat(output->folder_fd, *output->file ? output->file : ".",
+	if (output->place.mode && !S_ISREG(output->place.mode))
+		output->stream_fd = openat(output->place.folder_fd, output->place.name,
 					   O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
 	else if (can_create(output))
 		return 0;
@@ -156,8 +100,7 @@ int output_init(struct output *output, const char *path, const struct format *fo
 void output_deinit(struct output *output)
 {
 	close_fd(&output->stream_fd);
-	close_fd(&output->folder_fd);
-	free(output->file);
+	place_deinit(&output->place);
 }
 
 bool output_is_stdout(const struct output *output)
@@ -259,17 +202,18 @@ static FILE *create_beside(const struct output *output, const char *name)
 	struct stat old;
 	int fd;
 
-	if (fstatat(output->folder_fd, output->file, &old, AT_SYMLINK_NOFOLLOW))
+	if (fstatat(output->place.folder_fd, output->place.name, &old, AT_SYMLINK_NOFOLLOW))
 		old.st_mode = 0666;
-	fd = create_file(output->folder_fd, name, old.st_mode & 0666);
+	fd = create_file(output->place.folder_fd, name, old.st_mode & 0666);
 	return fd < 0 ? NULL : fdopen(fd, "w");
 }
 
 static bool put_in_place(const struct output *output, const char *name, bool is_good)
 {
-	if (is_good && !renameat(output->folder_fd, name, output->folder_fd, output->file))
+	if (is_good &&
+	    !renameat(output->place.folder_fd, name, output->place.folder_fd, output->place.name))
 		return true;
-	remove_quietly(output->folder_fd, name);
+	remove_quietly(output->place.folder_fd, name);
 	return false;
 }
 
@@ -343,18 +287,29 @@ char *output_rescue(const struct output *output, const struct report *report)
 	return path;
 }
 
-int output_make_folder(const char *path, struct error *error)
+static int make_folder(const struct place *place)
 {
 	struct caller caller;
-	struct stat st;
 
-	if (!lstat(path, &st) && S_ISLNK(st.st_mode) && !is_trusted(st.st_uid))
-		return error_set(
-			error, EPERM,
-			"cannot write to %s: it is another user's link; choose another name", path);
-	if (mkdir(path, 0777))
-		return errno == EEXIST ? 0 : error_from_errno(error, "cannot make %s", path);
-	if (find_caller(&caller) && lchown(path, caller.uid, caller.gid))
+	if (mkdirat(place->folder_fd, place->name, 0777))
+		return errno == EEXIST ? 0 : -1;
+	if (find_caller(&caller) &&
+	    fchownat(place->folder_fd, place->name, caller.uid, caller.gid, AT_SYMLINK_NOFOLLOW))
 		errno = 0;
 	return 0;
+}
+
+int output_make_folder(const char *path, struct error *error)
+{
+	char *trimmed __free = xstrdup(path);
+	struct place place;
+	int err;
+
+	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+		trimmed[end - 1] = '\0';
+	err = place_find(&place, trimmed, error);
+	if (!err && make_folder(&place))
+		err = error_from_errno(error, "cannot make %s", path);
+	place_deinit(&place);
+	return err;
 }

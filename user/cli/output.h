@@ -8,14 +8,14 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "cli/place.h"
 #include "report/format.h"
 
 struct output {
 	const char *name; /* for messages */
 	const struct format *format;
-	int stream_fd; /* standard output, a pipe or a device; -1 for a regular file */
-	int folder_fd; /* for a regular file, and then @file is its name in there */
-	char *file;
+	int stream_fd;	    /* standard output, a pipe or a device; -1 for a regular file */
+	struct place place; /* of a regular file */
 	bool is_gzipped;
 };
 

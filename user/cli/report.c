@@ -215,7 +215,8 @@ static bool replaces_an_input(const struct job *job)
 	struct stat in, out;
 
 	vec_for_each(output, &job->outputs) {
-		if (output->stream_fd >= 0 || fstatat(output->folder_fd, output->file, &out, 0))
+		if (output->stream_fd >= 0 ||
+		    fstatat(output->place.folder_fd, output->place.name, &out, 0))
 			continue;
 		vec_for_each(path, &job->options->inputs)
 			if (!stat(strcmp(*path, "-") ? *path : "/dev/stdin", &in) &&

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Where a path that we are to write to leads. We are root, so it is followed a name at a time, and
+ * a link or a pipe that another user has planted anywhere along it is refused.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+struct place {
+	int folder_fd; /* stays that folder, whatever is renamed */
+	char *name;    /* in it; "." for the folder itself */
+	mode_t mode;   /* 0 if there is nothing of that name yet */
+};
+
+/* Call place_deinit() even if this fails. */
+int place_find(struct place *place, const char *path, struct error *error);
+void place_deinit(struct place *place);
