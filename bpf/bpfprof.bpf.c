@@ -101,7 +101,7 @@ int on_fork(__u64 *args)
 
 	follow_fork(child);
 	if (settings.waits && is_target_thread(child))
-		start_own_clock(child, PHASE_WAITING | PHASE_PICKED);
+		start_own_clock(child, PHASE_WAITING | PHASE_PICKED | PHASE_CLAIMED);
 	return 0;
 }
 

@@ -12,8 +12,9 @@
 #include "bpf/shared_waits.h"
 
 #define PHASE_WAITING 1
-#define PHASE_PICKED 2	/* user space has this wait's stack */
-#define PHASE_CLAIMED 4 /* a sweep has met this wait, so it stands for itself alone */
+#define PHASE_PICKED 2 /* user space has this wait's stack */
+#define PHASE_CLAIMED \
+	4 /* it stands for itself alone: it was sure to be picked, or has been swept */
 #define PHASE_UNKNOWN 8 /* the thread has not been switched since it got its clock */
 #define PHASE_FLAGS 15
 
@@ -137,7 +138,7 @@ static __always_inline void start_own_clock(struct task_struct *task, __u64 flag
 		start_clock(task, now, flags);
 }
 
-/* @phase is the one that has just been taken from the clock, unless the thread is only woken. */
+/* @phase is the one that the note is about, which the clock may have left already. */
 static __always_inline void tell_clock(const struct thread_clock *clock, __u64 phase, __u64 now,
 				       enum clock_event event)
 {

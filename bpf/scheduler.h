@@ -52,19 +52,20 @@ static __always_inline __u32 take_waiting_kernel_stack(struct sample *sample,
 	return sample->nr_kernel = size > 0 ? size / sizeof(__u64) : 0;
 }
 
-static __always_inline bool sample_wait(const struct thread_clock *clock, struct task_struct *task,
-					__u64 since, __u64 now)
+/* Returns the PHASE_ flags that the wait has earned. */
+static __always_inline __u64 sample_wait(const struct thread_clock *clock, struct task_struct *task,
+					 __u64 since, __u64 now)
 {
 	struct scratch *scratch = own_scratch();
 	__u32 stride, pid;
 	bool is_sent;
 
 	if (!scratch || now >= globals.stop_time)
-		return false;
+		return 0;
 	stride = pick_wait(&scratch->picking, clock, task, now);
 	pid = stride ? process_id(task) : 0;
 	if (!pid)
-		return false;
+		return 0;
 
 	begin_sample(scratch, task, pid, thread_id(task), now);
 	stamp_wait(&scratch->sample, clock, since, task);
@@ -74,7 +75,9 @@ static __always_inline bool sample_wait(const struct thread_clock *clock, struct
 		take_user_stack(scratch, task);
 	is_sent = send_sample(scratch);
 	count_run_time(now);
-	return is_sent;
+	if (!is_sent)
+		return 0;
+	return stride > 1 ? PHASE_PICKED : PHASE_PICKED | PHASE_CLAIMED;
 }
 
 /* A sweep may claim the wait at this very moment. One of us then sees what the other has done. */
@@ -90,7 +93,7 @@ static __always_inline void switch_in(struct thread_clock *clock, __u64 now)
 static __always_inline void switch_out(struct thread_clock *clock, struct task_struct *task,
 				       bool is_preempted, __u64 now)
 {
-	__u64 since;
+	__u64 since, flags;
 
 	/* A lookup fails if it interrupts another, so a switch can have been missed. */
 	if (clock->phase & PHASE_WAITING)
@@ -102,12 +105,10 @@ static __always_inline void switch_out(struct thread_clock *clock, struct task_s
 	since = phase_end(clock->phase, now);
 	clock->ran += since - phase_start(clock->phase);
 	clock->state = is_preempted ? WAIT_RUNNABLE : state_of(task);
-	if (sample_wait(clock, task, since, now)) {
-		clock->phase = since | PHASE_WAITING | PHASE_PICKED;
-	} else {
-		clock->phase = since | PHASE_WAITING;
+	flags = sample_wait(clock, task, since, now);
+	clock->phase = since | PHASE_WAITING | flags;
+	if (!(flags & PHASE_CLAIMED))
 		ask_for_sweep();
-	}
 }
 
 SEC("tp_btf/sched_switch")
@@ -140,7 +141,7 @@ int on_wakeup(__u64 *args)
 		return 0;
 	now = bpf_ktime_get_ns();
 	clock->woken = phase_end(phase, now);
-	if (clock->woken - phase_start(phase) >= LONG_WAIT)
+	if (phase & PHASE_CLAIMED && clock->woken - phase_start(phase) >= LONG_WAIT)
 		tell_clock(clock, phase, now, CLOCK_WOKEN);
 	return 0;
 }

@@ -45,9 +45,9 @@ struct globals {
 	__u64 samples_lost;
 	__u64 notes_lost; /* of clocks */
 	__u64 run_time;
-	/* From here on, what all CPUs read, on another cache line than what they write. */
-	__u64 start_time __attribute__((aligned(128))); /* of the clocks; 0 until then */
-	__u64 stop_time;				/* no sample is taken from then on */
+	char symbol[MAX_SYMBOL_SIZE]; /* also keeps what all CPUs write from what they read */
+	__u64 start_time;	      /* of the clocks; 0 until then */
+	__u64 stop_time;	      /* no sample is taken from then on */
 	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
 	__u32 launched_pid; /* joins the target when it has done its exec */
 	__u32 thrift;	    /* divides the budgets for picking waits */
@@ -57,7 +57,6 @@ struct globals {
 		bool is_last;
 		bool is_wanted;
 	} sweep;
-	char symbol[MAX_SYMBOL_SIZE];
 	union runtime_layout layouts[MAX_RUNTIME_LAYOUTS];
 	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
 };

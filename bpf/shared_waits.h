@@ -6,11 +6,12 @@
 
 #define PICK_WINDOW_BITS 26 /* waits are picked in windows of 67 ms */
 
-/* From this age, a wait stands for itself alone and goes into the profile while it lasts. */
+/* From this age, a wait that stands for itself alone goes into the profile while it lasts. */
 #define LONG_WAIT 100000000ULL
 
 enum clock_event {
-	CLOCK_WOKEN,	   /* from a long wait, and now waiting for a CPU */
+	CLOCK_CLAIMED,	   /* a wait that was picked now stands for itself alone */
+	CLOCK_WOKEN,	   /* from a long wait that is claimed, and now waiting for a CPU */
 	CLOCK_SWITCHED_IN, /* after a wait that was picked or claimed */
 	CLOCK_STOPPED,	   /* the thread has ended or left the target, or the run is over */
 };

@@ -68,12 +68,14 @@ static __always_inline void claim_wait(struct seq_file *list, struct thread_cloc
 	if ((phase & (PHASE_WAITING | PHASE_CLAIMED)) != PHASE_WAITING)
 		return;
 	if (now < phase + globals.sweep.min_age || is_on_cpu(task)) {
-		if (!(phase & PHASE_PICKED))
-			ask_for_sweep();
+		ask_for_sweep();
 		return;
 	}
-	if (__sync_val_compare_and_swap(&clock->phase, phase, phase | PHASE_CLAIMED) == phase &&
-	    !(phase & PHASE_PICKED))
+	if (__sync_val_compare_and_swap(&clock->phase, phase, phase | PHASE_CLAIMED) != phase)
+		return;
+	if (phase & PHASE_PICKED)
+		tell_clock(clock, phase | PHASE_CLAIMED, now, CLOCK_CLAIMED);
+	else
 		list_thread(list, clock, task, phase, now);
 }
 

@@ -107,6 +107,25 @@ process_leaves_during_the_run() {
 	expect_twins
 }
 
+# A sleeping process has no switch by which its coming and going could be noticed.
+waits_count_while_in_the_cgroup() {
+	local start elapsed
+
+	make_cgroups web elsewhere
+	sleep 60 &
+	target=$!
+	start_profiler --mode offcpu --cgroup "$BASE/web" -d 60
+	sleep 0.4
+	start=${EPOCHREALTIME/./}
+	move_target_to web
+	sleep 0.5
+	move_target_to elsewhere
+	elapsed=$((${EPOCHREALTIME/./} - start))
+	sleep 0.6
+	stop_profiler
+	expect_between 'the time' "$(samples '^sleep;.*nanosleep')" 300000 $((elapsed + 300000))
+}
+
 run_ends_when_the_cgroup_empties() {
 	local first
 
@@ -184,6 +203,7 @@ check process_joins_during_the_run
 check process_starts_in_a_cgroup_made_during_the_run
 check processes_of_10_ms_join_and_exec
 check process_leaves_during_the_run
+check waits_count_while_in_the_cgroup
 check run_ends_when_the_cgroup_empties
 check grouped_by_cgroup
 check no_such_cgroup

@@ -75,7 +75,8 @@ static void tell(u32 clock, enum clock_event event, enum wait_state state, u64 s
 							   .time = at(time),
 							   .clock = clock,
 							   .event = event,
-							   .state = state });
+							   .state = state,
+							   .is_claimed = event == CLOCK_CLAIMED });
 }
 
 /* In microseconds, of all threads. */
@@ -115,10 +116,11 @@ static void picked_waits_share_the_time_of_the_others(void **state)
 	assert_int_equal(weight("seldom", STATE_SLEEPING), 36000);
 }
 
-static void a_long_wait_stands_for_itself_and_counts_as_it_goes(void **state)
+static void a_claimed_wait_stands_for_itself_and_counts_as_it_goes(void **state)
 {
 	start(1, 0);
 	pick(1, "poll", 0, WAIT_SLEEPING, 50);
+	tell(1, CLOCK_CLAIMED, WAIT_SLEEPING, 0, 0, 20);
 	accounts_settle(&accounts, at(700), false);
 	assert_int_equal(weight("poll", STATE_SLEEPING), 700000);
 	tell(1, CLOCK_WOKEN, WAIT_SLEEPING, 0, 900, 900);
@@ -126,6 +128,21 @@ static void a_long_wait_stands_for_itself_and_counts_as_it_goes(void **state)
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 900, 1500);
 	assert_int_equal(weight("poll", STATE_SLEEPING), 900000);
 	assert_int_equal(weight("poll", STATE_RUNNABLE), 600000);
+}
+
+/* As when there are too many threads to sweep often. */
+static void a_long_wait_that_is_not_claimed_stands_for_others(void **state)
+{
+	for (u32 clock = 1; clock <= 10; clock++) {
+		start(clock, 0);
+		if (clock == 5) {
+			pick(clock, "barrier", 0, WAIT_SLEEPING, 10);
+			tell(clock, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 900);
+		}
+		tell(clock, CLOCK_STOPPED, WAIT_NONE, 900, 0, 900);
+	}
+	accounts_settle(&accounts, at(900), true);
+	assert_int_equal(weight("barrier", STATE_SLEEPING), 9000000);
 }
 
 static void a_swept_stack_is_believed_only_while_its_wait_lasts(void **state)
@@ -215,7 +232,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		test(a_wait_is_split_where_it_is_woken),
 		test(picked_waits_share_the_time_of_the_others),
-		test(a_long_wait_stands_for_itself_and_counts_as_it_goes),
+		test(a_claimed_wait_stands_for_itself_and_counts_as_it_goes),
+		test(a_long_wait_that_is_not_claimed_stands_for_others),
 		test(a_swept_stack_is_believed_only_while_its_wait_lasts),
 		test(a_long_wait_with_no_stack_gets_no_other),
 		test(a_short_thread_stands_for_those_that_were_missed),

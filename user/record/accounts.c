@@ -95,7 +95,7 @@ static void book_wait(struct accounts *accounts, struct account *account, u64 ti
 	if (wait->stride > 1) {
 		sample.weight = wait->stride * (time - account->time);
 		account->ledgers[LEDGER_WAITING].owed += time - account->time;
-		vec_push(&account->ledgers[LEDGER_WAITING].samples, sample);
+		ledger_add(&account->ledgers[LEDGER_WAITING], sample);
 	} else {
 		sample.weight = time / NSEC_PER_USEC - account->time / NSEC_PER_USEC;
 		if (sample.weight)
@@ -146,7 +146,7 @@ void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
 		advance(accounts, account, time, sample->ran + time - min(sample->since, time));
 		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
 		tick.weight = accounts->options->period;
-		vec_push(&account->ledgers[LEDGER_RUNNING].samples, tick);
+		ledger_add(&account->ledgers[LEDGER_RUNNING], tick);
 	}
 }
 
@@ -174,7 +174,7 @@ static void follow_wait(struct accounts *accounts, struct account *account,
 {
 	struct open_wait *wait = &account->wait;
 
-	if (note->is_claimed || note->time - note->since >= LONG_WAIT)
+	if (note->is_claimed)
 		wait->stride = 1;
 	if (note->woken && wait->state != STATE_LOCK) {
 		book_wait(accounts, account, min(note->woken, note->time));
@@ -187,22 +187,25 @@ void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
 {
 	struct account *account = u64map_get_pointer(&accounts->by_clock, note->clock);
 	u64 length = note->time - note->since;
+	bool ends = note->event == CLOCK_SWITCHED_IN || note->event == CLOCK_STOPPED;
+	bool is_open = account && account->wait.since == note->since && note->state != WAIT_NONE;
 
-	if (!account)
+	if (!account || !(is_open || ends))
 		return;
-	if (account->wait.since != note->since || note->state == WAIT_NONE) {
+	if (!is_open) {
 		account->wait.since = 0;
 		advance(accounts, account, note->since, note->ran);
 		if (note->state != WAIT_NONE)
 			account->wait.state = wait_thread_state(note->state);
-		if (note->state != WAIT_NONE && length >= LONG_WAIT)
+		if ((note->is_claimed || note->event == CLOCK_STOPPED) &&
+		    note->state != WAIT_NONE && length >= LONG_WAIT)
 			open_unread_wait(accounts, account, note);
 	}
 	if (account->wait.since)
 		follow_wait(accounts, account, note);
 	advance(accounts, account, note->time, note->ran + (note->state == WAIT_NONE ? length : 0));
 
-	if (note->event != CLOCK_WOKEN)
+	if (ends)
 		account->wait.since = 0;
 	account->is_closed = note->event == CLOCK_STOPPED;
 }
@@ -229,14 +232,14 @@ static void settle_ledgers(struct accounts *accounts, enum ledger_kind kind, boo
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct ledger *ledger = ready_ledger(accounts, slot->pointer, kind);
 
-		if (ledger->samples.count && ledger_is_sparse(ledger, period))
+		if (ledger->samples.count && ledger_may_hand_over(ledger, common, period))
 			ledger_hand_over(ledger, common);
 	}
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct account *account = slot->pointer;
 		struct ledger *ledger = &account->ledgers[kind];
 
-		if (ledger_is_sparse(ledger, period) &&
+		if (ledger_may_hand_over(ledger, common, period) &&
 		    (common->samples.count ||
 		     (account->is_closed && (!is_last || common->has_heir))))
 			ledger_hand_over(ledger, common);
@@ -253,11 +256,10 @@ void accounts_settle(struct accounts *accounts, u64 time, bool is_last)
 
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct account *account = slot->pointer;
+		const struct open_wait *wait = &account->wait;
 
-		if (account->wait.since && account->wait.since + LONG_WAIT <= time) {
-			account->wait.stride = 1;
+		if (wait->since && wait->stride <= 1 && wait->since + LONG_WAIT <= time)
 			book_wait(accounts, account, time);
-		}
 		if (account->is_closed)
 			vec_push(&closed, slot->key);
 	}

@@ -20,15 +20,22 @@ void ledger_deinit(struct ledger *ledger)
 	vec_deinit(&ledger->samples);
 }
 
-static u64 slack(u64 period)
+void ledger_add(struct ledger *ledger, struct timed_sample sample)
 {
-	return max(MAX_PERIODS * period, MIN_SLACK);
+	vec_push(&ledger->samples, sample);
+	ledger->estimate += sample.weight;
 }
 
-bool ledger_is_sparse(const struct ledger *ledger, u64 period)
+/* The most time that samples with that estimate can stand for. */
+static u64 credit(u64 estimate, u64 period)
+{
+	return MAX_FACTOR * estimate + max(MAX_PERIODS * period, MIN_SLACK);
+}
+
+bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common, u64 period)
 {
 	return ledger->samples.count < MIN_DENSE_SAMPLES && !ledger->was_dense &&
-	       ledger->owed <= slack(period);
+	       ledger->owed <= credit(ledger->estimate + common->estimate, period);
 }
 
 void ledger_hand_over(struct ledger *ledger, struct ledger *common)
@@ -36,8 +43,9 @@ void ledger_hand_over(struct ledger *ledger, struct ledger *common)
 	if (ledger->owed)
 		common->stackless = ledger->stackless;
 	common->owed += ledger->owed;
+	common->estimate += ledger->estimate;
 	vec_append(&common->samples, ledger->samples.items, ledger->samples.count);
-	ledger->owed = 0;
+	ledger->owed = ledger->estimate = 0;
 	ledger->samples.count = 0;
 }
 
@@ -53,17 +61,14 @@ static void pay(struct ledger *ledger, struct profile *profile, struct timed_sam
 /* What one loses to rounding goes to the next. */
 static void share_out(struct ledger *ledger, struct profile *profile, u64 period)
 {
-	u64 estimate = 0, kept;
+	u64 kept = ledger->owed - min(ledger->owed, credit(ledger->estimate, period));
 
-	vec_for_each(sample, &ledger->samples)
-		estimate += sample->weight;
-	kept = ledger->owed - min(ledger->owed, MAX_FACTOR * estimate + slack(period));
 	vec_for_each(sample, &ledger->samples) {
 		if (!sample->weight)
 			continue;
 		pay(ledger, profile, *sample,
-		    (unsigned __int128)(ledger->owed - kept) * sample->weight / estimate);
-		estimate -= sample->weight;
+		    (unsigned __int128)(ledger->owed - kept) * sample->weight / ledger->estimate);
+		ledger->estimate -= sample->weight;
 		ledger->heir = *sample;
 		ledger->has_heir = true;
 	}
@@ -77,6 +82,6 @@ void ledger_settle(struct ledger *ledger, struct profile *profile, u64 period, b
 	ledger->was_dense = ledger->samples.count >= MIN_DENSE_SAMPLES;
 	share_out(ledger, profile, period);
 	inherits = ledger->has_heir && ledger->owed <= MAX_PERIODS * period;
-	if (is_last || ledger->owed > slack(period))
+	if (is_last || ledger->owed > credit(0, period))
 		pay(ledger, profile, inherits ? ledger->heir : ledger->stackless, ledger->owed);
 }

@@ -11,6 +11,7 @@
 struct ledger {
 	u64 owed;			  /* nanoseconds */
 	VEC(struct timed_sample) samples; /* their weights are estimates, in nanoseconds */
+	u64 estimate;			  /* of them all */
 	/* Who gets what no sample stands for, if that is little; and if it is much. */
 	struct timed_sample heir;
 	struct timed_sample stackless;
@@ -20,8 +21,13 @@ struct ledger {
 
 void ledger_deinit(struct ledger *ledger);
 
-/* Whether it has too few samples to go by. @period is that between samples on a CPU. */
-bool ledger_is_sparse(const struct ledger *ledger, u64 period);
+void ledger_add(struct ledger *ledger, struct timed_sample sample);
+
+/*
+ * Whether it has too few samples to go by, and no more time than those of both could stand for.
+ * @period is that between samples on a CPU.
+ */
+bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common, u64 period);
 
 /* Moves all that it has. */
 void ledger_hand_over(struct ledger *ledger, struct ledger *common);
