@@ -37,7 +37,7 @@ $(PROGRAMS)/chain32: private PROGRAM_FLAGS := -m32 -ffreestanding -nostdlib -sta
 	-fno-stack-protector -Wl,-e,start
 $(PROGRAMS)/noreturn: private PROGRAM_FLAGS := $(IN_SOURCE_ORDER)
 $(PROGRAMS)/frames: private PROGRAM_FLAGS := -fno-stack-clash-protection
-$(PROGRAMS)/crew $(PROGRAMS)/threads $(PROGRAMS)/waits: private PROGRAM_FLAGS := -pthread
+$(addprefix $(PROGRAMS)/,crew storm threads waits): private PROGRAM_FLAGS := -pthread
 $(PROGRAMS)/libwork.so: private PROGRAM_FLAGS := -shared -fPIC $(IN_SOURCE_ORDER)
 $(PROGRAMS)/plt: private PROGRAM_FLAGS := -L$(PROGRAMS) -lwork -Wl,-z,lazy,-rpath,'$$ORIGIN'
 $(PROGRAMS)/plt: $(PROGRAMS)/libwork.so

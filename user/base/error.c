@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *errno_remedy(int errnum)
+{
+	return errnum == EMFILE ? "; raise the limit with ulimit -n" : "";
+}
+
 void error_format(struct error *error, int errnum, const char *format, ...)
 {
 	struct error result; /* an argument may be the message that is being replaced */
@@ -17,7 +22,7 @@ void error_format(struct error *error, int errnum, const char *format, ...)
 
 	used = strlen(result.message);
 	if (errnum)
-		snprintf(result.message + used, sizeof(result.message) - used, ": %s",
-			 strerror(errnum));
+		snprintf(result.message + used, sizeof(result.message) - used, ": %s%s",
+			 strerror(errnum), errno_remedy(errnum));
 	*error = result;
 }

@@ -13,6 +13,9 @@ struct error {
 	char message[1024];
 };
 
+/* "; " and a way out, where the errno alone tells one; or "". */
+const char *errno_remedy(int errnum);
+
 void error_format(struct error *error, int errnum, const char *format, ...) __printf(3, 4);
 
 /* Sets the message, and gives -@code. */

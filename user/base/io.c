@@ -7,8 +7,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+
+/* A new descriptor has the lowest number that is free. */
+bool may_keep_fd(int fd)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || (u64)fd + SPARE_FDS < limit.rlim_cur)
+		return true;
+	errno = EMFILE;
+	return false;
+}
 
 int read_at(int fd, void *buffer, size_t size, u64 offset)
 {

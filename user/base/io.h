@@ -29,6 +29,12 @@ static inline int take_fd(int *fd)
 	return taken;
 }
 
+/* Files that are kept open leave so many descriptors to what is opened for a moment. */
+#define SPARE_FDS 16
+
+/* Whether @fd, which has just been opened, leaves them. If not, errno is EMFILE. */
+bool may_keep_fd(int fd);
+
 /* Reads exactly @size bytes. A file that ends first gives ENODATA. */
 int read_at(int fd, void *buffer, size_t size, u64 offset);
 

@@ -14,7 +14,6 @@
 #define POSSIBLE_CPUS_PATH "/sys/devices/system/cpu/possible"
 
 /* For the maps, the output and the like; and for the files that a busy machine has mapped. */
-#define OWN_FILES 32
 #define MAPPED_FILES 900
 
 /* What a run takes before its tables and symbols grow. */
@@ -99,7 +98,7 @@ static void check_open_files(const struct record_options *options, struct findin
 {
 	static const char remedy[] =
 		"raise it: ulimit -Hn as root, docker --ulimit, or LimitNOFILE";
-	u64 needed = OWN_FILES + 2 * sysconf(_SC_NPROCESSORS_ONLN), allowed;
+	u64 needed = own_open_files(), allowed;
 	struct rlimit limit = {};
 
 	getrlimit(RLIMIT_NOFILE, &limit);

@@ -141,6 +141,8 @@ static struct mapped_file *get_file(struct file_table *table, const struct mappi
 
 	device = sharing_device(fd, &st);
 	file = find(table, device, st.st_ino);
+	if (!file && !may_keep_fd(fd))
+		return get_unopened(table, report, errno);
 	if (!file) {
 		struct debug_search search = { open_foreign_root(report->tid), table->debug_dirs };
 

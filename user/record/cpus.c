@@ -107,7 +107,7 @@ static const char *remedy(int errnum)
 {
 	if (errnum == EACCES || errnum == EPERM)
 		return "; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less; bpfprof doctor finds other causes";
-	return errnum == EMFILE ? "; raise the limit with ulimit -n" : "";
+	return errno_remedy(errnum);
 }
 
 /* Returns -ENODEV for a CPU that is offline. */

@@ -82,10 +82,11 @@ static u32 add_source_frame(struct profile *profile, const struct mapped_file *f
 static void warn_if_unopened(struct mapped_file *file)
 {
 	if (file->open_errno && !file->warned)
-		log_warning("cannot open %s: %s; its code has no names and no unwind table",
+		log_warning("cannot open %s: %s; its code has no names and no unwind table%s",
 			    file->path,
 			    file->open_errno == ESTALE ? "it has been replaced" :
-							 strerror(file->open_errno));
+							 strerror(file->open_errno),
+			    errno_remedy(file->open_errno));
 	file->warned = true;
 }
 

@@ -14,14 +14,20 @@
 #define THRIFT_INTERVAL (90 * NSEC_PER_MSEC)
 
 /* Every mapped file is held open. */
-static void raise_open_file_limit(void)
+static int raise_open_file_limit(struct error *error)
 {
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
+		return 0;
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
+	if (limit.rlim_max >= own_open_files())
+		return 0;
+	return error_set(
+		error, EMFILE,
+		"%llu files may be open, and a run needs %llu and one for each file with code%s",
+		(u64)limit.rlim_max, own_open_files(), errno_remedy(EMFILE));
 }
 
 static void set_stop_time(struct recorder *recorder, u64 time)
@@ -103,8 +109,7 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	int err;
 
 	*recorder = (struct recorder){ .options = options };
-	raise_open_file_limit();
-	err = check_requirements(options, error);
+	err = raise_open_file_limit(error) ?: check_requirements(options, error);
 	if (!err)
 		err = target_init(&recorder->target, options, error);
 	if (!err)

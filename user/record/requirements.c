@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "base/io.h"
 
+#define OWN_FILES 40 /* maps, programs, links, outputs and what threads wait on */
+
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define LOCKDOWN_PATH "/sys/kernel/security/lockdown"
 #define RATE_LIMIT_PATH "/proc/sys/kernel/perf_event_max_sample_rate"
@@ -169,6 +171,11 @@ const struct check requirements[] = {
 	{ "rate", check_rate },
 	{},
 };
+
+u64 own_open_files(void)
+{
+	return OWN_FILES + SPARE_FDS + 2 * sysconf(_SC_NPROCESSORS_ONLN);
+}
 
 int check_requirements(const struct record_options *options, struct error *error)
 {

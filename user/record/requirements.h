@@ -25,6 +25,9 @@ bool has_capability(int capability);
 /* Whether our namespace of that @kind, as in /proc/self/ns, is known not to be the @initial one. */
 bool is_nested_in(const char *kind, u64 initial);
 
+/* How many descriptors a run needs, besides those of the files that have code. */
+u64 own_open_files(void);
+
 /* These are quick, and make no system call that a sandbox would forbid. */
 extern const struct check requirements[];
 

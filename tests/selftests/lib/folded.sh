@@ -17,7 +17,7 @@ stacks_awk() {
 
 # samples [REGEX]: print how many samples match.
 samples() {
-	stacks_awk "${1:-.}" 'matches { sum += weight } END { print sum + 0 }'
+	stacks_awk "${1:-.}" 'matches { sum += weight } END { printf "%.0f\n", sum }'
 }
 
 # fail_showing matches|!matches REGEX MESSAGE: fail, after the heaviest of those stacks.
