@@ -3,31 +3,31 @@
 
 #include <poll.h>
 
-#include "base/clock.h"
 #include "base/io.h"
 #include "record/recorder.h"
 
-/* A thread that runs is sampled within a period, and one that waits is found by the first sweep. */
-#define PATIENCE (500 * NSEC_PER_MSEC)
-#define POLL_MSEC 2
+/*
+ * A thread that runs is sampled within a period, and one that waits is found by the first sweep. Our
+ * patience is counted in rounds, so that it does not run out while the machine stands still.
+ */
+#define ROUND_MSEC 2
+#define MAX_IDLE_ROUNDS 250
 
 static void await_stacks(struct recorder *recorder)
 {
 	struct pollfd batch = { .fd = recorder_fd(recorder), .events = POLLIN };
-	const struct sightings *sightings = &recorder->replay.sightings;
-	size_t nr_awaited = ~0UL;
-	u64 deadline = 0;
+	const struct u64map *awaited = &recorder->replay.sightings.awaited;
+	u32 idle_rounds = 0;
 
 	do {
-		if (sightings->awaited.count != nr_awaited)
-			deadline = now_ns() + PATIENCE;
-		nr_awaited = sightings->awaited.count;
-		poll(NULL, 0, POLL_MSEC);
+		size_t before = awaited->count;
+
+		poll(NULL, 0, ROUND_MSEC);
 		intake_hurry(&recorder->intake);
-		poll(&batch, 1, msec_until(deadline));
+		poll(&batch, 1, -1);
 		recorder_work(recorder);
-	} while (sightings->awaited.count &&
-		 (sightings->awaited.count != nr_awaited || now_ns() < deadline));
+		idle_rounds = awaited->count == before ? idle_rounds + 1 : 0;
+	} while (awaited->count && idle_rounds < MAX_IDLE_ROUNDS);
 }
 
 int snapshot_take(snapshot *threads, struct profile *profile, const struct record_options *options,
