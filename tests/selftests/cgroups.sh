@@ -41,6 +41,19 @@ random_id() {
 	od -An -N32 -tx1 /dev/urandom | tr -d ' \n'
 }
 
+# It is not born there and runs no new program, so only a look at all processes finds it.
+memory_of_one_that_is_moved_in() {
+	make_cgroups web
+	start_target twin-a
+	start_target twin-b
+	start_profiler --cgroup "$BASE/web" -o run.bpfprof
+	move_target_to web
+	sleep_ms 1400
+	stop_profiler
+	"$BPFPROF" info --json run.bpfprof | sed -n '/"resident"/,/]/s/ *"name": //p' >names
+	expect_equal 'the processes with a size' "$(<names)" '"twin-b",'
+}
+
 cgroup_and_those_below_it() {
 	local -A paths=([absolute]=$BASE/web [relative]=$OURS/web [as-in-proc]=/$OURS/web)
 
@@ -212,4 +225,5 @@ check container_by_its_ID docker-ID.scope 12
 check container_by_its_ID docker/ID 64
 check unknown_container
 check ambiguous_container
+check memory_of_one_that_is_moved_in
 finish

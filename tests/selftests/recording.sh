@@ -175,6 +175,10 @@ released_version_still_opens() {
 }
 
 # released_version_keeps_its_times NAME RANGE COUNT
+released_version_keeps_its_memory() {
+	expect_equal 'the peak' "$(info "$top/tests/recordings/$1.bpfprof" resident.peak_bytes)" "$2"
+}
+
 released_version_keeps_its_times() {
 	report "$top/tests/recordings/$1.bpfprof" --time "$2"
 	expect_equal 'the number of samples' "$(samples)" "$3"
@@ -197,4 +201,6 @@ for file in "$top"/tests/recordings/*.bpfprof; do
 	check released_version_still_opens "$(basename "$file" .bpfprof)"
 done
 check released_version_keeps_its_times v1 0.1-1.2 31
+check released_version_keeps_its_times v1-wall 0.1-0.2 100000
+check released_version_keeps_its_memory v1-wall 1867776
 finish
