@@ -172,9 +172,11 @@ enum record_type {
 	RECORD_MOVED, /* into the target or out of it, so its side-band records have a hole */
 };
 
+#define SWEEPER_CPU (~0U) /* its records may come between those of one sample from any CPU */
+
 struct record_header {
 	__u32 type; /* enum record_type */
-	__u32 cpu;
+	__u32 cpu; /* or SWEEPER_CPU */
 	__u64 time;
 };
 

@@ -142,6 +142,7 @@ void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swe
 	scratch->nr_words = min((u32)swept->sample.nr_kernel, (u32)MAX_KERNEL_FRAMES);
 	memcpy(sample, &swept->sample, sizeof(*sample) + scratch->nr_words * sizeof(u64));
 	sample->header.type = RECORD_SWEPT;
+	sample->header.cpu = SWEEPER_CPU;
 	sample->weight = 1;
 
 	if (settings.command_lines && sample->end != WALK_NO_STACK && sample->pid != walk->last_pid)

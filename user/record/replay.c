@@ -78,11 +78,12 @@ static void play_events(struct replay *replay, u64 until)
 /* The pages that belong to the record with this header. Any others lost their sample. */
 static stack_copy *stack_copy_for(struct replay *replay, const struct record_header *header)
 {
+	u32 index = header->cpu == SWEEPER_CPU ? 0 : 1 + header->cpu;
 	stack_copy *copy;
 
-	while (replay->stack_copies.count <= header->cpu)
+	while (replay->stack_copies.count <= index)
 		vec_push(&replay->stack_copies, (stack_copy){});
-	copy = &replay->stack_copies.items[header->cpu];
+	copy = &replay->stack_copies.items[index];
 	if (copy->count && copy->items[0].header.time != header->time)
 		copy->count = 0;
 	return copy;

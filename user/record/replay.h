@@ -30,7 +30,7 @@ struct replay {
 
 	struct batch batch;
 	size_t next_event;
-	VEC(stack_copy) stack_copies; /* by CPU */
+	VEC(stack_copy) stack_copies; /* the sweeper's, and then by CPU */
 	struct walk walk;
 	u64 prune_time;
 };
