@@ -141,20 +141,22 @@ __noinline int ruby_check_for_lock(struct scratch *scratch, __u64 thread, __u64 
  */
 __noinline __u32 ruby_mark_fiber(struct interp_walker *w, __u64 address, __u64 fiber, __u64 thread)
 {
-	__u64 root, top, hash = 0;
+	const struct ruby_context *context;
+	__u64 root, start, hash = 0;
 
 	if (!w)
 		return FIBER_UNMARKED;
+	context = (void *)w->window;
 	root = read_word(w, thread + w->layout.ruby.thread_root_fiber);
 	if (!root || root == fiber)
 		return FIBER_ROOT;
 	root += address - fiber; /* each has its context in the same place */
-	if (read_word(w, root + __builtin_offsetof(struct ruby_context, thread)) != thread)
+	if (bpf_probe_read_user(w->window, sizeof(*context), (void *)root) ||
+	    context->thread != thread)
 		return FIBER_UNMARKED;
-	top = read_word(w, read_word(w, root + __builtin_offsetof(struct ruby_context, frame)) +
-				   sizeof(__u64));
+	start = read_word(w, context->frame + sizeof(__u64)) - RUBY_MARK_WORDS / 2 * sizeof(__u64);
 	bpf_probe_read_user(w->window, RUBY_MARK_WORDS * sizeof(__u64),
-			    (void *)(top - RUBY_MARK_WORDS / 2 * sizeof(__u64)));
+			    (void *)(start > context->stack ? start : context->stack));
 	for (__u32 i = 0; i < RUBY_MARK_WORDS; i++)
 		hash = mix(hash, w->window[i]);
 	return hash | FIBER_MARKED;

@@ -176,7 +176,7 @@ enum record_type {
 
 struct record_header {
 	__u32 type; /* enum record_type */
-	__u32 cpu; /* or SWEEPER_CPU */
+	__u32 cpu;  /* or SWEEPER_CPU */
 	__u64 time;
 };
 

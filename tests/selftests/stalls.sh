@@ -15,7 +15,7 @@ lengths() {
 
 # Leaves the microseconds of each run in "ran", the longest first.
 record_fibers() {
-	profile_ruby scheduler stalls 50 -o run.bpfprof "$@"
+	profile_ruby scheduler "$1" 50 -o run.bpfprof "${@:2}"
 	sed -n 's/^ran //p' out | sort -rn >ran
 }
 
@@ -23,7 +23,7 @@ record_fibers() {
 the_runs_have_their_lengths_and_stacks() {
 	local median
 
-	record_fibers --mode wall
+	record_fibers "$1" --mode wall
 	report -f stalls --limit 8 --lines --frames interp
 	expect_line out '^Longest unbroken fiber runs: 8 of '
 	expect_equal 'the runs of one fiber' \
@@ -39,7 +39,7 @@ the_runs_have_their_lengths_and_stacks() {
 
 # Here a run may be cut where its thread lost the CPU, but two are never joined.
 cpu_time_shows_them_too() {
-	record_fibers
+	record_fibers stalls
 	report -f stalls --limit 1
 	expect_between 'the longest run' "$(lengths)" $(($(ms 30) * 1000)) $(($(head -n 1 ran) * 3 / 2))
 	expect_line out '%  .*;Object#crunch '
@@ -51,6 +51,13 @@ without_fibers_it_says_so() {
 	echo 'a;b 1' >text
 	exits_with 0 "$BPFPROF" report text -f stalls
 	expect_line out '^No fiber runs: folded text'
+}
+
+a_wait_is_the_self_of_who_waited() {
+	printf '%s\n' 'a;main;f;[io] 6' 'a;main;f 1' 'a;main;g;[io] 3' >run.bpfprof
+	report -f top
+	expect_line out '^ *70\.00% +7 +70\.00% +7 +f$'
+	expect_line out '^ *0\.00% +0 +90\.00% +9 +\[io\]$'
 }
 
 states_are_chosen() {
@@ -77,9 +84,12 @@ a_range_cuts_waits() {
 	expect_between 'the microseconds' "$(samples)" $(($(ms 400) * 1000 - 5)) $(($(ms 400) * 1000 + 5))
 }
 
-check the_runs_have_their_lengths_and_stacks
+check the_runs_have_their_lengths_and_stacks stalls
+# No sample is likely to meet another fiber between two runs.
+check the_runs_have_their_lengths_and_stacks no_pauses
 check cpu_time_shows_them_too
 check without_fibers_it_says_so
+check a_wait_is_the_self_of_who_waited
 check states_are_chosen
 check a_range_cuts_waits
 finish

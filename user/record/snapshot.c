@@ -7,8 +7,8 @@
 #include "record/recorder.h"
 
 /*
- * A thread that runs is sampled within a period, and one that waits is found by the first sweep. Our
- * patience is counted in rounds, so that it does not run out while the machine stands still.
+ * A thread that runs is sampled within a period, and one that waits is found by the first sweep.
+ * Our patience is counted in rounds, so that it does not run out while the machine stands still.
  */
 #define ROUND_MSEC 2
 #define MAX_IDLE_ROUNDS 250

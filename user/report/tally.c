@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/tally.h"
 
+#include "profile/state.h"
+
 /* For samples of which the view shows nothing, such as those in user code under -K. */
 #define NO_FRAMES_NAME "[no frames]"
 #define OTHER_NAME "[other]"
@@ -85,10 +87,21 @@ static u32 row_of(struct counter *counter, struct key key)
 	return counter->rows.items[id];
 }
 
+/* A wait is the SELF of the function that waited, and not of its state. */
+static u32 self_node(const struct call_tree *tree, u32 leaf, u32 owner)
+{
+	u32 parent = call_tree_node(tree, leaf)->parent;
+
+	if (leaf == owner || parent == owner ||
+	    state_of_frame_name(call_tree_text(tree, leaf)) == STATE_RUNNING)
+		return leaf;
+	return parent;
+}
+
 static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 {
 	struct tally *tally = counter->tally;
-	u32 node = leaf;
+	u32 node = leaf, self = self_node(counter->tree, leaf, owner);
 
 	tally->total += weight;
 	do {
@@ -96,7 +109,7 @@ static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 		u32 row = row_of(counter,
 				 (struct key){ owner, leaf == owner ? NO_LABEL : call->label });
 
-		if (node == leaf)
+		if (node == self)
 			tally->weights.items[row].self += weight;
 		if (counter->counted_for.items[row] != leaf)
 			tally->weights.items[row].total += weight;

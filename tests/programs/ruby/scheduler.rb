@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Usage: scheduler.rb stalls MS
+# Usage: scheduler.rb stalls|no_pauses MS
 #
 # Under a fiber scheduler, one fiber sleeps in a loop while another computes for MS at a time. For
 # each such run it prints "ran" and the microseconds that it took.
@@ -54,7 +54,7 @@ Fiber.set_scheduler(Scheduler.new)
 Fiber.schedule { tick(seconds / 10) while runs.size < TURNS }
 Fiber.schedule do
   TURNS.times do
-    sleep(seconds / 2)
+    sleep(ARGV[0] == "no_pauses" ? 0 : seconds / 2)
     runs << crunch(seconds)
   end
 end
