@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The few kernel types that the program reads. libbpf finds each field's place when it loads. */
+/*
+ * The few kernel types that the program reads. libbpf finds each field's place when it loads, and
+ * searches all the kernel's types, for a millisecond or two, for each that an access starts from.
+ */
 #pragma once
 
 #include <linux/bpf.h>

@@ -63,7 +63,7 @@ static __always_inline void describe_thread(struct user_thread *thread, struct t
 	bool in_futex = settings.waits && sample->system_call == ARCH_FUTEX_CALL &&
 			(sample->state == WAIT_SLEEPING || sample->state == WAIT_RUNNABLE);
 
-	thread->pointer = arch_thread_pointer(&task->thread, regs);
+	thread->pointer = arch_thread_pointer(task, regs);
 	thread->live_stack = sp - task->sas_ss_sp < task->sas_ss_size ? 0 : sp;
 	thread->futex = in_futex ? arch_first_argument(regs) : 0;
 }

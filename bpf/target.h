@@ -9,10 +9,10 @@
 static __u32 own_level;
 static struct pid_namespace *own_namespace;
 
-static __always_inline struct upid *upid_at(struct pid *pid, __u32 level)
+/* @pid, moved so that its first number is that of @level. */
+static __always_inline struct pid *at_level(struct pid *pid, __u32 level)
 {
-	return (void *)pid + bpf_core_field_offset(pid->numbers) +
-	       (__u64)level * bpf_core_type_size(struct upid);
+	return (void *)pid + (__u64)level * bpf_core_field_size(pid->numbers[0]);
 }
 
 /* Run once by the profiler, in its own context, before anything is attached. */
@@ -21,27 +21,32 @@ int learn_namespace(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	struct upid *upid;
 
 	own_level = BPF_CORE_READ(pid, level);
-	upid = upid_at(pid, own_level);
-	own_namespace = BPF_CORE_READ(upid, ns);
+	pid = at_level(pid, own_level);
+	own_namespace = BPF_CORE_READ(pid, numbers[0].ns);
 	return 0;
+}
+
+/* A global function cannot take a kernel pointer on Linux 6.1, so this is a struct pid's address.
+ */
+__noinline __u32 number_in_own_namespace(__u64 address)
+{
+	struct pid *pid = (void *)address;
+
+	if (BPF_CORE_READ(pid, level) < own_level)
+		return 0;
+	pid = at_level(pid, own_level);
+	if (BPF_CORE_READ(pid, numbers[0].ns) != own_namespace)
+		return 0;
+	return BPF_CORE_READ(pid, numbers[0].nr);
 }
 
 /* 0 for a task that our namespace cannot see. */
 static __always_inline __u32 thread_id(struct task_struct *task)
 {
-	struct upid *upid;
-	struct pid *pid;
-
-	if (!own_level)
-		return task->pid;
-	pid = BPF_CORE_READ(task, thread_pid);
-	if (BPF_CORE_READ(pid, level) < own_level)
-		return 0;
-	upid = upid_at(pid, own_level);
-	return BPF_CORE_READ(upid, ns) == own_namespace ? BPF_CORE_READ(upid, nr) : 0;
+	return own_level ? number_in_own_namespace((__u64)BPF_CORE_READ(task, thread_pid)) :
+			   (__u32)task->pid;
 }
 
 static __always_inline __u32 process_id(struct task_struct *task)

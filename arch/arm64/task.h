@@ -56,8 +56,4 @@ static inline bool arch_is_compat(const struct pt_regs *regs)
 }
 
 /* A thread sets the register itself, and the kernel saves it only when it switches away. */
-static inline __u64 arch_thread_pointer(const struct thread_struct *thread,
-					const struct pt_regs *regs)
-{
-	return thread->uw.tp_value;
-}
+#define arch_thread_pointer(task, regs) ((task)->thread.uw.tp_value)

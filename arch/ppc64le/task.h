@@ -65,8 +65,4 @@ static inline bool arch_is_compat(const struct pt_regs *regs)
 	return !(regs->msr & MSR_SF);
 }
 
-static inline __u64 arch_thread_pointer(const struct thread_struct *thread,
-					const struct pt_regs *regs)
-{
-	return regs->gpr[13] - TLS_BIAS;
-}
+#define arch_thread_pointer(task, regs) ((regs)->gpr[13] - TLS_BIAS)

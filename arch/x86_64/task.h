@@ -47,8 +47,4 @@ static inline bool arch_is_compat(const struct pt_regs *regs)
 	return (__u16)regs->cs == USER32_CS;
 }
 
-static inline __u64 arch_thread_pointer(const struct thread_struct *thread,
-					const struct pt_regs *regs)
-{
-	return thread->fsbase;
-}
+#define arch_thread_pointer(task, regs) ((task)->thread.fsbase)
