@@ -101,7 +101,8 @@ bool cpython_is_plumbing(const char *name)
 	char *plain __free = xstrndup(name, strcspn(name, "."));
 
 	for (size_t i = 0; i < ARRAY_SIZE(plumbing); i++)
-		if (!fnmatch(plumbing[i], plain, 0))
+		if ((*plumbing[i] == *plain || *plumbing[i] == '*') &&
+		    !fnmatch(plumbing[i], plain, 0))
 			return true;
 	return false;
 }
