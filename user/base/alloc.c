@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,13 @@ static void (*out_of_memory)(void);
 void set_out_of_memory_handler(void (*handler)(void))
 {
 	out_of_memory = handler;
+}
+
+/* glibc's thresholds rise to about these as large blocks are freed, but by then those are gone. */
+void keep_freed_memory(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 8 * MiB);
+	mallopt(M_TRIM_THRESHOLD, 16 * MiB);
 }
 
 static void *checked(void *memory)

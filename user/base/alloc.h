@@ -12,6 +12,9 @@
 /* @handler must not return. Without one, running out of memory aborts. */
 void set_out_of_memory_handler(void (*handler)(void));
 
+/* Lets tables and symbols reuse the pages that loading the kernel's BTF has faulted in. */
+void keep_freed_memory(void);
+
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);

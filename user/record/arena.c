@@ -2,6 +2,7 @@
 #include "record/arena.h"
 
 #include <bpf/bpf.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "base/clock.h"
@@ -14,13 +15,22 @@
 /* A walk takes microseconds, but its virtual CPU can be made to wait. */
 #define GRACE_PERIOD NSEC_PER_SEC
 
-void arena_init(struct arena *arena, int shards_fd)
+int arena_new_shard(void)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
+
+	return bpf_map_create(BPF_MAP_TYPE_ARRAY, "arena_shard", sizeof(u32), ARENA_SHARD_SIZE, 1,
+			      &opts);
+}
+
+void arena_init(struct arena *arena, int shards_fd, int first_shard_fd)
 {
 	void *reserved = mmap(NULL, ARENA_SIZE, PROT_NONE,
 			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	*arena = (struct arena){
 		.shards_fd = shards_fd,
+		.first_shard_fd = first_shard_fd,
 		.memory = reserved == MAP_FAILED ? NULL : reserved,
 	};
 }
@@ -63,14 +73,12 @@ static void release_retired(struct arena *arena)
 /* Adding a shard waits for an RCU grace period, some milliseconds, which is why they are large. */
 static bool grow(struct arena *arena)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
 	u32 start = arena->nr_shards * ARENA_SHARD_SIZE, skip = start ? 0 : GRANULE;
 	int fd __close = -1;
 
 	if (!arena->memory || arena->nr_shards == ARENA_MAX_SHARDS)
 		return false;
-	fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "arena_shard", sizeof(u32), ARENA_SHARD_SIZE, 1,
-			    &opts);
+	fd = start ? arena_new_shard() : fcntl(arena->first_shard_fd, F_DUPFD_CLOEXEC, 0);
 	if (fd < 0 ||
 	    mmap(arena->memory + start, ARENA_SHARD_SIZE, PROT_READ | PROT_WRITE,
 		 MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED ||

@@ -17,6 +17,7 @@ struct arena_retired {
 
 struct arena {
 	int shards_fd;
+	int first_shard_fd;
 	char *memory;
 	u32 nr_shards;
 	VEC(struct arena_range) free; /* sorted, and never adjacent */
@@ -24,7 +25,11 @@ struct arena {
 	struct u64map sizes; /* of the allocations, by offset */
 };
 
-void arena_init(struct arena *arena, int shards_fd);
+/* A descriptor, or -1 with errno set. */
+int arena_new_shard(void);
+
+/* The descriptors stay the caller's. */
+void arena_init(struct arena *arena, int shards_fd, int first_shard_fd);
 void arena_deinit(struct arena *arena);
 
 /* An offset into @memory, which is never 0; or 0 if there is no room. */

@@ -12,6 +12,7 @@
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
 #include "bpf/shared_waits.h"
+#include "record/arena.h"
 #include "record/walk.h"
 
 /* Processes beyond this many at once stay on the cold path. */
@@ -174,6 +175,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	struct bpfprof_bpf *skeleton;
 
 	kernel_code_init(&program->new_code);
+	keep_freed_memory();
 	libbpf_set_print(print_libbpf);
 	skeleton = bpfprof_bpf__open();
 	if (!skeleton)
@@ -181,7 +183,12 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->skeleton = skeleton;
 
 	configure(skeleton, options, cgroup);
-	if (bpfprof_bpf__load(skeleton))
+	/* The kernel wants a shard as a pattern, and libbpf would make one only to throw it away.
+	 */
+	program->first_shard_fd = arena_new_shard();
+	if (program->first_shard_fd < 0 ||
+	    bpf_map__set_inner_map_fd(skeleton->maps.arena, program->first_shard_fd) ||
+	    bpfprof_bpf__load(skeleton))
 		return load_error(error, "load");
 	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
 		return load_error(error, "attach");
@@ -204,6 +211,8 @@ int program_init(struct program *program, const struct record_options *options, 
 void program_deinit(struct program *program)
 {
 	kernel_code_deinit(&program->new_code);
+	if (program->skeleton)
+		close_fd(&program->first_shard_fd);
 	bpfprof_bpf__destroy(program->skeleton);
 	*program = (struct program){};
 }

@@ -21,6 +21,7 @@ struct program {
 	int runtimes_fd;
 	int threads_fd;
 	int arena_fd;
+	int first_shard_fd;
 	u64 map_memory; /* without the arena's shards; 0 unless details are wanted */
 	struct kernel_code new_code;
 	/* By the remainder of a process's ID. */

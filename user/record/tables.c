@@ -10,7 +10,7 @@
 void tables_init(struct tables *tables, struct program *program)
 {
 	*tables = (struct tables){ .program = program };
-	arena_init(&tables->arena, program->arena_fd);
+	arena_init(&tables->arena, program->arena_fd, program->first_shard_fd);
 }
 
 void tables_deinit(struct tables *tables)
