@@ -6,9 +6,9 @@ PYTHON_FILES = $(shell find tests -name '*.py')
 RUBY_FILES = $(shell find tests -name '*.rb')
 TIDY_GOALS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-python lint-ruby lint-js lint-warnings format
+.PHONY: lint lint-format lint-layers lint-shell lint-python lint-ruby lint-js lint-warnings format
 
-lint: lint-format lint-shell lint-python lint-ruby lint-js lint-warnings ## Check format and warnings, and run each language's linter
+lint: lint-format lint-layers lint-shell lint-python lint-ruby lint-js lint-warnings ## Check format and warnings, and run each language's linter
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint $(TIDY_GOALS)
 
 format: ## Format the C files
@@ -16,6 +16,9 @@ format: ## Format the C files
 
 lint-format:
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
+
+lint-layers:
+	$(Q)mk/check-layers
 
 lint-shell:
 	$(Q)shellcheck -x $(SHELL_FILES)

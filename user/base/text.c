@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <string.h>
+
+#include "base/alloc.h"
 
 /* Decodes one character and returns its length, or 0 if @bytes does not start with a valid one. */
 static size_t utf8_decode(const u8 *bytes, u32 *code)
@@ -90,6 +93,17 @@ bool has_suffix(const char *text, const char *suffix)
 	size_t length = strlen(text), suffix_length = strlen(suffix);
 
 	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
+}
+
+bool symbol_matches(const char *name, const char *const *patterns, size_t count)
+{
+	char *plain __free = xstrndup(name, strcspn(name, "."));
+
+	for (size_t i = 0; i < count; i++)
+		if ((*patterns[i] == *plain || strchr("*?[", *patterns[i])) &&
+		    !fnmatch(patterns[i], plain, 0))
+			return true;
+	return false;
 }
 
 const char *base_name(const char *path)

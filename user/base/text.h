@@ -16,5 +16,8 @@ size_t edit_distance(const char *a, const char *b);
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
 
+/* Whether it matches any of the shell patterns, without a compiler's suffix such as ".cold". */
+bool symbol_matches(const char *name, const char *const *patterns, size_t count);
+
 /* What follows the last slash. */
 const char *base_name(const char *path);

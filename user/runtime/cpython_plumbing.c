@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/cpython_plumbing.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -98,13 +97,7 @@ static const char *const plumbing[] = {
 
 bool cpython_is_plumbing(const char *name)
 {
-	char *plain __free = xstrndup(name, strcspn(name, "."));
-
-	for (size_t i = 0; i < ARRAY_SIZE(plumbing); i++)
-		if ((*plumbing[i] == *plain || *plumbing[i] == '*') &&
-		    !fnmatch(plumbing[i], plain, 0))
-			return true;
-	return false;
+	return symbol_matches(name, plumbing, ARRAY_SIZE(plumbing));
 }
 
 bool cpython_is_eval_part(const char *name)

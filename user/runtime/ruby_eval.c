@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/ruby_eval.h"
 
-#include <fnmatch.h>
-
+#include "base/text.h"
 #include "base/vec.h"
 #include "decode.h"
 #include "frame.h"
@@ -151,10 +150,5 @@ static const char *const plumbing[] = {
 
 bool ruby_is_plumbing(const char *name)
 {
-	char *plain __free = xstrndup(name, strcspn(name, "."));
-
-	for (size_t i = 0; i < ARRAY_SIZE(plumbing); i++)
-		if (!fnmatch(plumbing[i], plain, 0))
-			return true;
-	return false;
+	return symbol_matches(name, plumbing, ARRAY_SIZE(plumbing));
 }

@@ -23,9 +23,7 @@ profile_python() {
 
 # start_python JOB: run a job that says when it is ready, until the case ends. Sets $target.
 start_python() {
-	"$PYTHON" -BS "$SCRIPTS/jobs.py" "$1" "$FOREVER" >target.out &
-	target=$!
-	wait_until grep -qs ready target.out
+	start_ready "$PYTHON" -BS "$SCRIPTS/jobs.py" "$1" "$FOREVER"
 }
 
 # keep_stacks_under, but the samples that lack their Python frames stay, and so count against the

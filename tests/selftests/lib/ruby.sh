@@ -32,9 +32,7 @@ profile_ruby() {
 
 # Run the chain under "announced" until the case ends. Sets $target.
 start_ruby() {
-	"${ruby[@]}" "$SCRIPTS/jobs.rb" announced "$FOREVER" >target.out &
-	target=$!
-	wait_until grep -qs ready target.out
+	start_ready "${ruby[@]}" "$SCRIPTS/jobs.rb" announced "$FOREVER"
 }
 
 # keep_stacks_under, but the samples that lack their Ruby frames stay, and so count against the test,
