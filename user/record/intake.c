@@ -13,6 +13,7 @@
 #define INTAKE_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
 #define BURST_TIME NSEC_PER_MSEC
+#define MAX_IDLE_WAKEUPS 200 /* between two drains */
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
 /* Past this much that the main thread has not taken, the ring fills and BPF counts the losses. */
@@ -108,21 +109,23 @@ static u32 wait_for_wakeup(struct intake *intake, u64 deadline)
 /*
  * A short process is half a dozen records in a row, and being woken costs more than reading them.
  * With a whole machine's to follow, the rest of a burst is waited for; one that ends in an exit is
- * over.
+ * over. So it is when other processes keep waking the thread for nothing.
  */
 static void read_burst(struct intake *intake)
 {
 	struct timespec pause = { .tv_nsec = BURST_TIME };
 	event_list *events = &intake->gathering.events;
 	size_t before;
-	bool goes_on;
+	bool goes_on, is_idle;
 
 	pthread_mutex_lock(&intake->gathering_lock);
 	before = events->count;
 	sideband_read(&intake->sideband, &intake->cpus, events);
 	goes_on = events->count != before && vec_last(events)->type != PROCESS_EXIT;
+	is_idle = events->count == before;
 	pthread_mutex_unlock(&intake->gathering_lock);
-	if (goes_on && intake->cpus.options->all)
+	if (intake->cpus.options->all ? goes_on :
+					is_idle && ++intake->nr_idle_wakeups > MAX_IDLE_WAKEUPS)
 		nanosleep(&pause, NULL);
 }
 
@@ -143,6 +146,7 @@ static void *intake_thread(void *context)
 		if (reasons || now_ns() >= deadline) {
 			gather_batch(intake, reasons & WAKE_STOP);
 			deadline = now_ns() + DRAIN_INTERVAL;
+			intake->nr_idle_wakeups = 0;
 		} else {
 			read_burst(intake);
 		}

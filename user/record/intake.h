@@ -18,7 +18,8 @@ struct intake {
 	int ready_fd; /* readable when there is a batch */
 	bool running;
 	pthread_t thread;
-	u64 hotplug_time; /* of the last check */
+	u64 hotplug_time;    /* of the last check */
+	u32 nr_idle_wakeups; /* since the last drain, by records of other processes */
 
 	pthread_mutex_t gathering_lock; /* for that and @ring; taken before @lock */
 	struct batch gathering;
