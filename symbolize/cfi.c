@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 
+#include "base/sort.h"
 #include "base/u64map.h"
 #include "frame.h"
 #include "symbolize/cfi_program.h"
@@ -33,7 +34,7 @@ struct entry {
 
 /* Addresses count from the start of the code, to keep this small. */
 struct fde {
-	u32 start;
+	u32 start;	    /* first, as the key of the sort */
 	u32 from, to;	    /* the part that goes into the table */
 	u32 cie;	    /* an index, PLT_CODE, INIT_FINI_CODE or GO_CODE */
 	u32 code, code_end; /* for Go, the function's number */
@@ -181,7 +182,7 @@ static void read_fde(struct compiler *c, const struct section *section, struct e
 }
 
 /* Of those that start together the last one counts: the longest, and then the first written. */
-static int by_start(const void *left, const void *right)
+static int by_start(const void *left, const void *right, void *context)
 {
 	const struct fde *a = left, *b = right;
 
@@ -192,7 +193,7 @@ static void sort_and_separate(struct fde_list *list)
 {
 	size_t kept = 0;
 
-	vec_sort(list, by_start);
+	sort_by_key(list->items, list->count, sizeof(*list->items), by_start, NULL);
 	vec_for_each(fde, list) {
 		if (fde != vec_last(list))
 			fde->to = min(fde->to, fde[1].from);
@@ -216,6 +217,7 @@ static void fill_gaps(struct compiler *c, struct fde_list *list)
 		return;
 	}
 	c->fdes = (struct fde_list){};
+	vec_reserve(&c->fdes, old.count + list->count);
 	vec_for_each(fde, list) {
 		fde->from = max(fde->from, covered);
 		for (; next < old.count && old.items[next].from <= fde->from; next++) {

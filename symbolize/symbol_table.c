@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/symbol_table.h"
 
+#include "base/sort.h"
 #include "symbolize/unwind_table.h"
 
 /* Aliases are told apart by this much of their names, so that long ones cannot slow the sort. */
@@ -113,8 +114,8 @@ void symbol_table_finish(struct symbol_table *table, const struct unwind_table *
 		symbol_table_deinit(table);
 		return;
 	}
-	qsort_r(table->pending.items, table->pending.count, sizeof(struct symbol), by_address,
-		table->names.items);
+	sort_by_key(table->pending.items, table->pending.count, sizeof(struct symbol), by_address,
+		    table->names.items);
 	drop_aliases(table);
 	if (unwind)
 		infer_sizes(table, unwind);

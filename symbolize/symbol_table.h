@@ -26,7 +26,7 @@ enum symbol_scope {
 
 /* Addresses count from the start of the code, and a name is an offset into the names. */
 struct symbol {
-	u32 start, end;
+	u32 start, end; /* first, as the key of the sort */
 	u32 name;
 	u32 scope; /* enum symbol_scope */
 };

@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/intern.h"
+#include "base/sort.h"
 #include "base/u64map.h"
 #include "tests/unit/unit.h"
 
@@ -86,6 +87,32 @@ static void splicing_keeps_the_rest(void **state)
 static int by_value(const void *a, const void *b)
 {
 	return compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+static int by_both_words(const void *left, const void *right, void *context)
+{
+	const u32 *a = left, *b = right;
+
+	return compare(a[0], b[0]) ?: compare(a[1], b[1]);
+}
+
+static void sort_by_key_matches_qsort(void **state)
+{
+	u32 items[KEYS][2], expected[KEYS][2];
+
+	for (size_t count = 0; count < KEYS; count++) {
+		u32 mask =
+			random_u64() & (count % 2 ? 0x81018101 : ~0U); /* for many ties, or few */
+
+		for (size_t i = 0; i < KEYS; i++) {
+			items[i][0] = random_u64() & mask;
+			items[i][1] = random_u64();
+		}
+		memcpy(expected, items, sizeof(items));
+		qsort_r(expected, count, sizeof(*items), by_both_words, NULL);
+		sort_by_key(items, count, sizeof(*items), by_both_words, NULL);
+		assert_memory_equal(items, expected, sizeof(items));
+	}
 }
 
 static void partition_point_counts_the_smaller(void **state)
@@ -218,6 +245,7 @@ int main(void)
 		cmocka_unit_test(interning_numbers_values_as_they_come),
 		cmocka_unit_test(splicing_keeps_the_rest),
 		cmocka_unit_test(partition_point_counts_the_smaller),
+		cmocka_unit_test(sort_by_key_matches_qsort),
 		cmocka_unit_test(cursor_reads_back_what_was_written),
 		cmocka_unit_test(cursor_refuses_numbers_beyond_64_bits),
 		cmocka_unit_test(sub_cursor_has_its_own_end_and_error),

@@ -33,6 +33,9 @@ static u64 read_leb128(struct cursor *cursor, bool is_signed)
 
 u64 cursor_uleb128(struct cursor *cursor)
 {
+	/* Most are of one byte. */
+	if (cursor_left(cursor) && cursor->data && cursor->data[cursor->position] < 0x80)
+		return cursor->data[cursor->position++];
 	return read_leb128(cursor, false);
 }
 
