@@ -17,7 +17,7 @@ static char *fold(const struct profile *profile)
 		if (!thread->pid)
 			view.group_by = GROUP_BY_NAME;
 	}
-	return write_to_memory(&folded_format, profile, &view, &size);
+	return write_to_memory(&folded_format, NULL, profile, &view, &size);
 }
 
 /* The first writing may mend names. What it wrote then reads back with no change at all. */

@@ -42,10 +42,10 @@ bool read_profile(struct profile *profile, const void *data, size_t size, bool k
 /* Does what `bpfprof info` does, with a file that can be read. */
 void print_info_of(const void *data, size_t size, bool json);
 
-/* The format's output, to be freed. */
+/* The format's output, to be freed: a diff, unless @before is NULL. Text must be printable. */
 struct format;
-char *write_to_memory(const struct format *format, const struct profile *profile,
-		      const struct view *view, size_t *size);
+char *write_to_memory(const struct format *format, const struct profile *before,
+		      const struct profile *profile, const struct view *view, size_t *size);
 
 /* Merges, selects and writes a profile. The bits of @choices pick the view and the format. */
 void exercise_profile(struct profile *profile, u32 choices);

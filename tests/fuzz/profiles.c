@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <fcntl.h>
 
+#include "base/text.h"
 #include "cli/info.h"
 #include "fuzz.h"
 #include "profile/input.h"
@@ -22,23 +23,51 @@ bool read_profile(struct profile *profile, const void *data, size_t size, bool k
 	return false;
 }
 
+/* No name can steer a terminal, or break a reader of UTF-8. */
+static void check_printable(const char *text, size_t size)
+{
+	char *copy __free = xstrdup(text);
+
+	check(strlen(text) == size);
+	for (char *part, *rest = copy; (part = strsep(&rest, "\n\t"));) {
+		const char *original = text + (part - copy);
+
+		make_printable(part);
+		if (!has_prefix(original, part)) {
+			fprintf(stderr, "this was not printable: %s\n", part);
+			abort();
+		}
+	}
+}
+
 void print_info_of(const void *data, size_t size, bool json)
 {
 	struct options options = { .json = json };
+	FILE *saved = stdout;
+	char *text __free = NULL;
+	size_t length;
 
 	vec_push(&options.inputs, file_holding(data, size));
-	check(!run_info(&options));
+	stdout = open_memstream(&text, &length);
+	check(!run_info(&options) && !fclose(stdout));
+	stdout = saved;
+	check_printable(text, length);
 	vec_deinit(&options.inputs);
 }
 
-char *write_to_memory(const struct format *format, const struct profile *profile,
-		      const struct view *view, size_t *size)
+char *write_to_memory(const struct format *format, const struct profile *before,
+		      const struct profile *profile, const struct view *view, size_t *size)
 {
 	char *bytes;
 	FILE *out = open_memstream(&bytes, size);
 
-	format->write(out, profile, view);
+	if (before)
+		format->write_diff(out, before, profile, view);
+	else
+		format->write(out, profile, view);
 	check(!fclose(out));
+	if (!format->is_binary)
+		check_printable(bytes, *size);
 	return bytes;
 }
 
@@ -103,15 +132,35 @@ static void apply_filter(struct profile *profile, const struct view *view, u32 *
 	vec_deinit(&filter.pids);
 }
 
-/* We can read whatever we write as a recording. */
+static void check_same_samples(const struct profile *a, const struct profile *b)
+{
+	struct timeline_reader reader = {};
+	const struct timed_sample *other = &reader.sample;
+
+	timeline_for_each(sample, &a->timeline) {
+		check(timeline_next(&b->timeline, &reader));
+		check(sample->time == other->time && sample->span == other->span);
+		check(sample->weight == other->weight);
+		check(sample->fiber == other->fiber && sample->resumed == other->resumed);
+	}
+	check(!timeline_next(&b->timeline, &reader));
+	check(a->readings.count == b->readings.count);
+}
+
+/* Whatever we write as a recording reads back the same. */
 static void check_rereading(const struct profile *profile, const struct view *view)
 {
 	struct profile again __cleanup(profile_deinit);
 	size_t size;
-	char *bytes __free = write_to_memory(&recording_format, profile, view, &size);
+	char *bytes __free = write_to_memory(&recording_format, NULL, profile, view, &size);
+	char *first __free = NULL, *second __free = NULL;
 
 	check(read_profile(&again, bytes, size, true));
-	check(profile_total_weight(&again) == profile_total_weight(profile));
+	first = write_to_memory(&folded_format, NULL, profile, view, &size);
+	second = write_to_memory(&folded_format, NULL, &again, view, &size);
+	check(!strcmp(first, second));
+	if (profile_is_timed(profile))
+		check_same_samples(profile, &again);
 }
 
 void exercise_profile(struct profile *profile, u32 choices)
@@ -119,8 +168,10 @@ void exercise_profile(struct profile *profile, u32 choices)
 	const struct format *format = choose_format(&choices);
 	struct view view = choose_view(&choices);
 	struct profile merged __cleanup(profile_deinit);
+	bool is_diff = take(&choices, 2) && format->write_diff;
+	size_t size;
 
-	format->write(nowhere(), profile, &view);
+	free(write_to_memory(format, NULL, profile, &view, &size));
 
 	profile_init(&merged);
 	merged.keeps_samples = profile->keeps_samples;
@@ -136,8 +187,6 @@ void exercise_profile(struct profile *profile, u32 choices)
 	apply_filter(&merged, &view, &choices);
 	if (format == &recording_format)
 		check_rereading(&merged, &view);
-	else if (format->write_diff && take(&choices, 2))
-		format->write_diff(nowhere(), profile, &merged, &view);
 	else
-		format->write(nowhere(), &merged, &view);
+		free(write_to_memory(format, is_diff ? profile : NULL, &merged, &view, &size));
 }

@@ -4,19 +4,22 @@
 FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
 FUZZ ?= $(FUZZ_SOURCES:tests/fuzz/%_fuzz.c=%)
 FUZZ_PROGRAMS := $(FUZZ_SOURCES:%.c=$(O)/%)
-FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined,float-divide-by-zero \
+	-fno-sanitize-recover=all
 FUZZ_ARCHIVE := $(O)/tests/fuzz/libparsers.a
-FUZZ_OBJECTS := $(filter-out $(O)/user/cli/main.o,$(OBJECTS)) \
+
+# No parser needs the recorder or its commands, and so none needs the BPF object.
+FUZZ_UNUSED := $(addprefix $(O)/user/,record/% cli/main.o cli/doctor% cli/live%)
+FUZZ_OBJECTS := $(filter-out $(FUZZ_UNUSED),$(OBJECTS)) $(O)/user/record/event.o \
 	$(addprefix $(O)/tests/fuzz/,fuzz.o binaries.o profiles.o)
 
-.PHONY: fuzz fuzz-programs
+.PHONY: fuzz
 fuzz: ## Fuzz each parser briefly; FUZZ=name picks some, and FUZZ_SECONDS=600 makes a long run
-	$(Q)$(MAKE) --no-print-directory O=$(O)/fuzz CC=$(CLANG) CFLAGS='-O1 -gline-tables-only' \
-		SANITIZE='$(FUZZ_SANITIZERS)' fuzz-programs
-	$(Q)tests/fuzz/run $(O)/fuzz $(FUZZ)
+	$(Q)$(MAKE) --no-print-directory --keep-going O=$(O)/fuzz CC=$(CLANG) \
+		CFLAGS='-O1 -gline-tables-only' SANITIZE='$(FUZZ_SANITIZERS)' $(FUZZ:%=fuzz/%)
 
-fuzz-programs: $(FUZZ:%=$(O)/tests/fuzz/%_fuzz) $(O)/tests/fuzz/seed_recording
-	@:
+fuzz/%: $(O)/tests/fuzz/%_fuzz $(O)/tests/fuzz/seed_recording
+	$(Q)tests/fuzz/run $(O) $*
 
 $(FUZZ_ARCHIVE): $(FUZZ_OBJECTS)
 	$(call say,AR,$@)
