@@ -247,6 +247,27 @@ static void stalls_are_the_longest_runs_with_their_stacks(void **state)
 				  "      100%  x;y\n");
 }
 
+/* Any user can name a thread, and root's terminal would obey the name. */
+static void stalls_show_no_control_characters(void **state)
+{
+	struct thread thread = { .pid = 7, .tid = 8 };
+	char *text __free = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+	u32 site;
+
+	start(MODE_CPU);
+	thread.process_name = profile_add_string(&profile, "a\npp");
+	thread.name = profile_add_string(&profile, "\033[2J\xff");
+	site = profile_add_site(&profile, profile_add_thread(&profile, thread), EMPTY_STACK);
+	profile_add_sample(
+		&profile,
+		&(struct timed_sample){ .time = PERIOD, .weight = 1, .site = site, .fiber = 2 });
+	stalls_format.write(out, &profile, &(struct view){});
+	fclose(out);
+	assert_non_null(strstr(text, "  a?pp/7, ?[2J?/8\n"));
+}
+
 /* However the samples overlap, as those of merged recordings do. */
 static void spans_are_in_order(void **state)
 {
@@ -301,6 +322,7 @@ int main(void)
 		test(a_lone_root_fiber_has_no_runs),
 		test(a_range_keeps_its_root_runs),
 		test(stalls_are_the_longest_runs_with_their_stacks),
+		test(stalls_show_no_control_characters),
 		test(spans_are_in_order),
 	};
 

@@ -2,6 +2,7 @@
 #include "report/tracks.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/u64map.h"
 #include "report/export.h"
 
@@ -39,6 +40,7 @@ static u32 add_track(struct splitter *splitter, u32 id)
 	track->name = xstrdup(track_is_main(track) || !thread->name ?
 				      label :
 				      profile_string(splitter->profile, thread->name));
+	make_printable(track->name);
 	return index;
 }
 
@@ -158,9 +160,10 @@ void tracks_add_idle(track_list *tracks, const struct profile *profile,
 	vec_for_each(track, tracks)
 		u64map_insert(&pids, track->pid)->value = true;
 	vec_for_each(series, &resident->processes) {
-		const char *name =
-			series->name ? profile_string(profile, series->name) : "[unnamed]";
+		char *name __free =
+			xstrdup(series->name ? profile_string(profile, series->name) : "[unnamed]");
 
+		make_printable(name);
 		if (!u64map_get(&pids, series->pid))
 			vec_push(tracks, (struct track){ .pid = series->pid,
 							 .tid = series->pid,

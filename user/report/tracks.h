@@ -11,7 +11,7 @@ struct track {
 	u32 pid;
 	u32 tid;
 	u32 process; /* the same for the tracks of one process, which are next to each other */
-	char *process_name;
+	char *process_name; /* printable, like @name */
 	char *name;
 	u64 weight;
 	u64 end; /* of the last sample, in microseconds */
