@@ -143,6 +143,7 @@ def folded_seeds():
         for encoding in "utf-8-sig", "utf-16", "utf-16-be":
             yield CHOICES[1] + text.encode(encoding)
         yield CHOICES[2] + gzip.compress(text.encode(), mtime=0)
+    yield CHOICES[3] + 40 * "".join(texts).encode()
     for foreign in b"<?xml?><svg >", b'[{"a": 1}]', b"sh 1 2.000000: cycles:", b"\n\2ab\20\1H\1":
         yield CHOICES[0] + foreign
 
