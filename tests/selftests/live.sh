@@ -97,12 +97,12 @@ keys_change_the_table() {
 	# What has stopped running leaves the recent table, and stays in the cumulative one.
 	kill -STOP "$target"
 	terminal send-keys p
-	wait_until shows ' in the last .* 0 samples/s'
+	wait_until shows 'CPU time: none in the last .* 0 samples/s'
 	expect_no_line screen spin
 	terminal send-keys c
 	wait_until shows "$HOT"
 	terminal send-keys r
-	wait_until shows 'CPU time: 0us in all'
+	wait_until shows 'CPU time: none in the whole '
 	terminal send-keys q
 	expect_restored 0
 }

@@ -139,6 +139,21 @@ help_lists_the_options() {
 	done
 }
 
+help_has_its_own_example() {
+	local subcommand
+
+	for subcommand in report diff info top dump doctor; do
+		exits_with 0 "$BPFPROF" "$subcommand" --help
+		expect_line out "^  (sudo )?bpfprof $subcommand "
+	done
+}
+
+missing_debug_dir_gets_a_warning() {
+	exits_with 0 "$BPFPROF" --debug-dir . --debug-dir nowhere -- true
+	expect_line err 'warning: --debug-dir nowhere is of no use: No such file'
+	expect_no_line err 'debug-dir \.'
+}
+
 check lines_are_sorted_and_merged
 check pipe_into_flamegraph
 check user_only -U
@@ -161,4 +176,6 @@ check no_progress_line_when_quiet
 check version
 check help_lists_the_options -h
 check help_lists_the_options --help
+check help_has_its_own_example
+check missing_debug_dir_gets_a_warning
 finish

@@ -118,6 +118,7 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("-p1", "--eval-func", "0x10-0x20"), "FILE:0xSTART");
 	expect_refused(WORDS_OF("-p1", "--eval-func", "vm:0x20-0x10"), "FILE:0xSTART");
 	expect_refused(WORDS_OF("-p1", "--frames", "python"), "mixed, all, interp or native");
+	expect_refused(WORDS_OF("-p1", "--rotate", "1m"), "--rotate needs --output-dir");
 	expect_refused(WORDS_OF("ls"), "put -- before it");
 }
 
@@ -135,6 +136,9 @@ static void mistypings(void **state)
 	expect_refused(WORDS_OF("--banana"), "--banana; see bpfprof --help");
 	expect_refused(WORDS_OF("-x"), "-x; see bpfprof --help");
 	expect_refused(WORDS_OF("reprot", "a"), "did you mean bpfprof report?");
+	expect_refused(WORDS_OF("help"), "did you mean --help?");
+	expect_refused(WORDS_OF("top", "1234"), "did you mean -p 1234?");
+	expect_refused(WORDS_OF("run.bpfprof"), "or bpfprof report to read it");
 	expect_refused(WORDS_OF("-q", "report", "a"), "'report' goes before the options");
 	expect_refused(WORDS_OF("report", "--state", "io,sleep"), "did you mean sleeping?");
 	expect_refused(WORDS_OF("-f", "hmtl"), "did you mean html?");

@@ -21,3 +21,9 @@ bool symbol_matches(const char *name, const char *const *patterns, size_t count)
 
 /* What follows the last slash. */
 const char *base_name(const char *path);
+
+/* The ending of a noun that follows @count. */
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}

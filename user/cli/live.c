@@ -96,9 +96,11 @@ static void print_table(const struct live *live, FILE *out, u64 limit)
 
 	make_printable(target);
 	fprintf(out, "%s %s\n", target, rate);
-	fprintf(out, "%s: %s in %s %.1f s, %.0f samples/s, %llu lost\n", measure_name(about).text,
-		weight_cell(&table, table.total).text, live->is_cumulative ? "all" : "the last",
-		seconds, seconds > 0 ? (double)activity->nr_samples / seconds : 0,
+	fprintf(out, "%s: %s in the %s %.1f s, %.0f samples/s, %llu lost\n",
+		measure_name(about).text,
+		activity->tally.total ? weight_cell(&table, table.total).text : "none",
+		live->is_cumulative ? "whole" : "last", seconds,
+		seconds > 0 ? (double)activity->nr_samples / seconds : 0,
 		recorder_stats(live->recorder).figures[FIGURE_LOST]);
 	print_top(out, &activity->tally, about, live->order, limit);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/doctor.h"
@@ -14,6 +15,14 @@ static void fill_closed_streams(void)
 	for (int fd = 0; fd <= 2; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
 			exit(EXIT_FAILURE);
+}
+
+/* Or a mistyped one would only show as missing names. */
+static void warn_of_missing_debug_dirs(const struct options *options)
+{
+	vec_for_each(dir, &options->record.debug_dirs)
+		if (*dir && access(*dir, F_OK))
+			log_warning("--debug-dir %s is of no use: %s", *dir, strerror(errno));
 }
 
 static int run(struct options *options)
@@ -54,6 +63,7 @@ int main(int argc, char **argv)
 		status = console_fail(&error, EXIT_USAGE);
 	} else {
 		console_init(options.verbose ? LOG_DEBUG : options.quiet ? LOG_WARNING : LOG_NOTE);
+		warn_of_missing_debug_dirs(&options);
 		status = run(&options);
 	}
 	options_deinit(&options);

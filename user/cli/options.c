@@ -9,7 +9,7 @@
 #include "cli/option_table.h"
 #include "cli/suggest.h"
 
-/* Primes, so as not to march in step with the target's timers. */
+/* Not round, so as not to march in step with the target's timers. */
 #define DEFAULT_FREQUENCY 99
 #define DEFAULT_COMMAND_FREQUENCY 997
 #define DEFAULT_MAX_DEPTH 1024
@@ -20,16 +20,25 @@ static const struct {
 	const char *operands;
 	const char *help;
 	bool reads_files;
+	const char *examples;
 } subcommands[NR_SUBCOMMANDS] = {
-	[SUBCOMMAND_RECORD] = { "record", "TARGET", "sample, and write a profile", false },
+	[SUBCOMMAND_RECORD] = { "record", "TARGET", "sample, and write a profile", false,
+				"  sudo bpfprof -o profile.html -- make\n"
+				"  sudo bpfprof -p 1234 -d 10 | flamegraph.pl > profile.svg\n" },
 	[SUBCOMMAND_REPORT] = { "report", "FILE...",
-				"convert, filter or merge recordings and folded files", true },
-	[SUBCOMMAND_DIFF] = { "diff", "BEFORE AFTER", "what changed", true },
-	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true },
-	[SUBCOMMAND_TOP] = { "top", "TARGET", "a live table", false },
-	[SUBCOMMAND_DUMP] = { "dump", "-p PID", "every thread's stack, once", false },
+				"convert, filter or merge recordings and folded files", true,
+				"  bpfprof report run.bpfprof -o run.html\n"
+				"  bpfprof report run.bpfprof --time 20-25 -f top\n" },
+	[SUBCOMMAND_DIFF] = { "diff", "BEFORE AFTER", "what changed", true,
+			      "  bpfprof diff old.bpfprof new.bpfprof -o diff.html\n" },
+	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true,
+			      "  bpfprof info run.bpfprof\n" },
+	[SUBCOMMAND_TOP] = { "top", "TARGET", "a live table", false,
+			     "  sudo bpfprof top -p 1234\n" },
+	[SUBCOMMAND_DUMP] = { "dump", "-p PID", "every thread's stack, once", false,
+			      "  sudo bpfprof dump -p 1234 --frames interp\n" },
 	[SUBCOMMAND_DOCTOR] = { "doctor", "[-p PID]", "what works here, and how to fix the rest",
-				false },
+				false, "  sudo bpfprof doctor -e cycles -p 1234\n" },
 };
 
 bool subcommand_reads_files(enum subcommand subcommand)
@@ -50,13 +59,10 @@ void print_help(FILE *out, const struct options *options)
 		fprintf(out, "%6s bpfprof %-20s %s\n", prefix, usage, subcommands[i].help);
 		prefix = "";
 	}
-	if (!subcommands[options->subcommand].reads_files && options->subcommand != SUBCOMMAND_DUMP)
-		fputs("\n"
-		      "A TARGET is -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND...\n"
-		      "\n"
-		      "  sudo bpfprof -p 1234 -d 10 | flamegraph.pl > profile.svg\n"
-		      "  sudo bpfprof -o profile.html -- make\n",
+	if (!strcmp(subcommands[options->subcommand].operands, "TARGET"))
+		fputs("\nA TARGET is -p PID, -t TID, --cgroup PATH, --container ID, -a or -- COMMAND...\n",
 		      out);
+	fprintf(out, "\n%s", subcommands[options->subcommand].examples);
 	print_options(out, option_specs, options->has_subcommand ? 1U << options->subcommand : ~0U);
 }
 
@@ -73,6 +79,15 @@ static int refuse_word(const struct options *options, const char *word, struct e
 {
 	struct suggestion suggestion = { .word = word };
 
+	if (!strcmp(word, "help") || !strcmp(word, "version"))
+		return error_set(error, EINVAL, "unexpected '%s'; did you mean --%s?", word, word);
+	if (*word && !word[strspn(word, "0123456789")])
+		return error_set(error, EINVAL, "unexpected '%s'; did you mean -p %s?", word, word);
+	if (!options->has_subcommand && format_by_ending(word))
+		return error_set(
+			error, EINVAL,
+			"unexpected '%s'; put -o before it to write it, or bpfprof report to read it",
+			word);
 	for (enum subcommand i = 0; i < NR_SUBCOMMANDS && !options->has_subcommand; i++)
 		suggestion_offer(&suggestion, subcommands[i].name);
 	if (suggestion.name && !strcmp(suggestion.name, word))
@@ -122,7 +137,10 @@ static int check_run(const struct options *options, struct error *error)
 				 mode_names[record->mode], record->event->name);
 	if (options->no_children && (record->cgroup || record->container || record->all))
 		return error_set(error, EINVAL, "--no-children goes with -p or a command");
-	if (options->rotate && (!options->output_dir || options->outputs.count))
+	if (options->rotate && !options->output_dir)
+		return error_set(error, EINVAL,
+				 "--rotate needs --output-dir DIR as the only output");
+	if (options->rotate && options->outputs.count)
 		return error_set(error, EINVAL, "--rotate goes with --output-dir, and not with -o");
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/output.h"
 #include "profile/merge.h"
@@ -126,9 +127,9 @@ static int check_kind(struct job *job, const struct about *about, const char *na
 void warn_if_cut(const char *name, const struct profile *profile, const struct input_facts *facts)
 {
 	if (!facts->is_whole)
-		log_warning(
-			"%s is cut off, or still being written; its first %llu samples were read",
-			name, profile->nr_samples);
+		log_warning("%s is cut off, or still being written; its first %llu %s read", name,
+			    profile->nr_samples,
+			    profile->nr_samples == 1 ? "sample was" : "samples were");
 }
 
 static void warn_of_gaps(const char *name, const struct profile *profile,
@@ -140,11 +141,12 @@ static void warn_of_gaps(const char *name, const struct profile *profile,
 	if (facts->is_whole && !profile->nr_samples)
 		log_warning("%s holds no samples", name);
 	if (figures[FIGURE_LOST])
-		log_warning("%s lacks %llu samples that were lost while it was recorded", name,
-			    figures[FIGURE_LOST]);
+		log_warning("%s lacks %llu %s lost while it was recorded", name,
+			    figures[FIGURE_LOST],
+			    figures[FIGURE_LOST] == 1 ? "sample that was" : "samples that were");
 	if (figures[FIGURE_THROTTLES])
-		log_warning("%s has gaps: the kernel paused sampling %llu times", name,
-			    figures[FIGURE_THROTTLES]);
+		log_warning("%s has gaps: the kernel paused sampling %llu time%s", name,
+			    figures[FIGURE_THROTTLES], plural(figures[FIGURE_THROTTLES]));
 }
 
 /* @profile is new. */

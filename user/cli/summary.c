@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/console.h"
 
 char *describe_target(const struct target *target, const struct command *command)
@@ -53,9 +54,10 @@ static char *describe(const struct record_stats *stats)
 	u64 permille =
 		stats->nr_samples ? 1000 * figures[FIGURE_COMPLETE] / stats->nr_samples : 1000;
 
-	return xasprintf("%llu samples in %.2f s, %llu.%llu%% complete, %llu lost",
-			 stats->nr_samples, (double)figures[FIGURE_DURATION] / 1e6, permille / 10,
-			 permille % 10, figures[FIGURE_LOST]);
+	return xasprintf("%llu sample%s in %.2f s, %llu.%llu%% complete, %llu lost",
+			 stats->nr_samples, plural(stats->nr_samples),
+			 (double)figures[FIGURE_DURATION] / 1e6, permille / 10, permille % 10,
+			 figures[FIGURE_LOST]);
 }
 
 void say_progress(const struct record_stats *stats)
@@ -89,12 +91,12 @@ static void say_losses(const struct record_stats *stats)
 
 	if (figures[FIGURE_LOST])
 		log_warning(
-			"%llu samples did not fit in the buffer; raise --buffer-size or lower the rate",
-			figures[FIGURE_LOST]);
+			"%llu sample%s did not fit in the buffer; raise --buffer-size or lower the rate",
+			figures[FIGURE_LOST], plural(figures[FIGURE_LOST]));
 	if (stats->nr_unread_waits)
 		log_warning(
-			"the stacks of %llu long waits could not be read, and show as [truncated]",
-			stats->nr_unread_waits);
+			"the stacks of %llu long wait%s could not be read, and show as [truncated]",
+			stats->nr_unread_waits, plural(stats->nr_unread_waits));
 	/* A few always meet an interpreter in the middle of a call. */
 	if (figures[FIGURE_UNREAD] > 2 + figures[FIGURE_WITH_EVAL] / 100)
 		log_warning(
@@ -102,12 +104,13 @@ static void say_losses(const struct record_stats *stats)
 			figures[FIGURE_UNREAD]);
 	if (figures[FIGURE_SIDEBAND_OVERFLOWS])
 		log_warning(
-			"the buffer for records of mappings and processes filled up %llu times, and some were lost; stacks may be truncated",
-			figures[FIGURE_SIDEBAND_OVERFLOWS]);
+			"the buffer for records of mappings and processes filled up %llu time%s, and some were lost; stacks may be truncated",
+			figures[FIGURE_SIDEBAND_OVERFLOWS],
+			plural(figures[FIGURE_SIDEBAND_OVERFLOWS]));
 	if (figures[FIGURE_THROTTLES])
 		log_warning(
-			"the kernel paused sampling %llu times, as it went over kernel.perf_event_max_sample_rate; lower the rate",
-			figures[FIGURE_THROTTLES]);
+			"the kernel paused sampling %llu time%s, as it went over kernel.perf_event_max_sample_rate; lower the rate",
+			figures[FIGURE_THROTTLES], plural(figures[FIGURE_THROTTLES]));
 }
 
 void say_closing(const struct record_stats *stats, const char *saved_to)

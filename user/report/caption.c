@@ -28,11 +28,6 @@ static void add(phrase_list *phrases, char *phrase)
 	vec_push(phrases, phrase);
 }
 
-static const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
 /* The names of the busiest processes. */
 static char *make_title(const struct profile *profile)
 {

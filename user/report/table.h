@@ -36,8 +36,3 @@ struct cell measure_name(const struct about *about);
 
 /* One line: what was measured, and how much of it there is. */
 void print_heading(FILE *out, const struct about *about, u64 total);
-
-static inline const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/top.h"
 
+#include "base/text.h"
 #include "report/format.h"
 
 void print_top(FILE *out, const struct tally *tally, const struct about *about,

@@ -2,6 +2,7 @@
 /* The functions that changed most between two profiles. */
 #include <math.h>
 
+#include "base/text.h"
 #include "report/diff.h"
 #include "report/top.h"
 

@@ -169,7 +169,7 @@ end_reader() {
 
 # reported WORD: print the number before WORD on the last line of standard error that has one.
 reported() {
-	sed -En "s/^bpfprof:(.* )? ?([0-9]+) $1.*/\\2/p" err | tail -n 1 | grep . ||
+	sed -En "s/^bpfprof:(.* )? ?([0-9]+) ${1/#samples/samples?}.*/\\2/p" err | tail -n 1 | grep . ||
 		fail "no count of '$1' was reported"
 }
 

@@ -109,7 +109,7 @@ a_rate_limit_lowered_during_the_run() {
 	let_target_work 300
 	kill -INT "$profiler"
 	wait_for_profiler 0
-	expect_line err 'warning: the kernel paused sampling [0-9]+ times'
+	expect_line err 'warning: the kernel paused sampling [0-9]+ times?'
 	expect_some "$CHAIN"
 }
 
