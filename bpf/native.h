@@ -262,15 +262,10 @@ static __always_inline void walk_native(struct scratch *scratch)
 {
 	struct unwinder *u = &scratch->unwinder;
 	struct sample *sample = &scratch->sample;
-	struct process_code *code = bpf_map_lookup_elem(&processes, &sample->pid);
 
 	u->window_size = 0;
 	sample->end = WALK_COLD;
-	if (!code)
-		return;
-	/* A map element can be reused at any moment, so it is the copy that gets checked. */
-	u->code = *code;
-	if (!same_program(&u->code.image, &sample->image))
+	if (!u->code.version || !same_program(&u->code.image, &sample->image))
 		return;
 	/*
 	 * YJIT makes pages writable and executable by turns, so their number is seldom as it was.

@@ -90,6 +90,30 @@ static __always_inline void take_leaf_only(struct scratch *scratch)
 	scratch->sample.nr_native = 1;
 }
 
+/*
+ * A process's entry, and that it has no runtimes, are a sixth of a sample's cost. So they are
+ * kept while the process and the maps stay the same. That is for 67 ms at most, well within the
+ * arena's grace period, in case the CPU saw the new edition before the change.
+ */
+static __always_inline void look_up_process(struct scratch *scratch)
+{
+	const struct sample *sample = &scratch->sample;
+	__u64 edition = globals.edition, interval = sample->header.time >> 26;
+	struct lookup *last = &scratch->lookup;
+	const struct process_code *code;
+
+	if (last->edition == edition && last->interval == interval && last->pid == sample->pid &&
+	    last->start_time == sample->image.start_time)
+		return;
+	*last = (struct lookup){ edition, interval, sample->image.start_time, sample->pid, true };
+	code = bpf_map_lookup_elem(&processes, &sample->pid);
+	/* A map element can be reused at any moment, so it is the copy that gets checked. */
+	if (code)
+		scratch->unwinder.code = *code;
+	else
+		scratch->unwinder.code.version = 0;
+}
+
 static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
 {
 	struct unwind_state *state = &scratch->unwinder.state;
@@ -106,14 +130,17 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 	state->far_bits = settings.far_bits;
 	unwind_start(state);
 
+	look_up_process(scratch);
 	walk_native(scratch);
 	if (scratch->sample.end == WALK_COLD)
 		hand_over(scratch, task, scratch->walker.thread.pointer);
-	if (!settings.interpreters)
+	if (!settings.interpreters || !scratch->lookup.may_have_runtimes)
 		return;
 	found = bpf_map_lookup_elem(&runtimes, &scratch->sample.pid);
 	if (found)
 		walk_runtimes(scratch, found);
+	else
+		scratch->lookup.may_have_runtimes = false;
 }
 
 /* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */

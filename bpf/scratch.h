@@ -140,6 +140,13 @@ struct interp_walker {
 
 struct scratch {
 	__u64 nr_words; /* in use behind the sample */
+	struct lookup {
+		__u64 edition;
+		__u64 interval; /* the time, without its low bits */
+		__u64 start_time;
+		__u32 pid;
+		bool may_have_runtimes;
+	} lookup; /* the one that found unwinder.code */
 	struct thinning {
 		__u64 interval; /* the time, without its low bits */
 		__u32 events;	/* in that interval */

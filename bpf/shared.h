@@ -49,6 +49,7 @@ struct globals {
 	__u64 start_time;	      /* of the clocks; 0 until then */
 	__u64 stop_time;	      /* no sample is taken from then on */
 	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
+	__u64 edition;	  /* rises after user space has changed the processes or the runtimes map */
 	__u32 launched_pid; /* joins the target when it has done its exec */
 	__u32 thrift;	    /* divides the budgets for picking waits */
 	struct sweep_orders {

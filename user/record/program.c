@@ -242,16 +242,31 @@ static struct pid_slot *slot_of(struct program *program, u32 pid)
 	return &program->pid_slots[pid % ARRAY_SIZE(program->pid_slots)];
 }
 
+void program_note_map_change(struct program *program)
+{
+	__atomic_add_fetch(&program->globals->edition, 1, __ATOMIC_SEQ_CST);
+}
+
+static void delete_code(struct program *program, u32 pid)
+{
+	bpf_map_delete_elem(program->processes_fd, &pid);
+	program_note_map_change(program);
+}
+
 bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
 		      bool is_new)
 {
+	int err;
+
 	__atomic_add_fetch(&slot_of(program, pid)->nr_installed, is_new, __ATOMIC_SEQ_CST);
-	return !bpf_map_update_elem(program->processes_fd, &pid, code, BPF_ANY);
+	err = bpf_map_update_elem(program->processes_fd, &pid, code, BPF_ANY);
+	program_note_map_change(program);
+	return !err;
 }
 
 void program_forget_code(struct program *program, u32 pid)
 {
-	bpf_map_delete_elem(program->processes_fd, &pid);
+	delete_code(program, pid);
 	__atomic_sub_fetch(&slot_of(program, pid)->nr_installed, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -262,7 +277,7 @@ void program_note_remap(struct program *program, u32 pid, u64 time)
 
 	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
 	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
-		bpf_map_delete_elem(program->processes_fd, &pid);
+		delete_code(program, pid);
 }
 
 bool program_remapped_since(struct program *program, u32 pid, u64 time)

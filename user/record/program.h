@@ -39,6 +39,8 @@ void program_deinit(struct program *program);
 /* These may be called from any thread. */
 void program_add_target(struct program *program, u32 pid);
 bool program_is_target(const struct program *program, u32 pid);
+/* To be called after each change to the processes or the runtimes map. */
+void program_note_map_change(struct program *program);
 /* Sends the next sample of @pid down the cold path, because it mapped a file at @time. */
 void program_note_remap(struct program *program, u32 pid, u64 time);
 bool program_remapped_since(struct program *program, u32 pid, u64 time);

@@ -51,6 +51,7 @@ static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_insta
 		bpf_map_update_elem(fd, &pid, &new, BPF_ANY);
 	else
 		bpf_map_delete_elem(fd, &pid);
+	program_note_map_change(map->program);
 }
 
 void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
