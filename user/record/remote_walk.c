@@ -55,12 +55,7 @@ void remote_walk_deinit(struct remote_walk *walk)
 	free(walk->scratch);
 }
 
-static bool is_blank(const struct stack_page *page)
-{
-	return !page->bytes[0] && !memcmp(page->bytes, page->bytes + 1, page->size - 1);
-}
-
-/* A whole page of zeros has never been touched, and BPF would have found it absent. */
+/* A page that is absent must stay so, or BPF would find megabytes of zeros to send. */
 static bool copy_page(const struct sample *sample, u64 address, u64 end)
 {
 	struct stack_page page;
@@ -69,10 +64,10 @@ static bool copy_page(const struct sample *sample, u64 address, u64 end)
 	page.header.type = RECORD_STACK_PAGE;
 	page.address = address;
 	page.size = min(end - address, STACK_PAGE_SIZE - address % STACK_PAGE_SIZE);
-	if (bpf_probe_read_user(page.bytes, page.size, (void *)(uintptr_t)address))
+	if (!current->has_page(current->context, address) ||
+	    bpf_probe_read_user(page.bytes, page.size, (void *)(uintptr_t)address))
 		return false;
-	if (page.size < STACK_PAGE_SIZE || !is_blank(&page))
-		batch_add(&current->output, &page, offsetof(struct stack_page, bytes) + page.size);
+	batch_add(&current->output, &page, offsetof(struct stack_page, bytes) + page.size);
 	return true;
 }
 

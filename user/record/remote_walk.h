@@ -16,6 +16,8 @@ struct remote_walk {
 	const struct globals *globals;
 	/* Reads all or nothing of the thread's memory. */
 	bool (*read)(void *context, void *buffer, size_t size, u64 address);
+	/* Whether the thread has touched the page. Reading one that it has not would map it. */
+	bool (*has_page)(void *context, u64 address);
 	void *context;
 	struct batch output; /* the records that BPF would have sent */
 	struct scratch *scratch;

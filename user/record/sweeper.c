@@ -2,10 +2,12 @@
 #include "record/sweeper.h"
 
 #include <bpf/bpf.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "process/page_map.h"
 #include "record/remote_walk.h"
 
 #define MIN_INTERVAL (20 * NSEC_PER_MSEC)
@@ -20,6 +22,7 @@ struct sweeper {
 	struct remote_walk walk;
 	u32 pid; /* of the thread in hand */
 	int memory_fd;
+	struct page_map pages;
 
 	/* The thread holds this, except while it waits. */
 	pthread_mutex_t lock;
@@ -63,12 +66,24 @@ static bool read_memory(void *context, void *buffer, size_t size, u64 address)
 	return count == (ssize_t)size;
 }
 
+static bool has_page(void *context, u64 address)
+{
+	struct sweeper *sweeper = context;
+	bool is_there;
+
+	let_go(sweeper);
+	is_there = page_map_has(&sweeper->pages, address);
+	take_hold(sweeper);
+	return is_there;
+}
+
 /* By the thread, since the leader may have ended. */
 static void open_thread(struct sweeper *sweeper, const struct sample *sample)
 {
 	int fd, errnum;
 
 	let_go(sweeper);
+	page_map_init(&sweeper->pages, sample->tid);
 	fd = open_memory(sample->tid);
 	errnum = errno;
 	take_hold(sweeper);
@@ -91,6 +106,7 @@ static void take_sample(struct sweeper *sweeper, const struct swept_thread *swep
 		open_thread(sweeper, sample);
 	remote_walk_thread(&sweeper->walk, swept, has_runtimes ? &runtimes : NULL);
 	close_fd(&sweeper->memory_fd);
+	page_map_deinit(&sweeper->pages);
 	while (!intake_add(sweeper->intake, &sweeper->walk.output))
 		wait_until(sweeper, now_ns() + NSEC_PER_MSEC / 10);
 }
@@ -120,24 +136,40 @@ static void *sweeper_thread(void *context)
 {
 	struct sweeper *sweeper = context;
 	const struct globals *globals = sweeper->program->globals;
+	bool is_last = false;
 
-	raise_thread_priority();
 	pthread_mutex_lock(&sweeper->lock);
 	sweep(sweeper, 0);
 	intake_hurry(sweeper->intake);
-	for (u64 cost = 0, next; !sweeper->is_finishing;) {
+	for (u64 cost = 0, next; !is_last;) {
 		next = now_ns() + max(cost * MAX_CPU_SHARE, MIN_INTERVAL);
 		while (!sweeper->is_finishing && now_ns() < next)
 			wait_until(sweeper, next);
+		is_last = sweeper->is_finishing;
 		cost = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		if (read_once(globals->sweep.is_wanted))
-			sweep(sweeper, sweeper->is_finishing ? 0 : MIN_AGE);
+			sweep(sweeper, is_last ? 0 : MIN_AGE);
 		cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
 	}
 	sweeper->has_ended = true;
 	pthread_cond_broadcast(&sweeper->changed);
 	pthread_mutex_unlock(&sweeper->lock);
 	return NULL;
+}
+
+/*
+ * A wait that began before the run has a stack only if the second sweep meets it. So the thread is
+ * born with its priority: on a busy machine it would wait for a turn in which to raise that.
+ */
+static int start(struct sweeper *sweeper)
+{
+	int nice = getpriority(PRIO_PROCESS, gettid()), errnum;
+
+	raise_thread_priority();
+	sweep_clocks(sweeper->program, (struct sweep_orders){ .is_first = true });
+	errnum = pthread_create(&sweeper->thread, NULL, sweeper_thread, sweeper);
+	setpriority(PRIO_PROCESS, gettid(), nice);
+	return errnum;
 }
 
 struct sweeper *sweeper_new(struct program *program, struct intake *intake, struct error *error)
@@ -147,13 +179,13 @@ struct sweeper *sweeper_new(struct program *program, struct intake *intake, stru
 	*sweeper = (struct sweeper){
 		.program = program,
 		.intake = intake,
-		.walk = { program->settings, program->globals, read_memory, sweeper },
+		.walk = { program->settings, program->globals, read_memory, has_page, sweeper },
 		.memory_fd = -1,
+		.pages.fd = -1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
-	sweep_clocks(program, (struct sweep_orders){ .is_first = true });
-	errno = pthread_create(&sweeper->thread, NULL, sweeper_thread, sweeper);
+	errno = start(sweeper);
 	if (!errno)
 		return sweeper;
 	error_from_errno(error, "cannot start a thread");
