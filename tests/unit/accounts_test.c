@@ -197,6 +197,16 @@ static void time_that_nothing_stands_for_stays_with_its_thread(void **state)
 	assert_int_equal(weight(NULL, STATE_SLEEPING), 30000);
 }
 
+static void lost_sleeps_do_not_turn_into_waits_for_a_cpu(void **state)
+{
+	start(1, 0);
+	pick(1, "read", 0, WAIT_SLEEPING, 1);
+	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 9, 10);
+	tell(1, CLOCK_STOPPED, WAIT_NONE, 1010, 0, 1010);
+	accounts_settle(&accounts, at(1010), true);
+	assert_int_equal(weight(NULL, STATE_SLEEPING), 1000000);
+}
+
 static void the_time_of_lost_samples_has_no_stack(void **state)
 {
 	start(1, 0);
@@ -238,6 +248,7 @@ int main(void)
 		test(a_long_wait_with_no_stack_gets_no_other),
 		test(a_short_thread_stands_for_those_that_were_missed),
 		test(time_that_nothing_stands_for_stays_with_its_thread),
+		test(lost_sleeps_do_not_turn_into_waits_for_a_cpu),
 		test(the_time_of_lost_samples_has_no_stack),
 		test(a_wait_keeps_its_stack_in_a_new_profile),
 	};

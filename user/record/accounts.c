@@ -9,13 +9,14 @@ struct account {
 	u64 time; /* up to which all is in the profile or in a ledger */
 	u64 ran;  /* by then */
 	struct ledger ledgers[NR_LEDGERS];
+	enum thread_state usual_state; /* as its last wait began; for time that has no stack */
 	bool is_closed;
 
 	/* The one that goes on, if its stack is known. */
 	struct open_wait {
 		u64 since; /* 0 if there is none */
 		u64 stride;
-		enum thread_state state; /* stays, for time that has no stack */
+		enum thread_state state;
 		struct named_sample named;
 	} wait;
 };
@@ -121,7 +122,7 @@ static struct account *open_account(struct accounts *accounts, const struct samp
 	if (slot->pointer)
 		account_free(slot->pointer);
 	account->time = sample->since;
-	account->wait.state = STATE_SLEEPING;
+	account->usual_state = STATE_SLEEPING;
 	return slot->pointer = account;
 }
 
@@ -140,8 +141,9 @@ void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
 	account->wait.since = 0;
 	advance(accounts, account, sample->since, sample->ran);
 	if (sample->state != WAIT_NONE) {
+		account->usual_state = wait_thread_state(sample->state);
 		account->wait = (struct open_wait){ sample->since, sample->weight,
-						    wait_thread_state(sample->state), named };
+						    account->usual_state, named };
 	} else if (sample->header.type == RECORD_SAMPLE) {
 		advance(accounts, account, time, sample->ran + time - min(sample->since, time));
 		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
@@ -196,7 +198,7 @@ void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
 		account->wait.since = 0;
 		advance(accounts, account, note->since, note->ran);
 		if (note->state != WAIT_NONE)
-			account->wait.state = wait_thread_state(note->state);
+			account->usual_state = wait_thread_state(note->state);
 		if ((note->is_claimed || note->event == CLOCK_STOPPED) &&
 		    note->state != WAIT_NONE && length >= LONG_WAIT)
 			open_unread_wait(accounts, account, note);
@@ -218,7 +220,7 @@ static struct ledger *ready_ledger(struct accounts *accounts, struct account *ac
 	if (ledger->owed)
 		ledger->stackless =
 			make_sample(accounts, (struct named_sample){ .thread = account->thread },
-				    kind == LEDGER_RUNNING ? STATE_RUNNING : account->wait.state,
+				    kind == LEDGER_RUNNING ? STATE_RUNNING : account->usual_state,
 				    account->time, account->time);
 	return ledger;
 }
