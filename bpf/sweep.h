@@ -79,11 +79,18 @@ static __always_inline void claim_wait(struct seq_file *list, struct thread_cloc
 		list_thread(list, clock, task, phase, now);
 }
 
-/* One that is still being made gets its clock from the tracepoint of its birth, or the next sweep.
+/*
+ * One that is still being made gets its clock from the tracepoint of its birth, or the next sweep.
+ * One that is exiting gets it only while it sleeps: its last switch may else have come by then.
  */
 static __always_inline void adopt(struct task_struct *task, __u64 now)
 {
-	if (!(task->__state & TASK_NEW))
+	__u32 state = task->__state;
+
+	if (state & TASK_DEAD)
+		return;
+	if (task->flags & PF_EXITING ? state & (TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE) :
+				       !(state & TASK_NEW))
 		start_clock(task, globals.sweep.is_first ? globals.start_time : now, PHASE_UNKNOWN);
 	ask_for_sweep();
 }
@@ -93,14 +100,12 @@ int sweep(struct bpf_iter__task *ctx)
 {
 	struct task_struct *task = ctx->task;
 	struct thread_clock *clock;
-	bool is_exiting;
 	__u64 now;
 
 	if (!task)
 		return 0;
 	clock = clock_of(task);
-	is_exiting = task->flags & PF_EXITING;
-	if (!clock && (is_exiting || !is_target_thread(task)))
+	if (!clock && !is_target_thread(task))
 		return 0;
 	now = bpf_ktime_get_ns();
 	if (!clock) {
@@ -110,7 +115,8 @@ int sweep(struct bpf_iter__task *ctx)
 	}
 	if (clock->phase & PHASE_UNKNOWN)
 		learn_phase(clock, task, clock->phase);
-	if (globals.sweep.is_last || (settings.cgroup && !is_exiting && !is_target_thread(task)))
+	if (globals.sweep.is_last ||
+	    (settings.cgroup && !(task->flags & PF_EXITING) && !is_target_thread(task)))
 		stop_clock(clock, now);
 	else if (!globals.sweep.is_first)
 		claim_wait(ctx->meta->seq, clock, task, now);

@@ -181,6 +181,34 @@ static FRAME void held(void)
 	clone(hold_parent, stack + sizeof(stack), CLONE_VFORK | SIGCHLD, &self);
 }
 
+/* The first process of a PID namespace cannot finish its exit until the others have been reaped. */
+static void hold_exit(void)
+{
+	pid_t first;
+
+	if (unshare(CLONE_NEWPID))
+		err(1, "unshare");
+	first = fork();
+	if (!first || !fork()) {
+		sleeper(NULL);
+		_exit(0);
+	}
+	kill(first, SIGKILL);
+	printf("%d ", first);
+	be_ready();
+	sleeper(NULL);
+}
+
+/* Like a Ruby thread, it has a large frame that it has hardly touched. */
+static FRAME void roomy(void)
+{
+	char room[1 << 20];
+
+	printf("%p ", room);
+	be_ready();
+	sleeper(room);
+}
+
 int main(int argc, char **argv)
 {
 	long number = argc > 3 ? number_argument(argc, argv, 3) : 0;
@@ -209,6 +237,10 @@ int main(int argc, char **argv)
 		interrupted();
 	} else if (mode_is(argc, argv, "held")) {
 		held();
+	} else if (mode_is(argc, argv, "exiting")) {
+		hold_exit();
+	} else if (mode_is(argc, argv, "roomy")) {
+		roomy();
 	} else {
 		errx(2, "no such mode");
 	}

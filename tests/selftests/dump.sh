@@ -82,6 +82,37 @@ does_not_wake_the_target() {
 	expect_none '_\[k\]|_start'
 }
 
+# present_pages ADDRESS: how many of the target's are, in the middle half of the MiB from there.
+present_pages() {
+	local size
+
+	size=$(getconf PAGESIZE)
+	dd if="/proc/$target/pagemap" bs=8 skip=$((($1 + (1 << 18)) / size)) count=$(((1 << 19) / size)) status=none |
+		od -An -v -w8 -tx8 | awk '/^ [89a-f]/ { n++ } END { print n + 0 "/" NR }'
+}
+
+gives_the_target_no_pages() {
+	local room before
+
+	start_ready "$PROGRAMS/waits" "$FOREVER" roomy
+	read -r room _ <target.out
+	wait_until is_blocked
+	before=$(present_pages "$room")
+	dump
+	expect_some ';main;roomy;sleeper;nap;'
+	expect_equal 'the number of pages' "$(present_pages "$room")" "$before"
+}
+
+stuck_in_its_exit() {
+	start_ready "$PROGRAMS/waits" "$FOREVER" exiting
+	read -r target _ <target.out
+	wait_until grep -q zap_pid_ns "/proc/$target/stack"
+	dump
+	expect_equal 'the number of threads' "$(samples ': sleeping;.*;do_exit_.*;zap_pid_ns')/$(samples)" 1/1
+	record --mode wall -p "$target" -d 0.2
+	expect_equal 'the time' "$(samples ';zap_pid_ns.*;\[sleeping\]$')" 200000
+}
+
 uninterruptible() {
 	start_ready "$PROGRAMS/waits" "$FOREVER" held
 	dump --no-children
@@ -112,6 +143,8 @@ check a_deadlock_names_both_lines
 check as_json
 check threads_of_every_kind
 check does_not_wake_the_target
+check gives_the_target_no_pages
+check stuck_in_its_exit
 check uninterruptible
 check falls_back_when_its_worker_is_stuck
 check expect_error 1 'no such process' "$BPFPROF" dump -p 4194304
