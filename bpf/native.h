@@ -14,14 +14,28 @@
 /* Where the kernel guards against return speculation, returning from a callback costs ten steps. */
 #define PLAIN_FRAMES_PER_ROUND 16
 
-/* Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
+static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
+{
+	__u64 offset = address - u->window.address;
+
+	if (offset >= u->window_size || offset % sizeof(*value))
+		return false;
+	*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
+	return true;
+}
+
+/*
+ * Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
+ * It is not inlined: the step has two dozen reads, and runs mostly when the window has to move.
  */
-__noinline int read_outside_window(struct unwinder *u, __u64 address)
+__noinline int read_stack(struct unwinder *u, __u64 address)
 {
 	__u64 lead = address % STACK_PAGE_SIZE, size;
 
 	if (!u)
 		return false;
+	if (read_window(u, address, &u->word))
+		return true;
 	if (address % sizeof(__u64) || (u->window_size && address < u->state.regs.r[ARCH_REG_SP]))
 		return !bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address);
 
@@ -37,21 +51,9 @@ __noinline int read_outside_window(struct unwinder *u, __u64 address)
 	return true;
 }
 
-static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
-{
-	__u64 offset = address - u->window.address;
-
-	if (offset >= u->window_size || offset % sizeof(*value))
-		return false;
-	*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
-	return true;
-}
-
 static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
 {
-	if (read_window(u, address, value))
-		return true;
-	if (!read_outside_window(u, address))
+	if (!read_stack(u, address))
 		return false;
 	*value = u->word;
 	return true;

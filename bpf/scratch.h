@@ -51,7 +51,7 @@ struct unwinder {
 	__u64 window_size;
 	struct stack_bounds stacks;
 	__u64 copy_end; /* for the cold path */
-	__u64 word;	/* the result of a read that missed the window */
+	__u64 word;	/* the result of the last read */
 
 	__u32 slot;	   /* of the current frame's rule */
 	__u32 newest_slot; /* the last that was taken */
