@@ -2,6 +2,7 @@
 /* Command lines, and the values in them. */
 #include "base/clock.h"
 #include "cli/options.h"
+#include "cli/pattern.h"
 #include "cli/values.h"
 #include "unit.h"
 
@@ -122,6 +123,36 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("ls"), "put -- before it");
 }
 
+static void patterns_that_would_exhaust_memory(void **state)
+{
+	static const char *const refused[] = {
+		"a++++++++++++++++++++++++++++++++",
+		"((((((((((((((a+)+)+)+)+)+)+)+)+)+)+)+)+)+)+",
+		"a{999}{999}{999}",
+		"(a{,999}|b){2,999}",
+		"(a{99,}[])]){999}",
+		"(a{99}\\)){999}",
+		"a{99999999999999999999}",
+	};
+	static const char *const accepted[] = {
+		"^(operator\\+\\+|c++)$", "0x[0-9a-f]{16}",	"(.+::){2,40}run",
+		"[]+{9999}][^]{9999}]",	  "[[:alpha:]{9999}]+", "a)",
+	};
+	char deep[2 * 101 + 1] = "";
+	struct error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+		expect_refused(WORDS_OF("report", "a", "--focus", (char *)refused[i]),
+			       "repeats too much");
+	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
+		assert_int_equal(check_pattern(accepted[i], &error), 0);
+	memset(deep, '(', 101);
+	memset(deep + 101, ')', 101);
+	assert_int_equal(check_pattern(deep, &error), -EINVAL);
+	assert_non_null(strstr(error.message, "more than 100 deep"));
+	assert_int_equal(check_pattern(deep + 1, &error), 0);
+}
+
 static void mistypings(void **state)
 {
 	expect_refused(WORDS_OF("--frequncy=9"), "--frequncy; did you mean --frequency?");
@@ -155,6 +186,7 @@ int main(void)
 		cmocka_unit_test(a_command_keeps_its_own_options),
 		cmocka_unit_test(eval_functions),
 		cmocka_unit_test(wrong_usage),
+		cmocka_unit_test(patterns_that_would_exhaust_memory),
 		cmocka_unit_test(mistypings),
 	};
 

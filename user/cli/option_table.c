@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/options.h"
+#include "cli/pattern.h"
 #include "cli/values.h"
 
 static int set_pids(struct options *options, const char *value, struct error *error)

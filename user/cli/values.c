@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/values.h"
 
-#include <regex.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -178,17 +177,4 @@ int parse_states(const char *text, u32 *states, struct error *error)
 		*states |= 1U << state;
 	}
 	return 0;
-}
-
-int check_pattern(const char *text, struct error *error)
-{
-	regex_t pattern;
-	int code = regcomp(&pattern, text, REG_EXTENDED | REG_NOSUB);
-
-	if (!code) {
-		regfree(&pattern);
-		return 0;
-	}
-	regerror(code, &pattern, error->message, sizeof(error->message));
-	return -EINVAL;
 }

@@ -40,6 +40,3 @@ int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error);
 
 /* "running,io", added to @states as a bit for each enum thread_state. */
 int parse_states(const char *text, u32 *states, struct error *error);
-
-/* An extended regular expression. */
-int check_pattern(const char *text, struct error *error);
