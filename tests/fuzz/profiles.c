@@ -144,7 +144,22 @@ static void check_same_samples(const struct profile *a, const struct profile *b)
 		check(sample->fiber == other->fiber && sample->resumed == other->resumed);
 	}
 	check(!timeline_next(&b->timeline, &reader));
-	check(a->readings.count == b->readings.count);
+}
+
+/* The reader sorts them, and drops those that say nothing new. */
+static void check_same_readings(const struct profile *written, const struct profile *read)
+{
+	const struct memory_reading *other = read->readings.items;
+	reading_list readings = {};
+
+	vec_append(&readings, written->readings.items, written->readings.count);
+	readings_cut(&readings, 0, written->about.figures[FIGURE_DURATION]);
+	check(readings.count == read->readings.count);
+	vec_for_each(reading, &readings) {
+		check(reading->time == other->time && reading->pid == other->pid);
+		check(reading->bytes == other++->bytes);
+	}
+	vec_deinit(&readings);
 }
 
 /* Whatever we write as a recording reads back the same. */
@@ -159,8 +174,10 @@ static void check_rereading(const struct profile *profile, const struct view *vi
 	first = write_to_memory(&folded_format, NULL, profile, view, &size);
 	second = write_to_memory(&folded_format, NULL, &again, view, &size);
 	check(!strcmp(first, second));
-	if (profile_is_timed(profile))
+	if (profile_is_timed(profile)) {
 		check_same_samples(profile, &again);
+		check_same_readings(profile, &again);
+	}
 }
 
 void exercise_profile(struct profile *profile, u32 choices)
