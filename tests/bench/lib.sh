@@ -127,16 +127,16 @@ PERF_SCRIPT=("${PERF[@]}" script --no-inline -F "comm,ip,sym,dso" -i "$WORK/perf
 # Leaves the profile in $WORK/folded, and own_ns, peak_bytes and children_ns in COST. The three
 # steps run one after the other, so their times add up and their memory does not.
 run_perf() {
-	local own peak target
+	local own peak children
 
 	metered "${PERF_RECORD[@]}" "$1" -- "${@:2}" >/dev/null
 	require_one_child perf
-	own=${COST[own_ns]} peak=${COST[peak_bytes]} target=${COST[children_ns]}
+	own=${COST[own_ns]} peak=${COST[peak_bytes]} children=${COST[children_ns]}
 
 	add_step "$WORK/script" "${PERF_SCRIPT[@]}"
 	add_step "$WORK/folded" awk -f "$HERE/fold-perf.awk" "$WORK/script"
 	rm "$WORK/perf.data" "$WORK/script"
-	COST=([own_ns]=$own [peak_bytes]=$peak [children_ns]=$target)
+	COST=([own_ns]=$own [peak_bytes]=$peak [children_ns]=$children)
 }
 
 # add_step OUTPUT COMMAND...: adds its cost to the caller's own and peak.
