@@ -179,7 +179,11 @@ struct sweeper *sweeper_new(struct program *program, struct intake *intake, stru
 	*sweeper = (struct sweeper){
 		.program = program,
 		.intake = intake,
-		.walk = { program->settings, program->globals, read_memory, has_page, sweeper },
+		.walk = { .settings = program->settings,
+			  .globals = program->globals,
+			  .read = read_memory,
+			  .has_page = has_page,
+			  .context = sweeper },
 		.memory_fd = -1,
 		.pages.fd = -1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
