@@ -75,7 +75,8 @@ static struct timed_sample make_sample(struct accounts *accounts, struct named_s
 static void advance(struct accounts *accounts, struct account *account, u64 time, u64 ran)
 {
 	u64 elapsed = time - min(account->time, time);
-	u64 running = min(ran - min(account->ran, ran), elapsed);
+	u64 unbooked = ran - min(account->ran, ran);
+	u64 running = min(unbooked, elapsed);
 
 	if (accounts->options->mode == MODE_WALL)
 		account->ledgers[LEDGER_RUNNING].owed += running;
@@ -164,9 +165,9 @@ static void open_unread_wait(struct accounts *accounts, struct account *account,
 	account->wait = (struct open_wait){
 		.since = note->since,
 		.state = wait_thread_state(note->state),
-		.named = { account->thread,
-			   profile_add_call(profile, EMPTY_STACK,
-					    profile_add_frame(profile, truncated)) },
+		.named = { .thread = account->thread,
+			   .stack = profile_add_call(profile, EMPTY_STACK,
+						     profile_add_frame(profile, truncated)) },
 	};
 }
 
