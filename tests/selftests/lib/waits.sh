@@ -38,11 +38,11 @@ expect_shared_lock() {
 		grep -F ";$thread;" all >out
 		expect_share 38 62 "spins \\(.*$LOCK"
 		expect_share 0 1 "$SLEEPING"
-		echo "$thread" >>spinners
+		echo ";$thread;" >>spinners
 	done
 	expect_equal 'the number of threads that spin' "$(wc -l <spinners)" 2
 	grep -F 'sleeps (' all >out
 	expect_within 1 'the time asleep' "$(samples "$SLEEPING")" "$(ms 1500)000"
-	grep -Fv 'spins (' all >out
+	grep -Fvf spinners all >out
 	expect_none "$LOCK"
 }
