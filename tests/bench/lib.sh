@@ -193,14 +193,14 @@ SAMPLE_MSEC=2000 MIXED_SECONDS=10 SLOWDOWN_MSEC=500
 # It attaches, so that every sample is of the deep stack and none of the interpreter's start. A
 # stripped program's _start has no name.
 interpreted_sample() {
-	local target
+	local pid
 
 	"${TARGET[@]}" $(((MIXED_SECONDS + 5) * 1000)) >/dev/null &
-	target=$!
+	pid=$!
 	sleep 0.5
-	run_bpfprof -p $target -d $MIXED_SECONDS
-	kill $target
-	wait $target || true
+	run_bpfprof -p $pid -d $MIXED_SECONDS
+	kill $pid
+	wait $pid || true
 	require_stack "^[^;]*;([^;]*;)?__libc_start_main;.*$CHAIN"
 }
 
