@@ -34,12 +34,12 @@ expect_shared_lock() {
 	start_ready "$@"
 	record --mode wall --threads -p "$target" -d "$(ms 1500)ms"
 	mv out all
-	for thread in $(grep -F 'spins (' all | cut -d';' -f2 | sort -u); do
-		grep -F ";$thread;" all >out
+	grep -F 'spins (' all | cut -d';' -f2 | sort -u | sed 's/.*/;&;/' >spinners
+	while read -r thread; do
+		grep -F "$thread" all >out
 		expect_share 38 62 "spins \\(.*$LOCK"
 		expect_share 0 1 "$SLEEPING"
-		echo ";$thread;" >>spinners
-	done
+	done <spinners
 	expect_equal 'the number of threads that spin' "$(wc -l <spinners)" 2
 	grep -F 'sleeps (' all >out
 	expect_within 1 'the time asleep' "$(samples "$SLEEPING")" "$(ms 1500)000"
