@@ -207,9 +207,19 @@ static void lost_sleeps_do_not_turn_into_waits_for_a_cpu(void **state)
 	assert_int_equal(weight(NULL, STATE_SLEEPING), 1000000);
 }
 
+static void late_ticks_stand_for_those_that_never_came(void **state)
+{
+	start(1, 0);
+	for (u64 time = 150; time <= 750; time += 150)
+		tick(1, "spin", 0, time);
+	accounts_settle(&accounts, at(750), true);
+	assert_int_equal(weight("spin", STATE_RUNNING), 750000);
+}
+
 static void the_time_of_lost_samples_has_no_stack(void **state)
 {
 	start(1, 0);
+	accounts.has_lost = true;
 	tick(1, "after", 0, 10000);
 	tell(1, CLOCK_STOPPED, WAIT_NONE, 0, 0, 10000);
 	accounts_settle(&accounts, at(10000), true);
@@ -249,6 +259,7 @@ int main(void)
 		test(a_short_thread_stands_for_those_that_were_missed),
 		test(time_that_nothing_stands_for_stays_with_its_thread),
 		test(lost_sleeps_do_not_turn_into_waits_for_a_cpu),
+		test(late_ticks_stand_for_those_that_never_came),
 		test(the_time_of_lost_samples_has_no_stack),
 		test(a_wait_keeps_its_stack_in_a_new_profile),
 	};

@@ -19,25 +19,49 @@
 /* It has come to a halt if it uses less than so much CPU time in so long. */
 #define MIN_PROGRESS (30 * NSEC_PER_MSEC)
 #define HALT_MSEC 3000
+#define EXIT_MSEC 1000
 
-/* @out_fd takes the place of standard output, whose reader must not wait for one that is stuck. */
-static int work(const struct options *options, int out_fd)
+#define HALTED (-1) /* in the place of an exit status */
+
+static int dump_whole(const struct options *options, snapshot *threads, struct profile *profile)
 {
-	int status = EXIT_SUCCESS;
+	struct error error;
+
+	if (snapshot_take(threads, profile, &options->record, &error))
+		return console_fail(&error, EXIT_FAILURE);
+	write_dump(stdout, threads, profile, &options->view, options->json);
+	return EXIT_SUCCESS;
+}
+
+static int dump_glance(const struct options *options, snapshot *threads, struct profile *profile)
+{
+	struct view view = options->view;
+
+	view.frames = FRAMES_NATIVE;
+	view.user_only = false;
+	snapshot_glance(threads, profile, &options->record);
+	write_dump(stdout, threads, profile, &view, options->json);
+	return EXIT_SUCCESS;
+}
+
+typedef int dumper(const struct options *options, snapshot *threads, struct profile *profile);
+
+/* It closes its streams itself, since a thread that is stuck would keep them open past its exit. */
+static void __attribute__((noreturn)) work(dumper *dump, const struct options *options, int out_fd)
+{
 	struct profile profile;
 	snapshot threads = {};
-	struct error error;
+	int status;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(out_fd, STDOUT_FILENO);
+	close(out_fd);
 	profile_init(&profile);
-	if (snapshot_take(&threads, &profile, &options->record, &error))
-		status = console_fail(&error, EXIT_FAILURE);
-	else
-		write_dump(stdout, &threads, &profile, &options->view, options->json);
+	status = dump(options, &threads, &profile);
 	vec_deinit(&threads);
 	profile_deinit(&profile);
-	return status;
+	close(STDERR_FILENO);
+	_exit(fclose(stdout) ? EXIT_FAILURE : status);
 }
 
 /* Returns false if the worker has come to a halt before it wrote anything. */
@@ -56,53 +80,58 @@ static bool await_output(pid_t worker, int fd)
 
 static int relay(pid_t worker, int fd)
 {
+	bool has_output = false;
 	char buffer[4096];
-	ssize_t count;
 	int status = 0;
+	ssize_t count;
 
 	while ((count = read(fd, buffer, sizeof(buffer))) > 0)
-		fwrite(buffer, 1, count, stdout);
-	if (waitpid(worker, &status, 0) == worker && WIFEXITED(status))
+		has_output |= fwrite(buffer, 1, count, stdout) > 0;
+	for (int waited = 0; !waitpid(worker, &status, WNOHANG); waited++) {
+		if (waited == EXIT_MSEC)
+			return has_output ? EXIT_SUCCESS : EXIT_FAILURE;
+		poll(NULL, 0, 1);
+	}
+	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
 	console_say("the dump was cut short: %s", strsignal(WTERMSIG(status)));
 	return EXIT_FAILURE;
 }
 
-static int glance(const struct options *options)
-{
-	struct view view = options->view;
-	struct profile profile;
-	snapshot threads = {};
-
-	log_warning("the target's mappings or files cannot be read, as it is stuck in the kernel; "
-		    "only kernel stacks are shown");
-	view.frames = FRAMES_NATIVE;
-	view.user_only = false;
-	profile_init(&profile);
-	snapshot_glance(&threads, &profile, &options->record);
-	write_dump(stdout, &threads, &profile, &view, options->json);
-	vec_deinit(&threads);
-	profile_deinit(&profile);
-	return EXIT_SUCCESS;
-}
-
-int run_dump(const struct options *options)
+static int run_worker(dumper *dump, const struct options *options)
 {
 	int output __close = -1, ends[2];
 	struct error error;
 	pid_t worker;
 
-	signal(SIGCHLD, SIG_DFL);
 	if (pipe(ends) || (worker = fork()) < 0) {
-		error_from_errno(&error, "cannot start a process");
+		error_format(&error, errno, "cannot start a process");
 		return console_fail(&error, EXIT_FAILURE);
 	}
 	output = ends[0];
 	if (!worker)
-		return work(options, ends[1]);
+		work(dump, options, ends[1]);
 	close(ends[1]);
 	if (await_output(worker, output))
 		return relay(worker, output);
 	kill(worker, SIGKILL);
-	return glance(options);
+	return HALTED;
+}
+
+int run_dump(const struct options *options)
+{
+	int status;
+
+	signal(SIGCHLD, SIG_DFL);
+	status = run_worker(dump_whole, options);
+	if (status != HALTED)
+		return status;
+	log_warning("the target's mappings or files cannot be read, as it is stuck in the kernel; "
+		    "only kernel stacks are shown");
+	status = run_worker(dump_glance, options);
+	if (status != HALTED)
+		return status;
+	console_say("not even the target's state can be read, as when it is stuck in exec; "
+		    "/proc/PID/wchan may still say where");
+	return EXIT_FAILURE;
 }

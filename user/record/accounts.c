@@ -4,6 +4,14 @@
 #include "base/clock.h"
 #include "profile/row_copier.h"
 
+/*
+ * Samples that stand for much more than they should are a sign of others that are missing. Unless
+ * some were lost, those on the CPU are of a machine whose host holds it up, and a fair picture
+ * still.
+ */
+#define MAX_FACTOR 4
+#define MAX_STARVED_FACTOR 100
+
 struct account {
 	u32 thread;
 	u64 time; /* up to which all is in the profile or in a ledger */
@@ -230,27 +238,30 @@ static struct ledger *ready_ledger(struct accounts *accounts, struct account *ac
 static void settle_ledgers(struct accounts *accounts, enum ledger_kind kind, bool is_last)
 {
 	struct ledger *common = &accounts->common[kind];
-	u64 period = accounts->options->period;
+	struct ledger_terms terms = { accounts->options->period,
+				      kind == LEDGER_RUNNING && !accounts->has_lost ?
+					      MAX_STARVED_FACTOR :
+					      MAX_FACTOR };
 
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct ledger *ledger = ready_ledger(accounts, slot->pointer, kind);
 
-		if (ledger->samples.count && ledger_may_hand_over(ledger, common, period))
+		if (ledger->samples.count && ledger_may_hand_over(ledger, common, terms))
 			ledger_hand_over(ledger, common);
 	}
 	u64map_for_each(slot, &accounts->by_clock) {
 		struct account *account = slot->pointer;
 		struct ledger *ledger = &account->ledgers[kind];
 
-		if (ledger_may_hand_over(ledger, common, period) &&
+		if (ledger_may_hand_over(ledger, common, terms) &&
 		    (common->samples.count ||
 		     (account->is_closed && (!is_last || common->has_heir))))
 			ledger_hand_over(ledger, common);
 		else
-			ledger_settle(ledger, accounts->profile, period,
+			ledger_settle(ledger, accounts->profile, terms,
 				      is_last || account->is_closed);
 	}
-	ledger_settle(common, accounts->profile, period, is_last);
+	ledger_settle(common, accounts->profile, terms, is_last);
 }
 
 void accounts_settle(struct accounts *accounts, u64 time, bool is_last)

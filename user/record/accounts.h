@@ -32,6 +32,7 @@ struct accounts {
 	const u64 *start_time; /* of the profile */
 	struct u64map by_clock;
 	struct ledger common[NR_LEDGERS]; /* for threads with too few samples of their own */
+	bool has_lost;			  /* any sample */
 	u64 nr_unread;			  /* long waits that have no stack */
 };
 

@@ -9,9 +9,7 @@
  */
 #define MIN_DENSE_SAMPLES 4
 
-/* Chance does not leave samples with more than so many times their estimates, and so many periods.
- */
-#define MAX_FACTOR 4
+/* So much time can pass without a sample by chance. */
 #define MAX_PERIODS 10
 #define MIN_SLACK (250 * NSEC_PER_MSEC)
 
@@ -27,15 +25,16 @@ void ledger_add(struct ledger *ledger, struct timed_sample sample)
 }
 
 /* The most time that samples with that estimate can stand for. */
-static u64 credit(u64 estimate, u64 period)
+static u64 credit(u64 estimate, struct ledger_terms terms)
 {
-	return MAX_FACTOR * estimate + max(MAX_PERIODS * period, MIN_SLACK);
+	return terms.max_factor * estimate + max(MAX_PERIODS * terms.period, MIN_SLACK);
 }
 
-bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common, u64 period)
+bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common,
+			  struct ledger_terms terms)
 {
 	return ledger->samples.count < MIN_DENSE_SAMPLES && !ledger->was_dense &&
-	       ledger->owed <= credit(ledger->estimate + common->estimate, period);
+	       ledger->owed <= credit(ledger->estimate + common->estimate, terms);
 }
 
 void ledger_hand_over(struct ledger *ledger, struct ledger *common)
@@ -59,9 +58,9 @@ static void pay(struct ledger *ledger, struct profile *profile, struct timed_sam
 }
 
 /* What one loses to rounding goes to the next. */
-static void share_out(struct ledger *ledger, struct profile *profile, u64 period)
+static void share_out(struct ledger *ledger, struct profile *profile, struct ledger_terms terms)
 {
-	u64 kept = ledger->owed - min(ledger->owed, credit(ledger->estimate, period));
+	u64 kept = ledger->owed - min(ledger->owed, credit(ledger->estimate, terms));
 
 	vec_for_each(sample, &ledger->samples) {
 		if (!sample->weight)
@@ -75,13 +74,14 @@ static void share_out(struct ledger *ledger, struct profile *profile, u64 period
 	ledger->samples.count = 0;
 }
 
-void ledger_settle(struct ledger *ledger, struct profile *profile, u64 period, bool is_last)
+void ledger_settle(struct ledger *ledger, struct profile *profile, struct ledger_terms terms,
+		   bool is_last)
 {
 	bool inherits;
 
 	ledger->was_dense = ledger->samples.count >= MIN_DENSE_SAMPLES;
-	share_out(ledger, profile, period);
-	inherits = ledger->has_heir && ledger->owed <= MAX_PERIODS * period;
-	if (is_last || ledger->owed > credit(0, period))
+	share_out(ledger, profile, terms);
+	inherits = ledger->has_heir && ledger->owed <= MAX_PERIODS * terms.period;
+	if (is_last || ledger->owed > credit(0, terms))
 		pay(ledger, profile, inherits ? ledger->heir : ledger->stackless, ledger->owed);
 }

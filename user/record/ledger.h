@@ -19,15 +19,19 @@ struct ledger {
 	bool was_dense; /* when it was last settled */
 };
 
+/* What chance can explain. Time beyond that is not given to samples. */
+struct ledger_terms {
+	u64 period;	/* between samples on a CPU */
+	u64 max_factor; /* on the samples' estimates */
+};
+
 void ledger_deinit(struct ledger *ledger);
 
 void ledger_add(struct ledger *ledger, struct timed_sample sample);
 
-/*
- * Whether it has too few samples to go by, and no more time than those of both could stand for.
- * @period is that between samples on a CPU.
- */
-bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common, u64 period);
+/* Whether it has too few samples to go by, and no more time than those of both could stand for. */
+bool ledger_may_hand_over(const struct ledger *ledger, const struct ledger *common,
+			  struct ledger_terms terms);
 
 /* Moves all that it has. */
 void ledger_hand_over(struct ledger *ledger, struct ledger *common);
@@ -36,4 +40,5 @@ void ledger_hand_over(struct ledger *ledger, struct ledger *common);
  * Adds the samples to @profile, with weights in microseconds that add up to what is owed. If there
  * are none, a little may stay owed, unless this @is_last.
  */
-void ledger_settle(struct ledger *ledger, struct profile *profile, u64 period, bool is_last);
+void ledger_settle(struct ledger *ledger, struct profile *profile, struct ledger_terms terms,
+		   bool is_last);

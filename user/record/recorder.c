@@ -235,6 +235,7 @@ void recorder_update_figures(struct recorder *recorder)
 
 	memory_collect(&recorder->memory, replay->profile, replay->start_time,
 		       recorder->start_time + stats.figures[FIGURE_DURATION] * NSEC_PER_USEC);
+	replay->accounts.has_lost = stats.figures[FIGURE_LOST];
 	accounts_settle(&replay->accounts, time, replay->stopped);
 	for (enum figure i = 0; i < NR_FIGURES; i++)
 		replay->profile->about.figures[i] =
