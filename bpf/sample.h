@@ -151,11 +151,13 @@ static __always_inline bool send_record(void *record, __u64 size, bool urgent)
 				   urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
-/* The last eighth is kept for the notes that end waits, which user space would else draw out. */
+/*
+ * The last quarter is kept for the notes that end waits, which user space would else draw out. A
+ * wait whose stack could not be copied whole is thus left to a sweep.
+ */
 static __always_inline bool ring_is_crowded(void)
 {
-	return settings.waits &&
-	       bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 8 * 7;
+	return settings.waits && !ring_has_room();
 }
 
 static __always_inline bool send_sample(struct scratch *scratch)

@@ -300,7 +300,11 @@ gzip_with_too_many_calls() {
 
 	frames=$(head -c 100000 /dev/zero | tr '\0' ';')
 	printf "%s$frames 1\n" {1..150} | gzip >bomb
-	ulimit -v $((200 << 10))
+	if grep -qa __asan_init "$BPFPROF"; then # it reserves terabytes, and has a limit of its own
+		export ASAN_OPTIONS=${ASAN_OPTIONS:-}:hard_rss_limit_mb=400
+	else
+		ulimit -v $((200 << 10))
+	fi
 	refused 'bomb unpacks to over 4 distinct calls a byte' bomb
 }
 

@@ -80,7 +80,8 @@ few_open_files() {
 		elif grep -q 'ulimit -n' err; then
 			expect_line err "$CLOSING_LINE"
 		else
-			expect_share 90 100 "$CHAIN" >/dev/null
+			expect_some "$CHAIN"
+			expect_none "$TRUNCATED"
 			((++whole))
 		fi
 	done

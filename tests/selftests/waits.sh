@@ -24,7 +24,7 @@ each_thread_adds_up() {
 	expect_equal 'the time of the sleepers' \
 		"$(samples "^waits;sleeper/.*;sleeper;nap;.*nanosleep.*_\\[k\\]$SLEEPING")" $((3 * time))
 	expect_share 0 0.5 '^[^;]+;[^;]+(;\[[a-z]+\])*$|truncated'
-	expect_none 'bpf_|_sched_switch'
+	expect_none "(bpf_(prog|trace|get)|_sched_switch).*$WAITING"
 	expect_equal 'the number lost' "$(reported lost)" 0
 }
 

@@ -25,6 +25,7 @@
 #define MAX_PICK_BUDGET 256ULL
 
 #define MIN_RING_SIZE (4 * MiB)
+#define MIN_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
 #define MAX_RING_SIZE (256 * MiB)
 
 /* libbpf's messages, and with them the verifier's log, are for -v. */
@@ -47,7 +48,7 @@ static u32 ring_size(const struct record_options *options)
 			 sysconf(_SC_NPROCESSORS_ONLN);
 	u64 wanted = options->buffer_size ?:
 			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
-	u64 size = sysconf(_SC_PAGESIZE);
+	u64 size = options->mode == MODE_CPU ? (u64)sysconf(_SC_PAGESIZE) : MIN_WAITS_RING_SIZE;
 
 	while (size < wanted)
 		size *= 2;
