@@ -153,6 +153,20 @@ static void patterns_that_would_exhaust_memory(void **state)
 	assert_int_equal(check_pattern(deep + 1, &error), 0);
 }
 
+static void patterns_that_would_take_for_ever(void **state)
+{
+	static const char *const refused[] = { "()+++++++++++", "(a*|b*){25}*",
+					       "(a?|b?){25}(c|){1,}" };
+	static const char *const accepted[] = { "(.*)+run", "(a*)*", "([a-z]*::|b)+x{30}" };
+	struct error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+		expect_refused(WORDS_OF("report", "a", "--ignore", (char *)refused[i]),
+			       "may be empty");
+	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
+		assert_int_equal(check_pattern(accepted[i], &error), 0);
+}
+
 static void mistypings(void **state)
 {
 	expect_refused(WORDS_OF("--frequncy=9"), "--frequncy; did you mean --frequency?");
@@ -187,6 +201,7 @@ int main(void)
 		cmocka_unit_test(eval_functions),
 		cmocka_unit_test(wrong_usage),
 		cmocka_unit_test(patterns_that_would_exhaust_memory),
+		cmocka_unit_test(patterns_that_would_take_for_ever),
 		cmocka_unit_test(mistypings),
 	};
 
