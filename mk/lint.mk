@@ -39,10 +39,13 @@ lint-js:
 lint-warnings:
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs
 
+# By default the analyzer spends seconds on each function that it cannot finish, and minutes in all.
+ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=30000
+
 tidy/%.c: %.c
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(ALL_CFLAGS)) $(TIDY_FLAGS) \
-		-fno-caret-diagnostics
+		-fno-caret-diagnostics $(ANALYZER_FLAGS)
 
 tidy/tests/runtimes/layout_headers.c: TIDY_FLAGS = \
 	-isystem $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')

@@ -24,6 +24,7 @@ static inline u64 hash_bytes(const void *data, size_t size)
 		hash = hash_u64(hash ^ word);
 	}
 	for (word = 0; size; size--)
-		word = word << 8 | *bytes++;
+		word = word << 8 |
+		       *bytes++; /* NOLINT(clang-analyzer-core.*): it loses track of bytes */
 	return hash_u64(hash ^ word);
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=bash
 # bpfprof.sh, and what the tests of every interpreter share. Each defines its own keep_job.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source=tests/selftests/lib/bpfprof.sh
 source "$(dirname "${BASH_SOURCE[0]}")/bpfprof.sh"
 # shellcheck source=tests/selftests/lib/waits.sh
 source "$library/waits.sh"
