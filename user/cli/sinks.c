@@ -14,9 +14,10 @@ static int init_dated(struct sink *sink, const struct options *options, time_t t
 		      struct error *error)
 {
 	char *folder __free = xasprintf("%s/", options->output_dir);
+	char *path = output_dated_path(folder, time, options->format);
 
-	*sink = (struct sink){ .dated_path = output_dated_path(folder, time, options->format) };
-	return output_init(&sink->output, sink->dated_path, options->format, error);
+	*sink = (struct sink){ .dated_path = path };
+	return output_init(&sink->output, path, options->format, error);
 }
 
 static void sink_deinit(struct sink *sink)

@@ -99,7 +99,7 @@ const char *ruby_short_file(int root_fd, const char *path)
 			return from_root(path, folder);
 	}
 
-	memcpy(folder, path, strlen(path));
+	memcpy(folder, path, strlen(path) + 1);
 	for (int i = 0; i < MAX_PROJECT_DEPTH && (slash = strrchr(folder, '/')); i++) {
 		*slash = '\0';
 		if (*path == '/' && has_gemfile(root_fd, folder))
