@@ -238,6 +238,13 @@ doctor_names_the_runtime() {
 }
 
 threads_wait_for_the_lock() {
+	if "$PYTHON" -S -c 'import sys; sys.exit(getattr(sys, "_is_gil_enabled", lambda: True)())'; then
+		start_ready "$PYTHON" -BS "$SCRIPTS/contend.py" share
+		record --mode wall -p "$target" -d "$(ms 500)ms"
+		expect_some "$(calls spins)"
+		expect_none "$LOCK" # there is none
+		return
+	fi
 	expect_shared_lock "$PYTHON" -BS "$SCRIPTS/contend.py" share
 }
 

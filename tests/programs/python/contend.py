@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """contend.py JOB: threads that wait, for the interpreter's lock or their own, until killed."""
 import os
+import queue
 import sys
 import threading
 import time
@@ -19,6 +20,10 @@ def reads():
     os.read(os.pipe()[0], 1)
 
 
+def pops():
+    queue.Queue().get()
+
+
 def crosses(mine, other, both):
     with mine:
         both.wait()
@@ -30,7 +35,7 @@ def start(function, *arguments):
 
 
 def share():
-    for function in sleeps, reads, spins, spins:
+    for function in sleeps, reads, pops, spins, spins:
         start(function)
     time.sleep(0.1)
     print("ready", flush=True)

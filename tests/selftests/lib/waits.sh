@@ -27,7 +27,8 @@ expect_measured() {
 	expect_share "$(awk "BEGIN { print $measured - $1 }")" "$(awk "BEGIN { print $measured + $1 }")" "$2"
 }
 
-# expect_shared_lock COMMAND...: it has two threads that spin in spins(), and one that sleeps in sleeps().
+# expect_shared_lock COMMAND...: it has two threads that spin in spins(), one that sleeps in sleeps(),
+# and one that waits for a queue in pops().
 expect_shared_lock() {
 	local thread
 
@@ -43,6 +44,8 @@ expect_shared_lock() {
 	expect_equal 'the number of threads that spin' "$(wc -l <spinners)" 2
 	grep -F 'sleeps (' all >out
 	expect_within 1 'the time asleep' "$(samples "$SLEEPING")" "$(ms 1500)000"
-	grep -Fvf spinners all >out
+	# The main thread may still want the lock, having said that it is ready.
+	grep -Fvf spinners all | grep -v "^[^;]*;[^;]*/${target}[; ]" >out
+	expect_some 'pops \('
 	expect_none "$LOCK"
 }
