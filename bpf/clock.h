@@ -12,9 +12,8 @@
 #include "bpf/shared_waits.h"
 
 #define PHASE_WAITING 1
-#define PHASE_PICKED 2 /* user space has this wait's stack */
-#define PHASE_CLAIMED \
-	4 /* it stands for itself alone: it was sure to be picked, or has been swept */
+#define PHASE_PICKED 2	/* user space has this wait's stack */
+#define PHASE_CLAIMED 4 /* it stands for itself alone: sure to be picked, or swept */
 #define PHASE_UNKNOWN 8 /* the thread has not been switched since it got its clock */
 #define PHASE_FLAGS 15
 
