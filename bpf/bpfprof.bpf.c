@@ -4,7 +4,7 @@
 
 /* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
 struct bpf_perf_event_data {
-	struct pt_regs regs;
+	__u64 regs[ARCH_USER_REGS_SIZE / sizeof(__u64)];
 	__u64 sample_period;
 };
 
@@ -85,7 +85,7 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	scratch->sample.weight = weight;
 	if (settings.waits && !stamp_run(&scratch->sample, task))
 		return 0;
-	if (settings.kernel_stacks && !arch_user_mode(&ctx->regs))
+	if (settings.kernel_stacks && !arch_user_mode((struct pt_regs *)ctx->regs))
 		take_kernel_stack(scratch, ctx);
 	if (settings.user_stacks && has_user_stack(task))
 		take_user_stack(scratch, task);

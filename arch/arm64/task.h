@@ -14,6 +14,8 @@ struct pt_regs {
 	__s32 syscallno;
 };
 
+#define ARCH_USER_REGS_SIZE __builtin_offsetof(struct pt_regs, orig_x0)
+
 struct thread_struct {
 	struct {
 		unsigned long tp_value;

@@ -19,6 +19,8 @@ struct pt_regs {
 	__u64 rest[3];
 };
 
+#define ARCH_USER_REGS_SIZE sizeof(struct pt_regs)
+
 struct thread_struct {
 	unsigned long ksp;
 } __attribute__((preserve_access_index));

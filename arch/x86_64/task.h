@@ -9,6 +9,8 @@ struct pt_regs {
 	unsigned long orig_ax, ip, cs, flags, sp, ss;
 };
 
+#define ARCH_USER_REGS_SIZE sizeof(struct pt_regs)
+
 struct thread_struct {
 	unsigned long fsbase;
 } __attribute__((preserve_access_index));
