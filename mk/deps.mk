@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # `make deps` installs what the other goals on the command line need, before they start.
+# FOR= names goals to install for without making them.
 
 triple = $(shell sed -n 's/^TRIPLE := //p' arch/$(1)/arch.mk)
 cross_compiler = $(if $(filter $(1),$(HOST_ARCH)),,gcc-$(subst _,-,$(call triple,$(1))))
@@ -32,7 +33,7 @@ OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: deps
 deps: ## Install the Debian or Ubuntu packages for the other goals; alone, those for tests too
 	$(Q)mk/install-packages bpftool $(PACKAGES) \
-		$(sort $(foreach goal,$(or $(OTHER_GOALS),demo test lint),$(PACKAGES_$(goal))))
+		$(sort $(foreach goal,$(or $(strip $(OTHER_GOALS) $(FOR)),demo test lint),$(PACKAGES_$(goal))))
 ifneq ($(OTHER_GOALS),)
 	$(Q)$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)
 

@@ -7,7 +7,7 @@ TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 test: $(O)/bpfprof test-programs unit-tests foreign-tests ## Run the unit tests, also sanitized, and the selftests
 	$(Q)$(MAKE) --no-print-directory O=$(O)/asan SANITIZE='$(TEST_SANITIZERS)' unit-tests
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) CACHE=$(CACHE) \
-		tests/run $(O)/tests/unit/*_test $(O)/asan/tests/unit/*_test $(FOREIGN_TESTS) \
+		tests/run $(O)/tests/unit/*_test $(O)/asan/tests/unit/*_test $(FOREIGN_TESTS) -- \
 		$(SELFTESTS)
 
 .PHONY: test-sanitized

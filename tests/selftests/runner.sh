@@ -5,17 +5,29 @@
 source "$(dirname "$0")/lib/ktap.sh"
 
 runner=$(realpath "$(dirname "$0")/../run")
+ktap=$(realpath "$(dirname "$0")/lib/ktap.sh")
 unset CI
 
-# verdict STATUS SUMMARY SCRIPT
-verdict() {
+# write_program NAME SCRIPT
+write_program() {
+	printf '#!/bin/bash\n%s\n' "$2" >"$1"
+	chmod +x "$1"
+}
+
+# ends_with STATUS SUMMARY ARGUMENT...
+ends_with() {
 	local status=0
 
-	printf '#!/bin/sh\n%s\n' "$3" >program
-	chmod +x program
-	"$runner" ./program >err 2>&1 || status=$?
+	"$runner" "${@:3}" >err 2>&1 || status=$?
 	expect_equal 'the last line' "$(tail -n 1 err)" "$2"
 	expect_equal 'the exit status' "$status" "$1"
+}
+
+# verdict STATUS SUMMARY SCRIPT: the same whether it runs alone or may have company.
+verdict() {
+	write_program program "$3"
+	ends_with "$1" "$2" ./program
+	ends_with "$1" "$2" ./program --
 }
 
 results_are_counted() {
@@ -41,7 +53,24 @@ skips_fail_only_in_CI() {
 	done
 }
 
+each_program_keeps_its_result() {
+	write_program good 'echo 1..1; echo ok 1'
+	write_program slow 'sleep 0.2; echo 1..2; echo ok 1; echo ok 2'
+	write_program bad 'echo 1..1; echo ok 1; exit 3'
+	ends_with 1 '8 passed, 1 failed' ./slow ./good ./bad ./good ./slow -- ./good
+	expect_line err '^FAILED ./bad: exit status 3$'
+}
+
+cases_are_picked_by_name() {
+	write_program cases "source '$ktap'; check true; check false; check echo true; finish"
+	ends_with 0 '1 passed, 0 failed' ./cases:true
+	ends_with 1 '3 passed, 1 failed' ./cases:true,echo ./cases:false,ec
+	CI=true ends_with 1 '0 passed, 1 failed' ./cases:missing
+}
+
 check results_are_counted
 check broken_programs_fail
 check skips_fail_only_in_CI
+check each_program_keeps_its_result
+check cases_are_picked_by_name
 finish

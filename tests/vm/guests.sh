@@ -34,10 +34,18 @@ readonly GUEST_MODULES=(overlay brd)
 
 readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/distribution.sh tests/selftests/names.sh tests/selftests/targets.sh
-	tests/vm/selftests/*.sh
+	tests/selftests/settings.sh tests/vm/selftests/*.sh
 	tests/selftests/events.sh tests/selftests/lines.sh tests/selftests/python.sh
 	tests/selftests/registered.sh tests/selftests/jit_frames.sh tests/selftests/ruby.sh
-	tests/selftests/pypy.sh'
+	tests/selftests/pypy.sh tests/selftests/waits.sh:asleep_on,offcpu,stopped,uninterruptible
+	tests/selftests/dump.sh:a_deadlock,threads_of_every_kind'
+# One case of each thing that depends on the architecture, or on the kernel's verifier.
+readonly QUICK_TESTS='tests/selftests/in_kernel.sh:chain.pie,signal_handler,vDSO,unusual_frame.realigned
+	tests/selftests/unwind.sh:frameless_leaf,loop_through_a_PLT,sample_in_a_system_call
+	tests/selftests/distribution.sh tests/selftests/python.sh:sort_that_calls_back
+	tests/selftests/ruby.sh:same_stacks_and_lines
+	tests/selftests/pypy.sh:c_library_that_calls_back.on,native_stacks_and_one_warning
+	tests/selftests/settings.sh'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 # These cases need programs that GUEST_PACKAGES does not have, or need a timer that never stalls.
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads|built_with|header_is_clean|all_16384_call_paths)( |$)'
