@@ -2,8 +2,8 @@
 #include "symbolize/elf_file.h"
 
 #include <endian.h>
-#include <libdeflate.h>
 
+#include "base/inflate.h"
 #include "base/io.h"
 #include "base/text.h"
 
@@ -132,18 +132,6 @@ static struct cursor zlib_stream(struct elf_file *file, const struct elf_section
 		cursor_bytes(&stream, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
 	}
 	return stream;
-}
-
-/* In a third of libelf's time, and with no second copy. */
-static bool inflate_exactly(struct cursor stream, void *buffer, u64 size)
-{
-	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	bool done =
-		inflater && !libdeflate_zlib_decompress(inflater, stream.data + stream.position,
-							cursor_left(&stream), buffer, size, NULL);
-
-	libdeflate_free_decompressor(inflater);
-	return done;
 }
 
 bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,

@@ -33,9 +33,19 @@ static u64 read_leb128(struct cursor *cursor, bool is_signed)
 
 u64 cursor_uleb128(struct cursor *cursor)
 {
-	/* Most are of one byte. */
-	if (cursor_left(cursor) && cursor->data && cursor->data[cursor->position] < 0x80)
-		return cursor->data[cursor->position++];
+	size_t left = cursor->data ? cursor_left(cursor) : 0;
+	u64 value = 0;
+
+	/* Up to nine bytes cannot overflow. */
+	for (size_t i = 0; i < left && i < 9; i++) {
+		u8 byte = cursor->data[cursor->position + i];
+
+		value |= (u64)(byte & 0x7f) << 7 * i;
+		if (byte < 0x80) {
+			cursor->position += i + 1;
+			return value;
+		}
+	}
 	return read_leb128(cursor, false);
 }
 

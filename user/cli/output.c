@@ -15,6 +15,7 @@
 #include "cli/caller.h"
 
 #define STALL_MSEC 200
+#define BUFFER_SIZE (256 * KiB) /* a file system takes twice as long over stdio's 4 KiB */
 
 static int create_file(int folder_fd, const char *name, mode_t mode)
 {
@@ -171,8 +172,11 @@ static FILE *open_stream(struct output *output)
 static bool write_to(FILE *out, const struct format *format, bool is_gzipped,
 		     const struct report *report)
 {
+	char *buffer __free = xmalloc(BUFFER_SIZE);
 	int errnum;
 
+	if (out)
+		setvbuf(out, buffer, _IOFBF, BUFFER_SIZE);
 	if (is_gzipped)
 		out = gzip_open(out);
 	if (!out)

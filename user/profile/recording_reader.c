@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/recording_reader.h"
 
+#include "base/inflate.h"
 #include "profile/recording_sections.h"
 
 /* A steady program's samples pack some ten times, and made-up ones up to a thousand. */
@@ -58,17 +59,15 @@ static int read_start(struct reader *reader)
 
 static int unpack(struct reader *reader, const struct chunk_header *header)
 {
-	uLongf size = header->size;
+	struct cursor stored = cursor_over(reader->stored.items, header->stored_size);
 
-	if (crc32(0, reader->stored.items, header->stored_size) != header->checksum)
+	if (crc32(0, stored.data, header->stored_size) != header->checksum)
 		return corrupt(reader, "a chunk does not match its checksum");
-	reader->unpacked += size;
+	reader->unpacked += header->size;
 	if (reader->unpacked > max(ALWAYS_UNPACKED, reader->facts->size * MAX_PACKING))
 		return corrupt(reader, "it unpacks to far more than a recording does");
-	vec_reserve(&reader->chunk, size);
-	if (uncompress(reader->chunk.items, &size, reader->stored.items, header->stored_size) !=
-		    Z_OK ||
-	    size != header->size)
+	vec_reserve(&reader->chunk, header->size);
+	if (!inflate_exactly(stored, reader->chunk.items, header->size))
 		return corrupt(reader, "a chunk does not unpack");
 	return 0;
 }
