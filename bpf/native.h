@@ -14,13 +14,18 @@
 /* Where the kernel guards against return speculation, returning from a callback costs ten steps. */
 #define PLAIN_FRAMES_PER_ROUND 16
 
+static __always_inline __u64 window_word(const struct unwinder *u, __u64 offset)
+{
+	return u->window.words[offset % STACK_PAGE_SIZE / sizeof(__u64)];
+}
+
 static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
 {
 	__u64 offset = address - u->window.address;
 
 	if (offset >= u->window_size || offset % sizeof(*value))
 		return false;
-	*value = *(__u64 *)&u->window.bytes[offset & (STACK_PAGE_SIZE - sizeof(*value))];
+	*value = window_word(u, offset);
 	return true;
 }
 
@@ -47,7 +52,7 @@ __noinline int read_stack(struct unwinder *u, __u64 address)
 	if (bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
 		return false;
 	u->window_size = size;
-	u->word = *(__u64 *)&u->window.bytes[lead & (STACK_PAGE_SIZE - sizeof(__u64))];
+	u->word = window_word(u, lead);
 	return true;
 }
 

@@ -249,7 +249,11 @@ struct stack_page {
 	struct record_header header;
 	__u64 address;
 	__u64 size; /* only so many bytes are sent, and they lie in one page */
-	__u8 bytes[STACK_PAGE_SIZE];
+	union {
+		__u8 bytes[STACK_PAGE_SIZE];
+		/* Through a cast of @bytes, clang would put a word together from eight loads. */
+		__u64 words[STACK_PAGE_SIZE / sizeof(__u64)];
+	};
 };
 
 #define MAX_COMMAND_LINE 4096
