@@ -97,14 +97,12 @@ static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 {
 	for (size_t i = 0; i < folder->weights.count; i++) {
 		const u64 *weights = folder->weights.items[i].of;
-		char **line = &folder->stacks.strings.items[i],
-		     end[2 * sizeof(" 18446744073709551615")];
-		size_t length = strlen(*line);
-		int size = is_diff ? sprintf(end, " %llu %llu\n", weights[BEFORE], weights[AFTER]) :
-				     sprintf(end, " %llu\n", weights[AFTER]);
+		char **line = &folder->stacks.strings.items[i];
+		char *stack __free = *line;
 
-		*line = xreallocarray(*line, length + size + 1, 1);
-		memcpy(*line + length, end, size + 1);
+		*line = is_diff ? xasprintf("%s %llu %llu\n", stack, weights[BEFORE],
+					    weights[AFTER]) :
+				  xasprintf("%s %llu\n", stack, weights[AFTER]);
 	}
 	vec_sort(&folder->stacks.strings, compare_lines);
 	vec_for_each(line, &folder->stacks.strings)
