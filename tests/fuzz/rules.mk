@@ -18,8 +18,9 @@ fuzz: ## Fuzz each parser briefly; FUZZ=name picks some, and FUZZ_SECONDS=600 ma
 	$(Q)$(MAKE) --no-print-directory --keep-going O=$(O)/fuzz CC=$(CLANG) \
 		CFLAGS='-O1 -gline-tables-only' SANITIZE='$(FUZZ_SANITIZERS)' $(FUZZ:%=fuzz/%)
 
+# PREPARE=1 only builds them.
 fuzz/%: $(O)/tests/fuzz/%_fuzz $(O)/tests/fuzz/seed_recording
-	$(Q)tests/fuzz/run $(O) $*
+	$(Q)$(if $(PREPARE),:,tests/fuzz/run $(O) $*)
 
 $(FUZZ_ARCHIVE): $(FUZZ_OBJECTS)
 	$(call say,AR,$@)
