@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "base/u64map.h"
 #include "symbolize/build_id.h"
 #include "symbolize/debug_file.h"
 #include "symbolize/debug_info.h"
@@ -38,7 +39,8 @@ struct binary {
 	bool lines;    /* have been asked for */
 	struct debug_file debug_file;
 	struct demangler demangler;
-	char *demangled; /* the name in the last location */
+	char *demangled;    /* the name in the last location */
+	struct u64map code; /* by offset, what has been asked for */
 	segment_list segments;
 	struct build_id build_id;
 	struct unwind_table unwind;
@@ -269,6 +271,17 @@ bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t s
 	return !read_at(binary->fd, buffer, size, offset) && !binary_changed(binary);
 }
 
+u64 binary_code_at(struct binary *binary, u64 offset)
+{
+	u64 code = u64map_get(&binary->code, offset);
+
+	if (code)
+		return code;
+	if (!binary_read(binary, offset, &code, sizeof(code)) || !code)
+		return 0;
+	return u64map_insert(&binary->code, offset)->value = code;
+}
+
 const segment_list *binary_segments(struct binary *binary)
 {
 	learn(binary, FACT_SEGMENTS);
@@ -382,6 +395,7 @@ void binary_list_symbols(struct binary *binary, struct symbol_table *all)
 size_t binary_memory(const struct binary *binary)
 {
 	return binary->segments.capacity * sizeof(struct segment) +
+	       binary->code.capacity * sizeof(struct u64map_slot) +
 	       (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
 	       binary->symbols.names.capacity +
 	       binary->symbols.ranges.capacity * sizeof(struct symbol_range) +
@@ -393,6 +407,7 @@ void binary_forget(struct binary *binary)
 {
 	for (int fact = 0; fact < NR_FACTS; fact++)
 		forget(binary, fact);
+	u64map_deinit(&binary->code);
 	free(binary->demangled);
 	binary->demangled = NULL;
 }

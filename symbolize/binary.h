@@ -44,6 +44,9 @@ bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t s
 /* The same, from an address in its code or its constants. */
 bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_t size);
 
+/* Eight bytes from the file's @offset, or 0. They are kept, since a walk asks at every frame. */
+u64 binary_code_at(struct binary *binary, u64 offset);
+
 /* Those that hold its code and its constants. */
 const segment_list *binary_segments(struct binary *binary);
 

@@ -242,6 +242,21 @@ static void a_changed_file_gives_nothing_new(void **state)
 	binary_close(late);
 }
 
+static void code_is_read_only_once(void **state)
+{
+	const char *path = build_specimen("specimen", "");
+	struct binary *binary = open_binary(path);
+	u64 start = binary_code_at(binary, 0);
+
+	assert_memory_equal(&start, ELFMAG, SELFMAG);
+	assert_false(truncate(path, 0));
+	assert_int_equal(binary_code_at(binary, 0), start);
+	assert_int_equal(binary_code_at(binary, 1), 0);
+	binary_forget(binary);
+	assert_int_equal(binary_code_at(binary, 0), 0);
+	binary_close(binary);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -264,6 +279,7 @@ int main(void)
 		cmocka_unit_test(libc_has_the_names_that_users_know),
 		cmocka_unit_test(reads_the_vdso),
 		cmocka_unit_test(a_changed_file_gives_nothing_new),
+		cmocka_unit_test(code_is_read_only_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,14 +54,10 @@ static bool unwind_read_signal_context(struct unwinder *u, u64 address)
 static u64 unwind_read_code(struct unwinder *u, u64 address)
 {
 	const struct mapping *mapping = mapping_at(u->mappings, address);
-	u64 code;
 
 	if (!mapping || !mapping->file || !mapping->file->binary)
 		return address == u->first->regs.pc ? u->first->code : 0;
-	if (!binary_read(mapping->file->binary, mapping_file_offset(mapping, address), &code,
-			 sizeof(code)))
-		return 0;
-	return code;
+	return binary_code_at(mapping->file->binary, mapping_file_offset(mapping, address));
 }
 
 static enum jit_frames unwind_jit_frames(struct unwinder *u)
