@@ -41,9 +41,14 @@ lines() {
 	expect_share 95 100 ";$outer;main\\.inlined$(at_line inlined)_\\[i\\];main\\.spin "
 }
 
+# Until the tables are loaded, a sample that has changed stacks is truncated. A sanitized bpfprof
+# takes several times as long over them.
 goroutines_and_garbage_collection() {
+	local time=1500
+
+	[[ -z ${ASAN_OPTIONS:-} ]] || time=6000
 	build work
-	record -- ./work busy "$(ms 1500)"
+	record -- ./work busy "$(ms $time)"
 	keep_user_stacks
 	if [[ $(uname -m) == x86_64 ]]; then
 		expect_share 97 100 '^work;runtime\.(goexit|mstart|rt0_go|mcall)(;|$)'
