@@ -57,6 +57,7 @@ lazy_binding() {
 # One standard deviation is 1.4 points.
 frameless_leaf_called_3_to_1() {
 	profile leaf 1000
+	drop_stacks "$MAIN;[^;]*clock_gettime" # an emulated clock is slow
 	expect_share 70 80 "$MAIN;often;leaf(;|\$)"
 	expect_share 20 30 "$MAIN;seldom;leaf(;|\$)"
 }
