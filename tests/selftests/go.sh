@@ -42,7 +42,7 @@ lines() {
 }
 
 # Until the tables are loaded, a sample that has changed stacks is truncated. A sanitized bpfprof
-# takes several times as long over them.
+# takes longer over them.
 goroutines_and_garbage_collection() {
 	local time=1500
 

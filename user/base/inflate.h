@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Unpacks a zlib stream that is all in memory, in a third of zlib's own time. */
+/* Unpacks a zlib stream that is all in memory, faster than zlib does. */
 #pragma once
 
 #include "base/cursor.h"

@@ -15,7 +15,7 @@
 #include "cli/caller.h"
 
 #define STALL_MSEC 200
-#define BUFFER_SIZE (256 * KiB) /* a file system takes twice as long over stdio's 4 KiB */
+#define BUFFER_SIZE (256 * KiB) /* with stdio's own, a large file is written a block at a time */
 
 static int create_file(int folder_fd, const char *name, mode_t mode)
 {
