@@ -246,6 +246,7 @@ threads_wait_for_the_lock() {
 		return
 	fi
 	expect_shared_lock "$PYTHON" -BS "$SCRIPTS/contend.py" share
+	expect_equal_turns
 }
 
 check script_of_200_ms

@@ -211,6 +211,7 @@ doctor_names_the_runtime() {
 
 threads_wait_for_the_lock() {
 	expect_shared_lock "${ruby[@]}" "$SCRIPTS/contend.rb"
+	expect_equal_turns
 }
 
 check script_of_50_ms
