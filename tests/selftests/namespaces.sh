@@ -158,6 +158,21 @@ all_shows_PIDs_as_the_caller_sees_them() {
 	expect_share 100 100 "^twin-b/$nested;"
 }
 
+# At this rate each run is over within the intake's longest pause, and takes its root with it.
+all_reaches_a_containers_short_program() {
+	add_to_image "$PROGRAMS/twin-b" /twin
+	add_to_image "$BASH" /bash
+	mkfifo image/never
+	start_namespace
+	start_profiler_inside -a -F 99
+	"${inside[@]}" env --chdir="$PWD" "${CONTAINER[@]}" /bash -c \
+		'for _ in {1..400}; do /twin 1; read -rt 0.005 <>/never; done; exit 0'
+	stop_profiler_inside
+	keep_stacks '^twin;'
+	expect_share 0 10 ';twin\+0x'
+	expect_some "$B_CHAIN"
+}
+
 # The outsider works, and maps its own file during the run. The insider shows that opens are seen.
 all_leaves_an_outsider_alone() {
 	local outsider
@@ -198,5 +213,6 @@ done
 check profiler_in_a_PID_namespace
 check all_covers_the_namespace_and_those_below_it
 check all_shows_PIDs_as_the_caller_sees_them
+check all_reaches_a_containers_short_program
 check all_leaves_an_outsider_alone
 finish

@@ -12,7 +12,9 @@
 
 #define INTAKE_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
-#define BURST_TIME NSEC_PER_MSEC
+#define MIN_PAUSE NSEC_PER_MSEC
+#define MAX_PAUSE (4 * NSEC_PER_MSEC)
+#define URGENCY_TIME (60 * NSEC_PER_SEC)
 #define MAX_IDLE_WAKEUPS 200 /* between two drains */
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
@@ -107,13 +109,27 @@ static u32 wait_for_wakeup(struct intake *intake, u64 deadline)
 }
 
 /*
+ * A process that comes and goes within a pause is seldom sampled, and its files can mostly be
+ * opened without it. Where they cannot, or an interpreter starts, the same is likely to happen
+ * again.
+ */
+static u64 pause_time(const struct intake *intake)
+{
+	const struct record_options *options = intake->cpus.options;
+	u64 urgent_time = intake->sideband.urgent_time;
+
+	if (!options->all || (urgent_time && now_ns() < urgent_time + URGENCY_TIME))
+		return MIN_PAUSE;
+	return min(max(options->period / 3, MIN_PAUSE), MAX_PAUSE);
+}
+
+/*
  * A short process is half a dozen records in a row, and being woken costs more than reading them.
  * With a whole machine's to follow, the rest of a burst is waited for; one that ends in an exit is
  * over. So it is when other processes keep waking the thread for nothing.
  */
 static void read_burst(struct intake *intake)
 {
-	struct timespec pause = { .tv_nsec = BURST_TIME };
 	event_list *events = &intake->gathering.events;
 	size_t before;
 	bool goes_on, is_idle;
@@ -126,7 +142,7 @@ static void read_burst(struct intake *intake)
 	pthread_mutex_unlock(&intake->gathering_lock);
 	if (intake->cpus.options->all ? goes_on :
 					is_idle && ++intake->nr_idle_wakeups > MAX_IDLE_WAKEUPS)
-		nanosleep(&pause, NULL);
+		nanosleep(&(struct timespec){ .tv_nsec = (long)pause_time(intake) }, NULL);
 }
 
 void raise_thread_priority(void)

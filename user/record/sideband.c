@@ -39,6 +39,12 @@ union record {
 	u64 words[sizeof(struct mmap_record) / sizeof(u64)];
 };
 
+/* Generated code, a file that was out of reach, or an interpreter that BPF has to be told of. */
+static bool is_urgent(const struct mapping *mapping)
+{
+	return !mapping->file || mapping->file->open_errno || mapping->file->runtime;
+}
+
 static void read_mmap(struct sideband *sideband, const struct mmap_record *record,
 		      struct process_event *event)
 {
@@ -59,6 +65,8 @@ static void read_mmap(struct sideband *sideband, const struct mmap_record *recor
 	if (event->mapping.file)
 		program_note_remap(sideband->program, record->pid, event->time);
 	runtime_map_add(sideband->runtimes, record->pid, &event->mapping);
+	if (is_urgent(&event->mapping))
+		sideband->urgent_time = event->time;
 }
 
 /* Returns whether the record is an event of the target. */
