@@ -103,17 +103,13 @@ __attribute__((used)) static struct {
 #ifdef WITH_EVAL
 /* The version and the eval function are sought in whole chunks of the file. */
 char more_data[32768] = { 1 };
-#define PADDING(size) __asm__ volatile(".skip " #size)
-#else
-#define PADDING(size)
+__asm__(".section .rodata; .skip 65536; .previous");
 #endif
 
 /* The instructions that pypy_eval.c knows x86-64's by. */
 static __attribute__((noinline)) int execute_frame(int n)
 {
-	PADDING(4096);
-	__asm__ volatile(".quad 0x40408b48000018bf, 0x2a3883, 0x11040c748");
-	PADDING(65536);
+	__asm__ volatile(".quad 0x40408b48000018bf, 0x40408b48, 0x11040c748");
 	return elsewhere(n);
 }
 

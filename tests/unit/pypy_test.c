@@ -201,45 +201,57 @@ static void damage_gives_the_right_fields_or_none(void **state)
 	}
 }
 
-/* The first of @count pieces loads the ID, the second sets the size, and each is needed. */
-static void check_site(u16 machine, const struct cursor *pieces, size_t count)
+static bool makes_entry(u16 machine, const struct cursor pieces[3], size_t omitted, size_t gap)
 {
-	for (size_t omitted = 0; omitted <= count; omitted++) {
-		u8 code[2 * PYPY_SITE_MARGIN] = {};
-		size_t at = PYPY_SITE_MARGIN - cursor_left(pieces);
+	u8 code[256] = {};
+	size_t at = 0;
 
-		for (size_t i = 0; i < count; i++) {
-			struct cursor piece = pieces[i];
-			size_t size = cursor_left(&piece);
+	for (size_t i = 0; i < 3; i++) {
+		struct cursor piece = pieces[i];
+		size_t size = cursor_left(&piece);
 
-			if (i != omitted)
-				memcpy(code + at, cursor_bytes(&piece, size), size);
-			at += size;
-		}
-		assert_int_equal(pypy_is_eval_site(machine, code + PYPY_SITE_MARGIN),
-				 omitted == count);
-		assert_false(pypy_is_eval_site(EM_PPC64, code + PYPY_SITE_MARGIN));
+		if (i != omitted)
+			memcpy(code + at, cursor_bytes(&piece, size), size);
+		at += size + (i < 2 ? gap : 0);
 	}
+	return pypy_makes_entry(machine, code, at);
 }
 
 #define CODE(text) cursor_over(text, sizeof(text) - 1)
 
-static void eval_sites(void **state)
+/* Each loads a frame's code object and that one's ID, and stores the entry's kind. */
+static void eval_functions(void **state)
 {
-	const struct cursor x86_64[] = {
-		CODE("\x4c\x8b\x70\x50"), /* mov 80(%rax), %r14 */
-		CODE("\xbf\x18\0\0\0"), /* mov $24, %edi */
-		CODE("\x83\x38\x2a"), /* cmpl $42, (%rax) */
-		CODE("\x49\xc7\x45\x10\1\0\0\0"), /* movq $1, 16(%r13) */
-	}, arm64[] = {
-		CODE("\x38\x24\x40\xf9"), /* ldr x24, [x1, #72] */
-		CODE("\x00\x03\x80\xd2"), /* mov x0, #24 */
-		CODE("\x82\x0a\x00\xf9"), /* str x2, [x20, #16] */
-		CODE("\x14\x24\x00\xf9"), /* str x20, [x0, #72] */
+	const struct {
+		u16 machine;
+		struct cursor pieces[3];
+	} builds[] = {
+		/* mov 64(%rdx), %rax; mov 80(%rax), %r14; movq $1, 16(%rbp) */
+		{ EM_X86_64,
+		  { CODE("\x48\x8b\x42\x40"), CODE("\x4c\x8b\x70\x50"),
+		    CODE("\x48\xc7\x45\x10\1\0\0\0") } },
+		/* mov 56(%r13), %r12; mov 64(%r12), %r14; movq $1, 16(%r12) */
+		{ EM_X86_64,
+		  { CODE("\x4d\x8b\x65\x38"), CODE("\x4d\x8b\x74\x24\x40"),
+		    CODE("\x49\xc7\x44\x24\x10\1\0\0\0") } },
+		/* ldr x1, [x0, #56]; ldr x24, [x1, #72]; str x2, [x20, #16] */
+		{ EM_AARCH64,
+		  { CODE("\x01\x1c\x40\xf9"), CODE("\x38\x24\x40\xf9"),
+		    CODE("\x82\x0a\x00\xf9") } },
 	};
 
-	check_site(EM_X86_64, x86_64, ARRAY_SIZE(x86_64));
-	check_site(EM_AARCH64, arm64, ARRAY_SIZE(arm64));
+	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
+		const struct cursor *pieces = builds[i].pieces;
+		const struct cursor unrelated[] = { pieces[1], pieces[1], pieces[2] };
+
+		for (size_t omitted = 0; omitted <= 3; omitted++)
+			assert_int_equal(makes_entry(builds[i].machine, pieces, omitted, 0),
+					 omitted == 3);
+		assert_true(makes_entry(builds[i].machine, pieces, 3, 12));
+		assert_false(makes_entry(builds[i].machine, pieces, 3, 64));
+		assert_false(makes_entry(builds[i].machine, unrelated, 3, 0));
+		assert_false(makes_entry(EM_PPC64, pieces, 3, 0));
+	}
 }
 
 int main(void)
@@ -249,7 +261,7 @@ int main(void)
 		cmocka_unit_test(ambiguous_fields_are_refused),
 		cmocka_unit_test(missing_parts_are_refused),
 		cmocka_unit_test(damage_gives_the_right_fields_or_none),
-		cmocka_unit_test(eval_sites),
+		cmocka_unit_test(eval_functions),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

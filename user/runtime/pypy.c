@@ -9,8 +9,8 @@
 #include "runtime/runtime.h"
 #include "symbolize/elf_symbols.h"
 
-/* From 7.3.11 to 7.3.23 at least. Only a build that has them in TLS tells their size. */
-#define LOCALS_SIZE 80
+/* Of a thread's locals. Only a build that has them in TLS tells their size. */
+#define LOCALS_UP_TO_ID 56
 
 #define VERSION_SEARCH_SIZE (2 * MiB)
 
@@ -45,13 +45,21 @@ static void name_version(struct elf_file *file, const GElf_Phdr *data, struct ru
 	snprintf(runtime->version, sizeof(runtime->version), "unknown");
 }
 
-/* The translator sorts a thread's locals by name, which puts these two at the end. */
-static void place_locals(const struct elf_file *file, struct pypy_layout *layout)
+/*
+ * The translator sorts a thread's locals by name, which puts its ID near the end and its innermost
+ * entry last. From 8.0, a list of spare entries comes between them.
+ */
+static void place_locals(const struct elf_file *file, const char *version,
+			 struct pypy_layout *layout)
 {
 	const GElf_Phdr *tls = elf_segment_by_type(file, PT_TLS);
-	u64 size = tls && tls->p_memsz - LOCALS_SIZE <= 64 ? tls->p_memsz : LOCALS_SIZE;
+	const char *release = strchr(version, '(');
+	u64 from_id = (release && strtoul(release + 1, NULL, 10) >= 8 ? 4 : 3) * sizeof(u64);
+	u64 size = LOCALS_UP_TO_ID + from_id;
 
-	layout->locals_id = size - 3 * sizeof(u64);
+	if (tls && tls->p_memsz - size <= 64)
+		size = tls->p_memsz;
+	layout->locals_id = size - from_id;
 	layout->locals_entry = size - sizeof(u64);
 }
 
@@ -78,7 +86,7 @@ static const char *fill_layout(struct elf_file *file, const GElf_Phdr *data,
 	layout->bss_end = (data->p_vaddr + data->p_memsz) & ~7ULL;
 	layout->bss_size = data->p_memsz - data->p_filesz;
 	layout->maps_inlining = layout->pushes_return = machine == EM_X86_64;
-	place_locals(file, layout);
+	place_locals(file, runtime->version, layout);
 	problem = pypy_find_layout(
 		(struct pypy_data){ file->fd,
 				    data->p_offset,
