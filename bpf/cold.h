@@ -10,6 +10,9 @@
 /* The outermost frame may keep its return address above the top. */
 #define TOP_MARGIN 64
 
+/* A stack pointer that is further than this from the top is taken for a coroutine's. */
+#define MAX_THREAD_STACK (256U << 20)
+
 static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
 			 struct stack_bounds **context)
 {
@@ -18,9 +21,10 @@ static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
 }
 
 /*
- * How much there may be above @sp. The main thread's stack ends at the initial stack pointer, and C
- * libraries put a thread's control block on top of its stack. Asking for the mapping comes last,
- * because that fails while another thread maps memory.
+ * How much there may be above @sp, or MAX_COLD_STACK or more if the end is not in sight. The main
+ * thread's stack ends at the initial stack pointer, and C libraries put a thread's control block on
+ * top of its stack. Asking for the mapping comes last, because that fails while another thread maps
+ * memory.
  */
 static __always_inline __u64 stack_left(struct stack_bounds *stacks, struct task_struct *task,
 					__u64 sp, __u64 thread_pointer)
@@ -33,21 +37,23 @@ static __always_inline __u64 stack_left(struct stack_bounds *stacks, struct task
 		return thread_pointer - sp;
 	stacks->end = 0;
 	bpf_find_vma(task, sp, note_vma_end, &stacks, 0);
-	return stacks->end - sp < MAX_COLD_STACK ? stacks->end - sp : MAX_COLD_STACK / 2;
+	return stacks->end - sp;
 }
 
 static __always_inline void find_stacks(struct stack_bounds *stacks, struct task_struct *task,
 					__u64 sp, __u64 thread_pointer)
 {
+	__u64 top = task->pid == task->tgid ? task->mm->start_stack : thread_pointer;
 	__u64 size = task->sas_ss_sp + task->sas_ss_size - sp;
 
-	stacks->interrupted = 0;
-	if (size < task->sas_ss_size)
-		stacks->interrupted =
-			(task->pid == task->tgid ? task->mm->start_stack : thread_pointer) &
-			-STACK_PAGE_SIZE;
-	else
+	stacks->top = top & -STACK_PAGE_SIZE;
+	if (size >= task->sas_ss_size) {
 		size = stack_left(stacks, task, sp, thread_pointer);
+		if (size < MAX_COLD_STACK || top - sp > MAX_THREAD_STACK)
+			stacks->top = 0;
+		if (size >= MAX_COLD_STACK)
+			size = stacks->top ? STACK_END_SIZE : MAX_COLD_STACK / 2;
+	}
 	stacks->start = (sp - ARCH_RED_ZONE) & -sizeof(__u64);
 	stacks->end = (sp + (size < MAX_COLD_STACK ? size : MAX_COLD_STACK) + TOP_MARGIN) &
 		      -sizeof(__u64);
@@ -118,9 +124,9 @@ static __always_inline void hand_over(struct scratch *scratch, struct task_struc
 	u->window.address = u->stacks.start;
 	u->copy_end = u->stacks.end;
 	bpf_loop(MAX_COLD_STACK / STACK_PAGE_SIZE + 2, send_going_up, &u, 0);
-	if (!u->stacks.interrupted)
+	if (!u->stacks.top)
 		return;
-	u->window.address = u->stacks.interrupted;
+	u->window.address = u->stacks.top;
 	u->copy_end = ~0ULL;
-	bpf_loop(MAX_INTERRUPTED_STACK / STACK_PAGE_SIZE, send_going_down, &u, 0);
+	bpf_loop(STACK_END_SIZE / STACK_PAGE_SIZE, send_going_down, &u, 0);
 }

@@ -229,19 +229,18 @@ struct sample {
 
 /* Divides the page size of every architecture, so such a piece is all there or not at all. */
 #define STACK_PAGE_SIZE 4096
-#define MAX_COLD_STACK (2U << 20) /* a Ruby thread has a frame of 1 MiB */
-
-#define MAX_INTERRUPTED_STACK (MAX_COLD_STACK / 8)
+#define MAX_COLD_STACK (2U << 20)	    /* a Ruby thread has a frame of 1 MiB */
+#define STACK_END_SIZE (MAX_COLD_STACK / 8) /* of a stack that is not copied whole */
 
 /* What the cold path copies. */
 struct stack_bounds {
 	__u64 start;
 	__u64 end;
 	/*
-	 * On a signal stack, the top page of the thread's own; otherwise 0. The code that the
-	 * signal interrupted is somewhere below.
+	 * The top page of the thread's stack if that is not within those, or else 0. Somewhere
+	 * below is the code that a signal interrupted, or the callers of a frame too large to copy.
 	 */
-	__u64 interrupted;
+	__u64 top;
 };
 
 /* Sent ahead of a cold sample, with the same CPU and time. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* frames MS huge|realigned: frames whose caller is hard to find. */
+/* frames MS huge|vast|realigned: frames whose caller is hard to find. */
 #include <alloca.h>
 
 #include "workload.h"
@@ -10,6 +10,15 @@
 static FRAME void huge(long us)
 {
 	char buffer[300 * 1024];
+
+	ESCAPE(buffer);
+	spin(us);
+}
+
+/* More than the cold path copies. */
+static FRAME void vast(long us)
+{
+	char buffer[5 * 1024 * 1024];
 
 	ESCAPE(buffer);
 	spin(us);
@@ -32,7 +41,9 @@ DEFINE_CHAIN(chosen(us))
 
 int main(int argc, char **argv)
 {
-	chosen = mode_is(argc, argv, "huge") ? huge : realigned;
+	chosen = mode_is(argc, argv, "huge") ? huge :
+		 mode_is(argc, argv, "vast") ? vast :
+					       realigned;
 	outer(duration_us(argc, argv));
 	return 0;
 }

@@ -67,6 +67,13 @@ unusual_frame() {
 	expect_nearly_all "$MAIN;outer;inner;$1;$SPIN"
 }
 
+# Each run is over before its tables are loaded.
+vast_frame_on_the_cold_path() {
+	record -- bash -c "for _ in {1..50}; do ${PROGRAMS@Q}/frames $(ms 2) vast; done"
+	keep_stacks '^frames;(.*;)?spin(;|$)'
+	expect_share 100 100 "$MAIN;outer;inner;vast;$SPIN"
+}
+
 recursion_900_deep() {
 	profile recursion 300 900
 	count_repeats
@@ -115,7 +122,8 @@ all_16384_call_paths_sampled_once_each() {
 sample_in_a_system_call() {
 	profile kernel 300 syscall
 	expect_nearly_all "$MAIN;outer;inner;read_zeros(;|\$)"
-	expect_share 80 100 ";read_zeros;[^;]*read(;[^;]+_\\[k\\])*;vfs_read_\\[k\\]$KERNEL_FRAMES"
+	# From 2.41, glibc makes the call in a function of its own.
+	expect_share 80 100 ";read_zeros;[^;]*read(;[^;]*syscall_cancel[^;]*)*(;[^;]+_\\[k\\])*;vfs_read_\\[k\\]$KERNEL_FRAMES"
 }
 
 sample_in_a_page_fault() {
@@ -159,6 +167,7 @@ check loop_through_a_PLT_stub
 check lazy_binding
 check frameless_leaf_called_3_to_1
 check unusual_frame huge
+check vast_frame_on_the_cold_path
 check unusual_frame realigned
 check recursion_900_deep
 check recursion_5000_deep_keeps_the_leaf_end

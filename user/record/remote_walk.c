@@ -78,9 +78,8 @@ static void copy_stacks(const struct sample *sample, const struct stack_bounds *
 	for (; address < stacks->end;
 	     address = round_down(address, STACK_PAGE_SIZE) + STACK_PAGE_SIZE)
 		copy_page(sample, address, stacks->end);
-	for (u64 depth = 0; stacks->interrupted && depth < MAX_INTERRUPTED_STACK;
-	     depth += STACK_PAGE_SIZE)
-		if (!copy_page(sample, stacks->interrupted - depth, ~0ULL))
+	for (u64 depth = 0; stacks->top && depth < STACK_END_SIZE; depth += STACK_PAGE_SIZE)
+		if (!copy_page(sample, stacks->top - depth, ~0ULL))
 			break;
 }
 
