@@ -29,7 +29,7 @@ line_of() {
 }
 
 a_deadlock_names_both_lines() {
-	local blocked='^\(python[^)]*\): sleeping, in futex;'
+	local blocked='^\((python|Thread-1 )[^)]*\): sleeping, in futex;'
 
 	start_deadlock
 	dump

@@ -210,7 +210,7 @@ corrupt_list_keeps_the_native_stack() {
 doctor_names_the_runtime() {
 	start_pypy "$JOBS" announced
 	doctor
-	expect_line doctor "^  runtime: pypy $("$PYPY" -Sc 'import sys; print(sys.version.split()[0])') \\(7\\.[0-9.]+\\) in "
+	expect_line doctor "^  runtime: pypy $("$PYPY" -Sc 'import sys; print(sys.version.split()[0])') \\([0-9]+(\\.[0-9]+)+\\) in "
 	if [[ $MACHINE == ppc64le ]]; then
 		expect_line doctor 'on this architecture; its stacks are native'
 	else

@@ -85,13 +85,18 @@ max_depth_keeps_the_leaf() {
 	expect_nearly_all "$TRUNCATED$(calls descend) x ([2-9]|[1-3][0-9])$(calls spin)"
 }
 
+# The addresses at which the file "doctor" has such parts, as alternatives.
+split_off_starts() {
+	sed -En 's/.*eval range: .*:(0x[0-9a-f]+)-.*, split-off part .*/\1/p' doctor | paste -sd '|'
+}
+
 # Where the build has such a part, the native view shows that the job does run in it.
 split_off_part_of_the_eval_function() {
 	local part start
 
 	start_python rare_instructions
 	doctor
-	start=$(sed -En 's/.*eval range: .*:(0x[0-9a-f]+)-.*, split-off part .*/\1/p' doctor | paste -sd '|')
+	start=$(split_off_starts)
 	part=";($EVAL\\.cold[^;]*|[^;]+\\+(${start:-none}))(;|\$)"
 	if [[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON"; then
 		expect_line doctor 'split-off part \(detected\)'
@@ -206,15 +211,17 @@ gc_in_another_thread() {
 
 # Each attaches to a running process, which is past its start.
 view() {
-	local chain=('<module>' main announced outer inner spin)
+	local chain=('<module>' main announced outer inner spin) start
 
 	start_python announced
+	doctor
+	start=$(split_off_starts)
 	record_target 150 -p "$target" -U --frames "$1"
 	case $1 in
 	mixed) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls "${chain[@]}")$NATIVE*\$" ;;
 	all) expect_nearly_all "^[^;]+;$ENTRY$NATIVE$(calls_through_c "${chain[@]}")$NATIVE*\$" ;;
 	interp) expect_nearly_all "^[^;]+$(calls "${chain[@]}")\$" ;;
-	native) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+;$EVAL$NATIVE*\$" ;;
+	native) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+;($EVAL|[^;]+\\+(${start:-none}))$NATIVE*\$" ;;
 	esac
 	[[ $1 == native ]] || expect_none "$EVAL"
 }

@@ -114,7 +114,8 @@ def crowd(ms):
     model = define("model").__code__
 
     def copy(name, callee):
-        return type(define)(model.replace(co_name=name), {"callee": callee})
+        names = {field: name for field in ("co_name", "co_qualname") if hasattr(model, field)}
+        return type(define)(model.replace(**names), {"callee": callee})
 
     turns = [copy(f"turn_{number}", copy(f"job_{number}", spin)) for number in range(25000)]
     pypyjit.set_param("off")  # or it traces the loop below, in time that is no job's
@@ -144,10 +145,11 @@ def own_entry():
     words = ffi.new_pointer_type(ffi.new_primitive_type("long"))
     get = ctypes.CDLL(None).pthread_getspecific
     get.restype = ctypes.c_void_p
+    innermost = 10 if sys.pypy_version_info >= (8,) else 9
     for key in range(16):
         found = ffi.cast(words, get(key) or 0)
         if found and found[0] == 42:
-            return ffi.cast(words, ffi.cast(words, found[9])[0])
+            return ffi.cast(words, ffi.cast(words, found[innermost])[0])
     sys.exit("this thread's locals were not found")
 
 
