@@ -106,6 +106,22 @@ static void the_command_line_wins(void **state)
 	assert_true(options.view.lines);
 }
 
+static void a_flag_can_be_taken_back(void **state)
+{
+	expect_accepted("lines\nthreads", "-a --no-lines");
+	assert_false(options.view.lines);
+	assert_true(options.view.threads);
+	expect_accepted("no-children", "-p 1 --children");
+	assert_true(options.record.follow_children);
+	expect_accepted("all", "--no-all -p 1");
+	assert_false(options.record.all);
+	expect_accepted("kernel-only", "-a --no-user-only");
+	assert_true(options.view.kernel_only);
+	expect_accepted("", "-a --lines --no-lines --no-threads --threads");
+	assert_false(options.view.lines);
+	assert_true(options.view.threads);
+}
+
 static void also_over_rivals(void **state)
 {
 	expect_accepted("all\nfrequency = 5", "--interval 1ms -- true");
@@ -173,9 +189,13 @@ static void what_is_no_configuration(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(as_people_save_them),	 cmocka_unit_test(a_file_alone),
-		cmocka_unit_test(the_command_line_wins), cmocka_unit_test(also_over_rivals),
-		cmocka_unit_test(a_bad_line_is_named),	 cmocka_unit_test(what_is_no_configuration),
+		cmocka_unit_test(as_people_save_them),
+		cmocka_unit_test(a_file_alone),
+		cmocka_unit_test(the_command_line_wins),
+		cmocka_unit_test(a_flag_can_be_taken_back),
+		cmocka_unit_test(also_over_rivals),
+		cmocka_unit_test(a_bad_line_is_named),
+		cmocka_unit_test(what_is_no_configuration),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

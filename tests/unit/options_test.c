@@ -115,6 +115,8 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("-p", "4294967297"), "--pid '4294967297'");
 	expect_refused(WORDS_OF("-p1", "--dur", "1"), "unknown option --dur");
 	expect_refused(WORDS_OF("-p1", "--quiet=no"), "takes no value");
+	expect_refused(WORDS_OF("-p1", "--no-quiet=no"), "takes no value");
+	expect_refused(WORDS_OF("-p1", "--no-duration"), "unknown option --no-duration");
 	expect_refused(WORDS_OF("-p1", "-F9", "--interval=1ms"), "give one");
 	expect_refused(WORDS_OF("-p1", "--eval-func", "0x10-0x20"), "FILE:0xSTART");
 	expect_refused(WORDS_OF("-p1", "--eval-func", "vm:0x20-0x10"), "FILE:0xSTART");

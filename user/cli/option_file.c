@@ -70,7 +70,7 @@ static bool gives_way(const struct setting *setting, const struct command_line *
 {
 	vec_for_each(given, &line->given)
 		if (!strcmp(given->name, setting->key) ||
-		    find_rivalry(given->name, given->value, setting))
+		    (!given->is_off && find_rivalry(given->name, given->value, setting)))
 			return true;
 	return options->command && find_rivalry("--", NULL, setting);
 }

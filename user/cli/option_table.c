@@ -309,7 +309,9 @@ const struct option_spec option_specs[] = {
 	{ "json", 0, NULL, "for info and dump: print JSON", FLAG(json), .commands = INFO | DUMP },
 
 	{ .help = "General:", .commands = ~0U },
-	{ "config", 0, "FILE", "take more options from its key = value lines", .set = set_config },
+	{ "config", 0, "FILE",
+	  "take more options from its key = value lines;\n--no-FLAG takes back a flag of it",
+	  .set = set_config },
 	{ "quiet", 'q', NULL, "only warnings and errors", FLAG(quiet) },
 	{ "verbose", 'v', NULL,
 	  "say why stacks ended, and what the kernel said;\nfor info, list everything",

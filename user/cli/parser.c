@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/parser.h"
 
+#include "base/text.h"
 #include "cli/suggest.h"
 
 #define HELP_COLUMN 29
@@ -80,7 +81,7 @@ static int apply(struct parser *parser, const struct option_spec *spec, const ch
 	}
 	if (option_set(spec, parser->options, value, error))
 		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
-	vec_push(&parser->line->given, (struct given_option){ spec->name, value });
+	vec_push(&parser->line->given, (struct given_option){ .name = spec->name, .value = value });
 	return 0;
 }
 
@@ -93,15 +94,40 @@ static int refuse(struct parser *parser, const char *dashes, const char *word, c
 			 word);
 }
 
+/* The flag that --no-lines or --children takes back. */
+static const struct option_spec *find_opposite(const struct command_line *line, const char *name)
+{
+	char *other __free =
+		has_prefix(name, "no-") ? xstrdup(name + strlen("no-")) : xasprintf("no-%s", name);
+	const struct option_spec *spec = option_find(line, other);
+
+	return spec && !spec->set ? spec : NULL;
+}
+
+static int take_back(struct parser *parser, const struct option_spec *spec, const char *attached)
+{
+	int err = apply(parser, spec, attached);
+
+	if (err)
+		return err;
+	*option_flag(spec, parser->options) = false;
+	vec_last(&parser->line->given)->is_off = true;
+	return 0;
+}
+
 static int parse_long(struct parser *parser, const char *word)
 {
 	size_t length = strcspn(word, "=");
 	char *name __free = xstrndup(word, length);
+	const char *attached = word[length] ? word + length + 1 : NULL;
 	const struct option_spec *spec = option_find(parser->line, name);
 
-	if (!spec)
-		return refuse(parser, "--", name, option_suggest(parser->line, name));
-	return apply(parser, spec, word[length] ? word + length + 1 : NULL);
+	if (spec)
+		return apply(parser, spec, attached);
+	spec = find_opposite(parser->line, name);
+	if (spec)
+		return take_back(parser, spec, attached);
+	return refuse(parser, "--", name, option_suggest(parser->line, name));
 }
 
 static int parse_letters(struct parser *parser, const char *letters)

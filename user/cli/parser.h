@@ -27,6 +27,7 @@ struct option_spec {
 struct given_option {
 	const char *name;
 	const char *value;
+	bool is_off; /* a flag, in its opposite form */
 };
 
 struct command_line {
