@@ -119,6 +119,13 @@ enumerator_and_its_consumer() {
 		calls '<main>' Object#{main,consume});Integer#times[^;]*$(calls 'block in Object#consume' 'Object#light')"
 }
 
+fiber_has_its_first_function_once() {
+	profile_ruby jobs consume 100 -U --frames native
+	drop_stacks ';(__libc_start_main|_dl_[a-z_]+)(;|$)'
+	expect_share 0 10 ';\[truncated\]'
+	expect_no_line out '^[^;]+;([^;]+);\1;'
+}
+
 # zlib's own frame says which thread a sample is from, whatever its Ruby frames say.
 readonly IN_ZLIB=';deflate(;|$)'
 
@@ -233,6 +240,7 @@ check three_to_one two_threads
 check three_to_one two_fibers
 check three_to_one two_ractors
 check enumerator_and_its_consumer
+check fiber_has_its_first_function_once
 check thread_that_has_released_the_lock
 check gc_takes_the_share_that_ruby_measures
 check no_gc_while_it_is_disabled

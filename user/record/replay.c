@@ -142,6 +142,7 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	if (sample->end == WALK_COLD && process && !replay->stopped)
 		tables_install(&replay->tables, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
+	walk_drop_false_root(walk, mappings);
 	return process;
 }
 

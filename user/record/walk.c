@@ -176,6 +176,30 @@ static void cut_before(struct walk *walk, size_t index, enum walk_end end)
 	cut(walk, index ?: 1, end);
 }
 
+/*
+ * A coroutine that is started by a return seems to have been called from its own first instruction.
+ * Such a root is the only frame with no call before it, so its address alone is aligned.
+ */
+void walk_drop_false_root(struct walk *walk, const mapping_list *mappings)
+{
+	const struct native_frame *root;
+	const struct mapping *mapping;
+	const struct unwind_table *table;
+	u64 address, start, end;
+
+	if (!ARCH_OPENING_LEAD || walk->end != WALK_ENTRY || walk->frames.count < 2)
+		return;
+	root = vec_last(&walk->frames);
+	mapping = root->pc % ARCH_INSN_ALIGNMENT ? NULL : mapping_at(mappings, root->pc);
+	if (!mapping || !mapping->file || !mapping->file->binary ||
+	    !mapping_file_address(mapping, root->pc, &address))
+		return;
+	table = binary_unwind_table(mapping->file->binary);
+	if (table && unwind_table_function_at(table, address, &start, &end) &&
+	    root[-1].pc - root->pc < end - address)
+		walk->frames.count--;
+}
+
 void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of,
 		 u64 time)
 {

@@ -31,3 +31,6 @@ void walk_resume(struct walk *walk, const struct unwind_state *state, const stac
  */
 void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of,
 		 u64 time);
+
+/* Leaves out a root that is only a second sighting of the function that it seems to call. */
+void walk_drop_false_root(struct walk *walk, const mapping_list *mappings);
