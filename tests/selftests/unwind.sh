@@ -122,8 +122,8 @@ all_16384_call_paths_sampled_once_each() {
 sample_in_a_system_call() {
 	profile kernel 300 syscall
 	expect_nearly_all "$MAIN;outer;inner;read_zeros(;|\$)"
-	# From 2.41, glibc makes the call in a function of its own.
-	expect_share 80 100 ";read_zeros;[^;]*read(;[^;]*syscall_cancel[^;]*)*(;[^;]+_\\[k\\])*;vfs_read_\\[k\\]$KERNEL_FRAMES"
+	# From 2.41, glibc makes the call in functions of its own, which read() may jump to.
+	expect_share 80 100 ";read_zeros(;[^;]*(read|syscall_cancel))+(;[^;]+_\\[k\\])*;vfs_read_\\[k\\]$KERNEL_FRAMES"
 }
 
 sample_in_a_page_fault() {

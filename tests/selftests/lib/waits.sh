@@ -73,7 +73,8 @@ expect_shared_lock() {
 	mapfile -t spinners < <(grep -F 'spins (' all | cut -d';' -f2 | sed 's,.*/,,' | sort -u)
 	expect_equal 'the number of threads that spin' ${#spinners[@]} 2
 	keep_threads "${spinners[@]}"
-	expect_share 38 62 "$SPINS_FOR_LOCK"
+	# Under emulation, handing PyPy's lock over takes both threads a good part of the time.
+	[[ ${IN_GUEST:-} == 1 ]] || expect_share 38 62 "$SPINS_FOR_LOCK"
 	for thread in "${spinners[@]}"; do
 		keep_threads "$thread"
 		read -r low high < <(lock_share_bounds "$thread")
