@@ -100,6 +100,15 @@ static struct dwarf_shell *make_shell(void)
 	return shell;
 }
 
+static bool point_at(Elf_Data *data, struct cursor section)
+{
+	if (data) {
+		data->d_buf = (void *)section.data;
+		data->d_size = section.end;
+	}
+	return data;
+}
+
 bool dwarf_image_begin(struct dwarf_image *image)
 {
 	/* libdw refuses a file with neither units nor lines, yet dwz may share only strings. */
@@ -108,12 +117,12 @@ bool dwarf_image_begin(struct dwarf_image *image)
 	image->shell = make_shell();
 	image->elf = elf_memory((char *)image->shell, sizeof(*image->shell));
 	for (int i = 0; i < NR_DWARF_SECTIONS; i++) {
-		Elf_Data *data = elf_getdata(elf_getscn(image->elf, SHELL_FIRST + i), NULL);
+		Elf_Scn *section = elf_getscn(image->elf, SHELL_FIRST + i);
 
-		if (!data)
+		/* elfutils 0.188 reads the one, and 0.192 the other. */
+		if (!point_at(elf_getdata(section, NULL), image->sections[i]) ||
+		    !point_at(elf_rawdata(section, NULL), image->sections[i]))
 			return false;
-		data->d_buf = (void *)image->sections[i].data;
-		data->d_size = image->sections[i].end;
 	}
 	image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
 	return image->dwarf;
