@@ -12,7 +12,8 @@ static const struct go_format formats[] = {
 #define MAX_HEADER_PADDING 256
 #define MAX_CANDIDATES 64
 #define MAX_WRITABLE_SEGMENTS 4
-#define MODULEDATA_WORDS 41
+#define GOFUNC_WORD_1_27 43
+#define MODULEDATA_WORDS (GOFUNC_WORD_1_27 + 1)
 
 struct go_slice {
 	u64 address, length, capacity;
@@ -140,6 +141,16 @@ static bool entries_are_sound(const struct go_module *module, const union module
 	return true;
 }
 
+/* Go 1.27 moved it without a new magic number, to a word that had held a slice's capacity. */
+static u64 find_gofunc(const union moduledata *data, const struct go_format *format)
+{
+	u64 moved = data->words[GOFUNC_WORD_1_27];
+
+	if (format == &formats[ARRAY_SIZE(formats) - 1] && moved >= data->max_pc)
+		return moved;
+	return data->words[format->gofunc_word];
+}
+
 static bool read_parts(struct elf_file *file, const union moduledata *data,
 		       struct go_module *module)
 {
@@ -163,7 +174,7 @@ static bool read_parts(struct elf_file *file, const union moduledata *data,
 		relocate(file, module->data, range);
 	} else {
 		module->text = data->text;
-		module->gofunc = data->words[module->format->gofunc_word];
+		module->gofunc = find_gofunc(data, module->format);
 	}
 	return range_holds(file->code, data->min_pc, data->max_pc - data->min_pc) &&
 	       entries_are_sound(module, data);

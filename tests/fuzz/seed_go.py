@@ -47,7 +47,7 @@ def function_table(magic):
     return pairs + pack(2 * word, entries[-1], 0) + bodies
 
 
-def go_file(magic, machine):
+def go_file(magic, machine, from_1_27=False):
     """One segment holds the code, the inline tree, the tables and the moduledata."""
     tree = padded(inline_tree(magic))
     parts = [padded(part) for part in (NAMES, pack("<3I", 0, 22, 38), FILES, PC_TABLES,
@@ -59,7 +59,8 @@ def go_file(magic, machine):
     module = words(header) + b"".join(words(header + offset, len(part), len(part))
                                       for offset, part in zip(offsets, parts))
     module += words(header + offsets[-1], *2 * [len(FUNCTIONS) + 1], 0, TEXT, TEXT_END, TEXT)
-    module = module.ljust(38 * 8, b"\0") + words(TEXT_END, 0, TEXT_END)
+    ending = (0, 0, 0, 0, 0, TEXT_END) if from_1_27 else (TEXT_END, 0, TEXT_END, 0, 1, 1)
+    module = module.ljust(38 * 8, b"\0") + words(*ending)
 
     # A relocation of the moduledata's first word, and the dynamic section that leads to it.
     body = bytes(TEXT_END - TEXT) + tree + start.ljust(72, b"\0") + b"".join(parts)

@@ -88,6 +88,7 @@ def go_seeds():
     machine, = struct.unpack_from("<H", Path(sys.executable).read_bytes(), 18)
     for magic in seed_go.GO_1_16, seed_go.GO_1_18, seed_go.GO_1_20:
         yield seed_go.go_file(magic, machine)
+    yield seed_go.go_file(seed_go.GO_1_20, machine, from_1_27=True)
 
 
 def names_seeds():

@@ -235,6 +235,30 @@ static void pointers_only_in_relocations(void **state)
 	expect_inlined_call("pie");
 }
 
+/* The go on the path writes only one of them. */
+static void every_format_has_its_inlined_calls(void **state)
+{
+	static const char *const formats[] = { "GO_1_16, 62", "GO_1_18, 62", "GO_1_20, 62",
+					       "GO_1_20, 62, from_1_27=True" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		struct go_table *table;
+		struct elf_file file;
+
+		shell("cd tests/fuzz && python3 -Bc 'from seed_go import *; "
+		      "open(1, \"wb\").write(go_file(%s))' >$T/made",
+		      formats[i]);
+		open_program(&file, "made");
+		table = go_table_read(&file);
+		assert_non_null(table);
+		assert_true(go_table_locate(table, 0x400100 + 16, false, &location));
+		assert_int_equal(location.count, 3);
+		assert_string_equal(location.frames[2].name, "net/http.(*conn).serve");
+		go_table_free(table);
+		elf_file_close(&file);
+	}
+}
+
 static void c_is_not_go(void **state)
 {
 	struct elf_file file;
@@ -288,6 +312,7 @@ int main(void)
 		cmocka_unit_test(frames_agree_with_dwarf),
 		cmocka_unit_test(without_section_headers),
 		cmocka_unit_test(pointers_only_in_relocations),
+		cmocka_unit_test(every_format_has_its_inlined_calls),
 		cmocka_unit_test(c_is_not_go),
 		cmocka_unit_test(corrupt_tables_are_survived),
 	};
