@@ -55,6 +55,14 @@ static void add(u32 owner, u32 stack, u64 time, u64 weight, u64 span)
 						   .span = span });
 }
 
+/* Each stack as its weights and its locations' first functions. Some readers number those anew. */
+#define PPROF_STACKS                                              \
+	"awk '/^Locations/ { part++ } /^Mappings/ { part++ }"     \
+	" part == 0 && $2 ~ /^[0-9]+:$/ { stacks[++count] = $0 }" \
+	" part == 1 && $1 ~ /^[0-9]+:$/ { names[$1 + 0] = $4 }"   \
+	" END { for (s = 1; s <= count; s++) { $0 = stacks[s];"   \
+	" for (i = 3; i <= NF; i++) $i = names[$i]; print \"<\" $0 \">\" } }' $T/raw"
+
 /* JSON has ' for ". Of pprof, it is what the real reader lists, with single spaces. */
 static char *written(const struct format *format, struct view view)
 {
@@ -65,7 +73,9 @@ static char *written(const struct format *format, struct view view)
 	format->write(out, &profile, &view);
 	assert_int_equal(fclose(out), 0);
 	if (format == &pprof_format)
-		shell("go tool pprof -raw $T/profile >$T/raw && tr -s ' \\n' ' ' <$T/raw >$T/text");
+		shell("go tool pprof -raw $T/profile >$T/raw && "
+		      "%s | cat $T/raw - | tr -s ' \\n' ' ' >$T/text",
+		      PPROF_STACKS);
 	else
 		shell("tr \\\" \\' <$T/profile >$T/text");
 	text = read_file(scratch_path("text"));
@@ -100,10 +110,12 @@ static void pprof_has_inlined_lines_in_one_location(void **state)
 	text = written(&pprof_format, (struct view){});
 	expect_in(text, "Comment: Samples lost: 3 "
 			"Comment: Stacks that were deeper than --max-depth: 1 PeriodType");
-	expect_in(text, " 2 20000000: 1 2 ");
-	shell("grep -A2 -E ' 1: .* leaf a.h:9' $T/raw | tail -2 | tr -d '\\n' | "
+	expect_in(text, "<2 20000000: leaf _start>");
+	shell("grep -A2 -E ': .* leaf a.h:9' $T/raw | tail -2 | tr -d '\\n' | "
 	      "grep -qE '^ +mid a.c:20.* run a.c:30'");
-	expect_in(text, "Mappings 1: 0x0/0x0/0x0 /bin/app 00112233445566778899aabbccddeeff01 [FN]");
+	/* pprof takes the first mapping for the program. */
+	shell("grep -A1 ^Mappings $T/raw | "
+	      "grep -qF '/0x0 /bin/app 00112233445566778899aabbccddeeff01 [FN]'");
 }
 
 static void pprof_starts_stacks_with_their_owners_if_asked(void **state)
@@ -112,8 +124,7 @@ static void pprof_starts_stacks_with_their_owners_if_asked(void **state)
 
 	add(thread(7, 8, "app", "worker"), just("run"), 0, 1, 0);
 	text = written(&pprof_format, (struct view){ .threads = true, .group_by = GROUP_BY_PID });
-	expect_in(text, ": 1 2 3 ");
-	shell("grep -q '2: .* worker/8 ' $T/raw && grep -q '3: .* app/7 ' $T/raw");
+	expect_in(text, ": run worker/8 app/7>");
 }
 
 static void events_are_counted(void **state)
