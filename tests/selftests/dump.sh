@@ -29,14 +29,14 @@ line_of() {
 }
 
 a_deadlock_names_both_lines() {
-	local blocked='^\((python|Thread-1 )[^)]*\): sleeping, in futex;'
+	local blocked='[^)]*\): sleeping, in futex;'
 
 	start_deadlock
 	dump
 	expect_line text "^Process $target: .*contend.py deadlock\$"
 	expect_equal 'the number of threads' "$(samples)" 2
-	expect_some "$blocked.*;deadlock \\(contend.py:$(line_of 'the main thread')\\);.*futex.*_\\[k\\]\$"
-	expect_some "$blocked.*;Thread.run .*;crosses \\(contend.py:$(line_of 'the worker')\\);"
+	expect_some "^\\(python$blocked.*;deadlock \\(contend.py:$(line_of 'the main thread')\\);.*futex.*_\\[k\\]\$"
+	expect_some "^\\((python|Thread-1 )$blocked.*;Thread.run .*;crosses \\(contend.py:$(line_of 'the worker')\\);"
 	expect_no_line err .
 }
 

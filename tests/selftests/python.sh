@@ -214,8 +214,10 @@ view() {
 	local chain=('<module>' main announced outer inner spin) start
 
 	start_python announced
-	doctor
-	start=$(split_off_starts)
+	if [[ $1 == native ]]; then
+		doctor
+		start=$(split_off_starts)
+	fi
 	record_target 150 -p "$target" -U --frames "$1"
 	case $1 in
 	mixed) expect_nearly_all "^[^;]+;$ENTRY$NATIVE+$(calls "${chain[@]}")$NATIVE*\$" ;;

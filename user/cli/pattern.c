@@ -21,7 +21,7 @@ static const char *skip_bracket(const char *text)
 	text += *text == ']';
 	while (*text && *text != ']') {
 		bool is_class = *text == '[' && text[1] && strchr(":.=", text[1]);
-		const char closing[] = { text[is_class], ']', '\0' };
+		const char closing[] = { text[1], ']', '\0' };
 		const char *end = is_class ? strstr(text + 2, closing) : NULL;
 
 		text = end ? end + 2 : text + 1;

@@ -14,7 +14,6 @@
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
 #define MIN_PAUSE NSEC_PER_MSEC
 #define MAX_PAUSE (4 * NSEC_PER_MSEC)
-#define URGENCY_TIME (60 * NSEC_PER_SEC)
 #define MAX_IDLE_WAKEUPS 200 /* between two drains */
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
@@ -116,9 +115,8 @@ static u32 wait_for_wakeup(struct intake *intake, u64 deadline)
 static u64 pause_time(const struct intake *intake)
 {
 	const struct record_options *options = intake->cpus.options;
-	u64 urgent_time = intake->sideband.urgent_time;
 
-	if (!options->all || (urgent_time && now_ns() < urgent_time + URGENCY_TIME))
+	if (!options->all || now_ns() < intake->sideband.urgent_until)
 		return MIN_PAUSE;
 	return min(max(options->period / 3, MIN_PAUSE), MAX_PAUSE);
 }

@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "process/find_file.h"
 
+#define URGENCY_TIME (60 * NSEC_PER_SEC)
+
 /* The layouts are in linux/perf_event.h. Every record ends with its time. */
 struct mmap_record {
 	struct perf_event_header header;
@@ -66,7 +68,7 @@ static void read_mmap(struct sideband *sideband, const struct mmap_record *recor
 		program_note_remap(sideband->program, record->pid, event->time);
 	runtime_map_add(sideband->runtimes, record->pid, &event->mapping);
 	if (is_urgent(&event->mapping))
-		sideband->urgent_time = event->time;
+		sideband->urgent_until = event->time + URGENCY_TIME;
 }
 
 /* Returns whether the record is an event of the target. */

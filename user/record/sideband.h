@@ -14,7 +14,7 @@ struct sideband {
 	struct memory_watch *memory;
 	bool follow_children;
 	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
-	u64 urgent_time;       /* of the last mapping that could not wait */
+	u64 urgent_until;      /* a while after the last mapping that could not wait */
 	u64 overflows;	       /* times that a ring was too full for another record */
 	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
 };
