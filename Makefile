@@ -37,7 +37,7 @@ LIBS := -lbpf -ldeflate -ldw -lelf -liberty -llzma -lz
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-prototypes,$(WARNINGS)) \
 	-I. -Iarch/$(ARCH) -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
-SOURCES := $(wildcard symbolize/*.c user/*/*.c)
+SOURCES := $(sort $(shell find symbolize user -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 BINARY := $(O)/bpfprof
 
@@ -74,7 +74,7 @@ $(O)/%.skel.h: $(O)/%.bpf.o
 	$(call say,SKELETON,$@)
 	$(Q){ echo '/* NOLINTBEGIN */' && $(BPFTOOL) gen skeleton $< && echo '/* NOLINTEND */'; } > $@
 
-$(O)/user/record/program.o: $(O)/bpf/bpfprof.skel.h
+$(O)/user/source/bpf/program.o: $(O)/bpf/bpfprof.skel.h
 
 $(O)/system_calls.h:
 	$(call say,GENERATE,$@)
@@ -85,7 +85,7 @@ $(O)/system_calls.h:
 $(O)/user/base/system_call.o: $(O)/system_calls.h
 
 # It includes the walkers, which are written for BPF.
-$(O)/user/record/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
+$(O)/user/offcpu/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
 
 include $(filter-out mk/deps.mk,$(wildcard mk/*.mk tests/*/rules.mk))
 
@@ -95,6 +95,6 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) mk/deps.mk | expand -t 16
 
--include $(shell find $(O) -maxdepth 4 -name '*.d' -type f 2>/dev/null)
+-include $(shell find $(O) -maxdepth 5 -name '*.d' -type f 2>/dev/null)
 
 endif

@@ -2,7 +2,7 @@
 /*
  * What one machine instruction does to the flow of control and to the registers that hold a frame
  * together. Each architecture's effects.h decodes instructions into this form, and
- * symbolize/infer_rule.c works out unwind rules from it. Registers are the slots of frame.h.
+ * symbolize/unwind/infer_rule.c works out unwind rules from it. Registers are the slots of frame.h.
  */
 #pragma once
 

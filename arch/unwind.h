@@ -27,7 +27,7 @@ enum unwind_kind {
 
 /*
  * Added to a kind if the code is in no file and its process has a known JIT compiler. Such a rule
- * holds for one frame only: see bpf/unwind_jit.h.
+ * holds for one frame only: see bpf/unwind/jit.h.
  */
 #define UNWIND_GENERATED 0x20
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 /* What runs in the kernel at each tick, and as tasks come, go and move. */
-#include "bpf/idle.h"
-#include "bpf/sweep.h"
-#include "bpf/timer.h"
+#include "bpf/sched/idle.h"
+#include "bpf/sched/sweep.h"
+#include "bpf/sched/timer.h"
 
 /* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
 struct bpf_perf_event_data {

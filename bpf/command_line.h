@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bpf/arguments.h"
-#include "bpf/interp.h"
+#include "bpf/runtime/interp.h"
 #include "bpf/maps.h"
 
 /* So much of a command line is read at every sample, to see whether it has changed. */

@@ -11,7 +11,7 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "task.h"
 
 #define PF_EXITING 0x4

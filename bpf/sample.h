@@ -2,12 +2,12 @@
 /* The steps of building a sample of the current task, and of sending it. */
 #pragma once
 
-#include "bpf/cold.h"
+#include "bpf/unwind/cold.h"
 #include "bpf/command_line.h"
-#include "bpf/runtimes.h"
+#include "bpf/runtime/dispatch.h"
 #include "bpf/target.h"
-#include "bpf/thread_stack.h"
-#include "bpf/uretprobe.h"
+#include "bpf/unwind/thread_stack.h"
+#include "bpf/unwind/uretprobe.h"
 
 static __always_inline struct scratch *own_scratch(void)
 {

@@ -11,11 +11,11 @@
  */
 #pragma once
 
-#include "bpf/cpython_state.h"
-#include "bpf/pypy_state.h"
-#include "bpf/ruby_state.h"
-#include "bpf/shared.h"
-#include "bpf/shared_lock_queue.h"
+#include "bpf/runtime/cpython/state.h"
+#include "bpf/runtime/pypy/state.h"
+#include "bpf/runtime/ruby/state.h"
+#include "bpf/abi/sample.h"
+#include "bpf/abi/lock_queue.h"
 #include "frame.h"
 
 #define RULE_CACHE_SIZE 2048

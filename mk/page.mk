@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # The HTML format's page: its sources as one file, and that as the bytes of a C array.
 
-PAGE := user/report/page
+PAGE := user/report/html/page
 PAGE_OUT := $(O)/page
 PAGE_SCRIPTS := $(filter-out %/main.js,$(sort $(wildcard $(PAGE)/*.js))) $(PAGE)/main.js
 
@@ -17,4 +17,4 @@ $(PAGE_OUT)/page.html: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_OUT)/page.js
 $(PAGE_OUT)/bytes.h: $(PAGE_OUT)/page.html
 	$(Q)od -An -v -tu1 $< | sed 's/[0-9]\+/&,/g' > $@
 
-$(O)/user/report/html.o tidy/user/report/html.c: $(PAGE_OUT)/bytes.h
+$(O)/user/report/html/html.o tidy/user/report/html/html.c: $(PAGE_OUT)/bytes.h

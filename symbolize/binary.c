@@ -9,13 +9,13 @@
 #include "base/log.h"
 #include "base/u64map.h"
 #include "frame.h"
-#include "symbolize/ada_units.h"
-#include "symbolize/build_id.h"
-#include "symbolize/debug_file.h"
-#include "symbolize/debug_info.h"
-#include "symbolize/elf_symbols.h"
-#include "symbolize/elf_unwind.h"
-#include "symbolize/go_table.h"
+#include "symbolize/dwarf/ada_units.h"
+#include "symbolize/elf/build_id.h"
+#include "symbolize/elf/debug_file.h"
+#include "symbolize/dwarf/debug_info.h"
+#include "symbolize/elf/symbols.h"
+#include "symbolize/unwind/from_elf.h"
+#include "symbolize/go/table.h"
 
 enum fact {
 	FACT_SEGMENTS,

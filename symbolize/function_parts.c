@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "frame.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 #define MAX_PARTS 64
 #define MAX_SEARCHED (64 * MiB) /* bytes of code, for the jumps of one function */

@@ -2,7 +2,7 @@
 #include "symbolize/symbol_table.h"
 
 #include "base/sort.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 /* Aliases are told apart by this much of their names, so that long ones cannot slow the sort. */
 #define MAX_COMPARED 256

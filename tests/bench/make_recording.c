@@ -3,7 +3,7 @@
 #include <err.h>
 
 #include "base/clock.h"
-#include "profile/recording_writer.h"
+#include "format/recording/writer.h"
 #include "tests/unit/made_up.h"
 
 int main(int argc, char **argv)

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "symbolize/binary.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 int main(int argc, char **argv)
 {

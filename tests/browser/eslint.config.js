@@ -19,7 +19,7 @@ module.exports = [
     },
   },
   {
-    files: ["user/report/page/*.js"],
+    files: ["user/report/html/page/*.js"],
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
     rules: {
       "no-restricted-properties": ["error",

@@ -3,7 +3,7 @@
 
 #include "base/io.h"
 #include "fuzz.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 #define NR_PROBES 48 /* addresses that are tried in each range */
 #define MAX_SEGMENTS 4

@@ -6,7 +6,7 @@
 #include <elf.h>
 
 #include "fuzz.h"
-#include "symbolize/cfi.h"
+#include "symbolize/unwind/cfi.h"
 
 /* Each gets an allocation of its own, so that the sanitizer knows where it ends. */
 static struct cursor copy_section(struct cursor *input, size_t size)

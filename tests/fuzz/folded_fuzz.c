@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* 32 bits of choices, and then folded text in any encoding, gzipped or not. */
 #include "fuzz.h"
-#include "report/format.h"
+#include "format/format.h"
 
 /* With the view that `bpfprof report` takes for folded text. */
 static char *fold(const struct profile *profile)

@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "fuzz.h"
 #include "process/find_file.h"
-#include "runtime/cpython_source.h"
-#include "runtime/ruby_names.h"
+#include "runtime/cpython/source.h"
+#include "runtime/ruby/names.h"
 #include "symbolize/demangle.h"
 #include "symbolize/perf_map.h"
-#include "symbolize/source_path.h"
+#include "symbolize/dwarf/source_path.h"
 
 #define MAP_NAME "perf.map"
 

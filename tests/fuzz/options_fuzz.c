@@ -3,7 +3,7 @@
  * A number of words, a command line of that many with a NUL after each, and then a configuration
  * file. They are only parsed: nothing is started or written.
  */
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "fuzz.h"
 
 static struct cursor input;

@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "cli/info.h"
 #include "fuzz.h"
-#include "profile/input.h"
+#include "format/input.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "report/filter.h"
-#include "report/format.h"
+#include "format/format.h"
 
 bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples)
 {

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 #include "fuzz.h"
-#include "runtime/cpython_layout.h"
-#include "runtime/cpython_lines.h"
-#include "runtime/cpython_outline.h"
+#include "runtime/cpython/layout.h"
+#include "runtime/cpython/lines.h"
+#include "runtime/cpython/outline.h"
 
 #define MAX_LOOKUPS 64
 

@@ -4,7 +4,7 @@
  * its place may come chunks that are not packed, each after a 16-bit size. They are packed here.
  */
 #include "fuzz.h"
-#include "profile/recording_reader.h"
+#include "format/recording/reader.h"
 
 static void pack_chunk(byte_list *file, const void *chunk, size_t size)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints a recording with a little of everything, in two chunks. A real one would need root. */
-#include "profile/recording_writer.h"
+#include "format/recording/writer.h"
 #include "profile/state.h"
 
 #define NR_THREADS 3

@@ -160,7 +160,7 @@ def options_seeds():
     pages = "".join(path.read_text() for path in sorted(Path("docs").glob("*.md")))
     commands = r"\bbpfprof ((?:-|re|diff|info|top|do|dump)[^`|#>\n]*)"
     yield from map(command_line, re.findall(commands, pages))
-    for name in re.findall(r'{ "([a-z-]+)"', Path("user/cli/option_table.c").read_text()):
+    for name in re.findall(r'{ "([a-z-]+)"', Path("user/cli/options/option_table.c").read_text()):
         for start in "-a", "report a":
             yield command_line(f"{start} --{name} 10")
             yield command_line(f"{start} --config c", f"{name} = 1\n".encode())

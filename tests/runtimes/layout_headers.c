@@ -15,7 +15,7 @@
 #include <internal/pycore_frame.h>
 #endif
 
-#include "bpf/shared_cpython.h"
+#include "bpf/runtime/cpython/abi.h"
 
 #define VALUE(name, value) printf("." #name " = %zu,\n", (size_t)(value))
 #define OFFSET(name, type, field) VALUE(name, offsetof(type, field))

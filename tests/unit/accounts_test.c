@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* How the time that clocks have measured is shared out among samples. */
 #include "base/clock.h"
-#include "record/accounts.h"
+#include "offcpu/accounting.h"
 #include "unit.h"
 
 #define START (1000 * NSEC_PER_SEC)

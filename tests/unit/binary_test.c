@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "frame.h"
-#include "symbolize/elf_symbols.h"
-#include "symbolize/elf_unwind.h"
+#include "symbolize/elf/symbols.h"
+#include "symbolize/unwind/from_elf.h"
 #include "tests/unit/unit.h"
 
 static void assert_function(struct binary *binary, u64 address, const char *name, u64 start)

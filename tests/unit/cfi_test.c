@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "frame.h"
-#include "symbolize/cfi.h"
+#include "symbolize/unwind/cfi.h"
 #include "tests/unit/unit.h"
 
 #define SP ARCH_REG_SP

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Configuration files: their syntax, and how they meet the command line. */
 #include "base/clock.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "unit.h"
 
 static struct options options;

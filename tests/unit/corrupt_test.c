@@ -5,7 +5,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 #include "tests/unit/unit.h"
 
 #define ROUNDS 2500

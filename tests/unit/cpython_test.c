@@ -5,11 +5,11 @@
 
 #include "base/clock.h"
 #include "base/io.h"
-#include "runtime/cpython_layout.h"
-#include "runtime/cpython_lines.h"
-#include "runtime/cpython_outline.h"
-#include "runtime/cpython_plumbing.h"
-#include "runtime/cpython_source.h"
+#include "runtime/cpython/layout.h"
+#include "runtime/cpython/lines.h"
+#include "runtime/cpython/outline.h"
+#include "runtime/cpython/plumbing.h"
+#include "runtime/cpython/source.h"
 #include "runtime/runtime.h"
 #include "unit.h"
 

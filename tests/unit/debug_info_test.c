@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "base/io.h"
-#include "symbolize/dwarf_image.h"
-#include "symbolize/source_path.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/dwarf/image.h"
+#include "symbolize/dwarf/source_path.h"
+#include "symbolize/unwind/table.h"
 #include "tests/unit/unit.h"
 
 #define CHAIN "shop::checkout;shop::pay;shop::till::Drawer<int>::open"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The formats of other tools, on profiles that a short run does not give. */
-#include "report/format.h"
+#include "format/format.h"
 #include "unit.h"
 
 static struct profile profile;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Filters and merging, on profiles that are made of folded text. */
 #include "made_up.h"
-#include "profile/folded_reader.h"
+#include "format/folded/reader.h"
 #include "profile/merge.h"
 #include "report/filter.h"
 #include "unit.h"

@@ -7,8 +7,8 @@
 
 #include "base/io.h"
 #include "effects.h"
-#include "symbolize/cfi.h"
-#include "symbolize/elf_file.h"
+#include "symbolize/unwind/cfi.h"
+#include "symbolize/elf/file.h"
 #include "unit.h"
 
 #define MIN_INFERRED_SHARE 0.75

@@ -3,7 +3,7 @@
  * The step out of generated code, at each instruction that builds or drops a frame. It builds with
  * any architecture's frame.h.
  */
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "frame.h"
 #include "unit.h"
 
@@ -56,7 +56,7 @@ static u64 unwind_read_runtime_code(struct unwinder *u, u64 address)
 	return address + 8 == AFTER_DIRECT_CALL ? 0xffff1234e8e7894c : 0;
 }
 
-#include "bpf/unwind_jit.h"
+#include "bpf/unwind/jit.h"
 
 static enum walk_end step(struct unwinder *u)
 {

@@ -15,8 +15,8 @@
 #include "base/hash.h"
 #include "base/io.h"
 #include "frame.h"
-#include "symbolize/elf_file.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/elf/file.h"
+#include "symbolize/unwind/table.h"
 #include "tests/unit/unit.h"
 
 #define MAX_UNSUPPORTED_SHARE 0.001

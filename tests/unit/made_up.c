@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "made_up.h"
 
-#include "report/format.h"
+#include "format/format.h"
 
 #define NR_THREADS 8
 #define NR_FUNCTIONS 2000

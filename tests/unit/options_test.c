@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Command lines, and the values in them. */
 #include "base/clock.h"
-#include "cli/options.h"
-#include "cli/pattern.h"
-#include "cli/values.h"
+#include "cli/options/options.h"
+#include "cli/options/pattern.h"
+#include "cli/options/values.h"
 #include "unit.h"
 
 #define WORDS_OF(...) ((char *[]){ __VA_ARGS__, NULL })

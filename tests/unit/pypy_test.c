@@ -7,8 +7,8 @@
 
 #include "base/cursor.h"
 #include "base/io.h"
-#include "runtime/pypy_eval.h"
-#include "runtime/pypy_fields.h"
+#include "runtime/pypy/eval.h"
+#include "runtime/pypy/fields.h"
 #include "unit.h"
 
 #define BASE 0x2000000ULL

@@ -9,7 +9,7 @@
 
 #include "frame.h"
 #include "process/process.h"
-#include "record/requirements.h"
+#include "source/requirements.h"
 #include "record/walk.h"
 #include "unit.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
 #include "made_up.h"
-#include "profile/recording_reader.h"
-#include "profile/recording_writer.h"
+#include "format/recording/reader.h"
+#include "format/recording/writer.h"
 #include "unit.h"
 
 #define START_SIZE (RECORDING_MAGIC_SIZE + sizeof(u32))

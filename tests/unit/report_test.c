@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Folded text, from profiles that are put together here. */
-#include "report/format.h"
+#include "format/format.h"
 #include "unit.h"
 
 /* ^kernel, $interpreted, ?unread, @eval, -plumbing, or else native. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Readings of memory, on their way through recordings, merges and filters. */
 #include "profile/merge.h"
-#include "profile/recording_reader.h"
+#include "format/recording/reader.h"
 #include "report/filter.h"
-#include "report/format.h"
+#include "format/format.h"
 #include "unit.h"
 
 #define __profile __cleanup(profile_deinit)

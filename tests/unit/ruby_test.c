@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "runtime/ruby_eval.h"
-#include "runtime/ruby_names.h"
+#include "runtime/ruby/eval.h"
+#include "runtime/ruby/names.h"
 #include "runtime/runtime.h"
 #include "unit.h"
 

@@ -2,7 +2,7 @@
 /* Spans and stalls, on timelines whose right answers are known. Times are in microseconds. */
 #include "profile/merge.h"
 #include "report/filter.h"
-#include "report/format.h"
+#include "format/format.h"
 #include "report/spans.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The unwind step over made-up stacks and rules. It builds with any architecture's frame.h. */
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "frame.h"
 #include "unit.h"
 
@@ -53,7 +53,7 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	return true;
 }
 
-#include "bpf/unwind_choose.h"
+#include "bpf/unwind/choose.h"
 
 #define AT(offset) (STACK + (offset))
 #define WORD(u, offset) ((u)->stack[(offset) / 8])

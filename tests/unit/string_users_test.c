@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "runtime/cpython_gc.h"
+#include "runtime/cpython/gc.h"
 #include "unit.h"
 
 /* These are plain C, so all can be tried on any host, under names of their own. */

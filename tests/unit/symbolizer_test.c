@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "symbolize/demangle.h"
-#include "symbolize/source_path.h"
+#include "symbolize/dwarf/source_path.h"
 #include "tests/unit/unit.h"
 
 #define ADDRESSES 10000

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "made_up.h"
-#include "profile/input.h"
-#include "report/columns.h"
-#include "report/format.h"
+#include "format/input.h"
+#include "report/text/columns.h"
+#include "format/format.h"
 #include "report/tally.h"
 #include "unit.h"
 

@@ -10,7 +10,7 @@
 #include "base/intern.h"
 #include "base/io.h"
 #include "base/log.h"
-#include "symbolize/elf_file.h"
+#include "symbolize/elf/file.h"
 
 unsigned int nr_warnings;
 

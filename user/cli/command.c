@@ -8,7 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/io.h"
-#include "cli/caller.h"
+#include "output/sudo_user.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 

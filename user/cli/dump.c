@@ -14,7 +14,7 @@
 #include "base/io.h"
 #include "cli/console.h"
 #include "record/snapshot.h"
-#include "report/dump.h"
+#include "report/text/dump.h"
 
 /* It has come to a halt if it uses less than so much CPU time in so long. */
 #define MIN_PROGRESS (30 * NSEC_PER_MSEC)

@@ -2,7 +2,7 @@
 /* bpfprof dump: every thread's stack, once. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Returns the exit status. */
 int run_dump(const struct options *options);

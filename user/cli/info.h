@@ -2,8 +2,8 @@
 /* bpfprof info: what a file holds, and what it cost, for people or as JSON. */
 #pragma once
 
-#include "cli/options.h"
-#include "profile/input.h"
+#include "cli/options/options.h"
+#include "format/input.h"
 #include "report/inventory.h"
 
 struct info {

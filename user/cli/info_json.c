@@ -2,7 +2,7 @@
 /* Scripts depend on the keys, which docs/report.md lists. Each is always there, if only as null. */
 #include "base/clock.h"
 #include "cli/info.h"
-#include "report/json.h"
+#include "base/json.h"
 
 struct writer {
 	const struct info *info;

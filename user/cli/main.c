@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 #include "cli/dump.h"
 #include "cli/info.h"
 #include "cli/record.h"

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "cli/console.h"
-#include "cli/live.h"
+#include "cli/top/top.h"
 #include "cli/sinks.h"
 #include "cli/summary.h"
 

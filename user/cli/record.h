@@ -2,7 +2,7 @@
 /* bpfprof record: sample a target, and write its profile. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Returns the exit status. */
 int run_record(struct options *options);

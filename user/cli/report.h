@@ -2,8 +2,8 @@
 /* bpfprof report and bpfprof diff. Each returns an exit status. */
 #pragma once
 
-#include "cli/options.h"
-#include "profile/input.h"
+#include "cli/options/options.h"
+#include "format/input.h"
 
 int run_report(struct options *options);
 int run_diff(struct options *options);

@@ -6,10 +6,10 @@
  */
 #pragma once
 
-#include "cli/growing_file.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "profile/recording_writer.h"
+#include "output/growing_file.h"
+#include "cli/options/options.h"
+#include "output/output.h"
+#include "format/recording/writer.h"
 #include "record/recorder.h"
 
 struct sink {

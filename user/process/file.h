@@ -11,7 +11,7 @@
 
 #include "base/u64map.h"
 #include "process/procfs.h"
-#include "symbolize/embedded.h"
+#include "symbolize/elf/embedded.h"
 
 struct mapped_file {
 	char *path;

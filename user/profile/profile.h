@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "profile/about.h"
+#include "profile/metadata.h"
 #include "profile/resident.h"
 #include "profile/timeline.h"
 

@@ -4,7 +4,7 @@
 
 #include "process/process.h"
 #include "profile/profile.h"
-#include "record/program.h"
+#include "source/bpf/program.h"
 #include "runtime/runtime.h"
 
 struct code_table {

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "record/naming.h"
+#include "record/symbolizer.h"
 #include "symbolize/binary.h"
 
 /* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */

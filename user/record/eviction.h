@@ -2,7 +2,7 @@
 /* Keeps what has been read from files within bounds. */
 #pragma once
 
-#include "record/tables.h"
+#include "source/bpf/unwind_maps.h"
 
 /*
  * Closes the files that nobody has mapped for a while. Then, for as long as tables and symbols take

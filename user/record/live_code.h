@@ -7,7 +7,7 @@
 #pragma once
 
 #include "process/process.h"
-#include "symbolize/infer_rule.h"
+#include "symbolize/unwind/infer_rule.h"
 
 struct live_code;
 

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "frame.h"
-#include "record/requirements.h"
+#include "source/requirements.h"
 
 #define MAX_SAMPLE_RATE 20000 /* a second, from all CPUs, before fewer waits are picked */
 #define MAX_THRIFT 256

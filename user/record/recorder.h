@@ -3,8 +3,8 @@
 #pragma once
 
 #include "record/replay.h"
-#include "record/sweeper.h"
-#include "record/target.h"
+#include "offcpu/sweeper.h"
+#include "source/target.h"
 
 struct recorder {
 	const struct record_options *options;

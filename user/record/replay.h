@@ -2,12 +2,12 @@
 /* Plays batches of samples and events in the order in which they happened, into a profile. */
 #pragma once
 
-#include "record/accounts.h"
-#include "record/intake.h"
-#include "record/mixer.h"
-#include "record/sightings.h"
+#include "offcpu/accounting.h"
+#include "source/bpf/ring_reader.h"
+#include "record/stack_merge.h"
+#include "offcpu/thread_snapshots.h"
 #include "record/step_check.h"
-#include "record/tables.h"
+#include "source/bpf/unwind_maps.h"
 #include "record/thread_names.h"
 #include "record/walk.h"
 

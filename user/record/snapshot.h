@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "profile/snapshot.h"
-#include "record/options.h"
+#include "source/options.h"
 
 /* With whole stacks. Like any reader of a process's files and mappings, it can be made to wait. */
 int snapshot_take(snapshot *threads, struct profile *profile, const struct record_options *options,

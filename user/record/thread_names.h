@@ -2,10 +2,10 @@
 /* Whom a sample is of: the profile's thread for it, told apart by as much as was asked for. */
 #pragma once
 
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "process/process.h"
 #include "profile/profile.h"
-#include "record/options.h"
+#include "source/options.h"
 
 struct thread_names {
 	const struct record_options *options;

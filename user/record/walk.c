@@ -7,7 +7,7 @@
 #include "frame.h"
 #include "runtime/runtime.h"
 #include "symbolize/binary.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 #define MAX_ZJIT_CANDIDATES 16
 
@@ -87,9 +87,9 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	return true;
 }
 
-#include "bpf/unwind_choose.h"
-#include "bpf/unwind_go.h"
-#include "bpf/unwind_jit.h"
+#include "bpf/unwind/choose.h"
+#include "bpf/unwind/go_step.h"
+#include "bpf/unwind/jit.h"
 
 /* A kernel with 52-bit addresses keeps to 48 unless mmap() is given a higher hint, as by PyPy. */
 u64 walk_probe_far_bits(void)

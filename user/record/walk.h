@@ -2,7 +2,7 @@
 /* A sample's native user stack, as user space completes and checks it. */
 #pragma once
 
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "process/mapping.h"
 
 struct walk {

@@ -2,7 +2,7 @@
 #include "report/spans.h"
 
 #include "base/clock.h"
-#include "report/export.h"
+#include "format/export.h"
 
 /* Times are in microseconds. */
 #define DEFAULT_PERIOD 10000

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/u64map.h"
-#include "report/export.h"
+#include "format/export.h"
 
 #define NAME_WITHOUT_IDS "all"
 

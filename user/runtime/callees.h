@@ -4,7 +4,7 @@
 
 #include "base/vec.h"
 #include "symbolize/binary.h"
-#include "symbolize/unwind_table.h"
+#include "symbolize/unwind/table.h"
 
 struct callee {
 	struct range code;

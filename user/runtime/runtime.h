@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "bpf/shared.h"
+#include "bpf/abi/sample.h"
 #include "runtime/splice.h"
-#include "symbolize/elf_file.h"
+#include "symbolize/elf/file.h"
 #include "symbolize/function_parts.h"
 
 struct mapped_file;

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Adds the frames of each interpreter in the process to the sample. A walker returns false if what
+ * it read made no sense.
+ */
+#pragma once
+
+#include "bpf/runtime/cpython/walk.h"
+#include "bpf/runtime/pypy/walk.h"
+#include "bpf/runtime/registered/walk.h"
+#include "bpf/runtime/ruby/walk.h"
+
+static long walk_runtime(__u32 index, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	struct interp_walker *w = &scratch->walker;
+	struct runtime_instance *instance =
+		&w->runtimes.instances[w->next_runtime++ % MAX_PROCESS_RUNTIMES];
+	bool sound = false;
+
+	if (instance->kind == RUNTIME_NONE ||
+	    !add_item(scratch, ITEM_RUNTIME, instance->bias, instance->kind))
+		return 1;
+	w->layout = globals.layouts[instance->layout % MAX_RUNTIME_LAYOUTS];
+	w->bias = instance->bias;
+	w->depth = 0;
+	w->window_size = 0;
+
+	if (instance->kind == RUNTIME_CPYTHON)
+		sound = walk_cpython(scratch);
+	else if (instance->kind == RUNTIME_REGISTERED)
+		sound = walk_registered(scratch);
+	else if (instance->kind == RUNTIME_RUBY)
+		sound = walk_ruby(scratch);
+	else if (ARCH_PYPY_NR_REGISTERS && instance->kind == RUNTIME_PYPY)
+		sound = walk_pypy(scratch);
+	if (!sound)
+		add_item(scratch, ITEM_FAILED, 0, 0);
+	return 0;
+}
+
+/* The walker's struct user_thread has been filled in. */
+static __always_inline void walk_runtimes(struct scratch *scratch,
+					  const struct process_runtimes *found)
+{
+	struct interp_walker *w = &scratch->walker;
+
+	w->runtimes = *found;
+	w->next_runtime = 0;
+	w->header = scratch->sample.header;
+	w->pid = scratch->sample.pid;
+	w->tid = scratch->sample.tid;
+	bpf_loop(MAX_PROCESS_RUNTIMES, walk_runtime, &scratch, 0);
+}

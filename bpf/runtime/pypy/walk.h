@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The walk of a thread's PyPy frames. Each entry of its list becomes one group. That of the
+ * interpreter has one function, and no anchor since it is on the heap. That of generated code is on
+ * the stack, and has the calls that this code has begun. The function that the code was compiled
+ * for is listed by the next entry, and is moved from there, since the generated code is running it.
+ */
+#pragma once
+
+#include "bpf/runtime/pypy/inlined.h"
+
+#define PYPY_READY 42
+#define PYPY_MAX_THREADS 8192
+#define PYPY_MAX_ID_GAP 4096 /* from pthread_self() up to the thread pointer */
+#define PYPY_MAX_JIT_FRAME_SIZE 512
+
+/* By the remainder of a thread's ID, where its locals were last found. It is checked at each use.
+ */
+static __u64 pypy_threads[1024];
+
+/* Whether those are the sampled thread's locals. It leaves them in w->object. */
+static __always_inline bool pypy_try_locals(struct interp_walker *w, __u64 locals)
+{
+	const struct pypy_layout *layout = &w->layout.pypy;
+
+	return read_object(w->object, locals, layout->locals_entry + sizeof(__u64)) &&
+	       field(__s32, w->object, offsetof(struct pypy_locals, ready)) == PYPY_READY &&
+	       w->thread.pointer - field(__u64, w->object, layout->locals_id) <= PYPY_MAX_ID_GAP;
+}
+
+static long pypy_search_threads(__u32 step, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	__u64 next = read_word(w, w->pypy.locals + offsetof(struct pypy_locals, next));
+
+	w->pypy.locals = next;
+	w->pypy.is_sound = pypy_try_locals(w, next);
+	return w->pypy.is_sound || !next || next == w->bias + w->layout.pypy.threads;
+}
+
+/* The sampled thread's innermost entry, or 0. It also starts the chain of frame objects. */
+__noinline __u64 pypy_first_entry(struct interp_walker *w)
+{
+	__u64 *last, context;
+
+	if (!w)
+		return 0;
+	last = &pypy_threads[w->tid % (sizeof(pypy_threads) / sizeof(*pypy_threads))];
+	if (!pypy_try_locals(w, *last)) {
+		w->pypy.locals = w->bias + w->layout.pypy.threads;
+		bpf_loop(PYPY_MAX_THREADS, pypy_search_threads, &w, 0);
+		if (!w->pypy.is_sound)
+			return 0;
+		*last = w->pypy.locals;
+	}
+	/* In the locals, the execution context follows the thread's ID. */
+	context = field(__u64, w->object, w->layout.pypy.locals_id + sizeof(__u64));
+	w->pypy.chain.reference = read_word(w, context + w->layout.pypy.chain.top);
+	return field(__u64, w->object, w->layout.pypy.locals_entry);
+}
+
+/*
+ * malloc() hands out entries in runs, and shuffles them as it reuses them. So each is read with its
+ * neighbours, which are kept for the rest of the sample.
+ */
+static __always_inline bool pypy_fetch_entry(struct pypy_walk *walk, __u64 address)
+{
+	__u64 offset = address % PYPY_BLOCK_SIZE, start = address - offset;
+	__u64 slot = hash_bits(start, PYPY_BLOCK_BITS);
+
+	opaque(offset);
+	if (offset > PYPY_BLOCK_SIZE - sizeof(walk->entry))
+		return !bpf_probe_read_user(&walk->entry, sizeof(walk->entry), (void *)address);
+	if (walk->block_starts[slot] != start &&
+	    bpf_probe_read_user(walk->blocks[slot], PYPY_BLOCK_SIZE, (void *)start))
+		return false;
+	walk->block_starts[slot] = start;
+	walk->entry = *(struct pypy_entry *)&walk->blocks[slot][offset / sizeof(__u64)];
+	return true;
+}
+
+/* Moves on to the next entry, and returns whether it is sound. */
+__noinline int pypy_advance(struct interp_walker *w)
+{
+	struct pypy_entry callee;
+	struct pypy_walk *walk;
+
+	if (!w)
+		return false;
+	walk = &w->pypy;
+	callee = walk->entry;
+	if (callee.next == walk->mark || callee.next % sizeof(__u64) ||
+	    !pypy_fetch_entry(walk, callee.next))
+		return false;
+	if (!(walk->nr_entries & (walk->nr_entries + 1)))
+		walk->mark = callee.next;
+	walk->nr_entries++;
+	walk->owner = PYPY_UNKNOWN;
+
+	if (walk->entry.kind == PYPY_INTERPRETED) {
+		walk->calls.ids[0] = walk->entry.value;
+		walk->calls.count = 1;
+		pypy_fall_behind(&walk->chain, callee.next);
+		return walk->entry.value && walk->entry.value == walk->calls.ids[0];
+	}
+	pypy_find_frame_pointer(w, &callee);
+	return walk->entry.kind == PYPY_COMPILED &&
+	       callee.next - walk->entry.value <= PYPY_MAX_JIT_FRAME_SIZE;
+}
+
+/* Moves on to the next entry, and lists its calls. */
+static __always_inline bool pypy_read_entry(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+
+	if (!pypy_advance(w))
+		return false;
+	if (w->pypy.entry.kind == PYPY_COMPILED) {
+		pypy_find_pc(scratch);
+		pypy_list_inlined(w);
+	}
+	return true;
+}
+
+/* Adds the innermost of the calls that are left. */
+static __always_inline bool pypy_add_call(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	__u32 id = pypy_call(&w->pypy.calls, --w->pypy.calls.count);
+
+	if (id == PYPY_UNKNOWN)
+		return add_item(scratch, ITEM_MISSING, 0, 0);
+	if (id % PYPY_ID_STEP ||
+	    (!set_code(w, mix(w->pypy.process, id), 0) && !pypy_send_code(w, id)))
+		return false;
+	if (add_frame(scratch, 0))
+		return true;
+	w->pypy.is_sound = w->depth > settings.max_depth;
+	return false;
+}
+
+/* Ends the group of the entry in hand, if there is one, and moves on. Returns whether to go on. */
+static __always_inline bool pypy_next_group(struct scratch *scratch)
+{
+	struct pypy_walk *walk = &scratch->walker.pypy;
+	const struct pypy_calls *calls = &walk->calls;
+	__u64 anchor = walk->entry.kind == PYPY_COMPILED ? walk->entry.value : 0;
+	bool has_group = walk->nr_entries, is_last = !walk->entry.next;
+	__u32 owner = walk->owner;
+
+	if (!is_last && !pypy_read_entry(scratch))
+		return false;
+	if (owner && calls->count && pypy_call(calls, calls->count - 1) == owner &&
+	    !pypy_add_call(scratch))
+		return false;
+	if (has_group && !add_item(scratch, ITEM_ENTRY, anchor, 0))
+		return false;
+	walk->is_sound = is_last;
+	return !is_last;
+}
+
+static long pypy_step(__u32 step, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+	struct pypy_walk *walk = &scratch->walker.pypy;
+
+	walk->is_sound = false;
+	/* Entries without a frame of their own take room too. */
+	if (scratch->sample.nr_items > 2 * settings.max_depth + 8) {
+		walk->is_sound = add_item(scratch, ITEM_TOO_DEEP, 0, 0);
+		return 1;
+	}
+	return walk->calls.count ? !pypy_add_call(scratch) : !pypy_next_group(scratch);
+}
+
+static __always_inline bool walk_pypy(struct scratch *scratch)
+{
+	const struct image_id *image = &scratch->sample.image;
+	struct interp_walker *w = &scratch->walker;
+	const struct pypy_layout *layout = &w->layout.pypy;
+	struct pypy_walk *walk = &w->pypy;
+
+	walk->process = mix(mix(mix(w->bias, w->pid), image->start_time), image->exec_count);
+	if (settings.waits)
+		check_for_lock(scratch, w->bias + layout->bss_end - layout->bss_size,
+			       layout->bss_size);
+	walk->entry.next = pypy_first_entry(w);
+	walk->mark = walk->nr_entries = 0;
+	walk->calls.count = walk->jit.native = walk->search.nr_probes = 0;
+	walk->owner = walk->chain.nr_behind = walk->chain.is_in_step = 0;
+	__builtin_memset(walk->block_starts, 0xff, sizeof(walk->block_starts));
+	bpf_loop(4 * settings.max_depth + PYPY_MAX_INLINED, pypy_step, &scratch, 0);
+	return walk->is_sound;
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finding the execution context of the sampled thread's fiber, and what that is doing. */
+#pragma once
+
+#include "bpf/runtime/ruby/object.h"
+
+#define RUBY_MAX_STACK_WORDS (1 << 28)
+#define RUBY_MAX_TLS_OFFSET (1 << 28)
+
+/* A ractor's running_ec is somewhere in here, by the release and the size of a mutex. */
+#define RUBY_RUNNING_CONTEXT_START 256
+#define RUBY_RUNNING_CONTEXT_WORDS 64
+#define RUBY_QUEUE_TO_RUNNING_CONTEXT 40 /* from 3.3, the lock's queue is just before it */
+
+/* Up to 3.2, this part of a ractor has its lock, whatever the size of a mutex. */
+#define RUBY_LOCK_START 320
+#define RUBY_LOCK_SIZE 224
+
+#define RUBY_MARK_WORDS 96
+
+struct ruby_context {
+	__u64 stack;
+	__u64 stack_words;
+	__u64 frame;
+	__u64 tag;
+	__u64 interrupts;
+	__u64 fiber;
+	__u64 thread;
+};
+
+struct ruby_thread {
+	__u64 unused[3];
+	__u64 ractor;
+	__u64 vm;
+	__u64 more[2];
+};
+
+static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
+{
+	const struct ruby_layout *layout = &w->layout.ruby;
+	__u64 word = layout->tls == RUBY_TLS_FIXED ? 0 : read_word(w, w->bias + layout->tls_word);
+
+	if (layout->tls == RUBY_TLS_DESCRIPTOR &&
+	    word + RUBY_MAX_TLS_OFFSET > 2 * RUBY_MAX_TLS_OFFSET)
+		word = read_word(w, word);
+	else if (layout->tls != RUBY_TLS_MODULE)
+		return w->thread.pointer + layout->tls_offset + word;
+	if (!word) /* no module has that number: an offset follows it */
+		return w->thread.pointer + layout->tls_offset +
+		       read_word(w, w->bias + layout->tls_word + sizeof(word));
+	return read_word(w, read_word(w, w->thread.pointer + layout->tls_vector) +
+				    word * layout->tls_vector_stride);
+}
+
+/* Whether it is the context that its thread runs. It is left in w->object, and that in w->text. */
+__noinline int ruby_read_context(struct interp_walker *w, __u64 address)
+{
+	const struct ruby_context *context;
+
+	if (!w)
+		return false;
+	context = (void *)w->object;
+	return !bpf_probe_read_user(w->object, sizeof(*context), (void *)address) &&
+	       context->stack_words < RUBY_MAX_STACK_WORDS &&
+	       context->frame - context->stack < context->stack_words * sizeof(__u64) &&
+	       !bpf_probe_read_user(w->text, sizeof(struct ruby_thread), (void *)context->thread) &&
+	       field(__u64, w->text, w->layout.ruby.thread_context) == address;
+}
+
+/* From 3.3 the variable is not exported, so it is known by what it points to. */
+static long ruby_try_slot(__u32 index, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	__u64 slot = w->ruby.search.at++;
+
+	if (!ruby_read_context(w, read_word(w, w->ruby.tls + slot * sizeof(__u64))))
+		return 0;
+	w->ruby_cache.process.context_slot = slot + 1;
+	return 1;
+}
+
+/* Returns whether there is a context to look for. */
+__noinline int ruby_learn_process(struct interp_walker *w)
+{
+	if (!w)
+		return false;
+	w->ruby.search.at = 0;
+	if (!w->ruby_cache.process.symbol_table)
+		bpf_loop(RUBY_MAX_SYMBOL_TABLES, ruby_try_symbol_table, &w, 0);
+	w->ruby.search.at = 0;
+	if (!w->ruby_cache.process.context_slot)
+		bpf_loop(w->layout.ruby.tls_size / sizeof(__u64), ruby_try_slot, &w, 0);
+	return w->ruby_cache.process.context_slot != 0;
+}
+
+/* The flag is the whole process's. The collector is the thread that has the locks. */
+__noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 ractor)
+{
+	__u64 owner;
+
+	if (!w || !w->ruby.gc.is_running)
+		return false;
+	owner = read_word(w, w->ruby.vm + w->layout.ruby.vm_lock_owner);
+	if (owner && owner != ractor)
+		return false;
+	bpf_probe_read_user(w->window, RUBY_RUNNING_CONTEXT_WORDS * sizeof(__u64),
+			    (void *)(ractor + RUBY_RUNNING_CONTEXT_START));
+	for (__u32 i = 0; i < RUBY_RUNNING_CONTEXT_WORDS; i++)
+		if (w->window[i] == context)
+			return true;
+	return false;
+}
+
+/*
+ * A thread that wants the lock sleeps on a condition of its own, but is in the lock's queue. Up to
+ * 3.2, one that has just yielded the lock first waits, in the lock itself, until another has it.
+ */
+__noinline int ruby_check_for_lock(struct scratch *scratch, __u64 thread, __u64 ractor)
+{
+	struct interp_walker *w;
+	__u64 node, next;
+
+	if (!scratch)
+		return 0;
+	w = &scratch->walker;
+	node = thread + w->layout.ruby.thread_queue;
+	next = read_word(w, node);
+	if (next && next != node && read_word(w, next + sizeof(next)) == node)
+		scratch->sample.state = WAIT_LOCK;
+	if (w->layout.ruby.yields_in_lock)
+		check_for_lock(scratch, ractor + RUBY_LOCK_START, RUBY_LOCK_SIZE);
+	return 0;
+}
+
+static long ruby_try_running_context(__u32 index, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	__u64 offset = RUBY_RUNNING_CONTEXT_START + w->ruby.search.at++ * sizeof(__u64);
+
+	if (!ruby_read_context(w, read_word(w, w->ruby.search.values + offset)))
+		return 0;
+	w->ruby_cache.process.lock_queue = offset - RUBY_QUEUE_TO_RUNNING_CONTEXT;
+	return 1;
+}
+
+/* Its offset changes between patch releases, so it is searched for. Overwrites w->object. */
+__noinline int ruby_find_lock_queue(struct interp_walker *w, __u64 thread, __u64 ractor)
+{
+	if (!settings.waits || !w || w->layout.ruby.yields_in_lock)
+		return 0;
+	w->ruby.search = (struct ruby_search){ .values = ractor };
+	if (!w->ruby_cache.process.lock_queue)
+		bpf_loop(RUBY_RUNNING_CONTEXT_WORDS, ruby_try_running_context, &w, 0);
+	if (w->ruby_cache.process.lock_queue)
+		w->thread.lock_queue = ractor + w->ruby_cache.process.lock_queue;
+	w->thread.lock_node = thread + w->layout.ruby.thread_queue;
+	return 0;
+}
+
+/*
+ * Gives the detail of an ITEM_FIBER. Ruby counts no switches between fibers, but a scheduler runs
+ * on the root fiber, and hardly does so without leaving other values around the top of its stack.
+ */
+__noinline __u32 ruby_mark_fiber(struct interp_walker *w, __u64 address, __u64 fiber, __u64 thread)
+{
+	const struct ruby_context *context;
+	__u64 root, start, hash = 0;
+
+	if (!w)
+		return FIBER_UNMARKED;
+	context = (void *)w->window;
+	root = read_word(w, thread + w->layout.ruby.thread_root_fiber);
+	if (!root || root == fiber)
+		return FIBER_ROOT;
+	root += address - fiber; /* each has its context in the same place */
+	if (bpf_probe_read_user(w->window, sizeof(*context), (void *)root) ||
+	    context->thread != thread)
+		return FIBER_UNMARKED;
+	start = read_word(w, context->frame + sizeof(__u64)) - RUBY_MARK_WORDS / 2 * sizeof(__u64);
+	bpf_probe_read_user(w->window, RUBY_MARK_WORDS * sizeof(__u64),
+			    (void *)(start > context->stack ? start : context->stack));
+	for (__u32 i = 0; i < RUBY_MARK_WORDS; i++)
+		hash = mix(hash, w->window[i]);
+	return hash | FIBER_MARKED;
+}

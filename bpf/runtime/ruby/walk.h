@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The walk of a fiber's Ruby frames. Control frames lie in an array; each points at an environment,
+ * which has its flags and leads to its method. A frame that is flagged to finish is the first of a
+ * call of the eval function.
+ */
+#pragma once
+
+#include "bpf/runtime/ruby/lines.h"
+#include "bpf/runtime/ruby/thread.h"
+
+#define RUBY_FRAMES_PER_ROUND 2
+#define RUBY_MAX_BLOCK_DEPTH 1024
+
+struct ruby_frame {
+	__u64 pc;
+	__u64 sp;
+	__u64 iseq;
+	__u64 self;
+	__u64 env;
+};
+
+/* An environment on the stack is read with those of its callers, which lie below it. */
+__noinline int ruby_move_env_window(struct interp_walker *w, __u64 end)
+{
+	__u64 size;
+
+	if (!w)
+		return false;
+	size = end - w->ruby.stack_start;
+	opaque(size);
+	if (size > RUBY_WINDOW_SIZE)
+		size = RUBY_WINDOW_SIZE;
+	w->window_start = end - size;
+	w->window_size = 0;
+	if (size < sizeof(struct ruby_env) ||
+	    bpf_probe_read_user(w->window, size, (void *)w->window_start))
+		return false;
+	w->window_size = size - sizeof(struct ruby_env) + 1;
+	return true;
+}
+
+static __always_inline bool ruby_read_env(struct interp_walker *w, __u64 pointer)
+{
+	struct ruby_walk *walk = &w->ruby;
+	__u64 start = pointer + sizeof(__u64) - sizeof(walk->env);
+
+	/* One that has escaped to the heap must not cost us the window. */
+	if (start - walk->stack_start >= walk->stack_end - walk->stack_start)
+		return !bpf_probe_read_user(&walk->env, sizeof(walk->env), (void *)start);
+	if (start - w->window_start >= w->window_size &&
+	    !ruby_move_env_window(w, start + sizeof(walk->env)))
+		return false;
+	walk->env = *(struct ruby_env *)((void *)w->window + ((start - w->window_start) &
+							      (RUBY_WINDOW_SIZE - sizeof(__u64))));
+	return true;
+}
+
+static __always_inline bool ruby_is_in_block(const struct ruby_walk *walk)
+{
+	return !(walk->env.flags & (RUBY_ENV_LOCAL | RUBY_FRAME_BMETHOD));
+}
+
+static long ruby_leave_block(__u32 index, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+
+	return !ruby_read_env(w, w->ruby.env.previous & ~3ULL) || !ruby_is_in_block(&w->ruby);
+}
+
+/* Moves on to the environment of the method that a block is in. */
+__noinline int ruby_leave_blocks(struct interp_walker *w)
+{
+	if (w)
+		bpf_loop(RUBY_MAX_BLOCK_DEPTH, ruby_leave_block, &w, 0);
+	return 0;
+}
+
+static __always_inline const struct ruby_frame *ruby_next_frame(struct interp_walker *w)
+{
+	struct ruby_walk *walk = &w->ruby;
+	__u64 address = walk->frame, size = walk->stack_end - address;
+
+	walk->frame += w->layout.ruby.frame_size;
+	if (address + sizeof(struct ruby_frame) - walk->frames_start > walk->frames_size) {
+		opaque(size);
+		if (size > RUBY_WINDOW_SIZE)
+			size = RUBY_WINDOW_SIZE;
+		walk->frames_start = address;
+		walk->frames_size = size;
+		if (bpf_probe_read_user(w->ruby_cache.frames, size, (void *)address))
+			return NULL;
+	}
+	return (void *)w->ruby_cache.frames +
+	       ((address - walk->frames_start) & (RUBY_WINDOW_SIZE - sizeof(__u64)));
+}
+
+/*
+ * Compiled code saves its position only for a call that may need it, so the innermost frame's can
+ * be of any earlier line. A compiled frame ends with an address to return to; others have 0 there.
+ */
+static __always_inline bool ruby_has_stale_pc(struct interp_walker *w)
+{
+	return !w->ruby.has_saved_pc && read_word(w, w->ruby.frame - sizeof(__u64));
+}
+
+enum ruby_found {
+	RUBY_NONSENSE,
+	RUBY_NOTHING, /* a frame that no backtrace shows, and that no eval function runs */
+	RUBY_FRAME,
+};
+
+static __always_inline enum ruby_found ruby_read_frame(struct interp_walker *w)
+{
+	const struct ruby_frame *frame = ruby_next_frame(w);
+	struct ruby_walk *walk = &w->ruby;
+	enum ruby_frame_kind kind;
+
+	if (!frame || !ruby_read_env(w, frame->env))
+		return RUBY_NONSENSE;
+	walk->flags = walk->env.flags;
+	walk->iseq = frame->iseq;
+	walk->pc = frame->pc;
+	kind = walk->flags & RUBY_FRAME_KIND;
+	/* An extension's Init function runs under a top frame with no instructions. */
+	if (kind == RUBY_FRAME_DUMMY || kind == RUBY_FRAME_C_BLOCK ||
+	    (kind == RUBY_FRAME_TOP && !walk->pc))
+		return RUBY_NOTHING;
+	if (!(kind & 1) || (kind == RUBY_FRAME_C_METHOD) == (walk->iseq != 0))
+		return RUBY_NONSENSE;
+	if (ruby_is_in_block(walk))
+		ruby_leave_blocks(w);
+	walk->entry = walk->env.entry;
+	if (settings.lines && walk->is_first && ruby_has_stale_pc(w))
+		walk->pc = 0;
+	return RUBY_FRAME;
+}
+
+static __always_inline void ruby_start_run(struct scratch *scratch)
+{
+	scratch->walker.ruby.run = (struct ruby_run){ scratch->nr_words, scratch->sample.nr_items,
+						      scratch->walker.depth };
+}
+
+/* Returns false if the sample is full. */
+static __always_inline bool ruby_add_frame(struct scratch *scratch, const struct ruby_code *code)
+{
+	struct interp_walker *w = &scratch->walker;
+	struct ruby_walk *walk = &w->ruby;
+	bool is_internal = w->layout.ruby.hides_internal && code->flags & RUBY_CODE_INTERNAL;
+
+	if (is_internal) {
+		scratch->nr_words = walk->run.nr_words;
+		scratch->sample.nr_items = walk->run.nr_items;
+		w->depth = walk->run.depth;
+	}
+	w->code_id = code->id;
+	if (!walk->after_rescue && !add_frame(scratch, ruby_line(w, code)))
+		return false;
+	walk->after_rescue = w->layout.ruby.merges_rescue &&
+			     (walk->flags & RUBY_FRAME_KIND) == RUBY_FRAME_RESCUE;
+	if (!walk->iseq)
+		return add_item(scratch, ITEM_CALLEE, code->start, 0);
+	if (walk->flags & RUBY_FRAME_FINISH && !add_item(scratch, ITEM_ENTRY, walk->tag, 0))
+		return false;
+	if (!is_internal || walk->flags & RUBY_FRAME_FINISH)
+		ruby_start_run(scratch);
+	return true;
+}
+
+/* Returns whether the walk has ended. */
+static __always_inline bool ruby_walk_frame(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	struct ruby_walk *walk = &w->ruby;
+	enum ruby_found found = ruby_read_frame(w);
+	const struct ruby_code *code = found == RUBY_FRAME ? ruby_find_code(w) : NULL;
+
+	/* The compiler may have let the innermost frame be linked before it is filled in. */
+	if (!code && found != RUBY_NOTHING && !walk->is_first)
+		return true;
+	walk->is_first = false;
+	if (code && !ruby_add_frame(scratch, code))
+		walk->is_sound = w->depth > settings.max_depth;
+	else if (walk->frame < walk->stack_end)
+		return false;
+	else
+		walk->is_sound = walk->frame == walk->stack_end;
+	return true;
+}
+
+static long ruby_walk_round(__u32 round, struct scratch **context)
+{
+#pragma nounroll
+	for (int i = 0; i < RUBY_FRAMES_PER_ROUND; i++)
+		if (ruby_walk_frame(*context))
+			return 1;
+	return 0;
+}
+
+/* Returns false unless the thread runs a fiber of Ruby's. */
+static __always_inline bool ruby_start_walk(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	const struct ruby_process *process = &w->ruby_cache.process;
+	const struct ruby_context *context = (void *)w->object;
+	const struct ruby_thread *thread = (void *)w->text;
+	__u64 address;
+
+	w->ruby.tls = ruby_find_tls(w);
+	if ((!process->context_slot || !process->symbol_table) && !ruby_learn_process(w))
+		return false;
+	address = read_word(w, w->ruby.tls + (process->context_slot - 1) * sizeof(__u64));
+	if (!ruby_read_context(w, address))
+		return false;
+	w->ruby = (struct ruby_walk){
+		.vm = thread->vm,
+		.tag = context->tag,
+		.stack_start = context->stack,
+		.stack_end = context->stack + context->stack_words * sizeof(__u64),
+		.frame = context->frame,
+		.is_first = true,
+	};
+	if (settings.fibers)
+		add_item(scratch, ITEM_FIBER, context->fiber,
+			 ruby_mark_fiber(w, address, context->fiber, context->thread));
+	if (settings.waits && w->thread.futex)
+		ruby_check_for_lock(scratch, context->thread, thread->ractor);
+	ruby_read_gc(w);
+	w->ruby.has_saved_pc = w->thread.futex != 0;
+	if (ruby_is_collecting(w, address, thread->ractor)) {
+		add_item(scratch, ITEM_GC, 0, 0);
+		w->ruby.has_saved_pc = true;
+	}
+	if (settings.waits)
+		ruby_find_lock_queue(w, context->thread, thread->ractor);
+	ruby_start_run(scratch);
+	return true;
+}
+
+static __always_inline bool walk_ruby(struct scratch *scratch)
+{
+	struct interp_walker *w = &scratch->walker;
+	struct ruby_cache *cache = &w->ruby_cache;
+	struct ruby_process *known = &cache->processes[w->pid % RUBY_PROCESSES];
+	__u64 key = mix(mix(w->pid, scratch->sample.image.start_time),
+			w->bias + scratch->sample.image.exec_count);
+
+	if (known->key != key)
+		*known = (struct ruby_process){ .key = key };
+	cache->process = *known;
+	w->ruby.is_sound = false;
+	/* Frames that are not shown take steps too. */
+	if (ruby_start_walk(scratch))
+		bpf_loop(4 * settings.max_depth / RUBY_FRAMES_PER_ROUND + 8, ruby_walk_round,
+			 &scratch, 0);
+	*known = cache->process;
+	return w->ruby.is_sound;
+}

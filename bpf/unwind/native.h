@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The walk of the native user stack. Two things make it cheap. A read of user memory costs about
+ * the same whatever its size, so the stack is read through a window of up to a page; and rules are
+ * cached by address, so the tables are seldom searched.
+ */
+#pragma once
+
+#include "bpf/unwind/go_thread.h"
+#include "bpf/unwind/table.h"
+
+/* Saved registers lie just below a return address, and are read after it. */
+#define WINDOW_LEAD 64
+
+/* Where the kernel guards against return speculation, returning from a callback costs ten steps. */
+#define PLAIN_FRAMES_PER_ROUND 16
+
+static __always_inline __u64 window_word(const struct unwinder *u, __u64 offset)
+{
+	return u->window.words[offset % STACK_PAGE_SIZE / sizeof(__u64)];
+}
+
+static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
+{
+	__u64 offset = address - u->window.address;
+
+	if (offset >= u->window_size || offset % sizeof(*value))
+		return false;
+	*value = window_word(u, offset);
+	return true;
+}
+
+/*
+ * Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
+ * It is not inlined: the step has two dozen reads, and runs mostly when the window has to move.
+ */
+__noinline int read_stack(struct unwinder *u, __u64 address)
+{
+	__u64 lead = address % STACK_PAGE_SIZE, size;
+
+	if (!u)
+		return false;
+	if (read_window(u, address, &u->word))
+		return true;
+	if (address % sizeof(__u64) || (u->window_size && address < u->state.regs.r[ARCH_REG_SP]))
+		return !bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address);
+
+	if (lead > WINDOW_LEAD)
+		lead = WINDOW_LEAD;
+	u->window.address = address - lead;
+	size = STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE;
+	u->window_size = 0;
+	if (bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
+		return false;
+	u->window_size = size;
+	u->word = window_word(u, lead);
+	return true;
+}
+
+static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
+{
+	if (!read_stack(u, address))
+		return false;
+	*value = u->word;
+	return true;
+}
+
+static __always_inline bool unwind_read_signal_context(struct unwinder *u, __u64 address)
+{
+	return !bpf_probe_read_user(&u->signal_context, sizeof(u->signal_context), (void *)address);
+}
+
+static __always_inline __u64 unwind_read_code(struct unwinder *u, __u64 address)
+{
+	bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address); /* zeroes it on failure */
+	return u->word;
+}
+
+static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
+					      struct unwind_rule *rule)
+{
+	if (!find_table_rule(u, address))
+		return false;
+	*rule = u->found;
+	return true;
+}
+
+static __always_inline enum jit_frames unwind_jit_frames(struct unwinder *u)
+{
+	return u->code.jit.frames;
+}
+
+/* A runtime enters generated code from only a few places, so what is read there is kept. */
+static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u, __u64 address)
+{
+	struct cached_code *cached;
+
+	if (address - u->code.jit.start >= u->code.jit.size)
+		return 0;
+	cached = &u->runtime_code[hash_bits(address, RUNTIME_CODE_BITS)];
+	if (cached->address != address || cached->version != u->code.version || !cached->code)
+		*cached = (struct cached_code){ address, unwind_read_code(u, address),
+						u->code.version };
+	return cached->code;
+}
+
+#include "bpf/unwind/choose.h"
+#include "bpf/unwind/go_step.h"
+#include "bpf/unwind/jit.h"
+
+static __always_inline struct cached_rule *slot_at(struct scratch *scratch, __u32 number)
+{
+	return within_reach(&scratch->rules.slots[number % RULE_CACHE_SIZE]);
+}
+
+static __always_inline struct cached_rule *current_slot(struct scratch *scratch)
+{
+	return slot_at(scratch, scratch->unwinder.slot);
+}
+
+static __always_inline bool slot_has_rule(struct unwinder *u, const struct cached_rule *slot)
+{
+	return slot->address == unwind_address(&u->state) && slot->version == u->code.version;
+}
+
+static __always_inline __u16 *slot_index(struct scratch *scratch, __u64 address)
+{
+	__u32 version = scratch->unwinder.code.version;
+
+	return &scratch->rules.index[hash_bits(address + version, RULE_INDEX_BITS)];
+}
+
+static __always_inline bool is_plain(const struct unwind_rule *rule)
+{
+	return rule->kind == UNWIND_CFA &&
+	       (rule->cfa_reg == ARCH_REG_SP || rule->cfa_reg == ARCH_REG_FP) &&
+	       rule->save[UNWIND_RA].where == UNWIND_AT_CFA &&
+	       rule->save[UNWIND_FP].where <= UNWIND_AT_CFA &&
+	       rule->save[UNWIND_AUX].where <= UNWIND_AT_CFA;
+}
+
+/* Makes u->slot that of the current frame's rule, or returns false if the table is not loaded. */
+__noinline int find_slot(struct scratch *scratch)
+{
+	struct cached_rule *slot;
+	struct unwinder *u;
+	__u64 address;
+	__u16 *index;
+
+	if (!scratch)
+		return false;
+	u = &scratch->unwinder;
+	address = unwind_address(&u->state);
+	index = slot_index(scratch, address);
+	u->slot = *index;
+	if (slot_has_rule(u, current_slot(scratch)))
+		return true;
+
+	*index = u->slot = ++u->newest_slot;
+	slot = current_slot(scratch);
+	slot->version = 0;
+	if (!unwind_choose_rule(u, &slot->rule))
+		return false;
+	if (is_plain(&slot->rule))
+		slot->rule.kind |= UNWIND_PLAIN;
+	slot->address = address;
+	if (!u->state.interrupted || !(slot->rule.kind & UNWIND_GUESSED))
+		slot->version = u->code.version;
+	return true;
+}
+
+__noinline int renew_jit_rule(struct scratch *scratch)
+{
+	if (scratch)
+		unwind_jit_rule(&scratch->unwinder, &current_slot(scratch)->rule);
+	return 0;
+}
+
+__noinline int undo_return_probe(struct unwinder *u)
+{
+	if (u)
+		unwind_undo_return_probe(&u->state);
+	return 0;
+}
+
+/* For the verifier: a global function is checked once, and may be given null pointers. */
+__noinline int walk_go_frame(struct scratch *scratch, struct native_frame *frame)
+{
+	if (!scratch || !frame)
+		return WALK_BAD_RULE;
+	if (go_role_needs_thread(current_slot(scratch)->rule.cfa_addend))
+		find_go_thread(scratch);
+	return unwind_go_step(&scratch->unwinder, &current_slot(scratch)->rule, frame);
+}
+
+static __always_inline enum walk_end walk_frame(struct scratch *scratch)
+{
+	struct unwinder *u = &scratch->unwinder;
+	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+
+	if (!frame || scratch->sample.nr_native >= u->max_frames)
+		return WALK_DEPTH;
+	if (u->state.probed.count)
+		undo_return_probe(u);
+	u->slot++;
+	if (!slot_has_rule(u, current_slot(scratch)) && !find_slot(scratch))
+		return WALK_COLD;
+	if (HAS_JIT_RULES && current_slot(scratch)->rule.kind & UNWIND_GENERATED)
+		renew_jit_rule(scratch);
+	scratch->nr_words += WORDS(*frame);
+	scratch->sample.nr_native++;
+	if (current_slot(scratch)->rule.kind == UNWIND_GO)
+		return walk_go_frame(scratch, frame);
+	return unwind_step(u, &current_slot(scratch)->rule, frame);
+}
+
+/*
+ * What walk_frame() does for nearly every caller, in a fifth of the instructions: its rule is
+ * cached and plain, and what that reads is in the window. Otherwise this changes nothing.
+ */
+static __always_inline bool walk_plain_frame(struct scratch *scratch, struct native_frame *frame)
+{
+	struct unwinder *u = &scratch->unwinder;
+	struct unwind_state *state = &u->state;
+	__u64 pc = state->regs.pc - 1, sp = state->regs.r[ARCH_REG_SP], cfa = sp, address;
+	__u32 number = u->slot + 1;
+	const struct cached_rule *slot = slot_at(scratch, number);
+	const struct unwind_save *save;
+
+	if (slot->address != pc) {
+		number = *slot_index(scratch, pc);
+		slot = slot_at(scratch, number);
+	}
+	if (slot->address != pc || slot->version != u->code.version ||
+	    !(slot->rule.kind & UNWIND_PLAIN))
+		return false;
+	if (slot->rule.cfa_reg != ARCH_REG_SP && !read_window(u, state->saved_at[UNWIND_FP], &cfa))
+		return false;
+	cfa += slot->rule.cfa_offset;
+	save = slot->rule.save;
+	if (cfa <= sp || !read_window(u, cfa + save[UNWIND_RA].offset, &address))
+		return false;
+	address = code_address(state, address);
+	if (!address)
+		return false;
+
+	if (save[UNWIND_FP].where)
+		state->saved_at[UNWIND_FP] = cfa + save[UNWIND_FP].offset;
+	if (ARCH_REG_AUX != UNWIND_NO_REG && save[UNWIND_AUX].where)
+		state->saved_at[UNWIND_AUX] = cfa + save[UNWIND_AUX].offset;
+	*frame = (struct native_frame){ .pc = pc, .sp = sp };
+	state->regs.pc = address;
+	state->regs.r[ARCH_REG_SP] = cfa;
+	u->slot = number;
+	return true;
+}
+
+/* Returns whether it has taken all that a round may. */
+static __always_inline bool walk_plain_frames(struct scratch *scratch)
+{
+	struct native_frame *frames = sample_room(scratch, PLAIN_FRAMES_PER_ROUND * WORDS(*frames));
+	struct unwinder *u = &scratch->unwinder;
+	__u32 count = 0;
+
+	if (!frames || u->state.interrupted || u->state.sp_is_lost ||
+	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > u->max_frames)
+		return false;
+#pragma nounroll
+	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(scratch, &frames[count]))
+		count++;
+	scratch->nr_words += count * WORDS(*frames);
+	scratch->sample.nr_native += count;
+	return count == PLAIN_FRAMES_PER_ROUND;
+}
+
+static long walk_frames(__u32 round, struct scratch **context)
+{
+	struct scratch *scratch = *context;
+
+	scratch->sample.end = walk_plain_frames(scratch) ? WALK_ON : walk_frame(scratch);
+	return scratch->sample.end != WALK_ON;
+}
+
+static __always_inline bool same_program(const struct image_id *a, const struct image_id *b)
+{
+	return !((a->start_time ^ b->start_time) | (a->exec_count ^ b->exec_count) |
+		 (a->initial_sp ^ b->initial_sp));
+}
+
+/* Adds frames to the sample, from the unwinder's state on, and says why they end. */
+static __always_inline void walk_native(struct scratch *scratch)
+{
+	struct unwinder *u = &scratch->unwinder;
+	struct sample *sample = &scratch->sample;
+
+	u->window_size = 0;
+	u->state.go.search = GO_NOT_SOUGHT;
+	sample->end = WALK_COLD;
+	if (!u->code.version || !same_program(&u->code.image, &sample->image))
+		return;
+	/*
+	 * YJIT makes pages writable and executable by turns, so their number is seldom as it was.
+	 * Generated code is listed too, so the walk may go on until it meets an unlisted address.
+	 */
+	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
+	if (u->has_new_code && !u->code.jit.frames)
+		return;
+
+	sample->as_of = u->code.as_of;
+	u->max_frames = max_native_frames(settings.max_depth, u->code.jit.frames);
+	bpf_loop(u->max_frames + 1, walk_frames, &scratch, 0);
+}

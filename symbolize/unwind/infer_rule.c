@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "symbolize/unwind/infer_rule.h"
+
+#include "effects.h"
+#include "symbolize/unwind/cfi_row.h"
+
+#define MAX_PATH_LENGTH 2048 /* instructions; the search recurses so deep */
+#define MAX_SEARCH_SIZE 8192 /* instructions, on all the paths of one search */
+#define MAX_WAY_TO_TRAP 6    /* instructions */
+#define MAX_LOOKAHEAD 48     /* instructions, for uses_frame_pointer() */
+#define MAX_LOOKBACK 65536   /* bytes, for sets_frame_pointer() */
+#define MAX_MOVE_SIZE 4	     /* bytes, of an instruction that copies one register to another */
+
+/* A value in terms of the registers at some instruction: reg + offset, or the word there. */
+struct value {
+	s32 offset;
+	u16 reg; /* UNWIND_NO_REG if the value is not known */
+	u16 is_loaded;
+};
+
+/* What the caller will get back. */
+struct state {
+	struct value sp, fp, return_address;
+};
+
+/* A result is one of these, or FIRST_STATE plus the number of a state. */
+enum {
+	UNSEEN,
+	NO_RULE,  /* also while the address is being searched, so that a loop leads nowhere */
+	CONFLICT, /* paths disagree: one has run on past a call that does not return */
+	FIRST_STATE,
+};
+
+static const struct value unknown = { .reg = UNWIND_NO_REG };
+
+static struct value in_register(u8 reg, s64 offset)
+{
+	if (reg >= UNWIND_NR_REGS || !(ARCH_FRAME_REGISTERS >> reg & 1) || offset != (s32)offset)
+		return unknown;
+	return (struct value){ (s32)offset, reg, false };
+}
+
+static struct value in_memory(u8 base, s64 offset)
+{
+	struct value value = in_register(base, offset);
+
+	value.is_loaded = value.reg != UNWIND_NO_REG;
+	return value;
+}
+
+/* Turns a value in terms of the registers after @effect into one in terms of those before it. */
+static struct value before_effect(struct value value, const struct insn_effect *effect)
+{
+	s64 sum = (s64)value.offset + effect->offset;
+
+	if (value.reg == UNWIND_NO_REG)
+		return value;
+	if (effect->type == EFFECT_STORE)
+		return value.is_loaded && value.reg == effect->base &&
+				       value.offset == effect->offset ?
+			       in_register(effect->reg, 0) :
+			       value;
+	if (value.reg != effect->reg)
+		return value;
+	if (effect->type == EFFECT_SET)
+		return value.is_loaded ? in_memory(effect->base, sum) :
+					 in_register(effect->base, sum);
+	if (effect->type == EFFECT_LOAD && !value.is_loaded && !value.offset)
+		return in_memory(effect->base, effect->offset);
+	return unknown;
+}
+
+static struct value saved_value(const struct unwind_rule *rule, enum unwind_column column, u8 home)
+{
+	const struct unwind_save *save = &rule->save[column];
+
+	return save->where == UNWIND_SAME ?
+		       in_register(home, 0) :
+		       in_memory(rule->cfa_reg, rule->cfa_offset + save->offset);
+}
+
+static struct state state_of_rule(const struct unwind_rule *rule)
+{
+	return (struct state){
+		.sp = in_register(rule->cfa_reg, rule->cfa_offset),
+		.fp = saved_value(rule, UNWIND_FP, ARCH_REG_FP),
+		.return_address = saved_value(rule, UNWIND_RA, ARCH_REG_LR),
+	};
+}
+
+static bool is_usable(const struct state *state)
+{
+	const struct value *ra = &state->return_address;
+
+	if (state->sp.is_loaded || (state->sp.reg != ARCH_REG_SP && state->sp.reg != ARCH_REG_FP))
+		return false;
+	if (state->sp.reg == ARCH_REG_SP && state->sp.offset < ARCH_RULE_NO_FRAME.cfa_offset)
+		return false;
+	return ra->is_loaded ? ra->reg == state->sp.reg : ra->reg != UNWIND_NO_REG && !ra->offset;
+}
+
+/*
+ * A function with no frame makes no calls. One that seems to has called a function that does not
+ * return, and the search has run on into the next.
+ */
+static bool survives_call(const struct state *state)
+{
+	return state->return_address.is_loaded &&
+	       (state->sp.reg != ARCH_REG_SP || state->sp.offset > ARCH_RULE_NO_FRAME.cfa_offset);
+}
+
+/* Whatever follows, code that sets the stack pointer to the frame pointer has a frame record. */
+static bool leaves_frame(const struct insn *insn)
+{
+	const struct insn_effect *first = insn->effects;
+
+	if (ARCH_HAS_BACK_CHAIN)
+		return false;
+	return !ARCH_NO_TABLE_LOSES_SP && insn->nr_effects && first->type == EFFECT_SET &&
+	       first->reg == ARCH_REG_SP && first->base == ARCH_REG_FP && !first->offset;
+}
+
+static u32 result_of(struct inference *inference, struct state state)
+{
+	return FIRST_STATE + intern(&inference->states, &state, sizeof(state));
+}
+
+static const struct state *state_of(const struct inference *inference, u32 result)
+{
+	return intern_item(&inference->states, result - FIRST_STATE, sizeof(struct state));
+}
+
+static u32 at_return(struct inference *inference)
+{
+	return result_of(inference, state_of_rule(&ARCH_RULE_NO_FRAME));
+}
+
+static u32 before_insn(struct inference *inference, const struct insn *insn, u32 after)
+{
+	struct state state;
+
+	if (after < FIRST_STATE)
+		return leaves_frame(insn) ?
+			       result_of(inference, state_of_rule(&ARCH_RULE_NO_TABLE)) :
+			       after;
+	state = *state_of(inference, after);
+	if (insn->flow == FLOW_CALL && !survives_call(&state))
+		return NO_RULE;
+	for (size_t i = insn->nr_effects; i--;) {
+		state.sp = before_effect(state.sp, &insn->effects[i]);
+		state.fp = before_effect(state.fp, &insn->effects[i]);
+		state.return_address = before_effect(state.return_address, &insn->effects[i]);
+	}
+	if (!memcmp(&state, state_of(inference, after), sizeof(state)))
+		return after;
+	return is_usable(&state) ? result_of(inference, state) : NO_RULE;
+}
+
+/* Two paths may find the same frame, one by the stack pointer and one by the frame pointer. */
+static u32 join(const struct inference *inference, u32 a, u32 b)
+{
+	const struct state *first, *second;
+
+	if (a == NO_RULE || b == NO_RULE || a == b)
+		return a == NO_RULE ? b : a;
+	if (a == CONFLICT || b == CONFLICT)
+		return CONFLICT;
+	first = state_of(inference, a);
+	second = state_of(inference, b);
+	if (first->sp.reg != second->sp.reg)
+		return first->sp.reg == ARCH_REG_SP ? a : b;
+	if (first->sp.offset != second->sp.offset)
+		return CONFLICT;
+	/* Only one of the paths has calls to make, and so needs the saved copies. */
+	return first->return_address.is_loaded || first->fp.is_loaded ? a : b;
+}
+
+static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit, bool by_jump);
+
+static u32 after_insn(struct inference *inference, const struct insn *insn, u64 address, u32 depth,
+		      u64 limit)
+{
+	u32 next = NO_RULE, other = NO_RULE;
+
+	if (insn->flow != FLOW_JUMP && !insn_ends_path(insn))
+		next = search(inference, address + insn->size, depth + 1, limit, false);
+	if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH)
+		other = search(inference, address + insn->target, depth + 1, limit, true);
+	else if (insn_ends_function(insn) || insn->flow == FLOW_MAYBE_RETURN)
+		other = at_return(inference);
+	return join(inference, next, other);
+}
+
+/* Gives up once @limit instructions have been decoded in all. */
+static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit, bool by_jump)
+{
+	u32 result = u64map_get(&inference->results, address);
+	enum code_kind kind;
+	struct insn insn;
+	const u8 *code;
+
+	if (result != UNSEEN)
+		return result;
+	kind = inference->read(inference->context, address, &code);
+	if (kind != CODE_READ)
+		return kind == CODE_FUNCTION && by_jump ? at_return(inference) : NO_RULE;
+	if (depth == MAX_PATH_LENGTH || inference->nr_decoded == limit)
+		return NO_RULE;
+	inference->nr_decoded++;
+	arch_decode(code, &insn);
+
+	u64map_insert(&inference->results, address)->value = NO_RULE;
+	result = before_insn(inference, &insn, after_insn(inference, &insn, address, depth, limit));
+	if (result == NO_RULE)
+		vec_push(&inference->failed, address);
+	else
+		u64map_insert(&inference->results, address)->value = result;
+	return result;
+}
+
+static struct cfi_column column_of(const struct state *state, struct value value)
+{
+	s64 offset = (s64)value.offset - state->sp.offset;
+
+	if (value.is_loaded && value.reg == state->sp.reg && offset == (s32)offset)
+		return (struct cfi_column){ CFI_AT_CFA, 0, (s32)offset };
+	if (value.is_loaded || value.reg == UNWIND_NO_REG)
+		return (struct cfi_column){ .how = CFI_UNKNOWN };
+	return (struct cfi_column){ CFI_IS_REGISTER, value.reg, value.offset };
+}
+
+static struct unwind_rule rule_of_state(const struct state *state)
+{
+	struct cfi_row row = {
+		.cfa = { FORMULA_REGISTER, state->sp.reg, .offset = state->sp.offset },
+		.columns[UNWIND_FP] = column_of(state, state->fp),
+		.columns[UNWIND_AUX].how = CFI_UNKNOWN,
+		.columns[UNWIND_RA] = column_of(state, state->return_address),
+	};
+
+	return cfi_row_to_rule(&row, ARCH_REG_LR);
+}
+
+bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule)
+{
+	u64 limit = min(inference->nr_decoded + MAX_SEARCH_SIZE, inference->max_decoded);
+	u32 result;
+
+	if (inference->nr_decoded >= limit)
+		return false;
+	result = search(inference, address, 0, limit, false);
+	/* The body of a loop led only back into the search. It has a way out now. */
+	if (result != NO_RULE)
+		vec_for_each(failed, &inference->failed)
+			u64map_remove(&inference->results, *failed);
+	inference->failed.count = 0;
+	if (result < FIRST_STATE)
+		return false;
+	*rule = rule_of_state(state_of(inference, result));
+	if (rule->kind != UNWIND_CFA)
+		return false;
+	rule->kind = UNWIND_INFERRED;
+	return true;
+}
+
+static bool decode(struct inference *inference, u64 address, struct insn *insn)
+{
+	const u8 *code;
+
+	if (inference->read(inference->context, address, &code) != CODE_READ)
+		return false;
+	arch_decode(code, insn);
+	return true;
+}
+
+bool uses_frame_pointer(struct inference *inference, u64 address)
+{
+	for (int i = 0; i < MAX_LOOKAHEAD; i++) {
+		struct insn insn;
+
+		if (!decode(inference, address, &insn))
+			return false;
+		if (insn.uses_frame)
+			return true;
+		if (insn_ends_path(&insn) || insn_writes(&insn, ARCH_REG_FP))
+			return false;
+		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
+	}
+	return false;
+}
+
+/* Whether all that @insn does is to give @reg the stack pointer plus @offset. */
+static bool copies_stack_pointer(const struct insn *insn, u8 reg, s32 offset)
+{
+	const struct insn_effect *effect = insn->effects;
+
+	return insn->nr_effects == 1 && effect->type == EFFECT_SET && effect->reg == reg &&
+	       effect->base == ARCH_REG_SP && effect->offset == offset;
+}
+
+static bool follows_frame_pointer_setup(struct inference *inference, u64 address)
+{
+	struct insn insn;
+
+	for (u64 size = 1; size <= MAX_MOVE_SIZE; size++)
+		if (decode(inference, address - size, &insn) && insn.size == size &&
+		    copies_stack_pointer(&insn, ARCH_REG_FP, 0))
+			return true;
+	return false;
+}
+
+bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule)
+{
+	s32 locals = rule->cfa_offset - ARCH_RULE_NO_TABLE.cfa_offset;
+	struct unwind_save saved = rule->save[UNWIND_FP];
+	struct insn insn;
+
+	/* Without a frame record of its own, the search would run into the function before it. */
+	if (saved.where != UNWIND_AT_CFA ||
+	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
+		return false;
+	for (u64 back = ARCH_INSN_ALIGNMENT; back < MAX_LOOKBACK; back += ARCH_INSN_ALIGNMENT) {
+		if (inference->nr_decoded >= inference->max_decoded ||
+		    !decode(inference, address - back, &insn))
+			return false;
+		inference->nr_decoded++;
+		if (copies_stack_pointer(&insn, ARCH_REG_SP, -locals))
+			return follows_frame_pointer_setup(inference, address - back);
+		/* This one makes room for the saved frame pointer too. */
+		if (copies_stack_pointer(&insn, ARCH_REG_SP, -locals - (s32)sizeof(u64)))
+			return false;
+	}
+	return false;
+}
+
+bool runs_into_trap(struct inference *inference, u64 address)
+{
+	for (int i = 0; i < MAX_WAY_TO_TRAP; i++) {
+		struct insn insn;
+
+		if (!decode(inference, address, &insn))
+			return false;
+		if (insn.flow != FLOW_NEXT && insn.flow != FLOW_CALL)
+			return insn.flow == FLOW_TRAP;
+		if (insn_writes(&insn, ARCH_REG_SP))
+			return false;
+		address += insn.size;
+	}
+	return false;
+}
+
+void inference_reset(struct inference *inference)
+{
+	u64map_deinit(&inference->results);
+	intern_table_deinit(&inference->states);
+	vec_deinit(&inference->failed);
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "format/export.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+
+void export_stack(const struct view *view, const struct profile *profile, u32 site,
+		  bool with_owners, frame_list *frames)
+{
+	const struct site *entry = profile_site(profile, site);
+	bool has_ids = thread_has_ids(profile_thread(profile, entry->thread));
+	u32 nr_owners = view->threads && has_ids ? 2 : 1, *owners;
+
+	view_stack(view, profile, entry->stack, frames);
+	if ((!with_owners && has_ids && frames->count) ||
+	    lacks_process(view, profile, entry->thread, frames))
+		return;
+	owners = vec_splice(frames, 0, 0, nr_owners);
+	for (u32 i = 0; i < nr_owners; i++)
+		owners[i] = profile->frames.count + 2 * entry->thread + i;
+}
+
+const struct frame *export_frame(const struct profile *profile, u32 frame)
+{
+	static const struct frame owner;
+
+	return export_is_owner(profile, frame) ? &owner : profile_frame(profile, frame);
+}
+
+char *export_label(const struct view *view, const struct profile *profile, u32 frame)
+{
+	u32 owner = frame - profile->frames.count;
+
+	if (!export_is_owner(profile, frame))
+		return view_frame_label(view, profile, frame);
+	return owner % 2 ? view_thread_label(profile, owner / 2) :
+			   view_process_label(view, profile, owner / 2);
+}
+
+const char *export_file(const struct profile *profile, const struct frame *frame)
+{
+	return profile_string(profile, frame->file ?: frame->short_file);
+}
+
+u32 export_string(struct string_table *strings, const char *text)
+{
+	char *printable __free = xstrdup(text);
+
+	make_printable(printable);
+	return intern_string(strings, printable);
+}
+
+u64 export_multiply(u64 a, u64 b)
+{
+	return b && a > LLONG_MAX / b ? LLONG_MAX : a * b;
+}
+
+void export_losses(const struct about *about, void (*put)(void *context, const char *line),
+		   void *context)
+{
+	static const char *const losses[NR_FIGURES] = {
+		[FIGURE_LOST] = "Samples lost",
+		[FIGURE_DEEP_KERNEL] = "Kernel stacks cut short",
+		[FIGURE_MISSING] = "Stacks that lack a caller",
+		[FIGURE_UNREAD] = "Samples whose interpreted frames could not be read",
+		[FIGURE_SIDEBAND_OVERFLOWS] = "Times that records of mappings were lost",
+		[FIGURE_THROTTLES] = "Times that the kernel paused sampling",
+	};
+
+	for (enum figure i = 0; i < NR_FIGURES; i++) {
+		bool is_truncation = i > FIGURE_END_NO_STACK && i <= LAST_END_FIGURE;
+		u64 count = about->figures[i];
+		char *line __free = NULL;
+
+		if (count && losses[i])
+			line = xasprintf("%s: %llu", losses[i], count);
+		else if (count && is_truncation)
+			line = xasprintf("Stacks that %s: %llu", figure_reason(i), count);
+		if (line)
+			put(context, line);
+	}
+}

@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The Firefox Profiler's processed format. Its times are milliseconds; ours, microseconds. */
+#include "base/clock.h"
+#include "base/u64map.h"
+#include "format/export.h"
+#include "format/firefox/markers.h"
+#include "format/format.h"
+
+/* The first in which threads share their tables. The viewer upgrades any older one than its own. */
+#define PROCESSED_VERSION 60
+#define GECKO_VERSION 33
+
+#define DEFAULT_INTERVAL 1000
+#define MAX_SLICES 1000000 /* that cutting up the waits may add */
+#define NO_SITE (~0U)
+
+struct firefox {
+	struct json json;
+	const struct profile *profile;
+	struct firefox_tables tables;
+	track_list tracks;
+	struct span_finder finder;
+	struct resident resident;
+	u64 interval;
+	u64 slice;
+	bool has_cpu_time;
+	struct u64map pid_uses;
+	struct u64map tid_uses;
+	struct u64map main_tracks; /* plus one, by PID; after an exec, of the last program */
+};
+
+static u64 choose_slice(const struct firefox *firefox)
+{
+	unsigned __int128 total = 0;
+
+	vec_for_each(track, &firefox->tracks)
+		timeline_for_each(sample, &track->samples)
+			total += sample->span;
+	return max(firefox->interval, (u64)(total / MAX_SLICES) + 1);
+}
+
+/*
+ * To the viewer a sample has no length: it is in a selected range or not, and is drawn up to the
+ * next. So a wait is cut into slices, and ends with a row of no stack unless the next one follows.
+ */
+static void add_wait(struct timeline *rows, struct timed_sample wait, u64 next, u64 slice)
+{
+	u64 span = min(wait.span, next - wait.time);
+
+	while (span > slice) {
+		struct timed_sample part = wait;
+
+		part.weight = (unsigned __int128)wait.weight * slice / span;
+		timeline_add(rows, &part);
+		wait.weight -= part.weight;
+		wait.time += slice;
+		span -= slice;
+	}
+	timeline_add(rows, &wait);
+	if (wait.time + span < next)
+		timeline_add(rows,
+			     &(struct timed_sample){ .time = wait.time + span, .site = NO_SITE });
+}
+
+/* The microseconds of CPU time that @sample stands for, or 0 if that is not known. */
+static u64 cpu_time_of(const struct firefox *firefox, const struct timed_sample *sample)
+{
+	u64 nsec = about_weight_nsec(&firefox->profile->about);
+
+	return firefox->has_cpu_time && !sample->span ?
+		       export_multiply(sample->weight, nsec) / NSEC_PER_USEC :
+		       0;
+}
+
+static struct timeline make_rows(const struct firefox *firefox, const struct track *track)
+{
+	struct timed_sample last = {};
+	struct timeline rows = {};
+
+	timeline_for_each(sample, &track->samples) {
+		u64 ran = cpu_time_of(firefox, &last);
+
+		if (last.span)
+			add_wait(&rows, last, sample->time, firefox->slice);
+		/* Without this row, a sample would be drawn across the time off the CPU after it.
+		 */
+		if (ran && (sample->time - last.time) / 2 > ran)
+			timeline_add(&rows, &(struct timed_sample){ .time = last.time + ran,
+								    .site = NO_SITE });
+		if (!sample->span)
+			timeline_add(&rows, sample);
+		last = *sample;
+	}
+	if (last.span)
+		add_wait(&rows, last, ~0ULL, firefox->slice);
+	return rows;
+}
+
+/* Without these, the graph shows a thread as busy from its first sample to its last. */
+static void put_cpu_times(struct firefox *firefox, const struct timeline *rows)
+{
+	json_open(&firefox->json, "threadCPUDelta", '[');
+	timeline_for_each(row, rows)
+		json_number(&firefox->json, NULL, cpu_time_of(firefox, row));
+	json_close(&firefox->json, ']');
+}
+
+static void put_samples(struct firefox *firefox, const struct track *track)
+{
+	bool is_time = firefox->profile->about.unit == UNIT_MICROSECONDS;
+	struct timeline rows = make_rows(firefox, track);
+	struct json *json = &firefox->json;
+	u64 time = 0;
+
+	json_open(json, "samples", '{');
+	json_number(json, "length", rows.count);
+	json_open(json, "stack", '[');
+	timeline_for_each(row, &rows) {
+		if (row->site == NO_SITE)
+			json_literal(json, NULL, "null");
+		else
+			json_number(json, NULL, firefox_stack(&firefox->tables, row->site));
+	}
+	json_close(json, ']');
+	json_open(json, "timeDeltas", '[');
+	timeline_for_each(row, &rows) {
+		json_thousandths(json, NULL, row->time - time);
+		time = row->time;
+	}
+	json_close(json, ']');
+	json_string(json, "weightType", is_time ? "tracing-ms" : "samples");
+	json_open(json, "weight", '[');
+	timeline_for_each(row, &rows)
+		(is_time ? json_thousandths : json_number)(json, NULL, row->weight);
+	json_close(json, ']');
+	if (firefox->has_cpu_time)
+		put_cpu_times(firefox, &rows);
+	json_close(json, '}');
+	timeline_deinit(&rows);
+}
+
+/* Of two main threads with one PID the viewer shows one, so after an exec, 12 becomes "12.1". */
+static void put_id(struct json *json, const char *key, u32 id, u64 uses)
+{
+	char *text __free = uses > 1 ? xasprintf("%u.%llu", id, uses - 1) : xasprintf("%u", id);
+
+	json_string(json, key, text);
+}
+
+static void put_thread(struct firefox *firefox, const struct track *track)
+{
+	bool starts_process = track == firefox->tracks.items || track[-1].process != track->process;
+	struct json *json = &firefox->json;
+	struct spans spans;
+
+	if (starts_process) {
+		u64map_insert(&firefox->pid_uses, track->pid)->value++;
+		u64map_insert(&firefox->main_tracks, track->pid)->value =
+			track - firefox->tracks.items + 1;
+	}
+	json_open(json, NULL, '{');
+	json_string(json, "name", track->name);
+	json_string(json, "processName", track->process_name);
+	json_string(json, "processType", "default");
+	put_id(json, "pid", track->pid, u64map_get(&firefox->pid_uses, track->pid));
+	put_id(json, "tid", track->tid, ++u64map_insert(&firefox->tid_uses, track->tid)->value);
+	json_bool(json, "isMainThread", track_is_main(track));
+	json_number(json, "processStartupTime", 0);
+	json_literal(json, "processShutdownTime", "null");
+	json_number(json, "registerTime", 0);
+	json_literal(json, "unregisterTime", "null");
+	json_literal(json, "pausedRanges", "[]");
+	put_samples(firefox, track);
+	spans_init(&spans, &firefox->finder, track);
+	firefox_put_markers(json, &firefox->tables, &spans);
+	spans_deinit(&spans);
+	json_close(json, '}');
+}
+
+static void put_counter(struct firefox *firefox, const struct resident_series *series)
+{
+	struct json *json = &firefox->json;
+
+	json_open(json, NULL, '{');
+	json_string(json, "name", "Resident size");
+	json_string(json, "category", "Memory");
+	json_string(json, "description", "The pages that the process has in memory");
+	put_id(json, "pid", series->pid, u64map_get(&firefox->pid_uses, series->pid));
+	json_number(json, "mainThreadIndex", u64map_get(&firefox->main_tracks, series->pid) - 1);
+	firefox_put_readings(json, &series->readings,
+			     firefox->profile->about.figures[FIGURE_DURATION]);
+	json_close(json, '}');
+}
+
+static void put_detail(struct json *json, const char *label, const char *value)
+{
+	if (!*value)
+		return;
+	json_open(json, NULL, '{');
+	json_string(json, "label", label);
+	json_string(json, "format", "string");
+	json_string(json, "value", value);
+	json_close(json, '}');
+}
+
+static void put_loss(void *json, const char *line)
+{
+	put_detail(json, "Warning", line);
+}
+
+static void put_details(struct json *json, const struct profile *profile)
+{
+	json_open(json, "extra", '[');
+	json_open(json, NULL, '{');
+	json_string(json, "label", "bpfprof");
+	json_open(json, "entries", '[');
+	put_detail(json, "Host", profile->about.host);
+	put_detail(json, "Measures", about_kind(&profile->about));
+	put_detail(json, "Weights", about_unit(&profile->about));
+	put_detail(json, "Times", profile_is_timed(profile) ? "" : "not recorded");
+	export_losses(&profile->about, put_loss, json);
+	json_close(json, ']');
+	json_close(json, '}');
+	json_close(json, ']');
+}
+
+static u64 end_time(const struct firefox *firefox)
+{
+	const struct profile *profile = firefox->profile;
+	u64 end = profile_is_timed(profile) ? profile->about.figures[FIGURE_DURATION] : 0;
+
+	/* The viewer leaves out a sample that is at the very end. */
+	vec_for_each(track, &firefox->tracks) {
+		end = max(end, track->end);
+		end = max(end, track->samples.last.time + firefox->interval);
+	}
+	return end;
+}
+
+static void put_meta(struct firefox *firefox)
+{
+	const struct about *about = &firefox->profile->about;
+	size_t heaviest = tracks_heaviest(&firefox->tracks);
+	char *system __free = xasprintf("Linux %s", about->kernel);
+	struct json *json = &firefox->json;
+
+	json_open(json, "meta", '{');
+	json_number(json, "preprocessedProfileVersion", PROCESSED_VERSION);
+	json_number(json, "version", GECKO_VERSION);
+	json_string(json, "product", firefox->tracks.items[heaviest].process_name);
+	json_string(json, "importedFrom", "bpfprof " VERSION);
+	if (*about->kernel)
+		json_string(json, "oscpu", system);
+	if (*about->arch)
+		json_string(json, "abi", about->arch);
+	if (*about->host)
+		json_string(json, "device", about->host);
+	json_thousandths(json, "interval", firefox->interval);
+	json_thousandths(json, "startTime", about->start);
+	json_number(json, "profilingStartTime", 0);
+	json_thousandths(json, "profilingEndTime", end_time(firefox));
+	json_number(json, "processType", 0);
+	json_number(json, "stackwalk", 1);
+	json_bool(json, "symbolicated", true);
+	json_bool(json, "symbolicationNotSupported", true);
+	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
+	if (firefox->has_cpu_time)
+		json_literal(
+			json, "sampleUnits",
+			"{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}");
+	json_open(json, "initialSelectedThreads", '[');
+	json_number(json, NULL, heaviest);
+	json_close(json, ']');
+	firefox_put_marker_schemas(json);
+	firefox_put_categories(json);
+	put_details(json, firefox->profile);
+	json_close(json, '}');
+}
+
+static void write_firefox(FILE *out, const struct profile *profile, const struct view *view)
+{
+	const struct about *about = &profile->about;
+	struct firefox firefox = {
+		.json = { .out = out },
+		.profile = profile,
+		.interval = about->period / NSEC_PER_USEC ?: DEFAULT_INTERVAL,
+		.has_cpu_time = profile_is_timed(profile) && about_weight_nsec(about) &&
+				about->mode != MODE_OFFCPU,
+	};
+	struct json *json = &firefox.json;
+
+	firefox_tables_init(&firefox.tables, profile, view);
+	tracks_init(&firefox.tracks, profile, view);
+	span_finder_init(&firefox.finder, profile);
+	resident_init(&firefox.resident, &profile->readings);
+	tracks_add_idle(&firefox.tracks, profile, &firefox.resident);
+	firefox.slice = choose_slice(&firefox);
+
+	json_open(json, NULL, '{');
+	put_meta(&firefox);
+	json_open(json, "threads", '[');
+	vec_for_each(track, &firefox.tracks)
+		put_thread(&firefox, track);
+	json_close(json, ']');
+	json_open(json, "counters", '[');
+	vec_for_each(series, &firefox.resident.processes)
+		put_counter(&firefox, series);
+	json_close(json, ']');
+	firefox_put_tables(json, &firefox.tables);
+	json_close(json, '}');
+	putc('\n', out);
+
+	firefox_tables_deinit(&firefox.tables);
+	tracks_deinit(&firefox.tracks);
+	u64map_deinit(&firefox.pid_uses);
+	u64map_deinit(&firefox.tid_uses);
+	u64map_deinit(&firefox.main_tracks);
+	span_finder_deinit(&firefox.finder);
+	resident_deinit(&firefox.resident);
+}
+
+const struct format firefox_format = {
+	.name = "firefox",
+	.endings = { ".json.gz", ".json" },
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
+	.write = write_firefox,
+};

@@ -1,0 +1,382 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "format/firefox/tables.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "format/export.h"
+
+#define NONE (~0U)
+
+enum category {
+	CATEGORY_OTHER,
+	CATEGORY_NATIVE,
+	CATEGORY_INTERPRETED,
+	CATEGORY_JIT,
+	CATEGORY_KERNEL,
+	CATEGORY_GC,
+	CATEGORY_WAITING,
+	NR_CATEGORIES,
+};
+
+/* The viewer has a fixed set of colours, and takes the first grey category for its default. */
+static const struct {
+	const char *name;
+	const char *color;
+} categories[NR_CATEGORIES] = {
+	[CATEGORY_OTHER] = { "Other", "grey" },
+	[CATEGORY_NATIVE] = { "Native", "blue" },
+	[CATEGORY_INTERPRETED] = { "Interpreted", "yellow" },
+	[CATEGORY_JIT] = { "JIT", "green" },
+	[CATEGORY_KERNEL] = { "Kernel", "orange" },
+	[CATEGORY_GC] = { "Garbage collection", "purple" },
+	[CATEGORY_WAITING] = { "Waiting", "lightblue" },
+};
+
+static const enum category kind_categories[NR_FRAME_KINDS] = {
+	[FRAME_NATIVE] = CATEGORY_NATIVE,
+	[FRAME_INLINED] = CATEGORY_NATIVE,
+	[FRAME_JIT] = CATEGORY_JIT,
+	[FRAME_INTERPRETED] = CATEGORY_INTERPRETED,
+	[FRAME_EVAL] = CATEGORY_INTERPRETED,
+	[FRAME_KERNEL] = CATEGORY_KERNEL,
+	[FRAME_GC] = CATEGORY_GC,
+	[FRAME_STATE] = CATEGORY_WAITING,
+};
+
+enum resource_type {
+	RESOURCE_LIBRARY = 1,
+	RESOURCE_URL = 5,
+};
+
+struct resource_row {
+	u32 type;
+	u32 name;
+	u32 lib;
+};
+
+struct function_row {
+	u32 name;
+	u32 resource;
+	u32 category;
+	u32 is_js;	     /* shown by the "JavaScript" filter, and hidden by "Native" */
+	u32 relevant_for_js; /* shown by both */
+	u32 source;	     /* these two only with --lines, which makes a function of each line */
+	u32 line;
+};
+
+struct frame_row {
+	u32 function;
+	u32 category;
+	u32 is_inlined;
+	u32 line;
+};
+
+struct stack_row {
+	u32 prefix;
+	u32 frame;
+};
+
+void firefox_tables_init(struct firefox_tables *tables, const struct profile *profile,
+			 const struct view *view)
+{
+	*tables = (struct firefox_tables){
+		.profile = profile,
+		.view = view,
+		.frame_rows = xcalloc(export_nr_frames(profile), sizeof(u32)),
+		.site_stacks = xcalloc(profile->sites.count, sizeof(u32)),
+	};
+}
+
+void firefox_tables_deinit(struct firefox_tables *tables)
+{
+	string_table_deinit(&tables->strings);
+	intern_table_deinit(&tables->libs);
+	intern_table_deinit(&tables->sources);
+	intern_table_deinit(&tables->resources);
+	intern_table_deinit(&tables->functions);
+	vec_deinit(&tables->function_sources);
+	intern_table_deinit(&tables->frames);
+	intern_table_deinit(&tables->stacks);
+	free(tables->frame_rows);
+	free(tables->site_stacks);
+	vec_deinit(&tables->path);
+}
+
+/* What the viewer can collapse as a whole: a script, or a library. */
+static u32 add_resource(struct firefox_tables *tables, const struct frame *frame)
+{
+	const struct profile *profile = tables->profile;
+	const char *name = export_file(profile, frame);
+	struct resource_row row = { .type = RESOURCE_URL, .lib = NONE };
+
+	if (frame->kind != FRAME_INTERPRETED || !*name) {
+		if (frame->module == NO_MODULE)
+			return NONE;
+		name = base_name(
+			profile_string(profile, profile_module(profile, frame->module)->path));
+		row.type = RESOURCE_LIBRARY;
+		row.lib = intern(&tables->libs, &frame->module, sizeof(frame->module));
+	}
+	row.name = export_string(&tables->strings, name);
+	return intern(&tables->resources, &row, sizeof(row));
+}
+
+static u32 add_source(struct firefox_tables *tables, const char *file)
+{
+	if (!*file)
+		return NONE;
+	return intern(&tables->sources, &(u32){ export_string(&tables->strings, file) },
+		      sizeof(u32));
+}
+
+/* Without the file and the marks of a label, for those have columns of their own. */
+static u32 add_name(struct firefox_tables *tables, u32 id)
+{
+	const struct frame *frame = export_frame(tables->profile, id);
+	char *label __free = NULL;
+
+	if (export_is_owner(tables->profile, id) || frame->kind == FRAME_EVAL)
+		label = export_label(tables->view, tables->profile, id);
+	return export_string(&tables->strings,
+			     label ?: profile_string(tables->profile, frame->name));
+}
+
+static u32 add_frame(struct firefox_tables *tables, u32 id)
+{
+	const struct frame *frame = export_frame(tables->profile, id);
+	enum category category = export_is_owner(tables->profile, id) ?
+					 CATEGORY_OTHER :
+					 kind_categories[frame->kind];
+	u32 source = add_source(tables, export_file(tables->profile, frame)), *function_source;
+	struct frame_row row = { .category = category,
+				 .is_inlined = frame->kind == FRAME_INLINED,
+				 .line = frame->line ?: NONE };
+	struct function_row function = {
+		.category = category,
+		.is_js = category == CATEGORY_INTERPRETED || category == CATEGORY_GC,
+		.relevant_for_js = category == CATEGORY_JIT || category == CATEGORY_OTHER ||
+				   category == CATEGORY_WAITING,
+		.source = tables->view->lines ? source : NONE,
+		.line = tables->view->lines ? row.line : NONE,
+	};
+
+	function.name = add_name(tables, id);
+	function.resource = add_resource(tables, frame);
+	row.function = intern(&tables->functions, &function, sizeof(function));
+	if (row.function == tables->function_sources.count)
+		vec_push(&tables->function_sources, NONE);
+
+	/* A function has one file there. Lines that it includes from others would be misplaced. */
+	function_source = &tables->function_sources.items[row.function];
+	if (*function_source == NONE)
+		*function_source = source;
+	if (*function_source != source)
+		row.line = NONE;
+	return intern(&tables->frames, &row, sizeof(row));
+}
+
+u32 firefox_stack(struct firefox_tables *tables, u32 site)
+{
+	u32 stack = NONE;
+
+	if (tables->site_stacks[site])
+		return tables->site_stacks[site] - 1;
+	export_stack(tables->view, tables->profile, site, false, &tables->path);
+	vec_for_each(frame, &tables->path) {
+		u32 *row = &tables->frame_rows[*frame];
+
+		*row = *row ?: add_frame(tables, *frame) + 1;
+		stack = intern(&tables->stacks, &(struct stack_row){ stack, *row - 1 },
+			       sizeof(struct stack_row));
+	}
+	tables->site_stacks[site] = stack + 1;
+	return stack;
+}
+
+u32 firefox_category(enum frame_kind kind)
+{
+	return kind_categories[kind];
+}
+
+/* A frame's subcategory is whether it is inlined. */
+void firefox_put_categories(struct json *json)
+{
+	json_open(json, "categories", '[');
+	for (enum category i = 0; i < NR_CATEGORIES; i++) {
+		json_open(json, NULL, '{');
+		json_string(json, "name", categories[i].name);
+		json_string(json, "color", categories[i].color);
+		json_literal(json, "subcategories",
+			     i == CATEGORY_NATIVE ? "[\"Other\",\"Inlined\"]" : "[\"Other\"]");
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+/* The first 16 bytes of the build ID, read as a little-endian GUID, and an age of 0. */
+static void put_breakpad_id(struct json *json, const char *build_id)
+{
+	static const u8 order[16] = { 3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15 };
+	size_t length = strlen(build_id);
+	char id[2 * sizeof(order) + 2] = {};
+
+	for (size_t i = 0; length && i < sizeof(id) - 1; i++) {
+		size_t from = i < 2 * sizeof(order) ? 2 * (size_t)order[i / 2] + i % 2 : length;
+
+		id[i] = (char)(from < length ? toupper((u8)build_id[from]) : '0');
+	}
+	json_string(json, "breakpadId", id);
+}
+
+static void put_lib(struct json *json, const struct profile *profile, u32 id)
+{
+	const char *path = profile_string(profile, profile_module(profile, id)->path);
+	const char *build_id = profile_string(profile, profile_module(profile, id)->build_id);
+
+	json_open(json, NULL, '{');
+	json_string(json, "arch", profile->about.arch);
+	json_string(json, "name", base_name(path));
+	json_string(json, "path", path);
+	json_string(json, "debugName", base_name(path));
+	json_string(json, "debugPath", path);
+	put_breakpad_id(json, build_id);
+	if (*build_id)
+		json_string(json, "codeId", build_id);
+	else
+		json_literal(json, "codeId", "null");
+	json_close(json, '}');
+}
+
+/* A table is an object with an array for each column. */
+struct columns {
+	struct json *json;
+	const u8 *rows;
+	size_t row_size;
+	size_t count;
+};
+
+enum cell_type {
+	NUMBER_OR_NULL,
+	NUMBER_OR_MINUS_1,
+	BOOLEAN,
+};
+
+static struct columns open_table(struct json *json, const char *key,
+				 const struct intern_table *table, size_t row_size)
+{
+	json_open(json, key, '{');
+	json_number(json, "length", table->count);
+	return (struct columns){ json, table->items, row_size, table->count };
+}
+
+static void put_column(const struct columns *table, const char *key, size_t offset,
+		       enum cell_type type)
+{
+	json_open(table->json, key, '[');
+	for (size_t i = 0; i < table->count; i++) {
+		u32 cell = *(const u32 *)(table->rows + i * table->row_size + offset);
+
+		if (type == BOOLEAN)
+			json_bool(table->json, NULL, cell);
+		else if (cell == NONE)
+			json_literal(table->json, NULL, type == NUMBER_OR_NULL ? "null" : "-1");
+		else
+			json_number(table->json, NULL, cell);
+	}
+	json_close(table->json, ']');
+}
+
+static void put_constant_column(const struct columns *table, const char *key, const char *literal)
+{
+	json_open(table->json, key, '[');
+	for (size_t i = 0; i < table->count; i++)
+		json_literal(table->json, NULL, literal);
+	json_close(table->json, ']');
+}
+
+static void put_stacks(struct json *json, const struct intern_table *rows)
+{
+	struct columns table = open_table(json, "stackTable", rows, sizeof(struct stack_row));
+
+	put_column(&table, "prefix", offsetof(struct stack_row, prefix), NUMBER_OR_NULL);
+	put_column(&table, "frame", offsetof(struct stack_row, frame), NUMBER_OR_NULL);
+	json_close(json, '}');
+}
+
+static void put_frames(struct json *json, const struct intern_table *rows)
+{
+	struct columns table = open_table(json, "frameTable", rows, sizeof(struct frame_row));
+
+	put_column(&table, "func", offsetof(struct frame_row, function), NUMBER_OR_NULL);
+	put_column(&table, "category", offsetof(struct frame_row, category), NUMBER_OR_NULL);
+	put_column(&table, "subcategory", offsetof(struct frame_row, is_inlined), NUMBER_OR_NULL);
+	put_column(&table, "inlineDepth", offsetof(struct frame_row, is_inlined), NUMBER_OR_NULL);
+	put_column(&table, "line", offsetof(struct frame_row, line), NUMBER_OR_NULL);
+	put_constant_column(&table, "column", "null");
+	put_constant_column(&table, "address", "-1");
+	put_constant_column(&table, "nativeSymbol", "null");
+	put_constant_column(&table, "innerWindowID", "0");
+	json_close(json, '}');
+}
+
+static void put_functions(struct json *json, const struct firefox_tables *tables)
+{
+	struct columns table =
+		open_table(json, "funcTable", &tables->functions, sizeof(struct function_row));
+	struct columns sources = { json, (const u8 *)tables->function_sources.items, sizeof(u32),
+				   table.count };
+
+	put_column(&table, "name", offsetof(struct function_row, name), NUMBER_OR_NULL);
+	put_column(&table, "resource", offsetof(struct function_row, resource), NUMBER_OR_MINUS_1);
+	put_column(&table, "isJS", offsetof(struct function_row, is_js), BOOLEAN);
+	put_column(&table, "relevantForJS", offsetof(struct function_row, relevant_for_js),
+		   BOOLEAN);
+	put_column(&sources, "source", 0, NUMBER_OR_NULL);
+	put_column(&table, "lineNumber", offsetof(struct function_row, line), NUMBER_OR_NULL);
+	put_constant_column(&table, "columnNumber", "null");
+	json_close(json, '}');
+}
+
+static void put_resources(struct json *json, const struct intern_table *rows)
+{
+	struct columns table = open_table(json, "resourceTable", rows, sizeof(struct resource_row));
+
+	put_column(&table, "type", offsetof(struct resource_row, type), NUMBER_OR_NULL);
+	put_column(&table, "name", offsetof(struct resource_row, name), NUMBER_OR_NULL);
+	put_column(&table, "lib", offsetof(struct resource_row, lib), NUMBER_OR_NULL);
+	put_constant_column(&table, "host", "null");
+	json_close(json, '}');
+}
+
+static void put_sources(struct json *json, const struct intern_table *rows)
+{
+	struct columns table = open_table(json, "sources", rows, sizeof(u32));
+
+	put_column(&table, "filename", 0, NUMBER_OR_NULL);
+	put_constant_column(&table, "uuid", "null");
+	json_close(json, '}');
+}
+
+void firefox_put_tables(struct json *json, const struct firefox_tables *tables)
+{
+	json_open(json, "libs", '[');
+	for (u32 i = 0; i < tables->libs.count; i++)
+		put_lib(json, tables->profile, ((const u32 *)tables->libs.items)[i]);
+	json_close(json, ']');
+
+	json_open(json, "shared", '{');
+	put_stacks(json, &tables->stacks);
+	put_frames(json, &tables->frames);
+	put_functions(json, tables);
+	put_resources(json, &tables->resources);
+	put_sources(json, &tables->sources);
+	json_literal(json, "nativeSymbols",
+		     "{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
+		     "\"functionSize\":[]}");
+	json_open(json, "stringArray", '[');
+	vec_for_each(string, &tables->strings.strings)
+		json_string(json, NULL, *string);
+	json_close(json, ']');
+	json_close(json, '}');
+}

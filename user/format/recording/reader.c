@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "format/recording/reader.h"
+
+#include "base/inflate.h"
+#include "format/recording/sections.h"
+
+/* A steady program's samples pack some ten times, and made-up ones up to a thousand. */
+#define ALWAYS_UNPACKED (256 * MiB)
+#define MAX_PACKING 100
+
+struct reader {
+	FILE *in;
+	const char *name;
+	struct recording_facts *facts;
+	struct error *error;
+	struct section_reader sections;
+	u64 unpacked;
+	byte_list stored;
+	byte_list chunk;
+};
+
+bool is_recording(const void *start, size_t size)
+{
+	return size && !memcmp(start, RECORDING_MAGIC, min(size, (size_t)RECORDING_MAGIC_SIZE));
+}
+
+static int corrupt(struct reader *reader, const char *how)
+{
+	u64 at = reader->facts->size;
+
+	if (!reader->sections.has_about)
+		return error_set(reader->error, EBADMSG, "%s is corrupt at byte %llu: %s",
+				 reader->name, at, how);
+	return error_set(reader->error, EBADMSG,
+			 "%s is corrupt at byte %llu: %s; head -c %llu gives the sound part",
+			 reader->name, at, how, at);
+}
+
+static int read_start(struct reader *reader)
+{
+	char magic[RECORDING_MAGIC_SIZE];
+	size_t size = fread(magic, 1, sizeof(magic), reader->in);
+	u32 *version = &reader->facts->version;
+
+	if (!is_recording(magic, size))
+		return error_set(reader->error, EBADMSG, "%s is not a bpfprof recording",
+				 reader->name);
+	if (fread(version, sizeof(*version), 1, reader->in) != 1)
+		return error_set(reader->error, ENODATA, "%s is cut off inside its header",
+				 reader->name);
+	if (*version > RECORDING_VERSION)
+		return error_set(
+			reader->error, ENOTSUP,
+			"%s is of format version %u, newer than the %d that this bpfprof reads; upgrade it",
+			reader->name, *version, RECORDING_VERSION);
+	reader->facts->size = sizeof(magic) + sizeof(*version);
+	return *version ? 0 : corrupt(reader, "there is no version 0");
+}
+
+static int unpack(struct reader *reader, const struct chunk_header *header)
+{
+	struct cursor stored = cursor_over(reader->stored.items, header->stored_size);
+
+	if (crc32(0, stored.data, header->stored_size) != header->checksum)
+		return corrupt(reader, "a chunk does not match its checksum");
+	reader->unpacked += header->size;
+	if (reader->unpacked > max(ALWAYS_UNPACKED, reader->facts->size * MAX_PACKING))
+		return corrupt(reader, "it unpacks to far more than a recording does");
+	vec_reserve(&reader->chunk, header->size);
+	if (!inflate_exactly(stored, reader->chunk.items, header->size))
+		return corrupt(reader, "a chunk does not unpack");
+	return 0;
+}
+
+/* Returns 1 if there was a whole one. */
+static int read_chunk(struct reader *reader)
+{
+	static const struct chunk_header unwritten; /* as a file's end can be after a crash */
+	struct chunk_header header;
+	struct cursor chunk;
+	int err;
+
+	if (fread(&header, sizeof(header), 1, reader->in) != 1 ||
+	    !memcmp(&header, &unwritten, sizeof(header)))
+		return 0;
+	if (header_checksum(&header) != header.header_checksum)
+		return corrupt(reader, "a chunk's header does not match its checksum");
+	if (header.size > MAX_CHUNK_SIZE || header.stored_size > MAX_CHUNK_SIZE)
+		return corrupt(reader, "a chunk claims to be larger than any can be");
+	vec_reserve(&reader->stored, header.stored_size);
+	if (fread(reader->stored.items, 1, header.stored_size, reader->in) != header.stored_size)
+		return 0;
+	err = unpack(reader, &header);
+	if (err)
+		return err;
+
+	chunk = cursor_over(reader->chunk.items, header.size);
+	read_sections(&reader->sections, &chunk);
+	if (reader->sections.is_newer)
+		return error_set(reader->error, ENOTSUP,
+				 "%s holds what only a newer bpfprof can read; upgrade it",
+				 reader->name);
+	if (chunk.error)
+		return corrupt(reader, chunk.error);
+	reader->facts->size += sizeof(header) + header.stored_size;
+	return 1;
+}
+
+static int read_chunks(struct reader *reader)
+{
+	int result;
+
+	do
+		result = read_chunk(reader);
+	while (result > 0 && !reader->sections.has_end);
+	if (result < 0)
+		return result;
+	if (reader->sections.has_end && getc(reader->in) != EOF)
+		return corrupt(reader, "more follows its end");
+	reader->facts->is_whole = reader->sections.has_end;
+	return 0;
+}
+
+int recording_read(FILE *in, const char *name, struct profile *profile,
+		   struct recording_facts *facts, struct error *error)
+{
+	struct reader reader = { .in = in, .name = name, .facts = facts, .error = error };
+	int err;
+
+	*facts = (struct recording_facts){};
+	section_reader_init(&reader.sections, profile);
+	err = read_start(&reader) ?: read_chunks(&reader);
+	if (ferror(in))
+		err = error_from_errno(error, "cannot read %s", name);
+	/* Or a process would seem to live on through any recording that is merged after this. */
+	readings_cut(&profile->readings, 0, profile->about.figures[FIGURE_DURATION]);
+	section_reader_deinit(&reader.sections);
+	vec_deinit(&reader.stored);
+	vec_deinit(&reader.chunk);
+	return err;
+}

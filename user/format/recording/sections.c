@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "format/recording/sections.h"
+
+#include <stdio.h>
+
+#define MAX_ROWS (1U << 28)
+#define MAX_ROW_COLUMNS 64
+#define MAX_TOTAL_DEPTH (1ULL << 31) /* every view goes through every site's frames */
+#define MAX_TIME (1ULL << 56)
+
+void section_reader_init(struct section_reader *reader, struct profile *profile)
+{
+	*reader = (struct section_reader){ .profile = profile };
+	for (enum table table = 0; table < NR_TABLES; table++)
+		for (u32 id = 0; id < schemas[table].nr_fixed_rows; id++)
+			vec_push(&reader->ids[table], id);
+	vec_push(&reader->depths, 0);
+}
+
+void section_reader_deinit(struct section_reader *reader)
+{
+	for (enum table table = 0; table < NR_TABLES; table++)
+		vec_deinit(&reader->ids[table]);
+	vec_deinit(&reader->depths);
+	vec_deinit(&reader->site_threads);
+	vec_deinit(&reader->guesses);
+}
+
+static u64 bounded(struct cursor *data, u64 value, u64 limit, const char *error)
+{
+	if (value < limit)
+		return value;
+	cursor_fail(data, error);
+	return 0;
+}
+
+static u32 known_choice(struct section_reader *reader, struct cursor *data, u64 value, u64 count)
+{
+	reader->is_newer |= value >= count;
+	return bounded(data, value, count, "it is newer");
+}
+
+static u32 look_up(struct section_reader *reader, struct cursor *data, enum table table, u64 id)
+{
+	if (id < reader->ids[table].count)
+		return reader->ids[table].items[id];
+	cursor_fail(data, "it refers to something that it has not defined");
+	return 0;
+}
+
+static void read_about(struct section_reader *reader, struct cursor *data)
+{
+	struct about *about = &reader->profile->about;
+	char *const texts[] = { about->event, about->host, about->kernel, about->arch,
+				about->version };
+
+	about->mode = known_choice(reader, data, cursor_uleb128(data), NR_MODES);
+	about->unit = known_choice(reader, data, cursor_uleb128(data), NR_UNITS);
+	about->period = bounded(data, cursor_uleb128(data), MAX_TIME, "its rate makes no sense");
+	about->event_period = cursor_uleb128(data);
+	about->start = bounded(data, cursor_uleb128(data), MAX_TIME, "its start makes no sense");
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		snprintf(texts[i], ABOUT_TEXT_SIZE, "%s", cursor_string(data));
+	/* Without this field a sample of events counts 1. A sample of waits is only a piece. */
+	about->has_counts = cursor_left(data) ? cursor_uleb128(data) != 0 :
+						about->start && about->unit != UNIT_SAMPLES &&
+							about->mode == MODE_CPU;
+	reader->has_about = true;
+}
+
+static void read_figures(struct about *about, struct cursor *data)
+{
+	while (cursor_left(data)) {
+		u64 figure = cursor_uleb128(data), change = unzigzag(cursor_uleb128(data));
+
+		if (figure < NR_FIGURES)
+			about->figures[figure] = bounded(data, about->figures[figure] + change,
+							 MAX_TIME, "a figure makes no sense");
+	}
+}
+
+struct row {
+	u32 nr_columns; /* that the file has, which may be more than we know */
+	u32 cells[MAX_ROW_COLUMNS];
+	u32 translated[MAX_COLUMNS];
+};
+
+static struct row start_rows(struct cursor *data)
+{
+	struct row row = { .nr_columns = bounded(data, cursor_uleb128(data) - 1, MAX_ROW_COLUMNS,
+						 "a table has a wrong number of columns") +
+					 1 };
+
+	return row;
+}
+
+/* @row holds the one above. */
+static bool read_row(struct section_reader *reader, struct cursor *data, enum table table,
+		     struct row *row)
+{
+	const struct schema *schema = &schemas[table];
+
+	for (u32 i = 0; i < row->nr_columns; i++)
+		row->cells[i] += unzigzag(cursor_uleb128(data));
+	for (u32 i = 0; i < schema->nr_columns; i++)
+		row->translated[i] =
+			schema->columns[i] == PLAIN_NUMBER ?
+				row->cells[i] :
+				look_up(reader, data, schema->columns[i], row->cells[i]);
+	if (table == TABLE_FRAMES) {
+		known_choice(reader, data, row->cells[0], NR_FRAME_KINDS);
+		known_choice(reader, data, row->cells[1], NR_FRAME_ROLES);
+	}
+	return !data->error;
+}
+
+static void check_depth(struct section_reader *reader, struct cursor *data, enum table table,
+			u32 id)
+{
+	const struct profile *profile = reader->profile;
+
+	if (table == TABLE_STACKS && id == reader->depths.count)
+		vec_push(&reader->depths,
+			 bounded(data,
+				 reader->depths.items[profile_stack(profile, id)->callers] + 1,
+				 MAX_STACK_DEPTH, "a stack is deeper than any can be"));
+	if (table == TABLE_SITES)
+		reader->total_depth =
+			bounded(data,
+				reader->total_depth +
+					reader->depths.items[profile_site(profile, id)->stack],
+				MAX_TOTAL_DEPTH, "its stacks have too many frames in all");
+}
+
+static void add_id(struct section_reader *reader, struct cursor *data, enum table table, u32 id)
+{
+	bounded(data, reader->ids[table].count, MAX_ROWS, "a table has too many rows");
+	vec_push(&reader->ids[table], id);
+	check_depth(reader, data, table, id);
+}
+
+static void read_strings(struct section_reader *reader, struct cursor *data)
+{
+	while (cursor_left(data))
+		add_id(reader, data, TABLE_STRINGS,
+		       profile_add_string(reader->profile, cursor_string(data)));
+}
+
+static void read_rows(struct section_reader *reader, struct cursor *data, enum table table)
+{
+	struct row row = start_rows(data);
+
+	while (cursor_left(data) && read_row(reader, data, table, &row)) {
+		add_id(reader, data, table, table_add_row(reader->profile, table, row.translated));
+		if (table == TABLE_SITES)
+			vec_push(&reader->site_threads, row.cells[0]);
+	}
+}
+
+static void read_new_name(struct section_reader *reader, struct cursor *data)
+{
+	u32 id = look_up(reader, data, TABLE_FRAMES, cursor_uleb128(data));
+	struct row row = start_rows(data);
+	struct frame frame;
+
+	if (!read_row(reader, data, TABLE_FRAMES, &row))
+		return;
+	memcpy(&frame, row.translated, sizeof(frame));
+	profile_replace_frame(reader->profile, id, frame);
+}
+
+static u64 next_cell(struct cursor *column)
+{
+	return cursor_left(column) ? cursor_uleb128(column) : 0;
+}
+
+static void read_sample(struct section_reader *reader, struct cursor *data, struct cursor *columns)
+{
+	u64 site = next_cell(&columns[COLUMN_SITES]), fiber = next_cell(&columns[COLUMN_FIBERS]);
+	struct timed_sample sample = { .site = look_up(reader, data, TABLE_SITES, site) };
+	struct sample_guess *guess;
+
+	if (data->error)
+		return;
+	guess = guess_for(&reader->guesses, reader->site_threads.items[site]);
+	sample.time = guess->time + unzigzag(next_cell(&columns[COLUMN_TIMES]));
+	sample.span = next_cell(&columns[COLUMN_SPANS]);
+	sample.weight =
+		(sample.span ?: guess->weight) + unzigzag(next_cell(&columns[COLUMN_WEIGHTS]));
+	sample.fiber = guess->fiber + unzigzag(fiber >> 1);
+	sample.resumed = fiber & 1;
+	if (reader->profile->about.has_counts)
+		sample.count = 1 + unzigzag(next_cell(&columns[COLUMN_COUNTS]));
+	bounded(data, sample.time | sample.span, MAX_TIME, "a sample's time makes no sense");
+	reader->total_weight += bounded(data, sample.weight, MAX_WEIGHT - reader->total_weight,
+					"its weights are too large");
+	guess_next(guess, &sample, &reader->profile->about);
+	profile_add_sample(reader->profile, &sample);
+}
+
+static void read_samples(struct section_reader *reader, struct cursor *data)
+{
+	u32 count = bounded(data, cursor_uleb128(data), MAX_SAMPLES_PER_SECTION + 1,
+			    "a section has too many samples");
+	struct cursor columns[NR_SAMPLE_COLUMNS];
+
+	for (size_t i = 0; i < NR_SAMPLE_COLUMNS; i++)
+		columns[i] = cursor_sub(
+			data, i < COLUMN_COUNTS || cursor_left(data) ? cursor_uleb128(data) : 0);
+	/* So that what a file costs to read goes by its size. */
+	if (count > cursor_left(&columns[COLUMN_SITES]))
+		cursor_fail(data, "a section has fewer samples than it claims");
+	while (count-- && !data->error)
+		read_sample(reader, data, columns);
+	for (size_t i = 0; i < NR_SAMPLE_COLUMNS; i++)
+		if (columns[i].error)
+			cursor_fail(data, columns[i].error);
+}
+
+static void read_memory(struct section_reader *reader, struct cursor *data)
+{
+	struct profile *profile = reader->profile;
+	u64 time = 0, pid = 0, name = 0, size = 0;
+
+	while (cursor_left(data)) {
+		struct memory_reading reading;
+
+		time += unzigzag(cursor_uleb128(data));
+		pid += unzigzag(cursor_uleb128(data));
+		name += unzigzag(cursor_uleb128(data));
+		size += unzigzag(cursor_uleb128(data));
+		reading.time = bounded(data, time, MAX_TIME, "a reading's time makes no sense");
+		reading.pid = bounded(data, pid, 1ULL << 32, "a process's ID makes no sense");
+		reading.name = look_up(reader, data, TABLE_STRINGS, name);
+		reading.bytes = KiB * bounded(data, size, MAX_RESIDENT / KiB,
+					      "a process's size makes no sense");
+		if (!data->error && profile_is_timed(profile))
+			vec_push(&profile->readings, reading);
+	}
+}
+
+static void read_section(struct section_reader *reader, u64 type, struct cursor *data)
+{
+	if (reader->has_end || reader->has_about == (type == SECTION_ABOUT))
+		cursor_fail(data, "its sections are out of order");
+	else if (type == SECTION_ABOUT)
+		read_about(reader, data);
+	else if (type == TABLE_STRINGS)
+		read_strings(reader, data);
+	else if (type < NR_TABLES)
+		read_rows(reader, data, type);
+	else if (type == SECTION_FIGURES)
+		read_figures(&reader->profile->about, data);
+	else if (type == SECTION_NEW_NAMES)
+		read_new_name(reader, data);
+	else if (type == SECTION_SAMPLES)
+		read_samples(reader, data);
+	else if (type == SECTION_MEMORY)
+		read_memory(reader, data);
+	else if (type == SECTION_END)
+		reader->has_end = true;
+	else if (type < FIRST_OPTIONAL_SECTION)
+		known_choice(reader, data, type, 0);
+}
+
+void read_sections(struct section_reader *reader, struct cursor *chunk)
+{
+	while (cursor_left(chunk)) {
+		u64 type = cursor_uleb128(chunk);
+		struct cursor data = cursor_sub(chunk, cursor_uleb128(chunk));
+
+		if (!chunk->error)
+			read_section(reader, type, &data);
+		if (data.error)
+			cursor_fail(chunk, data.error);
+	}
+}

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "format/recording/writer.h"
+
+/* A section ends once it has passed this size, and so does a chunk. */
+#define PIECE_SIZE MiB
+#define MAX_STRING_SIZE (4 * MiB)
+#define COMPRESSION_LEVEL 6
+
+void recording_writer_deinit(struct recording_writer *writer)
+{
+	vec_deinit(&writer->guesses);
+	vec_deinit(&writer->chunk);
+	vec_deinit(&writer->section);
+	for (size_t i = 0; i < NR_SAMPLE_COLUMNS; i++)
+		vec_deinit(&writer->columns[i]);
+}
+
+static void write_chunk(struct recording_writer *writer, FILE *out)
+{
+	uLongf size = compressBound(writer->chunk.count);
+	Bytef *stored __free = xmalloc(size);
+	struct chunk_header header = { .size = writer->chunk.count };
+
+	if (!header.size)
+		return;
+	/* With that much room it fails only for want of memory. */
+	if (compress2(stored, &size, writer->chunk.items, header.size, COMPRESSION_LEVEL) != Z_OK)
+		abort();
+	header.stored_size = size;
+	header.checksum = crc32(0, stored, size);
+	header.header_checksum = header_checksum(&header);
+	fwrite(&header, sizeof(header), 1, out);
+	fwrite(stored, size, 1, out);
+	writer->chunk.count = 0;
+}
+
+/* Moves @from to the end of @to, after its size. */
+static void put_sized(byte_list *to, byte_list *from)
+{
+	put_uleb128(to, from->count);
+	vec_append(to, from->items, from->count);
+	from->count = 0;
+}
+
+static void end_section(struct recording_writer *writer, FILE *out, u32 type)
+{
+	put_uleb128(&writer->chunk, type);
+	put_sized(&writer->chunk, &writer->section);
+	if (writer->chunk.count >= PIECE_SIZE)
+		write_chunk(writer, out);
+}
+
+static void put_string(byte_list *bytes, const char *text)
+{
+	vec_append(bytes, text, strnlen(text, MAX_STRING_SIZE));
+	vec_push(bytes, '\0');
+}
+
+static void write_start(struct recording_writer *writer, FILE *out, const struct profile *profile)
+{
+	const struct about *about = &profile->about;
+	const u64 numbers[] = { about->mode, about->unit, about->period, about->event_period,
+				profile_is_timed(profile) ? about->start : 0 };
+	const char *const texts[] = { about->event, about->host, about->kernel, about->arch,
+				      about->version };
+	u32 version = RECORDING_VERSION;
+
+	fwrite(RECORDING_MAGIC, RECORDING_MAGIC_SIZE, 1, out);
+	fwrite(&version, sizeof(version), 1, out);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		put_uleb128(&writer->section, numbers[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		put_string(&writer->section, texts[i]);
+	put_uleb128(&writer->section, about->has_counts);
+	end_section(writer, out, SECTION_ABOUT);
+	for (enum table table = 0; table < NR_TABLES; table++)
+		writer->nr_rows[table] = schemas[table].nr_fixed_rows;
+	writer->has_started = true;
+}
+
+/* Rows mostly refer to what was added just before, so a cell is the change from the one above. */
+static void put_row(byte_list *bytes, const u32 *row, u32 nr_columns, u32 *above)
+{
+	for (u32 i = 0; i < nr_columns; i++) {
+		put_uleb128(bytes, zigzag((u64)row[i] - above[i]));
+		above[i] = row[i];
+	}
+}
+
+static void write_rows(struct recording_writer *writer, FILE *out, const struct profile *profile,
+		       enum table table)
+{
+	u32 above[MAX_COLUMNS] = {}, *id = &writer->nr_rows[table];
+
+	if (table != TABLE_STRINGS)
+		put_uleb128(&writer->section, schemas[table].nr_columns);
+	for (; *id < table_size(profile, table) && writer->section.count < PIECE_SIZE; ++*id)
+		if (table == TABLE_STRINGS)
+			put_string(&writer->section, profile_string(profile, *id));
+		else
+			put_row(&writer->section, table_row(profile, table, *id),
+				schemas[table].nr_columns, above);
+	end_section(writer, out, table);
+}
+
+/* Those that had not yet been written have their new names in the table. */
+static void write_new_names(struct recording_writer *writer, FILE *out,
+			    const struct profile *profile, u32 nr_old_frames)
+{
+	while (writer->nr_replaced < profile->replaced_frames.count) {
+		u32 id = profile->replaced_frames.items[writer->nr_replaced++];
+		u32 above[MAX_COLUMNS] = {};
+
+		if (id >= nr_old_frames)
+			continue;
+		put_uleb128(&writer->section, id);
+		put_uleb128(&writer->section, schemas[TABLE_FRAMES].nr_columns);
+		put_row(&writer->section, table_row(profile, TABLE_FRAMES, id),
+			schemas[TABLE_FRAMES].nr_columns, above);
+		end_section(writer, out, SECTION_NEW_NAMES);
+	}
+}
+
+/* Any column but the first ends where only zeroes are left. */
+static void end_samples(struct recording_writer *writer, FILE *out, u32 *count)
+{
+	if (!*count)
+		return;
+	put_uleb128(&writer->section, *count);
+	for (byte_list *column = writer->columns; column < writer->columns + NR_SAMPLE_COLUMNS;
+	     column++) {
+		while (column != &writer->columns[COLUMN_SITES] && column->count &&
+		       !*vec_last(column))
+			column->count--;
+		put_sized(&writer->section, column);
+	}
+	end_section(writer, out, SECTION_SAMPLES);
+	*count = 0;
+}
+
+static void put_sample(struct recording_writer *writer, FILE *out, const struct profile *profile,
+		       const struct timed_sample *sample, u32 *count)
+{
+	struct sample_guess *guess =
+		guess_for(&writer->guesses, profile_site(profile, sample->site)->thread);
+
+	put_uleb128(&writer->columns[COLUMN_SITES], sample->site);
+	put_uleb128(&writer->columns[COLUMN_TIMES], zigzag(sample->time - guess->time));
+	put_uleb128(&writer->columns[COLUMN_WEIGHTS],
+		    zigzag(sample->weight - (sample->span ?: guess->weight)));
+	put_uleb128(&writer->columns[COLUMN_SPANS], sample->span);
+	put_uleb128(&writer->columns[COLUMN_FIBERS],
+		    zigzag((u64)sample->fiber - guess->fiber) << 1 | sample->resumed);
+	if (profile->about.has_counts)
+		put_uleb128(&writer->columns[COLUMN_COUNTS], zigzag(sample->count - 1));
+	guess_next(guess, sample, &profile->about);
+	if (++*count == MAX_SAMPLES_PER_SECTION)
+		end_samples(writer, out, count);
+}
+
+/* Without a timeline, each site is one sample. */
+static void write_samples(struct recording_writer *writer, FILE *out, const struct profile *profile,
+			  bool is_last)
+{
+	u32 count = 0;
+
+	while (timeline_next(&profile->timeline, &writer->samples))
+		put_sample(writer, out, profile, &writer->samples.sample, &count);
+	for (u32 site = 0; is_last && !profile->keeps_samples && site < profile->sites.count;
+	     site++)
+		put_sample(writer, out, profile,
+			   &(struct timed_sample){ .site = site,
+						   .weight = profile->weights.items[site],
+						   .count = profile->counts.items[site] },
+			   &count);
+	end_samples(writer, out, &count);
+}
+
+/* Each number is the change from the reading before it in the section. */
+static void write_readings(struct recording_writer *writer, FILE *out, const reading_list *readings)
+{
+	struct memory_reading last = {};
+
+	while (writer->nr_readings < readings->count && writer->section.count < PIECE_SIZE) {
+		struct memory_reading next = readings->items[writer->nr_readings++];
+
+		put_uleb128(&writer->section, zigzag(next.time - last.time));
+		put_uleb128(&writer->section, zigzag((u64)next.pid - last.pid));
+		put_uleb128(&writer->section, zigzag((u64)next.name - last.name));
+		put_uleb128(&writer->section, zigzag(next.bytes / KiB - last.bytes / KiB));
+		last = next;
+	}
+	end_section(writer, out, SECTION_MEMORY);
+}
+
+static void write_figures(struct recording_writer *writer, FILE *out, const struct about *about)
+{
+	for (enum figure i = 0; i < NR_FIGURES; i++) {
+		if (about->figures[i] == writer->figures[i])
+			continue;
+		put_uleb128(&writer->section, i);
+		put_uleb128(&writer->section, zigzag(about->figures[i] - writer->figures[i]));
+		writer->figures[i] = about->figures[i];
+	}
+	if (writer->section.count)
+		end_section(writer, out, SECTION_FIGURES);
+}
+
+void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
+		      bool is_last)
+{
+	u32 nr_old_frames = writer->nr_rows[TABLE_FRAMES];
+
+	if (!writer->has_started)
+		write_start(writer, out, profile);
+	for (enum table table = 0; table < NR_TABLES; table++)
+		while (writer->nr_rows[table] < table_size(profile, table))
+			write_rows(writer, out, profile, table);
+	write_new_names(writer, out, profile, nr_old_frames);
+	write_samples(writer, out, profile, is_last);
+	while (writer->nr_readings < profile->readings.count)
+		write_readings(writer, out, &profile->readings);
+	write_figures(writer, out, &profile->about);
+	if (is_last)
+		end_section(writer, out, SECTION_END);
+	write_chunk(writer, out);
+}

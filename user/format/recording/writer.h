@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes a profile as a recording, all at once or as it grows. Errors are left in the stream. */
+#pragma once
+
+#include <stdio.h>
+
+#include "format/recording/layout.h"
+
+/* A zeroed one has written nothing. */
+struct recording_writer {
+	bool has_started;
+	u32 nr_rows[NR_TABLES];
+	size_t nr_replaced;
+	u64 figures[NR_FIGURES];
+	struct timeline_reader samples;
+	size_t nr_readings;
+	sample_guesses guesses;
+	byte_list chunk;
+	byte_list section;
+	byte_list columns[NR_SAMPLE_COLUMNS];
+};
+
+void recording_writer_deinit(struct recording_writer *writer);
+
+/* Appends what is new in @profile, in whole chunks. With @is_last, marks the recording as whole. */
+void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
+		      bool is_last);
+
+/* To be called when the profile's timeline has been emptied. */
+static inline void recording_rewind_samples(struct recording_writer *writer)
+{
+	writer->samples = (struct timeline_reader){};
+	writer->nr_readings = 0;
+}

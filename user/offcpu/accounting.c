@@ -1,0 +1,437 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "offcpu/accounting.h"
+
+#include "base/clock.h"
+#include "profile/row_copier.h"
+#include "offcpu/brief_threads.h"
+
+/*
+ * Samples that stand for much more than they should are a sign of others that are missing. Unless
+ * some were lost, those on the CPU are of a machine whose host holds it up, and a fair picture
+ * still.
+ */
+#define MAX_FACTOR 4
+#define MAX_STARVED_FACTOR 100
+
+/* A thread that lives longer keeps all its time, with a stack or without. */
+#define MAX_BRIEF_LIFE (2 * NSEC_PER_SEC)
+
+/* A thread that waits for the interpreter's lock so soon after giving it up had nothing else to do.
+ */
+#define MAX_HANDOVER_RUN (200 * NSEC_PER_USEC)
+
+struct account {
+	u32 thread;
+	u32 owner;    /* the process's ID, or 0 for a main thread */
+	u64 birth;    /* 0 unless the thread started during the run */
+	u64 time;     /* up to which all is in the profile or in a ledger */
+	u64 ran;      /* by then */
+	u64 nr_waits; /* that had begun by then */
+	struct ledger ledgers[NR_LEDGERS];
+	enum thread_state usual_state; /* as its last wait began; for time that has no stack */
+	bool is_closed;
+	bool is_brief; /* it has ended, soon after its birth */
+
+	/* The one that goes on, if its stack is known. */
+	struct open_wait {
+		u64 since; /* 0 if there is none */
+		u64 stride;
+		enum thread_state state;
+		struct named_sample named;
+		bool is_counted;
+		bool is_handover;
+	} wait;
+	/* The end of a handover is held back, since its state depends on what the thread does next.
+	 */
+	struct clock_note held_note;
+	bool holds_note;
+};
+
+enum thread_state wait_thread_state(enum wait_state state)
+{
+	static const enum thread_state states[] = {
+		[WAIT_NONE] = STATE_RUNNING,
+		[WAIT_SLEEPING] = STATE_SLEEPING,
+		[WAIT_IO] = STATE_IO,
+		[WAIT_RUNNABLE] = STATE_RUNNABLE,
+		[WAIT_STOPPED] = STATE_STOPPED,
+		[WAIT_LOCK] = STATE_LOCK,
+		[WAIT_HANDOVER] = STATE_RUNNABLE,
+	};
+
+	return states[state];
+}
+
+static void account_free(struct account *account)
+{
+	for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++)
+		ledger_deinit(&account->ledgers[kind]);
+	free(account);
+}
+
+void accounts_deinit(struct accounts *accounts)
+{
+	u64map_for_each(slot, &accounts->by_clock)
+		account_free(slot->pointer);
+	u64map_deinit(&accounts->by_clock);
+}
+
+/* In the microseconds of the profile. */
+static u64 profile_time(const struct accounts *accounts, u64 time)
+{
+	return (max(time, *accounts->start_time) - *accounts->start_time) / NSEC_PER_USEC;
+}
+
+/* Of a wait from @start to @end, or of the CPU at @start. It has no weight yet. */
+static struct timed_sample make_sample(struct accounts *accounts, struct named_sample named,
+				       enum thread_state state, u64 start, u64 end)
+{
+	struct profile *profile = accounts->profile;
+	u64 time = profile_time(accounts, start);
+
+	return (struct timed_sample){
+		.time = time,
+		.span = state == STATE_RUNNING ? 0 : max(profile_time(accounts, end) - time, 1ULL),
+		.site = profile_add_site(profile, named.thread,
+					 profile_add_state(profile, named.stack, state)),
+		.fiber = named.fiber,
+		.resumed = named.resumed,
+	};
+}
+
+/* Between two ticks of a microsecond clock, so that the pieces of a thread's time add up. */
+static u64 time_until(const struct account *account, u64 time)
+{
+	return (max(time, account->time) / NSEC_PER_USEC - account->time / NSEC_PER_USEC) *
+	       NSEC_PER_USEC;
+}
+
+/* Books the time up to @time, of which nothing is known but the thread's totals by then. */
+static void advance(struct accounts *accounts, struct account *account, u64 time, u64 ran,
+		    u64 nr_waits)
+{
+	u64 uncounted = nr_waits - min(account->nr_waits, nr_waits);
+	u64 elapsed = time_until(account, time);
+	u64 unbooked = ran - min(account->ran, ran);
+	u64 running = min(unbooked, elapsed);
+
+	if (accounts->options->mode == MODE_WALL)
+		account->ledgers[LEDGER_RUNNING].owed.time += running;
+	account->ledgers[LEDGER_WAITING].owed.time += elapsed - running;
+	account->ledgers[LEDGER_WAITING].owed.count += uncounted;
+	account->time = max(account->time, time);
+	account->ran += running;
+	account->nr_waits += uncounted;
+}
+
+/* Books the open wait up to @time. The first piece has its count. */
+static void book_wait(struct accounts *accounts, struct account *account, u64 time)
+{
+	struct ledger *ledger = &account->ledgers[LEDGER_WAITING];
+	struct open_wait *wait = &account->wait;
+	u64 count = !wait->is_counted, length = time_until(account, time);
+	struct timed_sample sample;
+
+	if (time <= account->time)
+		return;
+	sample = make_sample(accounts, wait->named, wait->state, account->time, time);
+	if (wait->stride > 1) {
+		sample.weight = wait->stride * (time - account->time);
+		sample.count = wait->stride * count;
+		ledger->owed.time += length;
+		ledger->owed.count += count;
+		ledger_add(ledger, sample);
+	} else {
+		sample.weight = length / NSEC_PER_USEC;
+		sample.count = count;
+		if (sample.weight)
+			profile_add_sample(accounts->profile, &sample);
+	}
+	if (sample.weight) {
+		account->nr_waits += count;
+		wait->is_counted = true;
+	}
+	wait->named.resumed = false;
+	account->time = time;
+}
+
+bool accounts_expect(const struct accounts *accounts, const struct sample *swept)
+{
+	const struct account *account = u64map_get_pointer(&accounts->by_clock, swept->clock);
+
+	if (account && account->holds_note)
+		return account->held_note.time <= swept->since;
+	return account && !account->is_closed && account->time <= swept->since &&
+	       !account->wait.since;
+}
+
+static struct account *open_account(struct accounts *accounts, const struct sample *sample)
+{
+	struct u64map_slot *slot = u64map_insert(&accounts->by_clock, sample->clock);
+	struct account *account = xcalloc(1, sizeof(*account));
+
+	if (slot->pointer)
+		account_free(slot->pointer);
+	account->time = sample->since;
+	account->birth = sample->state == WAIT_NONE ? 0 : sample->since;
+	account->owner = sample->tid == sample->pid ? 0 : sample->pid;
+	account->usual_state = STATE_SLEEPING;
+	return slot->pointer = account;
+}
+
+/* No other wait is like a long one, so it is better shown with no stack than with theirs. */
+static void open_unread_wait(struct accounts *accounts, struct account *account,
+			     const struct clock_note *note)
+{
+	struct profile *profile = accounts->profile;
+	struct frame truncated = { .kind = FRAME_TRUNCATED,
+				   .name = profile_add_string(profile, "[truncated]") };
+
+	accounts->nr_unread++;
+	account->wait = (struct open_wait){
+		.since = note->since,
+		.state = wait_thread_state(note->state),
+		.named = { .thread = account->thread,
+			   .stack = profile_add_call(profile, EMPTY_STACK,
+						     profile_add_frame(profile, truncated)) },
+	};
+}
+
+/* A thread that is woken to try the interpreter's lock again is waiting for that still. */
+static void follow_wait(struct accounts *accounts, struct account *account,
+			const struct clock_note *note)
+{
+	struct open_wait *wait = &account->wait;
+
+	if (note->is_claimed)
+		wait->stride = 1;
+	if (note->woken && wait->state != STATE_LOCK) {
+		book_wait(accounts, account, min(note->woken, note->time));
+		wait->state = STATE_RUNNABLE;
+	}
+	book_wait(accounts, account, note->time);
+	if (note->event == CLOCK_QUEUED && wait->state == STATE_SLEEPING)
+		wait->state = STATE_LOCK;
+}
+
+static void book_note(struct accounts *accounts, struct account *account,
+		      const struct clock_note *note)
+{
+	u64 length = note->time - note->since;
+	bool ends = note->event == CLOCK_SWITCHED_IN || note->event == CLOCK_STOPPED;
+	bool is_open = account->wait.since == note->since && note->state != WAIT_NONE;
+
+	if (!is_open && !ends)
+		return;
+	if (!is_open) {
+		account->wait.since = 0;
+		advance(accounts, account, note->since, note->ran, note->nr_waits);
+		if (note->state != WAIT_NONE)
+			account->usual_state = wait_thread_state(note->state);
+		if ((note->is_claimed || note->event == CLOCK_STOPPED) &&
+		    note->state != WAIT_NONE && length >= LONG_WAIT)
+			open_unread_wait(accounts, account, note);
+	}
+	if (account->wait.since)
+		follow_wait(accounts, account, note);
+	if (note->state == WAIT_NONE)
+		advance(accounts, account, note->time, note->ran + length, note->nr_waits);
+	else
+		advance(accounts, account, note->time, note->ran,
+			note->nr_waits + (ends && length));
+
+	if (ends)
+		account->wait.since = 0;
+	account->is_closed = note->event == CLOCK_STOPPED;
+	/* A thread ends on a CPU. */
+	account->is_brief = account->is_closed && note->state == WAIT_NONE && account->birth &&
+			    note->time - account->birth < MAX_BRIEF_LIFE;
+}
+
+static void end_handover(struct accounts *accounts, struct account *account, bool was_for_lock)
+{
+	if (!account->holds_note)
+		return;
+	if (was_for_lock)
+		account->wait.state = STATE_LOCK;
+	account->holds_note = false;
+	book_note(accounts, account, &account->held_note);
+}
+
+/* Whether @next is a wait for the lock that comes right after the held note. */
+static bool wants_lock_back(const struct account *account, const struct sample *next)
+{
+	return next->state == WAIT_LOCK && next->since - account->held_note.time < MAX_HANDOVER_RUN;
+}
+
+void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
+{
+	struct account *account = u64map_get_pointer(&accounts->by_clock, note->clock);
+
+	if (!account)
+		return;
+	end_handover(accounts, account, false);
+	if (!account->wait.is_handover || account->wait.since != note->since ||
+	    note->event == CLOCK_STOPPED) {
+		book_note(accounts, account, note);
+	} else if (note->event == CLOCK_SWITCHED_IN) {
+		account->held_note = *note;
+		account->holds_note = true;
+	} else if (note->is_claimed) {
+		account->wait.stride = 1;
+	}
+}
+
+void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
+			 struct named_sample named)
+{
+	struct account *account = sample->header.type == RECORD_THREAD ?
+					  open_account(accounts, sample) :
+					  u64map_get_pointer(&accounts->by_clock, sample->clock);
+	u64 time = sample->header.time;
+	struct timed_sample tick;
+
+	if (!account)
+		return;
+	end_handover(accounts, account, wants_lock_back(account, sample));
+	account->thread = named.thread;
+	if (sample->header.type == RECORD_EXEC)
+		return;
+	account->wait.since = 0;
+	advance(accounts, account, sample->since, sample->ran, sample->nr_waits);
+	if (sample->state != WAIT_NONE) {
+		account->usual_state = wait_thread_state(sample->state);
+		account->wait = (struct open_wait){ .since = sample->since,
+						    .stride = sample->weight,
+						    .state = account->usual_state,
+						    .named = named,
+						    .is_handover = sample->state == WAIT_HANDOVER };
+	} else if (sample->header.type != RECORD_THREAD) {
+		advance(accounts, account, time, sample->ran + time - min(sample->since, time),
+			sample->nr_waits);
+		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
+		tick.weight = accounts->options->period;
+		tick.count = 1;
+		account->ledgers[LEDGER_RUNNING].owed.count++;
+		ledger_add(&account->ledgers[LEDGER_RUNNING], tick);
+	}
+}
+
+static struct ledger *ready_ledger(struct accounts *accounts, struct account *account,
+				   enum ledger_kind kind)
+{
+	struct ledger *ledger = &account->ledgers[kind];
+
+	if (ledger->owed.time)
+		ledger->stackless =
+			make_sample(accounts, (struct named_sample){ .thread = account->thread },
+				    kind == LEDGER_RUNNING ? STATE_RUNNING : account->usual_state,
+				    account->time, account->time);
+	return ledger;
+}
+
+static struct ledger_terms terms_of(const struct accounts *accounts, enum ledger_kind kind)
+{
+	return (struct ledger_terms){ accounts->options->period,
+				      kind == LEDGER_RUNNING && !accounts->has_lost ?
+					      MAX_STARVED_FACTOR :
+					      MAX_FACTOR };
+}
+
+static struct brief_pool pool_of(const struct accounts *accounts, const struct account *account)
+{
+	const struct thread *thread = profile_thread(accounts->profile, account->thread);
+
+	return (struct brief_pool){ account->owner, thread->process_name, thread->cgroup };
+}
+
+static void pool_brief_threads(struct accounts *accounts)
+{
+	struct brief_threads brief = { .profile = accounts->profile };
+
+	u64map_for_each(slot, &accounts->by_clock) {
+		const struct account *account = slot->pointer;
+
+		if (account->is_brief)
+			brief_threads_lend(&brief, pool_of(accounts, account),
+					   &account->ledgers[LEDGER_RUNNING]);
+	}
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+
+		if (account->is_brief)
+			brief_threads_take(&brief, pool_of(accounts, account),
+					   ready_ledger(accounts, account, LEDGER_RUNNING));
+	}
+	brief_threads_settle(&brief, terms_of(accounts, LEDGER_RUNNING));
+}
+
+/* Its one sample is held back, so that it can stand for others that end without any. */
+static bool may_yet_lend(const struct account *account, u64 time)
+{
+	const struct ledger *running = &account->ledgers[LEDGER_RUNNING];
+
+	return !account->is_closed && account->birth && time < account->birth + MAX_BRIEF_LIFE &&
+	       running->samples.count == 1 && !running->has_heir;
+}
+
+void accounts_settle(struct accounts *accounts, u64 time, enum settling settling)
+{
+	id_list closed = {};
+
+	pool_brief_threads(accounts);
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+		const struct open_wait *wait = &account->wait;
+
+		end_handover(accounts, account, false);
+		if (wait->since && wait->stride <= 1 && wait->since + LONG_WAIT <= time)
+			book_wait(accounts, account, time);
+		for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++) {
+			if (kind == LEDGER_RUNNING && settling == SETTLE_ROUND &&
+			    may_yet_lend(account, time))
+				continue;
+			ledger_settle(ready_ledger(accounts, account, kind), accounts->profile,
+				      terms_of(accounts, kind),
+				      settling == SETTLE_RUN || account->is_closed);
+		}
+		if (account->is_closed)
+			vec_push(&closed, slot->key);
+	}
+	vec_for_each(clock, &closed) {
+		account_free(u64map_get_pointer(&accounts->by_clock, *clock));
+		u64map_remove(&accounts->by_clock, *clock);
+	}
+	vec_deinit(&closed);
+}
+
+static void move_ledgers(struct ledger *ledgers, struct row_copier *copier)
+{
+	for (struct ledger *ledger = ledgers; ledger < ledgers + NR_LEDGERS; ledger++) {
+		ledger->has_heir = false;
+		ledger->stackless.time = 0;
+		if (ledger->owed.time)
+			ledger->stackless.site =
+				row_copier_copy(copier, TABLE_SITES, ledger->stackless.site);
+	}
+}
+
+void accounts_move(struct accounts *accounts, struct profile *to)
+{
+	struct row_copier copier = { .from = accounts->profile, .to = to };
+
+	u64map_for_each(slot, &accounts->by_clock) {
+		struct account *account = slot->pointer;
+		struct named_sample *named = &account->wait.named;
+
+		account->thread = row_copier_copy(&copier, TABLE_THREADS, account->thread);
+		move_ledgers(account->ledgers, &copier);
+		if (!account->wait.since)
+			continue;
+		named->thread = row_copier_copy(&copier, TABLE_THREADS, named->thread);
+		named->stack = row_copier_copy(&copier, TABLE_STACKS, named->stack);
+		named->fiber = named->fiber == ROOT_FIBER ? ROOT_FIBER : 0; /* numbers start anew */
+	}
+	row_copier_deinit(&copier);
+	accounts->profile = to;
+}

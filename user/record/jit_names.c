@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/jit_names.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "process/find_file.h"
+#include "record/code_history.h"
+#include "symbolize/perf_map.h"
+
+/* Of one process. Each makes stacks distinct that may never turn out to be. */
+#define MAX_PLACEHOLDERS 65536
+
+/* Reading the code of all placeholders again may take this fraction of the time. */
+#define SURVEY_TIME_DIVISOR 200
+
+/* So many lines at once are a dump of all code, which no later line may correct. */
+#define MIN_DUMP_LINES 256
+#define MAX_DUMP_AGE (10 * NSEC_PER_SEC)
+
+/* The frame of the samples at one address, in one version of its code, that await their line. */
+struct placeholder {
+	u64 address;
+	u64 time; /* of the first */
+	u32 version;
+	u32 frame;
+};
+
+/* Whether the map, as it stands at a sample, names the code that the sample ran. */
+enum currency {
+	CURRENT,
+	DOUBTFUL,
+	OUTDATED, /* or it has no line there; a later one may name it */
+};
+
+struct jit_names {
+	struct perf_map *map;
+	u64 update_time;
+	u64 survey_time;   /* when the next is due */
+	u64 min_line_time; /* lines from before it name nothing */
+	struct code_history code;
+	VEC(struct placeholder) placeholders;
+	struct u64map by_place; /* a placeholder's index plus one, by its address and version */
+};
+
+static struct frame named_frame(struct jit *jit, const char *name)
+{
+	return (struct frame){ .kind = FRAME_JIT, .name = profile_add_string(jit->profile, name) };
+}
+
+static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u64 time)
+{
+	struct frame frame = *profile_frame(jit->profile, jit->unknown_frame);
+	u64 key, known;
+	u32 version;
+
+	if (!code_history_read(&names->code, address, time))
+		return jit->unknown_frame;
+	version = code_version_before(&names->code, address, time);
+	key = hash_u64(address) ^ version;
+	known = u64map_get(&names->by_place, key);
+	if (known)
+		return names->placeholders.items[known - 1].frame;
+	if (names->placeholders.count == MAX_PLACEHOLDERS)
+		return jit->unknown_frame;
+	frame.line = ++jit->nr_placeholders; /* makes it unique; without a file it does not show */
+	vec_push(&names->placeholders,
+		 (struct placeholder){ address, time, version,
+				       profile_add_frame(jit->profile, frame) });
+	u64map_insert(&names->by_place, key)->value = names->placeholders.count;
+	return vec_last(&names->placeholders)->frame;
+}
+
+/* A map may be written as the process exits, and by then it is too late to look at the code. */
+static void survey_placeholders(struct jit_names *names)
+{
+	u64 start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	vec_for_each(waiting, &names->placeholders)
+		code_history_read(&names->code, waiting->address, names->update_time);
+	names->survey_time =
+		now_ns() + (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) * SURVEY_TIME_DIVISOR;
+}
+
+/* Where a function's code is kept as evidence of what its line described. */
+static u64 middle_of(struct range function)
+{
+	return function.start + (function.end - function.start) / 2;
+}
+
+static void update(struct jit_names *names)
+{
+	const struct perf_map_line *lines;
+	size_t count = 0;
+
+	names->update_time = now_ns();
+	lines = perf_map_update(names->map) ? perf_map_new_lines(names->map, &count) : NULL;
+	if (count >= MIN_DUMP_LINES || names->update_time >= names->survey_time)
+		survey_placeholders(names);
+	/* The other half is for code that is sampled. */
+	for (size_t i = 0; i < count && !code_history_is_half_full(&names->code); i++)
+		code_history_read(&names->code, middle_of(lines[i].range), names->update_time);
+}
+
+/*
+ * Whether the code at @address was replaced between the writing of @line and @time. A change that
+ * was first seen after @time is left to the map to date, if the runtime has gone on writing that.
+ */
+static enum currency currency_at(struct jit_names *names, const struct perf_map_line *line,
+				 u64 address, u64 time)
+{
+	struct code_history *code = &names->code;
+	u32 described;
+
+	if (!code_history_read(code, address, time))
+		return DOUBTFUL;
+	described = code_version_after(code, address, line->latest);
+	if (code_was_replaced(code, described, code_version_before(code, address, time),
+			      line->range))
+		return OUTDATED;
+	if (code_was_replaced(code, described, code_version_after(code, address, time),
+			      line->range) &&
+	    !perf_map_has_lines_after(names->map, time))
+		return DOUBTFUL;
+	return CURRENT;
+}
+
+static enum currency currency_of(struct jit_names *names, struct perf_map_match match, u64 address,
+				 u64 time)
+{
+	if (match.is_ambiguous)
+		return DOUBTFUL;
+	if (!match.line || match.line->latest < names->min_line_time)
+		return OUTDATED;
+	return currency_at(names, match.line, address, time) ?:
+		       currency_at(names, match.line, middle_of(match.line->range), time);
+}
+
+static bool is_jvm(const struct process *process)
+{
+	vec_for_each(mapping, &process->mappings)
+		if (mapping->file && has_suffix(mapping->file->path, "/libjvm.so"))
+			return true;
+	return false;
+}
+
+/* Nothing shows what has been replaced between a dump and our first look at the code. */
+static void set_old_dump_aside(struct jit_names *names, const struct process *process, u64 time)
+{
+	if (time <= MAX_DUMP_AGE || !perf_map_has_lines_before(names->map, time - MAX_DUMP_AGE) ||
+	    !is_jvm(process))
+		return;
+	names->min_line_time = time - MAX_DUMP_AGE;
+	log_warning("the perf map of process %u is too old to name its code; "
+		    "run `jcmd %u Compiler.perfmap` before the run ends",
+		    process->pid, process->pid);
+}
+
+static struct jit_names *start_naming(struct process *process, u64 time)
+{
+	struct jit_names *names = xcalloc(1, sizeof(*names));
+
+	names->code.pid = process->pid;
+	process->perf_map = process->perf_map ?: open_perf_map(process->pid);
+	names->map = process->perf_map;
+	if (names->map) {
+		update(names);
+		set_old_dump_aside(names, process, time);
+	}
+	return names;
+}
+
+u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
+{
+	struct jit_names *names = process->jit ?: (process->jit = start_naming(process, time));
+	struct perf_map_match match;
+
+	names->map = process->perf_map;
+	if (!names->map)
+		return jit->unknown_frame;
+	if (time > names->update_time)
+		update(names);
+
+	match = perf_map_find(names->map, address, time);
+	switch (currency_of(names, match, address, time)) {
+	case CURRENT:
+		return profile_add_frame(jit->profile, named_frame(jit, match.name));
+	case OUTDATED:
+		return placeholder(jit, names, address, time);
+	default:
+		return jit->unknown_frame;
+	}
+}
+
+/* A line that came later names the samples only if it describes the code that they ran. */
+static void name_placeholder(struct jit *jit, struct jit_names *names,
+			     const struct placeholder *waiting)
+{
+	struct perf_map_match match =
+		perf_map_find_next(names->map, waiting->address, waiting->time);
+	u32 described;
+
+	if (!match.line || match.is_ambiguous)
+		return;
+	/* In a map that was under way, a later line is more likely for later code. */
+	if (perf_map_has_lines_before(names->map, waiting->time) &&
+	    !code_was_seen_by(&names->code, waiting->version, match.line->earliest))
+		return;
+	described = code_version_after(&names->code, waiting->address, match.line->latest);
+	if (!code_was_replaced(&names->code, min(waiting->version, described),
+			       max(waiting->version, described), match.line->range))
+		profile_replace_frame(jit->profile, waiting->frame, named_frame(jit, match.name));
+}
+
+void jit_settle(struct jit *jit, struct process *process)
+{
+	struct jit_names *names = process->jit;
+
+	if (!names)
+		return;
+	if (names->placeholders.count) {
+		names->survey_time = 0;
+		update(names);
+	}
+	vec_for_each(waiting, &names->placeholders)
+		name_placeholder(jit, names, waiting);
+	vec_deinit(&names->placeholders);
+	u64map_deinit(&names->by_place);
+	if (code_history_is_half_full(&names->code))
+		code_history_deinit(&names->code);
+}
+
+void jit_finish(struct jit *jit, struct process *process)
+{
+	jit_settle(jit, process);
+	if (process->jit)
+		code_history_deinit(&process->jit->code);
+	free(process->jit);
+	process->jit = NULL;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Makes one stack of a sample's native frames and the frames of its interpreters. */
+#pragma once
+
+#include "record/code_table.h"
+#include "record/symbolizer.h"
+#include "source/bpf/runtime_map.h"
+#include "record/walk.h"
+#include "runtime/registry.h"
+
+/* What is known of one native frame. */
+struct mixed_frame {
+	const struct eval_range *range; /* NULL unless it is an eval frame */
+	enum frame_role role;		/* if it is a runtime's generated code */
+	bool is_read;	 /* a runtime has said what it is running, which may be nothing */
+	bool is_claimed; /* a runtime should have */
+};
+
+struct mixer {
+	const struct record_options *options;
+	struct naming *naming;
+	struct runtime_map *runtime_map;
+	struct eval_search search;
+	struct code_table codes;
+	struct u64map eval_frames; /* a FRAME_EVAL's number plus one, by the native frame that it
+				      follows */
+
+	/* The sample in hand. */
+	bool has_eval;
+	bool has_unread;
+	bool has_gap;		  /* it shows [missing] among its native or its script's frames */
+	bool has_outer_frames;	  /* some interpreted frames lie beyond the native ones */
+	struct interp_item fiber; /* its ITEM_FIBER, or all 0 */
+	VEC(struct mixed_frame) natives; /* empty if the process has no eval ranges */
+	VEC(struct placed_frame) placed;
+	VEC(struct splice_frame) splice_frames;
+	VEC(struct splice_group) groups;
+};
+
+void mixer_init(struct mixer *mixer, const struct record_options *options, struct naming *naming,
+		struct runtime_map *runtime_map);
+void mixer_deinit(struct mixer *mixer);
+
+/* For when the profile has been emptied. */
+void mixer_forget_frames(struct mixer *mixer);
+
+/*
+ * Works out where the sample's interpreted frames go. Cuts @walk if there were too many of them, or
+ * at the root of a greenlet.
+ */
+void mixer_place(struct mixer *mixer, struct process *process, const struct sample *sample,
+		 struct walk *walk);
+
+/* Then puts the user frames of both kinds on top of @stack, and returns the new stack. */
+u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const struct walk *walk);

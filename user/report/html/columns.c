@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/html/columns.h"
+
+#include <zlib.h>
+
+#include "base/text.h"
+
+#define LINE_BYTES 3072 /* a multiple of 3, so that only the last line is padded */
+#define LEVEL 4		/* the higher ones take many times as long over columns of small numbers */
+
+static byte_list *column(struct columns *columns, const char *name)
+{
+	u32 id = intern_string(&columns->names, name);
+
+	if (id == columns->values.count)
+		vec_push(&columns->values, (byte_list){});
+	return &columns->values.items[id];
+}
+
+void column_add_number(struct columns *columns, const char *name, u64 number)
+{
+	put_uleb128(column(columns, name), number);
+}
+
+void column_add_text(struct columns *columns, const char *name, const char *text)
+{
+	byte_list *bytes = column(columns, name);
+	char *printable __free = xstrdup(text);
+
+	make_printable(printable);
+	vec_append(bytes, printable, strlen(printable) + 1);
+}
+
+static void put_base64_line(FILE *out, const u8 *bytes, size_t size)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	char line[LINE_BYTES / 3 * 4], *end = line;
+
+	for (size_t at = 0; at < size; at += 3) {
+		u32 group = 0;
+
+		for (size_t i = 0; i < 3; i++)
+			group = group << 8 | (at + i < size ? bytes[at + i] : 0);
+		for (size_t i = 0; i < 4; i++)
+			*end++ = (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+	}
+	fprintf(out, "%.*s\n", (int)(end - line), line);
+}
+
+static void *allocate(void *context, uInt count, uInt size)
+{
+	return xcalloc(count, size);
+}
+
+static void release(void *context, void *memory)
+{
+	free(memory);
+}
+
+/* With our allocator, zlib has no way to fail. */
+static void put_deflated(FILE *out, const byte_list *bytes)
+{
+	z_stream stream = { .zalloc = allocate, .zfree = release, .next_in = bytes->items };
+	u64 left = bytes->count;
+	u8 line[LINE_BYTES] = {};
+	int status = deflateInit(&stream, LEVEL);
+
+	while (status == Z_OK) {
+		if (!stream.avail_in) {
+			stream.avail_in = min(left, GiB);
+			left -= stream.avail_in;
+		}
+		if (!stream.avail_out) {
+			stream.next_out = line;
+			stream.avail_out = sizeof(line);
+		}
+		status = deflate(&stream, left ? Z_NO_FLUSH : Z_FINISH);
+		if (!stream.avail_out || status == Z_STREAM_END)
+			put_base64_line(out, line, sizeof(line) - stream.avail_out);
+	}
+	deflateEnd(&stream);
+}
+
+void columns_write(const struct columns *columns, FILE *out)
+{
+	byte_list all = {};
+
+	for (size_t id = 0; id < columns->values.count; id++) {
+		const char *name = columns->names.strings.items[id];
+		const byte_list *values = &columns->values.items[id];
+
+		vec_append(&all, name, strlen(name) + 1);
+		put_uleb128(&all, values->count);
+		vec_append(&all, values->items, values->count);
+	}
+	put_deflated(out, &all);
+	vec_deinit(&all);
+}
+
+void columns_deinit(struct columns *columns)
+{
+	vec_for_each(values, &columns->values)
+		vec_deinit(values);
+	vec_deinit(&columns->values);
+	string_table_deinit(&columns->names);
+}

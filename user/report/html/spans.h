@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The page's rows of spans and of memory. What is finer than a grain of time is joined, so the
+ * page's size stops growing with the length of the run.
+ */
+#pragma once
+
+#include "report/html/timeline.h"
+#include "report/view.h"
+
+/* @page_threads has the page's number for each of the profile's that has weight. */
+void add_span_columns(struct columns *columns, const struct profile *profile,
+		      const struct view *view, const struct time_axis *axis,
+		      const u32 *page_threads);
+
+void add_memory_columns(struct columns *columns, const struct profile *profile,
+			const struct time_axis *axis);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The page's timeline. Time is cut into ticks, and a cell is the weight that one site has in one
+ * tick. So the page's size stops growing with the number of samples, and every total stays exact.
+ * A wait is spread over its span.
+ */
+#pragma once
+
+#include "profile/profile.h"
+#include "report/html/columns.h"
+
+struct time_axis {
+	u64 tick;     /* in microseconds */
+	u64 first;    /* the ticks from the start of the run to the page's first */
+	u64 nr_ticks; /* 0 if there is nothing to show */
+};
+
+/* @page_sites has the page's site, of @nr_sites, for each of the profile's that has weight. */
+struct time_axis add_time_columns(struct columns *columns, const struct profile *profile,
+				  const u32 *page_sites, u32 nr_sites);

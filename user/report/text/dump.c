@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/text/dump.h"
+
+#include "base/system_call.h"
+#include "base/text.h"
+#include "base/json.h"
+
+struct dump {
+	FILE *out;
+	const struct profile *profile;
+	const struct view *view;
+	struct json json;
+	frame_list frames; /* of the thread in hand */
+};
+
+/* How the parts of a dump are written. */
+struct style {
+	void (*open_process)(struct dump *dump, const struct thread *thread);
+	void (*put_thread)(struct dump *dump, const struct sighting *sighting);
+	void (*close_process)(struct dump *dump);
+};
+
+static const char *string(const struct dump *dump, u32 id)
+{
+	return profile_string(dump->profile, id);
+}
+
+static void put_printable(struct dump *dump, u32 id)
+{
+	char *text __free = xstrdup(string(dump, id));
+
+	make_printable(text);
+	fputs(text, dump->out);
+}
+
+static void open_text_process(struct dump *dump, const struct thread *thread)
+{
+	fprintf(dump->out, "Process %u: ", thread->pid);
+	put_printable(dump, thread->command_line ?: thread->process_name);
+	fputc('\n', dump->out);
+}
+
+static void put_text_thread(struct dump *dump, const struct sighting *sighting)
+{
+	const struct thread *thread = profile_thread(dump->profile, sighting->thread);
+	char *call __free = system_call_name(sighting->system_call);
+
+	fprintf(dump->out, "\nThread %u (", thread->tid);
+	put_printable(dump, thread->name);
+	fprintf(dump->out, "): %s%s%s\n", state_name(sighting->state), call ? ", in " : "",
+		call ?: "");
+	for (size_t i = dump->frames.count; i--;) {
+		char *label __free =
+			view_frame_label(dump->view, dump->profile, dump->frames.items[i]);
+
+		fprintf(dump->out, "    %s\n", label);
+	}
+	if (!sighting->has_stack)
+		fputs("    [truncated]\n", dump->out);
+}
+
+static void close_text_process(struct dump *dump)
+{
+	fputc('\n', dump->out);
+}
+
+static void put_optional(struct dump *dump, const char *key, const char *text)
+{
+	if (text && *text)
+		json_string(&dump->json, key, text);
+	else
+		json_literal(&dump->json, key, "null");
+}
+
+static void open_json_process(struct dump *dump, const struct thread *thread)
+{
+	json_open(&dump->json, NULL, '{');
+	json_number(&dump->json, "pid", thread->pid);
+	json_string(&dump->json, "name", string(dump, thread->process_name));
+	put_optional(dump, "command_line", string(dump, thread->command_line));
+	json_open(&dump->json, "threads", '[');
+}
+
+static void put_json_frame(struct dump *dump, const struct frame *frame)
+{
+	static const char *const kinds[NR_FRAME_KINDS] = {
+		[FRAME_NATIVE] = "native", [FRAME_INLINED] = "inlined",
+		[FRAME_JIT] = "jit",	   [FRAME_INTERPRETED] = "interpreted",
+		[FRAME_EVAL] = "eval",	   [FRAME_KERNEL] = "kernel",
+		[FRAME_GC] = "gc",	   [FRAME_MISSING] = "missing",
+	};
+
+	json_open(&dump->json, NULL, '{');
+	json_string(&dump->json, "name", string(dump, frame->name));
+	put_optional(dump, "kind", kinds[frame->kind]);
+	put_optional(dump, "file", string(dump, frame->file));
+	if (frame->line)
+		json_number(&dump->json, "line", frame->line);
+	else
+		json_literal(&dump->json, "line", "null");
+	put_optional(dump, "module",
+		     string(dump, profile_module(dump->profile, frame->module)->path));
+	json_close(&dump->json, '}');
+}
+
+static void put_json_thread(struct dump *dump, const struct sighting *sighting)
+{
+	const struct thread *thread = profile_thread(dump->profile, sighting->thread);
+	char *call __free = system_call_name(sighting->system_call);
+	bool is_truncated = !sighting->has_stack;
+
+	json_open(&dump->json, NULL, '{');
+	json_number(&dump->json, "tid", thread->tid);
+	json_string(&dump->json, "name", string(dump, thread->name));
+	json_string(&dump->json, "state", state_name(sighting->state));
+	put_optional(dump, "syscall", call);
+	json_open(&dump->json, "frames", '[');
+	for (size_t i = dump->frames.count; i--;) {
+		const struct frame *frame = profile_frame(dump->profile, dump->frames.items[i]);
+
+		if (frame->kind == FRAME_TRUNCATED)
+			is_truncated = true;
+		else
+			put_json_frame(dump, frame);
+	}
+	json_close(&dump->json, ']');
+	json_bool(&dump->json, "truncated", is_truncated);
+	json_close(&dump->json, '}');
+}
+
+static void close_json_process(struct dump *dump)
+{
+	json_close(&dump->json, ']');
+	json_close(&dump->json, '}');
+}
+
+static const struct style text_style = { open_text_process, put_text_thread, close_text_process };
+static const struct style json_style = { open_json_process, put_json_thread, close_json_process };
+
+/* A main thread comes first, also when IDs have wrapped. */
+static int compare_sightings(const void *a, const void *b, void *profile)
+{
+	const struct thread *x = profile_thread(profile, ((const struct sighting *)a)->thread);
+	const struct thread *y = profile_thread(profile, ((const struct sighting *)b)->thread);
+
+	return compare(x->pid, y->pid) ?: compare(x->tid - x->pid, y->tid - y->pid);
+}
+
+static void put_processes(struct dump *dump, const snapshot *threads, const struct style *style)
+{
+	u32 pid = 0;
+
+	vec_for_each(sighting, threads) {
+		const struct thread *thread = profile_thread(dump->profile, sighting->thread);
+
+		if (pid && thread->pid != pid)
+			style->close_process(dump);
+		if (thread->pid != pid)
+			style->open_process(dump, thread);
+		pid = thread->pid;
+		view_stack(dump->view, dump->profile, sighting->stack, &dump->frames);
+		style->put_thread(dump, sighting);
+	}
+	if (pid)
+		style->close_process(dump);
+}
+
+void write_dump(FILE *out, snapshot *threads, const struct profile *profile,
+		const struct view *view, bool as_json)
+{
+	struct dump dump = { .out = out, .profile = profile, .view = view, .json.out = out };
+
+	if (threads->count)
+		qsort_r(threads->items, threads->count, sizeof(*threads->items), compare_sightings,
+			(void *)profile);
+	if (as_json) {
+		json_open(&dump.json, NULL, '{');
+		json_open(&dump.json, "processes", '[');
+	}
+	put_processes(&dump, threads, as_json ? &json_style : &text_style);
+	if (as_json) {
+		json_close(&dump.json, ']');
+		json_close(&dump.json, '}');
+		fputc('\n', out);
+	}
+	vec_deinit(&dump.frames);
+}

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <stdio.h>
+
+#include "runtime/cpython/gc.h"
+#include "runtime/cpython/layout.h"
+#include "runtime/cpython/lines.h"
+#include "runtime/cpython/plumbing.h"
+#include "runtime/cpython/source.h"
+#include "runtime/runtime.h"
+#include "symbolize/elf/symbols.h"
+
+#define FINAL_RELEASE 0xf0
+
+enum {
+	RUNTIME,
+	EVAL_FUNCTION,
+	CODE_TYPE,
+	PY_VERSION,
+	NEW_IN_3_9,
+	NEW_IN_3_10,
+	NEW_IN_3_11,
+	NR_SYMBOLS
+};
+
+/* Py_Version came with 3.11. Before that, only what is exported tells the releases apart. */
+static u32 find_version(struct elf_file *file, const struct symbol_query *symbols)
+{
+	struct cursor version;
+
+	if (symbols[PY_VERSION].address) {
+		version = elf_read_address(file, symbols[PY_VERSION].address, sizeof(u32));
+		return cursor_u32(&version);
+	}
+	if (symbols[NEW_IN_3_11].address || !symbols[NEW_IN_3_9].address)
+		return 0;
+	return PYTHON(symbols[NEW_IN_3_10].address ? 10 : 9) | FINAL_RELEASE;
+}
+
+static void name_version(struct runtime *runtime, u32 version, bool is_free_threaded)
+{
+	char *text = runtime->version;
+	size_t size = sizeof(runtime->version);
+
+	if (!version)
+		snprintf(text, size, "unknown");
+	else if (version < PYTHON(11))
+		snprintf(text, size, "%u.%u", version >> 24, version >> 16 & 0xff);
+	else
+		snprintf(text, size, "%u.%u.%u%s", version >> 24, version >> 16 & 0xff,
+			 version >> 8 & 0xff, is_free_threaded ? " free-threaded" : "");
+}
+
+static Elf_Data *read_table(struct elf_file *file, const GElf_Shdr *header, Elf_Type type)
+{
+	return elf_read(file, header->sh_offset, header->sh_size, type);
+}
+
+/*
+ * A program that refers to libpython's data may get a copy of it, which is then the one in use.
+ * This finds a word that the dynamic linker points at whichever that is, or gives 0. It takes the
+ * first, as those that never change again come before .data.
+ */
+static u64 find_pointer(Elf_Data *relocations, Elf_Data *symbols, u64 address)
+{
+	GElf_Rela relocation;
+	GElf_Sym symbol;
+	u64 first = 0;
+
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+		if (!relocation.r_addend && (!first || relocation.r_offset < first) &&
+		    gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol) &&
+		    symbol.st_value == address && relocation.r_offset != address)
+			first = relocation.r_offset;
+	return first;
+}
+
+static void find_pointers(struct elf_file *file, struct cpython_layout *layout)
+{
+	struct elf_section rela, dynsym;
+	Elf_Data *relocations, *symbols;
+
+	if (!elf_section_by_name(file, ".rela.dyn", &rela) ||
+	    !elf_section_by_name(file, ".dynsym", &dynsym))
+		return;
+	relocations = read_table(file, &rela.header, ELF_T_RELA);
+	symbols = read_table(file, &dynsym.header, ELF_T_SYM);
+	layout->runtime_pointer = find_pointer(relocations, symbols, layout->runtime);
+	layout->code_type_pointer = find_pointer(relocations, symbols, layout->code_type);
+}
+
+static bool detect(struct elf_file *file, struct runtime *runtime)
+{
+	struct symbol_query symbols[NR_SYMBOLS] = {
+		[RUNTIME] = { .name = "_PyRuntime" },
+		[EVAL_FUNCTION] = { .name = "_PyEval_EvalFrameDefault" },
+		[CODE_TYPE] = { .name = "PyCode_Type" },
+		[PY_VERSION] = { .name = "Py_Version" },
+		[NEW_IN_3_9] = { .name = "PyCMethod_New" },
+		[NEW_IN_3_10] = { .name = "PyIter_Send" },
+		[NEW_IN_3_11] = { .name = "PyType_GetQualName" },
+	};
+	struct cpython_layout *layout = &runtime->layout.cpython;
+	struct elf_section section;
+	struct cursor offsets;
+	u32 version;
+
+	elf_find_symbols(file, elf_section_by_name(file, ".PyRuntime", &section), symbols,
+			 NR_SYMBOLS);
+	/* A program that links to libpython may have copies of the data, but never of the code. */
+	if (!symbols[EVAL_FUNCTION].address || !symbols[CODE_TYPE].address)
+		return false;
+
+	version = symbols[RUNTIME].address ? find_version(file, symbols) : 0;
+	offsets = elf_read_address(file, symbols[RUNTIME].address, MAX_DEBUG_OFFSETS_SIZE);
+	name_version(runtime, version, cpython_is_free_threaded(offsets));
+	runtime->release = version & ~0xffffU;
+	runtime->eval_function = symbols[EVAL_FUNCTION].address;
+	runtime->anchoring = runtime->release == PYTHON(9) ? ANCHOR_NONE : ANCHOR_EXACT;
+	runtime->problem = cpython_fill_layout(layout, version, offsets);
+	layout->runtime = symbols[RUNTIME].address;
+	layout->runtime_size = symbols[RUNTIME].size;
+	layout->code_type = symbols[CODE_TYPE].address;
+	layout->eval_function = runtime->eval_function;
+	find_pointers(file, layout);
+	return true;
+}
+
+/* From 3.13, a frame of _Py_InitCleanup may lie under __init__(), to check what that returns. */
+static bool is_init_cleanup(const struct code *code)
+{
+	return !strcmp(code->name, "__init__") && !strcmp(code->file, "__init__");
+}
+
+static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
+{
+	char *qualified = NULL;
+
+	code->hidden = is_init_cleanup(code);
+	code->short_file = cpython_short_file(root_fd, code->file);
+	if (runtime->release < PYTHON(11))
+		qualified = cpython_qualify(code->program_start, root_fd, code->file,
+					    code->first_line, code->name);
+	if (qualified) {
+		free(code->name);
+		code->name = qualified;
+	}
+}
+
+static u32 line_at(const struct runtime *runtime, const struct code *code, u32 position)
+{
+	return cpython_line_at(runtime->release, cursor_over(code->lines, code->lines_size),
+			       code->first_line, position);
+}
+
+const struct runtime_type cpython_runtime = {
+	.name = "cpython",
+	.kind = RUNTIME_CPYTHON,
+	.detect = detect,
+	.find_collector = cpython_find_collector,
+	.finish_code = finish_code,
+	.line_at = line_at,
+	.is_plumbing = cpython_is_plumbing,
+	.is_eval_part = cpython_is_eval_part,
+};

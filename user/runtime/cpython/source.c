@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/cpython/source.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/io.h"
+#include "base/text.h"
+#include "base/u64map.h"
+#include "process/procfs.h"
+#include "runtime/cpython/outline.h"
+
+#define MAX_SOURCE_SIZE (8 * MiB)
+
+/* A cache that grows past its limit starts afresh. */
+#define MAX_FOLDERS 65536
+#define MAX_OUTLINES_SIZE (32 * MiB)
+
+/* By a hash of a root and a folder in it, the length of the path above its package, plus one. */
+static struct u64map package_roots;
+
+/* By a hash of a file's identity and age. */
+static struct u64map outlines;
+static size_t outlines_size;
+
+static bool is_load_path(const char *folder)
+{
+	static const char *const patterns[] = {
+		"*/site-packages",	     "*/dist-packages",
+		"*/lib/python3.[0-9]",	     "*/lib64/python3.[0-9]",
+		"*/lib/python3.[0-9][0-9]",  "*/lib64/python3.[0-9][0-9]",
+		"*/lib/python3.[0-9][0-9]t", "*/lib64/python3.[0-9][0-9]t",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], folder, 0))
+			return true;
+	return false;
+}
+
+static bool is_package(int root_fd, const char *folder)
+{
+	char *path __free = xasprintf("%s/__init__.py", folder);
+	int fd __close = folder[0] == '/' ? open_path_in(root_fd, path) : -1;
+
+	return fd >= 0;
+}
+
+/* How much of @path to leave out. The first @length bytes are its folder, with the slash. */
+static size_t find_root(int root_fd, const char *path, size_t length)
+{
+	char *folder __free = xstrndup(path, length);
+	char *slash;
+
+	while ((slash = strrchr(folder, '/'))) {
+		*slash = '\0';
+		if (is_load_path(folder))
+			return slash + 1 - folder;
+	}
+
+	memcpy(folder, path, length);
+	while ((slash = strrchr(folder, '/'))) {
+		*slash = '\0';
+		if (!is_package(root_fd, folder))
+			return slash + 1 - folder;
+	}
+	return 0;
+}
+
+static u64 hash_identity(const struct stat *st)
+{
+	u64 identity[] = { st->st_dev, st->st_ino, st->st_ctim.tv_sec, st->st_ctim.tv_nsec };
+
+	return hash_bytes(identity, sizeof(identity));
+}
+
+const char *cpython_short_file(int root_fd, const char *path)
+{
+	size_t length = base_name(path) - path;
+	struct u64map_slot *slot;
+	struct stat root = {};
+
+	if (path[0] == '<' || !path[length])
+		return path;
+	if (root_fd != AT_FDCWD && fstat(root_fd, &root))
+		return path + length;
+	if (package_roots.count == MAX_FOLDERS)
+		u64map_deinit(&package_roots);
+	slot = u64map_insert(&package_roots, hash_identity(&root) + hash_bytes(path, length));
+	if (!slot->value)
+		slot->value = find_root(root_fd, path, length) + 1;
+	return path + min(slot->value - 1, (u64)length); /* even if two hashes are the same */
+}
+
+static void forget_outlines(void)
+{
+	u64map_for_each(slot, &outlines) {
+		outline_deinit(slot->pointer);
+		free(slot->pointer);
+	}
+	u64map_deinit(&outlines);
+	outlines_size = 0;
+}
+
+/* That of a file that cannot be read is empty. */
+static struct outline *read_outline(int fd, size_t size)
+{
+	struct outline *outline = xcalloc(1, sizeof(*outline));
+	char *source __free = xmalloc(size);
+
+	if (!read_at(fd, source, size, 0))
+		outline_scan(outline, cursor_over(source, size));
+	outlines_size += sizeof(*outline) + outline->names.capacity +
+			 outline->entries.capacity * sizeof(*outline->entries.items);
+	return outline;
+}
+
+/* Unlike the time of the last write, this one is not kept by mv, tar or rsync. */
+static bool has_changed_since(const struct stat *st, u64 time)
+{
+	return timespec_ns(st->st_ctim) > time + FILE_TIME_SLACK;
+}
+
+/* A deployment may turn a link such as "current" to files that are older than the program. */
+static bool has_link_newer_than(int root_fd, const char *path, u64 time)
+{
+	char *folder __free = xstrdup(path);
+	char *slash;
+
+	while ((slash = strrchr(folder, '/'))) {
+		int fd __close = -1;
+		struct stat st;
+
+		*slash = '\0';
+		fd = open_path_in(root_fd, *folder ? folder : "/");
+		if (!fstatat(fd, slash + 1, &st, AT_SYMLINK_NOFOLLOW) && S_ISLNK(st.st_mode) &&
+		    has_changed_since(&st, time))
+			return true;
+	}
+	return false;
+}
+
+char *cpython_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name)
+{
+	int fd __close = path[0] == '/' ? open_regular_in(root_fd, path) : -1;
+	struct u64map_slot *slot;
+	struct stat st;
+
+	if (fd < 0 || fstat(fd, &st) || !st.st_size || (u64)st.st_size > MAX_SOURCE_SIZE ||
+	    has_changed_since(&st, program_start) ||
+	    has_link_newer_than(root_fd, path, program_start))
+		return NULL;
+	if (outlines_size > MAX_OUTLINES_SIZE)
+		forget_outlines();
+	slot = u64map_insert(&outlines, hash_identity(&st));
+	if (!slot->pointer)
+		slot->pointer = read_outline(fd, st.st_size);
+	return outline_qualify(slot->pointer, line, name);
+}

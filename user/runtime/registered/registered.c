@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Any interpreter that includes bpfprof.h. It is known by a note, which strip leaves in place. */
+#include <stdio.h>
+
+#include "base/io.h"
+#include "process/procfs.h"
+#include "runtime/registered/abandoned.h"
+#include "runtime/runtime.h"
+
+#define NOTE_NAME "bpfprof"
+#define NOTE_VERSION 1 /* the note's type */
+#define MAX_NOTE_SEGMENTS 64
+#define MAX_NOTE_SEGMENT_SIZE MiB /* that is searched */
+
+/*
+ * The note holds the distance from its own value to the struct registered_process. It is aligned to
+ * 4 whatever the segment says: mold 1.10 puts notes of both alignments in one.
+ */
+static void search_notes(struct elf_file *file, const GElf_Phdr *segment, struct runtime *runtime)
+{
+	Elf_Data *notes = elf_read(file, segment->p_offset,
+				   min(segment->p_filesz, MAX_NOTE_SEGMENT_SIZE), ELF_T_NHDR);
+	size_t next = 0, name, value;
+	GElf_Nhdr note;
+
+	while (notes && runtime->release != NOTE_VERSION &&
+	       (next = gelf_getnote(notes, next, &note, &name, &value))) {
+		const u8 *bytes = notes->d_buf;
+		struct cursor distance = cursor_over(bytes + value, note.n_descsz);
+
+		if (note.n_namesz != sizeof(NOTE_NAME) ||
+		    memcmp(bytes + name, NOTE_NAME, sizeof(NOTE_NAME)) != 0)
+			continue;
+		runtime->layout.registered.process =
+			segment->p_vaddr + value + cursor_signed(&distance, sizeof(u32));
+		if (!distance.error)
+			runtime->release = note.n_type;
+	}
+}
+
+static bool detect(struct elf_file *file, struct runtime *runtime)
+{
+	int segments = 0;
+
+	vec_for_each(segment, &file->segments)
+		if (segment->p_type == PT_NOTE && segments++ < MAX_NOTE_SEGMENTS)
+			search_notes(file, segment, runtime);
+	if (!runtime->release)
+		return false;
+	snprintf(runtime->version, sizeof(runtime->version), "version %u", runtime->release);
+	if (runtime->release != NOTE_VERSION)
+		runtime->problem = "its bpfprof.h is newer than this bpfprof";
+	runtime->anchoring = ANCHOR_NEAR;
+	return true;
+}
+
+static size_t read_eval_list(const struct runtime *runtime, u64 bias, int memory_fd,
+			     u64 words[1 + MAX_EVAL_LIST])
+{
+	u64 list = bias + runtime->layout.registered.process + sizeof(struct registered_process);
+
+	words[0] = bias;
+	if (read_at(memory_fd, words + 1, REGISTERED_MAX_EVAL * sizeof(u64), list))
+		return 0;
+	return 1 + REGISTERED_MAX_EVAL;
+}
+
+/* Replaces @text, unless @address is 0. A read stops short where the memory ends. */
+static bool fetch_text(int memory_fd, u64 address, char **text)
+{
+	char bytes[MAX_CODE_TEXT];
+	ssize_t size;
+
+	if (!address)
+		return true;
+	size = pread(memory_fd, bytes, sizeof(bytes), (off_t)address);
+	if (size <= 0)
+		return false;
+	free(*text);
+	*text = xstrndup(bytes, size);
+	return true;
+}
+
+/* This also maps the pages, so that BPF can read their other names itself. */
+static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
+{
+	struct registered_unread unread;
+	struct registered_code fetched;
+	int memory_fd __close = -1;
+
+	if (code->lines_size != sizeof(unread))
+		return true;
+	memcpy(&unread, code->lines, sizeof(unread));
+	memory_fd = open_memory(pid);
+	if (unread.code) {
+		if (read_at(memory_fd, &fetched, sizeof(fetched), unread.code))
+			return false;
+		unread.name = fetched.name;
+		unread.file = fetched.file;
+		code->first_line = fetched.first_line;
+	}
+	if (!fetch_text(memory_fd, unread.name, &code->name) ||
+	    !fetch_text(memory_fd, unread.file, &code->file))
+		return false;
+	code->short_file = code->file;
+	return true;
+}
+
+static u32 line_at(const struct runtime *runtime, const struct code *code, u32 position)
+{
+	u32 line = position ?: code->first_line;
+
+	return line > INT32_MAX ? 0 : line;
+}
+
+const struct runtime_type registered_runtime = {
+	.name = "bpfprof.h",
+	.kind = RUNTIME_REGISTERED,
+	.detect = detect,
+	.fetch_code = fetch_code,
+	.find_abandoned = registered_find_abandoned,
+	.line_at = line_at,
+	.read_eval_list = read_eval_list,
+};

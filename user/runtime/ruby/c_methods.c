@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/ruby/c_methods.h"
+
+#include "process/process.h"
+#include "runtime/callees.h"
+
+/* The native frames [@low, @high), among which one C method must have been called. */
+struct search {
+	const struct process *process;
+	const struct splice_frame *frames;
+	size_t low;
+	size_t high;
+};
+
+/* The outermost frame whose address is in @code, once that is moved by @bias. */
+static size_t find_frame(const struct search *search, struct range code, u64 bias)
+{
+	for (size_t i = search->high; i-- > search->low;)
+		if (search->frames[i].pc - bias - code.start < code.end - code.start)
+			return i;
+	return SPLICE_NOWHERE;
+}
+
+/* The outermost frame of any function that @function ends by jumping to. */
+static size_t find_tail_callee(const struct search *search, struct binary *binary, u64 function,
+			       u64 bias)
+{
+	callee_list callees = find_callees(binary, binary_unwind_table(binary), function);
+	size_t best = SPLICE_NOWHERE;
+
+	vec_for_each(callee, &callees) {
+		size_t at = callee->is_tail_call ? find_frame(search, callee->code, bias) :
+						   SPLICE_NOWHERE;
+
+		if (at != SPLICE_NOWHERE && (best == SPLICE_NOWHERE || at > best))
+			best = at;
+	}
+	vec_deinit(&callees);
+	return best;
+}
+
+/* The frame of the function at @address, or with @follows_jumps one that has replaced it. */
+static size_t find_function(const struct search *search, u64 address, bool follows_jumps)
+{
+	const struct mapping *mapping = mapping_at(&search->process->mappings, address);
+	const struct unwind_table *table;
+	struct range code;
+	u64 in_file;
+	size_t at;
+
+	if (!mapping || !mapping_file_address(mapping, address, &in_file))
+		return SPLICE_NOWHERE;
+	table = binary_unwind_table(mapping->file->binary);
+	if (!table || !unwind_table_function_at(table, in_file, &code.start, &code.end))
+		return SPLICE_NOWHERE;
+	at = find_frame(search, (struct range){ in_file, code.end }, address - in_file);
+	if (at == SPLICE_NOWHERE && follows_jumps)
+		at = find_tail_callee(search, mapping->file->binary, in_file, address - in_file);
+	return at;
+}
+
+/*
+ * Moves the C methods in @all[@first, @end), whose functions were not found, up to the frame that
+ * they call. Native code has called them, so any earlier place could be before their callers.
+ */
+static void place_before_callee(struct placed_frame *all, size_t first, size_t end, u32 at)
+{
+	for (size_t i = first; i < end; i++)
+		all[i].at = min(all[i].at, at);
+}
+
+/*
+ * A C method moves up to just below its function's native frame, and takes the frames above it
+ * along. If the function has left by a tail call, a method that Ruby code calls stays with that
+ * code.
+ */
+void ruby_place_c_methods(const struct mapped_file *file, const struct process *process,
+			  const struct splice_frame *frames, size_t nr_frames,
+			  struct placed_frame *all, size_t count)
+{
+	struct search search = { process, frames, .high = nr_frames };
+	size_t limit = nr_frames, unplaced_end = count;
+
+	for (size_t i = count; i--;) {
+		struct placed_frame *placed = &all[i];
+		bool has_native_caller = i + 1 == count || all[i + 1].callee;
+		size_t at;
+
+		if (!placed->callee && placed->at < limit)
+			place_before_callee(all, i + 1, unplaced_end, placed->at + 1);
+		placed->at = limit = min(limit, (size_t)placed->at);
+		if (!placed->callee) {
+			unplaced_end = i;
+			continue;
+		}
+		search.high = min(search.high, limit);
+		for (search.low = search.high; search.low && frames[search.low - 1].eval != EVAL;)
+			search.low--;
+		at = find_function(&search, placed->callee, has_native_caller);
+		if (at != SPLICE_NOWHERE) {
+			placed->at = limit = at + 1;
+			search.high = at;
+			place_before_callee(all, i + 1, unplaced_end, placed->at);
+		} else if (has_native_caller) {
+			placed->at = limit = search.high;
+			continue;
+		}
+		unplaced_end = i;
+	}
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <stdio.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "process/procfs.h"
+#include "runtime/ruby/c_methods.h"
+#include "runtime/ruby/eval.h"
+#include "runtime/ruby/layout.h"
+#include "runtime/ruby/names.h"
+#include "runtime/runtime.h"
+#include "symbolize/elf/symbols.h"
+
+enum {
+	VERSION_TEXT,
+	API_VERSION,
+	DURING_GC,
+	GC_COUNT,
+	ISEQ_EVAL,
+	VM_EXEC,
+	NR_SYMBOLS
+};
+
+/* 0 if the two ways in which the file says it disagree. */
+static u32 find_release(struct elf_file *file, const struct symbol_query *symbols,
+			struct runtime *runtime)
+{
+	struct cursor text = elf_read_address(file, symbols[VERSION_TEXT].address, 16);
+	struct cursor api = elf_read_address(file, symbols[API_VERSION].address, 2 * sizeof(u32));
+	u32 major = cursor_u32(&api), minor = cursor_u32(&api);
+	char start[32];
+
+	snprintf(runtime->version, sizeof(runtime->version), "%s", cursor_string(&text));
+	snprintf(start, sizeof(start), "%u.%u.", major, minor);
+	return strncmp(runtime->version, start, strlen(start)) ? 0 : RUBY(major, minor);
+}
+
+static bool detect(struct elf_file *file, struct runtime *runtime)
+{
+	struct symbol_query symbols[NR_SYMBOLS] = {
+		[VERSION_TEXT] = { .name = "ruby_version" },
+		[API_VERSION] = { .name = "ruby_api_version" },
+		[DURING_GC] = { .name = "rb_during_gc" },
+		[GC_COUNT] = { .name = "rb_gc_count" },
+		[ISEQ_EVAL] = { .name = "rb_iseq_eval" },
+		[VM_EXEC] = { .name = "rb_vm_exec" },
+	};
+
+	elf_find_symbols(file, false, symbols, NR_SYMBOLS);
+	if (!symbols[VERSION_TEXT].address || !symbols[ISEQ_EVAL].address)
+		return false;
+	runtime->release = find_release(file, symbols, runtime);
+	runtime->eval_function = symbols[VM_EXEC].address ?: symbols[ISEQ_EVAL].address;
+	runtime->anchoring = ANCHOR_STACK;
+	runtime->jit_frames = JIT_FRAMES_YJIT;
+	runtime->problem = ruby_fill_layout(&runtime->layout.ruby, file, runtime->release,
+					    symbols[DURING_GC].address, &symbols[GC_COUNT]);
+	return true;
+}
+
+struct sources {
+	u32 pid;
+	struct binary *binary;
+	u64 bias;
+};
+
+/* The file comes first, as it outlives the process. An extension's names are not in it. */
+static bool fetch_text(const struct sources *sources, struct ruby_text wanted, char **text)
+{
+	size_t size = min(wanted.size, (u64)MAX_CODE_TEXT);
+	int memory_fd __close = -1;
+	char bytes[MAX_CODE_TEXT];
+
+	if (!size)
+		return true;
+	if (!binary_read_address(sources->binary, wanted.address - sources->bias, bytes, size)) {
+		memory_fd = open_memory(sources->pid);
+		if (read_at(memory_fd, bytes, size, wanted.address))
+			return false;
+	}
+	free(*text);
+	*text = xstrndup(bytes, size);
+	return true;
+}
+
+static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
+{
+	struct sources sources = { .pid = pid, .binary = binary };
+	struct ruby_unread unread;
+
+	if (code->lines_size != sizeof(unread))
+		return true;
+	memcpy(&unread, code->lines, sizeof(unread));
+	sources.bias = unread.bias;
+	return fetch_text(&sources, unread.name, &code->name) &&
+	       fetch_text(&sources, unread.file, &code->file) &&
+	       fetch_text(&sources, unread.scope, &code->scope);
+}
+
+/* In 3.4, those that YJIT puts in the place of C methods do. */
+static bool passes_for_c(const struct runtime *runtime, const struct code *code)
+{
+	static const char *const stand_ins[] = { "Array#each", "Array#map", "Array#select",
+						 "Integer#downto" };
+
+	if (!has_prefix(code->file, "<internal:"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++)
+		if (!strcmp(code->name, stand_ins[i]))
+			return true;
+	return runtime->layout.ruby.hides_internal;
+}
+
+/*
+ * The compiler turns some syntax, such as "->" and "alias", into calls of a hidden object's C
+ * methods. No program makes those calls, and TracePoint leaves them out. The object has a name
+ * from 4.0.
+ */
+static bool is_vm_core_method(const struct code *code)
+{
+	if (*code->file)
+		return false;
+	if (*code->scope)
+		return !strcmp(code->scope, "RubyVM::FrozenCore");
+	return has_prefix(code->name, "core#") || !strcmp(code->name, "lambda") ||
+	       !strcmp(code->name, "proc");
+}
+
+static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
+{
+	char *label __free = code->name;
+
+	code->hidden = is_vm_core_method(code);
+	code->name = ruby_qualify(label, code->scope, code->flags & RUBY_CODE_SINGLETON);
+	if (passes_for_c(runtime, code))
+		*code->file = '\0';
+	code->short_file = ruby_short_file(root_fd, code->file);
+}
+
+const struct runtime_type ruby_runtime = {
+	.name = "ruby",
+	.kind = RUNTIME_RUBY,
+	.detect = detect,
+	.find_eval = ruby_find_eval,
+	.fetch_code = fetch_code,
+	.finish_code = finish_code,
+	.place_callees = ruby_place_c_methods,
+	.is_plumbing = ruby_is_plumbing,
+};

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: BSD-2-Clause */
-/* How BPF is to find a thread's copy of the thread-local variables of Ruby's file. */
-#pragma once
-
-#include "bpf/shared_ruby.h"
-#include "symbolize/elf_file.h"
-
-/* Sets the tls fields of @layout. */
-bool ruby_find_tls(struct ruby_layout *layout, struct elf_file *file);

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/bpf/program.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "bpf/bpfprof.skel.h"
+#include "bpf/scratch.h"
+#include "bpf/abi/waits.h"
+#include "source/bpf/table_heap.h"
+#include "source/perf_events.h"
+#include "record/walk.h"
+
+/* Processes beyond this many at once stay on the cold path. */
+#define MAX_WARM_PROCESSES 8192
+
+/* Samples a second on one CPU, to size the ring by when they go by events and not by time. */
+#define EVENT_RATE 20000
+
+#define MIN_PICK_BUDGET 16ULL
+#define MAX_PICK_BUDGET 256ULL
+
+#define MIN_RING_SIZE (4 * MiB)
+#define MIN_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
+#define MAX_RING_SIZE (256 * MiB)
+
+/* libbpf's messages, and with them the verifier's log, are for -v. */
+static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	char *text __free = NULL;
+	char *rest;
+
+	if (level == LIBBPF_DEBUG || !log_enabled(LOG_DEBUG) || vasprintf(&text, format, args) < 0)
+		return 0;
+	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		log_debug("%s", line);
+	return 0;
+}
+
+/* By default, room for a twentieth of a second of 1 KiB samples from every CPU. */
+static u32 ring_size(const struct record_options *options)
+{
+	u64 per_second = (options->period ? NSEC_PER_SEC / options->period : EVENT_RATE) *
+			 sysconf(_SC_NPROCESSORS_ONLN);
+	u64 wanted = options->buffer_size ?:
+			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
+	u64 size = options->mode == MODE_CPU ? (u64)sysconf(_SC_PAGESIZE) : MIN_WAITS_RING_SIZE;
+
+	while (size < wanted)
+		size *= 2;
+	return size;
+}
+
+/* An entry may follow each frame, and each runtime has a first and a last item. */
+static u32 max_items(const struct record_options *options)
+{
+	return options->interpreters ? 2 * options->max_depth + 4ULL * MAX_PROCESS_RUNTIMES : 0;
+}
+
+static enum weighing weighing_of(const struct record_options *options)
+{
+	if (options->event == &cpu_clock)
+		return WEIGH_SAMPLES;
+	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_THINNED;
+}
+
+/* Five times as many waits as there are samples on a busy CPU, within bounds. */
+static u32 pick_budget(const struct record_options *options)
+{
+	u64 budget = options->period ? (5ULL << PICK_WINDOW_BITS) / options->period : 0;
+
+	return min(max(budget, MIN_PICK_BUDGET), MAX_PICK_BUDGET);
+}
+
+static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
+		      u64 cgroup)
+{
+	struct settings *settings = &skeleton->rodata->settings;
+	bool waits = options->mode != MODE_CPU;
+
+	*settings = (struct settings){
+		.cgroup = cgroup,
+		.far_bits = walk_probe_far_bits(),
+		.weighing = weighing_of(options),
+		.max_depth = options->max_depth,
+		.sample_words = MAX_KERNEL_FRAMES +
+				max_native_frames(options->max_depth, JIT_FRAMES_PYPY) *
+					WORDS(struct native_frame) +
+				WORDS(struct unwind_state) +
+				max_items(options) * WORDS(struct interp_item),
+		.ring_size = ring_size(options),
+		.pick_budget = pick_budget(options),
+		.waits = waits,
+		.kernel_stacks = options->kernel_stacks,
+		.user_stacks = options->user_stacks,
+		.interpreters = options->interpreters,
+		.lines = options->lines,
+		.fibers = options->timeline,
+		.command_lines = options->command_lines,
+		.cgroups = options->cgroups,
+		.details = options->details,
+		.everything = options->all,
+		.idle_work = samples_idle_work(options),
+		.follow_children = options->follow_children,
+		.chosen_threads = options->tids.count,
+	};
+	skeleton->bss->globals.launched_pid = options->launched_pid;
+	skeleton->bss->globals.stop_time = ~0ULL;
+	skeleton->bss->globals.thrift = 1;
+
+	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
+	bpf_map__set_value_size(skeleton->maps.scratches,
+				sizeof(struct scratch) + settings->sample_words * sizeof(u64));
+	bpf_map__set_max_entries(skeleton->maps.ring, settings->ring_size);
+	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
+	bpf_map__set_max_entries(skeleton->maps.runtimes, MAX_WARM_PROCESSES);
+	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
+	bpf_program__set_autoload(skeleton->progs.on_cgroup_move, cgroup);
+	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid || waits);
+	bpf_program__set_autoload(skeleton->progs.on_sample, options->mode != MODE_OFFCPU);
+	bpf_program__set_autoload(skeleton->progs.on_timer,
+				  options->mode != MODE_OFFCPU && options->event == &cpu_clock);
+	bpf_program__set_autoload(skeleton->progs.on_softirq, settings->idle_work);
+	bpf_program__set_autoload(skeleton->progs.on_softirq_exit, settings->idle_work);
+	bpf_program__set_autoload(skeleton->progs.on_interrupt, settings->idle_work);
+	bpf_program__set_autoload(skeleton->progs.on_interrupt_exit, settings->idle_work);
+	bpf_program__set_autoload(skeleton->progs.on_switch, waits);
+	bpf_program__set_autoload(skeleton->progs.on_wakeup, waits);
+	bpf_program__set_autoload(skeleton->progs.sweep, waits);
+	bpf_map__set_autocreate(skeleton->maps.clocks, waits);
+	bpf_map__set_autocreate(skeleton->maps.lock_queues, waits);
+	bpf_map__set_autocreate(skeleton->maps.lock_waiters, waits);
+}
+
+static int run(const struct bpf_program *program, u64 argument)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
+
+	return bpf_prog_test_run_opts(bpf_program__fd(program), &opts);
+}
+
+static int load_error(struct error *error, const char *step)
+{
+	int errnum = errno;
+
+	return error_set(
+		error, errnum, "cannot %s the BPF program: %s; %s", step, strerror(errnum),
+		errnum == EPERM ?
+			"it needs root outside any user namespace, and a kernel that is not locked down" :
+			"-v shows what the kernel said");
+}
+
+static void log_verifier_work(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = {};
+	u32 size = sizeof(info);
+
+	if (log_enabled(LOG_DEBUG) && bpf_program__autoload(program) &&
+	    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		log_debug("the verifier processed %u instructions of %s", info.verified_insns,
+			  bpf_program__name(program));
+}
+
+static u64 map_memory(const struct bpf_object *object)
+{
+	struct bpf_map *map;
+	u64 total = 0;
+
+	bpf_object__for_each_map(map, object)
+	{
+		char text[1024], *field;
+
+		if (read_text(text, sizeof(text), "/proc/self/fdinfo/%d", bpf_map__fd(map)) > 0 &&
+		    (field = strstr(text, "memlock:")))
+			total += strtoull(field + strlen("memlock:"), NULL, 10);
+	}
+	return total;
+}
+
+int program_init(struct program *program, const struct record_options *options, u64 cgroup,
+		 struct error *error)
+{
+	struct bpfprof_bpf *skeleton;
+
+	kernel_code_init(&program->new_code);
+	keep_freed_memory();
+	libbpf_set_print(print_libbpf);
+	skeleton = bpfprof_bpf__open();
+	if (!skeleton)
+		return load_error(error, "open");
+	program->skeleton = skeleton;
+
+	configure(skeleton, options, cgroup);
+	/* The kernel wants a shard as a pattern, and libbpf would make one only to throw it away.
+	 */
+	program->first_shard_fd = arena_new_shard();
+	if (program->first_shard_fd < 0 ||
+	    bpf_map__set_inner_map_fd(skeleton->maps.arena, program->first_shard_fd) ||
+	    bpfprof_bpf__load(skeleton))
+		return load_error(error, "load");
+	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
+		return load_error(error, "attach");
+
+	program->map_memory = options->details ? map_memory(skeleton->obj) : 0;
+	program->globals = &skeleton->bss->globals;
+	program->settings = &skeleton->rodata->settings;
+	program->sweep_fd = skeleton->links.sweep ? bpf_link__fd(skeleton->links.sweep) : -1;
+	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
+	program->ring_fd = bpf_map__fd(skeleton->maps.ring);
+	program->processes_fd = bpf_map__fd(skeleton->maps.processes);
+	program->runtimes_fd = bpf_map__fd(skeleton->maps.runtimes);
+	program->lock_queues_fd = bpf_map__fd(skeleton->maps.lock_queues);
+	program->lock_waiters_fd = bpf_map__fd(skeleton->maps.lock_waiters);
+	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
+	program->arena_fd = bpf_map__fd(skeleton->maps.arena);
+	log_verifier_work(skeleton->progs.on_sample);
+	log_verifier_work(skeleton->progs.on_switch);
+	return 0;
+}
+
+void program_deinit(struct program *program)
+{
+	kernel_code_deinit(&program->new_code);
+	if (program->skeleton)
+		close_fd(&program->first_shard_fd);
+	bpfprof_bpf__destroy(program->skeleton);
+	*program = (struct program){};
+}
+
+static u64 *target_word(const struct program *program, u32 pid)
+{
+	return &program->globals->targets[pid % MAX_PIDS / 64];
+}
+
+void program_add_target(struct program *program, u32 pid)
+{
+	__atomic_fetch_or(target_word(program, pid), 1ULL << pid % 64, __ATOMIC_SEQ_CST);
+}
+
+/* The records of a started command's exec come before its bit is set. */
+bool program_is_target(const struct program *program, u32 pid)
+{
+	if (program->settings->everything)
+		return pid;
+	return pid &&
+	       (pid == __atomic_load_n(&program->globals->launched_pid, __ATOMIC_ACQUIRE) ||
+		__atomic_load_n(target_word(program, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);
+}
+
+static struct pid_slot *slot_of(struct program *program, u32 pid)
+{
+	return &program->pid_slots[pid % ARRAY_SIZE(program->pid_slots)];
+}
+
+void program_note_map_change(struct program *program)
+{
+	__atomic_add_fetch(&program->globals->edition, 1, __ATOMIC_SEQ_CST);
+}
+
+static void delete_code(struct program *program, u32 pid)
+{
+	bpf_map_delete_elem(program->processes_fd, &pid);
+	program_note_map_change(program);
+}
+
+bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
+		      bool is_new)
+{
+	int err;
+
+	__atomic_add_fetch(&slot_of(program, pid)->nr_installed, is_new, __ATOMIC_SEQ_CST);
+	err = bpf_map_update_elem(program->processes_fd, &pid, code, BPF_ANY);
+	program_note_map_change(program);
+	return !err;
+}
+
+void program_forget_code(struct program *program, u32 pid)
+{
+	delete_code(program, pid);
+	__atomic_sub_fetch(&slot_of(program, pid)->nr_installed, 1, __ATOMIC_SEQ_CST);
+}
+
+/* Most processes map their files before they are ever sampled, and cost no system call. */
+void program_note_remap(struct program *program, u32 pid, u64 time)
+{
+	struct pid_slot *slot = slot_of(program, pid);
+
+	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
+		delete_code(program, pid);
+}
+
+bool program_remapped_since(struct program *program, u32 pid, u64 time)
+{
+	return __atomic_load_n(&slot_of(program, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
+}
+
+int program_start_sweep(struct program *program, struct sweep_orders orders)
+{
+	int fd = bpf_iter_create(program->sweep_fd);
+
+	if (fd < 0)
+		log_warning_once("cannot list the threads: %s; waits will be missing",
+				 strerror(errno));
+	program->globals->sweep = orders;
+	return fd;
+}
+
+/* The kernel takes a break after every million threads. */
+bool program_read_sweep(int fd, void *buffer, size_t size)
+{
+	ssize_t count;
+
+	do
+		count = read(fd, buffer, size);
+	while (count < 0 && errno == EAGAIN);
+	return count == (ssize_t)size;
+}
+
+const char *program_name_address(struct program *program, u64 address, u64 time)
+{
+	if (kernel_code_name(&program->new_code, address, time, program->globals->symbol))
+		return program->globals->symbol;
+	/* An address that has no name is printed as a number, which is not ours to show. */
+	if (run(program->skeleton->progs.name_address, address) ||
+	    has_prefix(program->globals->symbol, "0x"))
+		return NULL;
+	return program->globals->symbol;
+}

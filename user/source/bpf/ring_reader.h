@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The thread that keeps the kernel's buffers empty. It copies records and opens files, and does
+ * nothing slow, so that neither a sample nor a short-lived file is lost while the main thread
+ * builds a table. What it has gathered is handed over in batches.
+ */
+#pragma once
+
+#include "source/batch.h"
+
+struct intake {
+	struct sideband sideband;
+	struct cpus cpus;
+	struct ring_buffer *ring;
+	int epoll_fd;
+	int stop_fd;
+	int hurry_fd;
+	int ready_fd; /* readable when there is a batch */
+	bool running;
+	pthread_t thread;
+	u64 hotplug_time;    /* of the last check */
+	u32 nr_idle_wakeups; /* since the last drain, by records of other processes */
+
+	pthread_mutex_t gathering_lock; /* for that and @ring; taken before @lock */
+	struct batch gathering;
+	pthread_mutex_t lock; /* for @ready and @cpus */
+	struct batch ready;
+};
+
+/* Starts the thread, with side-band records only. */
+int intake_init(struct intake *intake, const struct record_options *options,
+		struct sideband sideband, struct error *error);
+void intake_deinit(struct intake *intake);
+
+void intake_start_sampling(struct intake *intake);
+
+/* Stops sampling, and ends the thread after a last look at the buffers. */
+void intake_stop(struct intake *intake);
+
+/*
+ * Moves the records of @batch in behind all that BPF has sent so far, from any thread. Returns
+ * false if that has to wait.
+ */
+bool intake_add(struct intake *intake, struct batch *batch);
+
+/* Has a batch made now. */
+void intake_hurry(struct intake *intake);
+
+/* Adds what is ready to the end of @batch. */
+void intake_take(struct intake *intake, struct batch *batch);
+
+/* For one that runs for microseconds at a time, and on a busy machine would wait milliseconds to.
+ */
+void raise_thread_priority(void);

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/bpf/runtime_map.h"
+
+#include <bpf/bpf.h>
+
+#include "base/log.h"
+#include "runtime/runtime.h"
+
+void runtime_map_init(struct runtime_map *map, struct program *program)
+{
+	*map = (struct runtime_map){ .program = program, .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void runtime_map_deinit(struct runtime_map *map)
+{
+	intern_table_deinit(&map->layouts);
+}
+
+/* The main thread lags, and may speak for a program that has since done an exec. */
+static bool is_overtaken(const struct runtime_instance *added, const struct process_runtimes *old)
+{
+	for (size_t i = 0; i < MAX_PROCESS_RUNTIMES; i++)
+		if (old->instances[i].bias == added->bias && old->instances[i].since > added->since)
+			return true;
+	return false;
+}
+
+/* Puts @added first, if there is one, and after it those that it leaves in place and that are from
+ * @since on. */
+static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_instance *added,
+		    u64 since)
+{
+	struct process_runtimes old = {}, new = {};
+	int fd = map->program->runtimes_fd;
+	size_t count = 0;
+
+	if (bpf_map_lookup_elem(fd, &pid, &old) && !added)
+		return;
+	if (added && is_overtaken(added, &old))
+		return;
+	if (added)
+		new.instances[count++] = *added;
+	for (size_t i = 0; i < MAX_PROCESS_RUNTIMES && count < MAX_PROCESS_RUNTIMES; i++) {
+		const struct runtime_instance *instance = &old.instances[i];
+
+		if (instance->kind && instance->since >= since &&
+		    !(added && instance->bias == added->bias))
+			new.instances[count++] = *instance;
+	}
+	if (count)
+		bpf_map_update_elem(fd, &pid, &new, BPF_ANY);
+	else
+		bpf_map_delete_elem(fd, &pid);
+	program_note_map_change(map->program);
+}
+
+void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
+{
+	const struct runtime *runtime = mapping->file ? mapping->file->runtime : NULL;
+	struct runtime_instance instance = { .since = mapping->since };
+
+	if (!runtime || runtime->problem ||
+	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
+		return;
+	instance.kind = runtime->type->kind;
+
+	pthread_mutex_lock(&map->lock);
+	instance.layout = intern(&map->layouts, &runtime->layout, sizeof(runtime->layout));
+	if (instance.layout < MAX_RUNTIME_LAYOUTS) {
+		map->program->globals->layouts[instance.layout] = runtime->layout;
+		rewrite(map, pid, &instance, 0);
+	} else {
+		log_warning_once("more than %d builds of interpreters; the rest show as [eval]",
+				 MAX_RUNTIME_LAYOUTS);
+	}
+	pthread_mutex_unlock(&map->lock);
+}
+
+void runtime_map_add_all(struct runtime_map *map, const struct process *process)
+{
+	vec_for_each(mapping, &process->mappings)
+		runtime_map_add(map, process->pid, mapping);
+}
+
+void runtime_map_drop(struct runtime_map *map, u32 pid, u64 time)
+{
+	pthread_mutex_lock(&map->lock);
+	rewrite(map, pid, NULL, time);
+	pthread_mutex_unlock(&map->lock);
+}

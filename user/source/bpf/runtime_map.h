@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Tells BPF which interpreters a process has. Unlike native frames, interpreted ones have no cold
+ * path, so this is done by whichever thread sees the file mapped, before any sample asks for it.
+ */
+#pragma once
+
+#include "base/intern.h"
+#include "process/process.h"
+#include "source/bpf/program.h"
+
+struct runtime_map {
+	struct program *program;
+	pthread_mutex_t lock;
+	struct intern_table layouts;
+};
+
+void runtime_map_init(struct runtime_map *map, struct program *program);
+void runtime_map_deinit(struct runtime_map *map);
+
+/* Does nothing unless the mapping is of a runtime. */
+void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping);
+void runtime_map_add_all(struct runtime_map *map, const struct process *process);
+
+/*
+ * Drops what was mapped before @time. After an exec that can wait for a sample, since the frames of
+ * a runtime that the process does not have are ignored.
+ */
+void runtime_map_drop(struct runtime_map *map, u32 pid, u64 time);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The names of BPF programs and other code that the kernel has made during the run. It may have
+ * been unloaded again by the time that a sample of it is named.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/vec.h"
+#include "bpf/abi/sample.h"
+
+struct kernel_function {
+	u64 time;
+	u64 start;
+	u64 size;
+	char *name;
+};
+
+struct kernel_code {
+	pthread_mutex_t lock;
+	VEC(struct kernel_function) functions; /* the latest, oldest first */
+};
+
+void kernel_code_init(struct kernel_code *code);
+void kernel_code_deinit(struct kernel_code *code);
+
+void kernel_code_add(struct kernel_code *code, u64 time, u64 start, u64 size, const char *name);
+
+/* The function that had last been put at @address by @time, if any. */
+bool kernel_code_name(struct kernel_code *code, u64 address, u64 time, char name[MAX_SYMBOL_SIZE]);

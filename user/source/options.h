@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What to sample, and how. */
+#pragma once
+
+#include "process/procfs.h"
+#include "profile/metadata.h"
+#include "source/event.h"
+#include "runtime/eval_spec.h"
+
+#define MAX_DEPTH_LIMIT 16384
+
+struct record_options {
+	/* The target: one of these. */
+	id_list pids;
+	id_list tids;
+	u32 launched_pid; /* a child of ours that has not yet done its exec */
+	const char *cgroup;
+	const char *container;
+	bool all;
+
+	bool follow_children;
+	enum profile_mode mode;
+	const struct event *event;
+	/* At most one is set. With neither, every event counts and as many are sampled as is cheap.
+	 */
+	u64 period;	     /* nanoseconds between samples */
+	u64 event_period;    /* events between samples */
+	u64 duration;	     /* 0 for no limit */
+	u64 memory_interval; /* 0 to go by the target, and by what it costs */
+	u64 max_depth;
+	u64 buffer_size;	      /* 0 to go by the rate and the number of CPUs */
+	u64 memory_limit;	      /* for tables and symbols */
+	VEC(const char *) debug_dirs; /* ends with NULL */
+	eval_spec_list eval_specs;
+	bool force; /* run on a kernel that is refused */
+
+	/* What is not wanted need not be collected. */
+	bool kernel_stacks;
+	bool user_stacks;
+	bool interpreters;
+	bool lines;
+	bool process_ids;
+	bool thread_ids;
+	bool command_lines;
+	bool cgroups;
+	bool details; /* the parents of processes, and what the run costs */
+	bool timeline;
+	bool snapshot;
+	bool memory; /* the resident sizes of the processes */
+};

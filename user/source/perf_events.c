@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/perf_events.h"
+
+#include <bpf/libbpf.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+#include "source/requirements.h"
+
+/* Holds about 2000 records, and fits what perf_event_mlock_kb allows without CAP_IPC_LOCK. */
+#define SIDEBAND_RING_SIZE (256 * KiB)
+
+size_t cpus_ring_mapping_size(void)
+{
+	return sysconf(_SC_PAGESIZE) + SIDEBAND_RING_SIZE;
+}
+
+static int open_event(struct perf_event_attr *attr, int cpu)
+{
+	attr->size = sizeof(*attr);
+	attr->sample_type = PERF_SAMPLE_TIME;
+	attr->sample_id_all = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+	return (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+		.mmap = 1,
+		.mmap2 = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.ksymbol = 1,
+		/* Wake for every record: a file has to be opened while its process lives. */
+		.watermark = 1,
+		.wakeup_watermark = 1,
+	};
+	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
+	void *ring;
+
+	cpu->sideband_fd = open_event(&attr, number);
+	if (cpu->sideband_fd < 0)
+		return -1;
+	ring = mmap(NULL, cpus_ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    cpu->sideband_fd, 0);
+	if (ring == MAP_FAILED)
+		return -1;
+	cpu->ring = ring;
+	return epoll_ctl(cpus->epoll_fd, EPOLL_CTL_ADD, cpu->sideband_fd, &wakeup);
+}
+
+/* The idle task is in no PID namespace but the first, and has no clock for timing waits. */
+bool samples_idle_work(const struct record_options *options)
+{
+	return options->all && options->mode == MODE_CPU && !event_is_countable(options->event) &&
+	       !is_nested_in("pid", INITIAL_PID_NAMESPACE);
+}
+
+static struct perf_event_attr sampler_attr(const struct record_options *options)
+{
+	struct perf_event_attr attr = {
+		.type = options->event->type,
+		.config = options->event->config,
+		.sample_period = options->event_period ?: 1,
+		.disabled = 1,
+	};
+
+	if (options->event == &cpu_clock) {
+		attr.sample_period = options->period;
+		attr.exclude_idle = !samples_idle_work(options);
+	} else if (options->period) {
+		attr.freq = 1;
+		attr.sample_freq = max(NSEC_PER_SEC / options->period, 1ULL);
+	}
+	return attr;
+}
+
+static int open_sampler(struct cpus *cpus, struct cpu *cpu, int number)
+{
+	struct perf_event_attr attr = sampler_attr(cpus->options);
+
+	if (cpus->program_fd < 0)
+		return 0;
+	cpu->sampler_fd = open_event(&attr, number);
+	if (cpu->sampler_fd < 0 || ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_BPF, cpus->program_fd))
+		return -1;
+	/* All that it writes itself is word that the kernel has throttled it. */
+	if (ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->sideband_fd))
+		return -1;
+	return cpus->sampling ? ioctl(cpu->sampler_fd, PERF_EVENT_IOC_ENABLE, 0) : 0;
+}
+
+static void close_cpu(struct cpu *cpu)
+{
+	close_fd(&cpu->sampler_fd);
+	close_fd(&cpu->sideband_fd);
+	if (cpu->ring)
+		munmap(cpu->ring, cpus_ring_mapping_size());
+	cpu->ring = NULL;
+	cpu->time_enabled = 0;
+}
+
+static const char *remedy(int errnum)
+{
+	if (errnum == EACCES || errnum == EPERM)
+		return "; run as root, or set the sysctl kernel.perf_event_paranoid to 2 or less; bpfprof doctor finds other causes";
+	return errno_remedy(errnum);
+}
+
+/* Returns -ENODEV for a CPU that is offline. */
+static int open_cpu(struct cpus *cpus, struct cpu *cpu, struct error *error)
+{
+	const struct event *event = cpus->options->event;
+	int number = (int)(cpu - cpus->all.items), errnum;
+	bool online = !open_sideband(cpus, cpu, number);
+
+	if (online && !open_sampler(cpus, cpu, number))
+		return 0;
+	errnum = errno;
+	close_cpu(cpu);
+	if (online && event->type == PERF_TYPE_HARDWARE && !*remedy(errnum))
+		return error_set(
+			error, ENOENT,
+			"cannot sample %s: this machine has no PMU that counts them, as is usual in a virtual machine; use -e cpu-clock",
+			event->name);
+	return error_set(error, errnum, "cannot open perf events on CPU %d: %s%s", number,
+			 strerror(errnum), remedy(errnum));
+}
+
+/* A virtual machine may have room for many more CPUs than it has. */
+static bool is_present(int number)
+{
+	char state[4];
+
+	return read_text(state, sizeof(state), "/sys/devices/system/cpu/cpu%d/online", number) > 0;
+}
+
+int cpus_init(struct cpus *cpus, const struct record_options *options, int program_fd, int epoll_fd,
+	      struct error *error)
+{
+	int nr_offline = 0;
+
+	*cpus = (struct cpus){ .options = options, .program_fd = program_fd, .epoll_fd = epoll_fd };
+	for (int i = 0; i < libbpf_num_possible_cpus(); i++)
+		vec_push(&cpus->all, (struct cpu){ .sideband_fd = -1, .sampler_fd = -1 });
+
+	vec_for_each(cpu, &cpus->all) {
+		int err = open_cpu(cpus, cpu, error);
+
+		if (err && err != -ENODEV)
+			return err;
+		nr_offline += err && is_present((int)(cpu - cpus->all.items));
+	}
+	if (nr_offline)
+		log_note("%d %s offline, and will be sampled once online", nr_offline,
+			 nr_offline == 1 ? "CPU is" : "CPUs are");
+	return 0;
+}
+
+void cpus_deinit(struct cpus *cpus)
+{
+	vec_for_each(cpu, &cpus->all)
+		close_cpu(cpu);
+	vec_deinit(&cpus->all);
+}
+
+static void set_sampling(struct cpus *cpus, bool on)
+{
+	cpus->sampling = on;
+	vec_for_each(cpu, &cpus->all)
+		if (cpu->sampler_fd >= 0)
+			ioctl(cpu->sampler_fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			      0);
+}
+
+void cpus_start_sampling(struct cpus *cpus)
+{
+	set_sampling(cpus, true);
+}
+
+void cpus_stop_sampling(struct cpus *cpus)
+{
+	set_sampling(cpus, false);
+}
+
+/* A dead event's clock stands still. */
+static bool is_alive(struct cpu *cpu)
+{
+	struct {
+		u64 count;
+		u64 time_enabled;
+	} value;
+	u64 before = cpu->time_enabled;
+
+	if (read(cpu->sideband_fd, &value, sizeof(value)) != sizeof(value))
+		return false;
+	cpu->time_enabled = value.time_enabled;
+	return value.time_enabled != before;
+}
+
+bool cpus_follow_hotplug(struct cpus *cpus)
+{
+	bool opened = false;
+
+	vec_for_each(cpu, &cpus->all) {
+		struct error error;
+		int err;
+
+		if (cpu->ring && is_alive(cpu))
+			continue;
+		if (cpu->ring)
+			log_note("CPU %td went offline", cpu - cpus->all.items);
+		close_cpu(cpu);
+
+		err = open_cpu(cpus, cpu, &error);
+		if (!err)
+			log_note("CPU %td came online, and is sampled from now on",
+				 cpu - cpus->all.items);
+		else if (err != -ENODEV)
+			log_warning_once("%s", error.message);
+		opened |= !err;
+	}
+	return opened;
+}

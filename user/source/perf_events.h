@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The perf events, two on each online CPU: one that runs the BPF program, and one that only
+ * carries side-band records.
+ *
+ * They are per CPU whatever the target is. An event that tasks inherit starts a fresh period in
+ * each, and so hardly ever samples short-lived ones.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/error.h"
+#include "source/options.h"
+
+struct cpu {
+	int sideband_fd; /* -1 while the CPU is offline */
+	int sampler_fd;
+	struct perf_event_mmap_page *ring;
+	u64 time_enabled; /* at the last check */
+};
+
+struct cpus {
+	const struct record_options *options;
+	int program_fd;
+	int epoll_fd;
+	bool sampling;
+	VEC(struct cpu) all; /* every possible CPU */
+};
+
+/* Side-band records flow from now on, and each CPU's descriptor is added to @epoll_fd. */
+int cpus_init(struct cpus *cpus, const struct record_options *options, int program_fd, int epoll_fd,
+	      struct error *error);
+void cpus_deinit(struct cpus *cpus);
+
+void cpus_start_sampling(struct cpus *cpus);
+
+/* When this returns, the program is not running on any CPU. */
+void cpus_stop_sampling(struct cpus *cpus);
+
+/*
+ * An event dies with its CPU, and stays dead. This opens events on the CPUs that have come online
+ * or back, and returns whether there were any: their records until now are missing.
+ */
+bool cpus_follow_hotplug(struct cpus *cpus);
+
+/* The memory that is locked for each CPU. */
+size_t cpus_ring_mapping_size(void);
+
+/* Whether the interrupts and softirqs of idle CPUs are part of the target. */
+bool samples_idle_work(const struct record_options *options);

@@ -1,0 +1,394 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/rss_poller.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/log.h"
+
+#define PROCESS_INTERVAL (10 * NSEC_PER_MSEC)
+#define CGROUP_INTERVAL (100 * NSEC_PER_MSEC)
+#define MACHINE_INTERVAL NSEC_PER_SEC
+
+#define MEMORY_NICE (-10)
+#define MAX_CPU_PERCENT 2
+#define ROUNDS_PER_SCAN 10ULL /* at least, and a second */
+
+struct watched {
+	struct memory_change last;
+	/* Of its statm, or -1. It stays with the process, whoever has the ID later. */
+	int fd;
+	u64 code_pages;
+	bool has_memory; /* it is not a kernel thread, and has not ended */
+	bool is_listed;
+};
+
+struct statm {
+	u64 pages;
+	u64 resident_pages;
+	u64 code_pages;
+};
+
+static int open_statm(u32 pid, u32 tid)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/%u/task/%u/statm", pid, tid);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_statm(int fd, struct statm *statm)
+{
+	char text[160], *rest = text;
+	ssize_t length = pread(fd, text, sizeof(text) - 1, 0);
+	u64 fields[4];
+
+	text[max(length, 0)] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = strtoull(rest, &rest, 10);
+	*statm = (struct statm){ fields[0], fields[1], fields[3] };
+	return statm->pages;
+}
+
+/* A process whose main thread has exited shows its memory only through the others. */
+static int open_and_read(u32 pid, struct statm *statm)
+{
+	int fd = open_statm(pid, pid);
+	id_list tids = {};
+	bool has_read = fd >= 0 && read_statm(fd, statm);
+
+	if (fd >= 0 && !has_read)
+		procfs_list_threads(pid, &tids);
+	for (size_t i = 0; i < tids.count && !has_read; i++) {
+		close_fd(&fd);
+		fd = open_statm(pid, tids.items[i]);
+		has_read = read_statm(fd, statm);
+	}
+	vec_deinit(&tids);
+	if (!has_read)
+		close_fd(&fd);
+	return fd;
+}
+
+static void release_fd(struct memory_watch *watch, struct watched *process)
+{
+	watch->spare_fds += process->fd >= 0;
+	close_fd(&process->fd);
+}
+
+/* All zero if it has no memory, or has left the target. */
+static struct statm measure(struct memory_watch *watch, struct watched *process)
+{
+	bool is_target = program_is_target(watch->program, process->last.pid);
+	struct statm statm = {};
+	int fd __close = -1;
+
+	if (is_target && process->fd >= 0 && read_statm(process->fd, &statm))
+		return statm;
+	release_fd(watch, process);
+	if (is_target)
+		fd = open_and_read(process->last.pid, &statm);
+	if (fd >= 0 && watch->spare_fds) {
+		watch->spare_fds--;
+		process->fd = take_fd(&fd);
+	}
+	return statm;
+}
+
+static void read_name(struct memory_change *change)
+{
+	char name[sizeof(change->name) + 1];
+	ssize_t length = read_text(name, sizeof(name), "/proc/%u/comm", change->pid);
+
+	if (length > 0)
+		snprintf(change->name, sizeof(change->name), "%.*s", (int)length - 1, name);
+}
+
+static void read_process(struct memory_watch *watch, struct watched *process, u64 time,
+			 change_list *changes)
+{
+	struct statm statm = measure(watch, process);
+	u64 bytes = statm.resident_pages * getpagesize();
+
+	/* An exec sets the size of the code after it has set the name. */
+	if (statm.pages && statm.code_pages != process->code_pages)
+		read_name(&process->last);
+	process->code_pages = statm.code_pages;
+	process->has_memory = statm.pages;
+	if (bytes == process->last.bytes)
+		return;
+	process->last.time = time;
+	process->last.bytes = bytes;
+	vec_push(changes, process->last);
+}
+
+static struct watched *find_or_add(struct memory_watch *watch, u32 pid)
+{
+	struct u64map_slot *slot = u64map_insert(&watch->processes, pid);
+	struct watched *process = slot->pointer;
+
+	if (!process) {
+		process = slot->pointer = xmalloc(sizeof(*process));
+		*process = (struct watched){ .last.pid = pid, .fd = -1, .has_memory = true };
+	}
+	return process;
+}
+
+static void forget_ended(struct memory_watch *watch)
+{
+	id_list ended = {};
+
+	u64map_for_each(slot, &watch->processes) {
+		struct watched *process = slot->pointer;
+
+		if (!process->is_listed && !process->has_memory)
+			vec_push(&ended, slot->key);
+		process->is_listed = false;
+	}
+	vec_for_each(pid, &ended) {
+		free(u64map_get_pointer(&watch->processes, *pid));
+		u64map_remove(&watch->processes, *pid);
+	}
+	vec_deinit(&ended);
+}
+
+/* Finds those that nobody told of: older than we are, moved into the cgroup, or lost in a gap. */
+static void scan(struct memory_watch *watch)
+{
+	u32 before_exec = read_once(watch->program->globals->launched_pid);
+	id_list pids = {};
+
+	procfs_list_processes(&pids);
+	vec_for_each(pid, &pids)
+		if (*pid != before_exec && program_is_target(watch->program, *pid))
+			find_or_add(watch, *pid)->is_listed = true;
+	vec_deinit(&pids);
+	forget_ended(watch);
+}
+
+static void take_arrivals(struct memory_watch *watch)
+{
+	id_list pids;
+
+	pthread_mutex_lock(&watch->lock);
+	pids = watch->arrivals;
+	watch->arrivals = (id_list){};
+	pthread_mutex_unlock(&watch->lock);
+
+	vec_for_each(pid, &pids) {
+		struct watched *process = find_or_add(watch, *pid);
+
+		process->has_memory = true;
+		process->code_pages = 0;
+	}
+	vec_deinit(&pids);
+}
+
+/* A round's readings have one time, so that their sum means something. */
+static void read_all(struct memory_watch *watch)
+{
+	u64 time = now_ns();
+	change_list changes = {};
+
+	take_arrivals(watch);
+	if (time >= watch->scan_time) {
+		scan(watch);
+		watch->scan_time = time + max(ROUNDS_PER_SCAN * watch->interval, NSEC_PER_SEC);
+	}
+	u64map_for_each(slot, &watch->processes)
+		if (((struct watched *)slot->pointer)->has_memory)
+			read_process(watch, slot->pointer, time, &changes);
+
+	pthread_mutex_lock(&watch->lock);
+	vec_append(&watch->changes, changes.items, changes.count);
+	pthread_mutex_unlock(&watch->lock);
+	vec_deinit(&changes);
+}
+
+static int set_interval(struct memory_watch *watch, u64 interval)
+{
+	struct timespec time = { (time_t)(interval / NSEC_PER_SEC),
+				 (long)(interval % NSEC_PER_SEC) };
+
+	watch->interval = interval;
+	return timerfd_settime(watch->timer_fd, 0, &(struct itimerspec){ time, time }, NULL);
+}
+
+/* Once a second, fits the interval to what the rounds have cost. */
+static void review_cost(struct memory_watch *watch)
+{
+	u64 now = now_ns(), budget = (now - watch->review_time) * MAX_CPU_PERCENT / 100;
+	u64 cpu_time, cost, interval = watch->interval;
+
+	if (!watch->may_back_off || now < watch->review_time + NSEC_PER_SEC)
+		return;
+	cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	cost = cpu_time - watch->review_cpu_time;
+	watch->review_time = now;
+	watch->review_cpu_time = cpu_time;
+
+	if (cost < budget / 4 && interval > watch->wanted_interval)
+		interval /= 2;
+	for (; cost > budget; cost /= 2)
+		interval *= 2;
+	if (interval != watch->interval)
+		set_interval(watch, interval);
+	if (interval <= watch->slowest_interval)
+		return;
+	watch->slowest_interval = interval;
+	log_note(
+		"reading memory took over %d%% of a CPU, so it is now read every %llu ms; --memory-interval overrides that",
+		MAX_CPU_PERCENT, interval / NSEC_PER_MSEC);
+}
+
+static bool wait_for_round(struct memory_watch *watch)
+{
+	struct pollfd fds[] = { { .fd = watch->stop_fd, .events = POLLIN },
+				{ .fd = watch->timer_fd, .events = POLLIN } };
+	u64 expirations;
+
+	do
+		poll(fds, ARRAY_SIZE(fds), -1);
+	while (!fds[0].revents && read(watch->timer_fd, &expirations, sizeof(expirations)) < 0);
+	return !fds[0].revents;
+}
+
+static void *memory_thread(void *context)
+{
+	struct memory_watch *watch = context;
+
+	setpriority(PRIO_PROCESS, gettid(), MEMORY_NICE);
+	read_all(watch);
+	/* The first round opens every file, and is no measure of the others. */
+	watch->review_time = now_ns();
+	watch->review_cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	while (wait_for_round(watch)) {
+		read_all(watch);
+		review_cost(watch);
+	}
+	return NULL;
+}
+
+static u64 default_interval(const struct record_options *options)
+{
+	if (options->all)
+		return MACHINE_INTERVAL;
+	return options->cgroup || options->container ? CGROUP_INTERVAL : PROCESS_INTERVAL;
+}
+
+void memory_init(struct memory_watch *watch, const struct record_options *options,
+		 const struct program *program)
+{
+	u64 interval = options->memory_interval ?: default_interval(options);
+	struct rlimit files = {};
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	*watch = (struct memory_watch){
+		.program = options->memory ? program : NULL,
+		.timer_fd = -1,
+		.stop_fd = -1,
+		.spare_fds = files.rlim_cur / 4, /* mapped files have more need of the rest */
+		.wanted_interval = interval,
+		.slowest_interval = interval,
+		.may_back_off = !options->memory_interval,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+}
+
+int memory_start(struct memory_watch *watch, struct error *error)
+{
+	if (!watch->program)
+		return 0;
+	watch->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	watch->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (watch->stop_fd < 0 || set_interval(watch, watch->wanted_interval))
+		return error_from_errno(error, "cannot set the timer for reading memory");
+	errno = pthread_create(&watch->thread, NULL, memory_thread, watch);
+	if (errno)
+		return error_from_errno(error, "cannot start a thread");
+	watch->running = true;
+	return 0;
+}
+
+void memory_deinit(struct memory_watch *watch)
+{
+	if (!watch->program)
+		return;
+	if (watch->running) {
+		eventfd_write(watch->stop_fd, 1);
+		pthread_join(watch->thread, NULL);
+	}
+	u64map_for_each(slot, &watch->processes) {
+		release_fd(watch, slot->pointer);
+		free(slot->pointer);
+	}
+	u64map_for_each(slot, &watch->latest)
+		free(slot->pointer);
+	u64map_deinit(&watch->processes);
+	u64map_deinit(&watch->latest);
+	vec_deinit(&watch->arrivals);
+	vec_deinit(&watch->changes);
+	close_fd(&watch->timer_fd);
+	close_fd(&watch->stop_fd);
+}
+
+void memory_note_process(struct memory_watch *watch, u32 pid)
+{
+	if (!watch->program)
+		return;
+	pthread_mutex_lock(&watch->lock);
+	vec_push(&watch->arrivals, pid);
+	pthread_mutex_unlock(&watch->lock);
+}
+
+static void add_reading(struct profile *profile, const struct memory_change *change, u64 time)
+{
+	vec_push(&profile->readings,
+		 (struct memory_reading){ time, change->bytes, change->pid,
+					  profile_add_string(profile, change->name) });
+}
+
+static void remember(struct u64map *latest, const struct memory_change *change)
+{
+	struct memory_change *kept = u64map_get_pointer(latest, change->pid);
+
+	if (!change->bytes) {
+		u64map_remove(latest, change->pid);
+		free(kept);
+		return;
+	}
+	if (!kept)
+		kept = u64map_insert(latest, change->pid)->pointer = xmalloc(sizeof(*kept));
+	*kept = *change;
+}
+
+void memory_collect(struct memory_watch *watch, struct profile *profile, u64 start, u64 until)
+{
+	change_list *changes = &watch->changes;
+	size_t count;
+
+	if (!watch->program)
+		return;
+	pthread_mutex_lock(&watch->lock);
+	count = partition_point(changes->count, i, changes->items[i].time < until);
+	for (size_t i = 0; i < count; i++) {
+		const struct memory_change *change = &changes->items[i];
+
+		add_reading(profile, change, (max(change->time, start) - start) / NSEC_PER_USEC);
+		remember(&watch->latest, change);
+	}
+	vec_splice(changes, 0, count, 0);
+	pthread_mutex_unlock(&watch->lock);
+}
+
+void memory_carry_over(const struct memory_watch *watch, struct profile *profile)
+{
+	u64map_for_each(slot, &watch->latest)
+		add_reading(profile, slot->pointer, 0);
+}

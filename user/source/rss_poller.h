@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The thread that reads the resident size of each process of the target. A periodic timer paces it,
+ * so a late round does not put off the next. Only changes are passed on.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/u64map.h"
+#include "profile/profile.h"
+#include "source/bpf/program.h"
+
+struct memory_change {
+	u64 time;
+	u64 bytes;
+	u32 pid;
+	char name[16];
+};
+
+typedef VEC(struct memory_change) change_list;
+
+/* A zeroed one reads nothing, and can be passed to any function below. */
+struct memory_watch {
+	const struct program *program; /* NULL if memory is not wanted */
+	bool running;
+	pthread_t thread;
+	int timer_fd;
+	int stop_fd;
+
+	/* The thread's own. */
+	struct u64map processes;
+	size_t spare_fds; /* how many more it may keep open */
+	u64 wanted_interval;
+	u64 interval;
+	u64 slowest_interval;
+	bool may_back_off;
+	u64 scan_time;
+	u64 review_time;
+	u64 review_cpu_time;
+
+	pthread_mutex_t lock; /* for these two */
+	id_list arrivals;
+	change_list changes;
+
+	struct u64map latest; /* the last change of each live process that a profile was given */
+};
+
+void memory_init(struct memory_watch *watch, const struct record_options *options,
+		 const struct program *program);
+void memory_deinit(struct memory_watch *watch);
+
+/* Starts the thread, if the options want it. The target's processes must have been marked. */
+int memory_start(struct memory_watch *watch, struct error *error);
+
+/* From any thread: a process of the target was born, or has run a new program. */
+void memory_note_process(struct memory_watch *watch, u32 pid);
+
+/* Moves what was read before @until into @profile, which began at @start. */
+void memory_collect(struct memory_watch *watch, struct profile *profile, u64 start, u64 until);
+
+/* Starts a new profile with the sizes at which the last one ended. */
+void memory_carry_over(const struct memory_watch *watch, struct profile *profile);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Turns perf's side-band records into process events, for the target's processes only. */
+#pragma once
+
+#include "process/process.h"
+#include "source/perf_events.h"
+#include "source/rss_poller.h"
+#include "source/bpf/runtime_map.h"
+
+struct sideband {
+	struct program *program;
+	struct file_table *files;
+	struct runtime_map *runtimes;
+	struct memory_watch *memory;
+	bool follow_children;
+	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
+	u64 urgent_until;      /* a while after the last mapping that could not wait */
+	u64 overflows;	       /* times that a ring was too full for another record */
+	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
+};
+
+/* Empties the rings into @events, which is in no order afterwards. Files are opened on the way. */
+void sideband_read(struct sideband *sideband, struct cpus *cpus, event_list *events);
