@@ -5,7 +5,8 @@
  * A thread of Go has three stacks: that of the goroutine that it runs, a system stack for the
  * scheduler, the collector and C, and one for signals. A few functions move between them, and leave
  * the way back in the runtime's structures. Their rule has the kind UNWIND_GO, with the size of the
- * frame in cfa_offset and the function's role in cfa_addend. bpf/unwind/go_step.h follows such a rule.
+ * frame in cfa_offset and the function's role in cfa_addend. bpf/unwind/go_step.h follows such a
+ * rule.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/scratch.h"
+#include "bpf/walker.h"
 
 /*
  * Fills in scratch->command_line, and returns the size of that record, or 0. A process that has
@@ -24,8 +25,7 @@ static __always_inline __u64 read_command_line(struct scratch *scratch, __u64 st
 		size = bpf_probe_read_user_str(bytes, size, (void *)start);
 	else if (bpf_probe_read_user(bytes, size, (void *)start))
 		return 0;
-	/* For the verifier: keeps the compiler from checking one copy and using another. */
-	asm volatile("" : "+r"(size));
+	opaque(size);
 	if (size > MAX_COMMAND_LINE + 1)
 		return 0;
 	*note = (struct process_note){ scratch->sample.header, scratch->sample.pid, size };

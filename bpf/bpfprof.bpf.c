@@ -37,7 +37,7 @@ static __always_inline __u64 weigh(struct scratch *scratch, struct bpf_perf_even
 {
 	if (time >= globals.stop_time)
 		return 0;
-	if (settings.weighing == WEIGH_THINNED)
+	if (settings.weighing == WEIGH_SUBSAMPLED)
 		return thin_out(&scratch->thinning, time);
 	return settings.weighing == WEIGH_PERIOD ? ctx->sample_period : 1;
 }
@@ -93,7 +93,7 @@ int on_fork(__u64 *args)
 
 	follow_fork(child);
 	if (settings.waits && is_target_thread(child))
-		start_own_clock(child, PHASE_WAITING | PHASE_PICKED | PHASE_CLAIMED);
+		start_own_clock(child, PHASE_WAITING | PHASE_SUBSAMPLED | PHASE_CLAIMED);
 	return 0;
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bpf/arguments.h"
-#include "bpf/runtime/interp.h"
 #include "bpf/maps.h"
+#include "bpf/runtime/interp.h"
 
 /* So much of a command line is read at every sample, to see whether it has changed. */
 #define WATCHED_WORDS 16

@@ -40,7 +40,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
-	__uint(max_entries, ARENA_MAX_SHARDS);
+	__uint(max_entries, HEAP_MAX_SHARDS);
 	__type(key, __u32);
 	__array(
 		values, struct {
@@ -48,6 +48,6 @@ struct {
 			__uint(map_flags, BPF_F_MMAPABLE);
 			__uint(max_entries, 1);
 			__uint(key_size, sizeof(__u32));
-			__uint(value_size, ARENA_SHARD_SIZE);
+			__uint(value_size, HEAP_SHARD_SIZE);
 		});
-} arena SEC(".maps");
+} table_heap SEC(".maps");

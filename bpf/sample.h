@@ -2,10 +2,10 @@
 /* The steps of building a sample of the current task, and of sending it. */
 #pragma once
 
-#include "bpf/unwind/cold.h"
 #include "bpf/command_line.h"
 #include "bpf/runtime/dispatch.h"
 #include "bpf/target.h"
+#include "bpf/unwind/cold.h"
 #include "bpf/unwind/thread_stack.h"
 #include "bpf/unwind/uretprobe.h"
 
@@ -107,14 +107,15 @@ static __always_inline void take_leaf_only(struct scratch *scratch)
 static __always_inline void look_up_process(struct scratch *scratch)
 {
 	const struct sample *sample = &scratch->sample;
-	__u64 edition = globals.edition, interval = sample->header.time >> 26;
+	__u64 generation = globals.generation, interval = sample->header.time >> 26;
 	struct lookup *last = &scratch->lookup;
 	const struct process_code *code;
 
-	if (last->edition == edition && last->interval == interval && last->pid == sample->pid &&
-	    last->start_time == sample->image.start_time)
+	if (last->generation == generation && last->interval == interval &&
+	    last->pid == sample->pid && last->start_time == sample->image.start_time)
 		return;
-	*last = (struct lookup){ edition, interval, sample->image.start_time, sample->pid, true };
+	*last = (struct lookup){ generation, interval, sample->image.start_time, sample->pid,
+				 true };
 	code = bpf_map_lookup_elem(&processes, &sample->pid);
 	/* A map element can be reused at any moment, so it is the copy that gets checked. */
 	if (code)

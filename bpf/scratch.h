@@ -11,11 +11,11 @@
  */
 #pragma once
 
+#include "bpf/abi/lock_queue.h"
+#include "bpf/abi/sample.h"
 #include "bpf/runtime/cpython/state.h"
 #include "bpf/runtime/pypy/state.h"
 #include "bpf/runtime/ruby/state.h"
-#include "bpf/abi/sample.h"
-#include "bpf/abi/lock_queue.h"
 #include "frame.h"
 
 #define RULE_CACHE_SIZE 2048
@@ -136,7 +136,7 @@ struct interp_walker {
 struct scratch {
 	__u64 nr_words; /* in use behind the sample */
 	struct lookup {
-		__u64 edition;
+		__u64 generation;
 		__u64 interval; /* the time, without its low bits */
 		__u64 start_time;
 		__u32 pid;

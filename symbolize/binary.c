@@ -10,12 +10,12 @@
 #include "base/u64map.h"
 #include "frame.h"
 #include "symbolize/dwarf/ada_units.h"
+#include "symbolize/dwarf/debug_info.h"
 #include "symbolize/elf/build_id.h"
 #include "symbolize/elf/debug_file.h"
-#include "symbolize/dwarf/debug_info.h"
 #include "symbolize/elf/symbols.h"
-#include "symbolize/unwind/from_elf.h"
 #include "symbolize/go/table.h"
+#include "symbolize/unwind/from_elf.h"
 
 enum fact {
 	FACT_SEGMENTS,

@@ -13,8 +13,9 @@
 
 enum weighing {
 	WEIGH_SAMPLES,
-	WEIGH_PERIOD,  /* the events since the last sample, as the kernel counted them */
-	WEIGH_THINNED, /* the program runs for every event, and samples fewer as they come faster */
+	WEIGH_PERIOD,	  /* the events since the last sample, as the kernel counted them */
+	WEIGH_SUBSAMPLED, /* the program runs for every event, and samples fewer as they come faster
+			   */
 };
 
 /* Constant once the program is loaded, so the verifier drops the code that they rule out. */
@@ -25,7 +26,8 @@ struct settings {
 	__u32 max_depth;
 	__u32 sample_words; /* the room behind a struct sample */
 	__u32 ring_size;
-	__u32 pick_budget; /* how many waits a CPU picks in a window before it passes any over */
+	__u32 subsample_budget; /* how many waits a CPU picks in a window before it passes any over
+				 */
 	bool waits;
 	bool kernel_stacks;
 	bool user_stacks;
@@ -52,9 +54,9 @@ struct globals {
 	__u64 start_time;	      /* of the clocks; 0 until then */
 	__u64 stop_time;	      /* no sample is taken from then on */
 	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
-	__u64 edition;	  /* rises after user space has changed the processes or the runtimes map */
+	__u64 generation; /* rises after user space has changed the processes or the runtimes map */
 	__u32 launched_pid;   /* joins the target when it has done its exec */
-	__u32 thrift;	      /* divides the budgets for picking waits */
+	__u32 rate_divisor;   /* divides the budgets for picking waits */
 	bool has_lock_queues; /* some process has one to poll */
 	struct sweep_orders {
 		__u64 min_age; /* of the waits to claim */
@@ -70,8 +72,8 @@ struct globals {
  * The arena holds unwind tables and lists of mappings. User space sees it as one stretch of memory;
  * to BPF it is a row of shards, each a map with one value, so that it can grow.
  */
-#define ARENA_SHARD_SIZE (4U << 20)
-#define ARENA_MAX_SHARDS 256
+#define HEAP_SHARD_SIZE (4U << 20)
+#define HEAP_MAX_SHARDS 256
 
 /* One mapping of code. Its size divides a shard's, so it never lies in two. */
 struct code_mapping {

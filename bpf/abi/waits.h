@@ -4,7 +4,7 @@
 
 #include "bpf/abi/sample.h"
 
-#define PICK_WINDOW_BITS 26 /* waits are picked in windows of 67 ms */
+#define SUBSAMPLE_WINDOW_BITS 26 /* waits are picked in windows of 67 ms */
 
 /* From this age, a wait that stands for itself alone goes into the profile while it lasts. */
 #define LONG_WAIT 100000000ULL

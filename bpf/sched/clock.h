@@ -8,13 +8,13 @@
  */
 #pragma once
 
-#include "bpf/sample.h"
 #include "bpf/abi/waits.h"
+#include "bpf/sample.h"
 
 #define PHASE_WAITING 1
-#define PHASE_PICKED 2	/* user space has this wait's stack */
-#define PHASE_CLAIMED 4 /* it stands for itself alone: sure to be picked, or swept */
-#define PHASE_UNKNOWN 8 /* the thread has not been switched since it got its clock */
+#define PHASE_SUBSAMPLED 2 /* user space has this wait's stack */
+#define PHASE_CLAIMED 4	   /* it stands for itself alone: sure to be picked, or swept */
+#define PHASE_UNKNOWN 8	   /* the thread has not been switched since it got its clock */
 #define PHASE_FLAGS 15
 
 #define STRATUM_BITS 5

@@ -15,11 +15,11 @@
  * place, so that a rare one is not passed over for the sake of a frequent one. Two places that
  * share a stratum in one window are unlikely to do so in the next.
  */
-static __always_inline __u32 pick_wait(struct picking *picking, struct thread_clock *clock,
-				       struct task_struct *task, __u64 now)
+static __always_inline __u32 subsample_wait(struct picking *picking, struct thread_clock *clock,
+					    struct task_struct *task, __u64 now)
 {
-	__u64 place = 0, stride, stratum_stride, thrift = globals.thrift;
-	__u32 window = now >> PICK_WINDOW_BITS;
+	__u64 place = 0, stride, stratum_stride, rate_divisor = globals.rate_divisor;
+	__u32 window = now >> SUBSAMPLE_WINDOW_BITS;
 	__u16 *stratum;
 
 	if (clock->state != WAIT_RUNNABLE) {
@@ -35,8 +35,8 @@ static __always_inline __u32 pick_wait(struct picking *picking, struct thread_cl
 	if (clock->strata.window != window)
 		clock->strata = (struct strata){ .window = window };
 
-	stride = 1 + picking->count++ * thrift / settings.pick_budget;
-	stratum_stride = (1 + (*stratum)++ / STRATUM_BUDGET) * thrift;
+	stride = 1 + picking->count++ * rate_divisor / settings.subsample_budget;
+	stratum_stride = (1 + (*stratum)++ / STRATUM_BUDGET) * rate_divisor;
 	if (stride > stratum_stride)
 		stride = stratum_stride;
 	picking->random = mix(picking->random + 1, now);
@@ -65,7 +65,7 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 
 	if (!scratch || now >= globals.stop_time)
 		return 0;
-	stride = pick_wait(&scratch->picking, clock, task, now);
+	stride = subsample_wait(&scratch->picking, clock, task, now);
 	pid = stride ? process_id(task) : 0;
 	if (!pid)
 		return 0;
@@ -81,7 +81,7 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 	count_run_time(now);
 	if (!is_sent)
 		return 0;
-	return stride > 1 ? PHASE_PICKED : PHASE_PICKED | PHASE_CLAIMED;
+	return stride > 1 ? PHASE_SUBSAMPLED : PHASE_SUBSAMPLED | PHASE_CLAIMED;
 }
 
 /* A sweep may claim the wait at this very moment. One of us then sees what the other has done. */
@@ -90,7 +90,7 @@ static __always_inline void switch_in(struct thread_clock *clock, __u64 now)
 	__u64 end = phase_end(clock->phase, now);
 	__u64 phase = __sync_lock_test_and_set(&clock->phase, end);
 
-	if (phase & (PHASE_PICKED | PHASE_CLAIMED))
+	if (phase & (PHASE_SUBSAMPLED | PHASE_CLAIMED))
 		tell_clock(clock, phase, now, CLOCK_SWITCHED_IN);
 	clock->woken = 0;
 	clock->nr_waits += end > phase_start(phase); /* none counts once the run is over */

@@ -76,7 +76,7 @@ static __always_inline void claim_wait(struct seq_file *list, struct thread_cloc
 	}
 	if (__sync_val_compare_and_swap(&clock->phase, phase, phase | PHASE_CLAIMED) != phase)
 		return;
-	if (phase & PHASE_PICKED)
+	if (phase & PHASE_SUBSAMPLED)
 		tell_clock(clock, phase | PHASE_CLAIMED, now, CLOCK_CLAIMED);
 	else
 		list_thread(list, clock, task, phase, now);

@@ -169,7 +169,7 @@ UNWIND_INLINE bool is_start_of_coroutine(struct unwinder *u)
 	       arch_is_opening(unwind_read_code(u, u->state.regs.pc - ARCH_OPENING_LEAD));
 }
 
-UNWIND_INLINE void mend_rule(struct unwinder *u, struct unwind_rule *rule)
+UNWIND_INLINE void fix_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (ARCH_REG_LR != UNWIND_NO_REG && !ARCH_HAS_BACK_CHAIN && u->state.interrupted)
 		look_past_landing_pad(u, rule);
@@ -203,7 +203,7 @@ UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *ru
 	if (rule->kind == UNWIND_GENERATED)
 		return true;
 	if (is_written(rule)) {
-		mend_rule(u, rule);
+		fix_rule(u, rule);
 		return true;
 	}
 	if (!guess_rule(u, rule))

@@ -8,26 +8,26 @@
 #define MAX_SEARCH_STEPS 17
 
 /* @size is a power of two, and @offset a multiple of it. */
-static __always_inline const void *arena_at(__u32 offset, __u32 size)
+static __always_inline const void *heap_at(__u32 offset, __u32 size)
 {
-	__u32 index = offset / ARENA_SHARD_SIZE, zero = 0;
-	void *shard = bpf_map_lookup_elem(&arena, &index);
+	__u32 index = offset / HEAP_SHARD_SIZE, zero = 0;
+	void *shard = bpf_map_lookup_elem(&table_heap, &index);
 	void *bytes = shard ? bpf_map_lookup_elem(shard, &zero) : NULL;
 
-	return bytes ? bytes + (offset & (ARENA_SHARD_SIZE - size)) : NULL;
+	return bytes ? bytes + (offset & (HEAP_SHARD_SIZE - size)) : NULL;
 }
 
-static __always_inline __u32 arena_word(__u32 array, __u32 index)
+static __always_inline __u32 heap_word(__u32 array, __u32 index)
 {
-	const __u32 *word = arena_at(array + index * sizeof(*word), sizeof(*word));
+	const __u32 *word = heap_at(array + index * sizeof(*word), sizeof(*word));
 
 	return word ? *word : 0;
 }
 
 static __always_inline const struct code_mapping *code_mapping(struct unwinder *u, __u32 index)
 {
-	return arena_at(u->code.mappings + index * sizeof(struct code_mapping),
-			sizeof(struct code_mapping));
+	return heap_at(u->code.mappings + index * sizeof(struct code_mapping),
+		       sizeof(struct code_mapping));
 }
 
 /*
@@ -94,13 +94,13 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 		return true;
 	page = offset >> UNWIND_PAGE_SHIFT;
 	rows = mapping->table / sizeof(__u32) + mapping->nr_pages + 1;
-	index = search(u, rows + arena_word(mapping->table, page),
-		       rows + arena_word(mapping->table, page + 1), i,
-		       unwind_row_address(arena_word(0, i)) <= (__u16)offset);
+	index = search(u, rows + heap_word(mapping->table, page),
+		       rows + heap_word(mapping->table, page + 1), i,
+		       unwind_row_address(heap_word(0, i)) <= (__u16)offset);
 
-	rule = rows + mapping->nr_rows + unwind_row_rule(arena_word(0, index)) * UNWIND_RULE_WORDS;
+	rule = rows + mapping->nr_rows + unwind_row_rule(heap_word(0, index)) * UNWIND_RULE_WORDS;
 #pragma unroll
 	for (__u32 i = 0; i < UNWIND_RULE_WORDS; i++)
-		((__u32 *)&u->found)[i] = arena_word(0, rule + i);
+		((__u32 *)&u->found)[i] = heap_word(0, rule + i);
 	return true;
 }

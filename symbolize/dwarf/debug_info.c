@@ -5,12 +5,12 @@
 
 #include "base/clock.h"
 #include "base/u64map.h"
-#include "symbolize/elf/debug_file.h"
 #include "symbolize/dwarf/discarded_lines.h"
 #include "symbolize/dwarf/name.h"
-#include "symbolize/dwarf/split.h"
 #include "symbolize/dwarf/source_path.h"
 #include "symbolize/dwarf/span_index.h"
+#include "symbolize/dwarf/split.h"
+#include "symbolize/elf/debug_file.h"
 #include "symbolize/unwind/table.h"
 
 #define MAX_DIE_DEPTH (MAX_INLINE_DEPTH - 1) /* so that every chain of inlined calls fits */

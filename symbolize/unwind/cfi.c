@@ -6,8 +6,8 @@
 #include "base/sort.h"
 #include "base/u64map.h"
 #include "frame.h"
-#include "symbolize/unwind/cfi_program.h"
 #include "symbolize/go/unwind.h"
+#include "symbolize/unwind/cfi_program.h"
 #include "symbolize/unwind/gaps.h"
 
 #define NO_CIE (~0U)

@@ -2,9 +2,9 @@
 /* Runs the instructions of a CIE or an FDE. What is wrong with them becomes the cursor's error. */
 #pragma once
 
+#include "symbolize/unwind/builder.h"
 #include "symbolize/unwind/cfi_row.h"
 #include "symbolize/unwind/eh_return.h"
-#include "symbolize/unwind/builder.h"
 
 /* What the instructions change, and what DW_CFA_remember_state keeps. */
 struct cfi_state {

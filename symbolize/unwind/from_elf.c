@@ -4,9 +4,9 @@
 #include <dwarf.h>
 
 #include "frame.h"
+#include "symbolize/go/module.h"
 #include "symbolize/unwind/cfi.h"
 #include "symbolize/unwind/cfi_program.h"
-#include "symbolize/go/module.h"
 
 static bool is_native(const GElf_Ehdr *header)
 {

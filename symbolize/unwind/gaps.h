@@ -6,8 +6,8 @@
 #pragma once
 
 #include "symbolize/elf/file.h"
-#include "symbolize/unwind/infer_rule.h"
 #include "symbolize/unwind/builder.h"
+#include "symbolize/unwind/infer_rule.h"
 
 /* The rest of a file's gaps get no rules. */
 #define MAX_GAP_BYTES (8 * MiB)

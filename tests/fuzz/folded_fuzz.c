@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* 32 bits of choices, and then folded text in any encoding, gzipped or not. */
-#include "fuzz.h"
 #include "format/format.h"
+#include "fuzz.h"
 
 /* With the view that `bpfprof report` takes for folded text. */
 static char *fold(const struct profile *profile)
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (input.error)
 		return 0;
 	if (read_profile(&profile, data + input.position, cursor_left(&input), choices & 1)) {
-		if (profile.nr_samples && !*about_kind(&profile.about))
+		if (profile.nr_samples && !*metadata_kind(&profile.metadata))
 			check_round_trip(&profile);
 		exercise_profile(&profile, choices >> 1);
 	}

@@ -3,14 +3,14 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "base/text.h"
+#include "base/utf8.h"
 #include "fuzz.h"
 #include "process/find_file.h"
 #include "runtime/cpython/source.h"
 #include "runtime/ruby/names.h"
 #include "symbolize/demangle.h"
-#include "symbolize/perf_map.h"
 #include "symbolize/dwarf/source_path.h"
+#include "symbolize/perf_map.h"
 
 #define MAP_NAME "perf.map"
 

@@ -2,13 +2,14 @@
 #include <fcntl.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "cli/info.h"
-#include "fuzz.h"
+#include "format/format.h"
 #include "format/input.h"
+#include "fuzz.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "report/filter.h"
-#include "format/format.h"
 
 bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples)
 {
@@ -153,7 +154,7 @@ static void check_same_readings(const struct profile *written, const struct prof
 	reading_list readings = {};
 
 	vec_append(&readings, written->readings.items, written->readings.count);
-	readings_cut(&readings, 0, written->about.figures[FIGURE_DURATION]);
+	readings_cut(&readings, 0, written->metadata.statistics[STAT_DURATION]);
 	check(readings.count == read->readings.count);
 	vec_for_each(reading, &readings) {
 		check(reading->time == other->time && reading->pid == other->pid);
@@ -195,9 +196,9 @@ void exercise_profile(struct profile *profile, u32 choices)
 	profile_merge(&merged, profile);
 	check(profile_total_weight(&merged) == profile_total_weight(profile));
 	/* The second has another rate and start, as another run's recording would. */
-	if (take(&choices, 2) && profile->about.period && profile->about.start) {
-		profile->about.period = 1000000;
-		profile->about.start = 1800000000000000;
+	if (take(&choices, 2) && profile->metadata.period && profile->metadata.start) {
+		profile->metadata.period = 1000000;
+		profile->metadata.start = 1800000000000000;
 	}
 	if (profile_merge_fits(&merged, profile))
 		profile_merge(&merged, profile);

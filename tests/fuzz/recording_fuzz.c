@@ -3,8 +3,8 @@
  * 32 bits of choices, and then a recording. Checksums would turn nearly every mutation away, so in
  * its place may come chunks that are not packed, each after a 16-bit size. They are packed here.
  */
-#include "fuzz.h"
 #include "format/recording/reader.h"
+#include "fuzz.h"
 
 static void pack_chunk(byte_list *file, const void *chunk, size_t size)
 {

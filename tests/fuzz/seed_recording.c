@@ -44,12 +44,12 @@ static void add_reading(struct profile *profile, u64 time, u32 thread)
 
 static void add_samples(struct profile *profile)
 {
-	u64 *time = &profile->about.figures[FIGURE_DURATION];
+	u64 *time = &profile->metadata.statistics[STAT_DURATION];
 	u32 stack = EMPTY_STACK;
 
 	for (u32 i = 0; i < FRAME_STATE; i++, *time += 1000) {
 		u32 thread = add_thread(profile, i % NR_THREADS);
-		u32 state = profile->about.mode == MODE_CPU ? STATE_RUNNING : i % NR_STATES;
+		u32 state = profile->metadata.mode == MODE_CPU ? STATE_RUNNING : i % NR_STATES;
 		struct timed_sample sample = { .time = *time,
 					       .weight = 1 + i / 6,
 					       .span = 100 * state,
@@ -72,12 +72,13 @@ int main(int argc, char **argv)
 	struct profile profile;
 
 	profile_init(&profile);
-	profile.about = (struct about){ .mode = unit == UNIT_MICROSECONDS ? MODE_WALL : MODE_CPU,
-					.unit = unit,
-					.has_counts = unit != UNIT_SAMPLES,
-					.period = 1000000,
-					.start = 1800000000000000,
-					.event = "cpu-clock" };
+	profile.metadata =
+		(struct metadata){ .mode = unit == UNIT_MICROSECONDS ? MODE_WALL : MODE_CPU,
+				   .unit = unit,
+				   .has_counts = unit != UNIT_SAMPLES,
+				   .period = 1000000,
+				   .start = 1800000000000000,
+				   .event = "cpu-clock" };
 	profile.keeps_samples = true;
 	add_samples(&profile);
 	recording_append(&writer, stdout, &profile, false);

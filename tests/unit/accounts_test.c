@@ -11,20 +11,20 @@ static const struct record_options options = { .mode = MODE_WALL,
 					       .period = PERIOD * NSEC_PER_MSEC };
 static const u64 start_time = START;
 static struct profile profile;
-static struct accounts accounts;
+static struct accounting accounting;
 
 static int set_up(void **state)
 {
 	profile_init(&profile);
-	accounts = (struct accounts){ .options = &options,
-				      .profile = &profile,
-				      .start_time = &start_time };
+	accounting = (struct accounting){ .options = &options,
+					  .profile = &profile,
+					  .start_time = &start_time };
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	accounts_deinit(&accounts);
+	accounting_deinit(&accounting);
 	profile_deinit(&profile);
 	return 0;
 }
@@ -49,7 +49,7 @@ static void add(u32 clock, const char *name, struct sample sample)
 				      stack_of(name), 0, false };
 
 	sample.clock = clock;
-	accounts_add_sample(&accounts, &sample, named);
+	accounting_add_sample(&accounting, &sample, named);
 }
 
 static void start(u32 clock, u64 time)
@@ -77,13 +77,14 @@ static void pick(u32 clock, const char *name, u64 since, enum wait_state state, 
 static void tell(u32 clock, enum clock_event event, enum wait_state state, u64 since, u64 woken,
 		 u64 time)
 {
-	accounts_add_note(&accounts, &(struct clock_note){ .since = at(since),
-							   .woken = woken ? at(woken) : 0,
-							   .time = at(time),
-							   .clock = clock,
-							   .event = event,
-							   .state = state,
-							   .is_claimed = event == CLOCK_CLAIMED });
+	accounting_add_note(&accounting,
+			    &(struct clock_note){ .since = at(since),
+						  .woken = woken ? at(woken) : 0,
+						  .time = at(time),
+						  .clock = clock,
+						  .event = event,
+						  .state = state,
+						  .is_claimed = event == CLOCK_CLAIMED });
 }
 
 /* Of a value that goes by site, in all threads. */
@@ -137,7 +138,7 @@ static void a_handover_is_a_wait_for_the_lock_only_if_it_is_wanted_back(void **s
 	pick(1, "forced", 0, WAIT_HANDOVER, 1);
 	tell(1, CLOCK_CLAIMED, WAIT_RUNNABLE, 0, 0, 6);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_RUNNABLE, 0, 0, 8);
-	assert_true(accounts_expect(&accounts, &(struct sample){ .clock = 1, .since = at(8) }));
+	assert_true(accounting_expect(&accounting, &(struct sample){ .clock = 1, .since = at(8) }));
 	pick(1, "take", 8, WAIT_LOCK, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 8, 0, 10);
 	pick(1, "before read", 10, WAIT_HANDOVER, 1);
@@ -160,7 +161,7 @@ static void picked_waits_share_the_time_of_the_others(void **state)
 		tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, time, 0, time + 1);
 	}
 	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 85, 0, 90);
-	accounts_settle(&accounts, at(90), SETTLE_RUN);
+	accounting_settle(&accounting, at(90), SETTLE_RUN);
 	assert_int_equal(weight("often", STATE_SLEEPING), 54000);
 	assert_int_equal(weight("seldom", STATE_SLEEPING), 36000);
 }
@@ -170,10 +171,10 @@ static void a_claimed_wait_stands_for_itself_and_counts_as_it_goes(void **state)
 	start(1, 0);
 	pick(1, "poll", 0, WAIT_SLEEPING, 50);
 	tell(1, CLOCK_CLAIMED, WAIT_SLEEPING, 0, 0, 20);
-	accounts_settle(&accounts, at(700), SETTLE_PERIOD);
+	accounting_settle(&accounting, at(700), SETTLE_PERIOD);
 	assert_int_equal(weight("poll", STATE_SLEEPING), 700000);
 	tell(1, CLOCK_WOKEN, WAIT_SLEEPING, 0, 900, 900);
-	accounts_settle(&accounts, at(1400), SETTLE_PERIOD);
+	accounting_settle(&accounting, at(1400), SETTLE_PERIOD);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 900, 1500);
 	assert_int_equal(weight("poll", STATE_SLEEPING), 900000);
 	assert_int_equal(weight("poll", STATE_RUNNABLE), 600000);
@@ -191,7 +192,7 @@ static void picked_waits_share_the_count_of_the_others(void **state)
 	add(1, "once",
 	    (struct sample){ .since = at(90), .nr_waits = 48, .state = WAIT_IO, .weight = 1 });
 	tell(1, CLOCK_STOPPED, WAIT_IO, 90, 0, 500);
-	accounts_settle(&accounts, at(500), SETTLE_RUN);
+	accounting_settle(&accounting, at(500), SETTLE_RUN);
 	assert_int_equal(count("often", STATE_SLEEPING), 36);
 	assert_int_equal(count("seldom", STATE_SLEEPING), 12);
 	assert_int_equal(count("once", STATE_IO), 1);
@@ -209,7 +210,7 @@ static void no_thread_is_given_the_time_of_another(void **state)
 		}
 		tell(clock, CLOCK_STOPPED, WAIT_NONE, 900, 0, 901);
 	}
-	accounts_settle(&accounts, at(901), SETTLE_RUN);
+	accounting_settle(&accounting, at(901), SETTLE_RUN);
 	assert_int_equal(weight("barrier", STATE_SLEEPING), 900000);
 	for (u32 clock = 1; clock <= 10; clock++)
 		assert_int_equal(weight_of_thread(clock), 901000);
@@ -219,11 +220,11 @@ static void a_swept_stack_is_believed_only_while_its_wait_lasts(void **state)
 {
 	const struct sample swept = { .clock = 1, .since = at(5) };
 
-	assert_false(accounts_expect(&accounts, &swept));
+	assert_false(accounting_expect(&accounting, &swept));
 	start(1, 0);
-	assert_true(accounts_expect(&accounts, &swept));
+	assert_true(accounting_expect(&accounting, &swept));
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 5, 0, 20);
-	assert_false(accounts_expect(&accounts, &swept));
+	assert_false(accounting_expect(&accounting, &swept));
 }
 
 static void a_long_wait_with_no_stack_gets_no_other(void **state)
@@ -232,10 +233,10 @@ static void a_long_wait_with_no_stack_gets_no_other(void **state)
 	pick(1, "read", 0, WAIT_SLEEPING, 2);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 2);
 	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 2, 0, 202);
-	accounts_settle(&accounts, at(202), SETTLE_RUN);
+	accounting_settle(&accounting, at(202), SETTLE_RUN);
 	assert_int_equal(weight("read", STATE_SLEEPING), 2000);
 	assert_int_equal(profile_total_weight(&profile), 202000);
-	assert_int_equal(accounts.nr_unread, 1);
+	assert_int_equal(accounting.nr_unread, 1);
 }
 
 /* The busy thread must not be given the time of those that were never sampled. */
@@ -251,7 +252,7 @@ static void a_short_thread_stands_for_those_that_were_missed(void **state)
 		tell(1 + time, CLOCK_STOPPED, WAIT_NONE, time, 0, time + 1);
 	}
 	tell(1000, CLOCK_STOPPED, WAIT_NONE, 0, 0, 100);
-	accounts_settle(&accounts, at(100), SETTLE_RUN);
+	accounting_settle(&accounting, at(100), SETTLE_RUN);
 	assert_int_equal(weight("short", STATE_RUNNING), 100000);
 	assert_int_equal(weight("busy", STATE_RUNNING), 100000);
 	assert_int_equal(weight_of_thread(1), 1000);
@@ -264,7 +265,7 @@ static void time_that_nothing_stands_for_stays_with_its_thread(void **state)
 	start(2, 0);
 	tell(1, CLOCK_STOPPED, WAIT_IO, 0, 0, 50);
 	tell(2, CLOCK_STOPPED, WAIT_SLEEPING, 0, 0, 30);
-	accounts_settle(&accounts, at(50), SETTLE_RUN);
+	accounting_settle(&accounting, at(50), SETTLE_RUN);
 	assert_int_equal(weight(NULL, STATE_IO), 50000);
 	assert_int_equal(weight(NULL, STATE_SLEEPING), 30000);
 }
@@ -275,7 +276,7 @@ static void lost_sleeps_do_not_turn_into_waits_for_a_cpu(void **state)
 	pick(1, "read", 0, WAIT_SLEEPING, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 9, 10);
 	tell(1, CLOCK_STOPPED, WAIT_NONE, 1010, 0, 1010);
-	accounts_settle(&accounts, at(1010), SETTLE_RUN);
+	accounting_settle(&accounting, at(1010), SETTLE_RUN);
 	assert_int_equal(weight(NULL, STATE_SLEEPING), 1000000);
 }
 
@@ -284,17 +285,17 @@ static void late_ticks_stand_for_those_that_never_came(void **state)
 	start(1, 0);
 	for (u64 time = 150; time <= 750; time += 150)
 		tick(1, "spin", 0, time);
-	accounts_settle(&accounts, at(750), SETTLE_RUN);
+	accounting_settle(&accounting, at(750), SETTLE_RUN);
 	assert_int_equal(weight("spin", STATE_RUNNING), 750000);
 }
 
 static void the_time_of_lost_samples_has_no_stack(void **state)
 {
 	start(1, 0);
-	accounts.has_lost = true;
+	accounting.has_lost = true;
 	tick(1, "after", 0, 10000);
 	tell(1, CLOCK_STOPPED, WAIT_NONE, 0, 0, 10000);
-	accounts_settle(&accounts, at(10000), SETTLE_RUN);
+	accounting_settle(&accounting, at(10000), SETTLE_RUN);
 	assert_in_range(weight("after", STATE_RUNNING), 10000, 300000);
 	assert_int_equal(weight("after", STATE_RUNNING) + weight(NULL, STATE_RUNNING), 10000000);
 }
@@ -306,13 +307,13 @@ static void a_wait_keeps_its_stack_in_a_new_profile(void **state)
 	stack_of("takes the first numbers");
 	start(7, 0);
 	pick(7, "accept", 0, WAIT_SLEEPING, 1);
-	accounts_settle(&accounts, at(200), SETTLE_PERIOD);
+	accounting_settle(&accounting, at(200), SETTLE_PERIOD);
 	old = profile;
-	accounts.profile = &old;
+	accounting.profile = &old;
 	profile_init(&profile);
-	accounts_move(&accounts, &profile);
+	accounting_move(&accounting, &profile);
 	profile_deinit(&old);
-	accounts_settle(&accounts, at(500), SETTLE_PERIOD);
+	accounting_settle(&accounting, at(500), SETTLE_PERIOD);
 	assert_int_equal(weight("accept", STATE_SLEEPING), 300000);
 	assert_int_equal(profile_thread(&profile, profile_site(&profile, 0)->thread)->tid, 7);
 }

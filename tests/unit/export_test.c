@@ -9,7 +9,8 @@ static int start_profile(void **state)
 {
 	profile_init(&profile);
 	profile.keeps_samples = true;
-	profile.about = (struct about){ .period = 10000000, .start = 1, .event = "cpu-clock" };
+	profile.metadata =
+		(struct metadata){ .period = 10000000, .start = 1, .event = "cpu-clock" };
 	return 0;
 }
 
@@ -105,9 +106,9 @@ static void pprof_has_inlined_lines_in_one_location(void **state)
 	char *text __free = NULL;
 
 	add_mixed_stacks();
-	profile.about.figures[FIGURE_LOST] = 3;
-	profile.about.figures[FIGURE_END_ENTRY] = 2;
-	profile.about.figures[FIGURE_END_DEPTH] = 1;
+	profile.metadata.statistics[STAT_LOST] = 3;
+	profile.metadata.statistics[STAT_END_ENTRY] = 2;
+	profile.metadata.statistics[STAT_END_DEPTH] = 1;
 	text = written(&pprof_format, (struct view){});
 	expect_in(text, "Comment: Samples lost: 3 "
 			"Comment: Stacks that were deeper than --max-depth: 1 PeriodType");
@@ -159,11 +160,11 @@ static void events_are_counted(void **state)
 {
 	char *timed __free = NULL, *untimed __free = NULL, *speedscope __free = NULL;
 
-	profile.about = (struct about){ .unit = UNIT_EVENTS,
-					.event_period = 100,
-					.start = 1,
-					.has_counts = true,
-					.event = "page-faults" };
+	profile.metadata = (struct metadata){ .unit = UNIT_EVENTS,
+					      .event_period = 100,
+					      .start = 1,
+					      .has_counts = true,
+					      .event = "page-faults" };
 	for (int i = 0; i < 3; i++)
 		add(thread(7, 7, "app", "app"), just(i ? "b" : "a"), i, 100, 0);
 	timed = written(&pprof_format, (struct view){});
@@ -182,9 +183,9 @@ static void add_wait(enum profile_mode mode)
 {
 	u32 owner = thread(7, 7, "app", "app");
 
-	profile.about.mode = mode;
-	profile.about.unit = UNIT_MICROSECONDS;
-	profile.about.has_counts = true;
+	profile.metadata.mode = mode;
+	profile.metadata.unit = UNIT_MICROSECONDS;
+	profile.metadata.has_counts = true;
 	add(owner, just("later"), 50000, mode == MODE_WALL ? 10000 : 500,
 	    mode == MODE_WALL ? 0 : 500);
 	add(owner, just("sleep"), 1000, 25001, 25001);
@@ -222,7 +223,7 @@ static void firefox_draws_no_sample_across_a_sleep(void **state)
 {
 	char *text __free = NULL;
 
-	profile.about.period = 10000000;
+	profile.metadata.period = 10000000;
 	add(thread(7, 7, "app", "app"), just("a"), 0, 1, 0);
 	add(thread(7, 7, "app", "app"), just("a"), 12000, 1, 0);
 	add(thread(7, 7, "app", "app"), just("a"), 512000, 1, 0);
@@ -237,8 +238,8 @@ static void long_waits_add_at_most_a_million_samples(void **state)
 	const u64 month = 30ULL * 24 * 3600 * 1000000;
 	char *text __free = NULL;
 
-	profile.about.mode = MODE_OFFCPU;
-	profile.about.unit = UNIT_MICROSECONDS;
+	profile.metadata.mode = MODE_OFFCPU;
+	profile.metadata.unit = UNIT_MICROSECONDS;
 	add(thread(7, 7, "app", "app"), just("sleep"), 0, month, month);
 	text = written(&firefox_format, (struct view){});
 	assert_non_null(strstr(text, "'samples':{'length':1000001,"));
@@ -300,7 +301,7 @@ static void every_string_is_made_printable(void **state)
 						    &speedscope_format };
 	static const char bad[] = "\033[2J\xff</script>";
 
-	memcpy(profile.about.host, bad, sizeof(bad));
+	memcpy(profile.metadata.host, bad, sizeof(bad));
 	add(thread(7, 8, bad, bad), call(EMPTY_STACK, FRAME_INTERPRETED, bad, bad, 1), 0, 1, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		char *text __free = written(all[i], (struct view){});

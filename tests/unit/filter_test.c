@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Filters and merging, on profiles that are made of folded text. */
-#include "made_up.h"
 #include "format/folded/reader.h"
+#include "made_up.h"
 #include "profile/merge.h"
 #include "report/filter.h"
 #include "unit.h"
@@ -97,9 +97,9 @@ static struct profile sampled(u64 period, u64 start, bool keeps_samples)
 	struct profile profile = profile_of("p;a 0\np;b 0\n");
 	u32 sites[] = { profile_add_site(&profile, 0, 1), profile_add_site(&profile, 0, 2) };
 
-	profile.about =
-		(struct about){ .event = "cpu-clock", .period = period * 1000, .start = start };
-	profile.about.figures[FIGURE_DURATION] = 1000 * period;
+	profile.metadata =
+		(struct metadata){ .event = "cpu-clock", .period = period * 1000, .start = start };
+	profile.metadata.statistics[STAT_DURATION] = 1000 * period;
 	profile.keeps_samples = keeps_samples;
 	for (u64 i = 0; i < 1000; i++)
 		profile_add_sample(&profile, &(struct timed_sample){ .time = i * period,
@@ -123,7 +123,7 @@ static void scaling_favours_no_stack(void **state)
 
 		profile_merge(&into, &from);
 		expect_folded(&into, "p;a 1250\np;b 1250\n");
-		assert_int_equal(into.about.period, 20000);
+		assert_int_equal(into.metadata.period, 20000);
 		assert_int_equal(into.nr_samples, 2000);
 	}
 }
@@ -137,7 +137,7 @@ static void time_counts_from_the_earliest_start(void **state)
 	profile_merge(&late, &early);
 	assert_int_equal(filter_apply(&filter, &(struct view){}, &late, &error), 0);
 	expect_folded(&late, "p;a 7\np;b 6\n");
-	assert_int_equal(late.about.start, 9901);
+	assert_int_equal(late.metadata.start, 9901);
 }
 
 static void samples_are_counted_without_a_timeline(void **state)
@@ -156,8 +156,8 @@ static void weights_do_not_overflow(void **state)
 
 	assert_false(profile_merge_fits(&large, &large));
 	assert_true(profile_merge_fits(&large, &fast));
-	large.about = fast.about;
-	large.about.period *= 8;
+	large.metadata = fast.metadata;
+	large.metadata.period *= 8;
 	assert_false(profile_merge_fits(&large, &fast));
 	assert_false(profile_merge_fits(&fast, &large));
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Folded text as people save it, what its frames are taken for, and text that is no profile. */
-#include "made_up.h"
 #include "format/folded/reader.h"
 #include "format/foreign.h"
+#include "made_up.h"
 #include "unit.h"
 
 #define TEXT(literal) literal, sizeof(literal) - 1

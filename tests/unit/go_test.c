@@ -6,10 +6,10 @@
 
 #include "base/text.h"
 #include "frame.h"
-#include "symbolize/unwind/cfi.h"
-#include "symbolize/unwind/from_elf.h"
 #include "symbolize/go/function.h"
 #include "symbolize/go/table.h"
+#include "symbolize/unwind/cfi.h"
+#include "symbolize/unwind/from_elf.h"
 #include "unit.h"
 
 #define NR_ADDRESSES 3000

@@ -7,8 +7,8 @@
 
 #include "base/io.h"
 #include "effects.h"
-#include "symbolize/unwind/cfi.h"
 #include "symbolize/elf/file.h"
+#include "symbolize/unwind/cfi.h"
 #include "unit.h"
 
 #define MIN_INFERRED_SHARE 0.75

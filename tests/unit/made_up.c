@@ -53,8 +53,9 @@ void make_up_profile(struct profile *profile, u64 period, u32 nr_sites)
 	u32 path[MAX_DEPTH + 1] = { EMPTY_STACK }, depth = 0;
 
 	profile_init(profile);
-	profile->about =
-		(struct about){ .period = period, .start = 1800000000000000, .event = "cpu-clock" };
+	profile->metadata = (struct metadata){ .period = period,
+					       .start = 1800000000000000,
+					       .event = "cpu-clock" };
 	profile->keeps_samples = true;
 	make_up_frames(profile);
 	/* Each stack shares most of its callers with the one before. */
@@ -69,14 +70,14 @@ void make_up_profile(struct profile *profile, u64 period, u32 nr_sites)
 
 void make_up_samples(struct profile *profile, u64 count)
 {
-	u64 *duration = &profile->about.figures[FIGURE_DURATION];
+	u64 *duration = &profile->metadata.statistics[STAT_DURATION];
 
 	while (count--) {
 		profile_add_sample(profile,
 				   &(struct timed_sample){ .time = *duration + pick(20),
 							   .weight = 1,
 							   .site = pick(profile->sites.count) });
-		*duration += profile->about.period / 1000;
+		*duration += profile->metadata.period / 1000;
 	}
 }
 

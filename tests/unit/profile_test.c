@@ -58,7 +58,7 @@ static void rates_are_scaled_and_times_aligned(void **state)
 
 	make_up_profile(&slow, 10 * MSEC + 500000, 30);
 	make_up_samples(&slow, 100);
-	slow.about.start += 5000000;
+	slow.metadata.start += 5000000;
 	make_up_profile(&fast, MSEC, 30);
 	make_up_samples(&fast, 1000);
 	profile_init(&both);
@@ -66,9 +66,9 @@ static void rates_are_scaled_and_times_aligned(void **state)
 	profile_merge(&both, &slow);
 	profile_merge(&both, &fast);
 
-	assert_int_equal(both.about.period, MSEC);
-	assert_int_equal(both.about.start, fast.about.start);
-	assert_int_equal(both.about.figures[FIGURE_DURATION], 6050000);
+	assert_int_equal(both.metadata.period, MSEC);
+	assert_int_equal(both.metadata.start, fast.metadata.start);
+	assert_int_equal(both.metadata.statistics[STAT_DURATION], 6050000);
 	assert_int_equal(both.nr_samples, 1100);
 	timeline_for_each(sample, &both.timeline)
 		late += sample->time >= 5000000 ? sample->weight : 0;
@@ -88,7 +88,7 @@ static void a_range_takes_its_part_of_a_wait(void **state)
 	profile_add_sample(&profile, &(struct timed_sample){ .weight = 4000, .span = 400000 });
 	profile_select(&profile, &(struct selection){ .from = 300000, .to = 500000 });
 	assert_int_equal(profile_total_weight(&profile), 200 + 1000);
-	assert_int_equal(profile.about.figures[FIGURE_DURATION], 200000);
+	assert_int_equal(profile.metadata.statistics[STAT_DURATION], 200000);
 	timeline_for_each(sample, &profile.timeline)
 		assert_in_range(sample->time + sample->span, 0, 200000);
 	profile_deinit(&profile);

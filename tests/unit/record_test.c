@@ -9,8 +9,8 @@
 
 #include "frame.h"
 #include "process/process.h"
-#include "source/requirements.h"
 #include "record/walk.h"
+#include "source/requirements.h"
 #include "unit.h"
 
 static void ignore(struct process *process, void *context)

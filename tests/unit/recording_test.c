@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
-#include "made_up.h"
 #include "format/recording/reader.h"
 #include "format/recording/writer.h"
+#include "made_up.h"
 #include "unit.h"
 
 #define START_SIZE (RECORDING_MAGIC_SIZE + sizeof(u32))
@@ -47,7 +47,7 @@ static struct file record(struct profile *profile, size_t ends[NR_APPENDS])
 	FILE *out = open_memstream(&file.bytes, &file.size);
 
 	make_up_profile(profile, 1000000, 50);
-	profile->about.has_counts = true;
+	profile->metadata.has_counts = true;
 	for (int i = 0; i < NR_APPENDS; i++) {
 		make_up_samples(profile, 99);
 		profile_add_sample(profile,
@@ -57,7 +57,7 @@ static struct file record(struct profile *profile, size_t ends[NR_APPENDS])
 							   .count = random_below(1000),
 							   .fiber = random_u64(),
 							   .resumed = random_below(2) });
-		profile->about.figures[FIGURE_LOST] += i;
+		profile->metadata.statistics[STAT_LOST] += i;
 		if (i == 2)
 			profile_replace_frame(
 				profile, profile_stack(profile, 1)->frame,
@@ -83,9 +83,9 @@ static void nothing_is_lost(void **state)
 	expect(!read.err && read.facts.is_whole, "%s", read.error.message);
 	assert_non_null(strstr(after, ";late_[j]"));
 	assert_string_equal(before, after);
-	assert_memory_equal(&profile.about.figures, &read.profile.about.figures,
-			    sizeof(profile.about.figures));
-	assert_int_equal(read.profile.about.start, profile.about.start);
+	assert_memory_equal(&profile.metadata.statistics, &read.profile.metadata.statistics,
+			    sizeof(profile.metadata.statistics));
+	assert_int_equal(read.profile.metadata.start, profile.metadata.start);
 	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++)
 		assert_memory_equal(
 			table_row(&profile, table, 0), table_row(&read.profile, table, 0),
@@ -164,7 +164,7 @@ static struct bytes forge(const void *contents, size_t size)
 	return file;
 }
 
-#define ABOUT SECTION_ABOUT, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+#define METADATA SECTION_METADATA, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 
 #define expect_forgery_refused(reason, ...)                                                       \
 	do {                                                                                      \
@@ -176,17 +176,17 @@ static struct bytes forge(const void *contents, size_t size)
 static void claims_are_checked(void **state)
 {
 	expect_forgery_refused("out of order", SECTION_END, 0);
-	expect_forgery_refused("not defined", ABOUT, TABLE_STACKS, 3, 2, 2, 0);
-	expect_forgery_refused("too soon", ABOUT, TABLE_STRINGS, 0xff, 0xff, 0xff, 0xff, 0x0f);
-	expect_forgery_refused("fewer samples", ABOUT, SECTION_SAMPLES, 7, 0xff, 0x7f, 0, 0, 0, 0,
-			       0);
-	expect_forgery_refused("newer", ABOUT, FIRST_OPTIONAL_SECTION - 1, 0);
-	expect_forgery_refused("newer", ABOUT, TABLE_FRAMES, 2, 1, 2 * NR_FRAME_KINDS);
+	expect_forgery_refused("not defined", METADATA, TABLE_STACKS, 3, 2, 2, 0);
+	expect_forgery_refused("too soon", METADATA, TABLE_STRINGS, 0xff, 0xff, 0xff, 0xff, 0x0f);
+	expect_forgery_refused("fewer samples", METADATA, SECTION_SAMPLES, 7, 0xff, 0x7f, 0, 0, 0,
+			       0, 0);
+	expect_forgery_refused("newer", METADATA, FIRST_OPTIONAL_SECTION - 1, 0);
+	expect_forgery_refused("newer", METADATA, TABLE_FRAMES, 2, 1, 2 * NR_FRAME_KINDS);
 }
 
 static void optional_sections_are_skipped(void **state)
 {
-	const u8 contents[] = { ABOUT, 127, 2, 7, 7, SECTION_END, 0 };
+	const u8 contents[] = { METADATA, 127, 2, 7, 7, SECTION_END, 0 };
 	struct bytes file = forge(contents, sizeof(contents));
 	struct reading read __reading = read_back(file.items, file.count);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Readings of memory, on their way through recordings, merges and filters. */
-#include "profile/merge.h"
-#include "format/recording/reader.h"
-#include "report/filter.h"
 #include "format/format.h"
+#include "format/recording/reader.h"
+#include "profile/merge.h"
+#include "report/filter.h"
 #include "unit.h"
 
 #define __profile __cleanup(profile_deinit)
@@ -16,8 +16,9 @@ static struct profile lasting(u64 start, u64 duration)
 
 	profile_init(&profile);
 	profile.keeps_samples = true;
-	profile.about = (struct about){ .period = 1000000, .start = start, .event = "cpu-clock" };
-	profile.about.figures[FIGURE_DURATION] = duration;
+	profile.metadata =
+		(struct metadata){ .period = 1000000, .start = start, .event = "cpu-clock" };
+	profile.metadata.statistics[STAT_DURATION] = duration;
 	return profile;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Spans and stalls, on timelines whose right answers are known. Times are in microseconds. */
+#include "format/format.h"
 #include "profile/merge.h"
 #include "report/filter.h"
-#include "format/format.h"
 #include "report/spans.h"
 #include "unit.h"
 
@@ -14,11 +14,12 @@ static void start(enum profile_mode mode)
 {
 	profile_init(&profile);
 	profile.keeps_samples = true;
-	profile.about = (struct about){ .mode = mode,
-					.unit = mode == MODE_CPU ? UNIT_SAMPLES : UNIT_MICROSECONDS,
-					.period = PERIOD * 1000ULL,
-					.start = 1,
-					.event = "cpu-clock" };
+	profile.metadata =
+		(struct metadata){ .mode = mode,
+				   .unit = mode == MODE_CPU ? UNIT_SAMPLES : UNIT_MICROSECONDS,
+				   .period = PERIOD * 1000ULL,
+				   .start = 1,
+				   .event = "cpu-clock" };
 }
 
 static int end_profile(void **state)
@@ -50,7 +51,7 @@ static void run_anew(const char *frames, u64 from, u64 to, u32 fiber, bool resum
 	for (u64 time = from + PERIOD / 2; time < to; time += PERIOD)
 		add(frames, STATE_RUNNING,
 		    (struct timed_sample){ .time = time,
-					   .weight = profile.about.mode == MODE_CPU ? 1 : PERIOD,
+					   .weight = profile.metadata.mode == MODE_CPU ? 1 : PERIOD,
 					   .fiber = fiber,
 					   .resumed = resumed && time < from + PERIOD });
 }

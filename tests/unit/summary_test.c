@@ -18,7 +18,7 @@ static void hear(enum log_level level, const char *line)
 /* With so many samples written, and as many lost. */
 static void expect_said(u64 count, const char *text)
 {
-	struct record_stats stats = { .nr_samples = count, .figures[FIGURE_LOST] = count };
+	struct record_stats stats = { .nr_samples = count, .statistics[STAT_LOST] = count };
 
 	*said = '\0';
 	log_set_handler(hear, LOG_NOTE);

@@ -2,18 +2,18 @@
 /* The tables, on profiles whose figures are known. */
 #include <unistd.h>
 
-#include "made_up.h"
-#include "format/input.h"
-#include "report/text/columns.h"
 #include "format/format.h"
+#include "format/input.h"
+#include "made_up.h"
 #include "report/tally.h"
+#include "report/text/columns.h"
 #include "unit.h"
 
 #define MSEC 1000000
 
-static const struct about unknown, at_100_hz = { .period = 10 * MSEC, .event = "cpu-clock" },
-				   at_400_hz = { .period = 2500000, .event = "cpu-clock" },
-				   faults = { .unit = UNIT_EVENTS, .event = "page-faults" };
+static const struct metadata unknown, at_100_hz = { .period = 10 * MSEC, .event = "cpu-clock" },
+				      at_400_hz = { .period = 2500000, .event = "cpu-clock" },
+				      faults = { .unit = UNIT_EVENTS, .event = "page-faults" };
 
 static void write_file(const char *name, const char *text)
 {
@@ -23,7 +23,7 @@ static void write_file(const char *name, const char *text)
 	assert_int_equal(fclose(file), 0);
 }
 
-static void read_folded(struct profile *profile, const struct about *about, const char *text)
+static void read_folded(struct profile *profile, const struct metadata *metadata, const char *text)
 {
 	struct input_facts facts;
 	struct error error;
@@ -31,7 +31,7 @@ static void read_folded(struct profile *profile, const struct about *about, cons
 	write_file("input", text);
 	profile_init(profile);
 	expect(!input_read("input", profile, &facts, &error), "%s", error.message);
-	profile->about = *about;
+	profile->metadata = *metadata;
 }
 
 static char *written(const struct format *format, const struct profile *before,
@@ -49,26 +49,27 @@ static char *written(const struct format *format, const struct profile *before,
 	return xstrdup(text);
 }
 
-static char *table_of(const struct format *format, const struct about *about, struct view view,
-		      const char *folded)
+static char *table_of(const struct format *format, const struct metadata *metadata,
+		      struct view view, const char *folded)
 {
 	struct profile profile;
 	char *text;
 
-	read_folded(&profile, about, folded);
+	read_folded(&profile, metadata, folded);
 	text = written(format, NULL, &profile, view);
 	profile_deinit(&profile);
 	return text;
 }
 
-static char *diff_of(const struct format *format, struct view view, const struct about *old_about,
-		     const char *old, const struct about *new_about, const char *new)
+static char *diff_of(const struct format *format, struct view view,
+		     const struct metadata *old_metadata, const char *old,
+		     const struct metadata *new_metadata, const char *new)
 {
 	struct profile before, after;
 	char *text;
 
-	read_folded(&before, old_about, old);
-	read_folded(&after, new_about, new);
+	read_folded(&before, old_metadata, old);
+	read_folded(&after, new_metadata, new);
 	text = written(format, &before, &after, view);
 	profile_deinit(&before);
 	profile_deinit(&after);
@@ -228,7 +229,7 @@ static void selves_add_up_to_the_total(void **state)
 
 	make_up_profile(&profile, MSEC, 2000);
 	make_up_samples(&profile, 30000);
-	profile.about = faults;
+	profile.metadata = faults;
 	assert_int_equal(sum_of_selves(written(&tree_format, NULL, &profile, plain), 3), 30000);
 	for (u64 limit = 1; limit < 100000; limit *= 7)
 		assert_int_equal(sum_of_selves(written(&tree_format, NULL, &profile,
@@ -341,7 +342,7 @@ static void diff_scales_rates(void **state)
 
 static void change_that_rounds_to_nothing_has_no_sign(void **state)
 {
-	const struct about at_401_hz = { .period = 2493765, .event = "cpu-clock" };
+	const struct metadata at_401_hz = { .period = 2493765, .event = "cpu-clock" };
 
 	expect_part(diff_of(&top_format, plain, &at_100_hz, "p;a 1\n", &at_401_hz, "p;a 4\n"),
 		    "10.0ms before, 10.0ms after, 0.0ms (-0.2%)");
@@ -383,9 +384,9 @@ static void empty_profiles_make_tables(void **state)
 	expect_part(written(&top_format, NULL, &empty, plain), "Samples: 0\n");
 	expect_part(written(&tree_format, NULL, &empty, plain), "Samples: 0\n");
 	expect_text(written(&source_format, NULL, &empty, plain), "Samples: 0\n");
-	empty.about = at_100_hz;
+	empty.metadata = at_100_hz;
 	expect_part(written(&top_format, NULL, &empty, plain), "Samples: 0\n");
-	empty.about = unknown;
+	empty.metadata = unknown;
 	expect_part(written(&top_format, &empty, &some, plain), "0 before, 2 after, +2\n");
 	expect_text(written(&folded_format, &some, &empty, (struct view){ .normalize = true }),
 		    "p;a 2 0\n");

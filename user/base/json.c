@@ -2,7 +2,7 @@
 #include "base/json.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/utf8.h"
 #include "base/vec.h"
 
 void json_put_string(FILE *out, const char *text)

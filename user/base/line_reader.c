@@ -2,6 +2,7 @@
 #include "base/line_reader.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
 #define HIGH_SURROGATE 0xd800

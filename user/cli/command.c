@@ -58,11 +58,11 @@ static int cannot_run(struct command *command, const char *name, int errnum, str
 
 static int prepare_child(const struct command_setup *setup)
 {
-	struct caller caller;
+	struct sudo_user caller;
 
 	if (setup->output_to_stderr && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return errno;
-	if (!setup->as_root && find_caller(&caller) && become_caller(&caller))
+	if (!setup->as_root && find_sudo_user(&caller) && become_sudo_user(&caller))
 		return errno;
 	return 0;
 }

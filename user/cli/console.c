@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 #define PREFIX "bpfprof: "
 #define ERASE_LINE "\r\033[K"

@@ -36,13 +36,14 @@ static int dump_whole(const struct options *options, snapshot *threads, struct p
 	return EXIT_SUCCESS;
 }
 
-static int dump_glance(const struct options *options, snapshot *threads, struct profile *profile)
+static int dump_from_procfs(const struct options *options, snapshot *threads,
+			    struct profile *profile)
 {
 	struct view view = options->view;
 
 	view.frames = FRAMES_NATIVE;
 	view.user_only = false;
-	snapshot_glance(threads, profile, &options->record);
+	snapshot_from_procfs(threads, profile, &options->record);
 	write_dump(stdout, threads, profile, &view, options->json);
 	return EXIT_SUCCESS;
 }
@@ -131,7 +132,7 @@ int run_dump(const struct options *options)
 		return status;
 	log_warning("the target's mappings or files cannot be read, as it is stuck in the kernel; "
 		    "only kernel stacks are shown");
-	status = run_worker(dump_glance, options);
+	status = run_worker(dump_from_procfs, options);
 	if (status != HALTED)
 		return status;
 	console_say("not even the target's state can be read, as when it is stuck in exec; "

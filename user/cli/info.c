@@ -50,25 +50,25 @@ static void print_file(const struct info *info)
 		print_line(LABEL "folded text%s", "Format", packing);
 }
 
-static void print_run(const struct about *about, const char *start)
+static void print_run(const struct metadata *metadata, const char *start)
 {
-	if (about->event_period)
-		print_line(LABEL "%s, a sample every %llu", "Event", about_kind(about),
-			   about->event_period);
-	else if (about->period)
-		print_line(LABEL "%s at %.5g Hz", "Event", about_kind(about),
-			   (double)NSEC_PER_SEC / (double)about->period);
+	if (metadata->event_period)
+		print_line(LABEL "%s, a sample every %llu", "Event", metadata_kind(metadata),
+			   metadata->event_period);
+	else if (metadata->period)
+		print_line(LABEL "%s at %.5g Hz", "Event", metadata_kind(metadata),
+			   (double)NSEC_PER_SEC / (double)metadata->period);
 	else
-		print_line(LABEL "%s", "Event", about_kind(about));
+		print_line(LABEL "%s", "Event", metadata_kind(metadata));
 	if (*start)
 		print_line(LABEL "%s", "Start", start);
-	print_line(LABEL "%.2f s", "Duration", seconds(about->figures[FIGURE_DURATION]));
-	if (*about->host)
-		print_line(LABEL "%s", "Host", about->host);
-	if (*about->kernel || *about->arch)
-		print_line(LABEL "%s %s", "Kernel", about->kernel, about->arch);
-	if (*about->version)
-		print_line(LABEL "bpfprof %s", "Recorded by", about->version);
+	print_line(LABEL "%.2f s", "Duration", seconds(metadata->statistics[STAT_DURATION]));
+	if (*metadata->host)
+		print_line(LABEL "%s", "Host", metadata->host);
+	if (*metadata->kernel || *metadata->arch)
+		print_line(LABEL "%s %s", "Kernel", metadata->kernel, metadata->arch);
+	if (*metadata->version)
+		print_line(LABEL "bpfprof %s", "Recorded by", metadata->version);
 }
 
 static void print_size(const struct info *info, const char *label, u64 size)
@@ -82,17 +82,17 @@ static void print_size(const struct info *info, const char *label, u64 size)
 
 static void print_samples(const struct info *info)
 {
-	const struct about *about = &info->profile.about;
+	const struct metadata *metadata = &info->profile.metadata;
 	const struct memory_reading *peak = &info->inventory.resident.total.peak;
-	u64 lost = about->figures[FIGURE_LOST];
-	double time = (double)info->weight * (double)about_weight_nsec(about) / NSEC_PER_SEC;
+	u64 lost = metadata->statistics[STAT_LOST];
+	double time = (double)info->weight * (double)metadata_weight_nsec(metadata) / NSEC_PER_SEC;
 
 	print_line(LABEL "%llu", "Samples", info->nr_samples);
 	if (time)
-		print_line(LABEL "%llu %s, or %.2f s", "Weight", info->weight, about_unit(about),
-			   time);
+		print_line(LABEL "%llu %s, or %.2f s", "Weight", info->weight,
+			   metadata_unit(metadata), time);
 	else if (info->was_sampled)
-		print_line(LABEL "%llu %s", "Weight", info->weight, about_unit(about));
+		print_line(LABEL "%llu %s", "Weight", info->weight, metadata_unit(metadata));
 	if (info->was_sampled)
 		print_line(LABEL "%llu (%.1f%%)", "Lost", lost,
 			   percent(lost, lost + info->nr_samples));
@@ -104,55 +104,55 @@ static void print_samples(const struct info *info)
 	print_size(info, "In memory", info->memory);
 }
 
-static void print_endings(const u64 *figures)
+static void print_endings(const u64 *statistics)
 {
 	u64 total = 0;
 
-	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
-		total += figures[end];
+	for (enum statistic end = FIRST_END_STAT; end <= LAST_END_STAT; end++)
+		total += statistics[end];
 	if (!total)
 		return;
 	printf("\nWhy stacks ended (%.1f%% are complete)\n",
-	       percent(figures[FIGURE_COMPLETE], total));
-	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
-		if (figures[end])
-			print_line("%12llu %5.1f%%  %s", figures[end], percent(figures[end], total),
-				   figure_reason(end));
+	       percent(statistics[STAT_COMPLETE], total));
+	for (enum statistic end = FIRST_END_STAT; end <= LAST_END_STAT; end++)
+		if (statistics[end])
+			print_line("%12llu %5.1f%%  %s", statistics[end],
+				   percent(statistics[end], total), statistic_reason(end));
 }
 
-static void print_gaps(const u64 *figures)
+static void print_gaps(const u64 *statistics)
 {
-	static const char *const gaps[NR_FIGURES] = {
-		[FIGURE_DEEP_KERNEL] = "stacks were deeper than the kernel walks its own",
-		[FIGURE_MISSING] = "stacks lack a caller, and show [missing] in its place",
-		[FIGURE_UNREAD] = "samples lack their interpreted frames",
-		[FIGURE_SIDEBAND_OVERFLOWS] = "times, records of mappings and processes were lost",
-		[FIGURE_THROTTLES] = "times, the kernel paused sampling",
+	static const char *const gaps[NR_STATS] = {
+		[STAT_DEEP_KERNEL] = "stacks were deeper than the kernel walks its own",
+		[STAT_MISSING] = "stacks lack a caller, and show [missing] in its place",
+		[STAT_UNREAD] = "samples lack their interpreted frames",
+		[STAT_SIDEBAND_OVERFLOWS] = "times, records of mappings and processes were lost",
+		[STAT_THROTTLES] = "times, the kernel paused sampling",
 	};
 	const char *heading = "\nGaps\n";
 
-	for (enum figure i = 0; i < NR_FIGURES; i++) {
-		if (!gaps[i] || !figures[i])
+	for (enum statistic i = 0; i < NR_STATS; i++) {
+		if (!gaps[i] || !statistics[i])
 			continue;
-		printf("%s%12llu %s\n", heading, figures[i], gaps[i]);
+		printf("%s%12llu %s\n", heading, statistics[i], gaps[i]);
 		heading = "";
 	}
 }
 
-static void print_time_cost(const char *label, const u64 *figures, enum figure time)
+static void print_time_cost(const char *label, const u64 *statistics, enum statistic time)
 {
-	print_line("  %-13s%.3f s, %.2f%% of one CPU", label, seconds(figures[time]),
-		   percent(figures[time], figures[FIGURE_DURATION]));
+	print_line("  %-13s%.3f s, %.2f%% of one CPU", label, seconds(statistics[time]),
+		   percent(statistics[time], statistics[STAT_DURATION]));
 }
 
-static void print_costs(const u64 *figures)
+static void print_costs(const u64 *statistics)
 {
 	puts("\nWhat the profiler cost");
-	print_time_cost("CPU time", figures, FIGURE_CPU_TIME);
-	print_time_cost("BPF time", figures, FIGURE_BPF_TIME);
+	print_time_cost("CPU time", statistics, STAT_CPU_TIME);
+	print_time_cost("BPF time", statistics, STAT_BPF_TIME);
 	print_line("  %-13s%s resident, and %s of BPF maps", "Peak memory",
-		   size_text(figures[FIGURE_PEAK_RESIDENT]).text,
-		   size_text(figures[FIGURE_PEAK_MAPS]).text);
+		   size_text(statistics[STAT_PEAK_RESIDENT]).text,
+		   size_text(statistics[STAT_PEAK_MAPS]).text);
 }
 
 static char *describe_process(const struct profile *profile, const struct inventory_entry *entry)
@@ -247,17 +247,17 @@ static void print_peaks(const struct info *info)
 static void print_info(const struct info *info)
 {
 	const struct inventory *inventory = &info->inventory;
-	const struct about *about = &info->profile.about;
+	const struct metadata *metadata = &info->profile.metadata;
 
 	print_file(info);
 	if (info->was_sampled)
-		print_run(about, info->start);
+		print_run(metadata, info->start);
 	print_samples(info);
 	print_states(info);
-	print_endings(about->figures);
-	print_gaps(about->figures);
+	print_endings(metadata->statistics);
+	print_gaps(metadata->statistics);
 	if (info->was_sampled)
-		print_costs(about->figures);
+		print_costs(metadata->statistics);
 	print_list(info, "Processes", &inventory->processes, describe_process);
 	if (inventory->threads.count > inventory->processes.count)
 		print_list(info, "Threads", &inventory->threads, describe_thread);
@@ -268,10 +268,10 @@ static void print_info(const struct info *info)
 static void take_stock(struct info *info)
 {
 	const struct profile *profile = &info->profile;
-	time_t start = (time_t)(profile->about.start / 1000000);
+	time_t start = (time_t)(profile->metadata.start / 1000000);
 
 	inventory_init(&info->inventory, profile);
-	info->was_sampled = *about_kind(&profile->about);
+	info->was_sampled = *metadata_kind(&profile->metadata);
 	info->weight = profile_total_weight(profile);
 	info->nr_samples = info->was_sampled ? profile->nr_samples : info->weight;
 	info->memory = profile_memory(profile);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Scripts depend on the keys, which docs/report.md lists. Each is always there, if only as null. */
 #include "base/clock.h"
-#include "cli/info.h"
 #include "base/json.h"
+#include "cli/info.h"
 
 struct writer {
 	const struct info *info;
@@ -87,12 +87,12 @@ static void put_ratio(struct writer *writer, const char *key, u64 dividend, u64 
 }
 
 /* Those from @first up to @end. */
-static void put_figures(struct writer *writer, enum figure first, enum figure end)
+static void put_statistics(struct writer *writer, enum statistic first, enum statistic end)
 {
 	const struct info *info = writer->info;
 
-	for (enum figure i = first; i < end; i++)
-		put_number_if(writer, figure_name(i), info->profile.about.figures[i],
+	for (enum statistic i = first; i < end; i++)
+		put_number_if(writer, statistic_name(i), info->profile.metadata.statistics[i],
 			      info->was_sampled);
 }
 
@@ -111,19 +111,19 @@ static void put_file(struct writer *writer, const struct info *info)
 
 static void put_run(struct writer *writer, const struct info *info)
 {
-	const struct about *about = &info->profile.about;
+	const struct metadata *metadata = &info->profile.metadata;
 
-	put_text(writer, "host", about->host);
-	put_text(writer, "kernel", about->kernel);
-	put_text(writer, "arch", about->arch);
-	put_text(writer, "bpfprof_version", about->version);
-	put_text(writer, "mode", info->was_sampled ? mode_names[about->mode] : "");
-	put_text(writer, "event", about->event);
-	put_ratio(writer, "frequency_hz", NSEC_PER_SEC, about->period);
-	put_unless_zero(writer, "period_ns", about->period);
-	put_unless_zero(writer, "event_period", about->event_period);
+	put_text(writer, "host", metadata->host);
+	put_text(writer, "kernel", metadata->kernel);
+	put_text(writer, "arch", metadata->arch);
+	put_text(writer, "bpfprof_version", metadata->version);
+	put_text(writer, "mode", info->was_sampled ? mode_names[metadata->mode] : "");
+	put_text(writer, "event", metadata->event);
+	put_ratio(writer, "frequency_hz", NSEC_PER_SEC, metadata->period);
+	put_unless_zero(writer, "period_ns", metadata->period);
+	put_unless_zero(writer, "event_period", metadata->event_period);
 	put_text(writer, "start", info->start);
-	put_unless_zero(writer, "start_us", about->start);
+	put_unless_zero(writer, "start_us", metadata->start);
 }
 
 static void put_process(struct writer *writer, const struct inventory_entry *entry)
@@ -206,17 +206,17 @@ void print_info_json(const struct info *info)
 	put_run(&writer, info);
 	put_number(&writer, "samples", info->nr_samples);
 	put_number(&writer, "weight", info->weight);
-	put_text(&writer, "unit", info->was_sampled ? about_unit(&info->profile.about) : "");
+	put_text(&writer, "unit", info->was_sampled ? metadata_unit(&info->profile.metadata) : "");
 	put_number(&writer, "unique_stacks", info->inventory.nr_stacks);
 	put_states(&writer, info->inventory.states);
 	put_resident(&writer, &info->inventory.resident);
-	put_figures(&writer, 0, FIRST_END_FIGURE);
-	put_figures(&writer, FIGURE_MISSING, NR_FIGURES);
+	put_statistics(&writer, 0, FIRST_END_STAT);
+	put_statistics(&writer, STAT_MISSING, NR_STATS);
 	open_group(&writer, "stack_endings", '{');
-	put_figures(&writer, FIRST_END_FIGURE, LAST_END_FIGURE + 1);
+	put_statistics(&writer, FIRST_END_STAT, LAST_END_STAT + 1);
 	close_group(&writer, '}');
 	open_group(&writer, "cost", '{');
-	put_figures(&writer, FIGURE_CPU_TIME, FIGURE_PEAK_MAPS + 1);
+	put_statistics(&writer, STAT_CPU_TIME, STAT_PEAK_MAPS + 1);
 	close_group(&writer, '}');
 	put_list(&writer, "processes", &info->inventory.processes, put_process);
 	put_list(&writer, "threads", &info->inventory.threads, put_thread);

@@ -8,9 +8,9 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "cli/console.h"
-#include "cli/top/top.h"
 #include "cli/sinks.h"
 #include "cli/summary.h"
+#include "cli/top/top.h"
 
 #define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
 

@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "output/output.h"
 #include "format/folded/owner.h"
+#include "output/output.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "profile/unit_check.h"
@@ -130,18 +130,18 @@ void warn_if_cut(const char *name, const struct profile *profile, const struct i
 static void warn_of_gaps(const char *name, const struct profile *profile,
 			 const struct input_facts *facts)
 {
-	const u64 *figures = profile->about.figures;
+	const u64 *statistics = profile->metadata.statistics;
 
 	warn_if_cut(name, profile, facts);
 	if (facts->is_whole && !profile->nr_samples)
 		log_warning("%s holds no samples", name);
-	if (figures[FIGURE_LOST])
+	if (statistics[STAT_LOST])
 		log_warning("%s lacks %llu %s lost while it was recorded", name,
-			    figures[FIGURE_LOST],
-			    figures[FIGURE_LOST] == 1 ? "sample that was" : "samples that were");
-	if (figures[FIGURE_THROTTLES])
+			    statistics[STAT_LOST],
+			    statistics[STAT_LOST] == 1 ? "sample that was" : "samples that were");
+	if (statistics[STAT_THROTTLES])
 		log_warning("%s has gaps: the kernel paused sampling %llu time%s", name,
-			    figures[FIGURE_THROTTLES], plural(figures[FIGURE_THROTTLES]));
+			    statistics[STAT_THROTTLES], plural(statistics[STAT_THROTTLES]));
 }
 
 /* In folded text any frame may be a command line. An output's group need not be the input's. */
@@ -150,7 +150,7 @@ static void withhold_like(struct job *job, const struct profile *profile, mode_t
 	mode_t lacking = ~mode | (mode & S_IROTH ? 0 : S_IRWXG);
 
 	job->withheld.from_private |= lacking;
-	if (!*about_kind(&profile->about))
+	if (!*metadata_kind(&profile->metadata))
 		job->withheld.from_public |= lacking;
 }
 
@@ -170,7 +170,7 @@ static int load(struct job *job, const char *path, struct profile *profile)
 	if (err || unit_check_add(&job->units, profile, name, &job->error) ||
 	    filter_check(&job->options->filter, profile, name, &job->error))
 		return -EINVAL;
-	if (*about_kind(&profile->about))
+	if (*metadata_kind(&profile->metadata))
 		job->has_recording = true;
 	else if (profile->nr_samples)
 		tally_text(&job->texts, profile);
@@ -181,7 +181,7 @@ static int load(struct job *job, const char *path, struct profile *profile)
 
 static bool is_blank(const struct profile *profile)
 {
-	return !profile->nr_samples && !*about_kind(&profile->about);
+	return !profile->nr_samples && !*metadata_kind(&profile->metadata);
 }
 
 /* Leaves @from only to be freed. */
@@ -215,9 +215,9 @@ static int load_all(struct job *job, struct profile *all)
 	}
 	if (unit_check_finish(&job->units, &job->error))
 		return -EINVAL;
-	if (job->units.has_many_rates && all->about.period)
+	if (job->units.has_many_rates && all->metadata.period)
 		log_note("the rates differ, so all samples are scaled to the highest, %.0f Hz",
-			 (double)NSEC_PER_SEC / (double)all->about.period);
+			 (double)NSEC_PER_SEC / (double)all->metadata.period);
 	return 0;
 }
 
@@ -240,7 +240,7 @@ static bool replaces_an_input(const struct job *job)
 static int apply_filter(struct job *job, struct profile *profile, const char *name)
 {
 	const struct options *options = job->options;
-	u64 duration = profile->about.figures[FIGURE_DURATION];
+	u64 duration = profile->metadata.statistics[STAT_DURATION];
 	bool had_samples = profile->nr_samples;
 
 	if (!had_samples && !profile->readings.count)
@@ -257,7 +257,7 @@ static int apply_filter(struct job *job, struct profile *profile, const char *na
 		log_warning("no sample of %s matches --time: it ends at %.2f s", name,
 			    (double)duration / 1e6);
 	else if (options->filter.states && !(options->filter.states & 1U << STATE_RUNNING) &&
-		 *about_kind(&profile->about) && profile->about.mode == MODE_CPU)
+		 *metadata_kind(&profile->metadata) && profile->metadata.mode == MODE_CPU)
 		log_warning("%s has no waits for --state; record with --mode wall or offcpu", name);
 	else
 		log_warning("no sample of %s matches the filters", name);

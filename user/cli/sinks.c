@@ -251,7 +251,7 @@ static int complete(struct sinks *sinks, struct sink *sink, struct error *error)
 
 static void append_all(struct sinks *sinks)
 {
-	recorder_update_figures(sinks->recorder);
+	recorder_update_statistics(sinks->recorder);
 	vec_for_each(sink, &sinks->all) {
 		append_to(sinks, sink);
 		if (sinks->drops_samples)
@@ -280,7 +280,7 @@ static void rotate(struct sinks *sinks)
 	sinks->nr_rotated = sink->nr_written;
 	sink_deinit(sink);
 	recorder_start_period(sinks->recorder);
-	sink_init(sink, sinks->options, (time_t)(profile_of(sinks)->about.start / 1000000));
+	sink_init(sink, sinks->options, (time_t)(profile_of(sinks)->metadata.start / 1000000));
 	sink->nr_written = sinks->nr_rotated;
 	append_to(sinks, sink);
 }

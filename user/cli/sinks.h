@@ -6,10 +6,10 @@
  */
 #pragma once
 
-#include "output/growing_file.h"
 #include "cli/options/options.h"
-#include "output/output.h"
 #include "format/recording/writer.h"
+#include "output/growing_file.h"
+#include "output/output.h"
 #include "record/recorder.h"
 
 struct sink {

@@ -29,12 +29,12 @@ static void answer_init(struct answer *answer)
 }
 
 static void __attribute__((noreturn))
-open_and_send(int socket_fd, const struct caller *caller, const char *path)
+open_and_send(int socket_fd, const struct sudo_user *caller, const char *path)
 {
 	struct cmsghdr header = { .cmsg_len = CMSG_LEN(sizeof(int)),
 				  .cmsg_level = SOL_SOCKET,
 				  .cmsg_type = SCM_RIGHTS };
-	int fd = become_caller(caller) ? -1 : open_source(path);
+	int fd = become_sudo_user(caller) ? -1 : open_source(path);
 	struct answer answer;
 
 	answer_init(&answer);
@@ -48,15 +48,15 @@ open_and_send(int socket_fd, const struct caller *caller, const char *path)
 
 /* A child that has become the caller for good has none of our capabilities, and all their groups.
  */
-int open_source_as_caller(const char *path)
+int open_source_as_sudo_user(const char *path)
 {
 	int ours __close = -1, theirs __close = -1;
-	struct caller caller;
+	struct sudo_user caller;
 	struct answer answer;
 	int ends[2], fd = -1;
 	pid_t child;
 
-	if (!find_caller(&caller))
+	if (!find_sudo_user(&caller))
 		return open_source(path);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return -1;

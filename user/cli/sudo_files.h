@@ -3,4 +3,4 @@
 #pragma once
 
 /* open_source(), with the rights of the caller if there is one. */
-int open_source_as_caller(const char *path);
+int open_source_as_sudo_user(const char *path);

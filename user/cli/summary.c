@@ -50,14 +50,14 @@ void say_opening(const struct target *target, const struct command *command)
 /* The share is rounded down, so that 100.0% means all. */
 static char *describe(const struct record_stats *stats)
 {
-	const u64 *figures = stats->figures;
+	const u64 *statistics = stats->statistics;
 	u64 permille =
-		stats->nr_samples ? 1000 * figures[FIGURE_COMPLETE] / stats->nr_samples : 1000;
+		stats->nr_samples ? 1000 * statistics[STAT_COMPLETE] / stats->nr_samples : 1000;
 
 	return xasprintf("%llu sample%s in %.2f s, %llu.%llu%% complete, %llu lost",
 			 stats->nr_samples, plural(stats->nr_samples),
-			 (double)figures[FIGURE_DURATION] / 1e6, permille / 10, permille % 10,
-			 figures[FIGURE_LOST]);
+			 (double)statistics[STAT_DURATION] / 1e6, permille / 10, permille % 10,
+			 statistics[STAT_LOST]);
 }
 
 void say_progress(const struct record_stats *stats)
@@ -69,33 +69,33 @@ void say_progress(const struct record_stats *stats)
 
 static void say_details(const struct record_stats *stats)
 {
-	const u64 *figures = stats->figures;
+	const u64 *statistics = stats->statistics;
 
 	log_debug("samples: %llu taken, %llu written, %llu lost, %llu by the cold path",
-		  figures[FIGURE_TAKEN], stats->nr_samples, figures[FIGURE_LOST],
-		  figures[FIGURE_COLD]);
+		  statistics[STAT_TAKEN], stats->nr_samples, statistics[STAT_LOST],
+		  statistics[STAT_COLD]);
 	if (stats->nr_skipped)
 		log_debug(
 			"samples: %llu skipped by the kernel, in a call on a BPF map or another BPF program",
 			stats->nr_skipped);
-	for (enum figure end = FIRST_END_FIGURE; end <= LAST_END_FIGURE; end++)
-		if (figures[end])
-			log_debug("stacks: %llu %s", figures[end], figure_reason(end));
-	if (figures[FIGURE_WITH_EVAL])
+	for (enum statistic end = FIRST_END_STAT; end <= LAST_END_STAT; end++)
+		if (statistics[end])
+			log_debug("stacks: %llu %s", statistics[end], statistic_reason(end));
+	if (statistics[STAT_WITH_EVAL])
 		log_debug("interpreters: %llu samples hold an eval frame, %llu lack their frames",
-			  figures[FIGURE_WITH_EVAL], figures[FIGURE_UNREAD]);
-	if (figures[FIGURE_MISSING])
+			  statistics[STAT_WITH_EVAL], statistics[STAT_UNREAD]);
+	if (statistics[STAT_MISSING])
 		log_debug("stacks: %llu lack a caller, and show [missing] in its place",
-			  figures[FIGURE_MISSING]);
-	if (figures[FIGURE_DEEP_KERNEL])
+			  statistics[STAT_MISSING]);
+	if (statistics[STAT_DEEP_KERNEL])
 		log_debug("stacks: %llu were deeper than the kernel walks its own",
-			  figures[FIGURE_DEEP_KERNEL]);
+			  statistics[STAT_DEEP_KERNEL]);
 }
 
 static void say_losses(const struct record_stats *stats)
 {
-	const u64 *figures = stats->figures;
-	u64 dropped = figures[FIGURE_LOST] - stats->nr_skipped;
+	const u64 *statistics = stats->statistics;
+	u64 dropped = statistics[STAT_LOST] - stats->nr_skipped;
 
 	if (dropped)
 		log_warning(
@@ -111,19 +111,19 @@ static void say_losses(const struct record_stats *stats)
 			"the stacks of %llu long wait%s could not be read, and show as [truncated]",
 			stats->nr_unread_waits, plural(stats->nr_unread_waits));
 	/* A few always meet an interpreter in the middle of a call. */
-	if (figures[FIGURE_UNREAD] > 2 + figures[FIGURE_WITH_EVAL] / 100)
+	if (statistics[STAT_UNREAD] > 2 + statistics[STAT_WITH_EVAL] / 100)
 		log_warning(
 			"the interpreted frames of %llu samples could not be read, and show as [eval]",
-			figures[FIGURE_UNREAD]);
-	if (figures[FIGURE_SIDEBAND_OVERFLOWS])
+			statistics[STAT_UNREAD]);
+	if (statistics[STAT_SIDEBAND_OVERFLOWS])
 		log_warning(
 			"the buffer for records of mappings and processes filled up %llu time%s, and some were lost; stacks may be truncated",
-			figures[FIGURE_SIDEBAND_OVERFLOWS],
-			plural(figures[FIGURE_SIDEBAND_OVERFLOWS]));
-	if (figures[FIGURE_THROTTLES])
+			statistics[STAT_SIDEBAND_OVERFLOWS],
+			plural(statistics[STAT_SIDEBAND_OVERFLOWS]));
+	if (statistics[STAT_THROTTLES])
 		log_warning(
 			"the kernel paused sampling %llu time%s, as it went over kernel.perf_event_max_sample_rate; lower the rate",
-			figures[FIGURE_THROTTLES], plural(figures[FIGURE_THROTTLES]));
+			statistics[STAT_THROTTLES], plural(statistics[STAT_THROTTLES]));
 }
 
 void say_closing(const struct record_stats *stats, const char *failures)

@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 void export_stack(const struct view *view, const struct profile *profile, u32 site,
 		  bool with_owners, frame_list *frames)
@@ -56,27 +56,27 @@ u64 export_multiply(u64 a, u64 b)
 	return b && a > LLONG_MAX / b ? LLONG_MAX : a * b;
 }
 
-void export_losses(const struct about *about, void (*put)(void *context, const char *line),
+void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),
 		   void *context)
 {
-	static const char *const losses[NR_FIGURES] = {
-		[FIGURE_LOST] = "Samples lost",
-		[FIGURE_DEEP_KERNEL] = "Kernel stacks cut short",
-		[FIGURE_MISSING] = "Stacks that lack a caller",
-		[FIGURE_UNREAD] = "Samples whose interpreted frames could not be read",
-		[FIGURE_SIDEBAND_OVERFLOWS] = "Times that records of mappings were lost",
-		[FIGURE_THROTTLES] = "Times that the kernel paused sampling",
+	static const char *const losses[NR_STATS] = {
+		[STAT_LOST] = "Samples lost",
+		[STAT_DEEP_KERNEL] = "Kernel stacks cut short",
+		[STAT_MISSING] = "Stacks that lack a caller",
+		[STAT_UNREAD] = "Samples whose interpreted frames could not be read",
+		[STAT_SIDEBAND_OVERFLOWS] = "Times that records of mappings were lost",
+		[STAT_THROTTLES] = "Times that the kernel paused sampling",
 	};
 
-	for (enum figure i = 0; i < NR_FIGURES; i++) {
-		bool is_truncation = i > FIGURE_END_NO_STACK && i <= LAST_END_FIGURE;
-		u64 count = about->figures[i];
+	for (enum statistic i = 0; i < NR_STATS; i++) {
+		bool is_truncation = i > STAT_END_NO_STACK && i <= LAST_END_STAT;
+		u64 count = metadata->statistics[i];
 		char *line __free = NULL;
 
 		if (count && losses[i])
 			line = xasprintf("%s: %llu", losses[i], count);
 		else if (count && is_truncation)
-			line = xasprintf("Stacks that %s: %llu", figure_reason(i), count);
+			line = xasprintf("Stacks that %s: %llu", statistic_reason(i), count);
 		if (line)
 			put(context, line);
 	}

@@ -47,5 +47,5 @@ u32 export_string(struct string_table *strings, const char *text);
 u64 export_multiply(u64 a, u64 b);
 
 /* Calls @put with a line for each kind of loss that the run had. */
-void export_losses(const struct about *about, void (*put)(void *context, const char *line),
+void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),
 		   void *context);

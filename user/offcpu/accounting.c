@@ -2,8 +2,8 @@
 #include "offcpu/accounting.h"
 
 #include "base/clock.h"
-#include "profile/row_copier.h"
 #include "offcpu/brief_threads.h"
+#include "profile/row_copier.h"
 
 /*
  * Samples that stand for much more than they should are a sign of others that are missing. Unless
@@ -27,7 +27,7 @@ struct account {
 	u64 time;     /* up to which all is in the profile or in a ledger */
 	u64 ran;      /* by then */
 	u64 nr_waits; /* that had begun by then */
-	struct ledger ledgers[NR_LEDGERS];
+	struct time_pool time_pools[NR_POOLS];
 	enum thread_state usual_state; /* as its last wait began; for time that has no stack */
 	bool is_closed;
 	bool is_brief; /* it has ended, soon after its birth */
@@ -64,34 +64,35 @@ enum thread_state wait_thread_state(enum wait_state state)
 
 static void account_free(struct account *account)
 {
-	for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++)
-		ledger_deinit(&account->ledgers[kind]);
+	for (enum time_pool_kind kind = 0; kind < NR_POOLS; kind++)
+		time_pool_deinit(&account->time_pools[kind]);
 	free(account);
 }
 
-void accounts_deinit(struct accounts *accounts)
+void accounting_deinit(struct accounting *accounting)
 {
-	u64map_for_each(slot, &accounts->by_clock)
+	u64map_for_each(slot, &accounting->by_clock)
 		account_free(slot->pointer);
-	u64map_deinit(&accounts->by_clock);
+	u64map_deinit(&accounting->by_clock);
 }
 
 /* In the microseconds of the profile. */
-static u64 profile_time(const struct accounts *accounts, u64 time)
+static u64 profile_time(const struct accounting *accounting, u64 time)
 {
-	return (max(time, *accounts->start_time) - *accounts->start_time) / NSEC_PER_USEC;
+	return (max(time, *accounting->start_time) - *accounting->start_time) / NSEC_PER_USEC;
 }
 
 /* Of a wait from @start to @end, or of the CPU at @start. It has no weight yet. */
-static struct timed_sample make_sample(struct accounts *accounts, struct named_sample named,
+static struct timed_sample make_sample(struct accounting *accounting, struct named_sample named,
 				       enum thread_state state, u64 start, u64 end)
 {
-	struct profile *profile = accounts->profile;
-	u64 time = profile_time(accounts, start);
+	struct profile *profile = accounting->profile;
+	u64 time = profile_time(accounting, start);
 
 	return (struct timed_sample){
 		.time = time,
-		.span = state == STATE_RUNNING ? 0 : max(profile_time(accounts, end) - time, 1ULL),
+		.span = state == STATE_RUNNING ? 0 :
+						 max(profile_time(accounting, end) - time, 1ULL),
 		.site = profile_add_site(profile, named.thread,
 					 profile_add_state(profile, named.stack, state)),
 		.fiber = named.fiber,
@@ -107,7 +108,7 @@ static u64 time_until(const struct account *account, u64 time)
 }
 
 /* Books the time up to @time, of which nothing is known but the thread's totals by then. */
-static void advance(struct accounts *accounts, struct account *account, u64 time, u64 ran,
+static void advance(struct accounting *accounting, struct account *account, u64 time, u64 ran,
 		    u64 nr_waits)
 {
 	u64 uncounted = nr_waits - min(account->nr_waits, nr_waits);
@@ -115,37 +116,37 @@ static void advance(struct accounts *accounts, struct account *account, u64 time
 	u64 unbooked = ran - min(account->ran, ran);
 	u64 running = min(unbooked, elapsed);
 
-	if (accounts->options->mode == MODE_WALL)
-		account->ledgers[LEDGER_RUNNING].owed.time += running;
-	account->ledgers[LEDGER_WAITING].owed.time += elapsed - running;
-	account->ledgers[LEDGER_WAITING].owed.count += uncounted;
+	if (accounting->options->mode == MODE_WALL)
+		account->time_pools[POOL_RUNNING].owed.time += running;
+	account->time_pools[POOL_WAITING].owed.time += elapsed - running;
+	account->time_pools[POOL_WAITING].owed.count += uncounted;
 	account->time = max(account->time, time);
 	account->ran += running;
 	account->nr_waits += uncounted;
 }
 
 /* Books the open wait up to @time. The first piece has its count. */
-static void book_wait(struct accounts *accounts, struct account *account, u64 time)
+static void book_wait(struct accounting *accounting, struct account *account, u64 time)
 {
-	struct ledger *ledger = &account->ledgers[LEDGER_WAITING];
+	struct time_pool *time_pool = &account->time_pools[POOL_WAITING];
 	struct open_wait *wait = &account->wait;
 	u64 count = !wait->is_counted, length = time_until(account, time);
 	struct timed_sample sample;
 
 	if (time <= account->time)
 		return;
-	sample = make_sample(accounts, wait->named, wait->state, account->time, time);
+	sample = make_sample(accounting, wait->named, wait->state, account->time, time);
 	if (wait->stride > 1) {
 		sample.weight = wait->stride * (time - account->time);
 		sample.count = wait->stride * count;
-		ledger->owed.time += length;
-		ledger->owed.count += count;
-		ledger_add(ledger, sample);
+		time_pool->owed.time += length;
+		time_pool->owed.count += count;
+		time_pool_add(time_pool, sample);
 	} else {
 		sample.weight = length / NSEC_PER_USEC;
 		sample.count = count;
 		if (sample.weight)
-			profile_add_sample(accounts->profile, &sample);
+			profile_add_sample(accounting->profile, &sample);
 	}
 	if (sample.weight) {
 		account->nr_waits += count;
@@ -155,9 +156,9 @@ static void book_wait(struct accounts *accounts, struct account *account, u64 ti
 	account->time = time;
 }
 
-bool accounts_expect(const struct accounts *accounts, const struct sample *swept)
+bool accounting_expect(const struct accounting *accounting, const struct sample *swept)
 {
-	const struct account *account = u64map_get_pointer(&accounts->by_clock, swept->clock);
+	const struct account *account = u64map_get_pointer(&accounting->by_clock, swept->clock);
 
 	if (account && account->holds_note)
 		return account->held_note.time <= swept->since;
@@ -165,9 +166,9 @@ bool accounts_expect(const struct accounts *accounts, const struct sample *swept
 	       !account->wait.since;
 }
 
-static struct account *open_account(struct accounts *accounts, const struct sample *sample)
+static struct account *open_account(struct accounting *accounting, const struct sample *sample)
 {
-	struct u64map_slot *slot = u64map_insert(&accounts->by_clock, sample->clock);
+	struct u64map_slot *slot = u64map_insert(&accounting->by_clock, sample->clock);
 	struct account *account = xcalloc(1, sizeof(*account));
 
 	if (slot->pointer)
@@ -180,14 +181,14 @@ static struct account *open_account(struct accounts *accounts, const struct samp
 }
 
 /* No other wait is like a long one, so it is better shown with no stack than with theirs. */
-static void open_unread_wait(struct accounts *accounts, struct account *account,
+static void open_unread_wait(struct accounting *accounting, struct account *account,
 			     const struct clock_note *note)
 {
-	struct profile *profile = accounts->profile;
+	struct profile *profile = accounting->profile;
 	struct frame truncated = { .kind = FRAME_TRUNCATED,
 				   .name = profile_add_string(profile, "[truncated]") };
 
-	accounts->nr_unread++;
+	accounting->nr_unread++;
 	account->wait = (struct open_wait){
 		.since = note->since,
 		.state = wait_thread_state(note->state),
@@ -198,7 +199,7 @@ static void open_unread_wait(struct accounts *accounts, struct account *account,
 }
 
 /* A thread that is woken to try the interpreter's lock again is waiting for that still. */
-static void follow_wait(struct accounts *accounts, struct account *account,
+static void follow_wait(struct accounting *accounting, struct account *account,
 			const struct clock_note *note)
 {
 	struct open_wait *wait = &account->wait;
@@ -206,15 +207,15 @@ static void follow_wait(struct accounts *accounts, struct account *account,
 	if (note->is_claimed)
 		wait->stride = 1;
 	if (note->woken && wait->state != STATE_LOCK) {
-		book_wait(accounts, account, min(note->woken, note->time));
+		book_wait(accounting, account, min(note->woken, note->time));
 		wait->state = STATE_RUNNABLE;
 	}
-	book_wait(accounts, account, note->time);
+	book_wait(accounting, account, note->time);
 	if (note->event == CLOCK_QUEUED && wait->state == STATE_SLEEPING)
 		wait->state = STATE_LOCK;
 }
 
-static void book_note(struct accounts *accounts, struct account *account,
+static void book_note(struct accounting *accounting, struct account *account,
 		      const struct clock_note *note)
 {
 	u64 length = note->time - note->since;
@@ -225,19 +226,19 @@ static void book_note(struct accounts *accounts, struct account *account,
 		return;
 	if (!is_open) {
 		account->wait.since = 0;
-		advance(accounts, account, note->since, note->ran, note->nr_waits);
+		advance(accounting, account, note->since, note->ran, note->nr_waits);
 		if (note->state != WAIT_NONE)
 			account->usual_state = wait_thread_state(note->state);
 		if ((note->is_claimed || note->event == CLOCK_STOPPED) &&
 		    note->state != WAIT_NONE && length >= LONG_WAIT)
-			open_unread_wait(accounts, account, note);
+			open_unread_wait(accounting, account, note);
 	}
 	if (account->wait.since)
-		follow_wait(accounts, account, note);
+		follow_wait(accounting, account, note);
 	if (note->state == WAIT_NONE)
-		advance(accounts, account, note->time, note->ran + length, note->nr_waits);
+		advance(accounting, account, note->time, note->ran + length, note->nr_waits);
 	else
-		advance(accounts, account, note->time, note->ran,
+		advance(accounting, account, note->time, note->ran,
 			note->nr_waits + (ends && length));
 
 	if (ends)
@@ -248,14 +249,14 @@ static void book_note(struct accounts *accounts, struct account *account,
 			    note->time - account->birth < MAX_BRIEF_LIFE;
 }
 
-static void end_handover(struct accounts *accounts, struct account *account, bool was_for_lock)
+static void end_handover(struct accounting *accounting, struct account *account, bool was_for_lock)
 {
 	if (!account->holds_note)
 		return;
 	if (was_for_lock)
 		account->wait.state = STATE_LOCK;
 	account->holds_note = false;
-	book_note(accounts, account, &account->held_note);
+	book_note(accounting, account, &account->held_note);
 }
 
 /* Whether @next is a wait for the lock that comes right after the held note. */
@@ -264,16 +265,16 @@ static bool wants_lock_back(const struct account *account, const struct sample *
 	return next->state == WAIT_LOCK && next->since - account->held_note.time < MAX_HANDOVER_RUN;
 }
 
-void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
+void accounting_add_note(struct accounting *accounting, const struct clock_note *note)
 {
-	struct account *account = u64map_get_pointer(&accounts->by_clock, note->clock);
+	struct account *account = u64map_get_pointer(&accounting->by_clock, note->clock);
 
 	if (!account)
 		return;
-	end_handover(accounts, account, false);
+	end_handover(accounting, account, false);
 	if (!account->wait.is_handover || account->wait.since != note->since ||
 	    note->event == CLOCK_STOPPED) {
-		book_note(accounts, account, note);
+		book_note(accounting, account, note);
 	} else if (note->event == CLOCK_SWITCHED_IN) {
 		account->held_note = *note;
 		account->holds_note = true;
@@ -282,23 +283,23 @@ void accounts_add_note(struct accounts *accounts, const struct clock_note *note)
 	}
 }
 
-void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
-			 struct named_sample named)
+void accounting_add_sample(struct accounting *accounting, const struct sample *sample,
+			   struct named_sample named)
 {
 	struct account *account = sample->header.type == RECORD_THREAD ?
-					  open_account(accounts, sample) :
-					  u64map_get_pointer(&accounts->by_clock, sample->clock);
+					  open_account(accounting, sample) :
+					  u64map_get_pointer(&accounting->by_clock, sample->clock);
 	u64 time = sample->header.time;
 	struct timed_sample tick;
 
 	if (!account)
 		return;
-	end_handover(accounts, account, wants_lock_back(account, sample));
+	end_handover(accounting, account, wants_lock_back(account, sample));
 	account->thread = named.thread;
 	if (sample->header.type == RECORD_EXEC)
 		return;
 	account->wait.since = 0;
-	advance(accounts, account, sample->since, sample->ran, sample->nr_waits);
+	advance(accounting, account, sample->since, sample->ran, sample->nr_waits);
 	if (sample->state != WAIT_NONE) {
 		account->usual_state = wait_thread_state(sample->state);
 		account->wait = (struct open_wait){ .since = sample->since,
@@ -307,125 +308,127 @@ void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
 						    .named = named,
 						    .is_handover = sample->state == WAIT_HANDOVER };
 	} else if (sample->header.type != RECORD_THREAD) {
-		advance(accounts, account, time, sample->ran + time - min(sample->since, time),
+		advance(accounting, account, time, sample->ran + time - min(sample->since, time),
 			sample->nr_waits);
-		tick = make_sample(accounts, named, STATE_RUNNING, time, time);
-		tick.weight = accounts->options->period;
+		tick = make_sample(accounting, named, STATE_RUNNING, time, time);
+		tick.weight = accounting->options->period;
 		tick.count = 1;
-		account->ledgers[LEDGER_RUNNING].owed.count++;
-		ledger_add(&account->ledgers[LEDGER_RUNNING], tick);
+		account->time_pools[POOL_RUNNING].owed.count++;
+		time_pool_add(&account->time_pools[POOL_RUNNING], tick);
 	}
 }
 
-static struct ledger *ready_ledger(struct accounts *accounts, struct account *account,
-				   enum ledger_kind kind)
+static struct time_pool *ready_time_pool(struct accounting *accounting, struct account *account,
+					 enum time_pool_kind kind)
 {
-	struct ledger *ledger = &account->ledgers[kind];
+	struct time_pool *time_pool = &account->time_pools[kind];
 
-	if (ledger->owed.time)
-		ledger->stackless =
-			make_sample(accounts, (struct named_sample){ .thread = account->thread },
-				    kind == LEDGER_RUNNING ? STATE_RUNNING : account->usual_state,
+	if (time_pool->owed.time)
+		time_pool->stackless =
+			make_sample(accounting, (struct named_sample){ .thread = account->thread },
+				    kind == POOL_RUNNING ? STATE_RUNNING : account->usual_state,
 				    account->time, account->time);
-	return ledger;
+	return time_pool;
 }
 
-static struct ledger_terms terms_of(const struct accounts *accounts, enum ledger_kind kind)
+static struct time_pool_terms terms_of(const struct accounting *accounting,
+				       enum time_pool_kind kind)
 {
-	return (struct ledger_terms){ accounts->options->period,
-				      kind == LEDGER_RUNNING && !accounts->has_lost ?
-					      MAX_STARVED_FACTOR :
-					      MAX_FACTOR };
+	return (struct time_pool_terms){ accounting->options->period,
+					 kind == POOL_RUNNING && !accounting->has_lost ?
+						 MAX_STARVED_FACTOR :
+						 MAX_FACTOR };
 }
 
-static struct brief_pool pool_of(const struct accounts *accounts, const struct account *account)
+static struct brief_pool pool_of(const struct accounting *accounting, const struct account *account)
 {
-	const struct thread *thread = profile_thread(accounts->profile, account->thread);
+	const struct thread *thread = profile_thread(accounting->profile, account->thread);
 
 	return (struct brief_pool){ account->owner, thread->process_name, thread->cgroup };
 }
 
-static void pool_brief_threads(struct accounts *accounts)
+static void pool_brief_threads(struct accounting *accounting)
 {
-	struct brief_threads brief = { .profile = accounts->profile };
+	struct brief_threads brief = { .profile = accounting->profile };
 
-	u64map_for_each(slot, &accounts->by_clock) {
+	u64map_for_each(slot, &accounting->by_clock) {
 		const struct account *account = slot->pointer;
 
 		if (account->is_brief)
-			brief_threads_lend(&brief, pool_of(accounts, account),
-					   &account->ledgers[LEDGER_RUNNING]);
+			brief_threads_lend(&brief, pool_of(accounting, account),
+					   &account->time_pools[POOL_RUNNING]);
 	}
-	u64map_for_each(slot, &accounts->by_clock) {
+	u64map_for_each(slot, &accounting->by_clock) {
 		struct account *account = slot->pointer;
 
 		if (account->is_brief)
-			brief_threads_take(&brief, pool_of(accounts, account),
-					   ready_ledger(accounts, account, LEDGER_RUNNING));
+			brief_threads_take(&brief, pool_of(accounting, account),
+					   ready_time_pool(accounting, account, POOL_RUNNING));
 	}
-	brief_threads_settle(&brief, terms_of(accounts, LEDGER_RUNNING));
+	brief_threads_settle(&brief, terms_of(accounting, POOL_RUNNING));
 }
 
 /* Its one sample is held back, so that it can stand for others that end without any. */
 static bool may_yet_lend(const struct account *account, u64 time)
 {
-	const struct ledger *running = &account->ledgers[LEDGER_RUNNING];
+	const struct time_pool *running = &account->time_pools[POOL_RUNNING];
 
 	return !account->is_closed && account->birth && time < account->birth + MAX_BRIEF_LIFE &&
-	       running->samples.count == 1 && !running->has_heir;
+	       running->samples.count == 1 && !running->has_fallback;
 }
 
-void accounts_settle(struct accounts *accounts, u64 time, enum settling settling)
+void accounting_settle(struct accounting *accounting, u64 time, enum settling settling)
 {
 	id_list closed = {};
 
-	pool_brief_threads(accounts);
-	u64map_for_each(slot, &accounts->by_clock) {
+	pool_brief_threads(accounting);
+	u64map_for_each(slot, &accounting->by_clock) {
 		struct account *account = slot->pointer;
 		const struct open_wait *wait = &account->wait;
 
-		end_handover(accounts, account, false);
+		end_handover(accounting, account, false);
 		if (wait->since && wait->stride <= 1 && wait->since + LONG_WAIT <= time)
-			book_wait(accounts, account, time);
-		for (enum ledger_kind kind = 0; kind < NR_LEDGERS; kind++) {
-			if (kind == LEDGER_RUNNING && settling == SETTLE_ROUND &&
+			book_wait(accounting, account, time);
+		for (enum time_pool_kind kind = 0; kind < NR_POOLS; kind++) {
+			if (kind == POOL_RUNNING && settling == SETTLE_ROUND &&
 			    may_yet_lend(account, time))
 				continue;
-			ledger_settle(ready_ledger(accounts, account, kind), accounts->profile,
-				      terms_of(accounts, kind),
-				      settling == SETTLE_RUN || account->is_closed);
+			time_pool_settle(ready_time_pool(accounting, account, kind),
+					 accounting->profile, terms_of(accounting, kind),
+					 settling == SETTLE_RUN || account->is_closed);
 		}
 		if (account->is_closed)
 			vec_push(&closed, slot->key);
 	}
 	vec_for_each(clock, &closed) {
-		account_free(u64map_get_pointer(&accounts->by_clock, *clock));
-		u64map_remove(&accounts->by_clock, *clock);
+		account_free(u64map_get_pointer(&accounting->by_clock, *clock));
+		u64map_remove(&accounting->by_clock, *clock);
 	}
 	vec_deinit(&closed);
 }
 
-static void move_ledgers(struct ledger *ledgers, struct row_copier *copier)
+static void move_time_pools(struct time_pool *time_pools, struct row_copier *copier)
 {
-	for (struct ledger *ledger = ledgers; ledger < ledgers + NR_LEDGERS; ledger++) {
-		ledger->has_heir = false;
-		ledger->stackless.time = 0;
-		if (ledger->owed.time)
-			ledger->stackless.site =
-				row_copier_copy(copier, TABLE_SITES, ledger->stackless.site);
+	for (struct time_pool *time_pool = time_pools; time_pool < time_pools + NR_POOLS;
+	     time_pool++) {
+		time_pool->has_fallback = false;
+		time_pool->stackless.time = 0;
+		if (time_pool->owed.time)
+			time_pool->stackless.site =
+				row_copier_copy(copier, TABLE_SITES, time_pool->stackless.site);
 	}
 }
 
-void accounts_move(struct accounts *accounts, struct profile *to)
+void accounting_move(struct accounting *accounting, struct profile *to)
 {
-	struct row_copier copier = { .from = accounts->profile, .to = to };
+	struct row_copier copier = { .from = accounting->profile, .to = to };
 
-	u64map_for_each(slot, &accounts->by_clock) {
+	u64map_for_each(slot, &accounting->by_clock) {
 		struct account *account = slot->pointer;
 		struct named_sample *named = &account->wait.named;
 
 		account->thread = row_copier_copy(&copier, TABLE_THREADS, account->thread);
-		move_ledgers(account->ledgers, &copier);
+		move_time_pools(account->time_pools, &copier);
 		if (!account->wait.since)
 			continue;
 		named->thread = row_copier_copy(&copier, TABLE_THREADS, named->thread);
@@ -433,5 +436,5 @@ void accounts_move(struct accounts *accounts, struct profile *to)
 		named->fiber = named->fiber == ROOT_FIBER ? ROOT_FIBER : 0; /* numbers start anew */
 	}
 	row_copier_deinit(&copier);
-	accounts->profile = to;
+	accounting->profile = to;
 }

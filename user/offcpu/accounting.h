@@ -8,8 +8,8 @@
 
 #include "base/u64map.h"
 #include "bpf/abi/waits.h"
-#include "profile/state.h"
 #include "offcpu/time_pool.h"
+#include "profile/state.h"
 #include "source/options.h"
 
 /* A sample as it has been named. Its stack does not have its state yet. */
@@ -20,13 +20,13 @@ struct named_sample {
 	bool resumed;
 };
 
-enum ledger_kind {
-	LEDGER_RUNNING,
-	LEDGER_WAITING,
-	NR_LEDGERS,
+enum time_pool_kind {
+	POOL_RUNNING,
+	POOL_WAITING,
+	NR_POOLS,
 };
 
-struct accounts {
+struct accounting {
 	const struct record_options *options;
 	struct profile *profile;
 	const u64 *start_time; /* of the profile */
@@ -35,17 +35,17 @@ struct accounts {
 	u64 nr_unread; /* long waits that have no stack */
 };
 
-void accounts_deinit(struct accounts *accounts);
+void accounting_deinit(struct accounting *accounting);
 
 enum thread_state wait_thread_state(enum wait_state state);
 
 /* Whether a RECORD_SWEPT was taken while its wait lasted. */
-bool accounts_expect(const struct accounts *accounts, const struct sample *swept);
+bool accounting_expect(const struct accounting *accounting, const struct sample *swept);
 
 /* Takes a RECORD_THREAD, RECORD_SKIPPED or RECORD_EXEC too. */
-void accounts_add_sample(struct accounts *accounts, const struct sample *sample,
-			 struct named_sample named);
-void accounts_add_note(struct accounts *accounts, const struct clock_note *note);
+void accounting_add_sample(struct accounting *accounting, const struct sample *sample,
+			   struct named_sample named);
+void accounting_add_note(struct accounting *accounting, const struct clock_note *note);
 
 enum settling {
 	SETTLE_ROUND,  /* a thread that may yet turn out brief keeps its sample */
@@ -54,8 +54,8 @@ enum settling {
 };
 
 /* Gives the profile what is known. Every record from before @time has been added. */
-void accounts_settle(struct accounts *accounts, u64 time, enum settling settling);
+void accounting_settle(struct accounting *accounting, u64 time, enum settling settling);
 
 /* For a profile that is about to be emptied, after SETTLE_PERIOD: makes the accounts refer to
  * another. */
-void accounts_move(struct accounts *accounts, struct profile *to);
+void accounting_move(struct accounting *accounting, struct profile *to);

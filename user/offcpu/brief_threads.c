@@ -18,42 +18,46 @@ static u32 anonymous_site(struct profile *profile, u32 id, struct brief_pool poo
 }
 
 void brief_threads_lend(struct brief_threads *brief, struct brief_pool pool,
-			const struct ledger *ledger)
+			const struct time_pool *time_pool)
 {
-	const struct timed_sample *own = ledger->samples.items;
+	const struct timed_sample *own = time_pool->samples.items;
 	struct u64map_slot *slot;
 
-	if (ledger->samples.count != 1 || ledger->has_heir || own->weight <= ledger->owed.time)
+	if (time_pool->samples.count != 1 || time_pool->has_fallback ||
+	    own->weight <= time_pool->owed.time)
 		return;
 	slot = u64map_insert(&brief->pools, hash_bytes(&pool, sizeof(pool)));
 	if (!slot->pointer)
-		slot->pointer = xcalloc(1, sizeof(struct ledger));
-	ledger_add(slot->pointer, (struct timed_sample){ .time = own->time,
-							 .weight = own->weight - ledger->owed.time,
-							 .site = anonymous_site(brief->profile,
-										own->site, pool) });
+		slot->pointer = xcalloc(1, sizeof(struct time_pool));
+	time_pool_add(
+		slot->pointer,
+		(struct timed_sample){ .time = own->time,
+				       .weight = own->weight - time_pool->owed.time,
+				       .site = anonymous_site(brief->profile, own->site, pool) });
 }
 
-void brief_threads_take(struct brief_threads *brief, struct brief_pool pool, struct ledger *ledger)
+void brief_threads_take(struct brief_threads *brief, struct brief_pool pool,
+			struct time_pool *time_pool)
 {
-	struct ledger *shared = u64map_get_pointer(&brief->pools, hash_bytes(&pool, sizeof(pool)));
+	struct time_pool *shared =
+		u64map_get_pointer(&brief->pools, hash_bytes(&pool, sizeof(pool)));
 
-	if (!shared || ledger->samples.count || ledger->has_heir || !ledger->owed.time)
+	if (!shared || time_pool->samples.count || time_pool->has_fallback || !time_pool->owed.time)
 		return;
 	if (!shared->owed.time) {
-		shared->stackless = ledger->stackless;
+		shared->stackless = time_pool->stackless;
 		shared->stackless.site =
-			anonymous_site(brief->profile, ledger->stackless.site, pool);
+			anonymous_site(brief->profile, time_pool->stackless.site, pool);
 	}
-	shared->owed.time += ledger->owed.time;
-	ledger->owed.time = 0;
+	shared->owed.time += time_pool->owed.time;
+	time_pool->owed.time = 0;
 }
 
-void brief_threads_settle(struct brief_threads *brief, struct ledger_terms terms)
+void brief_threads_settle(struct brief_threads *brief, struct time_pool_terms terms)
 {
 	u64map_for_each(slot, &brief->pools) {
-		ledger_settle(slot->pointer, brief->profile, terms, true);
-		ledger_deinit(slot->pointer);
+		time_pool_settle(slot->pointer, brief->profile, terms, true);
+		time_pool_deinit(slot->pointer);
 		free(slot->pointer);
 	}
 	u64map_deinit(&brief->pools);

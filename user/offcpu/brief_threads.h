@@ -19,15 +19,17 @@ struct brief_pool {
 /* A zeroed one is empty, but for its profile. */
 struct brief_threads {
 	struct profile *profile;
-	struct u64map pools; /* of struct ledger */
+	struct u64map pools; /* of struct time_pool */
 };
 
-/* If the thread whose @ledger it is ran for less than its one sample stands for, lends the rest. */
+/* If the thread whose @time_pool it is ran for less than its one sample stands for, lends the rest.
+ */
 void brief_threads_lend(struct brief_threads *brief, struct brief_pool pool,
-			const struct ledger *ledger);
+			const struct time_pool *time_pool);
 
 /* Takes over the time of a thread that has had no sample, if one has been lent to its pool. */
-void brief_threads_take(struct brief_threads *brief, struct brief_pool pool, struct ledger *ledger);
+void brief_threads_take(struct brief_threads *brief, struct brief_pool pool,
+			struct time_pool *time_pool);
 
 /* Adds all the time that was taken over to the profile, and frees the pools. */
-void brief_threads_settle(struct brief_threads *brief, struct ledger_terms terms);
+void brief_threads_settle(struct brief_threads *brief, struct time_pool_terms terms);

@@ -48,8 +48,8 @@ static long bpf_probe_read_user_str(void *buffer, u32 size, const void *address)
 }
 
 #include "bpf/arguments.h"
-#include "bpf/unwind/go_thread.h"
 #include "bpf/runtime/dispatch.h"
+#include "bpf/unwind/go_thread.h"
 
 void remote_walk_deinit(struct remote_walk *walk)
 {

@@ -7,9 +7,9 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
-#include "process/page_map.h"
 #include "offcpu/lock_queue.h"
 #include "offcpu/remote_walk.h"
+#include "process/page_map.h"
 
 #define MIN_INTERVAL (20 * NSEC_PER_MSEC)
 #define MIN_AGE (5 * NSEC_PER_MSEC) /* a younger wait is likely to end as its stack is read */
@@ -18,7 +18,7 @@
 
 struct sweeper {
 	struct program *program;
-	struct intake *intake;
+	struct ring_reader *ring_reader;
 	pthread_t thread;
 	struct remote_walk walk;
 	u32 pid; /* of the thread in hand */
@@ -115,7 +115,7 @@ static void take_sample(struct sweeper *sweeper, const struct swept_thread *swep
 	remote_walk_thread(&sweeper->walk, swept, has_runtimes ? &runtimes : NULL);
 	close_fd(&sweeper->memory_fd);
 	page_map_deinit(&sweeper->pages);
-	while (!intake_add(sweeper->intake, &sweeper->walk.output))
+	while (!ring_reader_add(sweeper->ring_reader, &sweeper->walk.output))
 		wait_until(sweeper, now_ns() + NSEC_PER_MSEC / 10);
 }
 
@@ -148,7 +148,7 @@ static void *sweeper_thread(void *context)
 
 	pthread_mutex_lock(&sweeper->lock);
 	sweep(sweeper, 0);
-	intake_hurry(sweeper->intake);
+	ring_reader_hurry(sweeper->ring_reader);
 	for (u64 cost = 0, next; !is_last;) {
 		next = now_ns() + max(cost * MAX_CPU_SHARE, MIN_INTERVAL);
 		while (!sweeper->is_finishing && now_ns() < next)
@@ -180,13 +180,14 @@ static int start(struct sweeper *sweeper)
 	return errnum;
 }
 
-struct sweeper *sweeper_new(struct program *program, struct intake *intake, struct error *error)
+struct sweeper *sweeper_new(struct program *program, struct ring_reader *ring_reader,
+			    struct error *error)
 {
 	struct sweeper *sweeper = xcalloc(1, sizeof(*sweeper));
 
 	*sweeper = (struct sweeper){
 		.program = program,
-		.intake = intake,
+		.ring_reader = ring_reader,
 		.walk = { .settings = program->settings,
 			  .globals = program->globals,
 			  .read = read_memory,

@@ -11,7 +11,8 @@
 struct sweeper;
 
 /* Starts the clocks of the target's threads. */
-struct sweeper *sweeper_new(struct program *program, struct intake *intake, struct error *error);
+struct sweeper *sweeper_new(struct program *program, struct ring_reader *ring_reader,
+			    struct error *error);
 
 /* Has it sweep once more. The batches that it makes must be taken until it has ended. */
 void sweeper_finish(struct sweeper *sweeper);

@@ -3,38 +3,40 @@
 
 #include "offcpu/accounting.h"
 
-void sightings_deinit(struct sightings *sightings)
+void thread_snapshots_deinit(struct thread_snapshots *thread_snapshots)
 {
-	vec_deinit(&sightings->all);
-	u64map_deinit(&sightings->awaited);
+	vec_deinit(&thread_snapshots->all);
+	u64map_deinit(&thread_snapshots->awaited);
 }
 
-static struct sighting *take_awaited(struct sightings *sightings, u32 clock)
+static struct thread_snapshot *take_awaited(struct thread_snapshots *thread_snapshots, u32 clock)
 {
-	u64 number = u64map_get(&sightings->awaited, clock);
+	u64 number = u64map_get(&thread_snapshots->awaited, clock);
 
 	if (!number)
 		return NULL;
-	u64map_remove(&sightings->awaited, clock);
-	return &sightings->all.items[number - 1];
+	u64map_remove(&thread_snapshots->awaited, clock);
+	return &thread_snapshots->all.items[number - 1];
 }
 
-void sightings_add_sample(struct sightings *sightings, const struct sample *sample, u32 thread,
-			  u32 stack)
+void thread_snapshots_add_sample(struct thread_snapshots *thread_snapshots,
+				 const struct sample *sample, u32 thread, u32 stack)
 {
-	struct sighting *sighting;
+	struct thread_snapshot *thread_snapshot;
 
 	if (sample->header.type == RECORD_THREAD) {
 		if (sample->state != WAIT_NONE) /* it has just been born */
 			return;
-		vec_push(&sightings->all,
-			 (struct sighting){ .thread = thread, .system_call = NO_SYSTEM_CALL });
-		u64map_insert(&sightings->awaited, sample->clock)->value = sightings->all.count;
+		vec_push(&thread_snapshots->all,
+			 (struct thread_snapshot){ .thread = thread,
+						   .system_call = NO_SYSTEM_CALL });
+		u64map_insert(&thread_snapshots->awaited, sample->clock)->value =
+			thread_snapshots->all.count;
 		return;
 	}
-	sighting = take_awaited(sightings, sample->clock);
-	if (sighting)
-		*sighting = (struct sighting){
+	thread_snapshot = take_awaited(thread_snapshots, sample->clock);
+	if (thread_snapshot)
+		*thread_snapshot = (struct thread_snapshot){
 			.thread = thread,
 			.stack = stack,
 			.state = wait_thread_state(sample->state),
@@ -44,13 +46,14 @@ void sightings_add_sample(struct sightings *sightings, const struct sample *samp
 		};
 }
 
-void sightings_add_note(struct sightings *sightings, const struct clock_note *note, u64 stop_time)
+void thread_snapshots_add_note(struct thread_snapshots *thread_snapshots,
+			       const struct clock_note *note, u64 stop_time)
 {
-	struct sighting *sighting =
-		note->event == CLOCK_STOPPED ? take_awaited(sightings, note->clock) : NULL;
+	struct thread_snapshot *thread_snapshot =
+		note->event == CLOCK_STOPPED ? take_awaited(thread_snapshots, note->clock) : NULL;
 
-	if (!sighting)
+	if (!thread_snapshot)
 		return;
-	sighting->state = wait_thread_state(note->state);
-	sighting->has_ended = note->header.time < stop_time;
+	thread_snapshot->state = wait_thread_state(note->state);
+	thread_snapshot->has_ended = note->header.time < stop_time;
 }

@@ -7,14 +7,15 @@
 #include "profile/snapshot.h"
 
 /* A zeroed one is empty. */
-struct sightings {
+struct thread_snapshots {
 	snapshot all;
 	struct u64map awaited; /* indexes plus one, by clock */
 };
 
-void sightings_deinit(struct sightings *sightings);
+void thread_snapshots_deinit(struct thread_snapshots *thread_snapshots);
 
 /* Takes a RECORD_THREAD too. */
-void sightings_add_sample(struct sightings *sightings, const struct sample *sample, u32 thread,
-			  u32 stack);
-void sightings_add_note(struct sightings *sightings, const struct clock_note *note, u64 stop_time);
+void thread_snapshots_add_sample(struct thread_snapshots *thread_snapshots,
+				 const struct sample *sample, u32 thread, u32 stack);
+void thread_snapshots_add_note(struct thread_snapshots *thread_snapshots,
+			       const struct clock_note *note, u64 stop_time);

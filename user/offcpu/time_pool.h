@@ -8,31 +8,32 @@
 #include "profile/profile.h"
 
 /* A zeroed one is empty. */
-struct ledger {
+struct time_pool {
 	struct amount {
 		u64 time; /* in nanoseconds */
 		u64 count;
 	} owed, estimate;		  /* as measured, and as all the samples have it */
 	VEC(struct timed_sample) samples; /* their weights and counts are parts of the estimate */
-	/* Owed time that no sample covers goes to @heir if it is short, or else to @stackless. */
-	struct timed_sample heir;
+	/* Owed time that no sample covers goes to @fallback if it is short, or else to @stackless.
+	 */
+	struct timed_sample fallback;
 	struct timed_sample stackless;
-	bool has_heir;
+	bool has_fallback;
 };
 
 /* What chance can explain. Time beyond that is not given to samples. */
-struct ledger_terms {
+struct time_pool_terms {
 	u64 period;	/* between samples on a CPU */
 	u64 max_factor; /* on the samples' estimates */
 };
 
-void ledger_deinit(struct ledger *ledger);
+void time_pool_deinit(struct time_pool *time_pool);
 
-void ledger_add(struct ledger *ledger, struct timed_sample sample);
+void time_pool_add(struct time_pool *time_pool, struct timed_sample sample);
 
 /*
  * Adds the samples to @profile, with weights in microseconds and counts that add up to what is
  * owed. If there are no samples, a little may stay owed, unless this @is_last.
  */
-void ledger_settle(struct ledger *ledger, struct profile *profile, struct ledger_terms terms,
-		   bool is_last);
+void time_pool_settle(struct time_pool *time_pool, struct profile *profile,
+		      struct time_pool_terms terms, bool is_last);

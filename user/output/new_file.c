@@ -13,10 +13,10 @@
 static int create_file(int folder_fd, const char *name, mode_t mode)
 {
 	int fd = openat(folder_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-	struct caller caller;
+	struct sudo_user caller;
 
 	/* Some file systems have no owners, and the profile is worth having there too. */
-	if (fd >= 0 && find_caller(&caller) && fchown(fd, caller.uid, caller.gid))
+	if (fd >= 0 && find_sudo_user(&caller) && fchown(fd, caller.uid, caller.gid))
 		errno = 0;
 	return fd;
 }
@@ -29,7 +29,7 @@ static char *temporary_name(void)
 	return xasprintf(".bpfprof-%016llx", random);
 }
 
-bool can_create_beside(const struct place *place)
+bool can_create_beside(const struct safe_path *place)
 {
 	char *name __free = temporary_name();
 	int fd __close = create_file(place->folder_fd, name, PRIVATE_MODE);
@@ -48,7 +48,7 @@ static void copy_permissions(int fd, const struct stat *old)
 }
 
 /* Another user could plant a file that all may read, so the mode of theirs opens nothing up. */
-static int create_beside(const struct place *place, const char *name, mode_t mode)
+static int create_beside(const struct safe_path *place, const char *name, mode_t mode)
 {
 	struct stat old;
 	int fd;
@@ -65,7 +65,7 @@ static int create_beside(const struct place *place, const char *name, mode_t mod
 }
 
 /* Some file systems, such as NFS, cannot be told not to replace. */
-static int rename_to(const struct place *place, const char *name, bool may_replace)
+static int rename_to(const struct safe_path *place, const char *name, bool may_replace)
 {
 	int folder_fd = place->folder_fd;
 	int result = renameat2(folder_fd, name, folder_fd, place->name,
@@ -75,7 +75,7 @@ static int rename_to(const struct place *place, const char *name, bool may_repla
 					   result;
 }
 
-int put_file(const struct place *place, bool may_replace, const struct file_content *content)
+int put_file(const struct safe_path *place, bool may_replace, const struct file_content *content)
 {
 	char *name __free = temporary_name();
 	int fd __close = create_beside(place, name, content->mode);
@@ -128,13 +128,13 @@ int rescue_file(const char *ending, struct file_content content, char **path)
 	return -1;
 }
 
-static int make_folder_at(const struct place *place)
+static int make_folder_at(const struct safe_path *place)
 {
-	struct caller caller;
+	struct sudo_user caller;
 
 	if (mkdirat(place->folder_fd, place->name, 0700))
 		return errno == EEXIST ? 0 : -1;
-	if (find_caller(&caller) &&
+	if (find_sudo_user(&caller) &&
 	    fchownat(place->folder_fd, place->name, caller.uid, caller.gid, AT_SYMLINK_NOFOLLOW))
 		errno = 0;
 	return 0;
@@ -142,12 +142,12 @@ static int make_folder_at(const struct place *place)
 
 static int make_folder(const char *path, struct error *error)
 {
-	struct place place;
-	int err = place_find(&place, path, error);
+	struct safe_path place;
+	int err = safe_path_find(&place, path, error);
 
 	if (!err && make_folder_at(&place))
 		err = error_from_errno(error, "cannot make %s", path);
-	place_deinit(&place);
+	safe_path_deinit(&place);
 	return err;
 }
 

@@ -20,10 +20,10 @@ struct file_content {
 };
 
 /* Sets errno if not. */
-bool can_create_beside(const struct place *place);
+bool can_create_beside(const struct safe_path *place);
 
 /* Returns the file, open for reading and writing, or -1 and sets errno. */
-int put_file(const struct place *place, bool may_replace, const struct file_content *content);
+int put_file(const struct safe_path *place, bool may_replace, const struct file_content *content);
 
 /*
  * Makes a private file under a dated name, in the first of a few folders that takes it. Returns it

@@ -65,7 +65,7 @@ int output_init(struct output *output, const char *path, const struct format *fo
 	if (fd >= 0)
 		return 0;
 
-	err = place_find(&output->place, path, error);
+	err = safe_path_find(&output->place, path, error);
 	if (err)
 		return err;
 	if (output->place.mode && !S_ISREG(output->place.mode))
@@ -79,7 +79,7 @@ int output_init(struct output *output, const char *path, const struct format *fo
 void output_deinit(struct output *output)
 {
 	close_fd(&output->stream_fd);
-	place_deinit(&output->place);
+	safe_path_deinit(&output->place);
 }
 
 bool output_is_stdout(const struct output *output)

@@ -6,14 +6,14 @@
 #pragma once
 
 #include "base/error.h"
-#include "output/new_file.h"
 #include "format/format.h"
+#include "output/new_file.h"
 
 struct output {
 	const char *name; /* for messages */
 	const struct format *format;
-	int stream_fd;	    /* standard output, a pipe or a device; -1 for a regular file */
-	struct place place; /* of a regular file */
+	int stream_fd;		/* standard output, a pipe or a device; -1 for a regular file */
+	struct safe_path place; /* of a regular file */
 	bool is_gzipped;
 	bool is_dated; /* its name is one that we chose, so it replaces no file */
 	bool had_name; /* the stream was no unlinked file at the start */

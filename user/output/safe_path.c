@@ -15,9 +15,9 @@
 
 bool is_trusted_owner(uid_t uid)
 {
-	struct caller caller;
+	struct sudo_user caller;
 
-	return !uid || uid == geteuid() || (find_caller(&caller) && uid == caller.uid);
+	return !uid || uid == geteuid() || (find_sudo_user(&caller) && uid == caller.uid);
 }
 
 static bool is_planted(const struct stat *st)
@@ -33,14 +33,14 @@ static bool is_in_proc(int fd)
 	return !fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC;
 }
 
-static void enter(struct place *place, int fd)
+static void enter(struct safe_path *place, int fd)
 {
 	close_fd(&place->folder_fd);
 	place->folder_fd = fd;
 }
 
 /* Takes the first name of @path, and returns what follows it: nothing, or a slash and more. */
-static const char *take_name(struct place *place, const char *path)
+static const char *take_name(struct safe_path *place, const char *path)
 {
 	size_t length;
 
@@ -55,7 +55,7 @@ static const char *take_name(struct place *place, const char *path)
  * Follows @path up to its end or its first link. In that case @next gets the path to go on with.
  * Returns -EPERM for what is planted.
  */
-static int follow(struct place *place, const char *path, char **next)
+static int follow(struct safe_path *place, const char *path, char **next)
 {
 	if (*path == '/' || place->folder_fd < 0)
 		enter(place, open(*path == '/' ? "/" : ".", O_PATH | O_CLOEXEC));
@@ -83,12 +83,12 @@ static int follow(struct place *place, const char *path, char **next)
 	return -errno;
 }
 
-int place_find(struct place *place, const char *path, struct error *error)
+int safe_path_find(struct safe_path *place, const char *path, struct error *error)
 {
 	char *rest __free = xstrdup(path);
 	int err = 0;
 
-	*place = (struct place){ .folder_fd = -1 };
+	*place = (struct safe_path){ .folder_fd = -1 };
 	for (int links = 0; rest && !err; links++) {
 		char *next = NULL;
 
@@ -106,7 +106,7 @@ int place_find(struct place *place, const char *path, struct error *error)
 	return err ? error_set(error, -err, "cannot write %s: %s", path, strerror(-err)) : 0;
 }
 
-void place_deinit(struct place *place)
+void safe_path_deinit(struct safe_path *place)
 {
 	close_fd(&place->folder_fd);
 	free(place->name);

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-struct place {
+struct safe_path {
 	int folder_fd; /* stays that folder, whatever is renamed */
 	char *name;    /* in it; "." for the folder itself */
 	mode_t mode;   /* 0 if there is nothing of that name yet */
@@ -18,6 +18,6 @@ struct place {
 /* Whether that is root, the user that we run as, or the caller of sudo. */
 bool is_trusted_owner(uid_t uid);
 
-/* Call place_deinit() even if this fails. */
-int place_find(struct place *place, const char *path, struct error *error);
-void place_deinit(struct place *place);
+/* Call safe_path_deinit() even if this fails. */
+int safe_path_find(struct safe_path *place, const char *path, struct error *error);
+void safe_path_deinit(struct safe_path *place);

@@ -18,14 +18,14 @@ static bool id_from_environment(const char *name, u64 *id)
 	return text && !parse_count(text, 0, 0xfffffffe, id, &error);
 }
 
-bool find_caller(struct caller *caller)
+bool find_sudo_user(struct sudo_user *caller)
 {
 	u64 uid, gid;
 
 	if (geteuid() || !id_from_environment("SUDO_UID", &uid) ||
 	    !id_from_environment("SUDO_GID", &gid) || !uid)
 		return false;
-	*caller = (struct caller){ uid, gid };
+	*caller = (struct sudo_user){ uid, gid };
 	return true;
 }
 
@@ -77,7 +77,7 @@ static int join_groups(const char *user, gid_t primary)
 #define join_groups initgroups
 #endif
 
-int become_caller(const struct caller *caller)
+int become_sudo_user(const struct sudo_user *caller)
 {
 	const struct passwd *account = find_account(caller->uid);
 

@@ -7,13 +7,13 @@
 
 #include "base/types.h"
 
-struct caller {
+struct sudo_user {
 	uid_t uid;
 	gid_t gid;
 };
 
 /* False unless we are root by way of another user's sudo. */
-bool find_caller(struct caller *caller);
+bool find_sudo_user(struct sudo_user *caller);
 
 /* Takes on the caller's IDs, groups and home, for good. Returns -1 and sets errno on failure. */
-int become_caller(const struct caller *caller);
+int become_sudo_user(const struct sudo_user *caller);

@@ -37,9 +37,9 @@ struct mapped_file {
 	/* What user/record keeps for each file. */
 	struct u64map frames; /* by file offset, where its frames are in @frame_lists */
 	VEC(u32) frame_lists;
-	bool unwound;	 /* a stack has gone through it */
-	bool warned;	 /* that it could not be opened */
-	u32 arena_table; /* 0 until its unwind table is in the arena */
+	bool unwound;	/* a stack has gone through it */
+	bool warned;	/* that it could not be opened */
+	u32 heap_table; /* 0 until its unwind table is in the arena */
 };
 
 struct file_table {

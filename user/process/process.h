@@ -50,7 +50,7 @@ struct process {
 
 	/* What user/runtime and user/record keep for each process. */
 	struct registry *registry;
-	u32 arena_mappings;
+	u32 heap_mappings;
 	u64 install_time;
 	u32 command_line;
 	struct jit_names *jit;

@@ -168,7 +168,7 @@ static void copy_readings(const struct copy *copy)
 
 	vec_append(&readings, from->readings.items, from->readings.count);
 	readings_cut(&readings, copy->selection->from,
-		     min(from->about.figures[FIGURE_DURATION], copy->selection->to ?: ~0ULL));
+		     min(from->metadata.statistics[STAT_DURATION], copy->selection->to ?: ~0ULL));
 	vec_for_each(reading, &readings) {
 		reading->time += copy->shift;
 		reading->name = profile_add_string(copy->into, profile_string(from, reading->name));
@@ -177,7 +177,7 @@ static void copy_readings(const struct copy *copy)
 	vec_deinit(&readings);
 }
 
-static bool is_scaled(const struct about *from, const struct about *into)
+static bool is_scaled(const struct metadata *from, const struct metadata *into)
 {
 	return from->unit == UNIT_SAMPLES && from->period && into->period;
 }
@@ -186,14 +186,14 @@ static bool is_scaled(const struct about *from, const struct about *into)
 static void copy_samples(struct profile *into, const struct profile *from,
 			 const struct selection *selection)
 {
-	bool scales = is_scaled(&from->about, &into->about);
+	bool scales = is_scaled(&from->metadata, &into->metadata);
 	struct copy copy = {
 		.into = into,
 		.from = from,
 		.selection = selection,
-		.shift = into->about.start ? from->about.start - into->about.start : 0,
-		.numerator = scales ? from->about.period : 1,
-		.denominator = scales ? into->about.period : 1,
+		.shift = into->metadata.start ? from->metadata.start - into->metadata.start : 0,
+		.numerator = scales ? from->metadata.period : 1,
+		.denominator = scales ? into->metadata.period : 1,
 		.carries = xcalloc(from->sites.count, sizeof(u64)),
 	};
 	u64 nr_samples = into->nr_samples + from->nr_samples;
@@ -213,13 +213,13 @@ static void copy_samples(struct profile *into, const struct profile *from,
 	free(copy.carries);
 }
 
-static void rebuild(struct profile *profile, const struct about *about,
+static void rebuild(struct profile *profile, const struct metadata *metadata,
 		    const struct selection *selection)
 {
 	struct profile old = *profile;
 
 	profile_init(profile);
-	profile->about = *about;
+	profile->metadata = *metadata;
 	profile->keeps_samples = old.keeps_samples;
 	copy_samples(profile, &old, selection);
 	profile_deinit(&old);
@@ -236,21 +236,22 @@ static void keep_if_same(char *text, const char *other)
 		*text = '\0';
 }
 
-static struct about combine(const struct about *a, const struct about *b)
+static struct metadata combine(const struct metadata *a, const struct metadata *b)
 {
-	struct about both = *about_kind(a) ? *a : *b;
+	struct metadata both = *metadata_kind(a) ? *a : *b;
 
 	both.period = least_known(a->period, b->period);
 	both.event_period = least_known(a->event_period, b->event_period);
 	both.start = min(a->start, b->start);
 	both.has_counts = a->has_counts && b->has_counts;
-	for (enum figure i = 0; i < NR_FIGURES; i++)
-		both.figures[i] = figure_is_peak(i) ? max(a->figures[i], b->figures[i]) :
-						      a->figures[i] + b->figures[i];
+	for (enum statistic i = 0; i < NR_STATS; i++)
+		both.statistics[i] = statistic_is_peak(i) ?
+					     max(a->statistics[i], b->statistics[i]) :
+					     a->statistics[i] + b->statistics[i];
 	if (both.start)
-		both.figures[FIGURE_DURATION] = max(a->start + a->figures[FIGURE_DURATION],
-						    b->start + b->figures[FIGURE_DURATION]) -
-						both.start;
+		both.statistics[STAT_DURATION] = max(a->start + a->statistics[STAT_DURATION],
+						     b->start + b->statistics[STAT_DURATION]) -
+						 both.start;
 	keep_if_same(both.host, b->host);
 	keep_if_same(both.kernel, b->kernel);
 	keep_if_same(both.arch, b->arch);
@@ -258,45 +259,47 @@ static struct about combine(const struct about *a, const struct about *b)
 	return both;
 }
 
-static unsigned __int128 scaled_total(const struct profile *profile, const struct about *about)
+static unsigned __int128 scaled_total(const struct profile *profile,
+				      const struct metadata *metadata)
 {
 	unsigned __int128 total = profile_total_weight(profile);
 
-	return is_scaled(&profile->about, about) ?
-		       total * profile->about.period / about->period + 1 :
+	return is_scaled(&profile->metadata, metadata) ?
+		       total * profile->metadata.period / metadata->period + 1 :
 		       total;
 }
 
 bool profile_merge_fits(const struct profile *into, const struct profile *from)
 {
-	struct about about = combine(&into->about, &from->about);
+	struct metadata metadata = combine(&into->metadata, &from->metadata);
 
-	return scaled_total(into, &about) + scaled_total(from, &about) < MAX_WEIGHT;
+	return scaled_total(into, &metadata) + scaled_total(from, &metadata) < MAX_WEIGHT;
 }
 
 void profile_merge(struct profile *into, const struct profile *from)
 {
 	static const struct selection all;
-	bool is_new = !into->nr_samples && !*about_kind(&into->about);
-	struct about about = is_new ? from->about : combine(&into->about, &from->about);
-	bool moves = into->keeps_samples && about.start != into->about.start;
+	bool is_new = !into->nr_samples && !*metadata_kind(&into->metadata);
+	struct metadata metadata =
+		is_new ? from->metadata : combine(&into->metadata, &from->metadata);
+	bool moves = into->keeps_samples && metadata.start != into->metadata.start;
 
-	if (!is_new && (about.period != into->about.period || moves))
-		rebuild(into, &about, &all);
-	into->about = about;
+	if (!is_new && (metadata.period != into->metadata.period || moves))
+		rebuild(into, &metadata, &all);
+	into->metadata = metadata;
 	copy_samples(into, from, &all);
 }
 
 void profile_select(struct profile *profile, const struct selection *selection)
 {
-	struct about about = profile->about;
-	u64 *duration = &about.figures[FIGURE_DURATION];
+	struct metadata metadata = profile->metadata;
+	u64 *duration = &metadata.statistics[STAT_DURATION];
 	u64 nr_samples = profile->nr_samples, weight = profile_total_weight(profile);
 
 	*duration = min(*duration, selection->to ?: ~0ULL);
 	*duration -= min(*duration, selection->from);
-	about.start += selection->from;
-	rebuild(profile, &about, selection);
+	metadata.start += selection->from;
+	rebuild(profile, &metadata, selection);
 	if (!profile->keeps_samples && weight)
 		profile->nr_samples = max((u64)((unsigned __int128)nr_samples *
 						profile_total_weight(profile) / weight),

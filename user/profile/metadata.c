@@ -14,71 +14,70 @@ const char *const mode_names[NR_MODES + 1] = {
 static const struct {
 	const char *name;
 	const char *reason;
-} figures[NR_FIGURES] = {
-	[FIGURE_DURATION] = { .name = "duration_us" },
-	[FIGURE_TAKEN] = { .name = "taken" },
-	[FIGURE_LOST] = { .name = "lost" },
-	[FIGURE_COMPLETE] = { .name = "complete" },
-	[FIGURE_COLD] = { .name = "cold" },
-	[FIGURE_DEEP_KERNEL] = { .name = "deep_kernel" },
-	[FIGURE_WITH_EVAL] = { .name = "with_eval" },
-	[FIGURE_UNREAD] = { .name = "unread_eval" },
-	[FIGURE_SIDEBAND_OVERFLOWS] = { .name = "sideband_overflows" },
-	[FIGURE_THROTTLES] = { .name = "throttles" },
-	[FIGURE_END_ENTRY] = { "entry_point", "reached their entry point" },
-	[FIGURE_END_NO_STACK] = { "no_user_stack", "had no user part" },
-	[FIGURE_END_DEPTH] = { "max_depth", "were deeper than --max-depth" },
-	[FIGURE_END_UNREADABLE] = { "unreadable", "ran into memory that could not be read" },
-	[FIGURE_END_NO_TABLE] = { "no_table",
-				  "ended in code with no unwind table and no frame pointer" },
-	[FIGURE_END_BAD_RULE] = { "bad_rule",
-				  "ended at an unwind rule that could not be followed" },
-	[FIGURE_END_COMPAT] = { "32_bit", "were of 32-bit programs" },
-	[FIGURE_END_NOT_CODE] = { "not_code", "led to an address that is not known as code" },
-	[FIGURE_END_REMAPPED] = { "remapped",
-				  "went through a library that had just been replaced" },
-	[FIGURE_CPU_TIME] = { .name = "cpu_time_us" },
-	[FIGURE_BPF_TIME] = { .name = "bpf_time_us" },
-	[FIGURE_PEAK_RESIDENT] = { .name = "peak_resident_bytes" },
-	[FIGURE_PEAK_MAPS] = { .name = "peak_map_bytes" },
-	[FIGURE_MISSING] = { .name = "missing_callers" },
+} statistics[NR_STATS] = {
+	[STAT_DURATION] = { .name = "duration_us" },
+	[STAT_TAKEN] = { .name = "taken" },
+	[STAT_LOST] = { .name = "lost" },
+	[STAT_COMPLETE] = { .name = "complete" },
+	[STAT_COLD] = { .name = "cold" },
+	[STAT_DEEP_KERNEL] = { .name = "deep_kernel" },
+	[STAT_WITH_EVAL] = { .name = "with_eval" },
+	[STAT_UNREAD] = { .name = "unread_eval" },
+	[STAT_SIDEBAND_OVERFLOWS] = { .name = "sideband_overflows" },
+	[STAT_THROTTLES] = { .name = "throttles" },
+	[STAT_END_ENTRY] = { "entry_point", "reached their entry point" },
+	[STAT_END_NO_STACK] = { "no_user_stack", "had no user part" },
+	[STAT_END_DEPTH] = { "max_depth", "were deeper than --max-depth" },
+	[STAT_END_UNREADABLE] = { "unreadable", "ran into memory that could not be read" },
+	[STAT_END_NO_TABLE] = { "no_table",
+				"ended in code with no unwind table and no frame pointer" },
+	[STAT_END_BAD_RULE] = { "bad_rule", "ended at an unwind rule that could not be followed" },
+	[STAT_END_COMPAT] = { "32_bit", "were of 32-bit programs" },
+	[STAT_END_NOT_CODE] = { "not_code", "led to an address that is not known as code" },
+	[STAT_END_REMAPPED] = { "remapped", "went through a library that had just been replaced" },
+	[STAT_CPU_TIME] = { .name = "cpu_time_us" },
+	[STAT_BPF_TIME] = { .name = "bpf_time_us" },
+	[STAT_PEAK_RESIDENT] = { .name = "peak_resident_bytes" },
+	[STAT_PEAK_MAPS] = { .name = "peak_map_bytes" },
+	[STAT_MISSING] = { .name = "missing_callers" },
 };
 
-const char *figure_name(enum figure figure)
+const char *statistic_name(enum statistic statistic)
 {
-	return figures[figure].name;
+	return statistics[statistic].name;
 }
 
-const char *figure_reason(enum figure figure)
+const char *statistic_reason(enum statistic statistic)
 {
-	return figures[figure].reason;
+	return statistics[statistic].reason;
 }
 
-bool figure_is_peak(enum figure figure)
+bool statistic_is_peak(enum statistic statistic)
 {
-	return figure == FIGURE_PEAK_RESIDENT || figure == FIGURE_PEAK_MAPS;
+	return statistic == STAT_PEAK_RESIDENT || statistic == STAT_PEAK_MAPS;
 }
 
-const char *about_kind(const struct about *about)
+const char *metadata_kind(const struct metadata *metadata)
 {
-	return about->mode == MODE_CPU ? about->event : mode_names[about->mode];
+	return metadata->mode == MODE_CPU ? metadata->event : mode_names[metadata->mode];
 }
 
-const char *about_unit(const struct about *about)
+const char *metadata_unit(const struct metadata *metadata)
 {
-	if (about->unit == UNIT_EVENTS)
-		return about->event;
-	return about->unit == UNIT_SAMPLES ? "samples" : "microseconds";
+	if (metadata->unit == UNIT_EVENTS)
+		return metadata->event;
+	return metadata->unit == UNIT_SAMPLES ? "samples" : "microseconds";
 }
 
-u64 about_weight_nsec(const struct about *about)
+u64 metadata_weight_nsec(const struct metadata *metadata)
 {
-	if (about->unit == UNIT_MICROSECONDS)
+	if (metadata->unit == UNIT_MICROSECONDS)
 		return NSEC_PER_USEC;
-	return about->unit == UNIT_SAMPLES ? about->period : 0;
+	return metadata->unit == UNIT_SAMPLES ? metadata->period : 0;
 }
 
-bool about_same_kind(const struct about *a, const struct about *b)
+bool metadata_same_kind(const struct metadata *a, const struct metadata *b)
 {
-	return !*about_kind(a) || !*about_kind(b) || !strcmp(about_kind(a), about_kind(b));
+	return !*metadata_kind(a) || !*metadata_kind(b) ||
+	       !strcmp(metadata_kind(a), metadata_kind(b));
 }

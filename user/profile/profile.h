@@ -101,7 +101,7 @@ struct site {
 };
 
 struct profile {
-	struct about about;
+	struct metadata metadata;
 	struct string_table strings;
 	struct intern_table modules;
 	struct intern_table frames;
@@ -144,7 +144,7 @@ size_t profile_memory(const struct profile *profile);
 /* Whether the timeline has every sample, each at its real time. */
 static inline bool profile_is_timed(const struct profile *profile)
 {
-	return profile->keeps_samples && profile->about.start;
+	return profile->keeps_samples && profile->metadata.start;
 }
 
 static inline const char *profile_string(const struct profile *profile, u32 id)

@@ -4,7 +4,7 @@
 
 #include "profile/state.h"
 
-struct sighting {
+struct thread_snapshot {
 	u32 thread;
 	u32 stack; /* without its state */
 	enum thread_state state;
@@ -13,4 +13,4 @@ struct sighting {
 	bool has_ended; /* before a stack could be taken */
 };
 
-typedef VEC(struct sighting) snapshot;
+typedef VEC(struct thread_snapshot) snapshot;

@@ -13,7 +13,7 @@ static enum unit_class classify(const struct profile *profile)
 {
 	bool has_small = false;
 
-	if (*about_kind(&profile->about))
+	if (*metadata_kind(&profile->metadata))
 		return CLASS_RECORDED;
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		if (profile_stack_state(profile, profile_site(profile, site)->stack) !=
@@ -31,22 +31,25 @@ static const char *verb(const struct unit_check *check)
 	return check->is_diff ? "compared" : "merged";
 }
 
-static int check_recorded(struct unit_check *check, const struct about *about, const char *name,
-			  struct error *error)
+static int check_recorded(struct unit_check *check, const struct metadata *metadata,
+			  const char *name, struct error *error)
 {
-	const struct about *first = &check->recorded;
+	const struct metadata *first = &check->recorded;
 	const char *first_name = check->names[CLASS_RECORDED];
 
-	check->has_many_rates |= about->unit == UNIT_SAMPLES && about->period != first->period;
-	if (!about_same_kind(first, about))
+	check->has_many_rates |=
+		metadata->unit == UNIT_SAMPLES && metadata->period != first->period;
+	if (!metadata_same_kind(first, metadata))
 		return error_set(
 			error, EINVAL,
 			"%s measures %s, and %s measures %s; profiles of different kinds cannot be %s",
-			first_name, about_kind(first), name, about_kind(about), verb(check));
-	if (first->unit != about->unit || !about_weight_nsec(first) != !about_weight_nsec(about))
+			first_name, metadata_kind(first), name, metadata_kind(metadata),
+			verb(check));
+	if (first->unit != metadata->unit ||
+	    !metadata_weight_nsec(first) != !metadata_weight_nsec(metadata))
 		return error_set(error, EINVAL,
 				 "%s and %s measure %s in different units, and cannot be %s",
-				 first_name, name, about_kind(about), verb(check));
+				 first_name, name, metadata_kind(metadata), verb(check));
 	return 0;
 }
 
@@ -104,9 +107,9 @@ int unit_check_add(struct unit_check *check, const struct profile *profile, cons
 	if (!check->names[kind]) {
 		check->names[kind] = name;
 		if (kind == CLASS_RECORDED)
-			check->recorded = profile->about;
+			check->recorded = profile->metadata;
 	}
-	return kind == CLASS_RECORDED ? check_recorded(check, &profile->about, name, error) : 0;
+	return kind == CLASS_RECORDED ? check_recorded(check, &profile->metadata, name, error) : 0;
 }
 
 int unit_check_finish(const struct unit_check *check, struct error *error)

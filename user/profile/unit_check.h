@@ -21,7 +21,7 @@ struct unit_check {
 	bool compares_shares; /* which have no unit */
 	bool has_many_rates;
 	const char *names[NR_UNIT_CLASSES]; /* of the first input of each */
-	struct about recorded;		    /* of the first of that class */
+	struct metadata recorded;	    /* of the first of that class */
 };
 
 /* Fails with the cause if two recordings differ in kind. @name must outlive @check. */

@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 /* A program that compiles code all the time must not make us grow for ever. */
 #define MAX_GENERATION_SIZE (16 * MiB)

@@ -4,8 +4,8 @@
 
 #include "process/process.h"
 #include "profile/profile.h"
-#include "source/bpf/program.h"
 #include "runtime/runtime.h"
+#include "source/bpf/program.h"
 
 struct code_table {
 	struct profile *profile;

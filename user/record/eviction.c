@@ -14,9 +14,9 @@
 /* Dropping a file that is used all the time would only have it read all the time. */
 #define BUSY_TIME (500 * NSEC_PER_MSEC)
 
-static size_t memory_of(const struct tables *tables, const struct mapped_file *file)
+static size_t memory_of(const struct unwind_maps *tables, const struct mapped_file *file)
 {
-	return (file->binary ? binary_memory(file->binary) : 0) + tables_size(tables, file) +
+	return (file->binary ? binary_memory(file->binary) : 0) + unwind_maps_size(tables, file) +
 	       file->frames.capacity * sizeof(*file->frames.slots) +
 	       file->frame_lists.capacity * sizeof(*file->frame_lists.items);
 }
@@ -29,18 +29,19 @@ static bool maps_file(const struct process *process, const struct mapped_file *f
 	return false;
 }
 
-static void evict(struct process_table *processes, struct tables *tables, struct mapped_file *file)
+static void evict(struct process_table *processes, struct unwind_maps *tables,
+		  struct mapped_file *file)
 {
 	u64map_for_each(slot, &processes->by_pid) {
 		struct process *process = slot->pointer;
 
-		if (file->arena_table && process->arena_mappings && maps_file(process, file))
-			tables_uninstall(tables, process);
+		if (file->heap_table && process->heap_mappings && maps_file(process, file))
+			unwind_maps_uninstall(tables, process);
 	}
-	tables_unload(tables, file);
+	unwind_maps_unload(tables, file);
 	if (file->binary)
 		binary_forget(file->binary);
-	naming_forget_file(file);
+	symbolizer_forget_file(file);
 	log_debug("evicted %s", file->path);
 }
 
@@ -53,10 +54,10 @@ static int by_last_use(const void *a, const void *b)
 
 static void unload(struct mapped_file *file, void *tables)
 {
-	tables_unload(tables, file);
+	unwind_maps_unload(tables, file);
 }
 
-void evict_files(struct process_table *processes, struct tables *tables, u64 limit, u64 now)
+void evict_files(struct process_table *processes, struct unwind_maps *tables, u64 limit, u64 now)
 {
 	struct mapped_file **files __free = NULL;
 	size_t count, total = 0;

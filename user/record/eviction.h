@@ -9,4 +9,4 @@
  * more than @limit bytes, drops those of the file that was used longest ago. They are read again
  * when a stack needs them.
  */
-void evict_files(struct process_table *processes, struct tables *tables, u64 limit, u64 now);
+void evict_files(struct process_table *processes, struct unwind_maps *tables, u64 limit, u64 now);

@@ -157,7 +157,7 @@ static void set_old_dump_aside(struct jit_names *names, const struct process *pr
 		    process->pid, process->pid);
 }
 
-static struct jit_names *start_naming(struct process *process, u64 time)
+static struct jit_names *start_symbolizer(struct process *process, u64 time)
 {
 	struct jit_names *names = xcalloc(1, sizeof(*names));
 
@@ -173,7 +173,7 @@ static struct jit_names *start_naming(struct process *process, u64 time)
 
 u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
 {
-	struct jit_names *names = process->jit ?: (process->jit = start_naming(process, time));
+	struct jit_names *names = process->jit ?: (process->jit = start_symbolizer(process, time));
 	struct perf_map_match match;
 
 	names->map = process->perf_map;

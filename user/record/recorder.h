@@ -2,8 +2,8 @@
 /* One run of sampling, from a target to a profile. */
 #pragma once
 
-#include "record/replay.h"
 #include "offcpu/sweeper.h"
+#include "record/replay.h"
 #include "source/target.h"
 
 struct recorder {
@@ -11,14 +11,14 @@ struct recorder {
 	struct target target;
 	struct program program;
 	struct replay replay;
-	struct intake intake;
-	struct memory_watch memory;
+	struct ring_reader ring_reader;
+	struct rss_poller memory;
 	struct sweeper *sweeper; /* NULL unless waits are timed */
-	u64 thrift_time;	 /* when that was last adjusted, and how many samples there were */
-	u64 thrift_taken;
+	u64 divisor_time;	 /* when that was last adjusted, and how many samples there were */
+	u64 divisor_taken;
 	u64 start_time;
 	u64 stop_time;
-	u64 earlier_figures[NR_FIGURES]; /* of the profiles before this one */
+	u64 earlier_statistics[NR_STATS]; /* of the profiles before this one */
 };
 
 /* Of the whole run. */
@@ -26,7 +26,7 @@ struct record_stats {
 	u64 nr_samples;
 	u64 nr_skipped; /* by the kernel; they count as lost too */
 	u64 nr_unread_waits;
-	u64 figures[NR_FIGURES];
+	u64 statistics[NR_STATS];
 };
 
 /* Starts sampling into @profile. Call recorder_deinit() even if this fails. */
@@ -48,7 +48,7 @@ void recorder_stop(struct recorder *recorder);
 struct record_stats recorder_stats(const struct recorder *recorder);
 
 /* Brings the profile's own figures, its waits and its readings of memory up to the last batch. */
-void recorder_update_figures(struct recorder *recorder);
+void recorder_update_statistics(struct recorder *recorder);
 
 /* Call the first before a profile is written, and the second to start a new one where it ends. */
 void recorder_end_period(struct recorder *recorder);

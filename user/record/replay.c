@@ -12,7 +12,7 @@ static void on_remap(struct process *process, void *context)
 {
 	struct replay *replay = context;
 
-	tables_uninstall(&replay->tables, process);
+	unwind_maps_uninstall(&replay->unwind_maps, process);
 	step_checker_forget(&replay->step_checker, process->pid);
 	registry_invalidate(process);
 }
@@ -21,7 +21,7 @@ static void on_end(struct process *process, void *context)
 {
 	struct replay *replay = context;
 
-	jit_finish(&replay->naming.jit, process);
+	jit_finish(&replay->symbolizer.jit, process);
 	step_checker_forget(&replay->step_checker, process->pid);
 	registry_free(process);
 }
@@ -38,17 +38,17 @@ void replay_init(struct replay *replay, const struct record_options *options,
 	};
 	process_table_init(&replay->processes, (struct process_hooks){ on_remap, on_end, replay },
 			   options->debug_dirs.items);
-	tables_init(&replay->tables, program);
-	naming_init(&replay->naming, profile, program, options->lines);
+	unwind_maps_init(&replay->unwind_maps, program);
+	symbolizer_init(&replay->symbolizer, profile, program, options->lines);
 	runtime_map_init(&replay->runtimes, program);
-	mixer_init(&replay->mixer, options, &replay->naming, &replay->runtimes);
+	stack_merge_init(&replay->stack_merge, options, &replay->symbolizer, &replay->runtimes);
 	/* The native walk too needs to know a runtime, to get past its generated code. */
 	if (options->user_stacks)
 		replay->processes.files.detect_runtime = runtime_detect;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
-	replay->accounts = (struct accounts){ .options = options,
-					      .profile = profile,
-					      .start_time = &replay->start_time };
+	replay->accounting = (struct accounting){ .options = options,
+						  .profile = profile,
+						  .start_time = &replay->start_time };
 }
 
 void replay_deinit(struct replay *replay)
@@ -58,13 +58,13 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
-	sightings_deinit(&replay->sightings);
-	accounts_deinit(&replay->accounts);
+	thread_snapshots_deinit(&replay->thread_snapshots);
+	accounting_deinit(&replay->accounting);
 	thread_names_deinit(&replay->thread_names);
-	mixer_deinit(&replay->mixer);
+	stack_merge_deinit(&replay->stack_merge);
 	runtime_map_deinit(&replay->runtimes);
-	naming_deinit(&replay->naming);
-	tables_deinit(&replay->tables);
+	symbolizer_deinit(&replay->symbolizer);
+	unwind_maps_deinit(&replay->unwind_maps);
 	process_table_deinit(&replay->processes);
 	step_checker_deinit(&replay->step_checker);
 }
@@ -110,7 +110,7 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 {
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
-	replay->figures[FIGURE_COLD]++;
+	replay->statistics[STAT_COLD]++;
 	walk_resume(&replay->walk, state, copy, sample->pid, mappings, replay->options->max_depth);
 	vec_deinit(copy);
 }
@@ -144,7 +144,7 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 				 mappings);
 	/* Before naming, which may have symbols to read while more samples go cold. */
 	if (sample->end == WALK_COLD && process && !replay->stopped)
-		tables_install(&replay->tables, process, sample);
+		unwind_maps_install(&replay->unwind_maps, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
 	walk_drop_false_root(walk, mappings);
 	if (process)
@@ -152,12 +152,12 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	return process;
 }
 
-static const enum figure end_figures[WALK_NR_ENDS] = {
-	[WALK_ENTRY] = FIGURE_END_ENTRY,       [WALK_NO_STACK] = FIGURE_END_NO_STACK,
-	[WALK_DEPTH] = FIGURE_END_DEPTH,       [WALK_UNREADABLE] = FIGURE_END_UNREADABLE,
-	[WALK_NO_TABLE] = FIGURE_END_NO_TABLE, [WALK_BAD_RULE] = FIGURE_END_BAD_RULE,
-	[WALK_COMPAT] = FIGURE_END_COMPAT,     [WALK_NOT_CODE] = FIGURE_END_NOT_CODE,
-	[WALK_REMAPPED] = FIGURE_END_REMAPPED,
+static const enum statistic end_statistics[WALK_NR_ENDS] = {
+	[WALK_ENTRY] = STAT_END_ENTRY,	     [WALK_NO_STACK] = STAT_END_NO_STACK,
+	[WALK_DEPTH] = STAT_END_DEPTH,	     [WALK_UNREADABLE] = STAT_END_UNREADABLE,
+	[WALK_NO_TABLE] = STAT_END_NO_TABLE, [WALK_BAD_RULE] = STAT_END_BAD_RULE,
+	[WALK_COMPAT] = STAT_END_COMPAT,     [WALK_NOT_CODE] = STAT_END_NOT_CODE,
+	[WALK_REMAPPED] = STAT_END_REMAPPED,
 };
 
 /* Returns whether the stack reaches its entry point. */
@@ -166,15 +166,16 @@ static bool count_sample(struct replay *replay, const struct sample *sample)
 	enum walk_end end = replay->walk.end;
 	bool deep_kernel = sample->nr_kernel && sample->nr_kernel >= replay->max_kernel_frames;
 	bool reaches_root = (end == WALK_ENTRY || end == WALK_NO_STACK) && !deep_kernel &&
-			    !replay->mixer.has_outer_frames;
+			    !replay->stack_merge.has_outer_frames;
 
 	replay->nr_samples++;
-	replay->figures[end_figures[end]]++;
-	replay->figures[FIGURE_WITH_EVAL] += replay->mixer.has_eval;
-	replay->figures[FIGURE_UNREAD] += replay->mixer.has_unread;
-	replay->figures[FIGURE_DEEP_KERNEL] += deep_kernel;
-	replay->figures[FIGURE_MISSING] += replay->mixer.has_gap || replay->mixer.has_outer_frames;
-	replay->figures[FIGURE_COMPLETE] += reaches_root && !replay->mixer.has_gap;
+	replay->statistics[end_statistics[end]]++;
+	replay->statistics[STAT_WITH_EVAL] += replay->stack_merge.has_eval;
+	replay->statistics[STAT_UNREAD] += replay->stack_merge.has_unread;
+	replay->statistics[STAT_DEEP_KERNEL] += deep_kernel;
+	replay->statistics[STAT_MISSING] +=
+		replay->stack_merge.has_gap || replay->stack_merge.has_outer_frames;
+	replay->statistics[STAT_COMPLETE] += reaches_root && !replay->stack_merge.has_gap;
 	return reaches_root;
 }
 
@@ -187,19 +188,19 @@ static u32 thread_of(struct replay *replay, const struct sample *sample)
 static u32 name_stack(struct replay *replay, const struct sample *sample)
 {
 	struct process *process = read_user_stack(replay, sample);
-	struct naming *naming = &replay->naming;
+	struct symbolizer *symbolizer = &replay->symbolizer;
 	u32 stack = EMPTY_STACK;
 
-	naming->time = sample->header.time;
-	mixer_place(&replay->mixer, process, sample, &replay->walk);
+	symbolizer->time = sample->header.time;
+	stack_merge_place(&replay->stack_merge, process, sample, &replay->walk);
 	if (!count_sample(replay, sample))
-		stack = profile_add_call(replay->profile, stack, naming->truncated_frame);
-	stack = mixer_push(&replay->mixer, stack, process, &replay->walk);
+		stack = profile_add_call(replay->profile, stack, symbolizer->truncated_frame);
+	stack = stack_merge_push(&replay->stack_merge, stack, process, &replay->walk);
 	if (sample->header.type == RECORD_INTERRUPT)
-		return push_interrupt_kernel(naming, stack, sample->words, sample->nr_kernel);
+		return push_interrupt_kernel(symbolizer, stack, sample->words, sample->nr_kernel);
 	return sample->state == WAIT_NONE ?
-		       push_kernel(naming, stack, sample->words, sample->nr_kernel) :
-		       push_waiting_kernel(naming, stack, sample->words, sample->nr_kernel);
+		       push_kernel(symbolizer, stack, sample->words, sample->nr_kernel) :
+		       push_waiting_kernel(symbolizer, stack, sample->words, sample->nr_kernel);
 }
 
 static void play_sample(struct replay *replay, const struct sample *sample)
@@ -212,12 +213,12 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 		.count = 1,
 	};
 
-	name_fiber(&replay->thread_names, sample, &replay->mixer.fiber, &timed);
+	name_fiber(&replay->thread_names, sample, &replay->stack_merge.fiber, &timed);
 	if (replay->options->snapshot)
-		sightings_add_sample(&replay->sightings, sample, thread, stack);
+		thread_snapshots_add_sample(&replay->thread_snapshots, sample, thread, stack);
 	if (replay->options->mode != MODE_CPU) {
-		accounts_add_sample(
-			&replay->accounts, sample,
+		accounting_add_sample(
+			&replay->accounting, sample,
 			(struct named_sample){ thread, stack, timed.fiber, timed.resumed });
 		return;
 	}
@@ -227,7 +228,7 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 
 static void play_swept(struct replay *replay, const struct sample *sample)
 {
-	if (!accounts_expect(&replay->accounts, sample))
+	if (!accounting_expect(&replay->accounting, sample))
 		return;
 	replay->nr_swept++;
 	play_sample(replay, sample);
@@ -238,16 +239,17 @@ static void play_stackless(struct replay *replay, const struct sample *sample)
 	u32 thread = thread_of(replay, sample);
 
 	if (replay->options->snapshot && sample->header.type == RECORD_THREAD)
-		sightings_add_sample(&replay->sightings, sample, thread, EMPTY_STACK);
-	accounts_add_sample(&replay->accounts, sample, (struct named_sample){ .thread = thread });
+		thread_snapshots_add_sample(&replay->thread_snapshots, sample, thread, EMPTY_STACK);
+	accounting_add_sample(&replay->accounting, sample,
+			      (struct named_sample){ .thread = thread });
 }
 
 static void play_clock(struct replay *replay, const struct clock_note *note)
 {
 	if (replay->options->snapshot)
-		sightings_add_note(&replay->sightings, note,
-				   replay->naming.program->globals->stop_time);
-	accounts_add_note(&replay->accounts, note);
+		thread_snapshots_add_note(&replay->thread_snapshots, note,
+					  replay->symbolizer.program->globals->stop_time);
+	accounting_add_note(&replay->accounting, note);
 }
 
 static void play_note(struct replay *replay, const struct process_note *note)
@@ -277,7 +279,7 @@ static void play_record(struct replay *replay, const struct record_header *heade
 	else if (header->type == RECORD_STACK_PAGE)
 		keep_stack_page(replay, (const struct stack_page *)header);
 	else if (header->type == RECORD_CODE)
-		code_table_add(&replay->mixer.codes, (const struct code_note *)header);
+		code_table_add(&replay->stack_merge.codes, (const struct code_note *)header);
 	else
 		play_note(replay, (const struct process_note *)header);
 }
@@ -293,11 +295,11 @@ static int compare_events(const void *a, const void *b)
  * The samples of different CPUs may be slightly out of order, and that does no harm: between taking
  * the time and sending the sample, its thread is held up in the interrupt.
  */
-void replay_batch(struct replay *replay, struct intake *intake)
+void replay_batch(struct replay *replay, struct ring_reader *ring_reader)
 {
 	struct batch *batch = &replay->batch;
 
-	intake_take(intake, batch);
+	ring_reader_take(ring_reader, batch);
 	vec_sort(&batch->events, compare_events);
 
 	for (size_t i = 0; i < batch->records.count; i += 1 + batch->records.items[i] / sizeof(u64))
@@ -316,15 +318,15 @@ void replay_prune(struct replay *replay)
 	if (now < replay->prune_time + PRUNE_INTERVAL)
 		return;
 	process_table_prune(&replay->processes, replay->prune_time);
-	evict_files(&replay->processes, &replay->tables, replay->options->memory_limit, now);
-	naming_forget_modules(&replay->naming);
+	evict_files(&replay->processes, &replay->unwind_maps, replay->options->memory_limit, now);
+	symbolizer_forget_modules(&replay->symbolizer);
 	replay->prune_time = now;
 }
 
 void replay_settle_names(struct replay *replay)
 {
 	u64map_for_each(slot, &replay->processes.by_pid)
-		jit_settle(&replay->naming.jit, slot->pointer);
+		jit_settle(&replay->symbolizer.jit, slot->pointer);
 }
 
 void replay_restart(struct replay *replay)
@@ -334,7 +336,7 @@ void replay_restart(struct replay *replay)
 	size_t nr_files;
 
 	profile_init(profile);
-	profile->about = old.about;
+	profile->metadata = old.metadata;
 	profile->keeps_samples = old.keeps_samples;
 	u64map_for_each(slot, &replay->processes.by_pid) {
 		struct process *process = slot->pointer;
@@ -342,16 +344,17 @@ void replay_restart(struct replay *replay)
 		process->command_line =
 			profile_add_string(profile, profile_string(&old, process->command_line));
 	}
-	replay->accounts.profile = &old;
-	accounts_move(&replay->accounts, profile);
+	replay->accounting.profile = &old;
+	accounting_move(&replay->accounting, profile);
 	profile_deinit(&old);
 
 	files = file_table_list(&replay->processes.files, &nr_files);
 	for (size_t i = 0; i < nr_files; i++)
-		naming_forget_file(files[i]);
-	naming_deinit(&replay->naming);
-	naming_init(&replay->naming, profile, replay->naming.program, replay->options->lines);
-	mixer_forget_frames(&replay->mixer);
+		symbolizer_forget_file(files[i]);
+	symbolizer_deinit(&replay->symbolizer);
+	symbolizer_init(&replay->symbolizer, profile, replay->symbolizer.program,
+			replay->options->lines);
+	stack_merge_forget_frames(&replay->stack_merge);
 	thread_names_deinit(&replay->thread_names);
 }
 
@@ -360,16 +363,16 @@ void replay_clear_samples(struct replay *replay)
 	struct profile parked;
 
 	profile_init(&parked);
-	accounts_move(&replay->accounts, &parked);
+	accounting_move(&replay->accounting, &parked);
 	profile_clear_samples(replay->profile);
-	accounts_move(&replay->accounts, replay->profile);
+	accounting_move(&replay->accounting, replay->profile);
 	profile_deinit(&parked);
 }
 
 void replay_finish(struct replay *replay)
 {
 	if (replay->options->interpreters)
-		eval_search_finish(&replay->mixer.search, &replay->processes);
+		eval_search_finish(&replay->stack_merge.search, &replay->processes);
 	u64map_for_each(slot, &replay->processes.by_pid)
 		on_end(slot->pointer, replay);
 }

@@ -3,29 +3,29 @@
 #pragma once
 
 #include "offcpu/accounting.h"
-#include "source/bpf/ring_reader.h"
-#include "record/stack_merge.h"
 #include "offcpu/thread_snapshots.h"
+#include "record/stack_merge.h"
 #include "record/step_check.h"
-#include "source/bpf/unwind_maps.h"
 #include "record/thread_names.h"
 #include "record/walk.h"
+#include "source/bpf/ring_reader.h"
+#include "source/bpf/unwind_maps.h"
 
 struct replay {
 	const struct record_options *options;
 	struct profile *profile;
 	struct process_table processes;
-	struct tables tables;
+	struct unwind_maps unwind_maps;
 	struct runtime_map runtimes;
-	struct naming naming;
-	struct mixer mixer;
+	struct symbolizer symbolizer;
+	struct stack_merge stack_merge;
 	struct thread_names thread_names;
-	struct accounts accounts;
-	struct sightings sightings;
+	struct accounting accounting;
+	struct thread_snapshots thread_snapshots;
 	u64 start_time; /* of the profile */
 	u64 nr_samples;
-	u64 nr_swept;		 /* of those */
-	u64 figures[NR_FIGURES]; /* of the whole run */
+	u64 nr_swept;		  /* of those */
+	u64 statistics[NR_STATS]; /* of the whole run */
 	u32 max_kernel_frames;
 	bool stopped; /* BPF has no more use for tables */
 
@@ -42,7 +42,7 @@ void replay_init(struct replay *replay, const struct record_options *options,
 void replay_deinit(struct replay *replay);
 
 /* Plays what the intake has ready. */
-void replay_batch(struct replay *replay, struct intake *intake);
+void replay_batch(struct replay *replay, struct ring_reader *ring_reader);
 
 /* Now and then, lets go of what has ended or takes too much memory. */
 void replay_prune(struct replay *replay);

@@ -16,14 +16,14 @@
 static void await_stacks(struct recorder *recorder)
 {
 	struct pollfd batch = { .fd = recorder_fd(recorder), .events = POLLIN };
-	const struct u64map *awaited = &recorder->replay.sightings.awaited;
+	const struct u64map *awaited = &recorder->replay.thread_snapshots.awaited;
 	u32 idle_rounds = 0;
 
 	do {
 		size_t before = awaited->count;
 
 		poll(NULL, 0, ROUND_MSEC);
-		intake_hurry(&recorder->intake);
+		ring_reader_hurry(&recorder->ring_reader);
 		poll(&batch, 1, -1);
 		recorder_work(recorder);
 		idle_rounds = awaited->count == before ? idle_rounds + 1 : 0;
@@ -39,9 +39,9 @@ int snapshot_take(snapshot *threads, struct profile *profile, const struct recor
 	if (!err) {
 		await_stacks(&recorder);
 		recorder_stop(&recorder);
-		vec_for_each(sighting, &recorder.replay.sightings.all)
-			if (!sighting->has_ended)
-				vec_push(threads, *sighting);
+		vec_for_each(thread_snapshot, &recorder.replay.thread_snapshots.all)
+			if (!thread_snapshot->has_ended)
+				vec_push(threads, *thread_snapshot);
 	}
 	recorder_deinit(&recorder);
 	return err;
@@ -84,29 +84,29 @@ static u32 read_kernel_stack(struct profile *profile, u32 tid)
 	return stack;
 }
 
-static void glance_at(snapshot *threads, struct profile *profile, u32 tid)
+static void read_procfs_thread(snapshot *threads, struct profile *profile, u32 tid)
 {
-	struct sighting sighting = { .system_call = NO_SYSTEM_CALL };
+	struct thread_snapshot thread_snapshot = { .system_call = NO_SYSTEM_CALL };
 	struct task_status status;
 	struct task_stat stat;
 	char call[32] = "";
 
 	if (!procfs_status(tid, &status) || !procfs_stat(tid, &stat) || stat.state == 'Z')
 		return;
-	sighting.thread = profile_add_thread(
+	thread_snapshot.thread = profile_add_thread(
 		profile, (struct thread){ .pid = status.pid,
 					  .tid = tid,
 					  .process_name = read_name(profile, status.pid),
 					  .name = read_name(profile, tid) });
-	sighting.state = state_of_letter(stat.state);
-	sighting.stack = read_kernel_stack(profile, tid);
+	thread_snapshot.state = state_of_letter(stat.state);
+	thread_snapshot.stack = read_kernel_stack(profile, tid);
 	if (read_text(call, sizeof(call), "/proc/%u/syscall", tid) > 0 && *call != 'r')
-		sighting.system_call = (int)strtol(call, NULL, 10);
-	vec_push(threads, sighting);
+		thread_snapshot.system_call = (int)strtol(call, NULL, 10);
+	vec_push(threads, thread_snapshot);
 }
 
-void snapshot_glance(snapshot *threads, struct profile *profile,
-		     const struct record_options *options)
+void snapshot_from_procfs(snapshot *threads, struct profile *profile,
+			  const struct record_options *options)
 {
 	id_list tids = {};
 
@@ -114,6 +114,6 @@ void snapshot_glance(snapshot *threads, struct profile *profile,
 	vec_for_each(pid, &options->pids)
 		procfs_list_threads(*pid, &tids);
 	vec_for_each(tid, &tids)
-		glance_at(threads, profile, *tid);
+		read_procfs_thread(threads, profile, *tid);
 	vec_deinit(&tids);
 }

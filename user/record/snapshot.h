@@ -12,5 +12,5 @@ int snapshot_take(snapshot *threads, struct profile *profile, const struct recor
 
 /* From /proc, with kernel stacks only and no descendants. It takes no lock of the target's memory.
  */
-void snapshot_glance(snapshot *threads, struct profile *profile,
-		     const struct record_options *options);
+void snapshot_from_procfs(snapshot *threads, struct profile *profile,
+			  const struct record_options *options);

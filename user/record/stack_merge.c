@@ -10,35 +10,35 @@ struct items {
 	const struct interp_item *end;
 };
 
-void mixer_init(struct mixer *mixer, const struct record_options *options, struct naming *naming,
-		struct runtime_map *runtime_map)
+void stack_merge_init(struct stack_merge *stack_merge, const struct record_options *options,
+		      struct symbolizer *symbolizer, struct runtime_map *runtime_map)
 {
-	*mixer = (struct mixer){
+	*stack_merge = (struct stack_merge){
 		.options = options,
-		.naming = naming,
+		.symbolizer = symbolizer,
 		.runtime_map = runtime_map,
-		.codes = { .profile = naming->profile,
-			   .program = naming->program,
+		.codes = { .profile = symbolizer->profile,
+			   .program = symbolizer->program,
 			   .lines = options->lines },
 	};
-	eval_search_init(&mixer->search, &options->eval_specs);
+	eval_search_init(&stack_merge->search, &options->eval_specs);
 }
 
-void mixer_deinit(struct mixer *mixer)
+void stack_merge_deinit(struct stack_merge *stack_merge)
 {
-	eval_search_deinit(&mixer->search);
-	code_table_deinit(&mixer->codes);
-	u64map_deinit(&mixer->eval_frames);
-	vec_deinit(&mixer->natives);
-	vec_deinit(&mixer->placed);
-	vec_deinit(&mixer->splice_frames);
-	vec_deinit(&mixer->groups);
+	eval_search_deinit(&stack_merge->search);
+	code_table_deinit(&stack_merge->codes);
+	u64map_deinit(&stack_merge->eval_frames);
+	vec_deinit(&stack_merge->natives);
+	vec_deinit(&stack_merge->placed);
+	vec_deinit(&stack_merge->splice_frames);
+	vec_deinit(&stack_merge->groups);
 }
 
-void mixer_forget_frames(struct mixer *mixer)
+void stack_merge_forget_frames(struct stack_merge *stack_merge)
 {
-	u64map_deinit(&mixer->eval_frames);
-	code_table_forget_frames(&mixer->codes);
+	u64map_deinit(&stack_merge->eval_frames);
+	code_table_forget_frames(&stack_merge->codes);
 }
 
 static bool find_items(const struct sample *sample, const struct mapped_runtime *runtime,
@@ -63,12 +63,12 @@ static bool ends_with(struct items items, enum interp_item_type type)
 }
 
 /* Describes the native frames as this runtime sees them. */
-static void claim_frames(struct mixer *mixer, const struct mapped_runtime *runtime,
+static void claim_frames(struct stack_merge *stack_merge, const struct mapped_runtime *runtime,
 			 const struct walk *walk)
 {
-	mixer->splice_frames.count = 0;
+	stack_merge->splice_frames.count = 0;
 	for (size_t i = 0; i < walk->frames.count; i++) {
-		struct mixed_frame *native = &mixer->natives.items[i];
+		struct mixed_frame *native = &stack_merge->natives.items[i];
 		struct splice_frame frame = { .pc = walk->frames.items[i].pc,
 					      .sp = walk->frames.items[i].sp,
 					      .eval = eval_kind_for(native->range, runtime),
@@ -76,27 +76,27 @@ static void claim_frames(struct mixer *mixer, const struct mapped_runtime *runti
 						      walk->frames.items[i].step == STEP_MISSING };
 
 		native->is_claimed |= frame.eval != NOT_EVAL;
-		vec_push(&mixer->splice_frames, frame);
+		vec_push(&stack_merge->splice_frames, frame);
 	}
 }
 
 /* Tells the runtime's own frames from the code that it has generated, and from other files'. */
-static void sort_frames(struct mixer *mixer, const struct mapped_runtime *runtime,
+static void sort_frames(struct stack_merge *stack_merge, const struct mapped_runtime *runtime,
 			const struct process *process)
 {
-	for (size_t i = 0; i < mixer->splice_frames.count; i++) {
-		struct splice_frame *frame = &mixer->splice_frames.items[i];
+	for (size_t i = 0; i < stack_merge->splice_frames.count; i++) {
+		struct splice_frame *frame = &stack_merge->splice_frames.items[i];
 		const struct mapping *mapping = mapping_at(&process->mappings, frame->pc);
 
 		if (mapping && mapping->file)
 			frame->is_foreign = mapping->file != runtime->file;
 		else if (mapping)
-			mixer->natives.items[i].role = ROLE_PLUMBING;
+			stack_merge->natives.items[i].role = ROLE_PLUMBING;
 	}
 }
 
 /* Code without a file that the runtime itself calls is its compiler's, and runs in eval's place. */
-static void mark_compiled(struct mixer *mixer, const struct mapped_file *file,
+static void mark_compiled(struct stack_merge *stack_merge, const struct mapped_file *file,
 			  const struct process *process, const struct walk *walk)
 {
 	bool caller_is_own = false;
@@ -106,41 +106,42 @@ static void mark_compiled(struct mixer *mixer, const struct mapped_file *file,
 			mapping_at(&process->mappings, walk->frames.items[i].pc);
 
 		if (mapping && !mapping->file && caller_is_own)
-			mixer->natives.items[i].role = ROLE_EVAL;
+			stack_merge->natives.items[i].role = ROLE_EVAL;
 		else
 			caller_is_own = mapping && mapping->file == file;
 	}
 }
 
-static u32 frame_of_item(struct mixer *mixer, const struct mapped_file *file,
+static u32 frame_of_item(struct stack_merge *stack_merge, const struct mapped_file *file,
 			 const struct process *process, const struct interp_item *item)
 {
 	if (item->type == ITEM_GC)
-		return mixer->naming->gc_frame;
+		return stack_merge->symbolizer->gc_frame;
 	if (item->type == ITEM_MISSING)
-		return mixer->naming->missing_frame;
-	return code_table_frame(&mixer->codes, file, process, item);
+		return stack_merge->symbolizer->missing_frame;
+	return code_table_frame(&stack_merge->codes, file, process, item);
 }
 
 /* Adds the frames to @placed, each for now at the index of its group. */
-static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
+static bool read_groups(struct stack_merge *stack_merge, const struct mapped_file *file,
 			const struct process *process, struct items items)
 {
 	bool is_open = false, is_shown = false; /* the last group, and the last frame */
 
-	mixer->groups.count = 0;
+	stack_merge->groups.count = 0;
 	for (const struct interp_item *item = items.start; item < items.end; item++) {
-		struct placed_frame placed = { .order = mixer->placed.count };
+		struct placed_frame placed = { .order = stack_merge->placed.count };
 
 		if (item->type == ITEM_FIBER)
-			mixer->fiber = *item;
+			stack_merge->fiber = *item;
 		if (item->type == ITEM_CALLEE && is_open && is_shown)
-			vec_last(&mixer->placed)->callee = item->value;
+			vec_last(&stack_merge->placed)->callee = item->value;
 		if (item->type == ITEM_ENTRY && !is_open &&
 		    file->runtime->anchoring == ANCHOR_COMPILED)
-			vec_push(&mixer->groups, (struct splice_group){ .anchor = item->value });
+			vec_push(&stack_merge->groups,
+				 (struct splice_group){ .anchor = item->value });
 		if (item->type == ITEM_ENTRY && is_open) {
-			*vec_last(&mixer->groups) =
+			*vec_last(&stack_merge->groups) =
 				(struct splice_group){ .anchor = item->value & ~1ULL,
 						       .return_address = item->detail,
 						       .is_local = item->value & 1 };
@@ -149,18 +150,18 @@ static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
 		if (item->type != ITEM_FRAME && item->type != ITEM_GC && item->type != ITEM_MISSING)
 			continue;
 		if (!is_open)
-			vec_push(&mixer->groups,
+			vec_push(&stack_merge->groups,
 				 (struct splice_group){ .is_outside =
 								!ends_with(items, ITEM_TOO_DEEP) });
 		is_open = true;
 
-		placed.at = mixer->groups.count - 1;
-		placed.frame = frame_of_item(mixer, file, process, item);
+		placed.at = stack_merge->groups.count - 1;
+		placed.frame = frame_of_item(stack_merge, file, process, item);
 		if (placed.frame == UNKNOWN_CODE)
 			return false;
 		is_shown = placed.frame != NO_FRAME;
 		if (is_shown)
-			vec_push(&mixer->placed, placed);
+			vec_push(&stack_merge->placed, placed);
 	}
 	return true;
 }
@@ -169,33 +170,33 @@ static bool read_groups(struct mixer *mixer, const struct mapped_file *file,
  * An eval frame with no group has nothing to show if it need not have one, or is the innermost and
  * so may be starting or ending. Any other is running frames that we have not seen.
  */
-static void mark_read(struct mixer *mixer, enum anchoring anchoring)
+static void mark_read(struct stack_merge *stack_merge, enum anchoring anchoring)
 {
 	bool is_innermost = true;
 
-	vec_for_each(group, &mixer->groups) {
-		if (group->at >= mixer->natives.count)
+	vec_for_each(group, &stack_merge->groups) {
+		if (group->at >= stack_merge->natives.count)
 			continue;
-		mixer->natives.items[group->at].is_read = true;
+		stack_merge->natives.items[group->at].is_read = true;
 		if (anchoring == ANCHOR_COMPILED && group->anchor)
-			mixer->natives.items[group->at].role = ROLE_EVAL;
+			stack_merge->natives.items[group->at].role = ROLE_EVAL;
 	}
-	for (size_t i = 0; i < mixer->natives.count; i++) {
-		enum eval_kind eval = mixer->splice_frames.items[i].eval;
+	for (size_t i = 0; i < stack_merge->natives.count; i++) {
+		enum eval_kind eval = stack_merge->splice_frames.items[i].eval;
 
 		if (eval && (eval == MAYBE_EVAL || is_innermost || anchoring == ANCHOR_NEAR))
-			mixer->natives.items[i].is_read = true;
+			stack_merge->natives.items[i].is_read = true;
 		is_innermost &= eval != EVAL;
 	}
 }
 
 /* The callers of the frames that are missing are cut off too, or the stack would have a hole. */
-static void cut_at_last_group(struct mixer *mixer, struct walk *walk)
+static void cut_at_last_group(struct stack_merge *stack_merge, struct walk *walk)
 {
-	size_t at = mixer->groups.count ? vec_last(&mixer->groups)->at : SPLICE_NOWHERE;
+	size_t at = stack_merge->groups.count ? vec_last(&stack_merge->groups)->at : SPLICE_NOWHERE;
 
 	if (at < walk->frames.count)
-		mixer->natives.count = walk->frames.count = at + 1;
+		stack_merge->natives.count = walk->frames.count = at + 1;
 	walk->end = WALK_DEPTH;
 }
 
@@ -206,53 +207,54 @@ static bool holds_all_frames(const struct walk *walk, enum anchoring anchoring)
 	       !(walk->is_coroutine && (anchoring == ANCHOR_NONE || anchoring == ANCHOR_EXACT));
 }
 
-static bool place_groups(struct mixer *mixer, const struct runtime *runtime,
+static bool place_groups(struct stack_merge *stack_merge, const struct runtime *runtime,
 			 const struct process *process, bool complete)
 {
-	struct native_stack stack = { mixer->splice_frames.items, mixer->splice_frames.count,
-				      complete };
+	struct native_stack stack = { stack_merge->splice_frames.items,
+				      stack_merge->splice_frames.count, complete };
 
 	if (runtime->type->find_abandoned)
-		runtime->type->find_abandoned(process, &stack, mixer->groups.items,
-					      mixer->groups.count);
+		runtime->type->find_abandoned(process, &stack, stack_merge->groups.items,
+					      stack_merge->groups.count);
 	return splice_groups(stack.frames, stack.count, complete, runtime->anchoring,
-			     mixer->groups.items, mixer->groups.count);
+			     stack_merge->groups.items, stack_merge->groups.count);
 }
 
-static void place_items(struct mixer *mixer, const struct mapped_file *file,
+static void place_items(struct stack_merge *stack_merge, const struct mapped_file *file,
 			const struct process *process, struct items items, struct walk *walk)
 {
 	const struct runtime *runtime = file->runtime;
-	size_t first = mixer->placed.count, kept = first;
+	size_t first = stack_merge->placed.count, kept = first;
 	bool too_deep = ends_with(items, ITEM_TOO_DEEP);
 
-	if (ends_with(items, ITEM_FAILED) || !read_groups(mixer, file, process, items) ||
-	    !place_groups(mixer, runtime, process,
+	if (ends_with(items, ITEM_FAILED) || !read_groups(stack_merge, file, process, items) ||
+	    !place_groups(stack_merge, runtime, process,
 			  holds_all_frames(walk, runtime->anchoring) && !too_deep)) {
-		mixer->placed.count = first;
+		stack_merge->placed.count = first;
 		return;
 	}
-	for (size_t i = first; i < mixer->placed.count; i++) {
-		struct placed_frame placed = mixer->placed.items[i];
-		const struct splice_group *group = &mixer->groups.items[placed.at];
+	for (size_t i = first; i < stack_merge->placed.count; i++) {
+		struct placed_frame placed = stack_merge->placed.items[i];
+		const struct splice_group *group = &stack_merge->groups.items[placed.at];
 
 		placed.at = group->at;
 		if (group->at != SPLICE_NOWHERE)
-			mixer->placed.items[kept++] = placed;
-		mixer->has_outer_frames |= group->at == walk->frames.count && !group->is_outside;
+			stack_merge->placed.items[kept++] = placed;
+		stack_merge->has_outer_frames |=
+			group->at == walk->frames.count && !group->is_outside;
 	}
-	mixer->placed.count = kept;
+	stack_merge->placed.count = kept;
 	if (runtime->type->place_callees)
-		runtime->type->place_callees(file, process, mixer->splice_frames.items,
-					     mixer->splice_frames.count,
-					     mixer->placed.items + first, kept - first);
+		runtime->type->place_callees(file, process, stack_merge->splice_frames.items,
+					     stack_merge->splice_frames.count,
+					     stack_merge->placed.items + first, kept - first);
 	if (runtime->jit_frames && runtime->anchoring != ANCHOR_COMPILED)
-		mark_compiled(mixer, file, process, walk);
+		mark_compiled(stack_merge, file, process, walk);
 	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
-	if (mixer->groups.count || runtime->anchoring != ANCHOR_NEAR)
-		mark_read(mixer, runtime->anchoring);
+	if (stack_merge->groups.count || runtime->anchoring != ANCHOR_NEAR)
+		mark_read(stack_merge, runtime->anchoring);
 	if (too_deep)
-		cut_at_last_group(mixer, walk);
+		cut_at_last_group(stack_merge, walk);
 }
 
 /* An interpreter that has cleared its eval ranges asks for native stacks. */
@@ -264,7 +266,7 @@ static bool has_ranges(const struct registry *registry, const struct mapped_runt
 	return false;
 }
 
-static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapped,
+static void place_runtime(struct stack_merge *stack_merge, const struct mapped_runtime *mapped,
 			  const struct process *process, const struct sample *sample,
 			  struct walk *walk)
 {
@@ -276,14 +278,14 @@ static void place_runtime(struct mixer *mixer, const struct mapped_runtime *mapp
 	runtime->warned = true;
 	if (runtime->problem || walk->end == WALK_NO_STACK)
 		return;
-	claim_frames(mixer, mapped, walk);
+	claim_frames(stack_merge, mapped, walk);
 	if (runtime->anchoring == ANCHOR_COMPILED)
-		sort_frames(mixer, mapped, process);
+		sort_frames(stack_merge, mapped, process);
 	/* Even with no eval frame: only its walker can tell of a runtime's list of them. */
 	if (!find_items(sample, mapped, &items))
-		runtime_map_add_all(mixer->runtime_map, process);
+		runtime_map_add_all(stack_merge->runtime_map, process);
 	else if (runtime->anchoring != ANCHOR_NEAR || has_ranges(process->registry, mapped))
-		place_items(mixer, mapped->file, process, items, walk);
+		place_items(stack_merge, mapped->file, process, items, walk);
 }
 
 static int leaf_first(const void *a, const void *b)
@@ -293,40 +295,42 @@ static int leaf_first(const void *a, const void *b)
 	return compare(x->at, y->at) ?: compare(x->order, y->order);
 }
 
-void mixer_place(struct mixer *mixer, struct process *process, const struct sample *sample,
-		 struct walk *walk)
+void stack_merge_place(struct stack_merge *stack_merge, struct process *process,
+		       const struct sample *sample, struct walk *walk)
 {
-	const struct registry *registry = process && mixer->options->interpreters ?
-						  registry_of(process, &mixer->search) :
+	const struct registry *registry = process && stack_merge->options->interpreters ?
+						  registry_of(process, &stack_merge->search) :
 						  NULL;
-	bool is_switching = process && !greenlet_cut_walk(walk, mixer->naming, process, sample);
+	bool is_switching =
+		process && !greenlet_cut_walk(walk, stack_merge->symbolizer, process, sample);
 
-	mixer->natives.count = mixer->placed.count = 0;
-	mixer->has_eval = mixer->has_unread = mixer->has_gap = mixer->has_outer_frames = false;
+	stack_merge->natives.count = stack_merge->placed.count = 0;
+	stack_merge->has_eval = stack_merge->has_unread = stack_merge->has_gap =
+		stack_merge->has_outer_frames = false;
 	vec_for_each(frame, &walk->frames)
-		mixer->has_gap |= frame->step == STEP_MISSING;
-	mixer->fiber = (struct interp_item){};
+		stack_merge->has_gap |= frame->step == STEP_MISSING;
+	stack_merge->fiber = (struct interp_item){};
 	if (!registry || is_switching)
 		return;
 	if (sample->nr_items && !registry->runtimes.count)
-		runtime_map_drop(mixer->runtime_map, process->pid, sample->header.time);
+		runtime_map_drop(stack_merge->runtime_map, process->pid, sample->header.time);
 	if (!registry->ranges.count && !registry->runtimes.count)
 		return;
 
 	vec_for_each(frame, &walk->frames)
-		vec_push(&mixer->natives,
+		vec_push(&stack_merge->natives,
 			 (struct mixed_frame){ .range = eval_range_at(registry, frame->pc) });
 	vec_for_each(runtime, &registry->runtimes)
-		place_runtime(mixer, runtime, process, sample, walk);
+		place_runtime(stack_merge, runtime, process, sample, walk);
 	if (registry->runtimes.count > 1)
-		vec_sort(&mixer->placed, leaf_first);
+		vec_sort(&stack_merge->placed, leaf_first);
 
-	vec_for_each(native, &mixer->natives) {
-		mixer->has_eval |= native->range != NULL;
-		mixer->has_unread |= native->is_claimed && !native->is_read;
+	vec_for_each(native, &stack_merge->natives) {
+		stack_merge->has_eval |= native->range != NULL;
+		stack_merge->has_unread |= native->is_claimed && !native->is_read;
 	}
-	vec_for_each(placed, &mixer->placed)
-		mixer->has_gap |= placed->frame == mixer->naming->missing_frame;
+	vec_for_each(placed, &stack_merge->placed)
+		stack_merge->has_gap |= placed->frame == stack_merge->symbolizer->missing_frame;
 }
 
 static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role role)
@@ -337,10 +341,10 @@ static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role r
 	return profile_add_call(profile, stack, profile_add_frame(profile, frame));
 }
 
-static u32 eval_frame(struct mixer *mixer, u32 native, const struct eval_range *range)
+static u32 eval_frame(struct stack_merge *stack_merge, u32 native, const struct eval_range *range)
 {
-	struct u64map_slot *slot = u64map_insert(&mixer->eval_frames, native);
-	struct profile *profile = mixer->naming->profile;
+	struct u64map_slot *slot = u64map_insert(&stack_merge->eval_frames, native);
+	struct profile *profile = stack_merge->symbolizer->profile;
 
 	if (!slot->value) {
 		char *name __free = eval_range_name(range);
@@ -353,60 +357,64 @@ static u32 eval_frame(struct mixer *mixer, u32 native, const struct eval_range *
 }
 
 /* Pushes the interpreted frames that go in native frame @at or beyond. @left of them remain. */
-static u32 push_placed(struct mixer *mixer, u32 stack, size_t at, size_t *left)
+static u32 push_placed(struct stack_merge *stack_merge, u32 stack, size_t at, size_t *left)
 {
-	while (*left && mixer->placed.items[*left - 1].at >= at)
-		stack = profile_add_call(mixer->naming->profile, stack,
-					 mixer->placed.items[--*left].frame);
+	while (*left && stack_merge->placed.items[*left - 1].at >= at)
+		stack = profile_add_call(stack_merge->symbolizer->profile, stack,
+					 stack_merge->placed.items[--*left].frame);
 	return stack;
 }
 
-static u32 push_native_gap(const struct mixer *mixer, u32 stack)
+static u32 push_native_gap(const struct stack_merge *stack_merge, u32 stack)
 {
-	bool are_all_read = mixer->placed.count && !mixer->has_unread;
+	bool are_all_read = stack_merge->placed.count && !stack_merge->has_unread;
 
-	return push_as(mixer->naming->profile, stack, mixer->naming->missing_frame,
+	return push_as(stack_merge->symbolizer->profile, stack,
+		       stack_merge->symbolizer->missing_frame,
 		       are_all_read ? ROLE_NATIVE_GAP : ROLE_NONE);
 }
 
-u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const struct walk *walk)
+u32 stack_merge_push(struct stack_merge *stack_merge, u32 stack, struct process *process,
+		     const struct walk *walk)
 {
-	struct profile *profile = mixer->naming->profile;
-	size_t left = mixer->placed.count;
+	struct profile *profile = stack_merge->symbolizer->profile;
+	size_t left = stack_merge->placed.count;
 
-	stack = push_placed(mixer, stack, walk->frames.count, &left);
+	stack = push_placed(stack_merge, stack, walk->frames.count, &left);
 	/* The innermost of those may be what an outermost eval frame runs. It calls no other. */
-	if (mixer->has_outer_frames && !vec_last(&mixer->natives)->range)
-		stack = push_native_gap(mixer, stack);
+	if (stack_merge->has_outer_frames && !vec_last(&stack_merge->natives)->range)
+		stack = push_native_gap(stack_merge, stack);
 	for (size_t i = walk->frames.count; i--;) {
 		const struct mixed_frame *native =
-			mixer->natives.count ? &mixer->natives.items[i] : NULL;
+			stack_merge->natives.count ? &stack_merge->natives.items[i] : NULL;
 		struct frame_run run;
 
 		if (walk->frames.items[i].step == STEP_MISSING) {
 			size_t before = left;
 
 			/* The gap lies on both sides of the frames that ran in it. */
-			stack = push_placed(mixer, push_native_gap(mixer, stack), i, &left);
+			stack = push_placed(stack_merge, push_native_gap(stack_merge, stack), i,
+					    &left);
 			if (left != before)
-				stack = push_native_gap(mixer, stack);
+				stack = push_native_gap(stack_merge, stack);
 			continue;
 		}
-		run = name_native(mixer->naming, process, walk->frames.items[i].pc);
+		run = name_native(stack_merge->symbolizer, process, walk->frames.items[i].pc);
 		if (!native || !native->range) {
 			for (u32 j = 0; j < run.count; j++)
 				stack = native && native->role ?
 						push_as(profile, stack, run.frames[j],
 							native->role) :
 						profile_add_call(profile, stack, run.frames[j]);
-			stack = push_placed(mixer, stack, i, &left);
+			stack = push_placed(stack_merge, stack, i, &left);
 			continue;
 		}
 		stack = push_as(profile, stack, run.frames[0], ROLE_EVAL);
 		if (!native->is_read)
-			stack = profile_add_call(profile, stack,
-						 eval_frame(mixer, run.frames[0], native->range));
-		stack = push_placed(mixer, stack, i, &left);
+			stack = profile_add_call(
+				profile, stack,
+				eval_frame(stack_merge, run.frames[0], native->range));
+		stack = push_placed(stack_merge, stack, i, &left);
 		for (u32 j = 1; j < run.count; j++)
 			stack = push_as(profile, stack, run.frames[j],
 					native->range->source == EVAL_DETECTED ? ROLE_PLUMBING :

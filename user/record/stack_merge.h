@@ -4,9 +4,9 @@
 
 #include "record/code_table.h"
 #include "record/symbolizer.h"
-#include "source/bpf/runtime_map.h"
 #include "record/walk.h"
 #include "runtime/registry.h"
+#include "source/bpf/runtime_map.h"
 
 /* What is known of one native frame. */
 struct mixed_frame {
@@ -16,9 +16,9 @@ struct mixed_frame {
 	bool is_claimed; /* a runtime should have */
 };
 
-struct mixer {
+struct stack_merge {
 	const struct record_options *options;
-	struct naming *naming;
+	struct symbolizer *symbolizer;
 	struct runtime_map *runtime_map;
 	struct eval_search search;
 	struct code_table codes;
@@ -37,19 +37,20 @@ struct mixer {
 	VEC(struct splice_group) groups;
 };
 
-void mixer_init(struct mixer *mixer, const struct record_options *options, struct naming *naming,
-		struct runtime_map *runtime_map);
-void mixer_deinit(struct mixer *mixer);
+void stack_merge_init(struct stack_merge *stack_merge, const struct record_options *options,
+		      struct symbolizer *symbolizer, struct runtime_map *runtime_map);
+void stack_merge_deinit(struct stack_merge *stack_merge);
 
 /* For when the profile has been emptied. */
-void mixer_forget_frames(struct mixer *mixer);
+void stack_merge_forget_frames(struct stack_merge *stack_merge);
 
 /*
  * Works out where the sample's interpreted frames go. Cuts @walk if there were too many of them, or
  * at the root of a greenlet.
  */
-void mixer_place(struct mixer *mixer, struct process *process, const struct sample *sample,
-		 struct walk *walk);
+void stack_merge_place(struct stack_merge *stack_merge, struct process *process,
+		       const struct sample *sample, struct walk *walk);
 
 /* Then puts the user frames of both kinds on top of @stack, and returns the new stack. */
-u32 mixer_push(struct mixer *mixer, u32 stack, struct process *process, const struct walk *walk);
+u32 stack_merge_push(struct stack_merge *stack_merge, u32 stack, struct process *process,
+		     const struct walk *walk);

@@ -5,7 +5,7 @@
 #include "record/jit_names.h"
 #include "source/bpf/program.h"
 
-struct naming {
+struct symbolizer {
 	struct profile *profile;
 	struct program *program;
 	bool lines;
@@ -20,9 +20,9 @@ struct naming {
 	u32 jit_frame; /* the last one */
 };
 
-void naming_init(struct naming *naming, struct profile *profile, struct program *program,
-		 bool lines);
-void naming_deinit(struct naming *naming);
+void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile,
+		     struct program *program, bool lines);
+void symbolizer_deinit(struct symbolizer *symbolizer);
 
 /*
  * A function's frame, and then those inlined there; [gc] comes first if the function is a garbage
@@ -34,19 +34,21 @@ struct frame_run {
 };
 
 /* @process may be NULL. */
-struct frame_run name_native(struct naming *naming, struct process *process, u64 address);
+struct frame_run name_native(struct symbolizer *symbolizer, struct process *process, u64 address);
 
 /* Puts the frames on top of @stack, and returns the new stack. */
-u32 push_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
+u32 push_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first, size_t count);
 
 /* The same for the stack of a wait, which may have our own tracing on top. */
-u32 push_waiting_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
+u32 push_waiting_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first,
+			size_t count);
 
 /* The same for a RECORD_INTERRUPT, whose handler takes the place of our own tracing. */
-u32 push_interrupt_kernel(struct naming *naming, u32 stack, const u64 *leaf_first, size_t count);
+u32 push_interrupt_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first,
+			  size_t count);
 
 /* Drops the frames that were made for a file's addresses. */
-void naming_forget_file(struct mapped_file *file);
+void symbolizer_forget_file(struct mapped_file *file);
 
 /* Call it now and then: a module or a BPF program may take another's address. */
-void naming_forget_modules(struct naming *naming);
+void symbolizer_forget_modules(struct symbolizer *symbolizer);

@@ -2,6 +2,7 @@
 #include "report/diff.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define OFFSET_MARK "+0x"
 
@@ -89,7 +90,7 @@ static void choose_scale(struct diff *diff, const struct profile *const *profile
 
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		totals[side] = diff->weights[side][ROOT_NODE].total;
-		nsec[side] = about_weight_nsec(&profiles[side]->about);
+		nsec[side] = metadata_weight_nsec(&profiles[side]->metadata);
 		diff->scale[side] = 1;
 	}
 	if (normalize) {
@@ -101,9 +102,9 @@ static void choose_scale(struct diff *diff, const struct profile *const *profile
 		diff->scale[!common] = (double)nsec[!common] / (double)nsec[common];
 	} else {
 		/* Folded text does not tell its rate, and is taken to have the other's. */
-		common = *about_kind(&profiles[BEFORE]->about) ? BEFORE : AFTER;
+		common = *metadata_kind(&profiles[BEFORE]->metadata) ? BEFORE : AFTER;
 	}
-	diff->about = &profiles[common]->about;
+	diff->metadata = &profiles[common]->metadata;
 }
 
 void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,

@@ -28,7 +28,7 @@ struct diff {
 	 * view->normalize, the larger of the two totals. Neither is below 1.
 	 */
 	double scale[NR_SIDES];
-	const struct about *about; /* of the side whose unit that is */
+	const struct metadata *metadata; /* of the side whose unit that is */
 };
 
 /* The profiles are of one kind, and outlive @diff. @shape has bits of enum tree_shape. */

@@ -54,7 +54,7 @@ int filter_check(const struct filter *filter, const struct profile *profile, con
 			profile_thread(profile, profile_site(profile, site)->thread);
 
 		/* perf gives the idle task an ID of 0. */
-		if (profile->about.start || thread->spelling == SPELLING_PERF)
+		if (profile->metadata.start || thread->spelling == SPELLING_PERF)
 			continue;
 		if (filter->pids.count && !folded_likely_pid(profile, thread) &&
 		    !folded_has_pid_0(profile, thread))

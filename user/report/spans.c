@@ -75,8 +75,8 @@ void span_finder_init(struct span_finder *finder, const struct profile *profile)
 			(struct site_facts){ profile_stack_state(profile, stack), is_gc[stack] };
 		has_gc |= is_gc[stack];
 	}
-	finder->may_find = profile_is_timed(profile) && about_weight_nsec(&profile->about) &&
-			   (profile->about.mode != MODE_CPU || has_gc || has_switches(profile));
+	finder->may_find = profile_is_timed(profile) && metadata_weight_nsec(&profile->metadata) &&
+			   (profile->metadata.mode != MODE_CPU || has_gc || has_switches(profile));
 }
 
 void span_finder_deinit(struct span_finder *finder)
@@ -242,16 +242,17 @@ static void add_moment(struct builder *builder, const struct moment *moment)
 static struct moment make_moment(const struct span_finder *finder,
 				 const struct timed_sample *sample, u64 index)
 {
-	const struct about *about = &finder->profile->about;
+	const struct metadata *metadata = &finder->profile->metadata;
 	struct moment moment = { .sample = *sample,
 				 .facts = finder->sites[sample->site],
 				 .index = index,
 				 .start = sample->time,
 				 .end = sample->time + sample->span };
 	/* Where rates were merged, a slower run's samples weigh more. */
-	u64 periods = about->unit == UNIT_SAMPLES ? sample->weight : 1;
+	u64 periods = metadata->unit == UNIT_SAMPLES ? sample->weight : 1;
 
-	moment.period = export_multiply(periods, about->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
+	moment.period =
+		export_multiply(periods, metadata->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
 	if (!is_wait(&moment)) {
 		moment.start = minus(sample->time, moment.period / 2);
 		moment.end = sample->time + (moment.period + 1) / 2;
@@ -272,22 +273,22 @@ static void settle_border(struct moment *before, struct moment *after)
 	after->end = max(after->end, after->start);
 }
 
-static bool is_whole(const struct about *about, const struct track *track)
+static bool is_whole(const struct metadata *metadata, const struct track *track)
 {
 	struct timeline_reader first = {};
 
-	return about->mode == MODE_WALL && timeline_next(&track->samples, &first) &&
+	return metadata->mode == MODE_WALL && timeline_next(&track->samples, &first) &&
 	       track->weight >=
-		       minus(track->end - first.sample.time, about->period / NSEC_PER_USEC) / 10 *
-			       9;
+		       minus(track->end - first.sample.time, metadata->period / NSEC_PER_USEC) /
+			       10 * 9;
 }
 
 void spans_init(struct spans *spans, const struct span_finder *finder, const struct track *track)
 {
-	const struct about *about = &finder->profile->about;
+	const struct metadata *metadata = &finder->profile->metadata;
 	struct builder builder = { .spans = spans,
-				   .has_states = about->mode != MODE_CPU,
-				   .is_whole = is_whole(about, track) };
+				   .has_states = metadata->mode != MODE_CPU,
+				   .is_whole = is_whole(metadata, track) };
 	struct moment pending = {};
 	u64 count = 0;
 

@@ -58,7 +58,7 @@ unsigned int tally_shape(const struct profile *profile, const struct view *view)
 {
 	if (has_owners(view))
 		return TREE_PROCESSES;
-	return *about_kind(&profile->about) ? 0 : TREE_PROCESSES | TREE_KNOWN_ONLY;
+	return *metadata_kind(&profile->metadata) ? 0 : TREE_PROCESSES | TREE_KNOWN_ONLY;
 }
 
 static char *key_name(const struct call_tree *tree, struct key key)

@@ -2,8 +2,8 @@
 #include "report/tracks.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "base/u64map.h"
+#include "base/utf8.h"
 #include "format/export.h"
 
 #define NAME_WITHOUT_IDS "all"
@@ -49,7 +49,7 @@ static void add_sample(struct splitter *splitter, struct timed_sample sample)
 {
 	const struct profile *profile = splitter->profile;
 	u32 thread = profile_site(profile, sample.site)->thread;
-	u64 nsec = about_weight_nsec(&profile->about), length;
+	u64 nsec = metadata_weight_nsec(&profile->metadata), length;
 	struct track *track;
 
 	if (!sample.weight)
@@ -58,7 +58,7 @@ static void add_sample(struct splitter *splitter, struct timed_sample sample)
 		splitter->thread_tracks[thread] = add_track(splitter, thread) + 1;
 	track = &splitter->tracks->items[splitter->thread_tracks[thread] - 1];
 	if (profile_is_timed(profile)) {
-		length = sample.span ?: profile->about.period / NSEC_PER_USEC;
+		length = sample.span ?: profile->metadata.period / NSEC_PER_USEC;
 	} else {
 		sample.time = track->end;
 		length = export_multiply(sample.weight, nsec ?: NSEC_PER_MSEC) / NSEC_PER_USEC;

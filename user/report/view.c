@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/view.h"
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 static bool is_interpreted(const struct frame *frame)
 {
@@ -119,7 +119,7 @@ char *view_process_label(const struct view *view, const struct profile *profile,
 		return printable(xasprintf("%s-%u/%u", name, entry->pid, entry->tid));
 	if (view->as_written && entry->spelling == SPELLING_PERF_NO_PID)
 		return printable(xasprintf("%s-?/%u", name, entry->tid));
-	if (view->group_by == GROUP_BY_PID && (entry->pid || profile->about.start))
+	if (view->group_by == GROUP_BY_PID && (entry->pid || profile->metadata.start))
 		return printable(xasprintf("%s/%u", name, entry->pid));
 	if (view->group_by == GROUP_BY_CMDLINE && entry->command_line)
 		name = profile_string(profile, entry->command_line);

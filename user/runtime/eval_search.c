@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/eval_search.h"
 
+#include "base/edit_distance.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "symbolize/function_parts.h"

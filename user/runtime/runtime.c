@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/runtime.h"
 
+#include <fnmatch.h>
+
 #include <sys/stat.h>
 
 static const struct runtime_type *const types[] = {
@@ -54,4 +56,15 @@ bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset,
 	*bias = start - offset + runtime->code_offsets.start - runtime->code_address;
 	return offset < runtime->code_offsets.end &&
 	       offset + (end - start) > runtime->code_offsets.start;
+}
+
+bool symbol_matches(const char *name, const char *const *patterns, size_t count)
+{
+	char *plain __free = xstrndup(name, strcspn(name, "."));
+
+	for (size_t i = 0; i < count; i++)
+		if ((*patterns[i] == *plain || strchr("*?[", *patterns[i])) &&
+		    !fnmatch(patterns[i], plain, 0))
+			return true;
+	return false;
 }

@@ -109,3 +109,6 @@ struct runtime *runtime_detect(int fd);
 /* What turns the file's addresses into those of a process. False unless the mapping is its first
  * code. */
 bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset, u64 *bias);
+
+/* Whether @name, without a compiler's suffix such as ".cold", matches any of the shell patterns. */
+bool symbol_matches(const char *name, const char *const *patterns, size_t count);

@@ -4,8 +4,8 @@
 
 #include "process/procfs.h"
 #include "profile/metadata.h"
-#include "source/event.h"
 #include "runtime/eval_spec.h"
+#include "source/event.h"
 
 #define MAX_DEPTH_LIMIT 16384
 

@@ -15,7 +15,7 @@
 /* Holds about 2000 records, and fits what perf_event_mlock_kb allows without CAP_IPC_LOCK. */
 #define SIDEBAND_RING_SIZE (256 * KiB)
 
-size_t cpus_ring_mapping_size(void)
+size_t perf_events_ring_mapping_size(void)
 {
 	return sysconf(_SC_PAGESIZE) + SIDEBAND_RING_SIZE;
 }
@@ -30,7 +30,7 @@ static int open_event(struct perf_event_attr *attr, int cpu)
 	return (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
+static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -52,7 +52,7 @@ static int open_sideband(struct cpus *cpus, struct cpu *cpu, int number)
 	cpu->sideband_fd = open_event(&attr, number);
 	if (cpu->sideband_fd < 0)
 		return -1;
-	ring = mmap(NULL, cpus_ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+	ring = mmap(NULL, perf_events_ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
 		    cpu->sideband_fd, 0);
 	if (ring == MAP_FAILED)
 		return -1;
@@ -86,7 +86,7 @@ static struct perf_event_attr sampler_attr(const struct record_options *options)
 	return attr;
 }
 
-static int open_sampler(struct cpus *cpus, struct cpu *cpu, int number)
+static int open_sampler(struct perf_events *cpus, struct cpu *cpu, int number)
 {
 	struct perf_event_attr attr = sampler_attr(cpus->options);
 
@@ -106,7 +106,7 @@ static void close_cpu(struct cpu *cpu)
 	close_fd(&cpu->sampler_fd);
 	close_fd(&cpu->sideband_fd);
 	if (cpu->ring)
-		munmap(cpu->ring, cpus_ring_mapping_size());
+		munmap(cpu->ring, perf_events_ring_mapping_size());
 	cpu->ring = NULL;
 	cpu->time_enabled = 0;
 }
@@ -119,7 +119,7 @@ static const char *remedy(int errnum)
 }
 
 /* Returns -ENODEV for a CPU that is offline. */
-static int open_cpu(struct cpus *cpus, struct cpu *cpu, struct error *error)
+static int open_cpu(struct perf_events *cpus, struct cpu *cpu, struct error *error)
 {
 	const struct event *event = cpus->options->event;
 	int number = (int)(cpu - cpus->all.items), errnum;
@@ -146,12 +146,14 @@ static bool is_present(int number)
 	return read_text(state, sizeof(state), "/sys/devices/system/cpu/cpu%d/online", number) > 0;
 }
 
-int cpus_init(struct cpus *cpus, const struct record_options *options, int program_fd, int epoll_fd,
-	      struct error *error)
+int perf_events_init(struct perf_events *cpus, const struct record_options *options, int program_fd,
+		     int epoll_fd, struct error *error)
 {
 	int nr_offline = 0;
 
-	*cpus = (struct cpus){ .options = options, .program_fd = program_fd, .epoll_fd = epoll_fd };
+	*cpus = (struct perf_events){ .options = options,
+				      .program_fd = program_fd,
+				      .epoll_fd = epoll_fd };
 	for (int i = 0; i < libbpf_num_possible_cpus(); i++)
 		vec_push(&cpus->all, (struct cpu){ .sideband_fd = -1, .sampler_fd = -1 });
 
@@ -168,14 +170,14 @@ int cpus_init(struct cpus *cpus, const struct record_options *options, int progr
 	return 0;
 }
 
-void cpus_deinit(struct cpus *cpus)
+void perf_events_deinit(struct perf_events *cpus)
 {
 	vec_for_each(cpu, &cpus->all)
 		close_cpu(cpu);
 	vec_deinit(&cpus->all);
 }
 
-static void set_sampling(struct cpus *cpus, bool on)
+static void set_sampling(struct perf_events *cpus, bool on)
 {
 	cpus->sampling = on;
 	vec_for_each(cpu, &cpus->all)
@@ -184,12 +186,12 @@ static void set_sampling(struct cpus *cpus, bool on)
 			      0);
 }
 
-void cpus_start_sampling(struct cpus *cpus)
+void perf_events_start_sampling(struct perf_events *cpus)
 {
 	set_sampling(cpus, true);
 }
 
-void cpus_stop_sampling(struct cpus *cpus)
+void perf_events_stop_sampling(struct perf_events *cpus)
 {
 	set_sampling(cpus, false);
 }
@@ -209,7 +211,7 @@ static bool is_alive(struct cpu *cpu)
 	return value.time_enabled != before;
 }
 
-bool cpus_follow_hotplug(struct cpus *cpus)
+bool perf_events_follow_hotplug(struct perf_events *cpus)
 {
 	bool opened = false;
 

@@ -20,7 +20,7 @@ struct cpu {
 	u64 time_enabled; /* at the last check */
 };
 
-struct cpus {
+struct perf_events {
 	const struct record_options *options;
 	int program_fd;
 	int epoll_fd;
@@ -29,23 +29,23 @@ struct cpus {
 };
 
 /* Side-band records flow from now on, and each CPU's descriptor is added to @epoll_fd. */
-int cpus_init(struct cpus *cpus, const struct record_options *options, int program_fd, int epoll_fd,
-	      struct error *error);
-void cpus_deinit(struct cpus *cpus);
+int perf_events_init(struct perf_events *cpus, const struct record_options *options, int program_fd,
+		     int epoll_fd, struct error *error);
+void perf_events_deinit(struct perf_events *cpus);
 
-void cpus_start_sampling(struct cpus *cpus);
+void perf_events_start_sampling(struct perf_events *cpus);
 
 /* When this returns, the program is not running on any CPU. */
-void cpus_stop_sampling(struct cpus *cpus);
+void perf_events_stop_sampling(struct perf_events *cpus);
 
 /*
  * An event dies with its CPU, and stays dead. This opens events on the CPUs that have come online
  * or back, and returns whether there were any: their records until now are missing.
  */
-bool cpus_follow_hotplug(struct cpus *cpus);
+bool perf_events_follow_hotplug(struct perf_events *cpus);
 
 /* The memory that is locked for each CPU. */
-size_t cpus_ring_mapping_size(void);
+size_t perf_events_ring_mapping_size(void);
 
 /* Whether the interrupts and softirqs of idle CPUs are part of the target. */
 bool samples_idle_work(const struct record_options *options);

@@ -76,14 +76,14 @@ static int open_and_read(u32 pid, struct statm *statm)
 	return fd;
 }
 
-static void release_fd(struct memory_watch *watch, struct watched *process)
+static void release_fd(struct rss_poller *watch, struct watched *process)
 {
 	watch->spare_fds += process->fd >= 0;
 	close_fd(&process->fd);
 }
 
 /* All zero if it has no memory, or has left the target. */
-static struct statm measure(struct memory_watch *watch, struct watched *process)
+static struct statm measure(struct rss_poller *watch, struct watched *process)
 {
 	bool is_target = program_is_target(watch->program, process->last.pid);
 	struct statm statm = {};
@@ -110,7 +110,7 @@ static void read_name(struct memory_change *change)
 		snprintf(change->name, sizeof(change->name), "%.*s", (int)length - 1, name);
 }
 
-static void read_process(struct memory_watch *watch, struct watched *process, u64 time,
+static void read_process(struct rss_poller *watch, struct watched *process, u64 time,
 			 change_list *changes)
 {
 	struct statm statm = measure(watch, process);
@@ -128,7 +128,7 @@ static void read_process(struct memory_watch *watch, struct watched *process, u6
 	vec_push(changes, process->last);
 }
 
-static struct watched *find_or_add(struct memory_watch *watch, u32 pid)
+static struct watched *find_or_add(struct rss_poller *watch, u32 pid)
 {
 	struct u64map_slot *slot = u64map_insert(&watch->processes, pid);
 	struct watched *process = slot->pointer;
@@ -140,7 +140,7 @@ static struct watched *find_or_add(struct memory_watch *watch, u32 pid)
 	return process;
 }
 
-static void forget_ended(struct memory_watch *watch)
+static void forget_ended(struct rss_poller *watch)
 {
 	id_list ended = {};
 
@@ -159,7 +159,7 @@ static void forget_ended(struct memory_watch *watch)
 }
 
 /* Finds those that nobody told of: older than we are, moved into the cgroup, or lost in a gap. */
-static void scan(struct memory_watch *watch)
+static void scan(struct rss_poller *watch)
 {
 	u32 before_exec = read_once(watch->program->globals->launched_pid);
 	id_list pids = {};
@@ -172,7 +172,7 @@ static void scan(struct memory_watch *watch)
 	forget_ended(watch);
 }
 
-static void take_arrivals(struct memory_watch *watch)
+static void take_arrivals(struct rss_poller *watch)
 {
 	id_list pids;
 
@@ -191,7 +191,7 @@ static void take_arrivals(struct memory_watch *watch)
 }
 
 /* A round's readings have one time, so that their sum means something. */
-static void read_all(struct memory_watch *watch)
+static void read_all(struct rss_poller *watch)
 {
 	u64 time = now_ns();
 	change_list changes = {};
@@ -211,7 +211,7 @@ static void read_all(struct memory_watch *watch)
 	vec_deinit(&changes);
 }
 
-static int set_interval(struct memory_watch *watch, u64 interval)
+static int set_interval(struct rss_poller *watch, u64 interval)
 {
 	struct timespec time = { (time_t)(interval / NSEC_PER_SEC),
 				 (long)(interval % NSEC_PER_SEC) };
@@ -221,7 +221,7 @@ static int set_interval(struct memory_watch *watch, u64 interval)
 }
 
 /* Once a second, fits the interval to what the rounds have cost. */
-static void review_cost(struct memory_watch *watch)
+static void review_cost(struct rss_poller *watch)
 {
 	u64 now = now_ns(), budget = (now - watch->review_time) * MAX_CPU_PERCENT / 100;
 	u64 cpu_time, cost, interval = watch->interval;
@@ -247,7 +247,7 @@ static void review_cost(struct memory_watch *watch)
 		MAX_CPU_PERCENT, interval / NSEC_PER_MSEC);
 }
 
-static bool wait_for_round(struct memory_watch *watch)
+static bool wait_for_round(struct rss_poller *watch)
 {
 	struct pollfd fds[] = { { .fd = watch->stop_fd, .events = POLLIN },
 				{ .fd = watch->timer_fd, .events = POLLIN } };
@@ -261,7 +261,7 @@ static bool wait_for_round(struct memory_watch *watch)
 
 static void *memory_thread(void *context)
 {
-	struct memory_watch *watch = context;
+	struct rss_poller *watch = context;
 
 	setpriority(PRIO_PROCESS, gettid(), MEMORY_NICE);
 	read_all(watch);
@@ -282,14 +282,14 @@ static u64 default_interval(const struct record_options *options)
 	return options->cgroup || options->container ? CGROUP_INTERVAL : PROCESS_INTERVAL;
 }
 
-void memory_init(struct memory_watch *watch, const struct record_options *options,
-		 const struct program *program)
+void rss_poller_init(struct rss_poller *watch, const struct record_options *options,
+		     const struct program *program)
 {
 	u64 interval = options->memory_interval ?: default_interval(options);
 	struct rlimit files = {};
 
 	getrlimit(RLIMIT_NOFILE, &files);
-	*watch = (struct memory_watch){
+	*watch = (struct rss_poller){
 		.program = options->memory ? program : NULL,
 		.timer_fd = -1,
 		.stop_fd = -1,
@@ -301,7 +301,7 @@ void memory_init(struct memory_watch *watch, const struct record_options *option
 	};
 }
 
-int memory_start(struct memory_watch *watch, struct error *error)
+int rss_poller_start(struct rss_poller *watch, struct error *error)
 {
 	if (!watch->program)
 		return 0;
@@ -316,7 +316,7 @@ int memory_start(struct memory_watch *watch, struct error *error)
 	return 0;
 }
 
-void memory_deinit(struct memory_watch *watch)
+void rss_poller_deinit(struct rss_poller *watch)
 {
 	if (!watch->program)
 		return;
@@ -338,7 +338,7 @@ void memory_deinit(struct memory_watch *watch)
 	close_fd(&watch->stop_fd);
 }
 
-void memory_note_process(struct memory_watch *watch, u32 pid)
+void memory_note_process(struct rss_poller *watch, u32 pid)
 {
 	if (!watch->program)
 		return;
@@ -368,7 +368,7 @@ static void remember(struct u64map *latest, const struct memory_change *change)
 	*kept = *change;
 }
 
-void memory_collect(struct memory_watch *watch, struct profile *profile, u64 start, u64 until)
+void rss_poller_collect(struct rss_poller *watch, struct profile *profile, u64 start, u64 until)
 {
 	change_list *changes = &watch->changes;
 	size_t count;
@@ -387,7 +387,7 @@ void memory_collect(struct memory_watch *watch, struct profile *profile, u64 sta
 	pthread_mutex_unlock(&watch->lock);
 }
 
-void memory_carry_over(const struct memory_watch *watch, struct profile *profile)
+void memory_carry_over(const struct rss_poller *watch, struct profile *profile)
 {
 	u64map_for_each(slot, &watch->latest)
 		add_reading(profile, slot->pointer, 0);

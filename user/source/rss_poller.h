@@ -21,7 +21,7 @@ struct memory_change {
 typedef VEC(struct memory_change) change_list;
 
 /* A zeroed one reads nothing, and can be passed to any function below. */
-struct memory_watch {
+struct rss_poller {
 	const struct program *program; /* NULL if memory is not wanted */
 	bool running;
 	pthread_t thread;
@@ -46,18 +46,18 @@ struct memory_watch {
 	struct u64map latest; /* the last change of each live process that a profile was given */
 };
 
-void memory_init(struct memory_watch *watch, const struct record_options *options,
-		 const struct program *program);
-void memory_deinit(struct memory_watch *watch);
+void rss_poller_init(struct rss_poller *watch, const struct record_options *options,
+		     const struct program *program);
+void rss_poller_deinit(struct rss_poller *watch);
 
 /* Starts the thread, if the options want it. The target's processes must have been marked. */
-int memory_start(struct memory_watch *watch, struct error *error);
+int rss_poller_start(struct rss_poller *watch, struct error *error);
 
 /* From any thread: a process of the target was born, or has run a new program. */
-void memory_note_process(struct memory_watch *watch, u32 pid);
+void memory_note_process(struct rss_poller *watch, u32 pid);
 
 /* Moves what was read before @until into @profile, which began at @start. */
-void memory_collect(struct memory_watch *watch, struct profile *profile, u64 start, u64 until);
+void rss_poller_collect(struct rss_poller *watch, struct profile *profile, u64 start, u64 until);
 
 /* Starts a new profile with the sizes at which the last one ended. */
-void memory_carry_over(const struct memory_watch *watch, struct profile *profile);
+void memory_carry_over(const struct rss_poller *watch, struct profile *profile);

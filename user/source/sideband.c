@@ -198,7 +198,7 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 						 .gap_end = now_ns() });
 }
 
-void sideband_read(struct sideband *sideband, struct cpus *cpus, event_list *events)
+void sideband_read(struct sideband *sideband, struct perf_events *cpus, event_list *events)
 {
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->ring)

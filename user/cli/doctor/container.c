@@ -77,7 +77,8 @@ static void check_pid_namespace(const struct record_options *options, struct fin
 /* BPF maps count against the cgroup's memory. Only the rings of perf events are locked. */
 static void check_locked_memory(const struct record_options *options, struct finding *finding)
 {
-	u64 nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), needed = nr_cpus * cpus_ring_mapping_size();
+	u64 nr_cpus = sysconf(_SC_NPROCESSORS_ONLN),
+	    needed = nr_cpus * perf_events_ring_mapping_size();
 	u64 allowed = nr_cpus * KiB * read_number("/proc/sys/kernel/perf_event_mlock_kb", 516);
 	struct rlimit limit = {};
 

@@ -3,8 +3,8 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
 #include "base/line_reader.h"
+#include "base/text.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

@@ -12,10 +12,10 @@
  * On the command line, an option sets aside the file's options of the same name, and its rivals.
  * A word in these lists is a name, NAME=VALUE, NAME!=VALUE, or "--" for a command to start.
  */
-static const struct rivalry {
+static const struct option_conflict {
 	const char *winners, *losers;
 	bool is_conflict; /* a run cannot have both, so nor can a file */
-} rivalries[] = {
+} option_conflicts[] = {
 	{ TARGETS " --", TARGETS, true },
 	{ RATES, RATES, true },
 	{ "mode!=cpu", "event!=cpu-clock", true },
@@ -55,10 +55,11 @@ static bool is_listed(const char *list, const char *name, const char *value)
 	return false;
 }
 
-static const struct rivalry *find_rivalry(const char *name, const char *value,
-					  const struct setting *loser)
+static const struct option_conflict *find_option_conflict(const char *name, const char *value,
+							  const struct setting *loser)
 {
-	for (const struct rivalry *r = rivalries; r < rivalries + ARRAY_SIZE(rivalries); r++)
+	for (const struct option_conflict *r = option_conflicts;
+	     r < option_conflicts + ARRAY_SIZE(option_conflicts); r++)
 		if (is_listed(r->winners, name, value) &&
 		    is_listed(r->losers, loser->key, loser->value))
 			return r;
@@ -70,9 +71,9 @@ static bool gives_way(const struct setting *setting, const struct command_line *
 {
 	vec_for_each(given, &line->given)
 		if (!strcmp(given->name, setting->key) ||
-		    (!given->is_off && find_rivalry(given->name, given->value, setting)))
+		    (!given->is_off && find_option_conflict(given->name, given->value, setting)))
 			return true;
-	return options->command && find_rivalry("--", NULL, setting);
+	return options->command && find_option_conflict("--", NULL, setting);
 }
 
 static void forget_key(setting_list *applied, const char *key)
@@ -86,11 +87,11 @@ static int note_applied(setting_list *applied, const struct setting *setting, st
 {
 	vec_for_each(item, applied) {
 		const struct setting *other = *item;
-		const struct rivalry *rivalry;
+		const struct option_conflict *option_conflict;
 
-		rivalry = find_rivalry(other->key, other->value, setting) ?:
-				  find_rivalry(setting->key, setting->value, other);
-		if (rivalry && rivalry->is_conflict)
+		option_conflict = find_option_conflict(other->key, other->value, setting) ?:
+					  find_option_conflict(setting->key, setting->value, other);
+		if (option_conflict && option_conflict->is_conflict)
 			return error_set(error, EINVAL,
 					 "%s does not go with %s on line %llu; keep one",
 					 setting->key, other->key, other->line);

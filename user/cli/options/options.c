@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/sudo_files.h"
 #include "cli/options/option_file.h"
 #include "cli/options/option_table.h"
 #include "cli/options/suggest.h"
+#include "cli/sudo_files.h"
 
 /* Not round, so as not to march in step with the target's timers. */
 #define DEFAULT_FREQUENCY 99
@@ -300,7 +300,7 @@ int options_init(struct options *options, char **words, struct error *error)
 		.record = { .event = &cpu_clock,
 			    .max_depth = DEFAULT_MAX_DEPTH,
 			    .memory_limit = DEFAULT_MEMORY_LIMIT },
-		.view.open_source = open_source_as_caller,
+		.view.open_source = open_source_as_sudo_user,
 	};
 	words = take_subcommand(options, words);
 	line.name = subcommands[options->subcommand].name;

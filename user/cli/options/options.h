@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "cli/options/config.h"
-#include "source/options.h"
-#include "report/filter.h"
 #include "format/format.h"
+#include "report/filter.h"
+#include "source/options.h"
 
 enum subcommand {
 	SUBCOMMAND_RECORD,

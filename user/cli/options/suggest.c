@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/edit_distance.h"
 #include "base/text.h"
 
 /* A shorter word is part of too many names. */

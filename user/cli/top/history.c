@@ -29,8 +29,8 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 	u64 elapsed;
 
 	recorder_end_period(recorder);
-	elapsed = recorder->earlier_figures[FIGURE_DURATION] +
-		  profile->about.figures[FIGURE_DURATION];
+	elapsed = recorder->earlier_statistics[STAT_DURATION] +
+		  profile->metadata.statistics[STAT_DURATION];
 	activity_deinit(&newest[RECENT_INTERVALS - 1]);
 	memmove(newest + 1, newest, (RECENT_INTERVALS - 1) * sizeof(*newest));
 	*newest = (struct activity){ .duration = elapsed - min(elapsed, history->elapsed),

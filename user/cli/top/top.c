@@ -5,11 +5,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "base/utf8.h"
+#include "cli/summary.h"
 #include "cli/top/history.h"
 #include "cli/top/screen.h"
 #include "output/output.h"
-#include "cli/summary.h"
 #include "report/text/columns.h"
 #include "report/text/top.h"
 
@@ -88,8 +88,8 @@ int live_fd(const struct live *live)
 static void print_table(const struct live *live, FILE *out, u64 limit)
 {
 	const struct activity *activity = live->is_cumulative ? &live->all : &live->recent;
-	const struct about *about = &live->recorder->replay.profile->about;
-	struct table table = table_for(about, (double)activity->tally.total);
+	const struct metadata *metadata = &live->recorder->replay.profile->metadata;
+	struct table table = table_for(metadata, (double)activity->tally.total);
 	char *target __free = describe_target(&live->recorder->target, live->command);
 	char *rate __free = describe_rate(live->recorder->options);
 	double seconds = (double)activity->duration / 1e6;
@@ -97,12 +97,12 @@ static void print_table(const struct live *live, FILE *out, u64 limit)
 	make_printable(target);
 	fprintf(out, "%s %s\n", target, rate);
 	fprintf(out, "%s: %s in the %s %.1f s, %.0f samples/s, %llu lost\n",
-		measure_name(about).text,
+		measure_name(metadata).text,
 		activity->tally.total ? weight_cell(&table, table.total).text : "none",
 		live->is_cumulative ? "whole" : "last", seconds,
 		seconds > 0 ? (double)activity->nr_samples / seconds : 0,
-		recorder_stats(live->recorder).figures[FIGURE_LOST]);
-	print_top(out, &activity->tally, about, live->order, limit);
+		recorder_stats(live->recorder).statistics[STAT_LOST]);
+	print_top(out, &activity->tally, metadata, live->order, limit);
 }
 
 /* As much as fits in the pane, to be freed. */

@@ -65,7 +65,7 @@ static void add_wait(struct timeline *rows, struct timed_sample wait, u64 next, 
 /* The microseconds of CPU time that @sample stands for, or 0 if that is not known. */
 static u64 cpu_time_of(const struct firefox *firefox, const struct timed_sample *sample)
 {
-	u64 nsec = about_weight_nsec(&firefox->profile->about);
+	u64 nsec = metadata_weight_nsec(&firefox->profile->metadata);
 
 	return firefox->has_cpu_time && !sample->span ?
 		       export_multiply(sample->weight, nsec) / NSEC_PER_USEC :
@@ -107,7 +107,7 @@ static void put_cpu_times(struct firefox *firefox, const struct timeline *rows)
 
 static void put_samples(struct firefox *firefox, const struct track *track)
 {
-	bool is_time = firefox->profile->about.unit == UNIT_MICROSECONDS;
+	bool is_time = firefox->profile->metadata.unit == UNIT_MICROSECONDS;
 	struct timeline rows = make_rows(firefox, track);
 	struct json *json = &firefox->json;
 	u64 time = 0;
@@ -188,7 +188,7 @@ static void put_counter(struct firefox *firefox, const struct resident_series *s
 	put_id(json, "pid", series->pid, u64map_get(&firefox->pid_uses, series->pid));
 	json_number(json, "mainThreadIndex", u64map_get(&firefox->main_tracks, series->pid) - 1);
 	firefox_put_readings(json, &series->readings,
-			     firefox->profile->about.figures[FIGURE_DURATION]);
+			     firefox->profile->metadata.statistics[STAT_DURATION]);
 	json_close(json, '}');
 }
 
@@ -214,11 +214,11 @@ static void put_details(struct json *json, const struct profile *profile)
 	json_open(json, NULL, '{');
 	json_string(json, "label", "bpfprof");
 	json_open(json, "entries", '[');
-	put_detail(json, "Host", profile->about.host);
-	put_detail(json, "Measures", about_kind(&profile->about));
-	put_detail(json, "Weights", about_unit(&profile->about));
+	put_detail(json, "Host", profile->metadata.host);
+	put_detail(json, "Measures", metadata_kind(&profile->metadata));
+	put_detail(json, "Weights", metadata_unit(&profile->metadata));
 	put_detail(json, "Times", profile_is_timed(profile) ? "" : "not recorded");
-	export_losses(&profile->about, put_loss, json);
+	export_losses(&profile->metadata, put_loss, json);
 	json_close(json, ']');
 	json_close(json, '}');
 	json_close(json, ']');
@@ -227,7 +227,7 @@ static void put_details(struct json *json, const struct profile *profile)
 static u64 end_time(const struct firefox *firefox)
 {
 	const struct profile *profile = firefox->profile;
-	u64 end = profile_is_timed(profile) ? profile->about.figures[FIGURE_DURATION] : 0;
+	u64 end = profile_is_timed(profile) ? profile->metadata.statistics[STAT_DURATION] : 0;
 
 	/* The viewer leaves out a sample that is at the very end. */
 	vec_for_each(track, &firefox->tracks) {
@@ -239,9 +239,9 @@ static u64 end_time(const struct firefox *firefox)
 
 static void put_meta(struct firefox *firefox)
 {
-	const struct about *about = &firefox->profile->about;
+	const struct metadata *metadata = &firefox->profile->metadata;
 	size_t heaviest = tracks_heaviest(&firefox->tracks);
-	char *system __free = xasprintf("Linux %s", about->kernel);
+	char *system __free = xasprintf("Linux %s", metadata->kernel);
 	struct json *json = &firefox->json;
 
 	json_open(json, "meta", '{');
@@ -249,14 +249,14 @@ static void put_meta(struct firefox *firefox)
 	json_number(json, "version", GECKO_VERSION);
 	json_string(json, "product", firefox->tracks.items[heaviest].process_name);
 	json_string(json, "importedFrom", "bpfprof " VERSION);
-	if (*about->kernel)
+	if (*metadata->kernel)
 		json_string(json, "oscpu", system);
-	if (*about->arch)
-		json_string(json, "abi", about->arch);
-	if (*about->host)
-		json_string(json, "device", about->host);
+	if (*metadata->arch)
+		json_string(json, "abi", metadata->arch);
+	if (*metadata->host)
+		json_string(json, "device", metadata->host);
 	json_thousandths(json, "interval", firefox->interval);
-	json_thousandths(json, "startTime", about->start);
+	json_thousandths(json, "startTime", metadata->start);
 	json_number(json, "profilingStartTime", 0);
 	json_thousandths(json, "profilingEndTime", end_time(firefox));
 	json_number(json, "processType", 0);
@@ -279,13 +279,13 @@ static void put_meta(struct firefox *firefox)
 
 static void write_firefox(FILE *out, const struct profile *profile, const struct view *view)
 {
-	const struct about *about = &profile->about;
+	const struct metadata *metadata = &profile->metadata;
 	struct firefox firefox = {
 		.json = { .out = out },
 		.profile = profile,
-		.interval = about->period / NSEC_PER_USEC ?: DEFAULT_INTERVAL,
-		.has_cpu_time = profile_is_timed(profile) && about_weight_nsec(about) &&
-				about->mode != MODE_OFFCPU,
+		.interval = metadata->period / NSEC_PER_USEC ?: DEFAULT_INTERVAL,
+		.has_cpu_time = profile_is_timed(profile) && metadata_weight_nsec(metadata) &&
+				metadata->mode != MODE_OFFCPU,
 	};
 	struct json *json = &firefox.json;
 

@@ -235,7 +235,7 @@ static void put_lib(struct json *json, const struct profile *profile, u32 id)
 	const char *build_id = profile_string(profile, profile_module(profile, id)->build_id);
 
 	json_open(json, NULL, '{');
-	json_string(json, "arch", profile->about.arch);
+	json_string(json, "arch", profile->metadata.arch);
 	json_string(json, "name", base_name(path));
 	json_string(json, "path", path);
 	json_string(json, "debugName", base_name(path));

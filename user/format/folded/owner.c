@@ -124,7 +124,7 @@ u32 folded_likely_pid(const struct profile *profile, const struct thread *thread
 	const char *name = profile_string(profile, thread->process_name);
 	u32 pid = thread->pid;
 
-	if (!pid && !thread->spelling && !*about_kind(&profile->about))
+	if (!pid && !thread->spelling && !*metadata_kind(&profile->metadata))
 		cut_number(name, &(size_t){ strlen(name) }, '-', &pid);
 	return pid;
 }

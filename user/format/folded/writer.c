@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Folded stacks, merged and sorted: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER". */
 #include "format/folded/frame.h"
-#include "report/diff.h"
 #include "format/format.h"
+#include "report/diff.h"
 
 struct line_weights {
 	u64 of[NR_SIDES];

@@ -7,10 +7,10 @@
 #include <ctype.h>
 
 #include "base/clock.h"
+#include "base/protobuf.h"
 #include "base/text.h"
 #include "format/export.h"
 #include "format/format.h"
-#include "base/protobuf.h"
 
 /* The numbers of the fields. */
 enum {
@@ -111,24 +111,24 @@ struct pprof {
 
 /* Pyroscope files a profile as CPU time if a type is "samples" or has "cpu" in it, but for "wall".
  */
-static struct measure choose_measure(const struct about *about)
+static struct measure choose_measure(const struct metadata *metadata)
 {
 	static const char *const times[NR_MODES] = {
 		[MODE_CPU] = "cpu",
 		[MODE_OFFCPU] = "wait",
 		[MODE_WALL] = "wall",
 	};
-	const char *counted = about->mode == MODE_OFFCPU ? "waits" : "samples";
-	u64 nsec = about_weight_nsec(about);
+	const char *counted = metadata->mode == MODE_OFFCPU ? "waits" : "samples";
+	u64 nsec = metadata_weight_nsec(metadata);
 
-	if (about->unit != UNIT_SAMPLES && !about->has_counts)
+	if (metadata->unit != UNIT_SAMPLES && !metadata->has_counts)
 		counted = NULL;
 	if (nsec)
-		return (struct measure){ counted, times[about->mode], "nanoseconds", nsec,
-					 about->period ?: nsec };
-	if (about->unit == UNIT_EVENTS)
-		return (struct measure){ counted, about->event, "count", 1,
-					 about->event_period ?: 1 };
+		return (struct measure){ counted, times[metadata->mode], "nanoseconds", nsec,
+					 metadata->period ?: nsec };
+	if (metadata->unit == UNIT_EVENTS)
+		return (struct measure){ counted, metadata->event, "count", 1,
+					 metadata->event_period ?: 1 };
 	return (struct measure){ .counted = counted, .unit = "count", .period = 1 };
 }
 
@@ -172,7 +172,7 @@ static void put_comment(void *context, const char *line)
 
 static void put_header(struct pprof *pprof)
 {
-	const struct about *about = &pprof->profile->about;
+	const struct metadata *metadata = &pprof->profile->metadata;
 	const struct measure *measure = &pprof->measure;
 
 	if (measure->counted)
@@ -182,10 +182,10 @@ static void put_header(struct pprof *pprof)
 	put_value_type(pprof, PROFILE_PERIOD_TYPE, measure->type ?: measure->counted,
 		       measure->unit);
 	protobuf_number(&pprof->top, PROFILE_PERIOD, measure->period);
-	protobuf_number(&pprof->top, PROFILE_TIME, export_multiply(about->start, NSEC_PER_USEC));
+	protobuf_number(&pprof->top, PROFILE_TIME, export_multiply(metadata->start, NSEC_PER_USEC));
 	protobuf_number(&pprof->top, PROFILE_DURATION,
-			export_multiply(about->figures[FIGURE_DURATION], NSEC_PER_USEC));
-	export_losses(about, put_comment, pprof);
+			export_multiply(metadata->statistics[STAT_DURATION], NSEC_PER_USEC));
+	export_losses(metadata, put_comment, pprof);
 }
 
 /*
@@ -341,8 +341,9 @@ static void put_sample(struct pprof *pprof, u32 id)
 	const struct site *site = profile_site(pprof->profile, id);
 	const struct thread *thread = profile_thread(pprof->profile, site->thread);
 	u64 weight = pprof->profile->weights.items[id];
-	u64 count = pprof->profile->about.unit == UNIT_SAMPLES ? weight :
-								 pprof->profile->counts.items[id];
+	u64 count = pprof->profile->metadata.unit == UNIT_SAMPLES ?
+			    weight :
+			    pprof->profile->counts.items[id];
 
 	put_locations(pprof, id);
 	for (size_t i = pprof->locations.count; i--;)
@@ -387,7 +388,7 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 	struct pprof pprof = { .out = out,
 			       .profile = profile,
 			       .view = view,
-			       .measure = choose_measure(&profile->about),
+			       .measure = choose_measure(&profile->metadata),
 			       .frame_functions = frame_functions,
 			       .modules = modules };
 

@@ -25,8 +25,8 @@ struct chunk_header {
 
 /* A table's section has its number in enum table. */
 enum section {
-	SECTION_ABOUT = 16,
-	SECTION_FIGURES,
+	SECTION_METADATA = 16,
+	SECTION_STATS,
 	SECTION_NEW_NAMES,
 	SECTION_SAMPLES,
 	SECTION_END,
@@ -63,9 +63,9 @@ static inline struct sample_guess *guess_for(sample_guesses *guesses, u32 thread
 }
 
 static inline void guess_next(struct sample_guess *guess, const struct timed_sample *sample,
-			      const struct about *about)
+			      const struct metadata *metadata)
 {
-	*guess = (struct sample_guess){ sample->time + (sample->span ?: about->period / 1000),
+	*guess = (struct sample_guess){ sample->time + (sample->span ?: metadata->period / 1000),
 					sample->span ? guess->weight : sample->weight,
 					sample->fiber };
 }

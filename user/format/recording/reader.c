@@ -28,7 +28,7 @@ static int corrupt(struct reader *reader, const char *how)
 {
 	u64 at = reader->facts->size;
 
-	if (!reader->sections.has_about)
+	if (!reader->sections.has_metadata)
 		return error_set(reader->error, EBADMSG, "%s is corrupt at byte %llu: %s",
 				 reader->name, at, how);
 	return error_set(reader->error, EBADMSG,
@@ -133,7 +133,7 @@ int recording_read(FILE *in, const char *name, struct profile *profile,
 	if (ferror(in))
 		err = error_from_errno(error, "cannot read %s", name);
 	/* Or a process would seem to live on through any recording that is merged after this. */
-	readings_cut(&profile->readings, 0, profile->about.figures[FIGURE_DURATION]);
+	readings_cut(&profile->readings, 0, profile->metadata.statistics[STAT_DURATION]);
 	section_reader_deinit(&reader.sections);
 	vec_deinit(&reader.stored);
 	vec_deinit(&reader.chunk);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "format/recording/writer.h"
 #include "format/format.h"
+#include "format/recording/writer.h"
 
 static void write_recording(FILE *out, const struct profile *profile, const struct view *view)
 {

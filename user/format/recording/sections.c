@@ -48,34 +48,36 @@ static u32 look_up(struct section_reader *reader, struct cursor *data, enum tabl
 	return 0;
 }
 
-static void read_about(struct section_reader *reader, struct cursor *data)
+static void read_metadata(struct section_reader *reader, struct cursor *data)
 {
-	struct about *about = &reader->profile->about;
-	char *const texts[] = { about->event, about->host, about->kernel, about->arch,
-				about->version };
+	struct metadata *metadata = &reader->profile->metadata;
+	char *const texts[] = { metadata->event, metadata->host, metadata->kernel, metadata->arch,
+				metadata->version };
 
-	about->mode = known_choice(reader, data, cursor_uleb128(data), NR_MODES);
-	about->unit = known_choice(reader, data, cursor_uleb128(data), NR_UNITS);
-	about->period = bounded(data, cursor_uleb128(data), MAX_TIME, "its rate makes no sense");
-	about->event_period = cursor_uleb128(data);
-	about->start = bounded(data, cursor_uleb128(data), MAX_TIME, "its start makes no sense");
+	metadata->mode = known_choice(reader, data, cursor_uleb128(data), NR_MODES);
+	metadata->unit = known_choice(reader, data, cursor_uleb128(data), NR_UNITS);
+	metadata->period = bounded(data, cursor_uleb128(data), MAX_TIME, "its rate makes no sense");
+	metadata->event_period = cursor_uleb128(data);
+	metadata->start = bounded(data, cursor_uleb128(data), MAX_TIME, "its start makes no sense");
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		snprintf(texts[i], ABOUT_TEXT_SIZE, "%s", cursor_string(data));
+		snprintf(texts[i], METADATA_TEXT_SIZE, "%s", cursor_string(data));
 	/* Without this field a sample of events counts 1. A sample of waits is only a piece. */
-	about->has_counts = cursor_left(data) ? cursor_uleb128(data) != 0 :
-						about->start && about->unit != UNIT_SAMPLES &&
-							about->mode == MODE_CPU;
-	reader->has_about = true;
+	metadata->has_counts = cursor_left(data) ?
+				       cursor_uleb128(data) != 0 :
+				       metadata->start && metadata->unit != UNIT_SAMPLES &&
+					       metadata->mode == MODE_CPU;
+	reader->has_metadata = true;
 }
 
-static void read_figures(struct about *about, struct cursor *data)
+static void read_statistics(struct metadata *metadata, struct cursor *data)
 {
 	while (cursor_left(data)) {
-		u64 figure = cursor_uleb128(data), change = unzigzag(cursor_uleb128(data));
+		u64 statistic = cursor_uleb128(data), change = unzigzag(cursor_uleb128(data));
 
-		if (figure < NR_FIGURES)
-			about->figures[figure] = bounded(data, about->figures[figure] + change,
-							 MAX_TIME, "a figure makes no sense");
+		if (statistic < NR_STATS)
+			metadata->statistics[statistic] =
+				bounded(data, metadata->statistics[statistic] + change, MAX_TIME,
+					"a figure makes no sense");
 	}
 }
 
@@ -189,12 +191,12 @@ static void read_sample(struct section_reader *reader, struct cursor *data, stru
 		(sample.span ?: guess->weight) + unzigzag(next_cell(&columns[COLUMN_WEIGHTS]));
 	sample.fiber = guess->fiber + unzigzag(fiber >> 1);
 	sample.resumed = fiber & 1;
-	if (reader->profile->about.has_counts)
+	if (reader->profile->metadata.has_counts)
 		sample.count = 1 + unzigzag(next_cell(&columns[COLUMN_COUNTS]));
 	bounded(data, sample.time | sample.span, MAX_TIME, "a sample's time makes no sense");
 	reader->total_weight += bounded(data, sample.weight, MAX_WEIGHT - reader->total_weight,
 					"its weights are too large");
-	guess_next(guess, &sample, &reader->profile->about);
+	guess_next(guess, &sample, &reader->profile->metadata);
 	profile_add_sample(reader->profile, &sample);
 }
 
@@ -241,16 +243,16 @@ static void read_memory(struct section_reader *reader, struct cursor *data)
 
 static void read_section(struct section_reader *reader, u64 type, struct cursor *data)
 {
-	if (reader->has_end || reader->has_about == (type == SECTION_ABOUT))
+	if (reader->has_end || reader->has_metadata == (type == SECTION_METADATA))
 		cursor_fail(data, "its sections are out of order");
-	else if (type == SECTION_ABOUT)
-		read_about(reader, data);
+	else if (type == SECTION_METADATA)
+		read_metadata(reader, data);
 	else if (type == TABLE_STRINGS)
 		read_strings(reader, data);
 	else if (type < NR_TABLES)
 		read_rows(reader, data, type);
-	else if (type == SECTION_FIGURES)
-		read_figures(&reader->profile->about, data);
+	else if (type == SECTION_STATS)
+		read_statistics(&reader->profile->metadata, data);
 	else if (type == SECTION_NEW_NAMES)
 		read_new_name(reader, data);
 	else if (type == SECTION_SAMPLES)

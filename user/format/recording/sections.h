@@ -12,7 +12,7 @@ struct section_reader {
 	u64 total_depth;	 /* of the sites */
 	u64 total_weight;
 	sample_guesses guesses;
-	bool has_about;
+	bool has_metadata;
 	bool has_end;
 	bool is_newer; /* it has a section or a value that we do not know */
 };

@@ -58,11 +58,12 @@ static void put_string(byte_list *bytes, const char *text)
 
 static void write_start(struct recording_writer *writer, FILE *out, const struct profile *profile)
 {
-	const struct about *about = &profile->about;
-	const u64 numbers[] = { about->mode, about->unit, about->period, about->event_period,
-				profile_is_timed(profile) ? about->start : 0 };
-	const char *const texts[] = { about->event, about->host, about->kernel, about->arch,
-				      about->version };
+	const struct metadata *metadata = &profile->metadata;
+	const u64 numbers[] = { metadata->mode, metadata->unit, metadata->period,
+				metadata->event_period,
+				profile_is_timed(profile) ? metadata->start : 0 };
+	const char *const texts[] = { metadata->event, metadata->host, metadata->kernel,
+				      metadata->arch, metadata->version };
 	u32 version = RECORDING_VERSION;
 
 	fwrite(RECORDING_MAGIC, RECORDING_MAGIC_SIZE, 1, out);
@@ -71,8 +72,8 @@ static void write_start(struct recording_writer *writer, FILE *out, const struct
 		put_uleb128(&writer->section, numbers[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		put_string(&writer->section, texts[i]);
-	put_uleb128(&writer->section, about->has_counts);
-	end_section(writer, out, SECTION_ABOUT);
+	put_uleb128(&writer->section, metadata->has_counts);
+	end_section(writer, out, SECTION_METADATA);
 	for (enum table table = 0; table < NR_TABLES; table++)
 		writer->nr_rows[table] = schemas[table].nr_fixed_rows;
 	writer->has_started = true;
@@ -151,9 +152,9 @@ static void put_sample(struct recording_writer *writer, FILE *out, const struct 
 	put_uleb128(&writer->columns[COLUMN_SPANS], sample->span);
 	put_uleb128(&writer->columns[COLUMN_FIBERS],
 		    zigzag((u64)sample->fiber - guess->fiber) << 1 | sample->resumed);
-	if (profile->about.has_counts)
+	if (profile->metadata.has_counts)
 		put_uleb128(&writer->columns[COLUMN_COUNTS], zigzag(sample->count - 1));
-	guess_next(guess, sample, &profile->about);
+	guess_next(guess, sample, &profile->metadata);
 	if (++*count == MAX_SAMPLES_PER_SECTION)
 		end_samples(writer, out, count);
 }
@@ -193,17 +194,19 @@ static void write_readings(struct recording_writer *writer, FILE *out, const rea
 	end_section(writer, out, SECTION_MEMORY);
 }
 
-static void write_figures(struct recording_writer *writer, FILE *out, const struct about *about)
+static void write_statistics(struct recording_writer *writer, FILE *out,
+			     const struct metadata *metadata)
 {
-	for (enum figure i = 0; i < NR_FIGURES; i++) {
-		if (about->figures[i] == writer->figures[i])
+	for (enum statistic i = 0; i < NR_STATS; i++) {
+		if (metadata->statistics[i] == writer->statistics[i])
 			continue;
 		put_uleb128(&writer->section, i);
-		put_uleb128(&writer->section, zigzag(about->figures[i] - writer->figures[i]));
-		writer->figures[i] = about->figures[i];
+		put_uleb128(&writer->section,
+			    zigzag(metadata->statistics[i] - writer->statistics[i]));
+		writer->statistics[i] = metadata->statistics[i];
 	}
 	if (writer->section.count)
-		end_section(writer, out, SECTION_FIGURES);
+		end_section(writer, out, SECTION_STATS);
 }
 
 void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
@@ -220,7 +223,7 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 	write_samples(writer, out, profile, is_last);
 	while (writer->nr_readings < profile->readings.count)
 		write_readings(writer, out, &profile->readings);
-	write_figures(writer, out, &profile->about);
+	write_statistics(writer, out, &profile->metadata);
 	if (is_last)
 		end_section(writer, out, SECTION_END);
 	write_chunk(writer, out);

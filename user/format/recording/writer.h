@@ -11,7 +11,7 @@ struct recording_writer {
 	bool has_started;
 	u32 nr_rows[NR_TABLES];
 	size_t nr_replaced;
-	u64 figures[NR_FIGURES];
+	u64 statistics[NR_STATS];
 	struct timeline_reader samples;
 	size_t nr_readings;
 	sample_guesses guesses;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* speedscope's own format: a "sampled" profile for each thread, over one table of frames. */
+#include "base/json.h"
 #include "format/export.h"
 #include "format/format.h"
-#include "base/json.h"
 #include "report/tracks.h"
 
 /* The importer knows the format by these very characters. */
@@ -134,7 +134,7 @@ static void put_frames(struct speedscope *writer)
 
 static void put_file(struct speedscope *writer, const track_list *tracks)
 {
-	const char *kind = about_kind(&writer->profile->about);
+	const char *kind = metadata_kind(&writer->profile->metadata);
 	size_t heaviest = tracks_heaviest(tracks);
 	char *name __free =
 		xasprintf("%s: %s", tracks->items[heaviest].process_name, *kind ? kind : "samples");
@@ -158,7 +158,7 @@ static void put_file(struct speedscope *writer, const track_list *tracks)
 
 static void write_speedscope(FILE *out, const struct profile *profile, const struct view *view)
 {
-	u64 nsec = about_weight_nsec(&profile->about);
+	u64 nsec = metadata_weight_nsec(&profile->metadata);
 	struct speedscope writer = {
 		.json = { .out = out },
 		.profile = profile,
@@ -170,7 +170,7 @@ static void write_speedscope(FILE *out, const struct profile *profile, const str
 	};
 	track_list tracks;
 
-	if (profile->about.unit == UNIT_MICROSECONDS) {
+	if (profile->metadata.unit == UNIT_MICROSECONDS) {
 		writer.unit = "microseconds";
 		writer.scale = 1;
 	}

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define NAMES_IN_TITLE 3
 
@@ -61,34 +62,37 @@ static char *make_title(const struct profile *profile)
 	return longer;
 }
 
-static char *describe_event(const struct about *about)
+static char *describe_event(const struct metadata *metadata)
 {
 	double rate;
 
-	if (about->event_period)
-		return xasprintf("every %s %s", with_commas(about->event_period), about->event);
-	if (!about->period)
-		return xstrdup(about_kind(about));
-	rate = (double)NSEC_PER_SEC / (double)about->period;
-	return xasprintf(rate < 1000 ? "%s at %.4g Hz" : "%s at %.0f Hz", about_kind(about), rate);
+	if (metadata->event_period)
+		return xasprintf("every %s %s", with_commas(metadata->event_period),
+				 metadata->event);
+	if (!metadata->period)
+		return xstrdup(metadata_kind(metadata));
+	rate = (double)NSEC_PER_SEC / (double)metadata->period;
+	return xasprintf(rate < 1000 ? "%s at %.4g Hz" : "%s at %.0f Hz", metadata_kind(metadata),
+			 rate);
 }
 
 static void add_facts(phrase_list *facts, const struct profile *profile)
 {
-	const struct about *about = &profile->about;
+	const struct metadata *metadata = &profile->metadata;
 	/* Folded text has weights, and nothing else. */
-	u64 samples = *about_kind(about) ? profile->nr_samples : profile_total_weight(profile);
-	time_t start = (time_t)(about->start / 1000000);
+	u64 samples =
+		*metadata_kind(metadata) ? profile->nr_samples : profile_total_weight(profile);
+	time_t start = (time_t)(metadata->start / 1000000);
 	char date[64];
 	struct tm tm;
 
-	if (*about_kind(about))
-		add(facts, describe_event(about));
-	if (about->figures[FIGURE_DURATION])
-		add(facts, xasprintf("%.2f s", (double)about->figures[FIGURE_DURATION] / 1e6));
+	if (*metadata_kind(metadata))
+		add(facts, describe_event(metadata));
+	if (metadata->statistics[STAT_DURATION])
+		add(facts, xasprintf("%.2f s", (double)metadata->statistics[STAT_DURATION] / 1e6));
 	add(facts, xasprintf("%s sample%s", with_commas(samples), plural(samples)));
-	if (*about->host)
-		add(facts, xasprintf("%s (%s)", about->host, about->arch));
+	if (*metadata->host)
+		add(facts, xasprintf("%s (%s)", metadata->host, metadata->arch));
 	if (start && gmtime_r(&start, &tm) && strftime(date, sizeof(date), "%F %R UTC", &tm))
 		add(facts, xstrdup(date));
 }
@@ -126,8 +130,8 @@ static void add_share(phrase_list *warnings, const struct profile *profile, enum
 
 static void add_warnings(phrase_list *warnings, const struct profile *profile)
 {
-	u64 lost = profile->about.figures[FIGURE_LOST];
-	u64 pauses = profile->about.figures[FIGURE_THROTTLES];
+	u64 lost = profile->metadata.statistics[STAT_LOST];
+	u64 pauses = profile->metadata.statistics[STAT_THROTTLES];
 
 	if (lost)
 		add(warnings, xasprintf("%s sample%s lost", with_commas(lost), plural(lost)));

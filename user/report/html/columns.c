@@ -3,7 +3,7 @@
 
 #include <zlib.h>
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 #define LINE_BYTES 3072 /* a multiple of 3, so that only the last line is padded */
 #define LEVEL 4		/* the higher ones take many times as long over columns of small numbers */

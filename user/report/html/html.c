@@ -5,11 +5,11 @@
  * says what the columns mean.
  */
 #include "base/text.h"
-#include "report/html/caption.h"
-#include "report/diff.h"
 #include "format/format.h"
-#include "report/html/spans.h"
+#include "report/diff.h"
+#include "report/html/caption.h"
 #include "report/html/origin.h"
+#include "report/html/spans.h"
 
 static const u8 sources[] = {
 #include "page/bytes.h"
@@ -51,13 +51,13 @@ static bool intern_new(struct intern_table *table, const void *item, size_t size
 	return *id == count;
 }
 
-static void add_settings(struct columns *columns, const struct about *about,
+static void add_settings(struct columns *columns, const struct metadata *metadata,
 			 const struct view *view)
 {
-	column_add_text(columns, "unit.name", about_unit(about));
-	column_add_number(columns, "unit.nsec", about_weight_nsec(about));
-	column_add_number(columns, "unit.period", about->period);
-	column_add_number(columns, "folded", !*about_kind(about));
+	column_add_text(columns, "unit.name", metadata_unit(metadata));
+	column_add_number(columns, "unit.nsec", metadata_weight_nsec(metadata));
+	column_add_number(columns, "unit.period", metadata->period);
+	column_add_number(columns, "folded", !*metadata_kind(metadata));
 	column_add_number(columns, "view.invert", view->invert);
 	column_add_number(columns, "view.limit", view->limit);
 	column_add_text(columns, "ink", PALETTE_INK);
@@ -218,7 +218,7 @@ static void write_html(FILE *out, const struct profile *profile, const struct vi
 
 	call_tree_init(&tree, profile, view, TREE_PROCESSES);
 	origins = find_origins(&tree, profile, view, TREE_PROCESSES);
-	add_settings(&page.columns, &profile->about, view);
+	add_settings(&page.columns, &profile->metadata, view);
 	add_caption(&page.columns, profile, AFTER);
 	for (u32 node = 0; node < tree.nodes.count; node++) {
 		add_node(&page, node, origin_shade(profile, &origins[node]));
@@ -266,7 +266,7 @@ static void write_html_diff(FILE *out, const struct profile *before, const struc
 	struct page page = { .tree = &diff.tree };
 
 	diff_init(&diff, before, after, view, TREE_PROCESSES);
-	add_settings(&page.columns, diff.about, view);
+	add_settings(&page.columns, diff.metadata, view);
 	add_caption(&page.columns, before, BEFORE);
 	add_caption(&page.columns, after, AFTER);
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {

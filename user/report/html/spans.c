@@ -158,7 +158,7 @@ static void add_series(struct columns *columns, const reading_list *readings, u6
 void add_memory_columns(struct columns *columns, const struct profile *profile,
 			const struct time_axis *axis)
 {
-	u64 end = profile->about.figures[FIGURE_DURATION];
+	u64 end = profile->metadata.statistics[STAT_DURATION];
 	struct resident resident;
 	VEC(u64) counts = {};
 	u64 grain;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A flame graph with no script. Its text is monospaced, so that we know how much of a name fits. */
 #include "base/text.h"
-#include "report/html/caption.h"
+#include "base/utf8.h"
 #include "format/format.h"
+#include "report/html/caption.h"
 #include "report/html/origin.h"
 
 /* In pixels. */
@@ -191,7 +192,7 @@ static void put_box(struct graph *graph, u32 node)
 	double x = MARGIN + GRAPH_WIDTH * share_of(graph, position->start);
 	double width = GRAPH_WIDTH * share_of(graph, weight);
 	double columns = (width - 2 * PADDING) / COLUMN_WIDTH;
-	char *unit __free = xstrdup(about_unit(&graph->profile->about));
+	char *unit __free = xstrdup(metadata_unit(&graph->profile->metadata));
 	FILE *out = graph->out;
 
 	graph->has_shade[shade] = true;

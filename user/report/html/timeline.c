@@ -88,7 +88,7 @@ static void add_sample(struct site_cells *site, const struct time_axis *axis,
 /* A process that is alive at the end is shown up to there. */
 static void cover_readings(const struct profile *profile, u64 *first, u64 *last)
 {
-	u64 duration = profile->about.figures[FIGURE_DURATION];
+	u64 duration = profile->metadata.statistics[STAT_DURATION];
 
 	vec_for_each(reading, &profile->readings) {
 		*first = min(*first, reading->time);

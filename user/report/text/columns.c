@@ -6,7 +6,7 @@
 #include <wchar.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 #define TAB_STOP 8
 #define ELLIPSIS "..."

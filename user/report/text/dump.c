@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/text/dump.h"
 
-#include "base/system_call.h"
-#include "base/text.h"
 #include "base/json.h"
+#include "base/system_call.h"
+#include "base/utf8.h"
 
 struct dump {
 	FILE *out;
@@ -16,7 +16,7 @@ struct dump {
 /* How the parts of a dump are written. */
 struct style {
 	void (*open_process)(struct dump *dump, const struct thread *thread);
-	void (*put_thread)(struct dump *dump, const struct sighting *sighting);
+	void (*put_thread)(struct dump *dump, const struct thread_snapshot *thread_snapshot);
 	void (*close_process)(struct dump *dump);
 };
 
@@ -40,14 +40,14 @@ static void open_text_process(struct dump *dump, const struct thread *thread)
 	fputc('\n', dump->out);
 }
 
-static void put_text_thread(struct dump *dump, const struct sighting *sighting)
+static void put_text_thread(struct dump *dump, const struct thread_snapshot *thread_snapshot)
 {
-	const struct thread *thread = profile_thread(dump->profile, sighting->thread);
-	char *call __free = system_call_name(sighting->system_call);
+	const struct thread *thread = profile_thread(dump->profile, thread_snapshot->thread);
+	char *call __free = system_call_name(thread_snapshot->system_call);
 
 	fprintf(dump->out, "\nThread %u (", thread->tid);
 	put_printable(dump, thread->name);
-	fprintf(dump->out, "): %s%s%s\n", state_name(sighting->state), call ? ", in " : "",
+	fprintf(dump->out, "): %s%s%s\n", state_name(thread_snapshot->state), call ? ", in " : "",
 		call ?: "");
 	for (size_t i = dump->frames.count; i--;) {
 		char *label __free =
@@ -55,7 +55,7 @@ static void put_text_thread(struct dump *dump, const struct sighting *sighting)
 
 		fprintf(dump->out, "    %s\n", label);
 	}
-	if (!sighting->has_stack)
+	if (!thread_snapshot->has_stack)
 		fputs("    [truncated]\n", dump->out);
 }
 
@@ -103,16 +103,16 @@ static void put_json_frame(struct dump *dump, const struct frame *frame)
 	json_close(&dump->json, '}');
 }
 
-static void put_json_thread(struct dump *dump, const struct sighting *sighting)
+static void put_json_thread(struct dump *dump, const struct thread_snapshot *thread_snapshot)
 {
-	const struct thread *thread = profile_thread(dump->profile, sighting->thread);
-	char *call __free = system_call_name(sighting->system_call);
-	bool is_truncated = !sighting->has_stack;
+	const struct thread *thread = profile_thread(dump->profile, thread_snapshot->thread);
+	char *call __free = system_call_name(thread_snapshot->system_call);
+	bool is_truncated = !thread_snapshot->has_stack;
 
 	json_open(&dump->json, NULL, '{');
 	json_number(&dump->json, "tid", thread->tid);
 	json_string(&dump->json, "name", string(dump, thread->name));
-	json_string(&dump->json, "state", state_name(sighting->state));
+	json_string(&dump->json, "state", state_name(thread_snapshot->state));
 	put_optional(dump, "syscall", call);
 	json_open(&dump->json, "frames", '[');
 	for (size_t i = dump->frames.count; i--;) {
@@ -138,10 +138,12 @@ static const struct style text_style = { open_text_process, put_text_thread, clo
 static const struct style json_style = { open_json_process, put_json_thread, close_json_process };
 
 /* A main thread comes first, also when IDs have wrapped. */
-static int compare_sightings(const void *a, const void *b, void *profile)
+static int compare_thread_snapshots(const void *a, const void *b, void *profile)
 {
-	const struct thread *x = profile_thread(profile, ((const struct sighting *)a)->thread);
-	const struct thread *y = profile_thread(profile, ((const struct sighting *)b)->thread);
+	const struct thread *x =
+		profile_thread(profile, ((const struct thread_snapshot *)a)->thread);
+	const struct thread *y =
+		profile_thread(profile, ((const struct thread_snapshot *)b)->thread);
 
 	return compare(x->pid, y->pid) ?: compare(x->tid - x->pid, y->tid - y->pid);
 }
@@ -150,16 +152,17 @@ static void put_processes(struct dump *dump, const snapshot *threads, const stru
 {
 	u32 pid = 0;
 
-	vec_for_each(sighting, threads) {
-		const struct thread *thread = profile_thread(dump->profile, sighting->thread);
+	vec_for_each(thread_snapshot, threads) {
+		const struct thread *thread =
+			profile_thread(dump->profile, thread_snapshot->thread);
 
 		if (pid && thread->pid != pid)
 			style->close_process(dump);
 		if (thread->pid != pid)
 			style->open_process(dump, thread);
 		pid = thread->pid;
-		view_stack(dump->view, dump->profile, sighting->stack, &dump->frames);
-		style->put_thread(dump, sighting);
+		view_stack(dump->view, dump->profile, thread_snapshot->stack, &dump->frames);
+		style->put_thread(dump, thread_snapshot);
 	}
 	if (pid)
 		style->close_process(dump);
@@ -171,8 +174,8 @@ void write_dump(FILE *out, snapshot *threads, const struct profile *profile,
 	struct dump dump = { .out = out, .profile = profile, .view = view, .json.out = out };
 
 	if (threads->count)
-		qsort_r(threads->items, threads->count, sizeof(*threads->items), compare_sightings,
-			(void *)profile);
+		qsort_r(threads->items, threads->count, sizeof(*threads->items),
+			compare_thread_snapshots, (void *)profile);
 	if (as_json) {
 		json_open(&dump.json, NULL, '{');
 		json_open(&dump.json, "processes", '[');

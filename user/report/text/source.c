@@ -3,10 +3,10 @@
  * The hot lines of the hot files, with the text around them. A sample is the SELF of the innermost
  * line that it has, so a line of Python owns the interpreter's work, and a call the kernel's.
  */
-#include "base/text.h"
+#include "base/utf8.h"
+#include "format/format.h"
 #include "report/call_tree.h"
 #include "report/text/columns.h"
-#include "format/format.h"
 #include "report/text/source_file.h"
 #include "report/text/table.h"
 
@@ -175,7 +175,7 @@ static void open_file(struct listing *listing, const struct row *row, struct sou
 	} else if (errnum) {
 		fprintf(listing->out, "No text: %s\n", source_problem(errnum));
 	}
-	if (file->text && profile->about.start && file->modified > profile->about.start)
+	if (file->text && profile->metadata.start && file->modified > profile->metadata.start)
 		fputs("The file was modified after the run began, so this may not be the text that ran\n",
 		      listing->out);
 }
@@ -256,7 +256,7 @@ static void write_source(FILE *out, const struct profile *profile, const struct 
 	u64 total = profile_total_weight(profile), rest;
 	VEC(const struct row *) files = {};
 
-	listing.table = table_for(&profile->about, (double)total);
+	listing.table = table_for(&profile->metadata, (double)total);
 	count_lines(&listing);
 	mark_hot(&listing);
 	vec_for_each(row, &listing.rows)
@@ -264,7 +264,7 @@ static void write_source(FILE *out, const struct profile *profile, const struct 
 			vec_push(&files, row);
 	vec_sort(&files, compare_files);
 
-	print_heading(out, &profile->about, total);
+	print_heading(out, &profile->metadata, total);
 	vec_for_each(file, &files)
 		print_file(&listing, *file);
 	rest = total - listing.unplaced - listing.shown;

@@ -219,7 +219,7 @@ static const char *why_none(const struct profile *profile)
 {
 	if (!profile_is_timed(profile))
 		return "folded text has no times and no fibers; record with -o FILE.bpfprof";
-	if (profile->about.mode == MODE_OFFCPU || !about_weight_nsec(&profile->about))
+	if (profile->metadata.mode == MODE_OFFCPU || !metadata_weight_nsec(&profile->metadata))
 		return "this profile does not say when threads ran; record with --mode cpu or wall, and no -e";
 	if (!profile->nr_samples)
 		return "there are no samples";
@@ -234,7 +234,7 @@ static void print_stalls(FILE *out, struct stalls *stalls)
 	}
 	fprintf(out, "Longest unbroken fiber runs: %zu of %llu, from a sample every %.3g ms\n\n",
 		stalls->rows.count, stalls->nr_runs,
-		(double)stalls->profile->about.period / NSEC_PER_MSEC);
+		(double)stalls->profile->metadata.period / NSEC_PER_MSEC);
 	fprintf(out, "%10s %10s %6s  %s\n", "LENGTH", "START", "FIBER", "PROCESS, THREAD");
 	vec_for_each(stall, &stalls->rows)
 		print_stall(out, stalls, stall);

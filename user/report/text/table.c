@@ -5,12 +5,13 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define MIN_WIDTH 6 /* "BEFORE" */
 
-struct table table_for(const struct about *about, double total)
+struct table table_for(const struct metadata *metadata, double total)
 {
-	double nsec = (double)about_weight_nsec(about);
+	double nsec = (double)metadata_weight_nsec(metadata);
 	struct table table = { total, 1, "", 0, 0 };
 
 	if (total * nsec >= 10 * NSEC_PER_SEC)
@@ -52,7 +53,7 @@ void print_weight(FILE *out, const struct table *table, u64 weight)
 		weight_cell(table, (double)weight).text);
 }
 
-struct cell measure_name(const struct about *about)
+struct cell measure_name(const struct metadata *metadata)
 {
 	static const char *const times[NR_MODES] = {
 		[MODE_CPU] = "CPU time",
@@ -62,24 +63,24 @@ struct cell measure_name(const struct about *about)
 	struct cell cell;
 
 	snprintf(cell.text, sizeof(cell.text), "%.40s",
-		 about_weight_nsec(about)   ? times[about->mode] :
-		 about->unit == UNIT_EVENTS ? about->event :
-					      "Samples");
+		 metadata_weight_nsec(metadata) ? times[metadata->mode] :
+		 metadata->unit == UNIT_EVENTS	? metadata->event :
+						  "Samples");
 	make_printable(cell.text);
 	return cell;
 }
 
-void print_heading(FILE *out, const struct about *about, u64 total)
+void print_heading(FILE *out, const struct metadata *metadata, u64 total)
 {
-	struct table table = table_for(about, (double)total);
+	struct table table = table_for(metadata, (double)total);
 
 	if (!total) {
 		fputs("Samples: 0\n", out);
 		return;
 	}
-	fprintf(out, "%s: %s", measure_name(about).text, weight_cell(&table, table.total).text);
-	if (about->unit == UNIT_SAMPLES && about->period)
+	fprintf(out, "%s: %s", measure_name(metadata).text, weight_cell(&table, table.total).text);
+	if (metadata->unit == UNIT_SAMPLES && metadata->period)
 		fprintf(out, " in %llu sample%s at %.6g Hz", total, plural(total),
-			(double)NSEC_PER_SEC / (double)about->period);
+			(double)NSEC_PER_SEC / (double)metadata->period);
 	fputc('\n', out);
 }

@@ -22,7 +22,7 @@ struct table {
 	int width; /* of a column of weights, with room for a sign */
 };
 
-struct table table_for(const struct about *about, double total);
+struct table table_for(const struct metadata *metadata, double total);
 
 struct cell weight_cell(const struct table *table, double weight);
 struct cell share_cell(const struct table *table, double weight);
@@ -32,7 +32,7 @@ void print_weight_titles(FILE *out, const struct table *table, const char *name)
 void print_weight(FILE *out, const struct table *table, u64 weight);
 
 /* "CPU time", "page-faults", "Samples". */
-struct cell measure_name(const struct about *about);
+struct cell measure_name(const struct metadata *metadata);
 
 /* One line: what was measured, and how much of it there is. */
-void print_heading(FILE *out, const struct about *about, u64 total);
+void print_heading(FILE *out, const struct metadata *metadata, u64 total);

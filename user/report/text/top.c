@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "format/format.h"
 
-void print_top(FILE *out, const struct tally *tally, const struct about *about,
+void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
 	       enum tally_order order, u64 limit)
 {
-	struct table table = table_for(about, (double)tally->total);
+	struct table table = table_for(metadata, (double)tally->total);
 	u64 count = min(limit, (u64)tally->weights.count), rest = tally->total;
 	u64 nr_hidden = tally->weights.count - count;
 	u32 *rows __free = tally_sort(tally, order);
@@ -33,9 +33,9 @@ static void write_top(FILE *out, const struct profile *profile, const struct vie
 	struct tally tally = {};
 
 	tally_add_profile(&tally, profile, view);
-	print_heading(out, &profile->about, tally.total);
+	print_heading(out, &profile->metadata, tally.total);
 	fputc('\n', out);
-	print_top(out, &tally, &profile->about, BY_SELF, view->limit ?: DEFAULT_TOP_ROWS);
+	print_top(out, &tally, &profile->metadata, BY_SELF, view->limit ?: DEFAULT_TOP_ROWS);
 	tally_deinit(&tally);
 }
 

@@ -2,14 +2,14 @@
 /* The table of functions, and that of their changes. */
 #pragma once
 
-#include "report/text/table.h"
 #include "report/tally.h"
+#include "report/text/table.h"
 
 /* Unless the view has a limit. */
 #define DEFAULT_TOP_ROWS 50
 
 /* A line of titles, up to @limit rows, and if there are more, a line that says what they hold. */
-void print_top(FILE *out, const struct tally *tally, const struct about *about,
+void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
 	       enum tally_order order, u64 limit);
 
 void write_top_diff(FILE *out, const struct profile *before, const struct profile *after,

@@ -151,7 +151,7 @@ static void print_changes(FILE *out, const struct comparison *comparison, u64 li
 static void print_totals(FILE *out, const struct comparison *comparison, const struct diff *diff,
 			 const double *totals)
 {
-	fprintf(out, "%s: %s before, %s after, %s", measure_name(diff->about).text,
+	fprintf(out, "%s: %s before, %s after, %s", measure_name(diff->metadata).text,
 		value_cell(comparison, totals[BEFORE]).text,
 		value_cell(comparison, totals[AFTER]).text,
 		change_cell(comparison, difference(totals)).text);
@@ -170,18 +170,18 @@ void write_top_diff(FILE *out, const struct profile *before, const struct profil
 	diff_init(&diff, before, after, view, tally_shape(before, view) | tally_shape(after, view));
 	for (enum diff_side side = 0; side < NR_SIDES; side++)
 		totals[side] = diff_total(&diff, side, ROOT_NODE);
-	comparison.table = table_for(diff.about, max(totals[BEFORE], totals[AFTER]));
+	comparison.table = table_for(diff.metadata, max(totals[BEFORE], totals[AFTER]));
 	comparison.width = view->normalize ? SHARE_WIDTH + 1 : comparison.table.width;
 	find_changes(&comparison, &diff, view);
 
 	if (view->normalize) {
 		fputs("Shares of each profile\nBefore: ", out);
-		print_heading(out, &before->about, comparison.tallies[BEFORE].total);
+		print_heading(out, &before->metadata, comparison.tallies[BEFORE].total);
 		fputs("After:  ", out);
-		print_heading(out, &after->about, comparison.tallies[AFTER].total);
+		print_heading(out, &after->metadata, comparison.tallies[AFTER].total);
 	} else {
 		print_totals(out, &comparison, &diff, totals);
-		if (!*about_kind(&before->about) != !*about_kind(&after->about))
+		if (!*metadata_kind(&before->metadata) != !*metadata_kind(&after->metadata))
 			fputs("Folded text tells no rate, and is taken to have the recording's\n",
 			      out);
 	}

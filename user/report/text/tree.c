@@ -3,8 +3,8 @@
  * The call tree as a table. Only a fork indents, so that deep stacks stay readable: a function's
  * one callee is right under it, and a run of calls of itself is one row.
  */
-#include "report/call_tree.h"
 #include "format/format.h"
+#include "report/call_tree.h"
 #include "report/text/table.h"
 
 #define MIN_PERCENT 0.5
@@ -193,10 +193,10 @@ static void write_tree(FILE *out, const struct profile *profile, const struct vi
 		       TREE_PROCESSES | TREE_KNOWN_ONLY | (view->invert ? TREE_INVERTED : 0));
 	printer.depths = merge_recursion(&printer.tree);
 	printer.children = call_tree_children(&printer.tree, BY_WEIGHT);
-	printer.table = table_for(&profile->about, (double)total);
+	printer.table = table_for(&profile->metadata, (double)total);
 	printer.is_shown = choose_nodes(&printer.tree, view->limit);
 
-	print_heading(out, &profile->about, total);
+	print_heading(out, &profile->metadata, total);
 	fprintf(out, "Under each function are its %s; ", view->invert ? "callers" : "callees");
 	if (view->limit)
 		fprintf(out, "all but the heaviest %llu are pruned\n\n", view->limit);

@@ -13,14 +13,15 @@ enum greenlet_function {
 	GREENLET_MAYBE_BOOTSTRAP,
 };
 
-static enum greenlet_function function_at(struct naming *naming, struct process *process, u64 pc)
+static enum greenlet_function function_at(struct symbolizer *symbolizer, struct process *process,
+					  u64 pc)
 {
-	struct frame_run run = name_native(naming, process, pc);
+	struct frame_run run = name_native(symbolizer, process, pc);
 	enum greenlet_function found = GREENLET_OTHER;
 
 	for (u32 i = 0; i < run.count; i++) {
-		const struct frame *frame = profile_frame(naming->profile, run.frames[i]);
-		const char *name = profile_string(naming->profile, frame->name);
+		const struct frame *frame = profile_frame(symbolizer->profile, run.frames[i]);
+		const char *name = profile_string(symbolizer->profile, frame->name);
 
 		if (strstr(name, "slp_") || strstr(name, "g_switchstack"))
 			return GREENLET_SWITCH;
@@ -50,7 +51,7 @@ static size_t count_eval_calls(const struct sample *sample)
 	return count;
 }
 
-static bool cut_at_module(struct walk *walk, struct naming *naming, struct process *process,
+static bool cut_at_module(struct walk *walk, struct symbolizer *symbolizer, struct process *process,
 			  const struct sample *sample)
 {
 	struct range module = registry_greenlet_code(process);
@@ -65,7 +66,7 @@ static bool cut_at_module(struct walk *walk, struct naming *naming, struct proce
 		nr_evals += eval && eval->kind == EVAL;
 		if (pc < module.start || pc >= module.end)
 			continue;
-		function = function_at(naming, process, pc);
+		function = function_at(symbolizer, process, pc);
 		if (function == GREENLET_OTHER ||
 		    (function == GREENLET_MAYBE_BOOTSTRAP && nr_evals < count_eval_calls(sample)))
 			continue;
@@ -124,10 +125,10 @@ static bool cut_at_runtime(struct walk *walk, const struct registry *registry,
 	return true;
 }
 
-bool greenlet_cut_walk(struct walk *walk, struct naming *naming, struct process *process,
+bool greenlet_cut_walk(struct walk *walk, struct symbolizer *symbolizer, struct process *process,
 		       const struct sample *sample)
 {
-	if (!cut_at_module(walk, naming, process, sample))
+	if (!cut_at_module(walk, symbolizer, process, sample))
 		return false;
 	vec_for_each(runtime, &process->registry->runtimes)
 		if (process->registry->is_current &&

@@ -16,5 +16,5 @@
  * Returns false amid a switch, when the stack and the interpreter's frames may be those of
  * different greenlets. Only the frames of the switch are then kept.
  */
-bool greenlet_cut_walk(struct walk *walk, struct naming *naming, struct process *process,
+bool greenlet_cut_walk(struct walk *walk, struct symbolizer *symbolizer, struct process *process,
 		       const struct sample *sample);

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "runtime/runtime.h"
 
 /*
  * A function is here if it only passes a call on, so that the frames on either side say it all. One

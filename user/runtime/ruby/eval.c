@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/ruby/eval.h"
 
-#include "base/text.h"
 #include "frame.h"
 #include "runtime/callees.h"
+#include "runtime/runtime.h"
 
 #define MIN_LOOP_SIZE (8 * KiB) /* the smallest seen has twice that */
 #define MIN_LOOP_FRAME 32

@@ -9,12 +9,12 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "bpf/abi/waits.h"
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
-#include "bpf/abi/waits.h"
+#include "record/walk.h"
 #include "source/bpf/table_heap.h"
 #include "source/perf_events.h"
-#include "record/walk.h"
 
 /* Processes beyond this many at once stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
@@ -22,8 +22,8 @@
 /* Samples a second on one CPU, to size the ring by when they go by events and not by time. */
 #define EVENT_RATE 20000
 
-#define MIN_PICK_BUDGET 16ULL
-#define MAX_PICK_BUDGET 256ULL
+#define MIN_SUBSAMPLE_BUDGET 16ULL
+#define MAX_SUBSAMPLE_BUDGET 256ULL
 
 #define MIN_RING_SIZE (4 * MiB)
 #define MIN_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
@@ -66,15 +66,15 @@ static enum weighing weighing_of(const struct record_options *options)
 {
 	if (options->event == &cpu_clock)
 		return WEIGH_SAMPLES;
-	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_THINNED;
+	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_SUBSAMPLED;
 }
 
 /* Five times as many waits as there are samples on a busy CPU, within bounds. */
-static u32 pick_budget(const struct record_options *options)
+static u32 subsample_budget(const struct record_options *options)
 {
-	u64 budget = options->period ? (5ULL << PICK_WINDOW_BITS) / options->period : 0;
+	u64 budget = options->period ? (5ULL << SUBSAMPLE_WINDOW_BITS) / options->period : 0;
 
-	return min(max(budget, MIN_PICK_BUDGET), MAX_PICK_BUDGET);
+	return min(max(budget, MIN_SUBSAMPLE_BUDGET), MAX_SUBSAMPLE_BUDGET);
 }
 
 static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
@@ -94,7 +94,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 				WORDS(struct unwind_state) +
 				max_items(options) * WORDS(struct interp_item),
 		.ring_size = ring_size(options),
-		.pick_budget = pick_budget(options),
+		.subsample_budget = subsample_budget(options),
 		.waits = waits,
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
@@ -111,7 +111,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	};
 	skeleton->bss->globals.launched_pid = options->launched_pid;
 	skeleton->bss->globals.stop_time = ~0ULL;
-	skeleton->bss->globals.thrift = 1;
+	skeleton->bss->globals.rate_divisor = 1;
 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
 	bpf_map__set_value_size(skeleton->maps.scratches,
@@ -198,9 +198,9 @@ int program_init(struct program *program, const struct record_options *options, 
 	configure(skeleton, options, cgroup);
 	/* The kernel wants a shard as a pattern, and libbpf would make one only to throw it away.
 	 */
-	program->first_shard_fd = arena_new_shard();
+	program->first_shard_fd = table_heap_new_shard();
 	if (program->first_shard_fd < 0 ||
-	    bpf_map__set_inner_map_fd(skeleton->maps.arena, program->first_shard_fd) ||
+	    bpf_map__set_inner_map_fd(skeleton->maps.table_heap, program->first_shard_fd) ||
 	    bpfprof_bpf__load(skeleton))
 		return load_error(error, "load");
 	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
@@ -217,7 +217,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->lock_queues_fd = bpf_map__fd(skeleton->maps.lock_queues);
 	program->lock_waiters_fd = bpf_map__fd(skeleton->maps.lock_waiters);
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
-	program->arena_fd = bpf_map__fd(skeleton->maps.arena);
+	program->heap_fd = bpf_map__fd(skeleton->maps.table_heap);
 	log_verifier_work(skeleton->progs.on_sample);
 	log_verifier_work(skeleton->progs.on_switch);
 	return 0;
@@ -259,7 +259,7 @@ static struct pid_slot *slot_of(struct program *program, u32 pid)
 
 void program_note_map_change(struct program *program)
 {
-	__atomic_add_fetch(&program->globals->edition, 1, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&program->globals->generation, 1, __ATOMIC_SEQ_CST);
 }
 
 static void delete_code(struct program *program, u32 pid)

@@ -22,7 +22,7 @@ struct program {
 	int lock_queues_fd;
 	int lock_waiters_fd;
 	int threads_fd;
-	int arena_fd;
+	int heap_fd;
 	int first_shard_fd;
 	u64 map_memory; /* without the arena's shards; 0 unless details are wanted */
 	struct kernel_code new_code;

@@ -8,9 +8,9 @@
 
 #include "source/batch.h"
 
-struct intake {
+struct ring_reader {
 	struct sideband sideband;
-	struct cpus cpus;
+	struct perf_events cpus;
 	struct ring_buffer *ring;
 	int epoll_fd;
 	int stop_fd;
@@ -28,26 +28,26 @@ struct intake {
 };
 
 /* Starts the thread, with side-band records only. */
-int intake_init(struct intake *intake, const struct record_options *options,
-		struct sideband sideband, struct error *error);
-void intake_deinit(struct intake *intake);
+int ring_reader_init(struct ring_reader *ring_reader, const struct record_options *options,
+		     struct sideband sideband, struct error *error);
+void ring_reader_deinit(struct ring_reader *ring_reader);
 
-void intake_start_sampling(struct intake *intake);
+void ring_reader_start_sampling(struct ring_reader *ring_reader);
 
 /* Stops sampling, and ends the thread after a last look at the buffers. */
-void intake_stop(struct intake *intake);
+void ring_reader_stop(struct ring_reader *ring_reader);
 
 /*
  * Moves the records of @batch in behind all that BPF has sent so far, from any thread. Returns
  * false if that has to wait.
  */
-bool intake_add(struct intake *intake, struct batch *batch);
+bool ring_reader_add(struct ring_reader *ring_reader, struct batch *batch);
 
 /* Has a batch made now. */
-void intake_hurry(struct intake *intake);
+void ring_reader_hurry(struct ring_reader *ring_reader);
 
 /* Adds what is ready to the end of @batch. */
-void intake_take(struct intake *intake, struct batch *batch);
+void ring_reader_take(struct ring_reader *ring_reader, struct batch *batch);
 
 /* For one that runs for microseconds at a time, and on a busy machine would wait milliseconds to.
  */

@@ -7,30 +7,30 @@
 #include "symbolize/binary.h"
 #include "symbolize/unwind/table.h"
 
-void tables_init(struct tables *tables, struct program *program)
+void unwind_maps_init(struct unwind_maps *tables, struct program *program)
 {
-	*tables = (struct tables){ .program = program };
-	arena_init(&tables->arena, program->arena_fd, program->first_shard_fd);
+	*tables = (struct unwind_maps){ .program = program };
+	table_heap_init(&tables->table_heap, program->heap_fd, program->first_shard_fd);
 }
 
-void tables_deinit(struct tables *tables)
+void unwind_maps_deinit(struct unwind_maps *tables)
 {
-	arena_deinit(&tables->arena);
+	table_heap_deinit(&tables->table_heap);
 }
 
-static u32 upload(struct tables *tables, const void *data, size_t size)
+static u32 upload(struct unwind_maps *tables, const void *data, size_t size)
 {
-	u32 offset = arena_alloc(&tables->arena, size);
+	u32 offset = table_heap_alloc(&tables->table_heap, size);
 
 	if (!offset)
 		log_warning_once(
 			"no room for more unwind tables in the kernel; sampling costs more");
 	else if (size)
-		memcpy(tables->arena.memory + offset, data, size);
+		memcpy(tables->table_heap.memory + offset, data, size);
 	return offset;
 }
 
-static struct code_mapping describe(struct tables *tables, const struct mapping *mapping)
+static struct code_mapping describe(struct unwind_maps *tables, const struct mapping *mapping)
 {
 	struct mapped_file *file = mapping->file;
 	struct code_mapping code = {
@@ -49,9 +49,9 @@ static struct code_mapping describe(struct tables *tables, const struct mapping 
 		return code;
 	}
 
-	if (!file->arena_table)
-		file->arena_table = upload(tables, table->words, unwind_table_size(table));
-	code.table = file->arena_table ?: TABLE_PENDING;
+	if (!file->heap_table)
+		file->heap_table = upload(tables, table->words, unwind_table_size(table));
+	code.table = file->heap_table ?: TABLE_PENDING;
 	code.table_base = mapping->start + table->base - address;
 	code.nr_pages = table->nr_pages;
 	code.nr_rows = table->nr_rows;
@@ -77,7 +77,8 @@ static void add_generated(code_list *list, const struct mapping *mapping)
 		vec_push(list, code);
 }
 
-static void install(struct tables *tables, struct process *process, const struct image_id *image)
+static void install(struct unwind_maps *tables, struct process *process,
+		    const struct image_id *image)
 {
 	struct process_code code = {
 		.image = *image,
@@ -105,21 +106,22 @@ static void install(struct tables *tables, struct process *process, const struct
 	vec_deinit(&list);
 
 	if (code.mappings) {
-		u32 old = process->arena_mappings;
+		u32 old = process->heap_mappings;
 
-		process->arena_mappings = code.mappings;
+		process->heap_mappings = code.mappings;
 		installed = program_set_code(tables->program, process->pid, &code, !old);
-		arena_free(&tables->arena, old);
+		table_heap_free(&tables->table_heap, old);
 	}
 	if (!installed)
-		tables_uninstall(tables, process);
+		unwind_maps_uninstall(tables, process);
 }
 
-void tables_install(struct tables *tables, struct process *process, const struct sample *cold)
+void unwind_maps_install(struct unwind_maps *tables, struct process *process,
+			 const struct sample *cold)
 {
 	u64 time = max(cold->header.time, process->read_time);
 
-	if ((process->arena_mappings && time < process->install_time) ||
+	if ((process->heap_mappings && time < process->install_time) ||
 	    displaced_is_imminent(&process->displaced) ||
 	    program_remapped_since(tables->program, process->pid, time))
 		return;
@@ -127,26 +129,26 @@ void tables_install(struct tables *tables, struct process *process, const struct
 	process->install_time = now_ns();
 	/* The intake thread may have deleted the entry just before it was written. */
 	if (program_remapped_since(tables->program, process->pid, time))
-		tables_uninstall(tables, process);
+		unwind_maps_uninstall(tables, process);
 }
 
-void tables_uninstall(struct tables *tables, struct process *process)
+void unwind_maps_uninstall(struct unwind_maps *tables, struct process *process)
 {
-	if (!process->arena_mappings)
+	if (!process->heap_mappings)
 		return;
 	program_forget_code(tables->program, process->pid);
-	arena_free(&tables->arena, process->arena_mappings);
-	process->arena_mappings = 0;
+	table_heap_free(&tables->table_heap, process->heap_mappings);
+	process->heap_mappings = 0;
 }
 
-size_t tables_size(const struct tables *tables, const struct mapped_file *file)
+size_t unwind_maps_size(const struct unwind_maps *tables, const struct mapped_file *file)
 {
-	return u64map_get(&tables->arena.sizes, file->arena_table);
+	return u64map_get(&tables->table_heap.sizes, file->heap_table);
 }
 
-void tables_unload(struct tables *tables, struct mapped_file *file)
+void unwind_maps_unload(struct unwind_maps *tables, struct mapped_file *file)
 {
-	arena_free(&tables->arena, file->arena_table);
-	file->arena_table = 0;
+	table_heap_free(&tables->table_heap, file->heap_table);
+	file->heap_table = 0;
 	file->unwound = false;
 }

@@ -6,24 +6,25 @@
 #pragma once
 
 #include "process/process.h"
-#include "source/bpf/table_heap.h"
 #include "source/bpf/program.h"
+#include "source/bpf/table_heap.h"
 
-struct tables {
+struct unwind_maps {
 	struct program *program;
-	struct arena arena;
+	struct table_heap table_heap;
 	u32 last_version;
 };
 
-void tables_init(struct tables *tables, struct program *program);
-void tables_deinit(struct tables *tables);
+void unwind_maps_init(struct unwind_maps *tables, struct program *program);
+void unwind_maps_deinit(struct unwind_maps *tables);
 
 /* Describes the process as it was at a @cold sample, unless that has been overtaken. */
-void tables_install(struct tables *tables, struct process *process, const struct sample *cold);
-void tables_uninstall(struct tables *tables, struct process *process);
+void unwind_maps_install(struct unwind_maps *tables, struct process *process,
+			 const struct sample *cold);
+void unwind_maps_uninstall(struct unwind_maps *tables, struct process *process);
 
 /* The bytes that the file's table takes in the arena. */
-size_t tables_size(const struct tables *tables, const struct mapped_file *file);
+size_t unwind_maps_size(const struct unwind_maps *tables, const struct mapped_file *file);
 
 /* No installed process may map the file. */
-void tables_unload(struct tables *tables, struct mapped_file *file);
+void unwind_maps_unload(struct unwind_maps *tables, struct mapped_file *file);

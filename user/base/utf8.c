@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "base/utf8.h"
+
+/* Decodes one character and returns its length, or 0 if @bytes does not start with a valid one. */
+static size_t utf8_decode(const u8 *bytes, u32 *code)
+{
+	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+
+	*code = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+		return 0;
+
+	*code &= 0x7f >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+	if (*code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
+		return 0;
+	return length;
+}
+
+void make_printable(char *text)
+{
+	char *out = text;
+
+	while (*text) {
+		u32 code;
+		size_t length = utf8_decode((const u8 *)text, &code);
+
+		if (!length || code < 0x20 || (code >= 0x7f && code < 0xa0)) {
+			*out++ = '?';
+			text += length ?: 1;
+			continue;
+		}
+		while (length--)
+			*out++ = *text++;
+	}
+	*out = '\0';
+}
+
+char *put_utf8(char *out, u32 code)
+{
+	int more;
+
+	if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		code = 0xfffd;
+	more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	*out++ = (char)(more ? 0xff80 >> more | code >> 6 * more : code);
+	while (more--)
+		*out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+	return out;
+}

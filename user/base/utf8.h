@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* UTF-8, and making bytes that others control safe to show. */
+#pragma once
+
+#include "base/types.h"
+
+/* Replaces each control character, and each byte that is not part of valid UTF-8, by '?'. */
+void make_printable(char *text);
+
+/* Writes a code point, or U+FFFD if @code is not one, and returns the end of what it wrote. */
+char *put_utf8(char *out, u32 code);
