@@ -9,8 +9,8 @@
 #include "base/log.h"
 #include "base/u64map.h"
 #include "frame.h"
-#include "symbolize/dwarf/ada_units.h"
 #include "symbolize/dwarf/debug_info.h"
+#include "symbolize/elf/ada_units.h"
 #include "symbolize/elf/build_id.h"
 #include "symbolize/elf/debug_file.h"
 #include "symbolize/elf/symbols.h"
@@ -20,13 +20,15 @@
 enum fact {
 	FACT_SEGMENTS,
 	FACT_BUILD_ID,
+	FACT_GO_TABLE,
+	/* The facts from here on also use the separate debug file. */
 	FACT_UNWIND_TABLE,
 	FACT_SYMBOLS,
 	FACT_ADA_UNITS,
-	FACT_GO_TABLE,
 	FACT_DEBUG_INFO,
-	NR_FACTS,
 };
+
+#define NR_FACTS (FACT_DEBUG_INFO + 1)
 
 struct binary {
 	char *path;
@@ -53,7 +55,7 @@ struct binary {
 	struct debug_info *debug_info;
 };
 
-static void read_segments(struct binary *binary, struct elf_file *file, struct elf_file *debug)
+static void read_segments(struct binary *binary, struct elf_file *file)
 {
 	vec_for_each(header, &file->segments) {
 		struct segment segment = { header->p_offset, header->p_filesz, header->p_vaddr,
@@ -65,63 +67,6 @@ static void read_segments(struct binary *binary, struct elf_file *file, struct e
 		if (segment.is_code || !(header->p_flags & PF_W))
 			vec_push(&binary->segments, segment);
 	}
-}
-
-static void forget_segments(struct binary *binary)
-{
-	vec_deinit(&binary->segments);
-	vec_deinit(&binary->loads);
-}
-
-static void read_build_id(struct binary *binary, struct elf_file *file, struct elf_file *debug)
-{
-	elf_read_build_id(file, &binary->build_id);
-}
-
-static void forget_build_id(struct binary *binary)
-{
-	binary->build_id.hex[0] = '\0';
-}
-
-static void read_unwind_table(struct binary *binary, struct elf_file *file, struct elf_file *debug)
-{
-	elf_read_unwind_table(file, debug, &binary->unwind);
-}
-
-static void forget_unwind_table(struct binary *binary)
-{
-	unwind_table_deinit(&binary->unwind);
-}
-
-static void read_symbols(struct binary *binary, struct elf_file *file, struct elf_file *debug)
-{
-	elf_read_symbols(file, debug, &binary->symbols);
-}
-
-static void forget_symbols(struct binary *binary)
-{
-	symbol_table_deinit(&binary->symbols);
-}
-
-static void read_ada_units(struct binary *binary, struct elf_file *file, struct elf_file *debug)
-{
-	ada_units_read(&binary->ada_units, file, debug, &binary->symbols);
-}
-
-static void forget_ada_units(struct binary *binary)
-{
-	ada_units_deinit(&binary->ada_units);
-}
-
-static void read_go_table(struct binary *binary, struct elf_file *file, struct elf_file *debug)
-{
-	binary->go = go_table_read(file);
-}
-
-static void forget_go_table(struct binary *binary)
-{
-	go_table_free(binary->go);
-	binary->go = NULL;
 }
 
 static bool has_section(struct elf_file *file, const char *name)
@@ -149,25 +94,40 @@ static void read_debug_info(struct binary *binary, struct elf_file *file, struct
 		binary->debug_info = debug_info_read(file, binary->path, source);
 }
 
-static void forget_debug_info(struct binary *binary)
+static void free_fact(struct binary *binary, enum fact fact)
 {
-	debug_info_free(binary->debug_info);
-	binary->debug_info = NULL;
+	switch (fact) {
+	case FACT_SEGMENTS:
+		vec_deinit(&binary->segments);
+		vec_deinit(&binary->loads);
+		break;
+	case FACT_BUILD_ID:
+		binary->build_id.hex[0] = '\0';
+		break;
+	case FACT_GO_TABLE:
+		go_table_free(binary->go);
+		binary->go = NULL;
+		break;
+	case FACT_UNWIND_TABLE:
+		unwind_table_deinit(&binary->unwind);
+		break;
+	case FACT_SYMBOLS:
+		symbol_table_deinit(&binary->symbols);
+		break;
+	case FACT_ADA_UNITS:
+		ada_units_deinit(&binary->ada_units);
+		break;
+	case FACT_DEBUG_INFO:
+		debug_info_free(binary->debug_info);
+		binary->debug_info = NULL;
+		break;
+	}
 }
 
-static const struct {
-	void (*read)(struct binary *binary, struct elf_file *file, struct elf_file *debug);
-	void (*forget)(struct binary *binary);
-	bool uses_debug_file;
-} facts[NR_FACTS] = {
-	[FACT_SEGMENTS] = { read_segments, forget_segments, false },
-	[FACT_BUILD_ID] = { read_build_id, forget_build_id, false },
-	[FACT_UNWIND_TABLE] = { read_unwind_table, forget_unwind_table, true },
-	[FACT_SYMBOLS] = { read_symbols, forget_symbols, true },
-	[FACT_ADA_UNITS] = { read_ada_units, forget_ada_units, true },
-	[FACT_GO_TABLE] = { read_go_table, forget_go_table, false },
-	[FACT_DEBUG_INFO] = { read_debug_info, forget_debug_info, true },
-};
+static bool uses_debug_file(enum fact fact)
+{
+	return fact >= FACT_UNWIND_TABLE;
+}
 
 static bool open_debug_file(struct binary *binary, struct elf_file *file, struct elf_file *debug)
 {
@@ -180,17 +140,39 @@ static bool open_debug_file(struct binary *binary, struct elf_file *file, struct
 
 static void read_fact(struct binary *binary, enum fact fact, struct damage *damage)
 {
-	struct elf_file file, debug = {};
-	bool has_debug;
+	struct elf_file file, separate = {}, *debug = NULL;
 
 	if (!elf_file_open(&file, binary->fd, binary->image, binary->size, damage)) {
 		if (fact == FACT_SEGMENTS && !damage->found)
 			log_debug("%s is not an ELF file", binary->path);
 		return;
 	}
-	has_debug = facts[fact].uses_debug_file && open_debug_file(binary, &file, &debug);
-	facts[fact].read(binary, &file, has_debug ? &debug : NULL);
-	elf_file_close(&debug);
+	if (uses_debug_file(fact) && open_debug_file(binary, &file, &separate))
+		debug = &separate;
+	switch (fact) {
+	case FACT_SEGMENTS:
+		read_segments(binary, &file);
+		break;
+	case FACT_BUILD_ID:
+		elf_read_build_id(&file, &binary->build_id);
+		break;
+	case FACT_GO_TABLE:
+		binary->go = go_table_read(&file);
+		break;
+	case FACT_UNWIND_TABLE:
+		elf_read_unwind_table(&file, debug, &binary->unwind);
+		break;
+	case FACT_SYMBOLS:
+		elf_read_symbols(&file, debug, &binary->symbols);
+		break;
+	case FACT_ADA_UNITS:
+		ada_units_read(&binary->ada_units, &file, debug, &binary->symbols);
+		break;
+	case FACT_DEBUG_INFO:
+		read_debug_info(binary, &file, debug);
+		break;
+	}
+	elf_file_close(&separate);
 	elf_file_close(&file);
 }
 
@@ -203,7 +185,7 @@ static void warn_once(struct binary *binary, const struct damage *damage)
 	}
 }
 
-static void learn(struct binary *binary, enum fact fact)
+static void load_fact(struct binary *binary, enum fact fact)
 {
 	struct damage damage;
 
@@ -213,15 +195,15 @@ static void learn(struct binary *binary, enum fact fact)
 	damage.found = false;
 	if (!binary_changed(binary))
 		read_fact(binary, fact, &damage);
-	if (facts[fact].uses_debug_file && debug_file_changed(&binary->debug_file)) {
-		facts[fact].forget(binary);
+	if (uses_debug_file(fact) && debug_file_changed(&binary->debug_file)) {
+		free_fact(binary, fact);
 		damage.found = false;
 		damage_note(&damage, "%s changed while it was in use", binary->debug_file.path);
 		debug_file_deinit(&binary->debug_file);
 		read_fact(binary, fact, &damage);
 	}
 	if (binary_changed(binary)) {
-		facts[fact].forget(binary);
+		free_fact(binary, fact);
 		damage.found = false; /* whatever was found is the work of the change */
 		damage_note(&damage, "it changed while it was in use");
 	}
@@ -315,19 +297,19 @@ u64 binary_code_at(struct binary *binary, u64 offset)
 
 const segment_list *binary_segments(struct binary *binary)
 {
-	learn(binary, FACT_SEGMENTS);
+	load_fact(binary, FACT_SEGMENTS);
 	return &binary->segments;
 }
 
 const segment_list *binary_loads(struct binary *binary)
 {
-	learn(binary, FACT_SEGMENTS);
+	load_fact(binary, FACT_SEGMENTS);
 	return &binary->loads;
 }
 
 bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_t size)
 {
-	learn(binary, FACT_SEGMENTS);
+	load_fact(binary, FACT_SEGMENTS);
 	vec_for_each(segment, &binary->segments)
 		if (address - segment->address < segment->size)
 			return binary_read(binary, address - segment->address + segment->offset,
@@ -343,7 +325,7 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 {
 	u64 most = 0;
 
-	learn(binary, FACT_SEGMENTS);
+	load_fact(binary, FACT_SEGMENTS);
 	vec_for_each(segment, &binary->segments) {
 		u64 start = max(offset, segment->offset);
 		u64 end = min(offset + size, segment->offset + segment->size);
@@ -358,13 +340,13 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 
 const char *binary_build_id(struct binary *binary)
 {
-	learn(binary, FACT_BUILD_ID);
+	load_fact(binary, FACT_BUILD_ID);
 	return binary->build_id.hex;
 }
 
 const struct unwind_table *binary_unwind_table(struct binary *binary)
 {
-	learn(binary, FACT_UNWIND_TABLE);
+	load_fact(binary, FACT_UNWIND_TABLE);
 	return binary->unwind.words ? &binary->unwind : NULL;
 }
 
@@ -374,7 +356,7 @@ static bool find_function(struct binary *binary, u64 address, struct function *f
 	u64 end;
 
 	if (!binary->tried[FACT_SYMBOLS]) {
-		learn(binary, FACT_SYMBOLS);
+		load_fact(binary, FACT_SYMBOLS);
 		/* Only now that the files are closed, so that the sort reuses their memory. */
 		symbol_table_finish(&binary->symbols, unwind);
 	}
@@ -394,7 +376,7 @@ static char *demangle_symbol(struct binary *binary, const char *symbol)
 {
 	if (!may_be_ada(symbol))
 		return demangle(&binary->demangler, symbol);
-	learn(binary, FACT_ADA_UNITS);
+	load_fact(binary, FACT_ADA_UNITS);
 	return ada_units_own(&binary->ada_units, symbol) ? demangle_ada(symbol) : NULL;
 }
 
@@ -414,13 +396,13 @@ static void locate_by_symbol(struct binary *binary, u64 address, struct location
 
 static void forget(struct binary *binary, enum fact fact)
 {
-	facts[fact].forget(binary);
+	free_fact(binary, fact);
 	binary->tried[fact] = false;
 }
 
 bool binary_is_go(struct binary *binary)
 {
-	learn(binary, FACT_GO_TABLE);
+	load_fact(binary, FACT_GO_TABLE);
 	return binary->go;
 }
 
@@ -428,7 +410,7 @@ void binary_locate(struct binary *binary, u64 address, bool lines, struct locati
 {
 	struct damage damage;
 
-	learn(binary, FACT_GO_TABLE);
+	load_fact(binary, FACT_GO_TABLE);
 	if (binary->go && go_table_locate(binary->go, address, lines, location))
 		return;
 	locate_by_symbol(binary, address, location);
@@ -436,7 +418,7 @@ void binary_locate(struct binary *binary, u64 address, bool lines, struct locati
 		binary->lines = true;
 		forget(binary, FACT_DEBUG_INFO);
 	}
-	learn(binary, FACT_DEBUG_INFO);
+	load_fact(binary, FACT_DEBUG_INFO);
 	damage.found = false;
 	if (binary->debug_info)
 		debug_info_locate(binary->debug_info, address, lines, location, &damage);
@@ -453,7 +435,7 @@ void binary_list_symbols(struct binary *binary, struct symbol_table *all)
 	/* A finished table has lost its aliases. */
 	binary->symbols = (struct symbol_table){};
 	binary->tried[FACT_SYMBOLS] = false;
-	learn(binary, FACT_SYMBOLS);
+	load_fact(binary, FACT_SYMBOLS);
 	*all = binary->symbols;
 	binary->symbols = kept;
 	binary->tried[FACT_SYMBOLS] = tried;
@@ -467,8 +449,7 @@ size_t binary_memory(const struct binary *binary)
 	       (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
 	       binary->symbols.names.capacity +
 	       binary->symbols.ranges.capacity * sizeof(struct symbol_range) +
-	       (binary->go ? go_table_memory(binary->go) : 0) +
-	       debug_info_memory(binary->debug_info);
+	       go_table_memory(binary->go) + debug_info_memory(binary->debug_info);
 }
 
 void binary_forget(struct binary *binary)

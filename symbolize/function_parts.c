@@ -20,7 +20,7 @@ struct search {
 static bool is_known(const struct search *search, u64 address)
 {
 	vec_for_each(part, &search->parts)
-		if (address - part->start < part->end - part->start)
+		if (range_holds(*part, address, 1))
 			return true;
 	return false;
 }

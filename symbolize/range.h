@@ -17,3 +17,10 @@ static inline bool ranges_overlap(struct range a, struct range b)
 {
 	return a.start < b.end && b.start < a.end;
 }
+
+/* Extends @range to cover @size bytes from @start. Begin with a range whose start is ~0ULL. */
+static inline void range_widen(struct range *range, u64 start, u64 size)
+{
+	range->start = min(range->start, start);
+	range->end = max(range->end, start + size);
+}

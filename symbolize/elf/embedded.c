@@ -12,13 +12,6 @@
 #define ZIP_SIZES_AT 26
 #define MAX_ZIP_HEADER_SIZE (68 * KiB)
 
-/* Makes @range span @size bytes from @start too. An empty one starts above its end. */
-static void widen(struct range *range, u64 start, u64 size)
-{
-	range->start = min(range->start, start);
-	range->end = max(range->end, start + size);
-}
-
 static void *read_table(const struct binary *outer, u64 offset, size_t size)
 {
 	void *table = xmalloc(size);
@@ -43,9 +36,10 @@ static void measure_segments(const struct binary *outer, u64 offset, const Elf64
 		read_table(outer, offset + header->e_phoff, count * sizeof(*segments));
 
 	for (size_t i = 0; segments && i < count; i++) {
-		widen(&extent->whole, offset, segments[i].p_offset + segments[i].p_filesz);
+		range_widen(&extent->whole, offset, segments[i].p_offset + segments[i].p_filesz);
 		if (elf_segment_is_code(&segments[i]))
-			widen(&extent->code, offset + segments[i].p_offset, segments[i].p_filesz);
+			range_widen(&extent->code, offset + segments[i].p_offset,
+				    segments[i].p_filesz);
 	}
 }
 
@@ -57,10 +51,11 @@ static void measure_sections(const struct binary *outer, u64 offset, const Elf64
 
 	if (!sections)
 		return;
-	widen(&extent->whole, offset, header->e_shoff + size);
+	range_widen(&extent->whole, offset, header->e_shoff + size);
 	for (size_t i = 0; i < header->e_shnum; i++)
 		if (sections[i].sh_type != SHT_NOBITS)
-			widen(&extent->whole, offset, sections[i].sh_offset + sections[i].sh_size);
+			range_widen(&extent->whole, offset,
+				    sections[i].sh_offset + sections[i].sh_size);
 }
 
 bool elf_code_offsets(const struct binary *binary, struct range *code)

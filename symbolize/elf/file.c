@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define MAX_SECTION_NAME 64
+#define MAX_DYNAMIC_SIZE MiB
 
 static void note_libelf_error(struct elf_file *file, const char *what)
 {
@@ -208,6 +209,26 @@ const GElf_Phdr *elf_segment_by_type(const struct elf_file *file, u32 type)
 	return NULL;
 }
 
+Elf_Data *elf_read_dynamic(struct elf_file *file)
+{
+	const GElf_Phdr *segment = elf_segment_by_type(file, PT_DYNAMIC);
+
+	if (!segment)
+		return NULL;
+	return elf_read(file, segment->p_offset, min(segment->p_filesz, MAX_DYNAMIC_SIZE),
+			ELF_T_DYN);
+}
+
+u64 elf_dynamic_value(Elf_Data *dynamic, s64 tag)
+{
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(dynamic, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == tag)
+			return entry.d_un.d_val;
+	return 0;
+}
+
 /*
  * When e_shnum is 0, the number of sections is the size of section 0. libelf allocates for all of
  * them as it opens the file, and a sparse file can claim billions, so this cannot wait for libelf.
@@ -236,12 +257,9 @@ static void find_code(struct elf_file *file)
 {
 	struct range code = { .start = ~0ULL };
 
-	vec_for_each(segment, &file->segments) {
-		if (elf_segment_is_code(segment)) {
-			code.start = min(code.start, segment->p_vaddr);
-			code.end = max(code.end, segment->p_vaddr + segment->p_memsz);
-		}
-	}
+	vec_for_each(segment, &file->segments)
+		if (elf_segment_is_code(segment))
+			range_widen(&code, segment->p_vaddr, segment->p_memsz);
 	if (code.start >= code.end)
 		return;
 	if (code.end - code.start > ELF_MAX_CODE_SPAN) {

@@ -49,6 +49,12 @@ bool elf_section_by_name(struct elf_file *file, const char *name, struct elf_sec
 /* The first segment of that type, or NULL. */
 const GElf_Phdr *elf_segment_by_type(const struct elf_file *file, u32 type);
 
+/* Reads the PT_DYNAMIC segment. Returns NULL if the file has none that can be read. */
+Elf_Data *elf_read_dynamic(struct elf_file *file);
+
+/* Returns the value of the first entry with @tag, or 0. @dynamic may be NULL. */
+u64 elf_dynamic_value(Elf_Data *dynamic, s64 tag);
+
 static inline bool elf_segment_is_code(const GElf_Phdr *segment)
 {
 	return segment->p_type == PT_LOAD && (segment->p_flags & PF_X);

@@ -4,7 +4,6 @@
 #include "frame.h"
 #include "symbolize/elf/mini_debug.h"
 
-#define MAX_DYNAMIC_SIZE MiB
 #define MAX_GNU_HASH_SIZE (16 * MiB)
 
 /* Where a symbol table and its strings are in the file. */
@@ -140,37 +139,22 @@ static u64 count_by_hash(struct elf_file *file, u64 address)
 	return cursor_u32(&hash);
 }
 
-static u64 dynamic_value(Elf_Data *dynamic, s64 tag)
-{
-	GElf_Dyn entry;
-
-	for (int i = 0; gelf_getdyn(dynamic, i, &entry) && entry.d_tag != DT_NULL; i++)
-		if (entry.d_tag == tag)
-			return entry.d_un.d_val;
-	return 0;
-}
-
 /* For a file without section headers. Only its hash table knows how many symbols there are. */
 static void read_dynamic_segment(struct elf_file *file, struct symbol_table *table)
 {
-	const GElf_Phdr *segment = elf_segment_by_type(file, PT_DYNAMIC);
+	Elf_Data *dynamic = elf_read_dynamic(file);
+	u64 symbols = elf_dynamic_value(dynamic, DT_SYMTAB);
+	u64 strings = elf_dynamic_value(dynamic, DT_STRTAB);
 	struct source source = { .is_dynamic = true };
-	u64 symbols, strings, hash;
-	Elf_Data *dynamic;
+	u64 hash;
 
-	if (!segment)
-		return;
-	dynamic = elf_read(file, segment->p_offset, min(segment->p_filesz, MAX_DYNAMIC_SIZE),
-			   ELF_T_DYN);
-	symbols = dynamic_value(dynamic, DT_SYMTAB);
-	strings = dynamic_value(dynamic, DT_STRTAB);
 	if (!symbols || !strings || !elf_offset_of(file, symbols, &source.symbols) ||
 	    !elf_offset_of(file, strings, &source.strings))
 		return;
-	source.strings_size = dynamic_value(dynamic, DT_STRSZ);
-	if ((hash = dynamic_value(dynamic, DT_HASH)))
+	source.strings_size = elf_dynamic_value(dynamic, DT_STRSZ);
+	if ((hash = elf_dynamic_value(dynamic, DT_HASH)))
 		source.symbols_size = count_by_hash(file, hash) * symbol_size(file);
-	else if ((hash = dynamic_value(dynamic, DT_GNU_HASH)))
+	else if ((hash = elf_dynamic_value(dynamic, DT_GNU_HASH)))
 		source.symbols_size = count_by_gnu_hash(file, hash) * symbol_size(file);
 	read_source(file, &source, table);
 }

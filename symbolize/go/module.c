@@ -34,20 +34,10 @@ union moduledata {
 
 static struct cursor read_relocations(struct elf_file *file)
 {
-	const GElf_Phdr *segment = elf_segment_by_type(file, PT_DYNAMIC);
-	struct cursor dynamic = {};
-	u64 address = 0, size = 0;
+	Elf_Data *dynamic = elf_read_dynamic(file);
+	u64 address = elf_dynamic_value(dynamic, DT_RELA);
+	u64 size = elf_dynamic_value(dynamic, DT_RELASZ);
 
-	if (segment && segment->p_filesz)
-		dynamic = elf_read_address(file, segment->p_vaddr, segment->p_filesz);
-	while (cursor_left(&dynamic)) {
-		u64 tag = cursor_u64(&dynamic), value = cursor_u64(&dynamic);
-
-		if (tag == DT_RELA)
-			address = value;
-		else if (tag == DT_RELASZ)
-			size = value;
-	}
 	return address && size ? elf_read_address(file, address, size) : cursor_over(NULL, 0);
 }
 

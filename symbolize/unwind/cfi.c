@@ -117,7 +117,7 @@ static void read_augmentation(struct cie *cie, const char *letters, struct curso
 			cursor_u8(&data);
 			break;
 		case 'P': /* the personality routine, of which only the size matters */
-			cfi_read_pointer(&data, cursor_u8(&data) & 0x0f, 0);
+			cfi_read_pointer(&data, cursor_u8(&data) & CFI_POINTER_FORMAT, 0);
 			break;
 		case 'B': /* arm64: return addresses are signed with the B key */
 		case 'G': /* arm64: the stack is tagged */
@@ -181,7 +181,7 @@ static void read_fde(struct compiler *c, const struct section *section, struct e
 		return;
 	cie = &c->cies.items[fde.cie];
 	start = cfi_read_pointer(body, cie->pointer_encoding, section->address);
-	size = cfi_read_pointer(body, cie->pointer_encoding & 0x0f, 0);
+	size = cfi_read_pointer(body, cie->pointer_encoding & CFI_POINTER_FORMAT, 0);
 	if (cie->has_augmentation_data)
 		cursor_bytes(body, cursor_uleb128(body));
 	fde.code = body->position;

@@ -15,8 +15,6 @@
 #define CFA_AARCH64_SET_RA_STATE 0x2b
 #define CFA_AARCH64_NEGATE_RA_STATE_WITH_PC 0x2c
 
-#define POINTER_FORMAT 0x0f
-
 struct machine {
 	const struct cie *cie;
 	struct cursor *code;
@@ -51,9 +49,9 @@ static u64 read_pointer_value(struct cursor *cursor, u8 format)
 u64 cfi_read_pointer(struct cursor *cursor, u8 encoding, u64 section_address)
 {
 	u64 here = section_address + cursor->position;
-	u64 value = read_pointer_value(cursor, encoding & POINTER_FORMAT);
+	u64 value = read_pointer_value(cursor, encoding & CFI_POINTER_FORMAT);
 
-	switch (encoding & ~POINTER_FORMAT) {
+	switch (encoding & ~CFI_POINTER_FORMAT) {
 	case DW_EH_PE_absptr:
 		return value;
 	case DW_EH_PE_pcrel:
@@ -85,7 +83,7 @@ static void add_row(struct machine *m, struct range row, const struct unwind_rul
 		struct range unsafe = m->unsafe->ranges[i];
 		struct unwind_rule left;
 
-		if (unsafe.end <= row.start || unsafe.start >= row.end)
+		if (!ranges_overlap(unsafe, row))
 			continue;
 		left = unsafe_rule(m, unsafe.start, *rule);
 		unwind_builder_add(m->builder, (struct range){ row.start, unsafe.start }, rule);

@@ -6,6 +6,9 @@
 #include "symbolize/unwind/cfi_row.h"
 #include "symbolize/unwind/eh_return.h"
 
+/* The bits of a DW_EH_PE encoding that give a pointer's size and sign, but not its base. */
+#define CFI_POINTER_FORMAT 0x0f
+
 /* What the instructions change, and what DW_CFA_remember_state keeps. */
 struct cfi_state {
 	struct cfi_row row;

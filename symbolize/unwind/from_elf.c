@@ -85,13 +85,10 @@ static struct range find_text(struct elf_file *file)
 	struct elf_section section = {};
 	const GElf_Shdr *header = &section.header;
 
-	while (elf_next_section(file, &section)) {
-		if (!(header->sh_flags & SHF_EXECINSTR) ||
-		    !range_holds(file->code, header->sh_addr, header->sh_size))
-			continue;
-		text.start = min(text.start, (u64)header->sh_addr);
-		text.end = max(text.end, (u64)(header->sh_addr + header->sh_size));
-	}
+	while (elf_next_section(file, &section))
+		if ((header->sh_flags & SHF_EXECINSTR) &&
+		    range_holds(file->code, header->sh_addr, header->sh_size))
+			range_widen(&text, header->sh_addr, header->sh_size);
 	return text.end ? text : file->code;
 }
 

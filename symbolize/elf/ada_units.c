@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "symbolize/dwarf/ada_units.h"
+#include "symbolize/elf/ada_units.h"
 
 #include <ctype.h>
 
