@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "runtime/cpython/gc.h"
+#include "symbolize/function_parts.h"
 #include "unit.h"
 
 /* These are plain C, so all can be tried on any host, under names of their own. */
@@ -56,37 +56,40 @@ static void ppc64le_references(void **state)
 	assert_false(ppc64le_refers_to(CODE(addis_r9, other_addis_r9, addi_r9), 0, toc, target));
 }
 
-#define MESSAGE "gc: collecting generation %d...\\n"
+#define MESSAGE "entering phase %d..."
 
-/* Each of the @count functions NAME0, NAME1... prints the message, in a part that seldom runs. */
-static const char *build_program(const char *name, int count, const char *flags)
+/* Builds a program whose @count functions user0, user1... each print MESSAGE in a cold part. */
+static const char *build_program(int count, const char *flags)
 {
 	FILE *source = fopen(scratch_path("program.c"), "w");
 
 	fputs("#include <stdio.h>\n"
 	      "volatile int debug;\n"
 	      "__attribute__((cold, noinline)) void say(const char *text) { printf(text, 1); }\n"
-	      "int main(void) { return puts(\"gc: collecting generation\"); }\n",
+	      "int main(void) { return puts(\"entering phase\"); }\n",
 	      source);
 	for (int i = 0; i < count; i++)
 		fprintf(source,
-			"int %s%d(void) { puts(\"a\"); if (debug) say(\"%s\"); "
+			"int user%d(void) { puts(\"a\"); if (debug) say(\"%s\"); "
 			"return puts(\"b\") + %d; }\n",
-			name, i, MESSAGE, i + 1);
+			i, MESSAGE, i + 1);
 	fclose(source);
 	shell("cd \"$T\" && gcc -O2 -o program program.c %s && strip -o stripped program", flags);
 	return scratch_path("program");
 }
 
-static range_list collector_in(const char *path)
+/* Returns all the parts of all the functions that use MESSAGE. */
+static range_list users_in(const char *path)
 {
+	u64 neighbour = address_of(scratch_path("program"), "main"), users[MAX_STRING_USERS];
 	struct binary *binary = open_binary(path);
+	size_t count = find_string_users(binary, MESSAGE, neighbour, users);
 	struct symbol_table symbols;
 	range_list parts = {};
 
 	binary_list_symbols(binary, &symbols);
-	cpython_find_collector(binary, &symbols, address_of(scratch_path("program"), "main"),
-			       &parts);
+	for (size_t i = 0; i < count; i++)
+		find_function_parts(binary, &symbols, users[i], &parts);
 	symbol_table_deinit(&symbols);
 	binary_close(binary);
 	return parts;
@@ -94,13 +97,13 @@ static range_list collector_in(const char *path)
 
 static void finds_each_copy_whole(void **state)
 {
-	const char *program = build_program("collect", 2, *state);
-	u64 first = address_of(program, "collect0"), second = address_of(program, "collect1");
+	const char *program = build_program(2, *state);
+	u64 first = address_of(program, "user0"), second = address_of(program, "user1");
 	u64 other = address_of(program, "main"), found = 0;
 	range_list parts;
 
 	remove_section_headers(scratch_path("stripped"));
-	parts = collector_in(scratch_path("stripped"));
+	parts = users_in(scratch_path("stripped"));
 	vec_for_each(part, &parts) {
 		found += part->start == first || part->start == second;
 		assert_false(range_holds(*part, other, 1));
@@ -111,9 +114,8 @@ static void finds_each_copy_whole(void **state)
 
 static void finds_nothing_doubtful(void **state)
 {
-	assert_int_equal(collector_in(build_program("collect", 0, "")).count, 0);
-	assert_int_equal(collector_in(build_program("allocate", 1, "")).count, 0);
-	assert_int_equal(collector_in(build_program("collect", MAX_STRING_USERS + 1, "")).count, 0);
+	assert_int_equal(users_in(build_program(0, "")).count, 0);
+	assert_int_equal(users_in(build_program(MAX_STRING_USERS + 1, "")).count, 0);
 }
 
 int main(void)
