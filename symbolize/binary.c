@@ -40,12 +40,12 @@ struct binary {
 	u64 fingerprint;
 	bool tried[NR_FACTS];
 	bool warned;
-	bool searched; /* for the debug file */
-	bool lines;    /* have been asked for */
+	bool searched; /* the debug file has been searched for */
+	bool lines;    /* source lines have been asked for */
 	struct debug_file debug_file;
 	struct demangler demangler;
 	char *demangled;    /* the name in the last location */
-	struct u64map code; /* by offset, what has been asked for */
+	struct u64map code; /* the cache of binary_code_at(), by offset */
 	segment_list segments, loads;
 	struct build_id build_id;
 	struct unwind_table unwind;
@@ -185,6 +185,7 @@ static void warn_once(struct binary *binary, const struct damage *damage)
 	}
 }
 
+/* Reads @fact on first use. What was read from a file that changed meanwhile is discarded. */
 static void load_fact(struct binary *binary, enum fact fact)
 {
 	struct damage damage;
@@ -204,7 +205,7 @@ static void load_fact(struct binary *binary, enum fact fact)
 	}
 	if (binary_changed(binary)) {
 		free_fact(binary, fact);
-		damage.found = false; /* whatever was found is the work of the change */
+		damage.found = false; /* the change explains any damage found */
 		damage_note(&damage, "it changed while it was in use");
 	}
 	warn_once(binary, &damage);
@@ -219,7 +220,7 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 	return binary;
 }
 
-/* A hash of the file's first page if that holds its build ID, as linkers see to; or else 0. */
+/* Hashes the file's first page if that holds a build ID, as is usual. Otherwise returns 0. */
 static u64 fingerprint(int fd)
 {
 	static const char build_id_note[] = "\3\0\0\0" ELF_NOTE_GNU;
@@ -318,8 +319,8 @@ bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_
 }
 
 /*
- * A mapping starts at a page, which may be before its segment and inside another. Of the executable
- * segments, the one that it shares the most bytes with is the one that was mapped.
+ * A mapping starts at a page boundary, which may lie before its segment and inside another. So the
+ * mapped segment is taken to be the executable segment that overlaps the mapping most.
  */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address)
 {
@@ -357,7 +358,7 @@ static bool find_function(struct binary *binary, u64 address, struct function *f
 
 	if (!binary->tried[FACT_SYMBOLS]) {
 		load_fact(binary, FACT_SYMBOLS);
-		/* Only now that the files are closed, so that the sort reuses their memory. */
+		/* Sort only now that the ELF files are closed, to reuse their memory. */
 		symbol_table_finish(&binary->symbols, unwind);
 	}
 	return symbol_table_find(&binary->symbols, address, function) ||
@@ -384,7 +385,10 @@ static void locate_by_symbol(struct binary *binary, u64 address, struct location
 {
 	struct function function = { .start = address };
 
-	/* A thread in a system call that ends its function, as sigreturn does, is past that end. */
+	/*
+	 * If a system call is a function's last instruction, as in sigreturn, a thread in that call
+	 * has its PC just past the function.
+	 */
 	if (!find_function(binary, address, &function) && follows_system_call(binary, address))
 		find_function(binary, address - 1, &function);
 	free(binary->demangled);
@@ -432,7 +436,7 @@ void binary_list_symbols(struct binary *binary, struct symbol_table *all)
 	struct symbol_table kept = binary->symbols;
 	bool tried = binary->tried[FACT_SYMBOLS];
 
-	/* A finished table has lost its aliases. */
+	/* The cached table has lost its aliases, so set it aside and read the symbols again. */
 	binary->symbols = (struct symbol_table){};
 	binary->tried[FACT_SYMBOLS] = false;
 	load_fact(binary, FACT_SYMBOLS);

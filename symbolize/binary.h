@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * One executable or library, and what can be learnt from it. Each kind of fact is read when it is
- * first asked for. The file is somebody else's: whatever is wrong with it costs only the facts
- * that cannot be read, and one warning.
+ * One executable or shared library: its segments, build ID, unwind table, symbols and DWARF. Each
+ * of these facts is read on first use, and then cached. The file is not trusted. If it is corrupt,
+ * the facts that cannot be read are left out, and the user gets one warning.
  *
- * Addresses are the file's own, as its program headers give them.
+ * Addresses are the file's own virtual addresses, as in its program headers.
  */
 #pragma once
 
@@ -23,59 +23,81 @@ typedef VEC(struct segment) segment_list;
 
 /* Where debug files are looked for, besides our own /usr/lib/debug. */
 struct debug_search {
-	int root_fd;		 /* O_PATH, the root that @path is in; -1 for our own. Taken over */
+	/* O_PATH descriptor of the binary's root directory, or -1 for our own root. */
+	int root_fd;
 	const char *const *dirs; /* --debug-dir, NULL-terminated or NULL; outlives the binary */
 };
 
-/* Takes over @fd, a regular file. It is not used once it has changed. */
+/*
+ * Takes ownership of @fd, which is a regular file, and of @search.root_fd. @path is the path of the
+ * file within that root. If the file changes later, nothing more is read from it.
+ */
 struct binary *binary_open(int fd, const char *path, struct debug_search search);
 
-/* For the vDSO. @image must outlive the result. */
+/* Opens an ELF image in memory, such as the vDSO. @image must outlive the binary. */
 struct binary *binary_from_memory(const void *image, size_t size, const char *name);
 
 void binary_close(struct binary *binary);
 
-/* When the file had last been written as it was opened, in nanoseconds of CLOCK_REALTIME. */
+/* Returns the file's mtime as of binary_open(), in nanoseconds of CLOCK_REALTIME. */
 u64 binary_modified(const struct binary *binary);
 
-/* True once the file has been written to, unless it is still of the same size and build. */
+/*
+ * Returns true if the file's size or mtime has changed since binary_open(). A new mtime alone does
+ * not count if the first page holds a build ID and is unchanged.
+ */
 bool binary_changed(const struct binary *binary);
 
-/* Copies bytes from the file's @offset. False if they are not there, or the file has changed. */
+/* Copies @size bytes from file @offset. Fails past the end of the file, or if it has changed. */
 bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size);
 
-/* The same, from an address in its code or its constants. */
+/* Like binary_read(), but from an @address in an executable or read-only segment. */
 bool binary_read_address(struct binary *binary, u64 address, void *buffer, size_t size);
 
-/* Eight bytes from the file's @offset, or 0. They are kept, since a walk asks at every frame. */
+/*
+ * Returns the eight bytes at file @offset, or 0 if they cannot be read. The result is cached,
+ * because a stack walk asks for code at every frame.
+ */
 u64 binary_code_at(struct binary *binary, u64 offset);
 
-/* Those that hold its code and its constants. */
+/* Returns the loadable segments that are executable or read-only. */
 const segment_list *binary_segments(struct binary *binary);
 
-/* All that are loaded, its variables too. */
+/* Returns all loadable segments, including those of writable data. */
 const segment_list *binary_loads(struct binary *binary);
 
-/* Gives the address of the start of an executable mapping of @size bytes from file @offset. */
+/*
+ * Finds the @address at which an executable mapping of @size bytes from file @offset starts.
+ * Returns false if the mapping overlaps no executable segment.
+ */
 bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *address);
 
-/* In hexadecimal; empty if the file has none. */
+/* Returns the build ID in hexadecimal, or "" if the file has none. */
 const char *binary_build_id(struct binary *binary);
 
-/* NULL if the file has none, or is for another architecture. */
+/* Returns NULL if the file has no unwind information, or is for another architecture. */
 const struct unwind_table *binary_unwind_table(struct binary *binary);
 
+/* Returns whether the file has the tables of a Go program. */
 bool binary_is_go(struct binary *binary);
 
-/* Names the function at @address and those inlined there, and with @lines, their places too. */
+/*
+ * Fills @location with the function at @address and the calls that are inlined there. With @lines,
+ * each frame also gets its source file and line.
+ */
 void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location);
 
-/* Reads every function symbol afresh, aliases too, into an unfinished table that is the caller's.
+/*
+ * Reads all function symbols again, aliases included, into @all. That table is left unfinished, for
+ * symbol_table_for_each(), and the caller must deinit it.
  */
 void binary_list_symbols(struct binary *binary, struct symbol_table *all);
 
-/* Bytes held for the facts read so far. */
+/* Returns how many bytes of memory the cached facts take. */
 size_t binary_memory(const struct binary *binary);
 
-/* Drops the facts, and with them every table and name given out. They are read again on demand. */
+/*
+ * Frees the cached facts, which are read again on demand. Every table and name that this binary has
+ * returned becomes invalid.
+ */
 void binary_forget(struct binary *binary);

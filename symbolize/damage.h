@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What is wrong with a file. Reading goes on, and only the first finding is kept for the user. */
+/*
+ * Records that a file is corrupt. A parser notes the damage and reads on, and only the first
+ * message is kept for the user.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Most manglings can refer back to their own parts, so a few hundred crafted bytes keep libiberty
- * busy for years, with or without output. It has no way to be told to stop, so we jump out of it:
- * from the output callback when the name is too long, and from a signal when its time is up.
+ * Most manglings can refer back to their own parts, so a few hundred crafted bytes can keep
+ * libiberty busy for years, with or without output. libiberty cannot be told to stop, so we longjmp
+ * out of it: from the output callback when the name is too long, and from a timer's signal handler
+ * when the time is up.
  *
- * D's demangler may be inside malloc() at that moment. There the signal erases the symbol instead,
- * and the demangler gives up by itself.
+ * The D demangler may be inside malloc() at that moment, where a jump is unsafe. For D, the signal
+ * handler erases the symbol instead, and the demangler then fails by itself.
  */
 #include "symbolize/demangle.h"
 
@@ -24,15 +25,16 @@
 #include "base/text.h"
 #include "base/vec.h"
 
-#define TIME_LIMIT (50 * NSEC_PER_MSEC) /* of CPU */
+#define TIME_LIMIT (50 * NSEC_PER_MSEC) /* of CPU time, for one run of a demangler */
 #define TIMER_SIGNAL SIGRTMIN
 
 /*
- * For C++, libiberty reserves stack in proportion to the square of the length, and so refuses more
- * than this unless told otherwise. Real templates are longer, and get a thread with room for them.
+ * For C++, libiberty reserves stack in proportion to the square of the symbol's length, and by
+ * default refuses symbols longer than this. Real templates are longer, so they are demangled on a
+ * thread with a large stack.
  */
 #define MAX_SIZE_ON_OWN_STACK (DEMANGLE_RECURSION_LIMIT / 2)
-#define ROOMY_STACK_SIZE (256 * MiB)
+#define LARGE_STACK_SIZE (256 * MiB)
 
 #define RUST_HASH_DIGITS 16
 #define DIGITS "0123456789"
@@ -41,8 +43,8 @@ struct job {
 	int (*demangler)(const char *symbol, int options, demangle_callbackref emit, void *job);
 	char *symbol;
 	int options;
-	bool interruptible; /* it will not call malloc() */
-	bool erasable;	    /* it will stop if the symbol is erased */
+	bool interruptible; /* the demangler will not call malloc() */
+	bool erasable;	    /* the demangler stops if the symbol is erased */
 	bool done, overran;
 	sigjmp_buf escape;
 	size_t length;
@@ -113,19 +115,19 @@ static void *run(void *job)
 	return NULL;
 }
 
-static void run_on_roomy_stack(struct job *job)
+static void run_on_large_stack(struct job *job)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
 
 	pthread_attr_init(&attributes);
-	if (!pthread_attr_setstacksize(&attributes, ROOMY_STACK_SIZE) &&
+	if (!pthread_attr_setstacksize(&attributes, LARGE_STACK_SIZE) &&
 	    !pthread_create(&thread, &attributes, run, job))
 		pthread_join(thread, NULL);
 	pthread_attr_destroy(&attributes);
 }
 
-/* Punycode is the one thing that libiberty allocates for. */
+/* libiberty's Rust demangler calls malloc() only for Punycode. */
 static bool may_have_punycode(const char *symbol)
 {
 	for (const char *at = symbol; (at = strchr(at, 'u')); at++)
@@ -134,7 +136,7 @@ static bool may_have_punycode(const char *symbol)
 	return false;
 }
 
-/* Counting the lifetimes of a for<...> is the one Rust loop that can spin without output. */
+/* The Rust demangler can spin without output only while it counts the lifetimes of a for<...>. */
 static bool may_have_huge_binder(const char *symbol)
 {
 	for (const char *at = symbol; (at = strchr(at, 'G')); at++) {
@@ -168,10 +170,13 @@ static void run_cxx(struct job *job, int style)
 	if (strlen(job->symbol) <= MAX_SIZE_ON_OWN_STACK)
 		run(job);
 	else
-		run_on_roomy_stack(job);
+		run_on_large_stack(job);
 }
 
-/* In "app.sum!(int).sum(int[]) const", where "(int[]) const" starts. */
+/*
+ * Returns the length of a D name without its parameters: in "app.sum!(int).sum(int[]) const", the
+ * offset of "(int[]) const".
+ */
 static size_t length_before_parameters(const char *name)
 {
 	const char *close = strrchr(name, ')');
@@ -202,23 +207,24 @@ static int d_demangle_callback(const char *symbol, int options, demangle_callbac
 	return name != NULL;
 }
 
-/* This demangler has no limit on its recursion. */
+/* The D demangler has no limit on its recursion, so it always gets the large stack. */
 static void run_d(struct job *job)
 {
 	job->demangler = d_demangle_callback;
 	job->erasable = true;
-	run_on_roomy_stack(job);
+	run_on_large_stack(job);
 	if (job->done || job->overran || !strstr(job->symbol, "NkM"))
 		return;
 	/* Some versions of libiberty know a "return scope" parameter only as "scope return". */
 	for (char *at = job->symbol; (at = strstr(at, "NkM"));)
 		at = mempcpy(at, "MNk", strlen("MNk"));
-	run_on_roomy_stack(job);
+	run_on_large_stack(job);
 }
 
 /*
- * Java's mangling is C++'s, with a J before the return type. GraalVM also has a class's package in
- * its name, dots and all. Gives the end of the method's name, or NULL.
+ * Java's mangling is C++'s, with a J before the return type. GraalVM also puts a class's package,
+ * with its dots, into the class's name. Returns the end of the method's name, or NULL if @symbol is
+ * not Java's.
  */
 static const char *end_of_java_name(const char *symbol)
 {
@@ -238,7 +244,10 @@ static const char *end_of_java_name(const char *symbol)
 	return *at == 'E' && (has_package || at[1] == 'J') ? at + 1 : NULL;
 }
 
-/* Rust's older mangling is C++'s with a hash as the last part, and may have dots before that. */
+/*
+ * Rust's legacy mangling is C++'s with a hash as the last part, and may have dots before the hash.
+ * Returns the end of the mangled name, or NULL if it has no such hash.
+ */
 static const char *end_of_rust_hash(const char *symbol)
 {
 	for (const char *at = symbol; (at = strstr(at, "17h")); at++) {
@@ -251,7 +260,7 @@ static const char *end_of_rust_hash(const char *symbol)
 	return NULL;
 }
 
-/* These only make a local symbol unique, and differ from build to build. */
+/* Removes the suffixes that only make a local symbol unique, and differ from build to build. */
 static void remove_serial_numbers(char *suffix)
 {
 	static const char *const marks[] = { ".llvm.", ".__uniq." };
@@ -312,8 +321,7 @@ char *demangle(struct demangler *demangler, const char *symbol)
 	return with_suffix(text, job.length, suffix);
 }
 
-/* GNAT numbers the blocks and loops that have no name, as in "__B_1", and libiberty refuses that.
- */
+/* GNAT numbers unnamed blocks and loops, as in "__B_1", and libiberty refuses such symbols. */
 static void remove_ada_scopes(char *symbol, const char *mark)
 {
 	for (char *at = symbol; (at = strstr(at, mark));) {
@@ -327,8 +335,7 @@ static void remove_ada_scopes(char *symbol, const char *mark)
 	}
 }
 
-/* libiberty has room to spell out one attribute such as 'Read, and overruns its buffer with more.
- */
+/* libiberty's buffer has room to spell out one attribute such as 'Read, and overflows with more. */
 static bool goes_on_after_stream_attribute(const char *symbol)
 {
 	for (const char *at = symbol; (at = strchr(at, 'S')); at++)
@@ -337,7 +344,10 @@ static bool goes_on_after_stream_attribute(const char *symbol)
 	return false;
 }
 
-/* For what the compiler made up, such as the procedure cartIP that initializes a Cart. */
+/*
+ * Turns each "__" into a dot. This serves for symbols that libiberty cannot demangle, such as the
+ * generated procedure cartIP that initializes a Cart.
+ */
 static char *with_dots(const char *symbol)
 {
 	char *name = xstrdup(symbol), *out = name;

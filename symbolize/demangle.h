@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Turns the symbols of C++, Rust, D, Java and Ada into the names that their authors wrote, without
- * parameter lists or hashes. A compiler's suffix, such as .cold, stays as it does on a C function.
+ * Turns the symbols of C++, Rust, D, Java and Ada into their names in the source, without parameter
+ * lists or hashes. A compiler's suffix, such as .cold, is kept, as it is on a C function.
  */
 #pragma once
 
@@ -11,13 +11,22 @@
 #define MAX_DEMANGLED_SIZE (64 * KiB)
 #define MAX_DEMANGLER_OVERRUNS 32
 
-/* One for each file, zeroed, so that a file full of crafted names is soon given up on. */
+/*
+ * State for the symbols of one file; start with it zeroed. After MAX_DEMANGLER_OVERRUNS, no more of
+ * the file's symbols are demangled, which bounds the time that crafted symbols can take.
+ */
 struct demangler {
 	u32 overruns; /* names that took too much time or space */
 };
 
-/* The name, to be freed. NULL if @symbol is not mangled, is malformed, or is over a limit. */
+/*
+ * Returns the demangled name, which the caller frees. Returns NULL if @symbol is not mangled, is
+ * malformed, or exceeds a limit.
+ */
 char *demangle(struct demangler *demangler, const char *symbol);
 
-/* The same for a symbol that is known to be Ada's, since its spelling does not show that. */
+/*
+ * Like demangle(), for a symbol that the caller knows to be Ada's, which its spelling does not
+ * show.
+ */
 char *demangle_ada(const char *symbol);

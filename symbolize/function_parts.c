@@ -69,7 +69,10 @@ static bool has_frame(const struct unwind_table *table, u64 address)
 		      sizeof(struct unwind_rule));
 }
 
-/* A tail call leaves with no frame. A jump that takes its frame along stays in its function. */
+/*
+ * Returns whether a jump keeps its stack frame. Such a jump stays within its function, because a
+ * tail call pops the frame first.
+ */
 static bool keeps_frame(const struct unwind_table *table, u64 from, u64 to)
 {
 	const struct unwind_rule *rule = unwind_table_rule_at(table, from);
@@ -78,7 +81,7 @@ static bool keeps_frame(const struct unwind_table *table, u64 from, u64 to)
 	       rule == unwind_table_rule_at(table, to) && has_frame(table, from);
 }
 
-/* Code that can be called starts with none. */
+/* A callable function starts without a frame, so code that starts with a frame is a cold part. */
 static bool starts_with_frame(const struct unwind_table *table, u64 address)
 {
 	u64 start, end;
@@ -86,7 +89,7 @@ static bool starts_with_frame(const struct unwind_table *table, u64 address)
 	return unwind_table_function_at(table, address, &start, &end) && has_frame(table, start);
 }
 
-/* Goes through the jumps out of a part. */
+/* An iterator over the jumps out of one part. */
 struct jumps {
 	struct range part;
 	u8 *bytes; /* to be freed */
@@ -106,8 +109,9 @@ static struct jumps read_jumps(struct search *search, struct range part)
 }
 
 /*
- * Where the next one that keeps its frame goes, or 0. Bytes that only look like a jump seldom lead
- * to code with the very same frame.
+ * Returns the target of the next jump out of the part that keeps its frame, or 0. Every possible
+ * instruction offset is tried. Bytes that only look like a jump seldom lead to code with exactly
+ * the same unwind rule.
  */
 static u64 next_jump(const struct search *search, struct jumps *jumps)
 {
@@ -124,7 +128,7 @@ static u64 next_jump(const struct search *search, struct jumps *jumps)
 	return 0;
 }
 
-/* Whether the code around @address jumps into a known part. */
+/* Returns whether the part that holds @address jumps into a known part. */
 static bool jumps_back(struct search *search, u64 address)
 {
 	struct jumps jumps;
@@ -141,7 +145,10 @@ static bool jumps_back(struct search *search, u64 address)
 	return to;
 }
 
-/* The main part starts with no frame, and so is known from a split-off one by jumps both ways. */
+/*
+ * Adds the parts that @part jumps to. A cold part is recognised by starting with a frame. The main
+ * part starts without one, so it is accepted only if it also jumps back.
+ */
 static void follow_jumps(struct search *search, struct range part)
 {
 	struct jumps jumps = read_jumps(search, part);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * All the code of one function. Compilers move what seldom runs to a part of its own, which has an
- * unwind entry but, in a stripped file, no name.
+ * Finds all the code of one function. Compilers split rarely run code off into a cold part, which
+ * has its own unwind entry but, in a stripped file, no name.
  */
 #pragma once
 
@@ -11,8 +11,8 @@
 typedef VEC(struct range) range_list;
 
 /*
- * Adds the part of a function that holds @address to @parts, and then its other parts. @symbols are
- * those of binary_list_symbols().
+ * Appends to @parts the part of a function that holds @address, and then that function's other
+ * parts. @symbols comes from binary_list_symbols().
  */
 void find_function_parts(struct binary *binary, const struct symbol_table *symbols, u64 address,
 			 range_list *parts);

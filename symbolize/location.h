@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What an address is, in terms of the source. */
+/* The result of symbolizing an address: its function, inlined calls and source lines. */
 #pragma once
 
 #include "base/types.h"
 
 #define MAX_INLINE_DEPTH 512
 
-/* The strings are valid until the next address of the same file is located. */
+/* The strings are valid until the next binary_locate() on the same file. */
 struct source_frame {
 	const char *name; /* demangled; NULL if nothing covers the address */
-	/* These three are set only if lines were asked for, and are known. */
-	const char *file;	/* the whole path */
-	const char *short_file; /* from its build directory or package, the same in every build */
+	/* The rest is set only if lines were asked for, and the file has them. */
+	const char *file; /* the whole path */
+	/* Relative to the build directory or package, so equal in every build. */
+	const char *short_file;
 	u32 line;
 };
 
 struct location {
-	u64 start; /* of the function, by its symbol or unwind table; else the address itself */
+	/* The function's start by its symbol or unwind table, or else the address itself. */
+	u64 start;
 	u32 count; /* at least 1 */
-	/* The function, and then each that was inlined into the one before. */
+	/* The outermost function comes first. Each later frame is inlined into the one before. */
 	struct source_frame frames[MAX_INLINE_DEPTH];
 };

@@ -24,21 +24,21 @@ struct perf_map {
 	int dir_fd;
 	uid_t owner;
 
-	struct stat seen; /* at the last update */
-	u64 offset;	  /* how much has been read */
-	u64 fingerprint;  /* of that much */
+	struct stat seen; /* the file's status at the last update */
+	u64 offset;	  /* how many bytes have been read */
+	u64 fingerprint;  /* of the first @offset bytes */
 	size_t line_length;
 	char line[PERF_MAP_MAX_LINE + 1];
-	bool skip_line; /* its start was not read */
+	bool skip_line; /* the start of the current line was not read */
 	bool warned;
 	bool changed;
 
 	struct file_growth growth;
-	struct file_write write; /* of the last line */
+	struct file_write write; /* the write that added the last line */
 
 	VEC(struct perf_map_line) lines;
-	size_t nr_old_lines;	    /* from before the last update */
-	struct range_layers layers; /* one for each line */
+	size_t nr_old_lines;	    /* lines from before the last update */
+	struct range_layers layers; /* a layer for each line */
 	VEC(char) names;
 };
 
@@ -92,7 +92,7 @@ static void drop_for_size(struct perf_map *map)
 	drop_lines(map);
 }
 
-/* The line ends @size bytes into the file. */
+/* @size is the file offset of the line's end, by which the line is dated. */
 static void add_line(struct perf_map *map, struct range range, const char *name, u64 size)
 {
 	size_t name_size = strlen(name) + 1;
@@ -110,7 +110,7 @@ static void add_line(struct perf_map *map, struct range range, const char *name,
 	map->changed = true;
 }
 
-/* Passes a number and the blanks after it. */
+/* Parses a hexadecimal number, and advances *@text past it and the blanks that must follow. */
 static bool parse_hex(char **text, u64 *number)
 {
 	if (!isxdigit((u8)(*text)[0]))
@@ -137,7 +137,7 @@ static void parse_line(struct perf_map *map, char *line, size_t length, u64 end_
 		add_line(map, (struct range){ start, start + size }, line, end_offset);
 }
 
-/* @chunk is from the map's offset. */
+/* @chunk was read from the file at @map->offset. */
 static void parse_chunk(struct perf_map *map, const char *chunk, const char *end)
 {
 	for (const char *data = chunk; data < end;) {
@@ -167,7 +167,7 @@ static void restart_at(struct perf_map *map, u64 offset)
 	map->skip_line = offset > 0;
 }
 
-/* Both ends of the first @size bytes, which tell a file that grew from one that was rewritten. */
+/* Hashes both ends of the first @size bytes, to tell a file that grew from a rewritten one. */
 static u64 fingerprint(int fd, u64 size)
 {
 	size_t part = min(size, (u64)FINGERPRINT_SIZE);
@@ -199,7 +199,7 @@ static void read_lines(struct perf_map *map, int fd, u64 size)
 	map->fingerprint = fingerprint(fd, map->offset);
 }
 
-/* Anyone can write to /tmp, and a link there could make us show the lines of a private file. */
+/* Anyone can write to /tmp, and a link there could make us reveal the lines of a private file. */
 static const char *reason_to_distrust(const struct perf_map *map, const struct stat *st)
 {
 	if (!S_ISREG(st->st_mode))
@@ -293,13 +293,16 @@ static void add_candidate(struct search *search, const struct perf_map_line *lin
 	match->name = name;
 }
 
-static bool may_go_on(struct search *search)
+static bool count_visit(struct search *search)
 {
 	search->match.is_ambiguous |= ++search->nr_visited == MAX_LINES_VISITED;
 	return search->nr_visited < MAX_LINES_VISITED;
 }
 
-/* The candidates are the lines that may have been written by then, down to one that surely was. */
+/*
+ * The candidates are the lines that may have been written by the time of the search, from the
+ * newest down to the first that certainly was.
+ */
 static bool visit_earlier(u32 number, void *context)
 {
 	struct search *search = context;
@@ -307,10 +310,13 @@ static bool visit_earlier(u32 number, void *context)
 
 	if (line->earliest < search->time)
 		add_candidate(search, line);
-	return line->latest > search->time && may_go_on(search);
+	return line->latest > search->time && count_visit(search);
 }
 
-/* The candidates are all of the first write, since a runtime that buffers gives several at once. */
+/*
+ * The candidates are all the lines of the first write after the time of the search, because a
+ * runtime that buffers its output writes several lines at once.
+ */
 static bool visit_later(u32 number, void *context)
 {
 	struct search *search = context;
@@ -321,7 +327,7 @@ static bool visit_later(u32 number, void *context)
 	if (search->match.line && search->match.line->earliest != line->earliest)
 		search->match = (struct perf_map_match){};
 	add_candidate(search, line);
-	return may_go_on(search);
+	return count_visit(search);
 }
 
 struct perf_map_match perf_map_find(const struct perf_map *map, u64 address, u64 time)

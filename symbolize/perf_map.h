@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The names that a JIT compiler gives its code, in a file such as /tmp/perf-PID.map that grows as
- * it runs. A line is "START SIZE NAME", with both numbers in hexadecimal.
+ * Reads a perf map: a file such as /tmp/perf-PID.map, to which a JIT compiler appends the names of
+ * its code. A line is "START SIZE NAME", with both numbers in hexadecimal.
  *
- * An address may be given to one function after another. Lines have no times, so each gets those
- * between which the file was seen to grow by it.
+ * A JIT compiler may reuse an address for another function, so a lookup also takes a time. Lines
+ * have no timestamps. Instead we watch the file grow, and give each line the interval in which it
+ * must have been written.
  */
 #pragma once
 
@@ -12,7 +13,10 @@
 
 #include "symbolize/range.h"
 
-/* Past any of these, the lines read so far are dropped: only the newest can be trusted. */
+/*
+ * At any of these limits, the lines read so far are dropped. Dropping the newest instead would
+ * leave stale names on reused addresses.
+ */
 #define PERF_MAP_MAX_SIZE (256 * MiB)
 #define PERF_MAP_MAX_ENTRIES (1U << 21)
 #define PERF_MAP_MAX_OVERLAPS (1U << 24)
@@ -23,45 +27,50 @@ struct perf_map;
 
 struct perf_map_line {
 	struct range range;
-	u64 earliest, latest; /* it was written between these times */
-	u32 name;	      /* where that is in the map's names */
+	u64 earliest, latest; /* the line was written between these times */
+	u32 name;	      /* offset into the map's string buffer */
 };
 
-/* The pointers are valid until the next update. */
+/* The pointers are valid until the next perf_map_update(). */
 struct perf_map_match {
 	const struct perf_map_line *line; /* NULL if there is none */
 	const char *name;
-	bool is_ambiguous; /* it may as well be a line with another name */
+	bool is_ambiguous; /* a line with another name fits the time too */
 };
 
 /*
- * The map @name in the folder @dir_fd, which is taken over. It need not exist yet, and nothing is
- * read before the first update. It is believed only if it is a regular file with one link, owned by
- * @owner or root, and last written after @not_before, in nanoseconds of CLOCK_REALTIME.
+ * Opens the map @name in the directory @dir_fd, and takes ownership of @dir_fd. The file need not
+ * exist yet, and nothing is read before the first perf_map_update(). The file is trusted only if it
+ * is a regular file with one link, is owned by @owner or root, and was last written at or after
+ * @not_before, in nanoseconds of CLOCK_REALTIME.
  */
 struct perf_map *perf_map_open(int dir_fd, const char *name, uid_t owner, u64 not_before);
 
-/* Has a thread note when the file grows. Otherwise a line is dated only as it is read. */
+/*
+ * Makes a background thread note when the file grows. Without this, lines are dated only by the
+ * updates that read them.
+ */
 void perf_map_watch(struct perf_map *map);
 
-/* Takes NULL. */
+/* @map may be NULL. */
 void perf_map_close(struct perf_map *map);
 
 /*
- * Reads the whole lines that were added, or all if the file was rewritten. True if any name may
- * have changed. It costs one system call if the file has not. A deleted file keeps its names.
+ * Reads the complete lines that were appended, or the whole file if it was rewritten. Returns true
+ * if any name may have changed. An unchanged file costs one system call. If the file is deleted,
+ * the lines already read stay in use.
  */
 bool perf_map_update(struct perf_map *map);
 
-/* The lines that the last update read. */
+/* Returns the lines that perf_map_update() has just read. Call this only if that returned true. */
 const struct perf_map_line *perf_map_new_lines(const struct perf_map *map, size_t *count);
 
-/* Whether any line is known to have been written before @time, or after it. */
+/* These return whether any line is known to have been written before, or after, @time. */
 bool perf_map_has_lines_before(const struct perf_map *map, u64 time);
 bool perf_map_has_lines_after(const struct perf_map *map, u64 time);
 
-/* The last line over @address that had been written by @time. */
+/* Finds the newest line that covers @address and had been written by @time. */
 struct perf_map_match perf_map_find(const struct perf_map *map, u64 address, u64 time);
 
-/* The first line over @address that was written after @time. */
+/* Finds the oldest line that covers @address and was written after @time. */
 struct perf_map_match perf_map_find_next(const struct perf_map *map, u64 address, u64 time);

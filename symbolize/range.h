@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A range of addresses or file offsets, from @start up to but without @end. */
+/* A half-open range of addresses or file offsets: @start is included, and @end is not. */
 #pragma once
 
 #include "base/types.h"

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The pieces form a stack of runs, with the newest on top. A run is sorted and has no overlaps.
- * Each layer is a new run, and the top two merge while they stand for equally many layers, as the
- * bits of a counter carry. So n layers cost O(n log n), whenever they are added and looked up.
- * Where two pieces overlap in a merge, a pair keeps both.
+ * The pieces form a stack of runs, with the newest run on top. A run is sorted and has no overlaps.
+ * Each layer starts as a run of its own, and the top two runs merge while they hold equally many
+ * layers, like the carries of a binary counter. So adding n layers costs O(n log n), however
+ * additions and lookups interleave. Where two pieces overlap in a merge, a pair records both.
  */
 #include "symbolize/range_layers.h"
 
 #define IS_PAIR (1U << 31)
 
-/* What is left of one run in a merge. */
+/* The pieces of one run that a merge has yet to consume. */
 struct run {
 	const struct layer_piece *next, *end;
 };
@@ -22,7 +22,10 @@ void range_layers_deinit(struct range_layers *layers)
 	layers->count = 0;
 }
 
-/* The part of the run's next piece that is above @done. At the run's end it is above all others. */
+/*
+ * Returns the part of the run's next piece that lies above the address @done. At the end of the
+ * run, returns a piece that lies above all others.
+ */
 static struct layer_piece peek(struct run *run, u64 done)
 {
 	if (run->next < run->end && run->next->end <= done)
@@ -33,7 +36,7 @@ static struct layer_piece peek(struct run *run, u64 done)
 				     run->next->stack };
 }
 
-/* The lowest piece of the two laid over each other. */
+/* Lays @upper over @lower, and returns the piece of the result that has the lowest address. */
 static struct layer_piece first_of(struct range_layers *layers, struct layer_piece upper,
 				   struct layer_piece lower)
 {
@@ -48,7 +51,7 @@ static struct layer_piece first_of(struct range_layers *layers, struct layer_pie
 				     IS_PAIR | (layers->pairs.count - 1) };
 }
 
-/* The result is built above the two runs, and then moved down. */
+/* The merged run is built after the two runs in the array, and then moved into their place. */
 static void merge_top_runs(struct range_layers *layers)
 {
 	size_t middle = layers->runs.items[--layers->runs.count], first = *vec_last(&layers->runs);
@@ -58,7 +61,10 @@ static void merge_top_runs(struct range_layers *layers)
 
 	if (layers->pieces.items[middle - 1].end <= layers->pieces.items[middle].start)
 		return;
-	/* Each piece of the result starts at a start or an end of one of these. */
+	/*
+	 * Each merged piece starts where an input piece starts or ends, so their number at most
+	 * doubles.
+	 */
 	all = vec_reserve(&layers->pieces, end + 2 * (end - first));
 	old = (struct run){ all + first, all + middle };
 	new = (struct run){ all + middle, all + end };

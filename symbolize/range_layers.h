@@ -1,33 +1,39 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Ranges that are laid one over another, and which of them cover an address, from the top down. */
+/*
+ * An index of address ranges that may overlap. Each range is a layer on top of those added before
+ * it, and a lookup visits the layers that cover an address, from the newest to the oldest.
+ */
 #pragma once
 
 #include "base/vec.h"
 #include "symbolize/range.h"
 
-/* A stretch of addresses that the same layers cover. @stack is a layer's number, or a pair's. */
+/*
+ * Addresses that are all covered by the same layers. @stack is the number of the only such layer,
+ * or, with its top bit set, the index of a struct layer_pair.
+ */
 struct layer_piece {
 	u64 start, end;
 	u32 stack;
 };
 
 struct layer_pair {
-	u32 upper, lower; /* each as the @stack of a piece */
+	u32 upper, lower; /* both are encoded like layer_piece.stack */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed struct is an empty index. */
 struct range_layers {
 	VEC(struct layer_piece) pieces;
-	VEC(size_t) runs; /* the first piece of each */
+	VEC(size_t) runs; /* where each sorted run starts in @pieces */
 	VEC(struct layer_pair) pairs;
 	u32 count;
 };
 
 void range_layers_deinit(struct range_layers *layers);
 
-/* Layers are numbered from 0. There must be fewer than 2^31 of them, and of pairs. */
+/* Adds a layer. Layers are numbered from 0, and the caller keeps layers and pairs below 2^31. */
 void range_layers_add(struct range_layers *layers, struct range range);
 
-/* Visits the layers over @address, the newest first, for as long as @visit returns true. */
+/* Calls @visit for each layer that covers @address, newest first, until @visit returns false. */
 void range_layers_visit(const struct range_layers *layers, u64 address,
 			bool (*visit)(u32 layer, void *context), void *context);

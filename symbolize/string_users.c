@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Each architecture's reference.h gives:
- *
- *   arch_data_base()     what code addresses its data from, by the first eight bytes of a function;
- *                        or 0
- *   arch_refers_to()     whether the code at an address puts the target in a register, judged by
- *                        ARCH_REFERENCE_SIZE bytes
+ * Instructions are decoded by each architecture's reference.h. arch_data_base() takes the first
+ * eight bytes of a function, and returns the base from which the code addresses its data, or 0.
+ * arch_refers_to() reads ARCH_REFERENCE_SIZE bytes of code, and returns whether they load the
+ * target address into a register.
  */
 #include "symbolize/string_users.h"
 
@@ -28,7 +26,7 @@ struct search {
 	size_t nr_users;
 };
 
-/* Looks at what starts in the first @size bytes. */
+/* Looks for matches that start in the first @size bytes. A match may end in the overlap. */
 typedef void chunk_visitor(struct search *search, const u8 *bytes, size_t size, u64 address);
 
 /* Each chunk is followed by @overlap more bytes, which are zeros past the segment's end. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finding code by a string constant that it uses, which stripping leaves in place. */
+/* Finds code by a string constant that the code uses. This also works in a stripped file. */
 #pragma once
 
 #include "symbolize/binary.h"
@@ -7,9 +7,10 @@
 #define MAX_STRING_USERS 8
 
 /*
- * Gives the addresses of the instructions that take the address of @text, and returns how many
- * there are; or 0 if there are too many. @neighbour is the start of any function that was linked
- * with them, and shows how such code reaches its data.
+ * Fills @users with the addresses of the instructions that load the address of @text. Returns their
+ * number, or 0 if there are more than MAX_STRING_USERS. @neighbour is the start of any function
+ * that was linked with that code. Its prologue gives the base from which the code addresses its
+ * data, such as the TOC pointer on ppc64le.
  */
 size_t find_string_users(struct binary *binary, const char *text, u64 neighbour,
 			 u64 users[MAX_STRING_USERS]);

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "symbolize/unwind/table.h"
 
-/* Aliases are told apart by this much of their names, so that long ones cannot slow the sort. */
+/* Only this many bytes of two aliases are compared, so that long names cannot slow the sort. */
 #define MAX_COMPARED 256
 
 void symbol_table_add(struct symbol_table *table, u64 address, u64 size, u32 name,
@@ -25,7 +25,7 @@ static size_t leading_underscores(const char *name)
 	return count;
 }
 
-/* The name that people know is the plainest: read, rather than __read or __libc_read. */
+/* The plainest alias is the best known: read, rather than __read or __libc_read. */
 static int by_plainness(const char *a, const char *b)
 {
 	return compare(leading_underscores(a), leading_underscores(b))		   ?:
@@ -33,7 +33,7 @@ static int by_plainness(const char *a, const char *b)
 		       strncmp(a, b, MAX_COMPARED);
 }
 
-/* A symbol comes before those inside it, and before its lesser aliases. */
+/* A symbol sorts before the symbols nested in it, and before its less preferred aliases. */
 static int by_address(const void *left, const void *right, void *context)
 {
 	const struct symbol *a = left, *b = right;
@@ -48,7 +48,10 @@ static int by_address(const void *left, const void *right, void *context)
 	return by_plainness(names + a->name, names + b->name) ?: compare(a->name, b->name);
 }
 
-/* Keeps the first of each set of aliases. One without a size is an alias of any that has one. */
+/*
+ * Keeps the first of each set of aliases. A symbol without a size is an alias of any symbol that
+ * starts at the same address.
+ */
 static void drop_aliases(struct symbol_table *table)
 {
 	struct symbol *symbols = table->pending.items;
@@ -64,7 +67,10 @@ static void drop_aliases(struct symbol_table *table)
 	table->pending.count = kept;
 }
 
-/* A size also ends at the next symbol: a whole PLT is one function, and has a symbol per stub. */
+/*
+ * An inferred size also ends at the next symbol, because a whole PLT is one function in the unwind
+ * table, but has a symbol for each stub.
+ */
 static void infer_sizes(struct symbol_table *table, const struct unwind_table *unwind)
 {
 	u64 start = 0, end = 0;
@@ -81,7 +87,7 @@ static void infer_sizes(struct symbol_table *table, const struct unwind_table *u
 	}
 }
 
-/* Sweeps up the addresses, with a stack of the symbols that have started. */
+/* Sweeps the addresses in ascending order, with a stack of the symbols that have started. */
 static void cut_into_ranges(struct symbol_table *table)
 {
 	VEC(const struct symbol *) open = {};

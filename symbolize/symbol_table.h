@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Names for addresses. Symbols are collected from any source, in any order, and then cut into
- * ranges that do not overlap. Where several cover an address, the one that starts last names it.
+ * Maps addresses to symbol names. Symbols are added from any source, in any order, and
+ * symbol_table_finish() then cuts them into ranges that do not overlap. Where several symbols cover
+ * an address, the symbol that starts last wins.
  */
 #pragma once
 
@@ -17,16 +18,16 @@ struct function {
 	u64 start;
 };
 
-/* Among aliases, the later in this list is preferred. */
+/* Among aliases, the symbol whose scope comes later in this list is preferred. */
 enum symbol_scope {
 	SYMBOL_LOCAL,
 	SYMBOL_GLOBAL,
 	SYMBOL_EXPORTED,
 };
 
-/* Addresses count from the start of the code, and a name is an offset into the names. */
+/* @start and @end are relative to symbol_table.code, and @name is an offset into its @names. */
 struct symbol {
-	u32 start, end; /* first, as the key of the sort */
+	u32 start, end; /* @start comes first, for sort_by_key() */
 	u32 name;
 	u32 scope; /* enum symbol_scope */
 };
@@ -40,21 +41,26 @@ struct symbol_range {
 /* A zeroed table is empty. Set @code and fill @names before adding symbols. */
 struct symbol_table {
 	struct range code; /* less than 4 GiB; symbols outside it are left out */
+	/* The ELF reader adds every defined symbol, and not only functions. */
 	bool with_data;
 	VEC(char) names; /* less than 4 GiB, and ends with a NUL */
 	VEC(struct symbol) pending;
 	VEC(struct symbol_range) ranges;
 };
 
+/* @name is an offset into the table's @names. @size may be 0. */
 void symbol_table_add(struct symbol_table *table, u64 address, u64 size, u32 name,
 		      enum symbol_scope scope);
 
-/* Visits the symbols of a table that is not finished, under their mangled names. */
+/* Calls @visit for each symbol, with its mangled name. The table must not be finished yet. */
 void symbol_table_for_each(const struct symbol_table *table,
 			   void (*visit)(const char *name, struct range range, void *context),
 			   void *context);
 
-/* A symbol without a size gets the function of @unwind that starts at it. @unwind may be NULL. */
+/*
+ * Prepares the table for symbol_table_find(), and drops aliases. A symbol without a size takes the
+ * size of the function in @unwind that starts at the same address. @unwind may be NULL.
+ */
 void symbol_table_finish(struct symbol_table *table, const struct unwind_table *unwind);
 
 bool symbol_table_find(const struct symbol_table *table, u64 address, struct function *function);

@@ -20,7 +20,7 @@
 #define MAX_CPU_TIME (30 * NSEC_PER_SEC)
 #define STEPS_PER_CLOCK_READ 256
 
-/* libdw does not say what it allocates. These are from measuring elfutils 0.188. */
+/* libdw does not report its allocations. These estimates were measured with elfutils 0.188. */
 #define LIBDW_BYTES_PER_UNIT 1650
 #define LIBDW_BYTES_PER_INDEXED_UNIT 1000
 #define LIBDW_BYTES_PER_LINE 48
@@ -29,9 +29,12 @@
 struct unit {
 	Dwarf_Die die;
 	struct split_unit *split;
-	/* Functions have the parent 0, and calls are in those. Each is the offset of its DIE. */
+	/*
+	 * Functions and inlined calls, each identified by the offset of its DIE. A function has the
+	 * parent 0, and a call's parent is the function or call that it is inlined into.
+	 */
 	struct span_index scopes;
-	u64 discarded_size; /* of the largest section of its code that the linker dropped */
+	u64 discarded_size; /* size of the largest code section that the linker dropped */
 	bool indexed, has_lines;
 };
 
@@ -40,10 +43,10 @@ struct debug_info {
 	struct dwarf_image image, shared;
 	VEC(struct unit) units;
 	struct span_index unit_index; /* a child is an index into @units, plus one */
-	struct u64map names;	      /* by the address of the declaration */
-	VEC(char *) paths;	      /* of the last location */
+	struct u64map names;	      /* by the address of the declaration's DIE */
+	VEC(char *) paths;	      /* the source paths of the last location */
 	size_t memory;
-	u64 room; /* for more sections */
+	u64 room; /* bytes left of MAX_DWARF_SIZE */
 	u32 nr_spans;
 	u64 steps, cpu_time, clock;
 	struct damage *damage; /* of the current call */
@@ -68,14 +71,15 @@ static void charge_time(struct debug_info *info)
 	info->clock = now;
 }
 
-static bool may_go_on(struct debug_info *info)
+static bool within_limits(struct debug_info *info)
 {
 	if (++info->steps % STEPS_PER_CLOCK_READ == 0)
 		charge_time(info);
 	if (info->cpu_time < MAX_CPU_TIME && info->nr_spans < MAX_SPANS &&
 	    info->units.count < MAX_UNITS)
 		return true;
-	damage_note(info->damage, "its DWARF is too much work, and the rest is passed over");
+	damage_note(info->damage,
+		    "its DWARF exceeds a limit on size or time, and the rest is skipped");
 	return false;
 }
 
@@ -95,7 +99,10 @@ static bool is_discarded_function(const struct debug_info *info, const struct un
 	       kept.start != range.start || kept.end != range.end;
 }
 
-/* Adds @span for each range of @die that is code. @die is @unit's own, or one of its entries. */
+/*
+ * Adds a copy of @span for each address range of @die that is live code, and returns whether there
+ * was any. @die is the root of @unit, or a DIE within it.
+ */
 static bool add_spans(struct debug_info *info, struct unit *unit, Dwarf_Die *die, struct span span)
 {
 	bool is_unit = die == &unit->die;
@@ -106,7 +113,7 @@ static bool add_spans(struct debug_info *info, struct unit *unit, Dwarf_Die *die
 	Dwarf_Addr base = 0, start, end;
 	ptrdiff_t next = 0;
 
-	while (may_go_on(info)) {
+	while (within_limits(info)) {
 		next = split ? split_unit_ranges(split, die, next, &base, &start, &end) :
 			       dwarf_ranges(die, next, &base, &start, &end);
 		if (next <= 0)
@@ -140,7 +147,7 @@ static void list_units(struct debug_info *info)
 	Dwarf_Die die;
 	int result = 0;
 
-	while (may_go_on(info) &&
+	while (within_limits(info) &&
 	       !(result = dwarf_get_units(info->image.dwarf, cu, &cu, NULL, NULL, &die, NULL))) {
 		struct unit unit = { .die = die };
 
@@ -160,10 +167,13 @@ static void list_units(struct debug_info *info)
 struct walk {
 	struct debug_info *info;
 	struct unit *unit;
-	const void *last; /* DIE seen, so that a crafted DW_AT_sibling cannot lead back */
+	const void *last; /* the last DIE seen, so that a crafted DW_AT_sibling cannot loop */
 };
 
-/* Says whether there may be code among the children, and which @function they are then in. */
+/*
+ * Indexes @die. Returns whether its children may have code, and sets *@function to the function or
+ * inlined call that encloses them.
+ */
 static bool visit(struct walk *walk, Dwarf_Die *die, u32 *function)
 {
 	struct span span = { .parent = *function, .child = dwarf_dieoffset(die) };
@@ -171,7 +181,7 @@ static bool visit(struct walk *walk, Dwarf_Die *die, u32 *function)
 
 	switch (dwarf_tag(die)) {
 	case DW_TAG_subprogram:
-		/* One without code can still hold a class whose methods have some. */
+		/* A function without code can still hold a class whose methods have code. */
 		span.parent = 0;
 		*function = add_spans(walk->info, unit, die, span) ? span.child : 0;
 		return true;
@@ -199,12 +209,12 @@ static void walk_children(struct walk *walk, Dwarf_Die *parent, u32 function, in
 	Dwarf_Die die;
 	int result = dwarf_child(parent, &die);
 
-	for (; !result && may_go_on(walk->info); result = dwarf_siblingof(&die, &die)) {
+	for (; !result && within_limits(walk->info); result = dwarf_siblingof(&die, &die)) {
 		u32 inner = function;
 
 		if (die.addr <= walk->last || depth == MAX_DIE_DEPTH) {
 			damage_note(walk->info->damage,
-				    "its DWARF is tangled or nested too deeply");
+				    "its DWARF has a loop or is nested too deeply");
 			return;
 		}
 		walk->last = die.addr;
@@ -270,8 +280,8 @@ static const char *name_of(struct debug_info *info, struct unit *unit, Dwarf_Die
 	return name;
 }
 
-static void set_place(struct debug_info *info, struct unit *unit, struct source_frame *frame,
-		      const char *file, u32 line)
+static void set_source_line(struct debug_info *info, struct unit *unit, struct source_frame *frame,
+			    const char *file, u32 line)
 {
 	Dwarf_Attribute attribute;
 	const char *build_dir;
@@ -285,7 +295,7 @@ static void set_place(struct debug_info *info, struct unit *unit, struct source_
 	frame->line = line;
 }
 
-/* The files of the unit's line table, which libdw reads and keeps; or NULL. */
+/* Makes libdw read and cache the unit's line table. Returns the table's files, or NULL. */
 static Dwarf_Files *read_lines(struct debug_info *info, struct unit *unit)
 {
 	size_t nr_lines, nr_files;
@@ -309,7 +319,7 @@ static Dwarf_Files *read_lines(struct debug_info *info, struct unit *unit)
 	return files;
 }
 
-static void place_at_call(struct debug_info *info, struct unit *unit, struct source_frame *caller,
+static void set_call_line(struct debug_info *info, struct unit *unit, struct source_frame *caller,
 			  Dwarf_Files *files, Dwarf_Die *call)
 {
 	Dwarf_Attribute attribute;
@@ -318,17 +328,17 @@ static void place_at_call(struct debug_info *info, struct unit *unit, struct sou
 	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file))
 		return;
 	dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line);
-	set_place(info, unit, caller, dwarf_filesrc(files, file, NULL, NULL), line);
+	set_source_line(info, unit, caller, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
-static void place_at_address(struct debug_info *info, struct unit *unit, struct source_frame *frame,
+static void set_address_line(struct debug_info *info, struct unit *unit, struct source_frame *frame,
 			     u64 address)
 {
 	Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
 	int line;
 
 	if (row && !dwarf_lineno(row, &line))
-		set_place(info, unit, frame, dwarf_linesrc(row, NULL, NULL), line);
+		set_source_line(info, unit, frame, dwarf_linesrc(row, NULL, NULL), line);
 }
 
 static void locate_in_unit(struct debug_info *info, struct unit *unit, u64 address, bool lines,
@@ -349,16 +359,19 @@ static void locate_in_unit(struct debug_info *info, struct unit *unit, u64 addre
 		if (!dwarf_offdie(dwarf, scope, &die))
 			return;
 		if (files)
-			place_at_call(info, unit, frame, files, &die);
-		/* A chain that is cut short is still true, and ends at the line of a call. */
+			set_call_line(info, unit, frame, files, &die);
+		/* A truncated inline chain is still correct, and ends at the line of a call. */
 		if (location->count == MAX_INLINE_DEPTH || !(name = name_of(info, unit, &die)))
 			return;
 		*++frame = (struct source_frame){ .name = name };
 		location->count++;
 	}
-	/* Without the unit's calls, the line could be that of a function that is not shown. */
+	/*
+	 * If the .dwo file is missing, so are the inlined calls, and the line could belong to a
+	 * function that is not shown.
+	 */
 	if (files && (unit->split || !split_unit_name(&unit->die)))
-		place_at_address(info, unit, frame, address);
+		set_address_line(info, unit, frame, address);
 }
 
 static void free_paths(struct debug_info *info)
@@ -381,9 +394,9 @@ void debug_info_locate(struct debug_info *info, u64 address, bool lines, struct 
 		return;
 	unit = &info->units.items[number - 1];
 	begin_work(info, damage);
-	if (!unit->indexed && may_go_on(info))
+	if (!unit->indexed && within_limits(info))
 		index_unit(info, unit);
-	if (may_go_on(info))
+	if (within_limits(info))
 		locate_in_unit(info, unit, address, lines, location);
 	charge_time(info);
 }

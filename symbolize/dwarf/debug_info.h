@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Inlined calls and source lines, from DWARF. Reading it lists the units by their own address
- * ranges, since .debug_aranges is often missing. A unit's functions are indexed when the first
- * address falls in it.
+ * Finds inlined calls and source lines in DWARF. debug_info_read() indexes the compilation units by
+ * their own address ranges, since .debug_aranges is often missing. A unit's functions are indexed
+ * when the first address in that unit is looked up.
  */
 #pragma once
 
@@ -12,23 +12,26 @@
 
 struct debug_info;
 
-/* All that this points to must outlive the debug_info. */
+/* Everything that this struct points to must outlive the debug_info. */
 struct debug_info_source {
 	const char *path; /* of the binary */
 	const struct debug_search *search;
 	struct demangler *demangler;
-	const struct unwind_table
-		*gold_functions; /* the binary's table if gold linked it, or NULL */
+	/* The binary's unwind table if gold linked it, to spot discarded functions; else NULL. */
+	const struct unwind_table *gold_functions;
 	struct range code;
-	bool lines; /* whether they will be asked for */
+	bool lines; /* whether source lines will be asked for */
 };
 
-/* Copies what it needs of @file, which is at @path. NULL if that has no DWARF that can be read. */
+/* Copies the needed sections of @file, which is at @path. Returns NULL without usable DWARF. */
 struct debug_info *debug_info_read(struct elf_file *file, const char *path,
 				   struct debug_info_source source);
 void debug_info_free(struct debug_info *info);
 size_t debug_info_memory(const struct debug_info *info);
 
-/* Adds to a @location of one frame. That keeps its name, if it has one. */
+/*
+ * Adds the inlined calls at @address, and with @lines the source lines, to a @location that has one
+ * frame. If that frame already has a name, from a symbol, the name is kept.
+ */
 void debug_info_locate(struct debug_info *info, u64 address, bool lines, struct location *location,
 		       struct damage *damage);

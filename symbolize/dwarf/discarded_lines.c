@@ -51,7 +51,7 @@ static void skip_operands(struct line_program *program, u8 opcode)
 			cursor_uleb128(&program->code);
 }
 
-/* Passes one sequence, and gives the first address that it sets. False if it has no end. */
+/* Skips one sequence, and gives the first @address that it sets. Returns false if it has no end. */
 static bool skip_sequence(struct line_program *program, u64 *address)
 {
 	struct cursor *code = &program->code;

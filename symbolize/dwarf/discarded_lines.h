@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A linker that discards a function leaves its sequence of lines in .debug_line, at address 0 or
- * another that is no code. From there a long one reaches into the real code, and libdw, which sorts
- * all rows of a unit together, would give its lines for that code.
+ * A linker that discards a function leaves the function's sequence in .debug_line, at address 0 or
+ * another address outside the code. A long sequence reaches from there into the real code. libdw
+ * sorts all rows of a unit together, and so would report the discarded lines for that code.
  */
 #pragma once
 
@@ -15,7 +15,7 @@
  */
 void erase_discarded_lines(struct cursor section, u64 offset, struct range code);
 
-/* Linkers mark what they have discarded with the address 0, 1 or -1. */
+/* Returns false for code that the linker discarded, which it marks with the address 0, 1 or -1. */
 static inline bool is_live_code(struct range code, u64 address, u64 size)
 {
 	return address > 1 && range_holds(code, address, size);

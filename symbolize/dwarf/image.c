@@ -21,6 +21,7 @@ enum {
 	NR_SHELL_SECTIONS = SHELL_FIRST + NR_DWARF_SECTIONS,
 };
 
+/* The empty ELF file that libdw is given. */
 struct dwarf_shell {
 	Elf64_Ehdr header;
 	Elf64_Shdr sections[NR_SHELL_SECTIONS];
@@ -54,7 +55,7 @@ bool dwarf_image_read(struct dwarf_image *image, struct elf_file *file, enum dwa
 	if (!total || file->header.e_ident[EI_DATA] != ELFDATA2LSB)
 		return false;
 	if (total > limit) {
-		damage_note(file->damage, "its DWARF is larger than %llu MiB and is passed over",
+		damage_note(file->damage, "its DWARF is larger than %llu MiB and is skipped",
 			    MAX_DWARF_SIZE / MiB);
 		return false;
 	}
@@ -113,13 +114,13 @@ bool dwarf_image_begin(struct dwarf_image *image)
 {
 	/* libdw refuses a file with neither units nor lines, yet dwz may share only strings. */
 	if (!image->sections[DWARF_LINE].end)
-		image->sections[DWARF_LINE].end = 1; /* of the padding */
+		image->sections[DWARF_LINE].end = 1; /* one byte of the padding */
 	image->shell = make_shell();
 	image->elf = elf_memory((char *)image->shell, sizeof(*image->shell));
 	for (int i = 0; i < NR_DWARF_SECTIONS; i++) {
 		Elf_Scn *section = elf_getscn(image->elf, SHELL_FIRST + i);
 
-		/* elfutils 0.188 reads the one, and 0.192 the other. */
+		/* elfutils 0.188 and 0.192 differ in which of these two buffers they read. */
 		if (!point_at(elf_getdata(section, NULL), image->sections[i]) ||
 		    !point_at(elf_rawdata(section, NULL), image->sections[i]))
 			return false;

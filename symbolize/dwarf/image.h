@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * DWARF sections in our own memory, and libdw's handle on them.
+ * A copy of a file's DWARF sections in our own memory, and libdw's handle on that copy.
  *
  * Given a real file, libdw inflates every section that it knows, whatever its size, and opens the
- * path in .gnu_debugaltlink. So it gets an empty ELF file whose sections point to those that we
- * chose to read. It would also open a split unit's path, if dwarf_get_units() or dwarf_cu_info()
- * were asked for a "subdie": they never are.
+ * path in .gnu_debugaltlink. So libdw gets an empty ELF file whose sections point to the data that
+ * we chose to read. libdw would also open a split unit's path if dwarf_get_units() or
+ * dwarf_cu_info() were asked for a "subdie", so no caller may ask for one.
  */
 #pragma once
 
@@ -34,7 +34,7 @@ enum dwarf_parts {
 	DWARF_SPLIT, /* the sections named *.dwo, without lines */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed image is empty. */
 struct dwarf_image {
 	struct cursor sections[NR_DWARF_SECTIONS];
 	u8 *memory;
@@ -44,10 +44,13 @@ struct dwarf_image {
 	Dwarf *dwarf;
 };
 
-/* False if @file has no DWARF, or it is damaged, or it takes more than @limit bytes. */
+/* Copies the sections. Fails if the DWARF is missing, corrupt, or larger than @limit bytes. */
 bool dwarf_image_read(struct dwarf_image *image, struct elf_file *file, enum dwarf_parts parts,
 		      u64 limit);
 
-/* Sets @dwarf. Until then, @sections may be pointed to memory that outlives the image. */
+/*
+ * Opens @image->dwarf. Before this call, the caller may point entries of @image->sections to other
+ * memory, which must outlive the image.
+ */
 bool dwarf_image_begin(struct dwarf_image *image);
 void dwarf_image_deinit(struct dwarf_image *image);

@@ -46,7 +46,7 @@ static char *demangled_name(Dwarf_Die *die, struct demangler *demangler)
 	return symbol ? demangle(demangler, symbol) : NULL;
 }
 
-/* After link-time optimization, only the unit of the declaration tells the language. */
+/* After link-time optimization, only the unit of the declaration has the right language. */
 static int language_of(Dwarf_Die *die)
 {
 	Dwarf_Die unit, declaration = dwarf_declaration_of(*die);
@@ -60,7 +60,10 @@ static bool is_ada(int language)
 	       language == LANGUAGE_ADA_2005 || language == LANGUAGE_ADA_2012;
 }
 
-/* Lists the DIEs around @die, from the outermost. DWARF has no way up, so this comes down. */
+/*
+ * Lists the DIEs that enclose @die, outermost first, and returns their number. A DIE has no link to
+ * its parent, so the search descends from the unit's root.
+ */
 static int find_scopes(Dwarf_Die *die, Dwarf_Die *scopes)
 {
 	Dwarf_Die at, next;
@@ -96,7 +99,10 @@ static const char *scope_name(Dwarf_Die *scope, const char *inner)
 	}
 }
 
-/* GCC gives no linkage name to what is local to a unit, and a bare "operator()" says little. */
+/*
+ * Prefixes @name with its enclosing scopes, and takes ownership of @name. GCC gives no linkage name
+ * to a function that is local to its unit, and a bare "operator()" says little.
+ */
 static char *qualify(Dwarf_Die *die, char *name, struct demangler *demangler)
 {
 	Dwarf_Die scopes[MAX_SCOPES], declaration = dwarf_declaration_of(*die);
@@ -109,7 +115,7 @@ static char *qualify(Dwarf_Die *die, char *name, struct demangler *demangler)
 		char *whole __free = is_function ? demangled_name(scope, demangler) : NULL;
 		const char *outer = whole ?: scope_name(scope, name);
 
-		/* Its name is in a file that is missing, which does not make it anonymous. */
+		/* The scope is not anonymous: its name is in a debug file that is missing. */
 		if (dwarf_hasattr(scope, DW_AT_name) && !string_of(scope, DW_AT_name)) {
 			free(name);
 			return NULL;
@@ -136,7 +142,7 @@ char *dwarf_function_name(Dwarf_Die *die, bool scoped, struct demangler *demangl
 
 	if (name || !(plain = string_of(die, DW_AT_name)))
 		return name;
-	/* GNAT gives the whole name, mangled. */
+	/* GNAT puts the qualified, mangled name into DW_AT_name. */
 	if (is_ada(language_of(die)))
 		return demangle_ada(plain);
 	name = xstrndup(plain, MAX_PART_SIZE);

@@ -7,7 +7,10 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* Where other people's code is kept, and how many folders below that only tell copies apart. */
+/*
+ * Directories of third-party sources. @folders is how many further path components only tell copies
+ * apart, as a commit hash does.
+ */
 static const struct {
 	const char *mark;
 	int folders;
@@ -73,7 +76,10 @@ const char *short_source_path(const char *build_dir, const char *path)
 
 	if (rest || path[0] != '/')
 		return rest ?: path;
-	/* Drops the folders that the two share, which also serves a build beside its sources. */
+	/*
+	 * Drop the directories that @path shares with @build_dir. This also works when the build
+	 * directory is a sibling of the sources.
+	 */
 	rest = path;
 	for (size_t i = 1; path[i] && build_dir[i - 1] == path[i - 1]; i++)
 		if (path[i] == '/' && (build_dir[i] == '/' || !build_dir[i]))

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Which child of a parent covers an address: a unit of a file, or a call inlined into a function.
+/*
+ * An index that finds which child of a parent covers an address: a compilation unit in a file, or a
+ * call that is inlined into a function.
  */
 #pragma once
 
 #include "base/vec.h"
 
-/* Addresses count from the start of the code. Parents and children are numbers; a child is not 0.
+/*
+ * One address range of a child, relative to the start of the code. The caller chooses the numbers
+ * of parents and children, but a child is never 0.
  */
 struct span {
 	u32 parent, child;
@@ -16,8 +20,8 @@ struct span_index {
 	VEC(struct span) spans;
 };
 
-/* After the spans are added. Where children overlap, the one that starts first wins. */
+/* Call this once all spans are added. Where children overlap, the child that starts first wins. */
 void span_index_finish(struct span_index *index);
 
-/* The child, or 0. */
+/* Returns the child of @parent that covers @address, or 0. */
 u32 span_index_find(const struct span_index *index, u32 parent, u32 address);

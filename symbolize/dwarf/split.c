@@ -22,7 +22,7 @@ const char *split_unit_name(Dwarf_Die *unit)
 					dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
 }
 
-/* The bytes of an attribute of a DIE in @image. */
+/* Returns a cursor at the raw value of @attribute, which belongs to a DIE in @image. */
 static struct cursor raw_value(const struct dwarf_image *image, const Dwarf_Attribute *attribute)
 {
 	struct cursor info = image->sections[DWARF_INFO];
@@ -31,8 +31,11 @@ static struct cursor raw_value(const struct dwarf_image *image, const Dwarf_Attr
 	return info;
 }
 
-/* Lends the unit its part of one of the binary's sections, which starts where @name says. */
-static void lend(struct candidate *candidate, enum dwarf_section which, unsigned int name)
+/*
+ * Points the split unit's section @which at the unit's part of the binary's section. The skeleton's
+ * attribute @name says where that part starts.
+ */
+static void share_section(struct candidate *candidate, enum dwarf_section which, unsigned int name)
 {
 	struct cursor section = candidate->whole->sections[which];
 	Dwarf_Attribute attribute;
@@ -71,8 +74,9 @@ static bool accept_unit(struct elf_file *file, void *context)
 
 	if (!dwarf_image_read(&unit->image, file, DWARF_SPLIT, candidate->limit))
 		return false;
-	lend(candidate, DWARF_ADDR, unit->version < 5 ? DW_AT_GNU_addr_base : DW_AT_addr_base);
-	lend(candidate, DWARF_RANGES, DW_AT_GNU_ranges_base);
+	share_section(candidate, DWARF_ADDR,
+		      unit->version < 5 ? DW_AT_GNU_addr_base : DW_AT_addr_base);
+	share_section(candidate, DWARF_RANGES, DW_AT_GNU_ranges_base);
 	if (dwarf_image_begin(&unit->image) && find_unit(unit, unit_id(candidate->skeleton->cu)))
 		return true;
 	dwarf_image_deinit(&unit->image);
@@ -109,7 +113,7 @@ void split_unit_close(struct split_unit *unit)
 	free(unit);
 }
 
-/* Where a DWARF 5 range list starts, or 0. */
+/* Returns the offset at which a DWARF 5 range list starts, or 0. */
 static ptrdiff_t list_offset(const struct split_unit *unit, const Dwarf_Attribute *attribute)
 {
 	struct cursor value = raw_value(&unit->image, attribute);
@@ -124,8 +128,9 @@ static ptrdiff_t list_offset(const struct split_unit *unit, const Dwarf_Attribut
 }
 
 /*
- * At the start of a list libdw takes the base from the unit, which has none, and later from us.
- * In DWARF 5 we start the list ourselves. In DWARF 4 every entry is relative, so we can add it.
+ * At the start of a range list, libdw takes the base address from the split unit, which has none.
+ * Later in the list it takes *@base. So for DWARF 5 we find the start of the list ourselves. In
+ * DWARF 4 every entry is relative to the base, so we add the base to the first result.
  */
 ptrdiff_t split_unit_ranges(const struct split_unit *unit, Dwarf_Die *die, ptrdiff_t offset,
 			    Dwarf_Addr *base, Dwarf_Addr *start, Dwarf_Addr *end)

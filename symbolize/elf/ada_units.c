@@ -16,7 +16,7 @@ bool may_be_ada(const char *symbol)
 	       (islower((u8)symbol[0]) && strstr(symbol, "__"));
 }
 
-/* The hash of the top-level unit that @symbol, of @length bytes, starts with. */
+/* Hashes the name of the top-level unit that @symbol, of @length bytes, starts with. */
 static u64 unit_key(const char *symbol, size_t length)
 {
 	const char *end = symbol + length;
@@ -32,7 +32,9 @@ static void add_unit(struct ada_units *units, const char *symbol, size_t length)
 	u64map_insert(&units->by_hash, unit_key(symbol, length))->value = true;
 }
 
-/* A unit shows in the name of its source file, and in the counter or the code that elaborates it.
+/*
+ * A unit's name appears in the symbol of its source file, and in the symbols of its elaboration
+ * counter and its elaboration code.
  */
 static void visit_symbol(const char *name, struct range range, void *units)
 {
@@ -51,7 +53,7 @@ static void visit_symbol(const char *name, struct range range, void *units)
 	}
 }
 
-/* The string tables hold the names of all symbols, also of source files and of imports. */
+/* @table's names are whole ELF string tables, so they also name source files and imports. */
 static bool has_traces_of_gnat(const struct symbol_table *table)
 {
 	static const char *const traces[] = { "__gnat_", "___elab", ".adb" };

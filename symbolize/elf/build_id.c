@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #define MAX_NOTE_TABLES 64
-#define MAX_NOTE_TABLE_SIZE (64 * KiB) /* that is searched */
+#define MAX_NOTE_TABLE_SIZE (64 * KiB) /* only this much of a table is searched */
 
 bool build_id_from_bytes(struct build_id *id, const u8 *bytes, size_t size)
 {
@@ -34,7 +34,7 @@ static bool search_notes(struct elf_file *file, u64 offset, u64 size, u64 align,
 	return false;
 }
 
-/* Sections first: the program headers of a debug file may give the offsets of the original. */
+/* Sections are tried first: a debug file's program headers may give the original file's offsets. */
 bool elf_read_build_id(struct elf_file *file, struct build_id *id)
 {
 	struct elf_section section = {};

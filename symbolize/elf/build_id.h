@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The identifier that a linker gives to one build, and that its debug file shares. */
+/* The GNU build ID: the identifier that a linker gives a binary, and that its debug file shares. */
 #pragma once
 
 #include "symbolize/elf/file.h"
@@ -10,6 +10,6 @@ struct build_id {
 	char hex[2 * MAX_BUILD_ID_SIZE + 1];
 };
 
-/* These leave @id as it is if they fail. */
+/* Both functions leave @id unchanged if they fail. */
 bool build_id_from_bytes(struct build_id *id, const u8 *bytes, size_t size);
 bool elf_read_build_id(struct elf_file *file, struct build_id *id);

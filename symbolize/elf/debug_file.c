@@ -17,13 +17,13 @@
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 #define CRC_STEP (256 * KiB)
 
-/* One search. Once a file is found, further tries do nothing. */
-struct hunt {
+/* The state of one search. Once a file is found, further calls of try() do nothing. */
+struct lookup {
 	const struct debug_search *search;
 	bool (*accept)(struct elf_file *candidate, void *context);
 	void *context;
 	struct debug_file *found;
-	struct damage damage; /* of the candidates */
+	struct damage damage; /* found in the candidate files */
 };
 
 /* What a candidate must match. */
@@ -32,10 +32,10 @@ struct identity {
 	u32 crc;
 };
 
-#define for_each_debug_dir(dir, hunt) \
-	for (const char *const *dir = (hunt)->search->dirs; dir && *dir; dir++)
+#define for_each_debug_dir(dir, lookup) \
+	for (const char *const *dir = (lookup)->search->dirs; dir && *dir; dir++)
 
-static void examine(struct hunt *hunt, int root_fd, const char *path)
+static void examine(struct lookup *lookup, int root_fd, const char *path)
 {
 	int fd __close = open_regular_in(root_fd, path);
 	struct damage damage = {};
@@ -48,11 +48,11 @@ static void examine(struct hunt *hunt, int root_fd, const char *path)
 		return;
 	}
 	if (elf_file_open(&file, fd, NULL, st.st_size, &damage) &&
-	    hunt->accept(&file, hunt->context))
-		*hunt->found = (struct debug_file){ xstrdup(path), take_fd(&fd), st.st_size,
-						    timespec_ns(st.st_mtim) };
+	    lookup->accept(&file, lookup->context))
+		*lookup->found = (struct debug_file){ xstrdup(path), take_fd(&fd), st.st_size,
+						      timespec_ns(st.st_mtim) };
 	else if (damage.found)
-		damage_note(&hunt->damage, "%s: %s", path, damage.first.message);
+		damage_note(&lookup->damage, "%s: %s", path, damage.first.message);
 	else
 		log_debug("%s is from another build", path);
 	elf_file_close(&file);
@@ -60,10 +60,10 @@ static void examine(struct hunt *hunt, int root_fd, const char *path)
 
 enum roots {
 	OUR_ROOT,
-	BOTH_ROOTS, /* the binary's, and then ours */
+	BOTH_ROOTS, /* the binary's root, and then ours */
 };
 
-static __printf(3, 4) void try(struct hunt *hunt, enum roots roots, const char *format, ...)
+static __printf(3, 4) void try(struct lookup *lookup, enum roots roots, const char *format, ...)
 {
 	char path[PATH_MAX];
 	va_list args;
@@ -74,31 +74,31 @@ static __printf(3, 4) void try(struct hunt *hunt, enum roots roots, const char *
 	va_end(args);
 	if (length < 0 || length >= PATH_MAX)
 		return;
-	if (!hunt->found->path && roots == BOTH_ROOTS && hunt->search->root_fd >= 0)
-		examine(hunt, hunt->search->root_fd, path);
-	if (!hunt->found->path)
-		examine(hunt, AT_FDCWD, path);
+	if (!lookup->found->path && roots == BOTH_ROOTS && lookup->search->root_fd >= 0)
+		examine(lookup, lookup->search->root_fd, path);
+	if (!lookup->found->path)
+		examine(lookup, AT_FDCWD, path);
 }
 
-/* With its last slash, so that a name can follow. */
+/* Returns the directory of @path with its trailing slash, so that a name can be appended. */
 static char *folder_of(const char *path)
 {
 	return xstrndup(path, base_name(path) - path);
 }
 
-static void try_build_id(struct hunt *hunt, const struct build_id *id)
+static void try_build_id(struct lookup *lookup, const struct build_id *id)
 {
-	try(hunt, BOTH_ROOTS, SYSTEM_DEBUG_DIR "/.build-id/%.2s/%s.debug", id->hex, id->hex + 2);
-	for_each_debug_dir(dir, hunt)
-		try(hunt, OUR_ROOT, "%s/.build-id/%.2s/%s.debug", *dir, id->hex, id->hex + 2);
+	try(lookup, BOTH_ROOTS, SYSTEM_DEBUG_DIR "/.build-id/%.2s/%s.debug", id->hex, id->hex + 2);
+	for_each_debug_dir(dir, lookup)
+		try(lookup, OUR_ROOT, "%s/.build-id/%.2s/%s.debug", *dir, id->hex, id->hex + 2);
 }
 
-static void try_debug_dirs(struct hunt *hunt, const char *folder, const char *name)
+static void try_debug_dirs(struct lookup *lookup, const char *folder, const char *name)
 {
-	for_each_debug_dir(dir, hunt)
+	for_each_debug_dir(dir, lookup)
 	{
-		try(hunt, OUR_ROOT, "%s/%s", *dir, name);
-		try(hunt, OUR_ROOT, "%s/%s%s", *dir, folder, name);
+		try(lookup, OUR_ROOT, "%s/%s", *dir, name);
+		try(lookup, OUR_ROOT, "%s/%s%s", *dir, folder, name);
 	}
 }
 
@@ -134,7 +134,10 @@ static bool has_crc(struct elf_file *candidate, void *context)
 	return crc == wanted->crc;
 }
 
-/* A file name, padding to a multiple of four bytes, and the CRC. NULL if there is no link. */
+/*
+ * .gnu_debuglink holds a file name, padding to a multiple of four bytes, and a CRC. Returns the
+ * name, or NULL if there is no valid link.
+ */
 static const char *read_debug_link(struct elf_file *binary, u32 *crc)
 {
 	struct elf_section section;
@@ -150,46 +153,46 @@ static const char *read_debug_link(struct elf_file *binary, u32 *crc)
 	return link.error || !name[0] || strchr(name, '/') ? NULL : name;
 }
 
-static bool conclude(struct hunt *hunt, struct damage *damage)
+static bool conclude(struct lookup *lookup, struct damage *damage)
 {
-	if (!hunt->found->path && hunt->damage.found)
-		damage_note(damage, "%s", hunt->damage.first.message);
-	return hunt->found->path;
+	if (!lookup->found->path && lookup->damage.found)
+		damage_note(damage, "%s", lookup->damage.first.message);
+	return lookup->found->path;
 }
 
 bool debug_file_find(struct debug_file *found, const struct debug_search *search, const char *path,
 		     struct elf_file *binary)
 {
 	struct identity wanted = {};
-	struct hunt hunt = { search, has_build_id, &wanted, found, {} };
+	struct lookup lookup = { search, has_build_id, &wanted, found, {} };
 	const char *link = read_debug_link(binary, &wanted.crc);
 	char *usual_name __free = xasprintf("%s.debug", base_name(path));
 	char *folder __free = folder_of(path);
 
 	if (elf_read_build_id(binary, &wanted.id))
-		try_build_id(&hunt, &wanted.id);
+		try_build_id(&lookup, &wanted.id);
 	if (link) {
-		hunt.accept = has_crc;
-		try(&hunt, BOTH_ROOTS, "%s%s", folder, link);
-		try(&hunt, BOTH_ROOTS, "%s.debug/%s", folder, link);
-		try(&hunt, BOTH_ROOTS, SYSTEM_DEBUG_DIR "/%s%s", folder, link);
-		try_debug_dirs(&hunt, folder, link);
+		lookup.accept = has_crc;
+		try(&lookup, BOTH_ROOTS, "%s%s", folder, link);
+		try(&lookup, BOTH_ROOTS, "%s.debug/%s", folder, link);
+		try(&lookup, BOTH_ROOTS, SYSTEM_DEBUG_DIR "/%s%s", folder, link);
+		try_debug_dirs(&lookup, folder, link);
 	} else if (wanted.id.hex[0]) {
-		try_debug_dirs(&hunt, folder, usual_name);
+		try_debug_dirs(&lookup, folder, usual_name);
 	}
 	if (wanted.id.hex[0]) {
-		/* A copy of the binary from before it was stripped. */
-		hunt.accept = has_build_id;
-		try_debug_dirs(&hunt, folder, base_name(path));
+		/* Last, look for an unstripped copy of the binary. */
+		lookup.accept = has_build_id;
+		try_debug_dirs(&lookup, folder, base_name(path));
 	}
-	return conclude(&hunt, binary->damage);
+	return conclude(&lookup, binary->damage);
 }
 
 bool debug_file_find_shared(struct debug_file *found, const struct debug_search *search,
 			    const char *path, struct elf_file *file)
 {
 	struct identity wanted = {};
-	struct hunt hunt = { search, has_build_id, &wanted, found, {} };
+	struct lookup lookup = { search, has_build_id, &wanted, found, {} };
 	char *folder __free = folder_of(path);
 	struct elf_section section;
 	struct cursor link;
@@ -197,20 +200,20 @@ bool debug_file_find_shared(struct debug_file *found, const struct debug_search 
 
 	if (!elf_section_by_name(file, ".gnu_debugaltlink", &section))
 		return false;
-	/* A path, and then a build ID. */
+	/* The section holds a path, and then a build ID. */
 	link = elf_read_section(file, &section);
 	name = cursor_string(&link);
 	if (!link.error &&
 	    build_id_from_bytes(&wanted.id, link.data + link.position, cursor_left(&link))) {
-		try_build_id(&hunt, &wanted.id);
-		try(&hunt, BOTH_ROOTS, "%s%s", name[0] == '/' ? "" : folder, name);
+		try_build_id(&lookup, &wanted.id);
+		try(&lookup, BOTH_ROOTS, "%s%s", name[0] == '/' ? "" : folder, name);
 		free(folder);
 		folder = folder_of(has_prefix(name, SYSTEM_DEBUG_DIR "/") ?
 					   name + strlen(SYSTEM_DEBUG_DIR) :
 					   name);
-		try_debug_dirs(&hunt, folder, base_name(name));
+		try_debug_dirs(&lookup, folder, base_name(name));
 	}
-	if (conclude(&hunt, file->damage))
+	if (conclude(&lookup, file->damage))
 		return true;
 	damage_note(file->damage, "part of its DWARF is in %.256s, which was not found", name);
 	return false;
@@ -219,14 +222,15 @@ bool debug_file_find_shared(struct debug_file *found, const struct debug_search 
 bool debug_file_find_split(const struct debug_search *search, const struct split_request *request)
 {
 	struct debug_file file = {};
-	struct hunt hunt = { search, request->accept, request->context, &file, {} };
+	struct lookup lookup = { search, request->accept, request->context, &file, {} };
 	char *beside __free = folder_of(request->path), *folder __free = folder_of(request->name);
 	const char *name = base_name(request->name);
 	bool found;
 
-	try(&hunt, BOTH_ROOTS, "%s/%s", folder[0] == '/' ? "" : request->build_dir, request->name);
-	try(&hunt, BOTH_ROOTS, "%s%s", beside, name);
-	try_debug_dirs(&hunt, folder, name);
+	try(&lookup, BOTH_ROOTS, "%s/%s", folder[0] == '/' ? "" : request->build_dir,
+	    request->name);
+	try(&lookup, BOTH_ROOTS, "%s%s", beside, name);
+	try_debug_dirs(&lookup, folder, name);
 	found = file.path && !debug_file_changed(&file);
 	debug_file_deinit(&file);
 	return found;

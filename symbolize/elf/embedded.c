@@ -70,7 +70,7 @@ bool elf_code_offsets(const struct binary *binary, struct range *code)
 	return true;
 }
 
-/* A header that does not fit is passed over: it may be data of the file that is looked for. */
+/* An ELF header whose code is not in @mapped is skipped: it may be data inside the wanted file. */
 bool embedded_find(const struct binary *outer, struct range mapped, u64 *budget,
 		   struct elf_extent *extent)
 {

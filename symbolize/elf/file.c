@@ -68,7 +68,7 @@ static const char *section_name(struct elf_file *file, const struct elf_section 
 	return cursor_string(&names);
 }
 
-/* From before SHF_COMPRESSED: "ZLIB", the size in big-endian order, and the stream. */
+/* .zdebug_* sections predate SHF_COMPRESSED: "ZLIB", the big-endian size, and the stream. */
 static bool is_zdebug(struct elf_file *file, const struct elf_section *section)
 {
 	return has_prefix(section_name(file, section), ".zdebug_");
@@ -119,7 +119,7 @@ struct cursor elf_read_section(struct elf_file *file, const struct elf_section *
 	return cursor_over_data(data);
 }
 
-/* The section's zlib stream, or nothing if it is stored in another way. */
+/* Returns the section's zlib stream, or an empty cursor if it is stored in another way. */
 static struct cursor zlib_stream(struct elf_file *file, const struct elf_section *section)
 {
 	const GElf_Shdr *header = &section->header;
@@ -145,7 +145,10 @@ bool elf_copy_section(struct elf_file *file, const struct elf_section *section, 
 	contents = zlib_stream(file, section);
 	if (cursor_left(&contents) && inflate_exactly(contents, buffer, size))
 		return true;
-	/* libelf takes the rarer forms, such as several streams in a row, and notes any damage. */
+	/*
+	 * Leave the rarer forms, such as several streams in a row, to libelf. This also notes
+	 * damage.
+	 */
 	contents = elf_read_section(file, section);
 	return contents.data && contents.end == size && memcpy(buffer, contents.data, size);
 }
@@ -230,8 +233,9 @@ u64 elf_dynamic_value(Elf_Data *dynamic, s64 tag)
 }
 
 /*
- * When e_shnum is 0, the number of sections is the size of section 0. libelf allocates for all of
- * them as it opens the file, and a sparse file can claim billions, so this cannot wait for libelf.
+ * When e_shnum is 0, the number of sections is in the size field of section 0. libelf allocates
+ * memory for all sections as it opens a file, and a sparse file can claim billions, so this check
+ * must come before libelf.
  */
 static bool has_too_many_sections(struct elf_file *file)
 {

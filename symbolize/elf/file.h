@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * An ELF file, open for the length of one job. libelf reads it with pread() and never maps it,
- * since its owner may truncate it. All that was read goes when the file is closed.
+ * Bounded access to an untrusted ELF file, which stays open only while one kind of data is read.
+ * libelf reads the file with pread() and never maps it, since its owner may truncate it. The
+ * cursors and Elf_Data that these functions return are valid until elf_file_close().
  */
 #pragma once
 
@@ -34,19 +35,25 @@ struct elf_section {
 	GElf_Shdr header;
 };
 
-/* Reads from @image if there is one, or else from @fd. A file that is not ELF is not damaged. */
+/*
+ * Opens @image if it is not NULL, and otherwise @fd. All later problems with the file are noted in
+ * @damage. A file that is not ELF fails to open, but does not count as damaged.
+ */
 bool elf_file_open(struct elf_file *file, int fd, const void *image, u64 size,
 		   struct damage *damage);
 
-/* Does nothing to a zeroed file, or to one that did not open. */
+/* Does nothing to a zeroed @file, or to a file that failed to open. */
 void elf_file_close(struct elf_file *file);
 
-/* Steps through the sections that have contents, from a zeroed @section. .zdebug_x is .debug_x. */
+/*
+ * elf_next_section() iterates over the sections that have contents, starting from a zeroed
+ * @section. In the other two functions, the name .debug_x also matches .zdebug_x.
+ */
 bool elf_next_section(struct elf_file *file, struct elf_section *section);
 bool elf_section_is(struct elf_file *file, const struct elf_section *section, const char *name);
 bool elf_section_by_name(struct elf_file *file, const char *name, struct elf_section *section);
 
-/* The first segment of that type, or NULL. */
+/* Returns the first segment of @type, or NULL. */
 const GElf_Phdr *elf_segment_by_type(const struct elf_file *file, u32 type);
 
 /* Reads the PT_DYNAMIC segment. Returns NULL if the file has none that can be read. */
@@ -60,20 +67,30 @@ static inline bool elf_segment_is_code(const GElf_Phdr *segment)
 	return segment->p_type == PT_LOAD && (segment->p_flags & PF_X);
 }
 
-/* Gives the file offset of @address, and returns how much of its segment follows, or 0. */
+/* Finds the file @offset of @address. Returns how many bytes of the segment start there, or 0. */
 u64 elf_offset_of(const struct elf_file *file, u64 address, u64 *offset);
 
-/* Whether that part is inside the file and the limit. These four note the damage if they fail. */
+/*
+ * elf_check_part() checks that @size bytes at @offset are inside the file and within
+ * ELF_MAX_PART_SIZE. The other three read after that check, and elf_read_section() also
+ * decompresses. All four note the damage if they fail.
+ */
 bool elf_check_part(struct elf_file *file, u64 offset, u64 size);
 bool elf_copy(struct elf_file *file, void *buffer, u64 offset, u64 size);
 Elf_Data *elf_read(struct elf_file *file, u64 offset, u64 size, Elf_Type type);
 struct cursor elf_read_section(struct elf_file *file, const struct elf_section *section);
 
-/* The size once decompressed, which is only a claim; and a copy that outlives the file. */
+/*
+ * elf_section_size() returns the decompressed size that the section claims, unchecked.
+ * elf_copy_section() decompresses a section of that @size into @buffer, which can outlive the file.
+ */
 u64 elf_section_size(struct elf_file *file, const struct elf_section *section);
 bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,
 		      u64 size);
 
-/* Up to @limit bytes from @address, as far as its segment goes. The copy says how many. */
+/*
+ * Both read up to @limit bytes from @address, and stop at the end of its segment.
+ * elf_copy_address() returns the number of bytes copied.
+ */
 u64 elf_copy_address(struct elf_file *file, void *buffer, u64 address, u64 limit);
 struct cursor elf_read_address(struct elf_file *file, u64 address, u64 limit);

@@ -3,7 +3,7 @@
 
 #include <lzma.h>
 
-#define MAX_DECODER_MEMORY (80 * MiB) /* xz -9 needs 65 */
+#define MAX_DECODER_MEMORY (80 * MiB) /* xz -9 needs 65 MiB */
 #define STEP (64 * KiB)
 
 bool mini_debug_open(struct elf_file *mini, struct elf_file *file)

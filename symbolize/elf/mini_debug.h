@@ -6,5 +6,5 @@
 
 #define MAX_MINI_DEBUG_SIZE (128 * MiB) /* once decompressed */
 
-/* False if @file has none that can be read. */
+/* Opens the MiniDebugInfo of @file as @mini. Returns false if there is none, or it is corrupt. */
 bool mini_debug_open(struct elf_file *mini, struct elf_file *file);

@@ -39,7 +39,10 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 
 	if (symbol->st_shndx == SHN_UNDEF || !name[0])
 		return false;
-	/* Assembly may give a size but no type. With neither it is a label, like arm64's $x. */
+	/*
+	 * Assembly may give a function a size but no type. A symbol with neither is a label, like
+	 * arm64's $x.
+	 */
 	return type == STT_FUNC || type == STT_GNU_IFUNC ||
 	       (type == STT_NOTYPE && symbol->st_size && name[0] != '$');
 }
@@ -49,7 +52,10 @@ static enum symbol_scope scope_of(const struct elf_file *file, const GElf_Sym *s
 {
 	if (GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
 		return SYMBOL_LOCAL;
-	/* The vDSO's weak clock_gettime would look like the C library's calling itself. */
+	/*
+	 * Prefer __vdso_clock_gettime to its weak alias clock_gettime, with which the C library's
+	 * function would seem to call itself.
+	 */
 	if (file->fd < 0 && source->is_dynamic && GELF_ST_BIND(symbol->st_info) == STB_WEAK)
 		return SYMBOL_GLOBAL;
 	return source->is_dynamic ? SYMBOL_EXPORTED : SYMBOL_GLOBAL;
@@ -86,7 +92,7 @@ static bool read_source(struct elf_file *file, const struct source *source,
 	return true;
 }
 
-/* False if there is no section of that type that can be read. */
+/* Adds the symbols of the first section of @type. Returns false if none can be read. */
 static bool read_section(struct elf_file *file, u32 type, struct symbol_table *table)
 {
 	struct elf_section section = {};
@@ -109,7 +115,10 @@ static bool read_section(struct elf_file *file, u32 type, struct symbol_table *t
 	return false;
 }
 
-/* The last symbol ends the chain of the highest bucket, and a chain ends with an odd word. */
+/*
+ * Counts the dynamic symbols from .gnu.hash. The last symbol ends the chain of the highest bucket,
+ * and a chain ends with an odd word.
+ */
 static u64 count_by_gnu_hash(struct elf_file *file, u64 address)
 {
 	struct cursor hash = elf_read_address(file, address, MAX_GNU_HASH_SIZE);
@@ -139,7 +148,10 @@ static u64 count_by_hash(struct elf_file *file, u64 address)
 	return cursor_u32(&hash);
 }
 
-/* For a file without section headers. Only its hash table knows how many symbols there are. */
+/*
+ * Reads the dynamic symbols of a file without section headers. Only the hash table tells how many
+ * symbols there are.
+ */
 static void read_dynamic_segment(struct elf_file *file, struct symbol_table *table)
 {
 	Elf_Data *dynamic = elf_read_dynamic(file);
@@ -159,7 +171,7 @@ static void read_dynamic_segment(struct elf_file *file, struct symbol_table *tab
 	read_source(file, &source, table);
 }
 
-/* Where the function at @address jumps to, if that is the first thing that it does; else 0. */
+/* Returns the target of the jump that the function at @address starts with, or 0. */
 static u64 thunk_target(struct elf_file *file, u64 address)
 {
 	struct cursor code = elf_read_address(file, address, sizeof(u32));
@@ -172,7 +184,7 @@ static u64 thunk_target(struct elf_file *file, u64 address)
 
 /*
  * Some kernels' vDSO exports only a jump to a function whose own name has been stripped. The jump
- * leaves no frame, so the name goes to where it leads.
+ * leaves no frame, so its target is given the exported name too.
  */
 static void name_thunk_targets(struct elf_file *file, struct symbol_table *table)
 {
@@ -193,7 +205,7 @@ static void read_tables(struct elf_file *file, struct elf_file *debug, struct sy
 		read_dynamic_segment(file, table);
 	if (file->image)
 		name_thunk_targets(file, table);
-	/* Whatever .symtab the binary has is the debug file's, or a part of that. */
+	/* The debug file's .symtab includes whatever .symtab the binary has kept. */
 	if (debug && read_section(debug, SHT_SYMTAB, table))
 		return;
 	if (!read_section(file, SHT_SYMTAB, table) && mini_debug_open(&mini, file)) {

@@ -1,23 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Collects the function symbols of an ELF file. */
+/*
+ * Reads the symbols of an ELF file: from .dynsym, and from the .symtab of the debug file, the file
+ * itself or its MiniDebugInfo.
+ */
 #pragma once
 
 #include "symbolize/elf/file.h"
 #include "symbolize/symbol_table.h"
 
-/* Fills a zeroed @table, which is then to be finished. @debug may be NULL. */
+/* Adds the function symbols to a zeroed @table, and leaves it unfinished. @debug may be NULL. */
 void elf_read_symbols(struct elf_file *file, struct elf_file *debug, struct symbol_table *table);
 
-/* The same for all that the file defines in its first 4 GiB: data and source files too. */
+/*
+ * Like elf_read_symbols(), but for every symbol that the file defines at an address below 4 GiB,
+ * including data and the names of source files.
+ */
 void elf_read_all_symbols(struct elf_file *file, struct elf_file *debug,
 			  struct symbol_table *table);
 
 struct symbol_query {
 	const char *name;
-	u64 address; /* is left alone if the file does not define it */
+	u64 address; /* unchanged if the file does not define @name */
 	u64 size;
 };
 
-/* Looks for code and data alike, among the exported symbols and, if asked, in .symtab. */
+/* Looks up functions and data by name, in .dynsym and, with @in_symtab, also in .symtab. */
 void elf_find_symbols(struct elf_file *file, bool in_symtab, struct symbol_query *queries,
 		      size_t count);

@@ -18,7 +18,7 @@ const char *go_string(const struct go_module *module, enum go_part part, u32 pos
 	return *string ? string : NULL;
 }
 
-/* A _func is followed by the positions of its further tables, and then by its funcdata. */
+/* A _func is followed by the offsets of its pcdata tables, and then by its funcdata. */
 static void read_inlining(const struct go_module *module, struct cursor *data, u32 nr_tables,
 			  u8 nr_funcdata, struct go_function *function)
 {
@@ -88,7 +88,10 @@ struct go_values go_values_of(const struct go_module *module, const struct go_fu
 	return values;
 }
 
-/* A table is pairs of a change of value, in zigzag form, and a length. No change ends it. */
+/*
+ * A pc-value table is a list of pairs: a change of the value, zigzag-encoded, and a length of code.
+ * After the first pair, a change of 0 ends the table.
+ */
 bool go_values_next(struct go_values *values)
 {
 	u32 change = cursor_uleb128(&values->data);

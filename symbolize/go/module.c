@@ -41,7 +41,10 @@ static struct cursor read_relocations(struct elf_file *file)
 	return address && size ? elf_read_address(file, address, size) : cursor_over(NULL, 0);
 }
 
-/* Some linkers leave a pointer 0 in the file, and its value only in a relative relocation. */
+/*
+ * Applies the relative relocations to @data, a copy of @range. Some linkers leave a pointer 0 in
+ * the file, and put its value only in the relocation.
+ */
 static void relocate(struct elf_file *file, u8 *data, struct range range)
 {
 	struct cursor relocations = read_relocations(file);
@@ -117,7 +120,10 @@ u64 go_module_entry(const struct go_module *module, u32 index)
 	return module->text + cursor_unsigned(&table, size);
 }
 
-/* The ends differ if an external linker has put its stubs between parts of a very large text. */
+/*
+ * The function table must be sorted, and span min_pc to max_pc. The ends differ if an external
+ * linker has put its stubs between the parts of a very large text.
+ */
 static bool entries_are_sound(const struct go_module *module, const union moduledata *data)
 {
 	if (go_module_entry(module, 0) != data->min_pc ||
@@ -131,7 +137,10 @@ static bool entries_are_sound(const struct go_module *module, const union module
 	return true;
 }
 
-/* Go 1.27 moved it without a new magic number, to a word that had held a slice's capacity. */
+/*
+ * Go 1.27 moved moduledata.gofunc without a new magic number, to a word that had held a slice's
+ * capacity. A value at or above the end of the code is an address, and so marks the new layout.
+ */
 static u64 find_gofunc(const union moduledata *data, const struct go_format *format)
 {
 	u64 moved = data->words[GOFUNC_WORD_1_27];

@@ -8,7 +8,7 @@
 
 struct go_table {
 	struct go_module module;
-	u8 *trees; /* what lies from the first inline tree to the end of the last */
+	u8 *trees; /* a copy from the first inline tree to the end of the last */
 	struct range trees_range;
 	char *short_files[MAX_INLINE_DEPTH]; /* of the last location */
 };
@@ -19,7 +19,10 @@ struct inlined_call {
 	u64 site; /* an instruction whose position in the source is that of the call */
 };
 
-/* Nothing gives the size of a tree, but its function has an address for each of its entries. */
+/*
+ * An inline tree's size is not recorded, but every entry of the tree is the inline index of some
+ * address in the function, so the highest index gives the size.
+ */
 static u64 end_of_tree(const struct go_module *module, const struct go_function *function)
 {
 	struct go_values indexes = go_values_of(module, function, function->inline_indexes);
@@ -98,9 +101,10 @@ static bool read_call(const struct go_table *table, const struct go_function *fu
 }
 
 /*
- * Lists the calls around @address, innermost first, and returns how many there are, or -1. The
- * format's number does not cover where moduledata says the trees are, so each entry has to prove
- * itself: it points at the start of a name, and at an instruction of an earlier entry.
+ * Lists the inlined calls at @address, innermost first. Returns their number, or -1 if the tree is
+ * not valid. The format's magic number does not guarantee where moduledata keeps the trees'
+ * address, so each entry is checked: it must point at the start of a name, and at an instruction
+ * that belongs to an earlier entry or to the function itself.
  */
 static int find_calls(const struct go_table *table, const struct go_function *function, u64 address,
 		      struct inlined_call calls[MAX_INLINE_DEPTH])
@@ -120,7 +124,10 @@ static int find_calls(const struct go_table *table, const struct go_function *fu
 	return count;
 }
 
-/* In "net/http.(*conn).serve" or "slices.Sort[a/b.T]", the package ends at a dot. 0 if none. */
+/*
+ * Returns the length of the package in a name such as "net/http.(*conn).serve" or
+ * "slices.Sort[a/b.T]", or 0 if there is none.
+ */
 static int package_length(const char *name)
 {
 	size_t end = strcspn(name, "[("), start = end;

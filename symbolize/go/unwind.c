@@ -8,22 +8,25 @@
 #define HAS_LR (ARCH_REG_LR != UNWIND_NO_REG)
 #define MAX_FRAME_SIZE (1 << 26) /* within reach of an unwind_save */
 
-/* Of the instruction that pops a small frame, and of a return through the link register. */
+/* The sizes in bytes of the instruction that pops a small frame, and of a return through LR. */
 #define POP_SIZE 4
 #define RETURN_SIZE 4
 
-/* A function is treated in one of these ways, or has an enum go_role. */
+/* How a function is unwound. The values continue those of enum go_role, which are also valid. */
 enum treatment {
 	ORDINARY = GO_NR_ROLES,
 	ROOT,
-	MOVES_SP,   /* if it has a frame, FP points there */
-	CALLS_VDSO, /* likewise, and where Go has no FP, AUX has the stack pointer */
+	MOVES_SP,   /* changes SP; if it has a frame, FP points there */
+	CALLS_VDSO, /* the same, but where Go has no FP, AUX holds the old SP */
 	POPS_RETURN_ADDRESS,
 	SIGNAL_RETURN,
 	DEAD_END,
 };
 
-/* What the flags do not say, and what they would say if Go 1.16 had them. */
+/*
+ * The runtime's functions whose flags do not say how to unwind them. This includes functions that
+ * are flagged in later versions, because Go 1.16 has no flags.
+ */
 static const struct {
 	const char *name;
 	int treatment;
@@ -31,7 +34,7 @@ static const struct {
 	{ "runtime.goexit", ROOT },
 	{ "runtime.mstart", ROOT },
 	{ "runtime.rt0_go", ROOT },
-	/* It gives up its callers, and jumps into a goroutine. */
+	/* gogo() abandons its callers, and jumps into a goroutine. */
 	{ "runtime.gogo", ROOT },
 	{ "gogo", ROOT },
 	{ "runtime.nanotime1", CALLS_VDSO },
@@ -42,7 +45,7 @@ static const struct {
 	{ "runtime.callCgoMmap", MOVES_SP },
 	{ "runtime.callCgoMunmap", MOVES_SP },
 	{ "runtime.sigfwd", HAS_LR ? ORDINARY : MOVES_SP },
-	/* On ppc64le these seem to write the stack pointer, with a hint to the processor. */
+	/* On ppc64le these only seem to write SP: the instruction is a hint to the processor. */
 	{ "runtime.procyield", ORDINARY },
 	{ "runtime.procyieldAsm", ORDINARY },
 	{ "runtime.exitThread", ORDINARY },
@@ -93,8 +96,10 @@ static int treatment_of(const struct go_module *module, const struct go_function
 }
 
 /*
- * Without a link register, the return address is above the frame. With one, it is saved at the very
- * bottom, if there is a frame. Either way the caller's FP is just below it. Go saves nothing else.
+ * Returns the rule for a frame of @size bytes, based on SP. Without a link register, the return
+ * address is just above the frame. With a link register, it is saved at the very bottom of the
+ * frame, if there is a frame. In both cases the caller's FP is just below the return address. Go
+ * saves no other register.
  */
 static struct unwind_rule rule_by_sp(s32 size, bool fp_is_saved)
 {
@@ -115,7 +120,10 @@ static struct unwind_rule rule_by_sp(s32 size, bool fp_is_saved)
 	return rule;
 }
 
-/* For a function that has moved its stack pointer, and has left FP or else AUX at its frame. */
+/*
+ * Returns the rule for a function that has moved its stack pointer elsewhere. An anchor register
+ * still points to the frame: FP, or AUX where Go has no frame pointer.
+ */
 static struct unwind_rule rule_by_anchor(s32 size)
 {
 	struct unwind_rule rule = rule_by_sp(size, true);
@@ -153,7 +161,7 @@ static struct unwind_rule rule_after_pop(void)
 	return rule;
 }
 
-/* Gives @rule to what is left of @range below @end. */
+/* Gives @rule to the part of @range below @end, and removes that part from @range. */
 static void add_up_to(struct unwind_builder *builder, struct range *range, u64 end,
 		      struct unwind_rule rule)
 {
@@ -164,7 +172,7 @@ static void add_up_to(struct unwind_builder *builder, struct range *range, u64 e
 	range->start = end;
 }
 
-/* The frame's size in each range of a function. */
+/* An iterator over a function's address ranges, with the size of the frame in each. */
 struct frame_sizes {
 	struct go_values table;
 	s32 size;
@@ -174,8 +182,9 @@ struct frame_sizes {
 };
 
 /*
- * With a link register, a function that moves its stack pointer has only the frame of its prologue.
- * Its table may also count what it takes from another stack, and never gives back.
+ * With a link register, a function that moves its stack pointer has only the frame that its
+ * prologue made. Its table of frame sizes may also count space that the function takes on another
+ * stack and never releases.
  */
 static s32 size_on_own_stack(const struct frame_sizes *sizes, s32 before)
 {
@@ -204,8 +213,9 @@ static bool next_size(struct frame_sizes *sizes)
 }
 
 /*
- * A rule for only the first byte of an instruction applies when that is interrupted, and never to a
- * return address. So it is enough to know where an instruction starts.
+ * Adds the rules for the current range of @sizes. A rule that covers only an instruction's first
+ * byte applies when a sample interrupts that instruction, and never to a return address, which is
+ * looked up at the byte before. So it is enough to know where an instruction starts.
  */
 static void add_frame(struct unwind_builder *builder, const struct frame_sizes *sizes)
 {
@@ -236,7 +246,7 @@ static bool has_frame(struct go_values sizes)
 	return false;
 }
 
-/* Whether one rule does for the whole function. */
+/* Returns whether a single rule serves for the whole function, and if so sets @rule. */
 static bool has_one_rule(int treatment, struct go_values sizes, struct unwind_rule *rule)
 {
 	*rule = (struct unwind_rule){ .kind = UNWIND_UNSUPPORTED };

@@ -6,7 +6,10 @@ enum {
 	RULE_UNSUPPORTED
 };
 
-/* Rules that get no number are interned too, up to here, so that those which have one are found. */
+/*
+ * Rules beyond UNWIND_MAX_RULES cannot be used, but are still interned up to this limit, because
+ * interning is also how the earlier, usable rules are looked up.
+ */
 #define MAX_INTERNED_RULES (32 * UNWIND_MAX_RULES)
 
 static u32 rule_number(struct unwind_builder *builder, const struct unwind_rule *rule)
@@ -78,7 +81,7 @@ void unwind_builder_abandon(struct unwind_builder *builder)
 	set_last_rule(builder, RULE_UNSUPPORTED);
 }
 
-/* The rows are most of the table, so their array becomes it and is never held twice. */
+/* The rows are most of the table, so their array grows into the table and is never held twice. */
 static void pack(struct unwind_builder *builder, struct unwind_table *table)
 {
 	size_t pages = builder->pages.count + 1, rows = builder->rows.count;

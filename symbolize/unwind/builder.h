@@ -14,24 +14,29 @@ struct unwind_builder {
 	VEC(u32) rows;
 	struct intern_table rules;
 	u64 base;
-	struct range function; /* the one that is being added */
-	size_t first_row;      /* of that function */
-	size_t first_page;     /* that was added after its first row */
-	bool overflowed;       /* some code is UNWIND_UNSUPPORTED for want of rows or rules */
+	struct range function; /* the function that is being added */
+	size_t first_row;      /* that function's first row */
+	size_t first_page;     /* the first page added after that row */
+	bool overflowed;       /* rows or rules ran out: some code is UNWIND_UNSUPPORTED */
 };
 
 void unwind_builder_init(struct unwind_builder *builder);
 
-/* @function is not empty, is above the last one, and ends less than 4 GiB after the first starts.
+/*
+ * Starts a function. @function must not be empty, must lie above the previous function, and must
+ * end less than 4 GiB after the start of the first.
  */
 void unwind_builder_begin(struct unwind_builder *builder, struct range function);
 
-/* Sets the rule for @range, as far as that is in the function. Ranges ascend and leave no hole. */
+/*
+ * Sets the rule for the part of @range that is in the current function. Ranges must ascend, and
+ * leave no hole.
+ */
 void unwind_builder_add(struct unwind_builder *builder, struct range range,
 			const struct unwind_rule *rule);
 
-/* Takes back the function's rules, and makes all of it UNWIND_UNSUPPORTED. */
+/* Discards the current function's rules, and marks the whole function UNWIND_UNSUPPORTED. */
 void unwind_builder_abandon(struct unwind_builder *builder);
 
-/* Frees the builder. False, with @table zeroed, if there was no function. */
+/* Fills @table and frees the builder. Returns false, with @table zeroed, if it is empty. */
 bool unwind_builder_finish(struct unwind_builder *builder, struct unwind_table *table);

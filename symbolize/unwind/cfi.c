@@ -12,15 +12,18 @@
 
 #define NO_CIE (~0U)
 
-/* Code that the tool chain makes, and gives no FDE. */
+/* Values of fde.cie for code that the toolchain generates without an FDE. */
 #define PLT_CODE (~1U)
 #define INIT_FINI_CODE (~2U)
 #define GO_CODE (~3U)
 
-/* A trampoline's FDE starts a few bytes early, to cover the address before a return address. */
+/* A signal trampoline's FDE starts a few bytes early, to cover the byte before a return address. */
 #define MAX_SIGRETURN_LEAD 16
 
-/* libgcc has four such functions. The limit keeps a file from making the work quadratic. */
+/*
+ * The limit on calls of eh_return_find(). libgcc has four functions that need the search. Without a
+ * limit, a crafted file could make the work quadratic.
+ */
 #define MAX_EH_SEARCHES 256
 
 struct section {
@@ -39,12 +42,12 @@ struct entry {
 	struct cursor body;
 };
 
-/* Addresses count from the start of the code, to keep this small. */
+/* Addresses are relative to the start of the code, to keep this struct small. */
 struct fde {
-	u32 start;	    /* first, as the key of the sort */
+	u32 start;	    /* comes first, for sort_by_key() */
 	u32 from, to;	    /* the part that goes into the table */
 	u32 cie;	    /* an index, PLT_CODE, INIT_FINI_CODE or GO_CODE */
-	u32 code, code_end; /* for Go, the function's number */
+	u32 code, code_end; /* its instructions; for Go, @code is the function's index */
 	bool is_eh;
 };
 
@@ -60,7 +63,7 @@ struct compiler {
 	struct section eh_frame, debug_frame;
 	VEC(struct cie) cies;
 	struct fde_list fdes; /* sorted, and without overlaps */
-	u32 nr_searched;      /* by eh_return_find() */
+	u32 nr_searched;      /* calls of eh_return_find() */
 	struct damage *damage;
 };
 
@@ -190,7 +193,10 @@ static void read_fde(struct compiler *c, const struct section *section, struct e
 		vec_push(list, fde);
 }
 
-/* Of those that start together the last one counts: the longest, and then the first written. */
+/*
+ * Of FDEs with the same start, the last in this order wins: the longest, and among equally long
+ * FDEs the first in the section.
+ */
 static int by_start(const void *left, const void *right, void *context)
 {
 	const struct fde *a = left, *b = right;
@@ -212,7 +218,10 @@ static void sort_and_separate(struct fde_list *list)
 	list->count = kept;
 }
 
-/* Takes over @list. Each of its FDEs gets the first stretch of its range that is still free. */
+/*
+ * Merges @list into the compiler's FDEs, and takes ownership of it. Each FDE of @list gets the
+ * first stretch of its range that no earlier source covers.
+ */
 static void fill_gaps(struct compiler *c, struct fde_list *list)
 {
 	struct fde_list old = c->fdes;
@@ -244,7 +253,7 @@ static void fill_gaps(struct compiler *c, struct fde_list *list)
 	free(list->items);
 }
 
-/* CIEs are found by walking, never through a pointer, so that no two can share their bytes. */
+/* CIEs are found by walking the section, never through an FDE's pointer, so no two can overlap. */
 static void index_section(struct compiler *c, struct section *section)
 {
 	struct cursor data = section->data;
@@ -274,7 +283,7 @@ static void index_ranges(struct compiler *c, const struct range *ranges, size_t 
 	fill_gaps(c, &list);
 }
 
-/* Functions may share a table, so the work is not bounded by the size of the file. */
+/* Go functions may share a pc-value table, so the size of the file does not bound the work. */
 static void index_go(struct compiler *c)
 {
 	struct fde fde = { .cie = GO_CODE };
@@ -299,9 +308,10 @@ static void index_go(struct compiler *c)
 }
 
 /*
- * The mark of a signal frame is also put on code that only switches stacks, as by OCaml, so that
- * debuggers accept the jump. The kernel's frame belongs to the code that calls sigreturn, which
- * starts at *@trampoline.
+ * The signal-frame augmentation is also put on code that only switches stacks, as OCaml's does, so
+ * that debuggers accept the jump. Only code that calls sigreturn has the kernel's signal frame.
+ * Sets *@trampoline to the start of that code. Code that cannot be read is assumed to be a
+ * trampoline.
  */
 static bool may_return_from_signal(const struct compiler *c, struct range function, u64 *trampoline)
 {
@@ -384,7 +394,10 @@ static void compile_fde(struct compiler *c, const struct fde *fde, struct unwind
 		return;
 	}
 	if (fde->cie == INIT_FINI_CODE) {
-		/* Its samples are page faults on entry. A guess would skip the caller. */
+		/*
+		 * Samples in .init and .fini are page faults on the first instruction, where a
+		 * guess by the frame pointer would skip the caller.
+		 */
 		unwind_builder_add(builder, (struct range){ function.start, function.start + 1 },
 				   &ARCH_RULE_NO_FRAME);
 		unwind_builder_add(builder, (struct range){ function.start + 1, function.end },

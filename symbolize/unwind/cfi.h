@@ -2,12 +2,12 @@
 /*
  * Compiles DWARF call frame information into an unwind table.
  *
- * The sections are indexed first, which reads only the head of each FDE. Then the instructions of
- * each FDE run once, in order of address, straight into the table. Those of a CIE run once too, so
- * the work is linear in the size of the sections, but for one sort.
+ * The sections are indexed first, which reads only the header of each FDE. Then the instructions of
+ * each FDE run once, in order of address, and write straight into the table. A CIE's instructions
+ * also run only once, so apart from one sort the work is linear in the size of the sections.
  *
- * Where FDEs of one section overlap, the one that starts first ends where the next starts. An FDE
- * whose instructions are corrupt keeps its bounds, and is UNWIND_UNSUPPORTED.
+ * Where FDEs of one section overlap, the earlier FDE ends where the next starts. An FDE with
+ * corrupt instructions keeps its bounds, and gets the rule UNWIND_UNSUPPORTED.
  */
 #pragma once
 
@@ -23,19 +23,22 @@
 struct elf_file;
 struct go_module;
 
-/* Each source fills only what those before it leave uncovered. Any of them may be empty. */
+/*
+ * The sources of rules, by priority: each fills only the addresses that those before it leave
+ * uncovered. Any source may be empty.
+ */
 struct cfi_input {
 	const struct go_module *go; /* or NULL */
 	struct cursor eh_frame;	    /* each section is less than 4 GiB */
 	u64 eh_frame_address;
 	struct cursor debug_frame;
 	struct range plts[CFI_MAX_PLTS]; /* stubs, which have no frame */
-	struct range
-		init_fini[2];  /* code that has no frame pointer, and is known only at its start */
-	struct elf_file *file; /* for what only the instructions can tell; or NULL */
-	struct range text;     /* where those are, within @code */
+	/* .init and .fini have no frame pointer, and a rule only at their start. */
+	struct range init_fini[2];
+	struct elf_file *file; /* for reading machine code; may be NULL */
+	struct range text;     /* the span of the machine code, within @code */
 	struct range code;     /* less than 4 GiB; FDEs outside it were discarded */
 };
 
-/* False, with @table zeroed, if nothing is covered. */
+/* Returns false, with @table zeroed, if no address has a rule. */
 bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, struct damage *damage);

@@ -138,7 +138,7 @@ static struct cfi_formula pop(struct stack *stack)
 	return stack->depth ? stack->values[--stack->depth] : unknown;
 }
 
-/* Takes an operation's operands from @code and @stack, and gives what it pushes. */
+/* Evaluates one operation, with operands from @code and @stack. Returns the value to push. */
 static struct cfi_formula operate(struct cursor *code, struct stack *stack, u64 ra_column)
 {
 	u8 op = cursor_u8(code);
@@ -148,7 +148,7 @@ static struct cfi_formula operate(struct cursor *code, struct stack *stack, u64 
 	case DW_OP_lit0 ... DW_OP_lit31:
 		return constant(op - DW_OP_lit0);
 	case DW_OP_const1u ... DW_OP_const8s: {
-		/* They come in pairs, unsigned then signed, of 1, 2, 4 and 8 bytes. */
+		/* These opcodes come in pairs, unsigned then signed, for 1, 2, 4 and 8 bytes. */
 		size_t rank = op - DW_OP_const1u, size = 1U << rank / 2;
 
 		return constant(rank % 2 ? (u64)cursor_signed(code, size) :

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Works out what a DWARF expression computes, in terms of registers whose values are not known yet.
- * So it does not matter how a toolchain spells one of the few formulas that a rule can hold.
+ * Evaluates a DWARF expression symbolically, into a formula over registers. An unwind rule can hold
+ * only a few kinds of formula, and this recognises them however a toolchain spells them.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ enum cfi_formula_kind {
 	FORMULA_CHASED,	  /* **(reg + offset) + addend */
 	FORMULA_PLT,	  /* reg + offset + 8 * ((pc & 15) >= addend) */
 
-	/* The steps on the way to those, which are never a result. */
+	/* Intermediate values, which cfi_evaluate() never returns. */
 	FORMULA_CONSTANT,  /* offset */
 	FORMULA_SCALED,	   /* 8 * index + offset */
 	FORMULA_INDEXED,   /* reg + offset + 8 * index */
@@ -24,7 +24,7 @@ enum cfi_formula_kind {
 	FORMULA_PUSHED,	   /* 8 * ((pc & 15) >= addend) + offset */
 };
 
-/* Registers are the slots of frame.h. Numbers wrap around, as they do in an expression. */
+/* Registers are numbered as in frame.h. Arithmetic wraps around, as it does in an expression. */
 struct cfi_formula {
 	u8 kind; /* enum cfi_formula_kind */
 	u8 reg;
@@ -33,8 +33,8 @@ struct cfi_formula {
 	u64 addend;
 };
 
-/* The formula for DWARF register @number plus @offset. */
+/* Returns the formula for DWARF register @number plus @offset. */
 struct cfi_formula cfi_register_formula(u64 number, u64 offset);
 
-/* @ra_column stands for the program counter, if it is not a real register. */
+/* In @expression, @ra_column stands for the program counter, unless it is a real register. */
 struct cfi_formula cfi_evaluate(struct cursor expression, u64 ra_column);

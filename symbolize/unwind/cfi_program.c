@@ -62,7 +62,11 @@ u64 cfi_read_pointer(struct cursor *cursor, u8 encoding, u64 section_address)
 	}
 }
 
-/* What is left of @rule in the range of struct eh_return_code that starts at @start. */
+/*
+ * Returns the rule that replaces @rule in the range of struct eh_return_code that starts at @start:
+ * UNWIND_HANDOVER if libgcc's copy of the return address can be used, and otherwise
+ * UNWIND_UNSUPPORTED.
+ */
 static struct unwind_rule unsafe_rule(const struct machine *m, u64 start, struct unwind_rule rule)
 {
 	const struct frame_address *copy = &m->unsafe->copy;
@@ -113,7 +117,7 @@ static void advance(struct machine *m, u64 delta)
 	move_to(m, m->location + delta * m->cie->code_align);
 }
 
-/* The column of a DWARF register, or -1 if it is not followed. */
+/* Returns the column of a DWARF register, or -1 if the unwinder does not track that register. */
 static int column_of(const struct machine *m, u64 number)
 {
 	u8 reg = arch_reg_from_dwarf(number);
@@ -194,7 +198,10 @@ static void define_register(struct machine *m, u8 op, u64 number)
 
 	if (column >= 0)
 		m->state.row.columns[column] = rule;
-	/* On each of our architectures, it is also the register for a system call's result. */
+	/*
+	 * On all our architectures, the register that passes an exception to its handler is also
+	 * the register for a system call's result.
+	 */
 	else if (rule.how == CFI_AT_CFA && arch_reg_from_dwarf(number) == ARCH_REG_SYSCALL_RESULT)
 		m->saves_exception = true;
 }
@@ -255,7 +262,7 @@ static void execute(struct machine *m, u8 op)
 		cursor_uleb128(m->code);
 		break;
 	case DW_CFA_nop:
-	case DW_CFA_AARCH64_negate_ra_state: /* the unwinder strips every return address */
+	case DW_CFA_AARCH64_negate_ra_state: /* the unwinder always strips the signature */
 	case CFA_AARCH64_NEGATE_RA_STATE_WITH_PC:
 		break;
 	case CFA_AARCH64_SET_RA_STATE:

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Runs the instructions of a CIE or an FDE. What is wrong with them becomes the cursor's error. */
+/* Runs the call frame instructions of a CIE or an FDE. An invalid one sets the cursor's error. */
 #pragma once
 
 #include "symbolize/unwind/builder.h"
@@ -12,15 +12,18 @@
 /* What the instructions change, and what DW_CFA_remember_state keeps. */
 struct cfi_state {
 	struct cfi_row row;
-	/* These outlast a CFA expression, as in libgcc: hand-written code comes back to them. */
+	/*
+	 * The CFA's register and offset survive a CFA expression, as in libgcc, because
+	 * hand-written assembly goes back to them.
+	 */
 	u64 cfa_register;
 	u64 cfa_offset;
 	bool cfa_is_expression;
 };
 
-/* A common information entry: what a number of functions share. */
+/* A common information entry: the settings and initial rules that several FDEs share. */
 struct cie {
-	u64 section_address; /* from which relative pointers count */
+	u64 section_address; /* the base of relative pointers */
 	u64 code_align;
 	u64 data_align;
 	u64 ra_column;
@@ -33,12 +36,13 @@ struct cie {
 /* Reads a pointer in a DW_EH_PE encoding, from data that is loaded at @section_address. */
 u64 cfi_read_pointer(struct cursor *cursor, u8 encoding, u64 section_address);
 
-/* Sets @cie->initial. */
+/* Runs the CIE's initial instructions, and stores the result in @cie->initial. */
 void cfi_run_cie(struct cie *cie, struct cursor *code);
 
 /*
- * Gives the builder's current function the rules of an FDE that starts at @start, but none in
- * @unsafe. Returns whether it saves the register in which a handler gets its exception.
+ * Runs an FDE that starts at @start, and adds its rules to the builder's current function. In the
+ * ranges of @unsafe, the FDE's rules are replaced as eh_return.h describes. Returns whether the FDE
+ * saves the register in which a handler receives its exception.
  */
 bool cfi_run_fde(const struct cie *cie, struct cursor *code, u64 start,
 		 const struct eh_return_code *unsafe, struct unwind_builder *builder);

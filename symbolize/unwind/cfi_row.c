@@ -3,7 +3,7 @@
 
 #include "frame.h"
 
-/* What the offset of a struct unwind_save can hold. */
+/* The range of the offset in a struct unwind_save. */
 #define SAVE_OFFSET_LIMIT (1 << 27)
 
 static const struct unwind_save lost = { .where = UNWIND_LOST };
@@ -38,8 +38,9 @@ static bool cfa_rests_on(const struct unwind_rule *rule, u8 reg)
 }
 
 /*
- * A rule can only make the CFA the caller's stack pointer. longjmp() and setcontext() make it their
- * argument, and on arm64 do not say that the stack pointer is elsewhere.
+ * A rule can only say that the caller's stack pointer is the CFA. longjmp() and setcontext() define
+ * the CFA as their argument instead, and on arm64 they do not say that the stack pointer is
+ * elsewhere.
  */
 static bool sp_is_cfa(const struct cfi_column *sp, const struct unwind_rule *rule)
 {
@@ -73,7 +74,7 @@ static struct unwind_save in_register(u8 reg, u8 home)
 	return (struct unwind_save){ UNWIND_IN_REG, reg };
 }
 
-/* @own is the register that the column describes, and @home the one that UNWIND_SAME means. */
+/* @own is the register that the column describes. @home is the register that UNWIND_SAME means. */
 static struct unwind_save convert_column(const struct cfi_column *column,
 					 const struct unwind_rule *rule, u8 own, u8 home)
 {

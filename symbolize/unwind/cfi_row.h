@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One row of call frame information, for the registers that matter, and the rule that it makes. */
+/* One row of call frame information, for the registers that we track, and its unwind rule. */
 #pragma once
 
 #include "arch/unwind.h"
 #include "symbolize/unwind/cfi_expression.h"
 
-/* A row has the columns of a rule, and this one. */
+/* A row has the columns of a rule, and one more for the stack pointer. */
 #define CFI_SP UNWIND_NR_COLUMNS
 #define CFI_NR_COLUMNS (CFI_SP + 1)
 
@@ -22,7 +22,7 @@ enum cfi_how {
 
 struct cfi_column {
 	u8 how; /* enum cfi_how */
-	u8 reg; /* a slot of frame.h */
+	u8 reg; /* numbered as in frame.h */
 	s32 offset;
 };
 
@@ -31,5 +31,5 @@ struct cfi_row {
 	struct cfi_column columns[CFI_NR_COLUMNS];
 };
 
-/* @ra_reg is the slot of the return address column, or UNWIND_NO_REG. */
+/* @ra_reg is the return address column's register, numbered as in frame.h, or UNWIND_NO_REG. */
 struct unwind_rule cfi_row_to_rule(const struct cfi_row *row, u8 ra_reg);

@@ -3,10 +3,10 @@
 
 #include "effects.h"
 
-/* libgcc's are under 1 KiB. */
+/* The functions in question are under 1 KiB in libgcc. */
 #define MAX_FUNCTION_SIZE (4 * KiB)
 
-/* A landing pad, a probe's nop, and the return. */
+/* The most instructions in _Unwind_DebugHook(): a landing pad, a probe's nop, and the return. */
 #define MAX_HOOK_LENGTH 3
 
 static bool decode_at(struct elf_file *file, u64 address, struct insn *insn)
@@ -32,7 +32,10 @@ static bool is_debug_hook(struct elf_file *file, u64 address)
 	return false;
 }
 
-/* From the call that overwrites the registers to the end of the next, which is that of the hook. */
+/*
+ * The handover runs from the call that overwrites the saved registers to the end of the next call,
+ * which is the call of _Unwind_DebugHook().
+ */
 static struct range find_handover(struct elf_file *file, struct range function)
 {
 	u64 last_call = 0;
@@ -49,7 +52,7 @@ static struct range find_handover(struct elf_file *file, struct range function)
 	return (struct range){};
 }
 
-/* What @effect leaves in its register, if the registers hold @held. */
+/* Returns the stack address that @effect puts in its register, given what the registers @held. */
 static struct frame_address address_after(const struct insn_effect *effect,
 					  const struct frame_address *held)
 {
@@ -63,7 +66,10 @@ static struct frame_address address_after(const struct insn_effect *effect,
 	return address;
 }
 
-/* The copy is in a struct _Unwind_Context: the first variable that is passed to a call. */
+/*
+ * Finds libgcc's copy of the return address. The copy is in a struct _Unwind_Context, which is the
+ * first local variable whose address is passed to a call.
+ */
 static struct frame_address find_copy(struct elf_file *file, struct range function)
 {
 	struct frame_address held[UNWIND_NR_REGS] = {}, *argument = &held[ARCH_REG_ARGUMENT];
@@ -90,7 +96,10 @@ static int by_start(const void *a, const void *b)
 	return compare(((const struct range *)a)->start, ((const struct range *)b)->start);
 }
 
-/* Runs from @start to the return, or to a jump, whose target it gives. */
+/*
+ * Sets @range to the code from @start through the next return or jump. Returns the jump's target,
+ * or 0.
+ */
 static u64 follow(struct elf_file *file, struct range function, u64 start, struct range *range)
 {
 	struct insn insn;

@@ -2,12 +2,12 @@
 /*
  * libgcc hands an exception to its handler by overwriting the registers that _Unwind_Resume() and
  * its siblings have saved, return address included, and then returning. From the first of those
- * writes on, the function's table leads to the handler's registers on the thrower's stack, and so
- * to calls that never happened.
+ * writes on, the function's CFI combines the handler's registers with the thrower's stack, and so
+ * leads to calls that never happened.
  *
- * During that handover the rule takes the return address from a copy that libgcc keeps, and each
- * sample is checked like a guess. In the last few instructions libgcc writes to the callers' frames
- * too, and there is no rule.
+ * During that handover, our rule takes the return address from a copy that libgcc keeps, and the
+ * unwinder checks the result as it checks a guess. In the last few instructions libgcc also writes
+ * to the callers' frames, so those instructions get no rule.
  */
 #pragma once
 
@@ -19,12 +19,15 @@ struct frame_address {
 	s64 offset;
 };
 
-/* Ranges in order of address. Those that are not needed are empty. */
+/* The code of one function in which its CFI is wrong. @ranges ascend, and unused ones are empty. */
 struct eh_return_code {
 	struct range ranges[5];
-	u64 handover;		   /* the start of the first range to run */
-	struct frame_address copy; /* of the return address */
+	u64 handover;		   /* the start of the range that runs first */
+	struct frame_address copy; /* where libgcc's copy of the return address is */
 };
 
-/* Finds that part of @function, which is one that saves the registers that pass an exception. */
+/*
+ * Finds that code in @function, whose FDE saves the registers that pass an exception. Returns false
+ * if the function has no handover.
+ */
 bool eh_return_find(struct elf_file *file, struct range function, struct eh_return_code *found);

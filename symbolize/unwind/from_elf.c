@@ -14,7 +14,7 @@ static bool is_native(const GElf_Ehdr *header)
 	       header->e_ident[EI_DATA] == ELFDATA2LSB;
 }
 
-/* Nothing gives the size of .eh_frame, but it ends with the last FDE of the search table. */
+/* The size of .eh_frame is not recorded, but it ends with the last FDE of the search table. */
 static u64 end_of_last_fde(struct elf_file *file, struct cursor *search_table, u64 count, u64 base)
 {
 	struct cursor fde;
@@ -28,7 +28,7 @@ static u64 end_of_last_fde(struct elf_file *file, struct cursor *search_table, u
 	return last + sizeof(u32) + cursor_u32(&fde);
 }
 
-/* For a file without section headers. */
+/* Finds .eh_frame through PT_GNU_EH_FRAME, for a file without section headers. */
 static void find_eh_frame_by_header(struct elf_file *file, struct cfi_input *input)
 {
 	const GElf_Phdr *segment = elf_segment_by_type(file, PT_GNU_EH_FRAME);
@@ -78,7 +78,10 @@ static void find_generated_code(struct elf_file *file, struct cfi_input *input)
 	input->init_fini[1] = code_section(file, ".fini");
 }
 
-/* An executable segment may hold constants and the dynamic linker's tables too. */
+/*
+ * Returns the span of the executable sections. An executable segment may also hold constants and
+ * the dynamic linker's tables.
+ */
 static struct range find_text(struct elf_file *file)
 {
 	struct range text = { ~0ULL, 0 };

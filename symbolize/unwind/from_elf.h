@@ -5,6 +5,6 @@
 #include "symbolize/elf/file.h"
 #include "symbolize/unwind/table.h"
 
-/* @debug may be NULL. False if there is no table, or the file is for another architecture. */
+/* @debug may be NULL. Fails if no code has a rule, or the file is for another architecture. */
 bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
 			   struct unwind_table *table);

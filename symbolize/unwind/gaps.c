@@ -3,15 +3,18 @@
 
 #include "effects.h"
 
-/* To look at the padding after each function is to read the whole text. */
+/*
+ * Reading the padding after every function means reading the whole text. In a text larger than
+ * this, the gaps that may be mere padding are skipped.
+ */
 #define MAX_TEXT_READ_WHOLE (8 * MiB)
 #define MAX_FUNCTION_ALIGNMENT 64
 
-/* Bounds the inference's time. Real code has one instruction decoded for every three bytes. */
+/* Bounds the inference's time. Real code needs one instruction decoded for every three bytes. */
 #define MAX_DECODED_PER_BYTE 1
 #define MIN_DECODED_LIMIT (1U << 18)
 
-/* Bounds the inference's memory. What it forgets, it can find again. */
+/* Bounds the inference's memory. Results that are dropped can be computed again. */
 #define MAX_REMEMBERED_RESULTS (1U << 16)
 
 void unwind_gaps_deinit(struct unwind_gaps *gaps)
@@ -76,21 +79,22 @@ static enum code_kind read_code(void *context, u64 address, const u8 **code)
 	return CODE_READ;
 }
 
-/* Data among the code can make any number of rules, and those of the FDEs must all fit. */
+/* Data in the text can yield any number of inferred rules, so half is kept for the FDEs' rules. */
 static bool has_room(const struct unwind_builder *builder)
 {
 	return builder->rules.count < UNWIND_MAX_RULES / 2;
 }
 
 /*
- * Code that never returns gives the inference nothing to work back from. But if it has pointed the
- * frame pointer at a saved copy of itself, that holds for as far as the code reaches from there.
+ * Code that never returns gives the inference no return to work back from. But if its prologue
+ * points the frame pointer at the saved frame pointer, then the frame-pointer rule holds for all
+ * the code that is reachable from that prologue.
  */
 struct prologue {
 	bool has_saved;
-	s64 saved_at;	  /* from the stack pointer */
+	s64 saved_at;	  /* the saved frame pointer's offset from SP */
 	u64 reach;	  /* the last address that is known to run with that frame pointer, or 0 */
-	bool in_epilogue; /* it is gone for now, but a branch may lead to code beyond the return */
+	bool in_epilogue; /* FP is restored, but a branch may lead to code beyond the return */
 };
 
 static void follow_prologue(struct prologue *prologue, const struct insn *insn, u64 address)
@@ -118,7 +122,7 @@ static void follow_prologue(struct prologue *prologue, const struct insn *insn, 
 		prologue->in_epilogue = false;
 		return;
 	}
-	/* No epilogue makes calls or has branches, so the register has been put to another use. */
+	/* An epilogue has no calls or branches, so FP has been put to another use. */
 	if (prologue->in_epilogue && insn->flow != FLOW_NEXT)
 		prologue->reach = 0;
 	if (!prologue->reach || prologue->in_epilogue)
@@ -137,7 +141,10 @@ static struct unwind_rule find_rule(struct unwind_gaps *gaps, struct prologue *p
 	if (gaps->inference.results.count > MAX_REMEMBERED_RESULTS)
 		inference_reset(&gaps->inference);
 	if (infer_rule(&gaps->inference, address, &rule)) {
-		/* A call has not returned, and this is the next function. */
+		/*
+		 * There is no frame here, so the last call does not return and this is the next
+		 * function.
+		 */
 		if (!prologue->in_epilogue && rule.cfa_reg == ARCH_REG_SP &&
 		    rule.cfa_offset == ARCH_RULE_NO_FRAME.cfa_offset)
 			prologue->reach = 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Gives rules to the code that lies between the functions that have call frame information:
- * assembly without directives, or C built without tables. They are inferred from the instructions.
+ * Infers unwind rules from the machine code in the gaps between the functions that have call frame
+ * information. Such code is assembly without CFI directives, or C built without unwind tables.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 #include "symbolize/unwind/builder.h"
 #include "symbolize/unwind/infer_rule.h"
 
-/* The rest of a file's gaps get no rules. */
+/* Gaps beyond this many bytes in one file get no rules. */
 #define MAX_GAP_BYTES (8 * MiB)
 
 struct gap {
@@ -21,7 +21,7 @@ struct gap {
 struct unwind_gaps {
 	struct elf_file *file;
 	struct range text;
-	/* Whether a jump to @address, which is in no gap, is a tail call. */
+	/* Returns whether a jump to @address, which is in no gap, is a tail call. */
 	bool (*is_entry)(void *context, u64 address);
 	void *context;
 
@@ -35,8 +35,11 @@ struct unwind_gaps {
 
 void unwind_gaps_deinit(struct unwind_gaps *gaps);
 
-/* Reads the code of a gap, as far as it is in the text. Gaps are added in order of address. */
+/* Reads the code of a gap, as far as it lies in the text. Add gaps in order of address. */
 void unwind_gaps_add(struct unwind_gaps *gaps, struct range range);
 
-/* Once all are added: puts those that start below @address, and are not yet in it, in the table. */
+/*
+ * Adds to @builder the rules of the remaining gaps that start below @address. Call this only after
+ * all gaps have been added.
+ */
 void unwind_gaps_compile(struct unwind_gaps *gaps, u64 address, struct unwind_builder *builder);

@@ -4,7 +4,7 @@
 #include "effects.h"
 #include "symbolize/unwind/cfi_row.h"
 
-#define MAX_PATH_LENGTH 2048 /* instructions; the search recurses so deep */
+#define MAX_PATH_LENGTH 2048 /* instructions; also the depth of the recursion */
 #define MAX_SEARCH_SIZE 8192 /* instructions, on all the paths of one search */
 #define MAX_WAY_TO_TRAP 6    /* instructions */
 #define MAX_LOOKAHEAD 48     /* instructions, for uses_frame_pointer() */
@@ -18,7 +18,7 @@ struct value {
 	u16 is_loaded;
 };
 
-/* What the caller will get back. */
+/* The values of the registers that the caller will see after the return. */
 struct state {
 	struct value sp, fp, return_address;
 };
@@ -27,7 +27,7 @@ struct state {
 enum {
 	UNSEEN,
 	NO_RULE,  /* also while the address is being searched, so that a loop leads nowhere */
-	CONFLICT, /* paths disagree: one has run on past a call that does not return */
+	CONFLICT, /* paths disagree: one has run past a call that does not return */
 	FIRST_STATE,
 };
 
@@ -48,7 +48,7 @@ static struct value in_memory(u8 base, s64 offset)
 	return value;
 }
 
-/* Turns a value in terms of the registers after @effect into one in terms of those before it. */
+/* Rewrites @value, given in terms of the registers after @effect, in terms of those before it. */
 static struct value before_effect(struct value value, const struct insn_effect *effect)
 {
 	s64 sum = (s64)value.offset + effect->offset;
@@ -100,8 +100,8 @@ static bool is_usable(const struct state *state)
 }
 
 /*
- * A function with no frame makes no calls. One that seems to has called a function that does not
- * return, and the search has run on into the next.
+ * A function without a frame makes no calls. If it seems to, then the callee does not return, and
+ * the search has run on into the next function.
  */
 static bool survives_call(const struct state *state)
 {
@@ -109,7 +109,7 @@ static bool survives_call(const struct state *state)
 	       (state->sp.reg != ARCH_REG_SP || state->sp.offset > ARCH_RULE_NO_FRAME.cfa_offset);
 }
 
-/* Whatever follows, code that sets the stack pointer to the frame pointer has a frame record. */
+/* Code that copies the frame pointer to the stack pointer has a frame record, whatever follows. */
 static bool leaves_frame(const struct insn *insn)
 {
 	const struct insn_effect *first = insn->effects;
@@ -156,7 +156,10 @@ static u32 before_insn(struct inference *inference, const struct insn *insn, u32
 	return is_usable(&state) ? result_of(inference, state) : NO_RULE;
 }
 
-/* Two paths may find the same frame, one by the stack pointer and one by the frame pointer. */
+/*
+ * Merges the results of two paths. They may describe the same frame, one by the stack pointer and
+ * the other by the frame pointer.
+ */
 static u32 join(const struct inference *inference, u32 a, u32 b)
 {
 	const struct state *first, *second;
@@ -171,7 +174,7 @@ static u32 join(const struct inference *inference, u32 a, u32 b)
 		return first->sp.reg == ARCH_REG_SP ? a : b;
 	if (first->sp.offset != second->sp.offset)
 		return CONFLICT;
-	/* Only one of the paths has calls to make, and so needs the saved copies. */
+	/* Prefer the saved copies: only a path that makes calls needs them, and so reveals them. */
 	return first->return_address.is_loaded || first->fp.is_loaded ? a : b;
 }
 
@@ -191,7 +194,7 @@ static u32 after_insn(struct inference *inference, const struct insn *insn, u64 
 	return join(inference, next, other);
 }
 
-/* Gives up once @limit instructions have been decoded in all. */
+/* Returns the result for @address. Gives up once @inference->nr_decoded reaches @limit. */
 static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit, bool by_jump)
 {
 	u32 result = u64map_get(&inference->results, address);
@@ -249,7 +252,10 @@ bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *ru
 	if (inference->nr_decoded >= limit)
 		return false;
 	result = search(inference, address, 0, limit, false);
-	/* The body of a loop led only back into the search. It has a way out now. */
+	/*
+	 * A loop's body failed only because it led back to an address that was still being
+	 * searched. That address has a result now, so let the body be searched again.
+	 */
 	if (result != NO_RULE)
 		vec_for_each(failed, &inference->failed)
 			u64map_remove(&inference->results, *failed);
@@ -289,7 +295,7 @@ bool uses_frame_pointer(struct inference *inference, u64 address)
 	return false;
 }
 
-/* Whether all that @insn does is to give @reg the stack pointer plus @offset. */
+/* Returns whether the only effect of @insn is to set @reg to the stack pointer plus @offset. */
 static bool copies_stack_pointer(const struct insn *insn, u8 reg, s32 offset)
 {
 	const struct insn_effect *effect = insn->effects;
@@ -315,7 +321,7 @@ bool sets_frame_pointer(struct inference *inference, u64 address, const struct u
 	struct unwind_save saved = rule->save[UNWIND_FP];
 	struct insn insn;
 
-	/* Without a frame record of its own, the search would run into the function before it. */
+	/* If the function has no frame record, the search would run into the previous function. */
 	if (saved.where != UNWIND_AT_CFA ||
 	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
 		return false;
@@ -326,7 +332,10 @@ bool sets_frame_pointer(struct inference *inference, u64 address, const struct u
 		inference->nr_decoded++;
 		if (copies_stack_pointer(&insn, ARCH_REG_SP, -locals))
 			return follows_frame_pointer_setup(inference, address - back);
-		/* This one makes room for the saved frame pointer too. */
+		/*
+		 * This allocation includes the slot of the saved frame pointer, so no setup
+		 * precedes it.
+		 */
 		if (copies_stack_pointer(&insn, ARCH_REG_SP, -locals - (s32)sizeof(u64)))
 			return false;
 	}

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Works out unwind rules from machine code, where no table gives them.
+ * Infers unwind rules from machine code, where no table gives them.
  *
- * A function must undo its frame before it returns. So the code is followed forwards from an
- * address to a return, and what each instruction on the way does is applied backwards to the rule
- * that holds at a return. This needs neither symbols nor the start of the function. It finds
- * nothing where no path returns, or where two paths disagree.
+ * A function must undo its frame before it returns. So the search follows the code forwards from an
+ * address to a return, and then applies each instruction's effects backwards to the rule that holds
+ * at a return. This needs neither symbols nor the start of the function. The search finds no rule
+ * where no path returns, or where two paths disagree.
  */
 #pragma once
 
@@ -14,8 +14,8 @@
 #include "base/u64map.h"
 
 enum code_kind {
-	CODE_FOREIGN,  /* not the inference's to follow */
-	CODE_FUNCTION, /* the same, but it starts a function, so a jump there is a tail call */
+	CODE_FOREIGN,  /* the search must not follow this code */
+	CODE_FUNCTION, /* the same, but a function starts here, so a jump to it is a tail call */
 	CODE_READ,
 };
 
@@ -24,7 +24,7 @@ struct inference {
 	/* For CODE_READ, points @code at the INSN_MAX_READ bytes from @address on. */
 	enum code_kind (*read)(void *context, u64 address, const u8 **code);
 	void *context;
-	/* No rule is found once @nr_decoded gets here. Crafted code could take hours otherwise. */
+	/* Inference stops when @nr_decoded reaches this, or crafted code could take hours. */
 	u64 max_decoded;
 
 	struct u64map results; /* by address */
@@ -33,24 +33,25 @@ struct inference {
 	u64 nr_decoded;	 /* instructions, by all searches so far */
 };
 
-/* Forgets what was found. The inference may be used again, as when the code has changed. */
+/* Frees the cached results. @inference can be used again, as after the code has changed. */
 void inference_reset(struct inference *inference);
 
-/* Gives the rule for the instruction at @address, of the kind UNWIND_INFERRED, if it can. */
+/* Sets @rule, of kind UNWIND_INFERRED, for the instruction at @address, or returns false. */
 bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule);
 
 /*
- * Weaker evidence, for code that never returns, such as an interpreter's: whether the next few
- * instructions keep variables below the frame pointer. Code that uses that register for anything
- * else has no cause to.
+ * Returns whether the next few instructions access variables below the frame pointer, which code
+ * that uses that register for anything else has no reason to do. This is weaker evidence than a
+ * rule, for code that never returns, such as an interpreter's loop.
  */
 bool uses_frame_pointer(struct inference *inference, u64 address);
 
 /*
- * Whether the function around @address, whose rule there is @rule, sets the frame pointer right
- * before it allocates its frame. The nearest such allocation before @address is taken for its own.
+ * Returns whether the function that holds @address sets the frame pointer just before it allocates
+ * its frame. @rule is the rule at @address. The nearest allocation of that size before @address is
+ * assumed to be this function's.
  */
 bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule);
 
-/* Whether the code runs straight into a trap, and takes down no frame. */
+/* Returns whether the code at @address runs straight into a trap, without popping a frame. */
 bool runs_into_trap(struct inference *inference, u64 address);

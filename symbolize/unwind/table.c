@@ -20,7 +20,7 @@ size_t unwind_table_size(const struct unwind_table *table)
 	       sizeof(struct unwind_rule) * table->nr_rules;
 }
 
-/* False where there is no row, or the row is a gap. */
+/* Finds the @row for @address. Returns false if there is none, or the row marks a gap. */
 static bool find_row(const struct unwind_table *table, u64 address, size_t *row)
 {
 	u64 offset = address - table->base, page = offset >> UNWIND_PAGE_SHIFT;

@@ -15,11 +15,14 @@ struct unwind_table {
 
 void unwind_table_deinit(struct unwind_table *table);
 
-/* The size of @words, in bytes. */
+/* Returns the size of @table->words, in bytes. */
 size_t unwind_table_size(const struct unwind_table *table);
 
-/* Never NULL: an address that the table does not cover has an UNWIND_NONE rule. */
+/* Never returns NULL: an address that the table does not cover has an UNWIND_NONE rule. */
 const struct unwind_rule *unwind_table_rule_at(const struct unwind_table *table, u64 address);
 
-/* The bounds of the function that holds @address. False if it has no rule, or an inferred one. */
+/*
+ * Finds the bounds of the function that holds @address. Returns false if @address has no rule, or
+ * only an inferred rule.
+ */
 bool unwind_table_function_at(const struct unwind_table *table, u64 address, u64 *start, u64 *end);

@@ -24,7 +24,7 @@ static void close_without_warnings(struct binary *binary)
 	assert_int_equal(nr_warnings, 0);
 }
 
-/* The state is the flags to build with. */
+/* *@state holds the compiler flags. */
 static void names_and_unwinds(void **state)
 {
 	const char *path = build_specimen("specimen", *state);
@@ -147,7 +147,10 @@ static void fini_is_known_only_at_its_start(void **state)
 	close_without_warnings(binary);
 }
 
-/* lld's code starts in the page that its read-only segment ends in, at another address. */
+/*
+ * With lld, the code starts in the file page where the read-only segment ends, but is mapped at
+ * another address.
+ */
 static void maps_a_shared_page_to_the_code(void **state)
 {
 	const char *path = build_specimen("specimen", "-fuse-ld=lld -Wl,-z,max-page-size=65536");

@@ -27,7 +27,7 @@
 static struct fixture {
 	struct bytes eh, debug, *section;
 	bool wide;  /* whether entries get 64-bit lengths */
-	size_t cie; /* the last one */
+	size_t cie; /* the position of the last CIE */
 	struct cfi_input input;
 	struct unwind_table table;
 	struct damage damage;
@@ -74,7 +74,8 @@ static void fde(u64 start, u64 size, const u8 *code, size_t code_size)
 	begin_entry((is_eh ? 9 : 16) + code_size, false);
 	put_integer(t.section, is_eh ? start - EH_FRAME_ADDRESS - t.eh.count : start,
 		    is_eh ? 4 : 8);
-	put_integer(t.section, size, is_eh ? 5 : 8); /* with the size of no augmentation data */
+	/* The fifth byte is an augmentation size of 0. */
+	put_integer(t.section, size, is_eh ? 5 : 8);
 	vec_append(t.section, code, code_size);
 }
 

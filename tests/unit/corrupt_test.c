@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Damaged files cost one warning at most, and any table that comes of them is well formed. */
+/* A damaged file gives one warning at most, and any unwind table made from it is well formed. */
 #include <elf.h>
 #include <fcntl.h>
 
@@ -11,7 +11,7 @@
 #define ROUNDS 2500
 #define SECTION_ROUNDS 400
 
-/* The BPF program relies on all of this. */
+/* Checks the properties of a table that the BPF program relies on. */
 static void check_layout(const struct unwind_table *table)
 {
 	const u32 *pages = table->words, *rows = pages + table->nr_pages + 1;
@@ -42,7 +42,7 @@ static void check_location(const struct location *location, u64 address)
 	}
 }
 
-/* Asks for everything, and says whether any address had a name. */
+/* Reads every kind of fact from the file, and returns whether any address had a name. */
 static bool examine(const char *path)
 {
 	struct binary *binary = open_binary(path);
@@ -101,7 +101,7 @@ static void survive_mutations(const char *path)
 		warned += nr_warnings;
 		free(data);
 	}
-	/* The damage reaches the parsers, and mostly does not cost the whole file. */
+	/* The mutations must reach the parsers, but most must leave part of the file usable. */
 	assert_in_range(warned, ROUNDS / 10, ROUNDS - 1);
 	assert_in_range(named, ROUNDS / 2, ROUNDS - 1);
 	vec_deinit(&original);
@@ -141,7 +141,7 @@ static void survive_mutated_sections(const char *program, const char *path, cons
 		for (u64 n = 1 + random_below(16); n; n--)
 			mutate(data, &original, part);
 		assert_int_equal(pwrite(fd, data, original.count, 0), original.count);
-		/* The symbols are elsewhere, and lose nothing. */
+		/* The symbols are outside the damaged sections, so names are still found. */
 		assert_true(examine(program));
 		warned += nr_warnings;
 	}

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Inlined calls and lines from every form of DWARF, wherever it is kept, and only if it is ours. */
+/*
+ * Inlined calls and lines come from every form of DWARF, wherever it is kept, but never from the
+ * debug file of another build.
+ */
 #include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -81,7 +84,10 @@ static void qualifies_what_has_no_linkage_name(void **state)
 	binary_close(binary);
 }
 
-/* The dropped functions are longer than the address of main(), and have all lines after its 3. */
+/*
+ * The discarded functions are long enough to reach from address 0 into main(). main() is on line 3,
+ * and all their lines come later.
+ */
 static void ignores_discarded_functions(void **state)
 {
 	FILE *source = fopen(scratch_path("dropped.c"), "w");
@@ -145,7 +151,7 @@ static void place(const char *file, const char *at)
 	      file, at);
 }
 
-/* As /bin/nested in a container, with one --debug-dir. */
+/* Opens the program as /bin/nested in a container, with one --debug-dir. */
 static struct binary *open_contained(void)
 {
 	static const char *dirs[2];
@@ -208,8 +214,8 @@ static void unwinds_by_the_debug_file(void **state)
 	binary_close(binary);
 }
 
-/* The last would be right, but leads out of the container. */
-static void passes_over_what_is_no_file(void **state)
+/* The last link leads to the right debug file, but that is outside the container. */
+static void skips_what_is_no_regular_file(void **state)
 {
 	static const char *const makers[] = { "mkfifo", "mkdir", "ln -s /dev/zero",
 					      "ln -s nested.debug", "ln -s \"$T/nested.debug\"" };
@@ -253,7 +259,7 @@ static void follows_dwz(void **state)
 	assert_mark(open_contained(), "shop::checkout src/nested.cc:28", 1);
 }
 
-/* libdw would wait for ever, if it were let to open these. */
+/* libdw would block for ever if it were allowed to open these FIFOs. */
 static void survives_fifos_named_by_dwarf(void **state)
 {
 	const char *path = build("gcc -g");
@@ -275,7 +281,7 @@ static void refuses_a_split_unit_of_another_build(void **state)
 	assert_mark(open_binary(path), "shop::checkout", 1);
 }
 
-static void passes_over_too_much_dwarf(void **state)
+static void skips_too_much_dwarf(void **state)
 {
 	const char *path = build("gcc -g -gz");
 	u64 at = section_of(path, ".debug_info").start + offsetof(Elf64_Chdr, ch_size);
@@ -345,12 +351,12 @@ int main(void)
 		cmocka_unit_test(by_build_id),
 		cmocka_unit_test(by_debug_link),
 		cmocka_unit_test(unwinds_by_the_debug_file),
-		cmocka_unit_test(passes_over_what_is_no_file),
+		cmocka_unit_test(skips_what_is_no_regular_file),
 		cmocka_unit_test(searches_once_and_notices_shrinking),
 		cmocka_unit_test(follows_dwz),
 		cmocka_unit_test(survives_fifos_named_by_dwarf),
 		cmocka_unit_test(refuses_a_split_unit_of_another_build),
-		cmocka_unit_test(passes_over_too_much_dwarf),
+		cmocka_unit_test(skips_too_much_dwarf),
 		cmocka_unit_test(reads_mini_debug_info),
 		cmocka_unit_test(shortens_paths),
 	};

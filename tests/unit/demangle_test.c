@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Real symbols read well, and crafted ones end. */
+/* Real symbols demangle to readable names, and crafted symbols cannot hang the demangler. */
 #include <stdio.h>
 
 #include "symbolize/demangle.h"
@@ -106,7 +106,7 @@ static void deep_names_do_not_overflow_the_stack(void **state)
 	}
 }
 
-/* Each function type takes the one before it twice. */
+/* Each function type takes the previous type twice, so the name doubles at every step. */
 static char *doubling(const char *head, const char *tail)
 {
 	char types[512];
@@ -132,7 +132,7 @@ static void endless_names_end(void **state)
 	assert_int_equal(demangler.overruns, MAX_DEMANGLER_OVERRUNS);
 }
 
-/* Each associative array has the type before it as its key and its value: Q refers back to that. */
+/* Each associative array has the previous type as its key and its value. Q is a back reference. */
 static void endless_D_name_ends(void **state)
 {
 	char *symbol __free = repeat("_D1aFHPiPi", "HQgQi", 100, "Zv");

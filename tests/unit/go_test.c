@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Go's own tables against the DWARF of the same program, built by the go that is on the path. */
+/* Compares Go's own tables with the DWARF of the same program, built by the go in $PATH. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -46,7 +46,7 @@ static bool same_way_to_caller(const struct unwind_rule *a, const struct unwind_
 	       !memcmp(&a->save[UNWIND_RA], &b->save[UNWIND_RA], sizeof(a->save[0]));
 }
 
-/* With a link register, .debug_frame goes on counting what was taken from the system stack. */
+/* With a link register, .debug_frame also counts the space taken on the system stack. */
 static bool counts_another_stack(const struct go_function *function, const struct unwind_rule *ours,
 				 const struct unwind_rule *theirs)
 {
@@ -244,7 +244,7 @@ static void pointers_only_in_relocations(void **state)
 	expect_inlined_call("pie");
 }
 
-/* The go on the path writes only one of them. */
+/* The installed go writes only one format of the tables, so the files are generated. */
 static void every_format_has_its_inlined_calls(void **state)
 {
 	static const char *const formats[] = { "GO_1_16, 62", "GO_1_18, 62", "GO_1_20, 62",

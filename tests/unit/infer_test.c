@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Rules inferred from the instructions of real libraries, compared with those that their compilers
- * wrote down. It builds with any architecture's frame.h. Other files may be given as arguments.
+ * Compares the rules inferred from the instructions of real libraries with the CFI that their
+ * compilers wrote. This test builds with any architecture's frame.h. Other files may be given as
+ * arguments.
  */
 #include <fcntl.h>
 
@@ -32,7 +33,7 @@ static bool may_be_same_place(struct unwind_save a, struct unwind_save b)
 	return a.where != UNWIND_AT_CFA || b.where != UNWIND_AT_CFA || a.offset == b.offset;
 }
 
-/* Where the record may lie anywhere in its frame, such a rule does not claim to know the CFA. */
+/* Where a frame record may lie anywhere in its frame, a rule based on it has no exact CFA. */
 static bool is_only_frame_record(const struct unwind_rule *rule)
 {
 	return ARCH_NO_TABLE_LOSES_SP && rule->cfa_reg == ARCH_REG_FP &&
@@ -48,7 +49,7 @@ static bool has_frame_record(const struct unwind_rule *rule)
 
 static bool agree(const struct unwind_rule *a, const struct unwind_rule *b)
 {
-	/* Of two registers that both lead to the CFA, each rule may rest on its own. */
+	/* If two registers both lead to the CFA, the two rules may each use a different one. */
 	return (a->cfa_reg != b->cfa_reg || a->cfa_offset == b->cfa_offset) &&
 	       may_be_same_place(a->save[UNWIND_FP], b->save[UNWIND_FP]) &&
 	       may_be_same_place(a->save[UNWIND_RA], b->save[UNWIND_RA]);

@@ -172,7 +172,7 @@ static u64 our_cfa(const struct unwind_rule *rule, u64 pc)
 	return memory_at(cfa) + rule->cfa_addend;
 }
 
-/* Some registers that have no rule are undefined to libdw, such as rbx, so that may be SAME. */
+/* libdw reports some registers without a rule, such as rbx, as undefined. We may say SAME. */
 static void compare_register(const struct point *p, int number, struct unwind_save save, u8 home)
 {
 	struct their_place l;
@@ -211,7 +211,7 @@ static void compare_rule(struct point *p, const struct unwind_rule *rule)
 		compare_register(p, ARCH_REG_AUX, rule->save[UNWIND_AUX], ARCH_REG_AUX);
 }
 
-/* Whether @rule is what we supply for the tool chain's own code, which has no FDE. */
+/* Returns whether @rule is the rule that we supply for toolchain code without an FDE. */
 static bool is_supplied(struct elf_file *file, u64 pc, const struct unwind_rule *rule)
 {
 	bool no_frame = !memcmp(rule, &ARCH_RULE_NO_FRAME, sizeof(*rule));
@@ -266,7 +266,7 @@ static void compare_their_rows(struct comparison *c, u64 pc, u64 limit)
 			c->unsupported += kind == UNWIND_UNSUPPORTED;
 			compare_at(c, end - 1);
 		}
-		/* A PLT's one row depends on the address. */
+		/* A PLT has a single row, whose result depends on the address. */
 		pc = end && kind != UNWIND_CFA_PLT ? end : pc + 1;
 	}
 }

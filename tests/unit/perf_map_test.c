@@ -160,7 +160,7 @@ static void earlier_lines_name_earlier_times(void **state)
 			models[line][from + size] = line + 1;
 		update_with("a", text);
 		times[line] = now_ns();
-		update_with("a", "0 1 tick\n"); /* a look that finds the next line unwritten */
+		update_with("a", "0 1 tick\n"); /* an update from before the next line is written */
 	}
 	for (size_t line = 0; line < ARRAY_SIZE(models); line++)
 		for (size_t i = 1; i < ARRAY_SIZE(*models); i++)
@@ -236,7 +236,7 @@ static void expect_refusal(void)
 	assert_int_equal(warnings, 1);
 }
 
-static void only_a_plain_file_is_believed(void **state)
+static void only_a_plain_file_is_trusted(void **state)
 {
 	static const char *const makers[] = { "mkfifo map", "mkdir map", "ln -s other map",
 					      "ln other map" };
@@ -248,7 +248,7 @@ static void only_a_plain_file_is_believed(void **state)
 	}
 }
 
-static void device_is_not_believed(void **state)
+static void device_is_not_trusted(void **state)
 {
 	start();
 	if (!shell_succeeds("mknod $T/map c 1 5 2>/dev/null"))
@@ -256,7 +256,7 @@ static void device_is_not_believed(void **state)
 	expect_refusal();
 }
 
-static void file_of_another_user_is_not_believed(void **state)
+static void file_of_another_user_is_not_trusted(void **state)
 {
 	start_with(geteuid() + 1, 0);
 	shell("echo 100 10 name >$T/map");
@@ -265,7 +265,7 @@ static void file_of_another_user_is_not_believed(void **state)
 	expect_refusal();
 }
 
-static void file_of_an_earlier_process_is_not_believed(void **state)
+static void file_of_an_earlier_process_is_not_trusted(void **state)
 {
 	start_with(geteuid(), clock_ns(CLOCK_REALTIME) - 60 * NSEC_PER_SEC);
 	shell("echo 100 10 stale >$T/map && touch -d '1 hour ago' $T/map");
@@ -288,10 +288,10 @@ int main(void)
 		cmocka_unit_test(half_a_million_lines_in_many_updates),
 		cmocka_unit_test(too_many_lines_keep_the_newest),
 		cmocka_unit_test(too_large_keeps_the_end),
-		cmocka_unit_test(only_a_plain_file_is_believed),
-		cmocka_unit_test(device_is_not_believed),
-		cmocka_unit_test(file_of_another_user_is_not_believed),
-		cmocka_unit_test(file_of_an_earlier_process_is_not_believed),
+		cmocka_unit_test(only_a_plain_file_is_trusted),
+		cmocka_unit_test(device_is_not_trusted),
+		cmocka_unit_test(file_of_another_user_is_not_trusted),
+		cmocka_unit_test(file_of_an_earlier_process_is_not_trusted),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@
 #include "symbolize/function_parts.h"
 #include "unit.h"
 
-/* These are plain C, so all can be tried on any host, under names of their own. */
+/* These headers are plain C, so any host can test them all, under different names. */
 #define arch_data_base arm64_data_base
 #define arch_refers_to arm64_refers_to
 #include "arch/arm64/reference.h"
@@ -17,7 +17,7 @@
 #define arch_refers_to ppc64le_refers_to
 #include "arch/ppc64le/reference.h"
 
-/* The encodings below are the assemblers'. */
+/* The instruction encodings below come from each architecture's assembler. */
 #define CODE(...) ((const u8 *)(const u32[ARCH_REFERENCE_SIZE / sizeof(u32)]){ __VA_ARGS__ })
 
 static void arm64_references(void **state)

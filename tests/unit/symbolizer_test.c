@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Our functions, inline chains and lines are llvm-symbolizer's, at seeded addresses. */
+/* Compares our functions, inline chains and lines with llvm-symbolizer's, at seeded addresses. */
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 
 #define ADDRESSES 10000
 
-/* One frame of its output: a line with the name, and one with FILE:LINE:COLUMN. */
+/* One frame of llvm-symbolizer's output: a line with the name, and a line with FILE:LINE:COLUMN. */
 struct their_frame {
 	char *name, *plain_name, *file;
 	u32 line;
@@ -19,9 +19,9 @@ struct their_frame {
 
 struct comparison {
 	struct binary *binary;
-	char *symbols; /* nm's list, demangled, of the file that has them */
-	char *output;  /* what is left of llvm-symbolizer's, with linkage names and plain ones side
-			  by side */
+	char *symbols; /* nm's demangled list of the reference file's symbols */
+	/* The unread output of llvm-symbolizer, with linkage names and plain names side by side. */
+	char *output;
 	unsigned int inlined, with_lines, different;
 };
 
@@ -41,7 +41,7 @@ static char *take_line(struct comparison *c)
 	return line;
 }
 
-/* Innermost first. */
+/* Parses the frames of one address, innermost first, and returns their number. */
 static u32 take_frames(struct comparison *c, struct their_frame *frames)
 {
 	u32 count = 0;
@@ -59,7 +59,7 @@ static u32 take_frames(struct comparison *c, struct their_frame *frames)
 	return count;
 }
 
-/* Of aliases we may choose another, so theirs must be a symbol with the address of ours. */
+/* We may choose another alias, so their name need only be a symbol at the same address. */
 static bool same_function(struct comparison *c, const struct location *ours, const char *theirs)
 {
 	const char *name = ours->frames[0].name;
@@ -71,7 +71,7 @@ static bool same_function(struct comparison *c, const struct location *ours, con
 	       (strstr(c->symbols, our_line) && strstr(c->symbols, their_line));
 }
 
-/* Where there is no mangled name, we put the scopes before the plain one. */
+/* Where there is no mangled name, we prefix the plain name with its scopes. */
 static bool same_call(const char *ours, const char *demangled, const char *plain)
 {
 	char *unqualified __free = xasprintf("::%s", plain);
@@ -85,7 +85,7 @@ static bool same_place(const struct source_frame *ours, const struct their_frame
 {
 	char *path __free = source_path("", theirs->file);
 
-	/* With a relative build directory, it repeats that at the start of the path. */
+	/* llvm-symbolizer repeats a relative build directory at the start of the path. */
 	return ours->line == theirs->line && (!ours->line || has_suffix(path, ours->file));
 }
 
@@ -140,7 +140,10 @@ static void draw_addresses(u64 *addresses)
 		char *rest;
 		u64 start = strtoull(line, &rest, 16), size = strtoull(rest, NULL, 16);
 
-		/* The running total, and the address that it stands for. */
+		/*
+		 * @start is the running total of sizes, and @end the address that it corresponds
+		 * to.
+		 */
 		vec_push(&functions, (struct range){ total += size, start + size });
 	}
 	expect(functions.items && total > ADDRESSES, "nm lists only %llu bytes of code", total);
@@ -156,7 +159,7 @@ static void draw_addresses(u64 *addresses)
 	vec_deinit(&functions);
 }
 
-/* It reads @reference, which has the same code as @path, and the symbols and DWARF in it. */
+/* llvm-symbolizer reads @reference, which has the same code as @path, plus symbols and DWARF. */
 static void compare_all(const char *path, const char *reference)
 {
 	struct comparison c = { .binary = open_binary(path) };
