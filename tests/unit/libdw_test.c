@@ -163,7 +163,7 @@ static u64 our_cfa(const struct unwind_rule *rule, u64 pc)
 
 	if (rule->kind == UNWIND_CFA_PLT)
 		return cfa + (pc % 16 >= rule->cfa_addend ? 8 : 0);
-	if (rule->kind == UNWIND_CFA)
+	if (rule->kind == UNWIND_CFA || rule->kind == UNWIND_HANDOVER)
 		return cfa;
 	if (rule->cfa_index != UNWIND_NO_REG)
 		cfa += 8 * slot_value(rule->cfa_index);
@@ -334,7 +334,7 @@ int main(int argc, char **argv)
 	char *usual[] = { FOREIGN_ROOT "/lib/" TRIPLE "/libc.so.6",
 			  FOREIGN_ROOT "/usr/lib/" TRIPLE "/libstdc++.so.6" };
 #else
-	char *usual[] = { "libc.so.6", "libstdc++.so.6", "/usr/bin/python3", "libcrypto.so.3" };
+	char *usual[] = { "libc.so.6", "libstdc++.so.6", "/usr/bin/gcc", "libcrypto.so.3" };
 #endif
 	char **files = argc > 1 ? argv + 1 : usual;
 	size_t count = argc > 1 ? (size_t)argc - 1 : ARRAY_SIZE(usual);
