@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Command lines, and the values in them. */
+#include <signal.h>
+
 #include "base/clock.h"
 #include "cli/options/options.h"
 #include "cli/options/pattern.h"
@@ -125,48 +127,49 @@ static void wrong_usage(void **state)
 	expect_refused(WORDS_OF("ls"), "put -- before it");
 }
 
-static void patterns_that_would_exhaust_memory(void **state)
+static void patterns_that_would_exhaust_the_machine(void **state)
 {
 	static const char *const refused[] = {
 		"a++++++++++++++++++++++++++++++++",
-		"((((((((((((((a+)+)+)+)+)+)+)+)+)+)+)+)+)+)+",
+		"((((((((((((((((((((((((a+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+)+",
 		"a{999}{999}{999}",
 		"(a{,999}|b){2,999}",
-		"(a{99,}[])]){999}",
-		"(a{99}\\)){999}",
-		"a{99999999999999999999}",
+		"()+++++++++++",
+		"(a*|b*){25}*",
+		"(a?|b?){25}(c|){1,}",
 	};
 	static const char *const accepted[] = {
-		"^(operator\\+\\+|c++)$", "0x[0-9a-f]{16}",	"(.+::){2,40}run",
-		"[]+{9999}][^]{9999}]",	  "[[:alpha:]{9999}]+", "a)",
+		"^(operator\\+\\+|c++)$",
+		"0x[0-9a-f]{16}",
+		"(.+::){2,40}run",
+		"[]+{9999}][^]{9999}]",
+		"[[:alpha:]{9999}]+",
+		"a)",
+		"(.*)+run",
+		"(a*)*",
+		"([a-z]*::|b)+x{30}",
 	};
-	char deep[2 * 101 + 1] = "";
 	struct error error;
 
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		expect_refused(WORDS_OF("report", "a", "--focus", (char *)refused[i]),
-			       "repeats too much");
+			       "too complex to compile in 200 ms");
+	expect_refused(WORDS_OF("report", "a", "--ignore", "a{99999999999999999999}"), "too big");
 	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
 		assert_int_equal(check_pattern(accepted[i], &error), 0);
-	memset(deep, '(', 101);
-	memset(deep + 101, ')', 101);
-	assert_int_equal(check_pattern(deep, &error), -EINVAL);
-	assert_non_null(strstr(error.message, "more than 100 deep"));
-	assert_int_equal(check_pattern(deep + 1, &error), 0);
 }
 
-static void patterns_that_would_take_for_ever(void **state)
+static void a_pattern_that_would_overflow_the_stack(void **state)
 {
-	static const char *const refused[] = { "()+++++++++++", "(a*|b*){25}*",
-					       "(a?|b?){25}(c|){1,}" };
-	static const char *const accepted[] = { "(.*)+run", "(a*)*", "([a-z]*::|b)+x{30}" };
+	char *deep __free = xcalloc(MiB + 1, 1);
 	struct error error;
 
-	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
-		expect_refused(WORDS_OF("report", "a", "--ignore", (char *)refused[i]),
-			       "may be empty");
-	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
-		assert_int_equal(check_pattern(accepted[i], &error), 0);
+	memset(deep, '(', MiB / 2);
+	memset(deep + MiB / 2, ')', MiB / 2);
+	/* The child must die of the overflow, and not return into cmocka. */
+	signal(SIGSEGV, SIG_DFL);
+	assert_int_equal(check_pattern(deep, &error), -EINVAL);
+	assert_non_null(strstr(error.message, "too complex"));
 }
 
 static void mistypings(void **state)
@@ -202,8 +205,8 @@ int main(void)
 		cmocka_unit_test(a_command_keeps_its_own_options),
 		cmocka_unit_test(eval_functions),
 		cmocka_unit_test(wrong_usage),
-		cmocka_unit_test(patterns_that_would_exhaust_memory),
-		cmocka_unit_test(patterns_that_would_take_for_ever),
+		cmocka_unit_test(patterns_that_would_exhaust_the_machine),
+		cmocka_unit_test(a_pattern_that_would_overflow_the_stack),
 		cmocka_unit_test(mistypings),
 	};
 

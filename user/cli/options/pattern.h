@@ -4,5 +4,8 @@
 
 #include "base/error.h"
 
-/* Fails unless @text is an extended one, and small enough to compile. */
+/*
+ * Fails unless @text is a POSIX extended regular expression that compiles within a limit on CPU
+ * time. This forks, so call it before any thread is started.
+ */
 int check_pattern(const char *text, struct error *error);
