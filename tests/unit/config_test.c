@@ -182,7 +182,12 @@ static void what_is_no_configuration(void **state)
 		config_deinit(&config);
 	}
 	assert_int_equal(config_parse(&config, "a", "lines\nthreads\0\n", 15, &error), -EINVAL);
-	assert_string_equal(error.message, "a:2: it holds a NUL byte, as no text does");
+	assert_string_equal(
+		error.message,
+		"a:2: it holds a NUL byte; save the file as UTF-8, or as UTF-16 with a BOM");
+	config_deinit(&config);
+	assert_int_equal(config_parse(&config, "a", "a\0l\0l\0\n\0", 8, &error), -EINVAL);
+	assert_non_null(strstr(error.message, "UTF-16 with a BOM"));
 	config_deinit(&config);
 }
 

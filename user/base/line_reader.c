@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* UTF-16 is decoded here because iconv() needs modules that a static binary cannot load. */
 #include "base/line_reader.h"
 
 #include "base/text.h"
@@ -11,20 +12,9 @@
 
 enum encoding guess_encoding(const void *start, size_t size)
 {
-	const u8 *bytes = start;
-	size_t zeroes[2] = {};
-
 	if (size >= 2 && !memcmp(start, "\xff\xfe", 2))
 		return ENCODING_UTF16_LE;
-	if (size >= 2 && !memcmp(start, "\xfe\xff", 2))
-		return ENCODING_UTF16_BE;
-
-	/* In any language, much of a profile is ASCII, whose high bytes are 0. */
-	for (size_t i = 0; i < size; i++)
-		zeroes[i % 2] += !bytes[i];
-	if (zeroes[1] > 4 * zeroes[0] + size / 16 + 1)
-		return ENCODING_UTF16_LE;
-	return zeroes[0] > 4 * zeroes[1] + size / 16 + 1 ? ENCODING_UTF16_BE : ENCODING_UTF8;
+	return size >= 2 && !memcmp(start, "\xfe\xff", 2) ? ENCODING_UTF16_BE : ENCODING_UTF8;
 }
 
 static int next_unit(struct line_reader *reader)
@@ -41,7 +31,7 @@ static int next_unit(struct line_reader *reader)
 	return reader->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
 }
 
-/* A high surrogate is written as U+FFFD, and taken back if its low one follows. */
+/* A high surrogate is first added as U+FFFD, which is replaced if a low surrogate follows. */
 static void add_utf16(struct line_reader *reader, u32 unit, u32 previous)
 {
 	char utf8[4];
@@ -75,13 +65,14 @@ char *line_reader_next(struct line_reader *reader)
 		previous = unit;
 	}
 	if (!unit)
-		reader->error = "it holds a NUL byte, as no text does";
+		reader->error =
+			"it holds a NUL byte; save the file as UTF-8, or as UTF-16 with a BOM";
 	if (reader->error || (unit == EOF && !reader->bytes.count))
 		return NULL;
 	reader->after_return = unit == '\r';
 	vec_push(&reader->bytes, '\0');
 
-	/* On any line, for files are joined with cat(1). */
+	/* Files that were joined with cat(1) can have a BOM on any line. */
 	for (line = reader->bytes.items; has_prefix(line, UTF8_BOM);)
 		line += strlen(UTF8_BOM);
 	return line;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Lines of text as people save them: UTF-8 or UTF-16, with or without a BOM, and any line ending.
+/*
+ * Reads lines that end in LF, CRLF or CR. A file that starts with the byte order mark (BOM) of
+ * UTF-16 is converted to UTF-8. The bytes of any other file are passed on unchanged, whether or not
+ * they are valid UTF-8. A line that holds a NUL is an error.
  */
 #pragma once
 
@@ -10,15 +13,15 @@
 #define MAX_LINE_SIZE (32 * MiB)
 
 enum encoding {
-	ENCODING_UTF8, /* or any bytes, which are passed on as they are */
+	ENCODING_UTF8,
 	ENCODING_UTF16_LE,
 	ENCODING_UTF16_BE,
 };
 
-/* From the start of a file. */
+/* The encoding that the BOM at the start of a file declares, or ENCODING_UTF8 without a BOM. */
 enum encoding guess_encoding(const void *start, size_t size);
 
-/* Set the first two, and zero the rest. */
+/* Set @in and @encoding, and zero the rest. */
 struct line_reader {
 	FILE *in;
 	enum encoding encoding;
@@ -28,6 +31,9 @@ struct line_reader {
 	VEC(char) bytes;
 };
 
-/* The next line in UTF-8, which the caller may change. NULL at the end, and on failure. */
+/*
+ * Returns the next line without its ending and BOM, or NULL at the end of the file and on failure.
+ * The caller may modify the line, which is valid until the next call.
+ */
 char *line_reader_next(struct line_reader *reader);
 void line_reader_deinit(struct line_reader *reader);
