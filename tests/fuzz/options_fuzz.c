@@ -3,7 +3,7 @@
  * A number of words, a command line of that many with a NUL after each, and then a configuration
  * file. They are only parsed: nothing is started or written.
  */
-#include "cli/options/options.h"
+#include "cli/options/command_line.h"
 #include "fuzz.h"
 
 static struct cursor input;
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	for (int count = cursor_u8(&input); count && cursor_left(&input); count--)
 		vec_push(&words, xstrdup(cursor_string(&input)));
 	vec_push(&words, NULL);
-	if (options_init(&options, words.items, &error))
+	if (parse_command_line(&options, words.items, &error))
 		check(*error.message);
 	else if (options.help)
 		print_help(nowhere(), &options);

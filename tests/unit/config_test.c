@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Configuration files: their syntax, and how they meet the command line. */
 #include "base/clock.h"
-#include "cli/options/options.h"
+#include "cli/options/command_line.h"
 #include "unit.h"
 
 static struct options options;
@@ -26,7 +26,7 @@ static int parse_with(const char *text, const char *words)
 	while ((argv[count] = strtok_r(rest, " ", &rest)))
 		count++;
 	options_deinit(&options);
-	return options_init(&options, argv, &error);
+	return parse_command_line(&options, argv, &error);
 }
 
 static void expect_accepted(const char *text, const char *words)
@@ -106,7 +106,7 @@ static void the_command_line_wins(void **state)
 	assert_true(options.view.lines);
 }
 
-static void a_flag_can_be_taken_back(void **state)
+static void a_flag_can_be_negated(void **state)
 {
 	expect_accepted("lines\nthreads", "-a --no-lines");
 	assert_false(options.view.lines);
@@ -122,13 +122,17 @@ static void a_flag_can_be_taken_back(void **state)
 	assert_true(options.view.threads);
 }
 
-static void also_over_rivals(void **state)
+static void also_over_conflicting_options(void **state)
 {
 	expect_accepted("all\nfrequency = 5", "--interval 1ms -- true");
 	assert_false(options.record.all);
 	assert_int_equal(options.record.period, NSEC_PER_MSEC);
 	expect_accepted("pid = 1\nno-children\nverbose", "-a -q");
 	assert_true(!options.record.pids.count && !options.verbose);
+	expect_accepted("quiet", "-a -v");
+	assert_true(options.verbose && !options.quiet);
+	assert_int_equal(parse_with("all", "--no-children"), -EINVAL);
+	assert_string_equal(error.message, "--no-children goes with -p or a command");
 	expect_accepted("output-dir = a\nrotate = 5", "-a -o b");
 	assert_true(!options.output_dir && !options.rotate);
 	expect_accepted("output-dir = a\noutput = b", "-a --rotate 5");
@@ -165,6 +169,10 @@ static void a_bad_line_is_named(void **state)
 	expect_refused("config = other", ":1: --config is for the command line only");
 	expect_refused("frequency = 9\n\ninterval = 1ms",
 		       ":3: interval does not go with frequency on line 1");
+	expect_refused("event = cycles\nmode = wall", ":2: mode does not go with event on line 1");
+	expect_refused("kernel-only\nframes = interp", ":2: frames does not go with kernel-only");
+	expect_refused("cgroup = ''", ":1: cgroup '': the PATH is empty");
+	expect_refused("mode", ":1: mode needs a value");
 }
 
 static void what_is_no_configuration(void **state)
@@ -197,8 +205,8 @@ int main(void)
 		cmocka_unit_test(as_people_save_them),
 		cmocka_unit_test(a_file_alone),
 		cmocka_unit_test(the_command_line_wins),
-		cmocka_unit_test(a_flag_can_be_taken_back),
-		cmocka_unit_test(also_over_rivals),
+		cmocka_unit_test(a_flag_can_be_negated),
+		cmocka_unit_test(also_over_conflicting_options),
 		cmocka_unit_test(a_bad_line_is_named),
 		cmocka_unit_test(what_is_no_configuration),
 	};

@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "cli/options/options.h"
+#include "cli/options/command_line.h"
 #include "cli/options/pattern.h"
 #include "cli/options/values.h"
 #include "unit.h"
@@ -50,7 +50,7 @@ static void a_full_command_line(void **state)
 	struct options options;
 	struct error error;
 
-	assert_int_equal(options_init(&options, words, &error), 0);
+	assert_int_equal(parse_command_line(&options, words, &error), 0);
 	assert_true(options.quiet && options.view.user_only && !options.record.follow_children);
 	assert_int_equal(options.record.period, 100 * NSEC_PER_USEC);
 	assert_int_equal(options.record.pids.count, 4);
@@ -67,7 +67,7 @@ static void a_command_keeps_its_own_options(void **state)
 	struct options options;
 	struct error error;
 
-	assert_int_equal(options_init(&options, words, &error), 0);
+	assert_int_equal(parse_command_line(&options, words, &error), 0);
 	assert_ptr_equal(options.command, words + 1);
 	assert_int_equal(NSEC_PER_SEC / options.record.period, 997);
 	options_deinit(&options);
@@ -103,7 +103,7 @@ static void expect_refused(char **words, const char *reason)
 	struct options options;
 	struct error error;
 
-	assert_int_equal(options_init(&options, words, &error), -EINVAL);
+	assert_int_equal(parse_command_line(&options, words, &error), -EINVAL);
 	expect(strstr(error.message, reason), "'%s' lacks '%s'", error.message, reason);
 	options_deinit(&options);
 }

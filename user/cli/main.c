@@ -6,6 +6,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/dump.h"
 #include "cli/info.h"
+#include "cli/options/command_line.h"
 #include "cli/record.h"
 #include "cli/report.h"
 
@@ -59,7 +60,7 @@ int main(int argc, char **argv)
 	int status;
 
 	fill_closed_streams();
-	if (options_init(&options, argv + (argc > 0), &error)) {
+	if (parse_command_line(&options, argv + (argc > 0), &error)) {
 		status = console_fail(&error, EXIT_USAGE);
 	} else {
 		console_init(options.verbose ? LOG_DEBUG : options.quiet ? LOG_WARNING : LOG_NOTE);

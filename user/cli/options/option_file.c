@@ -3,100 +3,86 @@
 
 #include <strings.h>
 
-#include "base/text.h"
-
-#define TARGETS "pid tid cgroup container all"
-#define RATES "frequency interval period"
-
-/*
- * On the command line, an option sets aside the file's options of the same name, and its rivals.
- * A word in these lists is a name, NAME=VALUE, NAME!=VALUE, or "--" for a command to start.
- */
-static const struct option_conflict {
-	const char *winners, *losers;
-	bool is_conflict; /* a run cannot have both, so nor can a file */
-} option_conflicts[] = {
-	{ TARGETS " --", TARGETS, true },
-	{ RATES, RATES, true },
-	{ "mode!=cpu", "event!=cpu-clock", true },
-	{ "event!=cpu-clock", "mode!=cpu", true },
-	{ "cgroup container all", "no-children", true },
-	{ "kernel-only", "user-only frames=interp", true },
-	{ "user-only frames=interp", "kernel-only", true },
-	{ "output", "rotate", true },
-	{ "rotate", "output", true },
-	{ "output", "output-dir", false },
-	{ "output-dir", "output", false },
-	{ "quiet", "verbose", false },
-	{ "verbose", "quiet", false },
+struct merger {
+	struct options *options;
+	const given_options *given; /* on the command line */
+	given_options applied;	    /* the last setting of each option that the file has set */
+	struct options unused;	    /* takes the settings that are only checked */
 };
 
-/* The last setting of each option that the file has set. */
-typedef VEC(const struct setting *) setting_list;
-
-static bool word_matches(const char *word, const char *name, const char *value)
+static bool is(const struct given_option *option, const char *name)
 {
-	const char *rest = word + strcspn(word, "!=");
-
-	if (strlen(name) != (size_t)(rest - word) || !has_prefix(word, name))
-		return false;
-	if (!*rest)
-		return true;
-	return value && (*rest == '!' ? strcmp(rest + 2, value) : !strcmp(rest + 1, value));
+	return !strcmp(option->name, name);
 }
 
-static bool is_listed(const char *list, const char *name, const char *value)
+static bool has_value(const struct given_option *option, const char *value)
 {
-	char *words __free = xstrdup(list);
+	return option->value && !strcmp(option->value, value);
+}
 
-	for (char *word, *rest = words; (word = strsep(&rest, " "));)
-		if (word_matches(word, name, value))
+static bool is_wide_target(const struct given_option *option)
+{
+	return is(option, "cgroup") || is(option, "container") || is(option, "all");
+}
+
+static bool is_target(const struct given_option *option)
+{
+	return is(option, "pid") || is(option, "tid") || is_wide_target(option);
+}
+
+static bool is_rate(const struct given_option *option)
+{
+	return is(option, "frequency") || is(option, "interval") || is(option, "period");
+}
+
+/* Whether a run cannot have both options. Each pair is listed in one order only. */
+static bool excludes(const struct given_option *a, const struct given_option *b)
+{
+	if (is(a, "mode") && is(b, "event"))
+		return !has_value(a, "cpu") && !has_value(b, "cpu-clock");
+	if (is(a, "kernel-only"))
+		return is(b, "user-only") || (is(b, "frames") && has_value(b, "interp"));
+	return (is_target(a) && is_target(b)) || (is_wide_target(a) && is(b, "no-children")) ||
+	       (is_rate(a) && is_rate(b)) || (is(a, "output") && is(b, "rotate"));
+}
+
+/* Whether a run can have both options, but a user who types one does not want the file's other. */
+static bool replaces(const struct given_option *a, const struct given_option *b)
+{
+	return (is(a, "output") && is(b, "output-dir")) || (is(a, "quiet") && is(b, "verbose"));
+}
+
+static bool is_overridden(const struct merger *merger, const struct given_option *setting)
+{
+	vec_for_each(given, merger->given) {
+		if (is(given, setting->name))
 			return true;
-	return false;
-}
-
-static const struct option_conflict *find_option_conflict(const char *name, const char *value,
-							  const struct setting *loser)
-{
-	for (const struct option_conflict *r = option_conflicts;
-	     r < option_conflicts + ARRAY_SIZE(option_conflicts); r++)
-		if (is_listed(r->winners, name, value) &&
-		    is_listed(r->losers, loser->key, loser->value))
-			return r;
-	return NULL;
-}
-
-static bool gives_way(const struct setting *setting, const struct command_line *line,
-		      const struct options *options)
-{
-	vec_for_each(given, &line->given)
-		if (!strcmp(given->name, setting->key) ||
-		    (!given->is_off && find_option_conflict(given->name, given->value, setting)))
+		/* --no-children only narrows a target, so it must not remove the file's target. */
+		if (given->is_off || is(given, "no-children"))
+			continue;
+		if (excludes(given, setting) || excludes(setting, given) ||
+		    replaces(given, setting) || replaces(setting, given))
 			return true;
-	return options->command && find_option_conflict("--", NULL, setting);
+	}
+	return merger->options->command && is_target(setting);
 }
 
-static void forget_key(setting_list *applied, const char *key)
+/* Replaces the earlier setting of the same option, and fails on a conflict with any other. */
+static int note_applied(given_options *applied, const struct given_option *setting,
+			struct error *error)
 {
-	for (size_t i = 0; i < applied->count; i++)
-		if (!strcmp(applied->items[i]->key, key))
-			applied->items[i] = applied->items[--applied->count];
-}
+	for (size_t i = applied->count; i--;) {
+		const struct given_option *other = &applied->items[i];
 
-static int note_applied(setting_list *applied, const struct setting *setting, struct error *error)
-{
-	vec_for_each(item, applied) {
-		const struct setting *other = *item;
-		const struct option_conflict *option_conflict;
-
-		option_conflict = find_option_conflict(other->key, other->value, setting) ?:
-					  find_option_conflict(setting->key, setting->value, other);
-		if (option_conflict && option_conflict->is_conflict)
+		if (is(other, setting->name))
+			vec_splice(applied, i, 1, 0);
+		else if (!setting->is_off && (excludes(other, setting) || excludes(setting, other)))
 			return error_set(error, EINVAL,
 					 "%s does not go with %s on line %llu; keep one",
-					 setting->key, other->key, other->line);
+					 setting->name, other->name, other->line);
 	}
-	vec_push(applied, setting);
+	if (!setting->is_off)
+		vec_push(applied, *setting);
 	return 0;
 }
 
@@ -111,7 +97,7 @@ static int parse_switch(const char *text, struct error *error)
 	return error_set(error, EINVAL, "expected true or false");
 }
 
-/* Returns whether the option is on. */
+/* Returns 0 if @setting turns a flag off, 1 for any other valid setting, or a negative errno. */
 static int set_from(const struct setting *setting, const struct option_spec *spec,
 		    struct options *options, struct error *error)
 {
@@ -123,14 +109,14 @@ static int set_from(const struct setting *setting, const struct option_spec *spe
 	if (is_on < 0 || (is_on && option_set(spec, options, setting->value, error)))
 		return error_set(error, EINVAL, "%s '%.200s': %s", spec->name, setting->value,
 				 error->message);
-	if (!spec->set)
-		*option_flag(spec, options) = is_on; /* a later line may take it back */
+	if (spec->kind == OPTION_FLAG)
+		*(bool *)option_member(spec, options) = is_on; /* may undo an earlier line */
 	return is_on;
 }
 
-static int refuse_key(const struct command_line *line, const char *key, struct error *error)
+static int refuse_key(enum subcommand subcommand, const char *key, struct error *error)
 {
-	const char *meant = option_suggest(line, key);
+	const char *meant = option_suggest(subcommand, key);
 
 	if (meant)
 		return error_set(error, EINVAL, "unknown key '%.60s'; did you mean %s?", key,
@@ -140,36 +126,30 @@ static int refuse_key(const struct command_line *line, const char *key, struct e
 			 key);
 }
 
-struct merger {
-	const struct command_line *line;
-	struct options *options;
-	struct options aside; /* takes the settings that are only checked */
-	setting_list applied;
-};
-
 static int apply_setting(struct merger *merger, const struct setting *setting, struct error *error)
 {
-	const struct command_line *line = merger->line;
-	const struct option_spec *spec = option_find(line, setting->key);
-	bool is_aside;
+	struct given_option option = { setting->key, setting->value, .line = setting->line };
+	enum subcommand subcommand = merger->options->subcommand;
+	const struct option_spec *spec = option_find(subcommand, setting->key);
+	bool is_unused;
 	int is_on;
 
 	if (!spec)
-		return refuse_key(line, setting->key, error);
-	if (is_listed("config help version", spec->name, NULL))
+		return refuse_key(subcommand, setting->key, error);
+	if (is(&option, "config") || is(&option, "help") || is(&option, "version"))
 		return error_set(error, EINVAL, "--%s is for the command line only", spec->name);
-	is_aside = !(option_commands(spec) & line->command) ||
-		   gives_way(setting, line, merger->options);
-	is_on = set_from(setting, spec, is_aside ? &merger->aside : merger->options, error);
-	if (is_on < 0 || is_aside || subcommand_reads_files(merger->options->subcommand))
+	is_unused = !option_is_for(spec, 1U << subcommand) || is_overridden(merger, &option);
+	is_on = set_from(setting, spec, is_unused ? &merger->unused : merger->options, error);
+	/* For report and diff, pid and tid are filters, which can be combined. */
+	if (is_on < 0 || is_unused || subcommands[subcommand].reads_files)
 		return min(is_on, 0);
-	forget_key(&merger->applied, setting->key);
-	return is_on ? note_applied(&merger->applied, setting, error) : 0;
+	option.is_off = !is_on;
+	return note_applied(&merger->applied, &option, error);
 }
 
-int apply_config(const struct command_line *line, struct options *options, struct error *error)
+int apply_config(struct options *options, const given_options *given, struct error *error)
 {
-	struct merger merger = { .line = line, .options = options };
+	struct merger merger = { .options = options, .given = given };
 	int err = 0;
 
 	vec_for_each(setting, &options->config.settings) {
@@ -178,7 +158,7 @@ int apply_config(const struct command_line *line, struct options *options, struc
 			break;
 		}
 	}
-	options_deinit(&merger.aside);
+	options_deinit(&merger.unused);
 	vec_deinit(&merger.applied);
 	return err;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Options from a configuration file, where the command line leaves room for them. */
+/* Merges the settings of a configuration file with the command line, which takes precedence. */
 #pragma once
 
-#include "cli/options/options.h"
 #include "cli/options/parser.h"
 
 /*
- * Applies options->config, once the command line has been read. A setting that gives way, or that
- * is for another subcommand, must still be sound, so that a file is not found faulty by chance.
+ * Applies options->config, after the command line has set the options in @given. A setting that is
+ * overridden, or that is for another subcommand, is still checked, so that a faulty file fails with
+ * every command line.
  */
-int apply_config(const struct command_line *line, struct options *options, struct error *error);
+int apply_config(struct options *options, const given_options *given, struct error *error);

@@ -2,57 +2,53 @@
 #include "cli/options/option_table.h"
 
 #include "base/clock.h"
-#include "cli/options/options.h"
 #include "cli/options/pattern.h"
 #include "cli/options/values.h"
 
-static int set_pids(struct options *options, const char *value, struct error *error)
+static const char *mode_choices(size_t index)
 {
-	return parse_ids(value, &options->record.pids, error);
+	return mode_names[index];
 }
 
-static int set_tids(struct options *options, const char *value, struct error *error)
+static const char *event_choices(size_t index)
 {
-	return parse_ids(value, &options->record.tids, error);
+	return known_events[index] ? known_events[index]->name : NULL;
 }
 
-static int set_cgroup(struct options *options, const char *value, struct error *error)
+static const char *format_choices(size_t index)
 {
-	options->record.cgroup = value;
-	return *value ? 0 : error_set(error, EINVAL, "expected a path");
+	return formats[index] ? formats[index]->name : NULL;
 }
 
-static int set_container(struct options *options, const char *value, struct error *error)
+static const char *group_by_choices(size_t index)
 {
-	options->record.container = value;
-	return *value ? 0 : error_set(error, EINVAL, "expected a container's ID");
+	static const char *const names[] = { [GROUP_BY_NAME] = "name",
+					     [GROUP_BY_PID] = "pid",
+					     [GROUP_BY_CMDLINE] = "cmdline",
+					     [GROUP_BY_CGROUP] = "cgroup",
+					     NULL };
+
+	return names[index];
+}
+
+static const char *frames_choices(size_t index)
+{
+	static const char *const names[] = { [FRAMES_MIXED] = "mixed",
+					     [FRAMES_ALL] = "all",
+					     [FRAMES_INTERP] = "interp",
+					     [FRAMES_NATIVE] = "native",
+					     NULL };
+
+	return names[index];
 }
 
 static int set_event(struct options *options, const char *value, struct error *error)
 {
-	int choice = parse_item(value, known_events, error);
+	int choice = parse_choice(value, event_choices, error);
 
 	if (choice >= 0)
 		options->record.event = known_events[choice];
 	return min(choice, 0);
-}
-
-static int set_mode(struct options *options, const char *value, struct error *error)
-{
-	int choice = parse_choice(value, mode_names, error);
-
-	options->record.mode = choice;
-	return min(choice, 0);
-}
-
-static int set_period(struct options *options, const char *value, struct error *error)
-{
-	return parse_count(value, 1, 1ULL << 48, &options->record.event_period, error);
-}
-
-static int set_memory_limit(struct options *options, const char *value, struct error *error)
-{
-	return parse_size(value, 1024 * GiB, &options->record.memory_limit, error);
 }
 
 static int add_debug_dir(struct options *options, const char *value, struct error *error)
@@ -63,12 +59,7 @@ static int add_debug_dir(struct options *options, const char *value, struct erro
 
 static int set_group_by(struct options *options, const char *value, struct error *error)
 {
-	static const char *const names[] = { [GROUP_BY_NAME] = "name",
-					     [GROUP_BY_PID] = "pid",
-					     [GROUP_BY_CMDLINE] = "cmdline",
-					     [GROUP_BY_CGROUP] = "cgroup",
-					     NULL };
-	int choice = parse_choice(value, names, error);
+	int choice = parse_choice(value, group_by_choices, error);
 
 	options->view.group_by = choice;
 	options->has_group_by = true;
@@ -102,29 +93,6 @@ static int set_memory_interval(struct options *options, const char *value, struc
 	return 0;
 }
 
-static int set_max_depth(struct options *options, const char *value, struct error *error)
-{
-	return parse_count(value, 1, MAX_DEPTH_LIMIT, &options->record.max_depth, error);
-}
-
-static int set_buffer_size(struct options *options, const char *value, struct error *error)
-{
-	return parse_size(value, GiB, &options->record.buffer_size, error);
-}
-
-static int set_frames(struct options *options, const char *value, struct error *error)
-{
-	static const char *const names[] = { [FRAMES_MIXED] = "mixed",
-					     [FRAMES_ALL] = "all",
-					     [FRAMES_INTERP] = "interp",
-					     [FRAMES_NATIVE] = "native",
-					     NULL };
-	int choice = parse_choice(value, names, error);
-
-	options->view.frames = choice;
-	return min(choice, 0);
-}
-
 static int add_eval_func(struct options *options, const char *value, struct error *error)
 {
 	return eval_spec_parse(vec_extend(&options->record.eval_specs, 1), value, error);
@@ -132,10 +100,8 @@ static int add_eval_func(struct options *options, const char *value, struct erro
 
 static int set_format(struct options *options, const char *value, struct error *error)
 {
-	int choice = parse_item(value, formats, error);
-
 	options->format = format_by_name(value);
-	return min(choice, 0);
+	return options->format ? 0 : parse_choice(value, format_choices, error);
 }
 
 static int add_output(struct options *options, const char *value, struct error *error)
@@ -150,12 +116,6 @@ static int add_output(struct options *options, const char *value, struct error *
 	return 0;
 }
 
-static int set_output_dir(struct options *options, const char *value, struct error *error)
-{
-	options->output_dir = value;
-	return *value ? 0 : error_set(error, EINVAL, "expected the name of a folder");
-}
-
 static int set_rotate(struct options *options, const char *value, struct error *error)
 {
 	if (parse_time(value, false, &options->rotate, error) || options->rotate < NSEC_PER_SEC)
@@ -163,27 +123,10 @@ static int set_rotate(struct options *options, const char *value, struct error *
 	return 0;
 }
 
-static int set_limit(struct options *options, const char *value, struct error *error)
-{
-	return parse_count(value, 1, 1000000000, &options->view.limit, error);
-}
-
 static int add_name(struct options *options, const char *value, struct error *error)
 {
 	vec_push(&options->filter.names, value);
 	return 0;
-}
-
-static int add_focus(struct options *options, const char *value, struct error *error)
-{
-	vec_push(&options->filter.focus, value);
-	return check_pattern(value, error);
-}
-
-static int add_ignore(struct options *options, const char *value, struct error *error)
-{
-	vec_push(&options->filter.ignore, value);
-	return check_pattern(value, error);
 }
 
 static int set_time(struct options *options, const char *value, struct error *error)
@@ -212,21 +155,31 @@ static int add_states(struct options *options, const char *value, struct error *
 #define TOP (1U << SUBCOMMAND_TOP)
 #define DUMP (1U << SUBCOMMAND_DUMP)
 #define DOCTOR (1U << SUBCOMMAND_DOCTOR)
-/* doctor answers for the run that the options describe. */
+/* doctor takes the options of a run, and says whether that run would work. */
 #define SAMPLERS (RECORD | TOP | DOCTOR)
 #define VIEWERS (SAMPLERS | REPORT | DIFF)
 
-#define FLAG(member) .flag = offsetof(struct options, member)
+/* Fails to compile unless @member has the @type that option_set() writes for that kind. */
+#define MEMBER(option_kind, type, member)                                                \
+	.kind = (option_kind), .offset = _Generic(((struct options *)NULL)->member, type \
+						  : offsetof(struct options, member))
+#define FLAG(member) MEMBER(OPTION_FLAG, bool, member)
+#define TEXT(member) MEMBER(OPTION_TEXT, const char *, member)
+#define COUNT(member, limit) MEMBER(OPTION_COUNT, u64, member), .most = (limit)
+#define SIZE(member, limit) MEMBER(OPTION_SIZE, u64, member), .most = (limit)
+#define CHOICE(member, names) MEMBER(OPTION_CHOICE, unsigned int, member), .choices = (names)
+#define IDS(member) MEMBER(OPTION_IDS, id_list, member), .is_repeatable = true
+#define PATTERN(member) MEMBER(OPTION_PATTERN, text_list, member), .is_repeatable = true
 
 const struct option_spec option_specs[] = {
 	{ .help = "Targets:", .commands = SAMPLERS },
 	{ "pid", 'p', "PID[,PID...]", "these processes, with their threads and descendants",
-	  .set = set_pids, .commands = SAMPLERS | DUMP },
-	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids,
+	  IDS(record.pids), .commands = SAMPLERS | DUMP },
+	{ "tid", 't', "TID[,TID...]", "these threads", IDS(record.tids),
 	  .commands = SAMPLERS | DUMP },
-	{ "cgroup", 0, "PATH", "this cgroup v2, and those below it", .set = set_cgroup },
+	{ "cgroup", 0, "PATH", "this cgroup v2, and those below it", TEXT(record.cgroup) },
 	{ "container", 0, "ID", "the cgroup that is named after this container",
-	  .set = set_container },
+	  TEXT(record.container) },
 	{ "all", 'a', NULL, "everything in this PID namespace and below it", FLAG(record.all) },
 	{ "no-children", 0, NULL, "leave out descendants", FLAG(no_children),
 	  .commands = SAMPLERS | DUMP },
@@ -235,7 +188,7 @@ const struct option_spec option_specs[] = {
 
 	{ .help = "Sampling:", .commands = SAMPLERS },
 	{ "mode", 0, "MODE", "cpu (default), offcpu or wall: time on the CPU, off it, or both",
-	  .set = set_mode },
+	  CHOICE(record.mode, mode_choices) },
 	{ "duration", 'd', "TIME", "stop after 5, 0.5, 500ms, 2m (default: at the end, or Ctrl-C)",
 	  .set = set_duration },
 	{ "frequency", 'F', "HZ", "samples per second (default 99; 997 for a COMMAND)",
@@ -245,18 +198,18 @@ const struct option_spec option_specs[] = {
 	{ "event", 'e', "NAME",
 	  "cpu-clock (default), cycles, instructions, cache-misses,\n"
 	  "branch-misses, page-faults, context-switches",
-	  .set = set_event },
-	{ "period", 'c', "N", "events between samples", .set = set_period },
+	  .set = set_event, .choices = event_choices },
+	{ "period", 'c', "N", "events between samples", COUNT(record.event_period, 1ULL << 48) },
 	{ "memory-interval", 0, "TIME",
 	  "how often resident sizes are read; 0 for never\n"
 	  "(default 10ms; 100ms for a cgroup, 1s for -a)",
 	  .set = set_memory_interval, .commands = RECORD | DOCTOR },
-	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)", .set = set_max_depth,
-	  .commands = SAMPLERS | DUMP },
+	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)",
+	  COUNT(record.max_depth, MAX_DEPTH_LIMIT), .commands = SAMPLERS | DUMP },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for samples (default 4M or more)",
-	  .set = set_buffer_size },
+	  SIZE(record.buffer_size, GiB) },
 	{ "memory-limit", 0, "SIZE", "memory for unwind tables and symbols (default 256M)",
-	  .set = set_memory_limit },
+	  SIZE(record.memory_limit, 1024 * GiB) },
 	{ "force", 0, NULL, "run on a kernel that is refused", FLAG(record.force),
 	  .commands = SAMPLERS | DUMP },
 
@@ -267,42 +220,45 @@ const struct option_spec option_specs[] = {
 	  .commands = VIEWERS | DUMP },
 	{ "threads", 0, NULL, "add a name/tid frame after the process", FLAG(view.threads) },
 	{ "group-by", 0, "WHAT", "the first frame: name (default), pid, cmdline, cgroup",
-	  .set = set_group_by },
+	  .set = set_group_by, .choices = group_by_choices },
 	{ "lines", 0, NULL, "add source lines", FLAG(view.lines), .commands = VIEWERS | DUMP },
 	{ "debug-dir", 0, "DIR", "look for debug files here too; repeatable", .set = add_debug_dir,
-	  .commands = SAMPLERS | DUMP },
-	{ "frames", 0, "WHICH", "mixed (default), all, interp or native", .set = set_frames,
-	  .commands = VIEWERS | DUMP },
+	  .is_repeatable = true, .commands = SAMPLERS | DUMP },
+	{ "frames", 0, "WHICH", "mixed (default), all, interp or native",
+	  CHOICE(view.frames, frames_choices), .commands = VIEWERS | DUMP },
 	{ "eval-func", 0, "FUNCTION",
 	  "an interpreter's eval function; repeatable:\n"
 	  "[PID/][FILE:]SYMBOL or [PID/]FILE:0xSTART-0xEND",
-	  .set = add_eval_func, .commands = SAMPLERS | DUMP },
-	{ "limit", 0, "N", "rows of a table", .set = set_limit },
+	  .set = add_eval_func, .is_repeatable = true, .commands = SAMPLERS | DUMP },
+	{ "limit", 0, "N", "rows of a table", COUNT(view.limit, 1000000000) },
 	{ "invert", 0, NULL, "start from the leaves: a tree of callers", FLAG(view.invert),
 	  .commands = RECORD | REPORT | DIFF },
 
 	{ .help = "Filters, for report and diff:", .commands = REPORT | DIFF },
-	{ "pid", 'p', "PID[,PID...]", "these processes", .set = set_pids },
-	{ "tid", 't', "TID[,TID...]", "these threads", .set = set_tids },
-	{ "name", 0, "NAME", "processes or threads of this name; repeatable", .set = add_name },
+	{ "pid", 'p', "PID[,PID...]", "these processes", IDS(record.pids) },
+	{ "tid", 't', "TID[,TID...]", "these threads", IDS(record.tids) },
+	{ "name", 0, "NAME", "processes or threads of this name; repeatable", .set = add_name,
+	  .is_repeatable = true },
 	{ "time", 0, "FROM-TO", "this part, from the start: 2-5, 500ms-, -1m", .set = set_time },
 	{ "state", 0, "NAME[,NAME...]", "running, sleeping, io, runnable, stopped or lock",
-	  .set = add_states },
-	{ "focus", 0, "REGEX", "stacks with a frame that matches; repeatable", .set = add_focus },
+	  .set = add_states, .is_repeatable = true, .choices = state_choices },
+	{ "focus", 0, "REGEX", "stacks with a frame that matches; repeatable",
+	  PATTERN(filter.focus) },
 	{ "ignore", 0, "REGEX", "stacks with no frame that matches; repeatable",
-	  .set = add_ignore },
+	  PATTERN(filter.ignore) },
 
 	{ .help = "Output:", .commands = RECORD | DOCTOR | REPORT | DIFF | INFO },
 	{ "output", 'o', "FILE", "write here and not to standard output; repeatable",
-	  .set = add_output, .commands = RECORD | DOCTOR | REPORT | DIFF },
+	  .set = add_output, .is_repeatable = true, .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "format", 'f', "NAME",
 	  "unless a file's ending tells: folded (default), recording,\n"
 	  "html, svg, pprof, firefox, speedscope, top, tree, source,\n"
 	  "stalls; for diff: folded, html, top (default on a terminal)",
-	  .set = set_format, .commands = RECORD | DOCTOR | REPORT | DIFF },
+	  .set = set_format, .choices = format_choices,
+	  .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "output-dir", 0, "DIR", "write a file there that is named after the time",
-	  .set = set_output_dir, .commands = RECORD },
-	{ "rotate", 0, "TIME", "start a new file there so often", .set = set_rotate,
+	  TEXT(output_dir), .commands = RECORD },
+	{ "rotate", 0, "TIME", "start a new file there at this interval", .set = set_rotate,
 	  .commands = RECORD },
 	{ "normalize", 0, NULL, "for diff: compare shares, and not absolute time",
 	  FLAG(view.normalize), .commands = DIFF },
@@ -320,3 +276,43 @@ const struct option_spec option_specs[] = {
 	{ "version", 0, NULL, "show the version", FLAG(version) },
 	{},
 };
+
+bool option_is_for(const struct option_spec *spec, unsigned int commands)
+{
+	const struct option_spec *heading = spec;
+
+	while (heading->name)
+		heading--;
+	return spec->name && (spec->commands ?: heading->commands) & commands;
+}
+
+int option_set(const struct option_spec *spec, struct options *options, const char *value,
+	       struct error *error)
+{
+	void *member = option_member(spec, options);
+	int choice;
+
+	switch (spec->kind) {
+	case OPTION_FLAG:
+		*(bool *)member = true;
+		return 0;
+	case OPTION_TEXT:
+		*(const char **)member = value;
+		return *value ? 0 : error_set(error, EINVAL, "the %s is empty", spec->value);
+	case OPTION_COUNT:
+		return parse_count(value, 1, spec->most, member, error);
+	case OPTION_SIZE:
+		return parse_size(value, spec->most, member, error);
+	case OPTION_CHOICE:
+		choice = parse_choice(value, spec->choices, error);
+		*(unsigned int *)member = choice;
+		return min(choice, 0);
+	case OPTION_IDS:
+		return parse_ids(value, member, error);
+	case OPTION_PATTERN:
+		vec_push((text_list *)member, value);
+		return check_pattern(value, error);
+	default:
+		return spec->set(options, value, error);
+	}
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the command line asks for. */
+/* The subcommands, and what the command line and the configuration file ask for. */
 #pragma once
 
 #include "base/error.h"
@@ -19,22 +19,32 @@ enum subcommand {
 	NR_SUBCOMMANDS,
 };
 
+struct subcommand_spec {
+	const char *name;
+	const char *operands; /* as the usage line shows them */
+	const char *help;
+	bool reads_files; /* its operands are profiles, and it samples nothing */
+	const char *examples;
+};
+
+extern const struct subcommand_spec subcommands[NR_SUBCOMMANDS];
+
 struct options {
 	enum subcommand subcommand;
-	bool has_subcommand; /* it was named */
+	bool has_subcommand; /* false if record is only the default */
 	struct record_options record;
 	struct view view;
 	struct filter filter;
-	char **command; /* to start, or NULL */
+	char **command; /* the argv of a command to start, or NULL */
 	VEC(const char *) inputs;
 	VEC(const char *) outputs;
 	const char *output_dir;
 	u64 rotate;
 	const struct format *format;
 	const char *config_path;
-	struct config config; /* holds the values that came from there */
-	u64 frequency_period; /* from -F */
-	bool has_group_by;    /* it was given */
+	struct config config; /* owns the strings that came from that file */
+	u64 frequency_period; /* nanoseconds between samples, from -F */
+	bool has_group_by;    /* --group-by was given */
 	bool as_root;
 	bool no_children;
 	bool no_memory;
@@ -45,13 +55,7 @@ struct options {
 	bool version;
 };
 
-bool subcommand_reads_files(enum subcommand subcommand);
-
-/* @words is the command line without the program's name. Any error is one of usage. */
-int options_init(struct options *options, char **words, struct error *error);
 void options_deinit(struct options *options);
 
-void print_help(FILE *out, const struct options *options);
-
-/* Of all the outputs together: bits of enum format_needs. */
+/* The union of the enum format_needs bits of all the outputs. */
 unsigned int options_needs(const struct options *options);

@@ -7,70 +7,56 @@
 #define HELP_COLUMN 29
 
 struct parser {
-	struct command_line *line;
 	struct options *options;
+	given_options *given;
 	char **next;
 	struct error *error;
 };
 
-unsigned int option_commands(const struct option_spec *spec)
-{
-	unsigned int own = spec->commands;
-
-	while (spec->name)
-		spec--;
-	return own ?: spec->commands;
-}
-
-/* Two commands may each have an option of one name. Without @name, it goes by @letter. */
-static const struct option_spec *find_spec(const struct command_line *line, const char *name,
+/*
+ * Finds an option by @name, or by @letter if @name is NULL. Two subcommands may have different
+ * options of the same name.
+ */
+static const struct option_spec *find_spec(enum subcommand subcommand, const char *name,
 					   char letter)
 {
 	const struct option_spec *others = NULL;
 
-	for (const struct option_spec *spec = line->specs; spec->help; spec++) {
+	for (const struct option_spec *spec = option_specs; spec->help; spec++) {
 		if (!spec->name || (name ? strcmp(spec->name, name) : spec->letter != letter))
 			continue;
-		if (option_commands(spec) & line->command)
+		if (option_is_for(spec, 1U << subcommand))
 			return spec;
 		others = spec;
 	}
 	return others;
 }
 
-const struct option_spec *option_find(const struct command_line *line, const char *name)
+const struct option_spec *option_find(enum subcommand subcommand, const char *name)
 {
-	return find_spec(line, name, 0);
+	return find_spec(subcommand, name, 0);
 }
 
-const char *option_suggest(const struct command_line *line, const char *word)
+const char *option_suggest(enum subcommand subcommand, const char *word)
 {
 	struct suggestion suggestion = { .word = word };
 
-	for (const struct option_spec *spec = line->specs; spec->help; spec++)
-		if (spec->name && option_commands(spec) & line->command)
+	for (const struct option_spec *spec = option_specs; spec->help; spec++)
+		if (option_is_for(spec, 1U << subcommand))
 			suggestion_offer(&suggestion, spec->name);
 	return suggestion.name;
 }
 
-int option_set(const struct option_spec *spec, struct options *options, const char *value,
-	       struct error *error)
-{
-	if (spec->set)
-		return spec->set(options, value, error);
-	*option_flag(spec, options) = true;
-	return 0;
-}
-
-/* @attached is the value that was in the option's own word, if any. */
+/* @attached is the value in the option's own word, as in -F99 or --frequency=99, or NULL. */
 static int apply(struct parser *parser, const struct option_spec *spec, const char *attached)
 {
+	const char *subcommand = subcommands[parser->options->subcommand].name;
 	const char *value = attached;
 	struct error *error = parser->error;
 
-	if (!(option_commands(spec) & parser->line->command))
+	if (!option_is_for(spec, 1U << parser->options->subcommand))
 		return error_set(error, EINVAL, "%s does not take --%s; see bpfprof %s --help",
-				 parser->line->name, spec->name, parser->line->name);
+				 subcommand, spec->name, subcommand);
 	if (!spec->value && attached)
 		return error_set(error, EINVAL, "--%s takes no value", spec->name);
 	if (spec->value && !value) {
@@ -81,7 +67,7 @@ static int apply(struct parser *parser, const struct option_spec *spec, const ch
 	}
 	if (option_set(spec, parser->options, value, error))
 		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
-	vec_push(&parser->line->given, (struct given_option){ .name = spec->name, .value = value });
+	vec_push(parser->given, (struct given_option){ .name = spec->name, .value = value });
 	return 0;
 }
 
@@ -94,24 +80,24 @@ static int refuse(struct parser *parser, const char *dashes, const char *word, c
 			 word);
 }
 
-/* The flag that --no-lines or --children takes back. */
-static const struct option_spec *find_opposite(const struct command_line *line, const char *name)
+/* Finds the flag that @name negates: "lines" for "no-lines", and "no-children" for "children". */
+static const struct option_spec *find_opposite(enum subcommand subcommand, const char *name)
 {
 	char *other __free =
 		has_prefix(name, "no-") ? xstrdup(name + strlen("no-")) : xasprintf("no-%s", name);
-	const struct option_spec *spec = option_find(line, other);
+	const struct option_spec *spec = option_find(subcommand, other);
 
-	return spec && !spec->set ? spec : NULL;
+	return spec && spec->kind == OPTION_FLAG ? spec : NULL;
 }
 
-static int take_back(struct parser *parser, const struct option_spec *spec, const char *attached)
+static int negate_flag(struct parser *parser, const struct option_spec *spec, const char *attached)
 {
 	int err = apply(parser, spec, attached);
 
 	if (err)
 		return err;
-	*option_flag(spec, parser->options) = false;
-	vec_last(&parser->line->given)->is_off = true;
+	*(bool *)option_member(spec, parser->options) = false;
+	vec_last(parser->given)->is_off = true;
 	return 0;
 }
 
@@ -120,31 +106,32 @@ static int parse_long(struct parser *parser, const char *word)
 	size_t length = strcspn(word, "=");
 	char *name __free = xstrndup(word, length);
 	const char *attached = word[length] ? word + length + 1 : NULL;
-	const struct option_spec *spec = option_find(parser->line, name);
+	const struct option_spec *spec = option_find(parser->options->subcommand, name);
 
 	if (spec)
 		return apply(parser, spec, attached);
-	spec = find_opposite(parser->line, name);
+	spec = find_opposite(parser->options->subcommand, name);
 	if (spec)
-		return take_back(parser, spec, attached);
-	return refuse(parser, "--", name, option_suggest(parser->line, name));
+		return negate_flag(parser, spec, attached);
+	return refuse(parser, "--", name, option_suggest(parser->options->subcommand, name));
 }
 
 static int parse_letters(struct parser *parser, const char *letters)
 {
 	char *name __free = xstrndup(letters, strcspn(letters, "="));
-	const struct option_spec *meant = option_find(parser->line, name);
+	const struct option_spec *meant = option_find(parser->options->subcommand, name);
 
-	/* Or "-output" would name the file "utput". */
+	/* Refuse a long option with one dash: "-output" would otherwise mean -o utput. */
 	if (meant)
 		return refuse(parser, "-", name, meant->name);
 	for (; *letters; letters++) {
-		const struct option_spec *spec = find_spec(parser->line, NULL, *letters);
+		const struct option_spec *spec =
+			find_spec(parser->options->subcommand, NULL, *letters);
 		int err;
 
 		if (!spec)
 			return refuse(parser, "-", (char[]){ *letters, '\0' },
-				      option_suggest(parser->line, name));
+				      option_suggest(parser->options->subcommand, name));
 		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL);
 		if (err || spec->value)
 			return err;
@@ -152,10 +139,9 @@ static int parse_letters(struct parser *parser, const char *letters)
 	return 0;
 }
 
-int parse_options(struct command_line *line, struct options *options, char **words,
-		  struct error *error)
+int parse_options(struct options *options, given_options *given, char **words, struct error *error)
 {
-	struct parser parser = { line, options, words, error };
+	struct parser parser = { options, given, words, error };
 
 	while (*parser.next) {
 		const char *word = *parser.next;
@@ -172,16 +158,16 @@ int parse_options(struct command_line *line, struct options *options, char **wor
 	return (int)(parser.next - words);
 }
 
-void print_options(FILE *out, const struct option_spec *specs, unsigned int commands)
+void print_options(FILE *out, unsigned int commands)
 {
 	const char *heading = NULL;
 
-	for (const struct option_spec *spec = specs; spec->help; spec++) {
+	for (const struct option_spec *spec = option_specs; spec->help; spec++) {
 		int width;
 
 		if (!spec->name)
 			heading = spec->help;
-		if (!spec->name || !(option_commands(spec) & commands))
+		if (!option_is_for(spec, commands))
 			continue;
 		if (heading)
 			fprintf(out, "\n%s\n", heading);

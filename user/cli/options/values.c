@@ -25,19 +25,19 @@ int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error 
 	return 0;
 }
 
-int parse_choice(const char *text, const char *const *names, struct error *error)
+int parse_choice(const char *text, const char *(*choices)(size_t index), struct error *error)
 {
 	struct suggestion suggestion = { .word = text };
 
-	for (int i = 0; names[i]; i++) {
-		if (!strcmp(names[i], text))
+	for (int i = 0; choices(i); i++) {
+		if (!strcmp(choices(i), text))
 			return i;
-		suggestion_offer(&suggestion, names[i]);
+		suggestion_offer(&suggestion, choices(i));
 	}
-	error_format(error, 0, "expected %s", names[0]);
-	for (int i = 1; names[i]; i++)
-		error_format(error, 0, "%s%s%s", error->message, names[i + 1] ? ", " : " or ",
-			     names[i]);
+	error_format(error, 0, "expected %s", choices(0));
+	for (int i = 1; choices(i); i++)
+		error_format(error, 0, "%s%s%s", error->message, choices(i + 1) ? ", " : " or ",
+			     choices(i));
 	if (suggestion.name)
 		error_format(error, 0, "%s; did you mean %s?", error->message, suggestion.name);
 	return -EINVAL;
@@ -45,7 +45,7 @@ int parse_choice(const char *text, const char *const *names, struct error *error
 
 int parse_ids(const char *text, id_list *ids, struct error *error)
 {
-	/* Lists come from pgrep and pidof too, which part them with newlines and spaces. */
+	/* pgrep and pidof separate IDs with newlines and spaces. */
 	static const char separators[] = ", \t\r\n";
 	char *copy __free = xstrdup(text);
 	char *rest, *word = strtok_r(copy, separators, &rest);
@@ -60,7 +60,9 @@ int parse_ids(const char *text, id_list *ids, struct error *error)
 	return 0;
 }
 
-/* A decimal number times its unit, or 0. @units ends with a NULL name. */
+/*
+ * Returns a decimal number times its unit, or 0 if @text is invalid. @units ends with a NULL name.
+ */
 static double parse_quantity(const char *text, const struct unit *units)
 {
 	size_t length = strspn(text, DIGITS ".");
@@ -120,7 +122,7 @@ int parse_size(const char *text, u64 most, u64 *size, struct error *error)
 	return 0;
 }
 
-/* Unlike a duration, it may be 0, or left out. */
+/* One end of a time range, in microseconds. Unlike a duration, it may be 0 or empty. */
 static bool parse_moment(const char *text, u64 *time)
 {
 	const char *unit = text + strspn(text, "0.");
@@ -144,7 +146,7 @@ int parse_time_range(const char *text, u64 *from, u64 *to, struct error *error)
 	return *end && *to <= *from ? error_set(error, EINVAL, "it must end after it starts") : 0;
 }
 
-/* NR_STATES if there is none of that name. */
+/* Returns NR_STATES if no state has that name. The name may be in brackets, as in a stack. */
 static enum thread_state state_by_name(char *name)
 {
 	enum thread_state state = 0;
@@ -161,19 +163,22 @@ static enum thread_state state_by_name(char *name)
 	return state;
 }
 
+const char *state_choices(size_t index)
+{
+	return index == STATE_LOCK ? "lock" : index < NR_STATES ? state_name(index) : NULL;
+}
+
 int parse_states(const char *text, u32 *states, struct error *error)
 {
-	static const char *const spellings[] = { "running", "sleeping", "io", "runnable",
-						 "stopped", "lock",	NULL };
 	char *copy __free = xstrdup(text);
 
 	for (char *rest = copy; rest;) {
 		char *name = strsep(&rest, ",");
 		enum thread_state state = state_by_name(name);
 
-		/* It is none of these, so this only explains. */
+		/* The name is not among the choices, so parse_choice() only words the error. */
 		if (state == NR_STATES)
-			return parse_choice(name, spellings, error);
+			return parse_choice(name, state_choices, error);
 		*states |= 1U << state;
 	}
 	return 0;
