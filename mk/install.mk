@@ -13,27 +13,31 @@ ZSHDIR ?= $(prefix)/share/zsh/site-functions
 HOSTCC ?= cc
 GENERATED := $(addprefix $(O)/bpfprof.,1 bash zsh)
 DEB := $(O)/bpfprof_$(VERSION)_$(DEBIAN_ARCH).deb
-DATED = SOURCE_DATE_EPOCH=$(or $(SOURCE_DATE_EPOCH),$(shell date -r packaging/bpfprof.1 +%s))
+EPOCH = $(or $(SOURCE_DATE_EPOCH),$(shell date -r packaging/bpfprof.1 +%s))
 
-.PHONY: install install-static uninstall deb manual host-binary
+.PHONY: install install-static uninstall deb manual host-generator
 
-# The man page and the completions are made from the help of a bpfprof that runs here.
+# The generator of the man page and the completions links the option table, and through the table's
+# setters the rest of bpfprof. It runs during the build, so a cross build makes it for the host.
 ifeq ($(ARCH),$(HOST_ARCH))
-HOST_BINARY := $(O)/bpfprof
+GENERATOR := $(O)/packaging/generate
+$(GENERATOR): $(GENERATOR).o $(filter-out $(O)/user/cli/main.o,$(OBJECTS))
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 else
-HOST_BINARY := $(O)/host/bpfprof
-$(HOST_BINARY): host-binary
+GENERATOR := $(O)/host/packaging/generate
+$(GENERATOR): host-generator
 	$(Q)$(MAKE) --no-print-directory O=$(O)/host ARCH=$(HOST_ARCH) CC='$(HOSTCC)' CFLAGS=-O1 \
-		CPPFLAGS= LDFLAGS= all
+		CPPFLAGS= LDFLAGS= $@
 endif
 
-$(GENERATED): $(O)/%: packaging/% packaging/generate $(HOST_BINARY)
+$(GENERATED): $(O)/%: packaging/% $(GENERATOR)
 	$(call say,GENERATE,$@)
-	$(Q)rm -f $@ && $(DATED) packaging/generate $(HOST_BINARY) < $< > $@
+	$(Q)rm -f $@ && $(GENERATOR) $$(date -ud @$(EPOCH) +%F) < $< > $@
 
 manual: $(GENERATED) ## Build the man page and the completions
 
-# $(call for_each_installed,FUNCTION,BINARY) calls FUNCTION with a mode, a file and its place.
+# $(call for_each_installed,FUNCTION,BINARY) calls FUNCTION with a mode, a file and its destination.
 define for_each_installed
 $(call $(1),755,$(2),$(BINDIR)/bpfprof)
 $(call $(1),644,user/include/bpfprof.h,$(INCLUDEDIR)/bpfprof.h)
@@ -67,7 +71,7 @@ deb: $(O)/bpfprof manual ## Build build/bpfprof_VERSION_ARCH.deb, for this relea
 	$(Q)$(MAKE) -s install DESTDIR=$(O)/deb PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions \
 		>/dev/null
 	$(call say,DEB,$(DEB))
-	$(Q)$(DATED) packaging/debian/build $(O)/deb $(VERSION) $(DEB)
+	$(Q)SOURCE_DATE_EPOCH=$(EPOCH) packaging/debian/build $(O)/deb $(VERSION) $(DEB)
 	$(Q)rm -rf $(O)/deb
 else
 deb:

@@ -2,10 +2,16 @@
 # shellcheck shell=bash
 # Completion of bpfprof for bash. It needs bash-completion only for a command's own arguments.
 
-# Sets $operands, and $specs: for each, the name of its value, or a colon and its choices.
+# _bpfprof_option LETTER NAME REPEAT HELP VALUE [CHOICE...]: in $specs, map both spellings of an
+# option to its VALUE and choices. A flag has an empty VALUE.
+_bpfprof_option() {
+	specs["--$2"]=${*:5} specs["-${1:--$2}"]=${*:5}
+}
+
+# _bpfprof_describe SUBCOMMAND: set $operands and $specs.
 _bpfprof_describe() {
 	case $1 in
-# @bash_cases@
+# @cases@
 	*) return 1 ;;
 	esac
 }
@@ -25,9 +31,10 @@ _bpfprof_add_ids() {
 	_bpfprof_add -P "$before" -W "${*##*/}"
 }
 
+# _bpfprof_value "VALUE CHOICE...": complete the value of an option.
 _bpfprof_value() {
 	case $1 in
-	:*) _bpfprof_add -W "${1#:}" ;;
+	*' '*) _bpfprof_add -W "${1#* }" ;;
 	FILE) _bpfprof_add_files -f ;;
 	DIR) _bpfprof_add_files -d ;;
 	PATH) word=${word:-/sys/fs/cgroup/} _bpfprof_add_files -d ;;
@@ -36,7 +43,7 @@ _bpfprof_value() {
 	esac
 }
 
-# _bpfprof_command INDEX: of the word that names the command to start.
+# _bpfprof_command INDEX: complete the command to start, whose name is word number INDEX.
 _bpfprof_command() {
 	if declare -F _command_offset >/dev/null; then
 		_command_offset "$1"
@@ -51,7 +58,7 @@ _bpfprof() {
 	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} operands='' i
 	local -A specs=()
 	local -a subcommands=(
-# @bash_names@
+# @subcommands@
 	)
 
 	COMPREPLY=()
@@ -73,7 +80,7 @@ _bpfprof() {
 	if [[ $previous == -* && -n ${specs[$previous]-} ]]; then
 		_bpfprof_value "${specs[$previous]}"
 	elif [[ $word != -* ]] && ((COMP_CWORD == 1)); then
-		_bpfprof_add -W "${subcommands[*]}"
+		_bpfprof_add -W "${subcommands[*]%%:*}"
 	elif [[ $word != -* && $operands != TARGET && $operands != *PID* ]]; then
 		_bpfprof_add_files -f
 	else

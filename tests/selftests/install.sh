@@ -117,6 +117,8 @@ readonly COMPLETIONS=(
 	'top --group-by cmd' 'top --group-by cmdline'
 	'--mode off' '--mode offcpu'
 	'report --state sl' 'report --state sleeping'
+	'dump --frames na' 'dump --frames native'
+	'-a -e branch' '-a -e branch-misses'
 	'dump --js' 'dump --json'
 	'report --foc' 'report --focus'
 	'record --foc' 'record --foc'
