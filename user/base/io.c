@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -99,4 +100,19 @@ int open_regular_in(int root_fd, const char *path)
 	int path_fd __close = open_path_in(root_fd, path);
 
 	return path_fd < 0 ? -1 : reopen_regular(path_fd);
+}
+
+pid_t fork_connected(int *fd)
+{
+	int ends[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return -1;
+	pid = fork();
+	if (pid >= 0)
+		*fd = take_fd(&ends[!pid]);
+	close_fd(&ends[0]);
+	close_fd(&ends[1]);
+	return pid;
 }

@@ -56,3 +56,9 @@ int reopen_regular(int path_fd);
  */
 int open_path_in(int root_fd, const char *path);
 int open_regular_in(int root_fd, const char *path);
+
+/*
+ * Forks, and returns what fork() does. In the parent and in the child, @fd becomes one end of a
+ * stream socket between the two, which is closed on exec. On failure @fd is unchanged.
+ */
+pid_t fork_connected(int *fd);

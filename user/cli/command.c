@@ -87,26 +87,20 @@ run_child(const char *path, const struct command_setup *setup, int gate_fd)
 
 int command_init(struct command *command, const struct command_setup *setup, struct error *error)
 {
-	int errnum, gate[2];
+	int errnum;
+	pid_t pid;
 
 	*command = (struct command){ .gate_fd = -1, .status = EXIT_FAILURE };
 	errnum = find_executable(setup->argv[0], &command->path);
 	if (errnum)
 		return cannot_run(command, setup->argv[0], errnum, error);
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+	pid = fork_connected(&command->gate_fd);
+	if (pid < 0)
 		return error_from_errno(error, "cannot start %s", command->path);
-
-	command->pid = fork();
-	if (!command->pid) {
-		close(gate[0]);
-		run_child(command->path, setup, gate[1]);
-	}
-	command->gate_fd = gate[0];
-	close_fd(&gate[1]);
-	if (command->pid > 0)
-		return 0;
-	command->pid = 0;
-	return error_from_errno(error, "cannot start %s", command->path);
+	if (!pid)
+		run_child(command->path, setup, command->gate_fd);
+	command->pid = pid;
+	return 0;
 }
 
 int command_start(struct command *command, struct error *error)

@@ -104,18 +104,15 @@ static int relay(pid_t worker, int fd)
 
 static int run_worker(dumper *dump, const struct options *options)
 {
-	int output __close = -1, ends[2];
-	struct error error;
-	pid_t worker;
+	int output __close = -1;
+	pid_t worker = fork_connected(&output);
 
-	if (pipe(ends) || (worker = fork()) < 0) {
-		error_format(&error, errno, "cannot start a process");
-		return console_fail(&error, EXIT_FAILURE);
+	if (worker < 0) {
+		console_say("cannot start a process: %s%s", strerror(errno), errno_remedy(errno));
+		return EXIT_FAILURE;
 	}
-	output = ends[0];
 	if (!worker)
-		work(dump, options, ends[1]);
-	close(ends[1]);
+		work(dump, options, output);
 	if (await_output(worker, output))
 		return relay(worker, output);
 	kill(worker, SIGKILL);

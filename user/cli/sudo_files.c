@@ -50,27 +50,22 @@ open_and_send(int socket_fd, const struct sudo_user *caller, const char *path)
  */
 int open_source_as_sudo_user(const char *path)
 {
-	int ours __close = -1, theirs __close = -1;
+	int socket_fd __close = -1, fd = -1;
 	struct sudo_user caller;
 	struct answer answer;
-	int ends[2], fd = -1;
 	pid_t child;
 
 	if (!find_sudo_user(&caller))
 		return open_source(path);
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return -1;
-	ours = ends[0];
-	theirs = ends[1];
-	child = fork();
+	child = fork_connected(&socket_fd);
 	if (child < 0)
 		return -1;
 	if (!child)
-		open_and_send(theirs, &caller, path);
-	close_fd(&theirs);
+		open_and_send(socket_fd, &caller, path);
 
 	answer_init(&answer);
-	if (recvmsg(ours, &answer.message, MSG_CMSG_CLOEXEC) > 0 && CMSG_FIRSTHDR(&answer.message))
+	if (recvmsg(socket_fd, &answer.message, MSG_CMSG_CLOEXEC) > 0 &&
+	    CMSG_FIRSTHDR(&answer.message))
 		memcpy(&fd, answer.control + CMSG_LEN(0), sizeof(fd));
 	waitpid(child, NULL, 0);
 	errno = answer.errnum ?: EMFILE;

@@ -218,7 +218,7 @@ static char **take_subcommand(struct options *options, char **words)
 }
 
 /* Input files and options may be mixed. Advances @words past all that it has taken. */
-static int take_options(struct options *options, given_options *given, char ***words,
+static int take_options(struct options *options, setting_list *given, char ***words,
 			struct error *error)
 {
 	for (;;) {
@@ -238,8 +238,7 @@ static int take_options(struct options *options, given_options *given, char ***w
 	return 0;
 }
 
-static int take_all(struct options *options, given_options *given, char **words,
-		    struct error *error)
+static int take_all(struct options *options, setting_list *given, char **words, struct error *error)
 {
 	if (take_options(options, given, &words, error))
 		return -EINVAL;
@@ -256,7 +255,7 @@ static int take_all(struct options *options, given_options *given, char **words,
 int parse_command_line(struct options *options, char **words, struct error *error)
 {
 	struct record_options *record = &options->record;
-	given_options given = {};
+	setting_list given = {};
 	int err;
 
 	*options = (struct options){

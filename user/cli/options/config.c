@@ -34,13 +34,14 @@ static bool is_spent(const char *text)
 static const char *take_key(struct setting *setting, const char *text)
 {
 	size_t length = 0;
+	char *key;
 
 	if (has_prefix(text, "--"))
 		text += 2;
 	while (isalnum((u8)text[length]) || text[length] == '-' || text[length] == '_')
 		length++;
-	setting->key = xstrndup(text, length);
-	for (char *c = setting->key; *c; c++)
+	setting->key = key = xstrndup(text, length);
+	for (char *c = key; *c; c++)
 		*c = (char)(*c == '_' ? '-' : tolower(*c));
 	return text + length;
 }
@@ -149,8 +150,8 @@ int config_read(struct config *config, const char *path, struct error *error)
 void config_deinit(struct config *config)
 {
 	vec_for_each(setting, &config->settings) {
-		free(setting->key);
-		free(setting->value);
+		free((char *)setting->key);
+		free((char *)setting->value);
 	}
 	vec_deinit(&config->settings);
 }

@@ -10,16 +10,20 @@
 
 #define MAX_CONFIG_SIZE MiB
 
+/* One use of an option: a line of a configuration file, or an option on the command line. */
 struct setting {
-	char *key;   /* spelt as an option is: in lower case, with hyphens */
-	char *value; /* NULL if the key stands alone */
-	u64 line;
+	const char *key;   /* the option's long name: in lower case, with hyphens */
+	const char *value; /* NULL if the key stands alone */
+	bool is_off;	   /* it turns a flag off; the parser of the file leaves this false */
+	u64 line;	   /* in the file */
 };
+
+typedef VEC(struct setting) setting_list;
 
 /* A zeroed one is empty. It needs config_deinit() after a failure too. */
 struct config {
-	const char *name; /* of its file, for messages */
-	VEC(struct setting) settings;
+	const char *name;      /* of its file, for messages */
+	setting_list settings; /* owns their strings */
 };
 
 int config_parse(struct config *config, const char *name, const void *data, size_t size,

@@ -5,38 +5,38 @@
 
 struct merger {
 	struct options *options;
-	const given_options *given; /* on the command line */
-	given_options applied;	    /* the last setting of each option that the file has set */
-	struct options unused;	    /* takes the settings that are only checked */
+	const setting_list *given; /* on the command line */
+	setting_list applied;	   /* the last setting of each option that the file has set */
+	struct options unused;	   /* takes the settings that are only checked */
 };
 
-static bool is(const struct given_option *option, const char *name)
+static bool is(const struct setting *option, const char *name)
 {
-	return !strcmp(option->name, name);
+	return !strcmp(option->key, name);
 }
 
-static bool has_value(const struct given_option *option, const char *value)
+static bool has_value(const struct setting *option, const char *value)
 {
 	return option->value && !strcmp(option->value, value);
 }
 
-static bool is_wide_target(const struct given_option *option)
+static bool is_wide_target(const struct setting *option)
 {
 	return is(option, "cgroup") || is(option, "container") || is(option, "all");
 }
 
-static bool is_target(const struct given_option *option)
+static bool is_target(const struct setting *option)
 {
 	return is(option, "pid") || is(option, "tid") || is_wide_target(option);
 }
 
-static bool is_rate(const struct given_option *option)
+static bool is_rate(const struct setting *option)
 {
 	return is(option, "frequency") || is(option, "interval") || is(option, "period");
 }
 
 /* Whether a run cannot have both options. Each pair is listed in one order only. */
-static bool excludes(const struct given_option *a, const struct given_option *b)
+static bool excludes(const struct setting *a, const struct setting *b)
 {
 	if (is(a, "mode") && is(b, "event"))
 		return !has_value(a, "cpu") && !has_value(b, "cpu-clock");
@@ -47,15 +47,15 @@ static bool excludes(const struct given_option *a, const struct given_option *b)
 }
 
 /* Whether a run can have both options, but a user who types one does not want the file's other. */
-static bool replaces(const struct given_option *a, const struct given_option *b)
+static bool replaces(const struct setting *a, const struct setting *b)
 {
 	return (is(a, "output") && is(b, "output-dir")) || (is(a, "quiet") && is(b, "verbose"));
 }
 
-static bool is_overridden(const struct merger *merger, const struct given_option *setting)
+static bool is_overridden(const struct merger *merger, const struct setting *setting)
 {
 	vec_for_each(given, merger->given) {
-		if (is(given, setting->name))
+		if (is(given, setting->key))
 			return true;
 		/* --no-children only narrows a target, so it must not remove the file's target. */
 		if (given->is_off || is(given, "no-children"))
@@ -68,18 +68,17 @@ static bool is_overridden(const struct merger *merger, const struct given_option
 }
 
 /* Replaces the earlier setting of the same option, and fails on a conflict with any other. */
-static int note_applied(given_options *applied, const struct given_option *setting,
-			struct error *error)
+static int note_applied(setting_list *applied, const struct setting *setting, struct error *error)
 {
 	for (size_t i = applied->count; i--;) {
-		const struct given_option *other = &applied->items[i];
+		const struct setting *other = &applied->items[i];
 
-		if (is(other, setting->name))
+		if (is(other, setting->key))
 			vec_splice(applied, i, 1, 0);
 		else if (!setting->is_off && (excludes(other, setting) || excludes(setting, other)))
 			return error_set(error, EINVAL,
 					 "%s does not go with %s on line %llu; keep one",
-					 setting->name, other->name, other->line);
+					 setting->key, other->key, other->line);
 	}
 	if (!setting->is_off)
 		vec_push(applied, *setting);
@@ -97,8 +96,8 @@ static int parse_switch(const char *text, struct error *error)
 	return error_set(error, EINVAL, "expected true or false");
 }
 
-/* Returns 0 if @setting turns a flag off, 1 for any other valid setting, or a negative errno. */
-static int set_from(const struct setting *setting, const struct option_spec *spec,
+/* Parses @setting into @options, and fills in its @is_off. */
+static int set_from(struct setting *setting, const struct option_spec *spec,
 		    struct options *options, struct error *error)
 {
 	int is_on = setting->value && !spec->value ? parse_switch(setting->value, error) : 1;
@@ -106,12 +105,11 @@ static int set_from(const struct setting *setting, const struct option_spec *spe
 	if (spec->value && !setting->value)
 		return error_set(error, EINVAL, "%s needs a value: %s = %s", spec->name, spec->name,
 				 spec->value);
-	if (is_on < 0 || (is_on && option_set(spec, options, setting->value, error)))
+	setting->is_off = !is_on;
+	if (is_on < 0 || option_set(spec, options, setting, error))
 		return error_set(error, EINVAL, "%s '%.200s': %s", spec->name, setting->value,
 				 error->message);
-	if (spec->kind == OPTION_FLAG)
-		*(bool *)option_member(spec, options) = is_on; /* may undo an earlier line */
-	return is_on;
+	return 0;
 }
 
 static int refuse_key(enum subcommand subcommand, const char *key, struct error *error)
@@ -126,28 +124,26 @@ static int refuse_key(enum subcommand subcommand, const char *key, struct error 
 			 key);
 }
 
-static int apply_setting(struct merger *merger, const struct setting *setting, struct error *error)
+static int apply_setting(struct merger *merger, struct setting *setting, struct error *error)
 {
-	struct given_option option = { setting->key, setting->value, .line = setting->line };
 	enum subcommand subcommand = merger->options->subcommand;
 	const struct option_spec *spec = option_find(subcommand, setting->key);
 	bool is_unused;
-	int is_on;
 
 	if (!spec)
 		return refuse_key(subcommand, setting->key, error);
-	if (is(&option, "config") || is(&option, "help") || is(&option, "version"))
+	if (is(setting, "config") || is(setting, "help") || is(setting, "version"))
 		return error_set(error, EINVAL, "--%s is for the command line only", spec->name);
-	is_unused = !option_is_for(spec, 1U << subcommand) || is_overridden(merger, &option);
-	is_on = set_from(setting, spec, is_unused ? &merger->unused : merger->options, error);
+	is_unused = !option_is_for(spec, 1U << subcommand) || is_overridden(merger, setting);
+	if (set_from(setting, spec, is_unused ? &merger->unused : merger->options, error))
+		return -EINVAL;
 	/* For report and diff, pid and tid are filters, which can be combined. */
-	if (is_on < 0 || is_unused || subcommands[subcommand].reads_files)
-		return min(is_on, 0);
-	option.is_off = !is_on;
-	return note_applied(&merger->applied, &option, error);
+	if (is_unused || subcommands[subcommand].reads_files)
+		return 0;
+	return note_applied(&merger->applied, setting, error);
 }
 
-int apply_config(struct options *options, const given_options *given, struct error *error)
+int apply_config(struct options *options, const setting_list *given, struct error *error)
 {
 	struct merger merger = { .options = options, .given = given };
 	int err = 0;

@@ -9,4 +9,4 @@
  * overridden, or that is for another subcommand, is still checked, so that a faulty file fails with
  * every command line.
  */
-int apply_config(struct options *options, const given_options *given, struct error *error);
+int apply_config(struct options *options, const setting_list *given, struct error *error);

@@ -286,15 +286,16 @@ bool option_is_for(const struct option_spec *spec, unsigned int commands)
 	return spec->name && (spec->commands ?: heading->commands) & commands;
 }
 
-int option_set(const struct option_spec *spec, struct options *options, const char *value,
-	       struct error *error)
+int option_set(const struct option_spec *spec, struct options *options,
+	       const struct setting *setting, struct error *error)
 {
-	void *member = option_member(spec, options);
+	void *member = (char *)options + spec->offset;
+	const char *value = setting->value;
 	int choice;
 
 	switch (spec->kind) {
 	case OPTION_FLAG:
-		*(bool *)member = true;
+		*(bool *)member = !setting->is_off;
 		return 0;
 	case OPTION_TEXT:
 		*(const char **)member = value;

@@ -43,12 +43,6 @@ extern const struct option_spec option_specs[];
 /* Whether any of @commands, which has a bit for each enum subcommand, takes the option. */
 bool option_is_for(const struct option_spec *spec, unsigned int commands);
 
-/* Parses @value into @options. The message of an error does not name the option. */
-int option_set(const struct option_spec *spec, struct options *options, const char *value,
-	       struct error *error);
-
-/* The member of @options that the option sets. */
-static inline void *option_member(const struct option_spec *spec, struct options *options)
-{
-	return (char *)options + spec->offset;
-}
+/* Parses @setting into @options. The message of an error does not name the option. */
+int option_set(const struct option_spec *spec, struct options *options,
+	       const struct setting *setting, struct error *error);

@@ -8,7 +8,7 @@
 
 struct parser {
 	struct options *options;
-	given_options *given;
+	setting_list *given;
 	char **next;
 	struct error *error;
 };
@@ -48,10 +48,11 @@ const char *option_suggest(enum subcommand subcommand, const char *word)
 }
 
 /* @attached is the value in the option's own word, as in -F99 or --frequency=99, or NULL. */
-static int apply(struct parser *parser, const struct option_spec *spec, const char *attached)
+static int apply(struct parser *parser, const struct option_spec *spec, const char *attached,
+		 bool is_off)
 {
 	const char *subcommand = subcommands[parser->options->subcommand].name;
-	const char *value = attached;
+	struct setting setting = { .key = spec->name, .value = attached, .is_off = is_off };
 	struct error *error = parser->error;
 
 	if (!option_is_for(spec, 1U << parser->options->subcommand))
@@ -59,15 +60,16 @@ static int apply(struct parser *parser, const struct option_spec *spec, const ch
 				 subcommand, spec->name, subcommand);
 	if (!spec->value && attached)
 		return error_set(error, EINVAL, "--%s takes no value", spec->name);
-	if (spec->value && !value) {
+	if (spec->value && !attached) {
 		if (!*parser->next || !strcmp(*parser->next, "--"))
 			return error_set(error, EINVAL, "--%s needs a value: --%s %s", spec->name,
 					 spec->name, spec->value);
-		value = *parser->next++;
+		setting.value = *parser->next++;
 	}
-	if (option_set(spec, parser->options, value, error))
-		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, value, error->message);
-	vec_push(parser->given, (struct given_option){ .name = spec->name, .value = value });
+	if (option_set(spec, parser->options, &setting, error))
+		return error_set(error, EINVAL, "--%s '%s': %s", spec->name, setting.value,
+				 error->message);
+	vec_push(parser->given, setting);
 	return 0;
 }
 
@@ -90,17 +92,6 @@ static const struct option_spec *find_opposite(enum subcommand subcommand, const
 	return spec && spec->kind == OPTION_FLAG ? spec : NULL;
 }
 
-static int negate_flag(struct parser *parser, const struct option_spec *spec, const char *attached)
-{
-	int err = apply(parser, spec, attached);
-
-	if (err)
-		return err;
-	*(bool *)option_member(spec, parser->options) = false;
-	vec_last(parser->given)->is_off = true;
-	return 0;
-}
-
 static int parse_long(struct parser *parser, const char *word)
 {
 	size_t length = strcspn(word, "=");
@@ -109,10 +100,10 @@ static int parse_long(struct parser *parser, const char *word)
 	const struct option_spec *spec = option_find(parser->options->subcommand, name);
 
 	if (spec)
-		return apply(parser, spec, attached);
+		return apply(parser, spec, attached, false);
 	spec = find_opposite(parser->options->subcommand, name);
 	if (spec)
-		return negate_flag(parser, spec, attached);
+		return apply(parser, spec, attached, true);
 	return refuse(parser, "--", name, option_suggest(parser->options->subcommand, name));
 }
 
@@ -132,14 +123,14 @@ static int parse_letters(struct parser *parser, const char *letters)
 		if (!spec)
 			return refuse(parser, "-", (char[]){ *letters, '\0' },
 				      option_suggest(parser->options->subcommand, name));
-		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL);
+		err = apply(parser, spec, spec->value && letters[1] ? letters + 1 : NULL, false);
 		if (err || spec->value)
 			return err;
 	}
 	return 0;
 }
 
-int parse_options(struct options *options, given_options *given, char **words, struct error *error)
+int parse_options(struct options *options, setting_list *given, char **words, struct error *error)
 {
 	struct parser parser = { options, given, words, error };
 

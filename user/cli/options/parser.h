@@ -7,21 +7,11 @@
 
 #include "cli/options/option_table.h"
 
-/* One use of an option, on the command line or in the configuration file. */
-struct given_option {
-	const char *name;
-	const char *value;
-	bool is_off; /* a flag in its negated form, such as --no-lines */
-	u64 line;    /* in the configuration file */
-};
-
-typedef VEC(struct given_option) given_options;
-
 /*
  * Sets @options, whose subcommand must be set already, and appends each option to @given. Returns
  * the index of the first word that is not an option, which may be "--", or a negative errno.
  */
-int parse_options(struct options *options, given_options *given, char **words, struct error *error);
+int parse_options(struct options *options, setting_list *given, char **words, struct error *error);
 
 /* The option called @name: that of @subcommand, or else of another subcommand, or else NULL. */
 const struct option_spec *option_find(enum subcommand subcommand, const char *name);

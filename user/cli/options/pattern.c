@@ -36,20 +36,15 @@ static bool compile_and_reply(const char *text, int fd)
 
 int check_pattern(const char *text, struct error *error)
 {
-	int reply_fd __close = -1, ends[2];
-	pid_t child;
+	int fd __close = -1;
+	pid_t child = fork_connected(&fd);
 
-	if (pipe(ends))
-		return error_from_errno(error, "cannot make a pipe");
-	reply_fd = ends[0];
-	child = fork();
-	if (!child)
-		_exit(!compile_and_reply(text, ends[1]));
-	close_fd(&ends[1]);
 	if (child < 0)
 		return error_from_errno(error, "cannot start a process");
+	if (!child)
+		_exit(!compile_and_reply(text, fd));
 	waitpid(child, NULL, 0);
-	if (read(reply_fd, error, sizeof(*error)) != sizeof(*error))
+	if (read(fd, error, sizeof(*error)) != sizeof(*error))
 		return error_set(error, EINVAL,
 				 "too complex to compile in %d ms; use less repetition or nesting",
 				 MAX_COMPILE_MSEC);
