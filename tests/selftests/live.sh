@@ -10,7 +10,7 @@ terminal() {
 	tmux -S socket "$@"
 }
 
-# As a job of the case, the server ends with it.
+# The tmux server is a job of the test case, so that it ends with the case.
 open_terminal() {
 	need_command tmux
 	tmux -D -S socket -f /dev/null </dev/null >/dev/null &

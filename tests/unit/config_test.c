@@ -156,7 +156,7 @@ static void a_bad_line_is_named(void **state)
 	expect_refused("banana = 9", ":1: unknown key 'banana'; the keys are");
 	expect_refused("lines\nduration = soon", ":2: duration 'soon': expected a time");
 	expect_refused("format = hmtl", "did you mean html?");
-	expect_refused("pid = x", ":1: pid 'x'");     /* though -a sets it aside */
+	expect_refused("pid = x", ":1: pid 'x'");     /* though -a overrides it */
 	expect_refused("focus = (", ":1: focus '('"); /* though it is for report */
 	expect_refused("lines = maybe", ":1: lines 'maybe': expected true or false");
 	expect_refused("duration", ":1: duration needs a value");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What is said as a run ends. */
+/* The messages at the end of a run. */
 #include <stdio.h>
 
 #include "base/log.h"
@@ -15,7 +15,7 @@ static void hear(enum log_level level, const char *line)
 	snprintf(said + used, sizeof(said) - used, "%s\n", line);
 }
 
-/* With so many samples written, and as many lost. */
+/* Checks the closing messages of a run with @count samples written and @count lost. */
 static void expect_said(u64 count, const char *text)
 {
 	struct record_stats stats = { .nr_samples = count, .statistics[STAT_LOST] = count };

@@ -13,7 +13,10 @@ void set_out_of_memory_handler(void (*handler)(void))
 	out_of_memory = handler;
 }
 
-/* glibc's thresholds rise to about these as large blocks are freed, but by then those are gone. */
+/*
+ * glibc raises its thresholds to about these values by itself when a large block is freed, but that
+ * block has then already gone back to the kernel.
+ */
 void keep_freed_memory(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 8 * MiB);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Allocation that does not fail. A size that comes from a file or from another process is checked
- * against a limit before it gets here, so running out means that the machine has.
+ * Allocation that does not fail. Callers check any size that comes from a file or from another
+ * process against a limit first, so a failure here means that the machine is out of memory.
  */
 #pragma once
 
@@ -12,12 +12,15 @@
 /* @handler must not return. Without one, running out of memory aborts. */
 void set_out_of_memory_handler(void (*handler)(void));
 
-/* Lets tables and symbols reuse the pages that loading the kernel's BTF has faulted in. */
+/*
+ * Makes malloc() keep large freed blocks, so that unwind tables and symbols reuse the pages that
+ * were faulted in to load the kernel's BTF.
+ */
 void keep_freed_memory(void);
 
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
-void *xrealloc(void *old, size_t size); /* libiberty calls it */
+void *xrealloc(void *old, size_t size); /* libiberty calls this too */
 void *xreallocarray(void *old, size_t count, size_t size);
 void *xmemdup(const void *data, size_t size);
 char *xstrdup(const char *string);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Times are nanoseconds on the kernel's own CLOCK_MONOTONIC, which BPF and the side-band records
- * use. In a time namespace, clock_gettime() gives another.
+ * use. In a time namespace clock_gettime() adds an offset to that clock, which now_ns() removes.
  */
 #pragma once
 
@@ -28,7 +28,7 @@ static inline u64 clock_ns(clockid_t clock)
 
 u64 now_ns(void);
 
-/* @time as the system calls take it that wait until a time of CLOCK_MONOTONIC. */
+/* Converts @time for the system calls that wait until an absolute time on CLOCK_MONOTONIC. */
 struct timespec monotonic_deadline(u64 time);
 
 /* A timeout for poll() that does not end before @deadline. */

@@ -11,8 +11,8 @@
 
 struct cursor {
 	const u8 *data;
-	size_t position;   /* from @data; once there is an error, where that was */
-	size_t end;	   /* likewise from @data */
+	size_t position;   /* an offset from @data; after an error, the offset of that error */
+	size_t end;	   /* also an offset from @data */
 	const char *error; /* what went wrong first, or NULL */
 };
 
@@ -26,10 +26,10 @@ static inline size_t cursor_left(const struct cursor *cursor)
 	return cursor->end - cursor->position;
 }
 
-/* Also for a parser's own findings. @error must outlive the cursor. */
+/* Records an error. Parsers also call this for invalid data. @error must outlive the cursor. */
 void cursor_fail(struct cursor *cursor, const char *error);
 
-/* Passes @size bytes and gives the first, or NULL if there are not that many. */
+/* Consumes @size bytes and returns a pointer to them, or NULL if fewer are left. */
 static inline const void *cursor_bytes(struct cursor *cursor, u64 size)
 {
 	if (size > cursor_left(cursor))
@@ -86,8 +86,8 @@ s64 cursor_sleb128(struct cursor *cursor);
 const char *cursor_string(struct cursor *cursor);
 
 /*
- * Passes @size bytes and gives a cursor over just those, whose positions count from the same
- * origin. It inherits an error, but its own do not reach @cursor.
+ * Consumes @size bytes and returns a cursor over just those bytes, whose positions count from the
+ * same origin. The new cursor inherits an error from @cursor, but not the other way round.
  */
 struct cursor cursor_sub(struct cursor *cursor, u64 size);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Errors that carry a message. A function that can fail takes a struct error, and returns 0 or a
- * negative errno. The message is one line that names the thing, the cause and the way out.
+ * negative errno. The message is one line that says what failed, why, and how to fix it.
  */
 #pragma once
 
@@ -13,15 +13,16 @@ struct error {
 	char message[1024];
 };
 
-/* "; " and a way out, where the errno alone tells one; or "". */
+/* Advice to append to a message, starting with "; ", or "" if @errnum alone suggests none. */
 const char *errno_remedy(int errnum);
 
+/* Sets the message, followed by the description of @errnum unless that is 0. */
 void error_format(struct error *error, int errnum, const char *format, ...) __printf(3, 4);
 
-/* Sets the message, and gives -@code. */
+/* Sets the message, and evaluates to -@code. */
 #define error_set(error, code, ...) (error_format(error, 0, __VA_ARGS__), -(code))
 
-/* Sets the message, followed by the description of errno, and gives -errno. */
+/* Sets the message, followed by the description of errno, and evaluates to -errno. */
 #define error_from_errno(error, ...)                       \
 	({                                                 \
 		int errnum_ = errno > 0 ? errno : EIO;     \

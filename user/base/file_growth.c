@@ -12,17 +12,17 @@
 #include "base/clock.h"
 #include "base/io.h"
 
-/* The time between two looks is this fraction of the time for which the file has been quiet. */
+/* The time between two polls is this fraction of the time for which the file has been quiet. */
 #define QUIET_TIME_DIVISOR 32
 #define ABSENT_TIME_DIVISOR 4
 #define MIN_INTERVAL (2 * NSEC_PER_MSEC)
 #define MAX_INTERVAL NSEC_PER_SEC
 
 #define BURST_PAUSE (200 * NSEC_PER_USEC) /* so that not every write costs a wake-up */
-#define REST_FACTOR 16 /* the thread rests so many times as long as it has worked */
+#define REST_FACTOR 16 /* the thread sleeps this many times as long as it has worked */
 #define MAX_WRITES 4096
 
-/* Its lock is also for every struct file_growth. */
+/* The state of the watcher thread. @lock also guards every struct file_growth. */
 static struct {
 	pthread_mutex_t lock;
 	VEC(struct file_growth *) files;
@@ -35,7 +35,7 @@ void file_growth_init(struct file_growth *growth, int dir_fd, const char *name)
 	*growth = (struct file_growth){ .dir_fd = dir_fd, .name = name };
 }
 
-/* Two watches of one file get the same number from the kernel. */
+/* The kernel gives two watches of one file the same descriptor, so only the last removes it. */
 static void remove_inotify_watch(struct file_growth *growth)
 {
 	int number = growth->inotify_watch;
@@ -69,7 +69,7 @@ static u64 latest_change(const struct stat *st)
 	u64 now = now_ns();
 	struct timespec tick;
 
-	/* On some file systems they are in whole seconds. */
+	/* Some file systems keep times in whole seconds. */
 	if (!st->st_ctim.tv_nsec || clock_getres(CLOCK_REALTIME_COARSE, &tick))
 		return now;
 	age -= 2 * (s64)timespec_ns(tick);
@@ -85,12 +85,12 @@ static void add_write(struct file_growth *growth, struct file_write write)
 	vec_push(&growth->writes, write);
 }
 
-static void look(struct file_growth *growth)
+static void poll_file(struct file_growth *growth)
 {
 	struct stat before = growth->seen, *st = &growth->seen;
-	u64 earliest = growth->look_time;
+	u64 earliest = growth->poll_time;
 
-	growth->look_time = now_ns();
+	growth->poll_time = now_ns();
 	if (fstatat(growth->dir_fd, growth->name, st, AT_SYMLINK_NOFOLLOW)) {
 		*st = (struct stat){};
 		return;
@@ -104,21 +104,21 @@ static void look(struct file_growth *growth)
 	else if (st->st_size == before.st_size &&
 		 timespec_ns(st->st_ctim) == timespec_ns(before.st_ctim))
 		return;
-	growth->change_time = growth->look_time;
+	growth->change_time = growth->poll_time;
 	add_write(growth,
 		  (struct file_write){ earliest, max(earliest, latest_change(st)), st->st_size });
 }
 
-static u64 next_look_time(const struct file_growth *growth)
+static u64 next_poll_time(const struct file_growth *growth)
 {
-	u64 quiet = growth->look_time - growth->change_time;
+	u64 quiet = growth->poll_time - growth->change_time;
 	u64 interval = quiet / (growth->seen.st_ino ? QUIET_TIME_DIVISOR : ABSENT_TIME_DIVISOR);
 
-	return growth->look_time + min(max(interval, MIN_INTERVAL), MAX_INTERVAL);
+	return growth->poll_time + min(max(interval, MIN_INTERVAL), MAX_INTERVAL);
 }
 
-/* Events of files have no name, so they are all of one size. */
-static void look_at_modified_files(void)
+/* Events for a watched file carry no name, so they all have the same size. */
+static void poll_modified_files(void)
 {
 	struct inotify_event events[64];
 	ssize_t size = read(watcher.inotify_fd, events, sizeof(events));
@@ -126,18 +126,18 @@ static void look_at_modified_files(void)
 	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*events); i++)
 		vec_for_each(growth, &watcher.files)
 			if ((*growth)->inotify_watch == events[i].wd)
-				look(*growth);
+				poll_file(*growth);
 }
 
-/* Returns when the next is due, or 0 if there are no files. */
-static u64 look_at_due_files(void)
+/* Returns the time at which the next poll is due, or 0 if there are no files. */
+static u64 poll_due_files(void)
 {
 	u64 now = now_ns(), next = now + MAX_INTERVAL;
 
 	vec_for_each(growth, &watcher.files) {
-		if (next_look_time(*growth) <= now)
-			look(*growth);
-		next = min(next, next_look_time(*growth));
+		if (next_poll_time(*growth) <= now)
+			poll_file(*growth);
+		next = min(next, next_poll_time(*growth));
 	}
 	return watcher.files.count ? next : 0;
 }
@@ -163,13 +163,16 @@ static void *watcher_thread(void *unused)
 
 		pthread_mutex_lock(&watcher.lock);
 		if (inotify->revents)
-			look_at_modified_files();
-		next = look_at_due_files();
+			poll_modified_files();
+		next = poll_due_files();
 		wake->fd = watcher.wake_fd;
 		inotify->fd = watcher.inotify_fd;
 		pthread_mutex_unlock(&watcher.lock);
 
-		/* Once there is a file, any time that it waits for a CPU is lost in precision. */
+		/*
+		 * Any wait for a CPU makes the times less precise, so run at real-time priority
+		 * once a watched file exists.
+		 */
 		if (inotify->fd >= 0 && !is_real_time) {
 			sched_setscheduler(0, SCHED_FIFO,
 					   &(struct sched_param){ .sched_priority = 1 });
@@ -207,7 +210,7 @@ void file_growth_watch(struct file_growth *growth)
 	growth->is_watched = true;
 	growth->change_time = now_ns();
 	vec_push(&watcher.files, growth);
-	look(growth);
+	poll_file(growth);
 	eventfd_write(watcher.wake_fd, 1);
 	pthread_mutex_unlock(&watcher.lock);
 }
@@ -230,13 +233,13 @@ struct file_write file_growth_take(struct file_growth *growth, u64 size)
 
 	pthread_mutex_lock(&watcher.lock);
 	if (!growth->writes.count || vec_last(&growth->writes)->size < size)
-		look(growth);
+		poll_file(growth);
 	at = partition_point(growth->writes.count, i, growth->writes.items[i].size < size);
 	if (at < growth->writes.count) {
 		write = growth->writes.items[at];
 		vec_splice(&growth->writes, 0, at + 1, 0);
 	} else {
-		/* It has been removed or cut since it was read. */
+		/* The file has been removed or truncated since the caller read it. */
 		write.latest = now_ns();
 	}
 	pthread_mutex_unlock(&watcher.lock);

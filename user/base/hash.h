@@ -23,7 +23,7 @@ static inline u64 hash_bytes(const void *data, size_t size)
 		memcpy(&word, bytes, sizeof(word));
 		hash = hash_u64(hash ^ word);
 	}
-	/* NOLINTBEGIN(clang-analyzer-core.*): it takes the bytes of a wider field for garbage */
+	/* NOLINTBEGIN(clang-analyzer-core.*): it reports the bytes of a wider field as unset */
 	for (word = 0; size; size--)
 		word = word << 8 | *bytes++;
 	/* NOLINTEND(clang-analyzer-core.*) */

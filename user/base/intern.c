@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/intern.h"
 
-/* Empties and doubles an index that is half full. The caller then puts its values back. */
+/* Empties and doubles an index that is half full. The caller must then add every value again. */
 static bool index_grow(struct intern_index *index, size_t count)
 {
 	if (count < index->capacity / 2)

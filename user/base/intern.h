@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Gives each distinct value a small number: 0 for the first, 1 for the next. The values are
- * compared as bytes, so a struct must have no padding. A zeroed table is empty.
+ * Interning: gives each distinct value a small ID, 0 for the first and 1 for the next. The values
+ * are compared as bytes, so a struct must have no padding. A zeroed table is empty.
  */
 #pragma once
 
 #include "base/hash.h"
 #include "base/vec.h"
 
-/* The hash index that both kinds of table use. A slot holds a number plus one, or 0. */
+/* The hash index that both kinds of table use. A slot holds an ID plus one, or 0 if free. */
 struct intern_index {
 	u32 *slots;
 	size_t capacity;
@@ -17,7 +17,7 @@ struct intern_index {
 #define intern_for_each_probe(slot, index, hash) \
 	for (size_t i_ = (hash); *((slot) = &(index)->slots[i_ & ((index)->capacity - 1)]); i_++)
 
-/* Values of one size, in an array. Adding one moves the others. */
+/* Values of one size, in an array. Adding a value may move the array. */
 struct intern_table {
 	void *items;
 	u32 count;
@@ -30,10 +30,13 @@ static inline void *intern_item(const struct intern_table *table, u32 id, size_t
 	return (char *)table->items + id * size;
 }
 
-/* For a value that is not in the table. */
+/* Adds a value that is not yet in the table, and returns its ID. */
 u32 intern_add(struct intern_table *table, const void *item, size_t size);
 
-/* It runs for every frame of every sample. Inlined, it knows @size, and calls nothing. */
+/*
+ * Returns the ID of @item, which is added if it is new. This runs for every frame of every sample,
+ * and is inlined so that @size is a constant and a lookup makes no calls.
+ */
 static inline __attribute__((always_inline)) u32 intern(struct intern_table *table,
 							const void *item, size_t size)
 {
@@ -48,7 +51,7 @@ static inline __attribute__((always_inline)) u32 intern(struct intern_table *tab
 
 void intern_table_deinit(struct intern_table *table);
 
-/* Strings, which stay where they are until the table goes. */
+/* Copies of strings, whose addresses stay valid until string_table_deinit(). */
 struct string_table {
 	VEC(char *) strings;
 	struct intern_index index;

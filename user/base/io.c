@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-/* A new descriptor has the lowest number that is free. */
+/* A new descriptor has the lowest free number, so every number below @fd is in use. */
 bool may_keep_fd(int fd)
 {
 	struct rlimit limit;
@@ -80,7 +80,7 @@ int reopen_regular(int path_fd)
 		errno = EINVAL;
 		return -1;
 	}
-	/* O_NONBLOCK, or the file's owner could keep us waiting with a lease. */
+	/* Without O_NONBLOCK, the file's owner could make the open wait by holding a lease. */
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", path_fd);
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }

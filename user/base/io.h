@@ -29,10 +29,10 @@ static inline int take_fd(int *fd)
 	return taken;
 }
 
-/* Files that are kept open leave so many descriptors to what is opened for a moment. */
+/* Descriptors that long-lived files must leave free, for files that are opened briefly. */
 #define SPARE_FDS 16
 
-/* Whether @fd, which has just been opened, leaves them. If not, errno is EMFILE. */
+/* Whether keeping the newly opened @fd leaves SPARE_FDS free. If not, errno is EMFILE. */
 bool may_keep_fd(int fd);
 
 /* Reads exactly @size bytes. A file that ends first gives ENODATA. */
@@ -51,8 +51,9 @@ long read_number(const char *path, long otherwise);
 int reopen_regular(int path_fd);
 
 /*
- * These open as if @root_fd were the root, so that no link leads out of it. AT_FDCWD stands for our
- * own root and working directory. One gives an O_PATH descriptor, the other a regular file to read.
+ * These open @path as if @root_fd were the root, so that no symbolic link leads out of it. AT_FDCWD
+ * stands for our own root and working directory. open_path_in() returns an O_PATH descriptor, and
+ * open_regular_in() opens a regular file for reading.
  */
 int open_path_in(int root_fd, const char *path);
 int open_regular_in(int root_fd, const char *path);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Things to tell the user that are not failures. Whoever owns the terminal sets the handler. */
+/* Messages for the user that are not failures. The code that owns the terminal sets the handler. */
 #pragma once
 
 #include "base/types.h"
 
 enum log_level {
-	LOG_WARNING, /* the profile is poorer for it */
+	LOG_WARNING, /* the profile has lost something */
 	LOG_NOTE,    /* what is going on; silenced by -q */
 	LOG_DEBUG,   /* shown by -v */
 };

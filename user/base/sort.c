@@ -18,7 +18,7 @@ static u32 key_at(const char *items, size_t index, size_t size)
 }
 
 /* One pass of a radix sort. It keeps the order of items whose digits are equal. */
-static void deal(char *to, const char *from, size_t count, size_t size, unsigned int shift)
+static void radix_pass(char *to, const char *from, size_t count, size_t size, unsigned int shift)
 {
 	size_t next[NR_DIGITS + 1] = {};
 
@@ -37,8 +37,8 @@ void sort_by_key(void *items, size_t count, size_t size,
 	char *spare __free = xreallocarray(NULL, count, size);
 
 	for (unsigned int shift = 0; shift < KEY_BITS; shift += 2 * DIGIT_BITS) {
-		deal(spare, items, count, size, shift);
-		deal(items, spare, count, size, shift + DIGIT_BITS);
+		radix_pass(spare, items, count, size, shift);
+		radix_pass(items, spare, count, size, shift + DIGIT_BITS);
 	}
 	for (size_t first = 0, end = 1; first < count; first = end++) {
 		while (end < count && key_at(items, end, size) == key_at(items, first, size))

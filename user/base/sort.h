@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sorting long lists of addresses, for which qsort() would spend its time calling the comparison.
- */
+/* A radix sort for long lists of addresses, where qsort() would be slowed by its callback. */
 #pragma once
 
 #include "base/types.h"
 
-/* As qsort_r(), for items that start with a u32 by which @order sorts first. */
+/*
+ * Like qsort_r(), for items that start with a u32 key. @order must sort by that key first, and is
+ * called only to break ties.
+ */
 void sort_by_key(void *items, size_t count, size_t size,
 		 int (*order)(const void *a, const void *b, void *context), void *context);

@@ -2,5 +2,8 @@
 /* The names of this architecture's system calls. */
 #pragma once
 
-/* To be freed. NULL for a negative number; the number itself for one newer than the build. */
+/*
+ * Returns a string that the caller frees, or NULL for a negative @number. A call that is newer than
+ * the build's headers is named by its number.
+ */
 char *system_call_name(int number);

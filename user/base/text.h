@@ -10,7 +10,7 @@ bool has_suffix(const char *text, const char *suffix);
 /* What follows the last slash. */
 const char *base_name(const char *path);
 
-/* The ending of a noun that follows @count. */
+/* The "s" that a noun needs after @count, or "". */
 static inline const char *plural(u64 count)
 {
 	return count == 1 ? "" : "s";

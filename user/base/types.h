@@ -41,7 +41,7 @@ typedef __s64 s64;
 /* The result that qsort() wants, for two numbers. */
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* A number that another thread, or BPF, may be changing. */
+/* Reads a number that another thread, or a BPF program, may be changing. */
 #define read_once(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 
 #define __printf(format_arg, first_arg) __attribute__((format(printf, format_arg, first_arg)))

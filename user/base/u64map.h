@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A hash map from 64-bit keys to numbers or pointers. A zeroed one is empty. */
+/* A hash map from 64-bit keys to numbers or pointers. A zeroed map is empty. */
 #pragma once
 
 #include "base/types.h"
@@ -25,7 +25,9 @@ void u64map_deinit(struct u64map *map);
 u64 u64map_get(const struct u64map *map, u64 key);
 void *u64map_get_pointer(const struct u64map *map, u64 key);
 
-/* The slot of @key. If its value is 0 it is new, and the caller must set it before the next call.
+/*
+ * Returns the slot of @key. A slot whose value is 0 is new, and the caller must set its value
+ * before it uses the map again.
  */
 struct u64map_slot *u64map_insert(struct u64map *map, u64 key);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* UTF-8, and making bytes that others control safe to show. */
+/* Encodes UTF-8, and makes untrusted bytes safe to print. */
 #pragma once
 
 #include "base/types.h"

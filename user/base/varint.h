@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writing LEB128 numbers, which a cursor reads. */
+/* Writes LEB128 numbers. cursor.h reads them. */
 #pragma once
 
 #include "base/vec.h"

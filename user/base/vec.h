@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Growable arrays of any type. A zeroed one is empty. Growing moves the items. The macros evaluate
- * their @vec argument more than once.
+ * Growable arrays of any type. A zeroed array is empty. Growing may move the items. The macros
+ * evaluate their @vec argument more than once.
  */
 #pragma once
 
@@ -27,7 +27,7 @@ static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_
 #define vec_reserve(vec, needed) \
 	((vec)->items = vec_grow((vec)->items, &(vec)->capacity, needed, sizeof(*(vec)->items)))
 
-/* Adds @n items without setting them, and gives the first. */
+/* Appends @n uninitialized items, and returns a pointer to the first. */
 #define vec_extend(vec, n)                           \
 	({                                           \
 		size_t n_ = (n);                     \
@@ -49,7 +49,7 @@ static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_
 			memcpy(vec_extend(vec, count_), source, count_ * sizeof(*(vec)->items)); \
 	} while (0)
 
-/* Replaces @removed items at @index by @added that are not set, and gives the first of those. */
+/* Replaces @removed items at @index by @added uninitialized items, and returns the first. */
 #define vec_splice(vec, index, removed, added)                                \
 	({                                                                    \
 		size_t at_ = (index), out_ = (removed), in_ = (added);        \

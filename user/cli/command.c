@@ -21,7 +21,10 @@ static int check_executable(const char *path)
 	return S_ISDIR(st.st_mode) ? EISDIR : 0;
 }
 
-/* Returns an errno. As in a shell, a file that cannot be run is passed over for one that can. */
+/*
+ * Searches PATH, and returns 0 or a positive errno. As in a shell, the search goes on past a file
+ * that cannot be executed.
+ */
 static int find_executable(const char *name, char **path)
 {
 	char *folders __free = xstrdup(getenv("PATH") ?: DEFAULT_PATH);
@@ -67,7 +70,10 @@ static int prepare_child(const struct command_setup *setup)
 	return 0;
 }
 
-/* The gate carries one byte to start, and an errno back if the exec does not close it. */
+/*
+ * The parent sends one byte through @gate_fd to start the command. A successful exec closes the
+ * socket, and a failure sends back its errno.
+ */
 static void __attribute__((noreturn))
 run_child(const char *path, const struct command_setup *setup, int gate_fd)
 {
@@ -114,7 +120,7 @@ int command_start(struct command *command, struct error *error)
 	return 0;
 }
 
-/* The terminal signals a whole group, and so does sudo when it has made one for us. */
+/* The terminal signals a whole process group, and so does sudo if it has made a group for us. */
 static bool went_to_our_group(const struct signalfd_siginfo *info)
 {
 	bool from_keyboard = info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT;

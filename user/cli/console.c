@@ -22,7 +22,7 @@ void console_say(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	make_printable(line); /* it may name other people's files */
+	make_printable(line); /* the line may hold untrusted names */
 
 	flockfile(stderr);
 	fprintf(stderr, "%s" PREFIX "%s\n", progress_shown ? ERASE_LINE : "", line);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Lines for people. Messages go to standard error, with a progress line under them on a terminal.
+/*
+ * Prints text for the user. Messages go to standard error, and on a terminal a progress line stays
+ * below them.
  */
 #pragma once
 
@@ -8,17 +10,19 @@
 
 #define EXIT_USAGE 2
 
-/* Makes the console the handler of the log, and of running out of memory. */
+/* Installs the handlers for log messages and for running out of memory. */
 void console_init(enum log_level most_detailed);
 
-/* Printed whatever the level of detail. */
+/* Prints a message on standard error, whatever the log level. */
 void console_say(const char *format, ...) __printf(1, 2);
 
-/* A line of standard output. Any argument may be someone else's text. */
+/*
+ * Prints a line on standard output. Control characters are replaced, so arguments may be untrusted.
+ */
 void print_line(const char *format, ...) __printf(1, 2);
 
 /* Prints the error and returns @status. */
 int console_fail(const struct error *error, int status);
 
-/* Does nothing unless notes are shown, and we are in a terminal's foreground. */
+/* Replaces the progress line. Does nothing with -q, or outside a terminal's foreground. */
 void console_show_progress(const char *text);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A dump is wanted of processes that are stuck, and some of those make a reader of their mappings
- * or files stuck too. So a child does the work, and if it comes to a halt we make do with /proc.
+ * Users dump processes that are stuck, and reading the mappings or files of such a process can
+ * block for ever. So a child process does the work, and if the child stalls, a second child reports
+ * only what /proc gives.
  */
 #include "cli/dump.h"
 
@@ -16,12 +17,12 @@
 #include "record/snapshot.h"
 #include "report/text/dump.h"
 
-/* It has come to a halt if it uses less than so much CPU time in so long. */
+/* The worker has stalled if it uses less than MIN_PROGRESS of CPU time in STALL_MSEC. */
 #define MIN_PROGRESS (30 * NSEC_PER_MSEC)
-#define HALT_MSEC 3000
+#define STALL_MSEC 3000
 #define EXIT_MSEC 1000
 
-#define HALTED (-1) /* in the place of an exit status */
+#define STALLED (-1) /* returned in place of an exit status */
 
 static int dump_whole(const struct options *options, snapshot *threads, struct profile *profile)
 {
@@ -50,7 +51,7 @@ static int dump_from_procfs(const struct options *options, snapshot *threads,
 
 typedef int dumper(const struct options *options, snapshot *threads, struct profile *profile);
 
-/* It closes its streams itself, since a thread that is stuck would keep them open past its exit. */
+/* The worker closes its streams itself, since a stuck thread would keep them open after _exit(). */
 static void __attribute__((noreturn)) work(dumper *dump, const struct options *options, int out_fd)
 {
 	struct profile profile;
@@ -68,7 +69,7 @@ static void __attribute__((noreturn)) work(dumper *dump, const struct options *o
 	_exit(fclose(stdout) ? EXIT_FAILURE : status);
 }
 
-/* Returns false if the worker has come to a halt before it wrote anything. */
+/* Returns false if the worker stalls before it has written anything. */
 static bool await_output(pid_t worker, int fd)
 {
 	struct pollfd output = { .fd = fd, .events = POLLIN };
@@ -76,7 +77,7 @@ static bool await_output(pid_t worker, int fd)
 
 	if (clock_getcpuclockid(worker, &clock))
 		return true;
-	for (u64 used = 0; !poll(&output, 1, HALT_MSEC); used = clock_ns(clock))
+	for (u64 used = 0; !poll(&output, 1, STALL_MSEC); used = clock_ns(clock))
 		if (clock_ns(clock) < used + MIN_PROGRESS)
 			return false;
 	return true;
@@ -116,7 +117,7 @@ static int run_worker(dumper *dump, const struct options *options)
 	if (await_output(worker, output))
 		return relay(worker, output);
 	kill(worker, SIGKILL);
-	return HALTED;
+	return STALLED;
 }
 
 int run_dump(const struct options *options)
@@ -125,12 +126,12 @@ int run_dump(const struct options *options)
 
 	signal(SIGCHLD, SIG_DFL);
 	status = run_worker(dump_whole, options);
-	if (status != HALTED)
+	if (status != STALLED)
 		return status;
 	log_warning("the target's mappings or files cannot be read, as it is stuck in the kernel; "
 		    "only kernel stacks are shown");
 	status = run_worker(dump_from_procfs, options);
-	if (status != HALTED)
+	if (status != STALLED)
 		return status;
 	console_say("not even the target's state can be read, as when it is stuck in exec; "
 		    "/proc/PID/wchan may still say where");

@@ -10,7 +10,10 @@
 #include "cli/record.h"
 #include "cli/report.h"
 
-/* Or a file that we open could become standard error. Writing to them fails, as it would have. */
+/*
+ * Fills closed standard descriptors, so that a file that we open cannot become standard error.
+ * /dev/null is opened read-only, so writes still fail as they would on a closed descriptor.
+ */
 static void fill_closed_streams(void)
 {
 	for (int fd = 0; fd <= 2; fd++)
@@ -18,7 +21,7 @@ static void fill_closed_streams(void)
 			exit(EXIT_FAILURE);
 }
 
-/* Or a mistyped one would only show as missing names. */
+/* Without this warning, a mistyped folder would show only as missing names. */
 static void warn_of_missing_debug_dirs(const struct options *options)
 {
 	vec_for_each(dir, &options->record.debug_dirs)

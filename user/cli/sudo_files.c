@@ -8,7 +8,7 @@
 #include "output/sudo_user.h"
 #include "report/text/source_file.h"
 
-/* An errno, or 0 and a descriptor. */
+/* The child's reply: an errno, or 0 and a descriptor. */
 struct answer {
 	int errnum;
 	struct iovec data;
@@ -29,12 +29,12 @@ static void answer_init(struct answer *answer)
 }
 
 static void __attribute__((noreturn))
-open_and_send(int socket_fd, const struct sudo_user *caller, const char *path)
+open_and_send(int socket_fd, const struct sudo_user *user, const char *path)
 {
 	struct cmsghdr header = { .cmsg_len = CMSG_LEN(sizeof(int)),
 				  .cmsg_level = SOL_SOCKET,
 				  .cmsg_type = SCM_RIGHTS };
-	int fd = become_sudo_user(caller) ? -1 : open_source(path);
+	int fd = become_sudo_user(user) ? -1 : open_source(path);
 	struct answer answer;
 
 	answer_init(&answer);
@@ -46,22 +46,24 @@ open_and_send(int socket_fd, const struct sudo_user *caller, const char *path)
 	_exit(sendmsg(socket_fd, &answer.message, MSG_NOSIGNAL) < 0);
 }
 
-/* A child that has become the caller for good has none of our capabilities, and all their groups.
+/*
+ * The file is opened by a child that has permanently become the sudo user, so it has none of our
+ * capabilities, and all of that user's groups.
  */
 int open_source_as_sudo_user(const char *path)
 {
 	int socket_fd __close = -1, fd = -1;
-	struct sudo_user caller;
+	struct sudo_user user;
 	struct answer answer;
 	pid_t child;
 
-	if (!find_sudo_user(&caller))
+	if (!find_sudo_user(&user))
 		return open_source(path);
 	child = fork_connected(&socket_fd);
 	if (child < 0)
 		return -1;
 	if (!child)
-		open_and_send(socket_fd, &caller, path);
+		open_and_send(socket_fd, &user, path);
 
 	answer_init(&answer);
 	if (recvmsg(socket_fd, &answer.message, MSG_CMSG_CLOEXEC) > 0 &&

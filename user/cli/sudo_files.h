@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Under sudo, a profile must not make us show a file that the caller could not read. */
+/*
+ * Opens source files as the user who ran sudo. A profile can name any path, and must not make
+ * bpfprof show a file that this user cannot read.
+ */
 #pragma once
 
-/* open_source(), with the rights of the caller if there is one. */
+/* Like open_source(), but under sudo with the permissions of the user who ran sudo. */
 int open_source_as_sudo_user(const char *path);

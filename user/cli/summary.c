@@ -101,7 +101,7 @@ static void say_losses(const struct record_stats *stats)
 		log_warning(
 			"%llu sample%s did not fit in the buffer; raise --buffer-size or lower the rate",
 			dropped, plural(dropped));
-	/* Now and then one meets a call of our own, or the program of some monitor. */
+	/* A few samples always land in our own BPF map calls, or in another tool's BPF program. */
 	if (stats->nr_skipped > 2 + stats->nr_samples / 100)
 		log_warning(
 			"the kernel skipped %llu samples that fell in calls on BPF maps or in other BPF programs; that time is missing",
@@ -110,7 +110,7 @@ static void say_losses(const struct record_stats *stats)
 		log_warning(
 			"the stacks of %llu long wait%s could not be read, and show as [truncated]",
 			stats->nr_unread_waits, plural(stats->nr_unread_waits));
-	/* A few always meet an interpreter in the middle of a call. */
+	/* A few samples always catch an interpreter in the middle of a call. */
 	if (statistics[STAT_UNREAD] > 2 + statistics[STAT_WITH_EVAL] / 100)
 		log_warning(
 			"the interpreted frames of %llu samples could not be read, and show as [eval]",

@@ -8,7 +8,7 @@
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* Word processors and chat programs curl the quotes of what is pasted through them. */
+/* Word processors and chat programs turn straight quotes into curly quotes. */
 static const struct quotes {
 	const char *open, *close;
 } quotes[] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" }, { "‘", "’" } };
@@ -26,7 +26,7 @@ static const char *skip_blanks(const char *text)
 }
 
 /* Whether nothing but blanks and a comment is left. */
-static bool is_spent(const char *text)
+static bool is_end_of_line(const char *text)
 {
 	return strchr("#;", *skip_blanks(text));
 }
@@ -54,7 +54,7 @@ static int take_quoted(struct setting *setting, const char *text, const struct q
 
 	if (!end)
 		return error_set(error, EINVAL, "the closing %s is missing", quote->close);
-	if (!is_spent(end + strlen(quote->close)))
+	if (!is_end_of_line(end + strlen(quote->close)))
 		return error_set(error, EINVAL,
 				 "text follows the closing %s; give each value a line of its own",
 				 quote->close);
@@ -62,7 +62,7 @@ static int take_quoted(struct setting *setting, const char *text, const struct q
 	return 0;
 }
 
-/* A comment starts only after a blank, since Ruby's methods are named Shop#total. */
+/* A comment starts only after a blank, since a method's name may hold a #, as in Shop#total. */
 static int take_value(struct setting *setting, const char *text, struct error *error)
 {
 	const char *start = skip_blanks(text), *end = text;
@@ -70,7 +70,7 @@ static int take_value(struct setting *setting, const char *text, struct error *e
 	for (size_t i = 0; i < ARRAY_SIZE(quotes); i++)
 		if (has_prefix(start, quotes[i].open))
 			return take_quoted(setting, start, &quotes[i], error);
-	while (*end && !(blank_length(end) && is_spent(end)))
+	while (*end && !(blank_length(end) && is_end_of_line(end)))
 		end = skip_blanks(end) + 1;
 	if (end <= start)
 		return error_set(error, EINVAL, "there is no value after '%s ='", setting->key);
@@ -84,7 +84,7 @@ static int parse_line(struct setting *setting, const char *line, struct error *e
 
 	if (*line == '[')
 		return error_set(error, EINVAL, "there are no sections; remove '%.60s'", line);
-	if (*setting->key && is_spent(rest))
+	if (*setting->key && is_end_of_line(rest))
 		return 0;
 	rest = skip_blanks(rest);
 	if (!*setting->key || *rest != '=')
@@ -97,7 +97,7 @@ static int parse_lines(struct config *config, struct line_reader *reader, struct
 	const char *line;
 
 	while ((line = line_reader_next(reader))) {
-		if (is_spent(line))
+		if (is_end_of_line(line))
 			continue;
 		vec_push(&config->settings, (struct setting){ .line = reader->number });
 		if (parse_line(vec_last(&config->settings), skip_blanks(line), error))
@@ -122,7 +122,8 @@ int config_parse(struct config *config, const char *name, const void *data, size
 	reader.in = fmemopen((void *)data, size, "r");
 	if (!reader.in)
 		return error_from_errno(error, "cannot read %s", name);
-	err = parse_lines(config, &reader, error) ? config_blame(config, reader.number, error) : 0;
+	err = parse_lines(config, &reader, error) ? config_error_at(config, reader.number, error) :
+						    0;
 	fclose(reader.in);
 	line_reader_deinit(&reader);
 	return err;
@@ -156,7 +157,7 @@ void config_deinit(struct config *config)
 	vec_deinit(&config->settings);
 }
 
-int config_blame(const struct config *config, u64 line, struct error *error)
+int config_error_at(const struct config *config, u64 line, struct error *error)
 {
 	return error_set(error, EINVAL, "%s:%llu: %s", config->name, line, error->message);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The syntax of a configuration file: "key = value" lines and comments. What the keys mean is for
- * option_file.h to say.
+ * Parses the syntax of a configuration file: "key = value" lines and comments. option_file.h gives
+ * the keys their meaning.
  */
 #pragma once
 
@@ -20,9 +20,9 @@ struct setting {
 
 typedef VEC(struct setting) setting_list;
 
-/* A zeroed one is empty. It needs config_deinit() after a failure too. */
+/* A zeroed config is empty. Call config_deinit() even after a failure. */
 struct config {
-	const char *name;      /* of its file, for messages */
+	const char *name;      /* the file's name, for messages */
 	setting_list settings; /* owns their strings */
 };
 
@@ -34,5 +34,5 @@ int config_read(struct config *config, const char *path, struct error *error);
 
 void config_deinit(struct config *config);
 
-/* Puts the file and the line before the message, and gives -EINVAL. */
-int config_blame(const struct config *config, u64 line, struct error *error);
+/* Prefixes the message of @error with the file's name and @line, and returns -EINVAL. */
+int config_error_at(const struct config *config, u64 line, struct error *error);

@@ -150,7 +150,7 @@ int apply_config(struct options *options, const setting_list *given, struct erro
 
 	vec_for_each(setting, &options->config.settings) {
 		if (apply_setting(&merger, setting, error)) {
-			err = config_blame(&options->config, setting->line, error);
+			err = config_error_at(&options->config, setting->line, error);
 			break;
 		}
 	}

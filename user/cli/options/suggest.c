@@ -8,14 +8,14 @@
 #include "base/edit_distance.h"
 #include "base/text.h"
 
-/* A shorter word is part of too many names. */
-#define MIN_PART 3
+/* A shorter word would be a substring of too many names. */
+#define MIN_SUBSTRING 3
 
-/* A slip of the fingers is likelier than the start of a name, and that than another part of it. */
+/* A typo ranks before a prefix of a name, and a prefix before any other substring. */
 enum {
-	SLIP = 0,
-	START = 100,
-	PART,
+	TYPO = 0,
+	PREFIX = 100,
+	SUBSTRING,
 	TOO_FAR
 };
 
@@ -24,12 +24,12 @@ static size_t distance_of(const char *word, const char *name)
 	size_t edits = edit_distance(word, name);
 
 	if (edits <= (strlen(name) + 1) / 3)
-		return SLIP + edits;
-	if (strlen(word) < MIN_PART)
+		return TYPO + edits;
+	if (strlen(word) < MIN_SUBSTRING)
 		return TOO_FAR;
 	if (has_prefix(name, word) || has_prefix(word, name))
-		return START;
-	return strstr(name, word) || has_suffix(word, name) ? PART : TOO_FAR;
+		return PREFIX;
+	return strstr(name, word) || has_suffix(word, name) ? SUBSTRING : TOO_FAR;
 }
 
 void suggestion_offer(struct suggestion *suggestion, const char *name)

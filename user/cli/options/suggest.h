@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finds the name that a mistyped word was meant to be. */
+/* Finds the name that is closest to a mistyped word, for "did you mean". */
 #pragma once
 
 #include "base/types.h"
 
-/* Set @word, zero the rest, and offer each name. The first of equally good ones is kept. */
+/* Set @word, zero the rest, and offer each name. Of equally close names, the first is kept. */
 struct suggestion {
 	const char *word;
 	const char *name; /* NULL while none is close */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/top/history.h"
 
-/* Generated code and short-lived processes bring new names for ever. */
+/* Generated code and short-lived processes add new names without end. */
 #define MAX_ROWS 40000
 #define MAX_PROFILE_MEMORY (4 * MiB)
 
-/* Emptying the profile means naming every address again. */
+/* The profile is emptied at most this often, since every address must then be symbolized again. */
 #define MIN_RESTART_USEC 10000000
 
 void activity_deinit(struct activity *activity)
@@ -44,7 +44,7 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 		tally_trim(&history->all.tally, MAX_ROWS / 2);
 
 	replay_clear_samples(&recorder->replay);
-	profile->replaced_frames.count = 0; /* only a recording wants them */
+	profile->replaced_frames.count = 0; /* only a recording needs these */
 	if (elapsed >= history->restart_time + MIN_RESTART_USEC &&
 	    profile_memory(profile) > MAX_PROFILE_MEMORY) {
 		recorder_start_period(recorder);

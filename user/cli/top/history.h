@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What `bpfprof top` remembers: the last few intervals, and the sum of all. Its size is bounded. */
+/* The counts that `bpfprof top` keeps, in bounded memory: the last few intervals, and the total. */
 #pragma once
 
 #include "record/recorder.h"
@@ -7,7 +7,7 @@
 
 #define RECENT_INTERVALS 3
 
-/* A zeroed one is empty. */
+/* The samples of a span of time. A zeroed activity is empty. */
 struct activity {
 	struct tally tally;
 	u64 duration; /* microseconds */
@@ -17,17 +17,17 @@ struct activity {
 void activity_add(struct activity *sum, const struct activity *part);
 void activity_deinit(struct activity *activity);
 
-/* A zeroed one is at the start of the run. */
+/* A zeroed history is at the start of the run. */
 struct history {
 	struct activity intervals[RECENT_INTERVALS]; /* the newest first */
 	struct activity all;
 	struct spelling spelling;
 	u64 elapsed;	  /* microseconds, up to the end of the newest interval */
-	u64 restart_time; /* what @elapsed was when the profile was last emptied of names */
+	u64 restart_time; /* @elapsed when the profile's tables were last emptied */
 };
 
 /* Takes the samples out of the recorder's profile, as a new interval. */
 void history_advance(struct history *history, struct recorder *recorder, const struct view *view);
 
-/* Frees all that it has counted. It can then go on from there. */
+/* Frees all the counts. The history stays usable, and counts from zero again. */
 void history_clear(struct history *history);

@@ -27,10 +27,10 @@
 #define REVERSE "\033[7m"
 #define REMOVE_PANE SAVE_CURSOR SCROLL_ALL_LINES RESTORE_CURSOR ERASE_BELOW
 
-/* A terminal takes no smaller region to scroll. */
+/* Terminals ignore a scrolling region of fewer lines. */
 #define MIN_KEPT_LINES 2U
 
-static struct screen *shown; /* for when a signal kills us */
+static struct screen *shown; /* for the handler of fatal signals */
 
 bool screen_is_possible(void)
 {
@@ -45,7 +45,7 @@ static bool is_in_foreground(void)
 	return group <= 0 || group == getpgrp();
 }
 
-/* One write() is not mixed with another process's. */
+/* A single write() is not interleaved with the output of other processes. */
 static void send_text(const char *text)
 {
 	for (size_t left = strlen(text); left;) {
@@ -75,7 +75,9 @@ static void restore_and_die(int number)
 	raise(number);
 }
 
-/* Those that end a run in good order are blocked, and never get here. */
+/*
+ * The signals that end a run cleanly are blocked and read elsewhere, so they are not listed here.
+ */
 static void catch_fatal_signals(void)
 {
 	static const int fatal[] = { SIGSEGV, SIGBUS,  SIGILL,	SIGFPE,	 SIGABRT,
@@ -160,11 +162,11 @@ static void take_keys(struct screen *screen)
 
 void screen_close(struct screen *screen)
 {
-	if (!screen->is_ours)
+	if (!screen->is_open)
 		return;
 	restore(screen);
 	epoll_ctl(screen->fd, EPOLL_CTL_DEL, TERMINAL, NULL);
-	screen->is_ours = false;
+	screen->is_open = false;
 	shown = NULL;
 }
 
@@ -193,7 +195,7 @@ static void suspend(struct screen *screen)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-bool screen_keep_up(struct screen *screen, unsigned int kept_lines)
+bool screen_update(struct screen *screen, unsigned int kept_lines)
 {
 	struct signalfd_siginfo info;
 	bool is_stale = false;
@@ -207,12 +209,12 @@ bool screen_keep_up(struct screen *screen, unsigned int kept_lines)
 		screen_close(screen);
 		return false;
 	}
-	if (screen->is_ours && !is_stale)
+	if (screen->is_open && !is_stale)
 		return false;
 
-	if (!screen->is_ours && tcgetattr(TERMINAL, &screen->original))
+	if (!screen->is_open && tcgetattr(TERMINAL, &screen->original))
 		screen->has_keys = false;
-	screen->is_ours = true;
+	screen->is_open = true;
 	shown = screen;
 	/* After SIGSTOP, which cannot be caught, the shell has set modes of its own. */
 	if (screen->has_keys)
@@ -227,11 +229,11 @@ int screen_key(struct screen *screen)
 	u8 keys[16];
 	ssize_t count;
 
-	if (!screen->is_ours || !screen->has_keys || read(TERMINAL, keys, 1) != 1)
+	if (!screen->is_open || !screen->has_keys || read(TERMINAL, keys, 1) != 1)
 		return -1;
 	if (keys[0] != '\033')
 		return keys[0];
-	/* The letters in what an arrow or a function key sends are no keys of ours. */
+	/* Discard the rest of an escape sequence, so that its letters are not taken as keys. */
 	count = read(TERMINAL, keys, sizeof(keys));
 	return count > 0 ? 0 : '\033';
 }
@@ -241,7 +243,7 @@ void screen_draw(struct screen *screen, char *text, unsigned int title, char *fo
 	unsigned int first = screen->height - screen->pane_lines + 1;
 	char *frame __free = NULL;
 	size_t length;
-	FILE *out = screen->is_ours ? open_memstream(&frame, &length) : NULL;
+	FILE *out = screen->is_open ? open_memstream(&frame, &length) : NULL;
 
 	if (!out)
 		return;
@@ -252,7 +254,7 @@ void screen_draw(struct screen *screen, char *text, unsigned int title, char *fo
 		fprintf(out, GO_TO_LINE ERASE_LINE, first + i);
 		if (!line)
 			continue;
-		/* The last column is spared, for some terminals scroll when it is written. */
+		/* Leave the last column empty, since some terminals scroll when it is written. */
 		cut_to_columns(line, screen->width - 1);
 		fprintf(out, i == title ? REVERSE "%s" PLAIN : "%s", line);
 	}

@@ -20,7 +20,10 @@
 #define MESSAGE_LINES 2
 #define COMMAND_LINES 6
 
-/* Of the pane: two of heading, the titles, what is not shown, and the keys. */
+/*
+ * Besides its rows, the pane has two lines of heading, the column titles, a line for the rows that
+ * are not shown, and the list of keys.
+ */
 #define TITLE_LINE 2
 #define LINES_BESIDE_ROWS 5U
 
@@ -36,9 +39,9 @@ struct live {
 	enum tally_order order;
 	bool is_cumulative;
 	bool is_paused;
-	bool is_stale; /* what the screen shows */
+	bool is_stale; /* the screen needs to be redrawn */
 
-	/* What is shown, which a pause holds still. */
+	/* The counts on display, which do not change during a pause. */
 	struct activity recent;
 	struct activity all;
 
@@ -105,7 +108,7 @@ static void print_table(const struct live *live, FILE *out, u64 limit)
 	print_top(out, &activity->tally, metadata, live->order, limit);
 }
 
-/* As much as fits in the pane, to be freed. */
+/* Returns as much of the table as fits in the pane. The caller frees the text. */
 static char *pane_text(const struct live *live)
 {
 	u64 room = max(live->screen.pane_lines, LINES_BESIDE_ROWS + 1) - LINES_BESIDE_ROWS;
@@ -150,7 +153,7 @@ static void advance(struct live *live)
 		take_snapshot(live);
 }
 
-/* Returns false for the one that quits. */
+/* Returns false for the key that quits. */
 static bool obey_key(struct live *live, int key)
 {
 	bool was_paused = live->is_paused;
@@ -209,7 +212,7 @@ static bool is_due(struct live *live)
 	return recorder_deadline(live->recorder) > now + REFRESH_INTERVAL / 4;
 }
 
-/* A reader that is behind misses tables, and does not hold up the sampling. */
+/* A slow reader of standard output misses tables, and does not hold up the sampling. */
 bool live_update(struct live *live)
 {
 	struct pollfd reader = { .fd = STDOUT_FILENO, .events = POLLOUT };
@@ -231,7 +234,7 @@ bool live_update(struct live *live)
 	}
 
 	live->is_stale |=
-		screen_keep_up(&live->screen, live->command->path ? COMMAND_LINES : MESSAGE_LINES);
+		screen_update(&live->screen, live->command->path ? COMMAND_LINES : MESSAGE_LINES);
 	for (int key; (key = screen_key(&live->screen)) >= 0;)
 		if (!obey_key(live, key))
 			return false;
@@ -240,7 +243,7 @@ bool live_update(struct live *live)
 	return true;
 }
 
-/* As ordinary lines, which scroll away in their turn. */
+/* Prints the last table as ordinary lines, which stay in the scrollback. */
 static void leave_table(struct live *live)
 {
 	char *text __free = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The table that `bpfprof top` keeps up to date; or off a terminal, one table after another. */
+/* The live table of `bpfprof top`. Without a terminal, it prints one table after another. */
 #pragma once
 
 #include "cli/command.h"
@@ -9,18 +9,21 @@
 struct live;
 
 /*
- * Call it before @recorder and @command are set up, as it blocks signals and may take standard
- * input. They are first used by live_update(). Returns NULL on failure.
+ * Call this before @recorder and @command are set up, as it blocks signals and may replace standard
+ * input. Neither is used before live_update(). Returns NULL on failure.
  */
 struct live *live_new(const struct view *view, struct recorder *recorder,
 		      const struct command *command, struct error *error);
 void live_free(struct live *live);
 
-/* Readable when there is a key, or the like; or -1. */
+/* A descriptor that is readable when a key or a signal is pending, or -1 without a terminal. */
 int live_fd(const struct live *live);
 
-/* Call it then, and five times a second. Returns false if the user or the reader has had enough. */
+/*
+ * Call this when live_fd() is readable, and five times a second. Returns false if the user has
+ * quit, or standard output can no longer be written.
+ */
 bool live_update(struct live *live);
 
-/* Once the recorder has stopped. Gives the terminal back, and leaves a last table there. */
+/* Call this after the recorder has stopped. Restores the terminal, and prints a last table. */
 int live_finish(struct live *live, struct error *error);
