@@ -255,6 +255,18 @@ static u64 compare_at(struct comparison *c, u64 pc)
 	return end;
 }
 
+/* Returns whether @pc is in a function of libgcc that drops some rules by design: eh_return.h. */
+static bool hands_over_exception(const struct unwind_table *table, u64 pc)
+{
+	u64 at, end;
+
+	if (!unwind_table_function_at(table, pc, &at, &end))
+		return false;
+	while (at < end && unwind_table_rule_at(table, at)->kind != UNWIND_HANDOVER)
+		at++;
+	return at < end;
+}
+
 static void compare_their_rows(struct comparison *c, u64 pc, u64 limit)
 {
 	while (pc < limit) {
@@ -263,7 +275,8 @@ static void compare_their_rows(struct comparison *c, u64 pc, u64 limit)
 
 		if (end) {
 			c->rows++;
-			c->unsupported += kind == UNWIND_UNSUPPORTED;
+			c->unsupported +=
+				kind == UNWIND_UNSUPPORTED && !hands_over_exception(c->table, pc);
 			compare_at(c, end - 1);
 		}
 		/* A PLT has a single row, whose result depends on the address. */
