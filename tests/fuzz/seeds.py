@@ -157,7 +157,7 @@ def command_line(line, config=b""):
 
 def options_seeds():
     """The commands and files in the manual, and each option that the table has."""
-    pages = "".join(path.read_text() for path in sorted(Path("docs").glob("*.md")))
+    pages = "".join(path.read_text() for path in sorted(Path("docs").rglob("*.md")))
     commands = r"\bbpfprof ((?:-|re|diff|info|top|do|dump)[^`|#>\n]*)"
     yield from map(command_line, re.findall(commands, pages))
     for name in re.findall(r'{ "([a-z-]+)"', Path("user/cli/options/option_table.c").read_text()):
