@@ -13,12 +13,12 @@
 
 bool read_profile(struct profile *profile, const void *data, size_t size, bool keeps_samples)
 {
-	struct input_facts facts;
+	struct input input;
 	struct error error = {};
 
 	profile_init(profile);
 	profile->keeps_samples = keeps_samples;
-	if (!input_read(file_holding(data, size), profile, &facts, &error))
+	if (!input_read(&input, file_holding(data, size), profile, &error))
 		return true;
 	check(*error.message);
 	return false;

@@ -3,7 +3,8 @@
  * 32 bits of choices, and then a recording. Checksums would turn nearly every mutation away, so in
  * its place may come chunks that are not packed, each after a 16-bit size. They are packed here.
  */
-#include "format/recording/reader.h"
+#include "format/format.h"
+#include "format/recording/layout.h"
 #include "fuzz.h"
 
 static void pack_chunk(byte_list *file, const void *chunk, size_t size)
@@ -44,7 +45,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (input.error)
 		return 0;
-	if (is_recording(data + input.position, cursor_left(&input)))
+	if (recording_format.probe((const char *)data + input.position, cursor_left(&input)))
 		vec_append(&file, data + input.position, cursor_left(&input));
 	else
 		pack(&file, input);

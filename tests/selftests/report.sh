@@ -268,19 +268,19 @@ foreign_files() {
 	local format
 
 	need_crew
-	for format in pprof:'a pprof profile' firefox:'a JSON file' speedscope:'a JSON file'; do
-		report a.bpfprof -f "${format%:*}" -o made
-		refused "made is ${format#*:}" made
+	report a.bpfprof -f pprof -o made
+	refused 'made is binary data, not a recording or folded text' made
+	for format in firefox speedscope html svg; do
+		report a.bpfprof -f "$format" -o made
+		refused 'made, line 1: expected a stack and its count' made
 	done
-	refused 'is an HTML page' <(printf '<!DOCTYPE html>\n<html lang="en">\n')
-	refused 'is an SVG image' <(printf '<?xml version="1.0"?>\n<svg width="9">\n')
-	refused 'is a perf.data file.*stackcollapse' <(printf 'PERFILE2\x68\0\0\0\xff\xff\xff\xff')
-	refused 'is the output of perf script' <(echo 'sh 12 [001] 34.567890: 1 cpu-clock:')
-	refused 'is an ELF file' "$BPFPROF"
-	refused 'is a tar archive' <(tar cz a.folded)
-	refused 'is an xz file' <(xz <a.folded)
-	refused 'is a gzip file inside another' <(gzip <a.folded | gzip)
-	refused 'is UTF-32 text' <(iconv -t UTF-32 a.folded)
+	refused 'is binary data.*perf.data.*stackcollapse' <(printf 'PERFILE2\x68\0\0\0\xff\xff\xff\xff')
+	refused 'line 1: expected a stack' <(echo 'sh 12 [001] 34.567890: 1 cpu-clock:')
+	refused 'is binary data' "$BPFPROF"
+	refused 'is binary data.*unpack it' <(tar cz a.folded)
+	refused 'is binary data.*unpack it' <(xz <a.folded)
+	refused 'is binary data.*unpack it' <(gzip <a.folded | gzip)
+	refused 'line 1: it holds a NUL byte' <(iconv -t UTF-32 a.folded)
 	refused 'cannot read \.: Is a directory' .
 	refused '/dev/null is empty' /dev/null
 	refused 'is empty' <(gzip </dev/null)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Filters and merging, on profiles that are made of folded text. */
-#include "format/folded/reader.h"
 #include "made_up.h"
 #include "profile/merge.h"
 #include "report/filter.h"
@@ -24,12 +23,11 @@ static struct error error;
 
 static struct profile profile_of(const char *text)
 {
-	FILE *in = fmemopen((void *)text, strlen(text), "r");
+	struct input input;
 	struct profile profile;
 
 	profile_init(&profile);
-	assert_int_equal(folded_read(in, ENCODING_UTF8, NULL, "x", &profile, &error), 0);
-	fclose(in);
+	assert_int_equal(read_bytes(&input, text, strlen(text), &profile, &error), 0);
 	return profile;
 }
 

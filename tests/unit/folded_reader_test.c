@@ -1,24 +1,19 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Folded text as people save it, what its frames are taken for, and text that is no profile. */
-#include "format/folded/reader.h"
-#include "format/foreign.h"
+#include "base/line_reader.h"
 #include "made_up.h"
 #include "unit.h"
 
 #define TEXT(literal) literal, sizeof(literal) - 1
 #define __profile __cleanup(profile_deinit)
 
+static struct input input;
 static struct error error;
 
 static int read_text(struct profile *profile, const void *text, size_t size)
 {
-	FILE *in = fmemopen((void *)text, size, "r");
-	int err;
-
 	profile_init(profile);
-	err = folded_read(in, guess_encoding(text, size), NULL, "x", profile, &error);
-	fclose(in);
-	return err;
+	return read_bytes(&input, text, size, profile, &error);
 }
 
 static void expect_read_as(const void *text, size_t size, struct view view, const char *expected)
@@ -122,7 +117,8 @@ static void a_bad_line_is_named(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		char *text __free = xasprintf("p 1\r\n\r\np;f %s\r\n", words[i]);
 
-		expect_refusal(text, strlen(text), "x, line 3: expected a stack and its count");
+		expect_refusal(text, strlen(text), ", line 3: expected a stack and its count");
+		assert_memory_equal(error.message, input.name, strlen(input.name));
 	}
 	expect_refusal(TEXT("p 1\n12\n"), "line 2: expected");
 	expect_refusal(TEXT("p 1\rp -1\r"), "line 2: its count is negative");
@@ -251,16 +247,16 @@ static void a_whole_profile_comes_back(void **state)
 	expect_read_as(text, strlen(text), (struct view){ .threads = true, .lines = true }, text);
 }
 
-static void stacks_are_not_called_foreign(void **state)
+static void only_binary_data_is_called_binary(void **state)
 {
 	static const char *const texts[] = { "<module> (a.py:1);f x\n", "{main};f x\n",
 					     "[unknown];f x\n",		"BZh;f x\n",
 					     "p;\033[1m\033[2J x\n",	"PP;PP;PP;PP" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		expect(!foreign_kind_of(texts[i], strlen(texts[i])).name, "%s", texts[i]);
-	assert_string_equal(foreign_kind_of(TEXT("\n\4\b\1\20\2\x32\0\x48\5")).name,
-			    "a pprof profile");
+		expect_refusal(texts[i], strlen(texts[i]),
+			       "line 1: expected a stack and its count");
+	expect_refusal(TEXT("\n\4\b\1\20\2\x32\0\x48\5"), "is binary data");
 }
 
 int main(void)
@@ -276,7 +272,7 @@ int main(void)
 		cmocka_unit_test(ids_count_only_on_every_line),
 		cmocka_unit_test(any_frame_is_spelled_the_same_again),
 		cmocka_unit_test(a_whole_profile_comes_back),
-		cmocka_unit_test(stacks_are_not_called_foreign),
+		cmocka_unit_test(only_binary_data_is_called_binary),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

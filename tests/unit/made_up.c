@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "made_up.h"
 
-#include "format/format.h"
+#include <sys/mman.h>
+
+#include "base/io.h"
 
 #define NR_THREADS 8
 #define NR_FUNCTIONS 2000
@@ -79,6 +81,18 @@ void make_up_samples(struct profile *profile, u64 count)
 							   .site = pick(profile->sites.count) });
 		*duration += profile->metadata.period / 1000;
 	}
+}
+
+int read_bytes(struct input *input, const void *bytes, size_t size, struct profile *profile,
+	       struct error *error)
+{
+	int fd __close = memfd_create("input", MFD_CLOEXEC);
+	static char path[32];
+
+	if (write(fd, bytes, size) != (ssize_t)size)
+		abort();
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return input_read(input, path, profile, error);
 }
 
 char *fold_with(const struct profile *profile, const struct view *view)

@@ -2,13 +2,17 @@
 /* Profiles that come from seeded random numbers. */
 #pragma once
 
-#include "report/view.h"
+#include "format/format.h"
 
 /* Starts a timed profile of @period nanoseconds, with up to @nr_sites sites and no samples. */
 void make_up_profile(struct profile *profile, u64 period, u32 nr_sites);
 
 /* Adds samples at the profile's rate, with jitter, after those that it has. */
 void make_up_samples(struct profile *profile, u64 count);
+
+/* Reads @bytes as a file of any format into @profile, which is new. */
+int read_bytes(struct input *input, const void *bytes, size_t size, struct profile *profile,
+	       struct error *error);
 
 /* As folded text, to be freed. The second shows threads and lines. */
 char *fold_with(const struct profile *profile, const struct view *view);

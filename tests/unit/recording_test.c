@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
-#include "format/recording/reader.h"
 #include "format/recording/writer.h"
 #include "made_up.h"
 #include "unit.h"
@@ -15,7 +14,7 @@ struct file {
 
 struct reading {
 	struct profile profile;
-	struct recording_facts facts;
+	struct input input;
 	struct error error;
 	int err;
 };
@@ -29,13 +28,11 @@ static void reading_deinit(struct reading *reading)
 
 static struct reading read_back(const void *bytes, size_t size)
 {
-	FILE *in = fmemopen((void *)bytes, size, "r");
 	struct reading reading = {};
 
 	profile_init(&reading.profile);
 	reading.profile.keeps_samples = true;
-	reading.err = recording_read(in, "x", &reading.profile, &reading.facts, &reading.error);
-	fclose(in);
+	reading.err = read_bytes(&reading.input, bytes, size, &reading.profile, &reading.error);
 	return reading;
 }
 
@@ -80,7 +77,7 @@ static void nothing_is_lost(void **state)
 	struct reading read __reading = read_back(file.bytes, file.size);
 	char *before __free = fold_profile(&profile), *after __free = fold_profile(&read.profile);
 
-	expect(!read.err && read.facts.is_whole, "%s", read.error.message);
+	expect(!read.err && !read.input.is_cut, "%s", read.error.message);
 	assert_non_null(strstr(after, ";late_[j]"));
 	assert_string_equal(before, after);
 	assert_memory_equal(&profile.metadata.statistics, &read.profile.metadata.statistics,
@@ -106,7 +103,7 @@ static void a_cut_gives_the_whole_chunks(void **state)
 	for (size_t size = ends[0] - 20; size < file.size; size += 1 + random_below(16)) {
 		struct reading read __reading = read_back(file.bytes, size);
 
-		expect(!read.err && !read.facts.is_whole, "at %zu: %s", size, read.error.message);
+		expect(!read.err && read.input.is_cut, "at %zu: %s", size, read.error.message);
 		assert_int_equal(read.profile.nr_samples,
 				 100 * partition_point(NR_APPENDS, i, ends[i] <= size));
 	}
@@ -140,7 +137,7 @@ static void any_damage_is_noticed(void **state)
 	file.bytes[RECORDING_MAGIC_SIZE] = RECORDING_VERSION + 1;
 	expect_refused(file.bytes, file.size, "newer");
 	expect_refused(file.bytes, 5, "cut off");
-	expect_refused("PERFILE2\0\0\0\0", 12, "not a bpfprof recording");
+	expect_refused("PERFILE2\0\0\0\0", 12, "not a recording");
 	profile_deinit(&profile);
 	free(file.bytes);
 }
@@ -190,7 +187,7 @@ static void optional_sections_are_skipped(void **state)
 	struct bytes file = forge(contents, sizeof(contents));
 	struct reading read __reading = read_back(file.items, file.count);
 
-	assert_true(!read.err && read.facts.is_whole);
+	assert_true(!read.err && !read.input.is_cut);
 	vec_deinit(&file);
 }
 

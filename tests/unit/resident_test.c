@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Readings of memory, on their way through recordings, merges and filters. */
-#include "format/format.h"
-#include "format/recording/reader.h"
+#include "made_up.h"
 #include "profile/merge.h"
 #include "report/filter.h"
 #include "unit.h"
@@ -70,15 +69,16 @@ static void expect_series(const struct profile *profile, const char *expected)
 
 static struct profile through_a_file(struct profile profile)
 {
-	struct recording_facts facts;
-	FILE *file = tmpfile();
+	char *bytes __free = NULL;
+	struct input input;
+	size_t size;
+	FILE *file = open_memstream(&bytes, &size);
 
 	recording_format.write(file, &profile, &(struct view){});
 	profile_deinit(&profile);
 	profile = lasting(0, 0);
-	rewind(file);
-	expect(!recording_read(file, "x", &profile, &facts, &error), "%s", error.message);
 	fclose(file);
+	expect(!read_bytes(&input, bytes, size, &profile, &error), "%s", error.message);
 	return profile;
 }
 

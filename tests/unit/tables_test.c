@@ -25,12 +25,12 @@ static void write_file(const char *name, const char *text)
 
 static void read_folded(struct profile *profile, const struct metadata *metadata, const char *text)
 {
-	struct input_facts facts;
+	struct input input;
 	struct error error;
 
 	write_file("input", text);
 	profile_init(profile);
-	expect(!input_read("input", profile, &facts, &error), "%s", error.message);
+	expect(!input_read(&input, "input", profile, &error), "%s", error.message);
 	profile->metadata = *metadata;
 }
 

@@ -97,3 +97,15 @@ FILE *gzip_open(FILE *out)
 	}
 	return stream;
 }
+
+u8 *zlib_compress(const void *bytes, size_t size, int level, size_t *packed_size)
+{
+	uLongf room = compressBound(size);
+	u8 *packed = xmalloc(room);
+
+	/* With that much room, only a lack of memory makes it fail. */
+	if (compress2(packed, &room, bytes, size, level) != Z_OK)
+		abort();
+	*packed_size = room;
+	return packed;
+}

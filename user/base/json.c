@@ -1,15 +1,52 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/json.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/utf8.h"
-#include "base/vec.h"
 
-void json_put_string(FILE *out, const char *text)
+static void break_line(const struct json *json)
+{
+	if (json->is_indented)
+		fprintf(json->out, "\n%*s", 2 * json->depth, "");
+}
+
+static void start_value(struct json *json, const char *key)
+{
+	if (json->after_value)
+		putc_unlocked(',', json->out);
+	if (json->depth)
+		break_line(json);
+	if (key)
+		fprintf(json->out, "\"%s\":%s", key, json->is_indented ? " " : "");
+	json->after_value = true;
+}
+
+void json_open(struct json *json, const char *key, char bracket)
+{
+	start_value(json, key);
+	putc_unlocked(bracket, json->out);
+	json->after_value = false;
+	json->depth++;
+}
+
+void json_close(struct json *json, char bracket)
+{
+	json->depth--;
+	if (json->after_value)
+		break_line(json);
+	putc_unlocked(bracket, json->out);
+	json->after_value = true;
+}
+
+void json_string(struct json *json, const char *key, const char *text)
 {
 	char *printable __free = xstrdup(text);
+	FILE *out = json->out;
 
 	make_printable(printable);
+	start_value(json, key);
 	putc('"', out);
 	for (const char *c = printable; *c; c++) {
 		if (*c == '"' || *c == '\\')
@@ -20,34 +57,6 @@ void json_put_string(FILE *out, const char *text)
 			putc(*c, out);
 	}
 	putc('"', out);
-}
-
-static void start_value(struct json *json, const char *key)
-{
-	if (json->after_value)
-		putc_unlocked(',', json->out);
-	if (key)
-		fprintf(json->out, "\"%s\":", key);
-	json->after_value = true;
-}
-
-void json_open(struct json *json, const char *key, char bracket)
-{
-	start_value(json, key);
-	putc_unlocked(bracket, json->out);
-	json->after_value = false;
-}
-
-void json_close(struct json *json, char bracket)
-{
-	putc_unlocked(bracket, json->out);
-	json->after_value = true;
-}
-
-void json_string(struct json *json, const char *key, const char *text)
-{
-	start_value(json, key);
-	json_put_string(json->out, text);
 }
 
 /* There are several numbers to each sample, and fprintf() would take most of the time. */
@@ -86,4 +95,20 @@ void json_literal(struct json *json, const char *key, const char *text)
 {
 	start_value(json, key);
 	fputs_unlocked(text, json->out);
+}
+
+void json_string_or_null(struct json *json, const char *key, const char *text)
+{
+	if (text && *text)
+		json_string(json, key, text);
+	else
+		json_literal(json, key, "null");
+}
+
+void json_number_or_null(struct json *json, const char *key, u64 number)
+{
+	if (number)
+		json_number(json, key, number);
+	else
+		json_literal(json, key, "null");
 }

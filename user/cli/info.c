@@ -39,13 +39,13 @@ static double seconds(u64 microseconds)
 
 static void print_file(const struct info *info)
 {
-	const struct input_facts *facts = &info->facts;
-	const char *packing = facts->is_gzipped ? ", gzipped" : "";
+	const struct input *input = &info->input;
+	const char *packing = input->is_gzipped ? ", gzipped" : "";
 
-	print_line(LABEL "%s", "File", info->name);
-	if (facts->version)
-		print_line(LABEL "recording, version %u%s, %s", "Format", facts->version, packing,
-			   facts->is_whole ? "whole" : "cut off");
+	print_line(LABEL "%s", "File", input->name);
+	if (input->version)
+		print_line(LABEL "recording, version %u%s, %s", "Format", input->version, packing,
+			   input->is_cut ? "cut off" : "whole");
 	else
 		print_line(LABEL "folded text%s", "Format", packing);
 }
@@ -100,7 +100,7 @@ static void print_samples(const struct info *info)
 		print_line(LABEL "%s, at %.2f s", "Peak resident", size_text(peak->bytes).text,
 			   seconds(peak->time));
 	print_line(LABEL "%llu", "Unique stacks", info->inventory.nr_stacks);
-	print_size(info, "On disk", info->facts.size);
+	print_size(info, "On disk", info->input.size);
 	print_size(info, "In memory", info->memory);
 }
 
@@ -281,16 +281,16 @@ static void take_stock(struct info *info)
 
 int run_info(struct options *options)
 {
-	struct info info = { .name = input_name(*options->inputs.items) };
+	struct info info = {};
 	int status = EXIT_SUCCESS;
 	struct error error;
 
 	profile_init(&info.profile);
 	info.profile.keeps_samples = true;
-	if (input_read(*options->inputs.items, &info.profile, &info.facts, &error)) {
+	if (input_read(&info.input, *options->inputs.items, &info.profile, &error)) {
 		status = console_fail(&error, EXIT_FAILURE);
 	} else {
-		warn_if_cut(info.name, &info.profile, &info.facts);
+		warn_if_cut(&info.input, &info.profile);
 		take_stock(&info);
 		(options->json ? print_info_json : print_info)(&info);
 	}

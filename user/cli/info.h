@@ -3,12 +3,11 @@
 #pragma once
 
 #include "cli/options/options.h"
-#include "format/input.h"
+
 #include "report/inventory.h"
 
 struct info {
-	const char *name;
-	struct input_facts facts;
+	struct input input;
 	struct profile profile;
 	struct inventory inventory;
 	bool was_sampled; /* or else it is folded text, or made from that, and has no figures */

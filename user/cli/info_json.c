@@ -4,223 +4,159 @@
 #include "base/json.h"
 #include "cli/info.h"
 
-struct writer {
-	const struct info *info;
-	int depth;
-	bool is_empty; /* the object or the array that is open */
-};
-
-static void new_line(const struct writer *writer)
+static void put_number_if(struct json *json, const char *key, u64 number, bool is_known)
 {
-	printf("\n%*s", 2 * writer->depth, "");
-}
-
-/* An array's item has no @key. */
-static void start_value(struct writer *writer, const char *key)
-{
-	if (!writer->is_empty)
-		putchar(',');
-	writer->is_empty = false;
-	if (writer->depth)
-		new_line(writer);
-	if (key)
-		printf("\"%s\": ", key);
-}
-
-static void open_group(struct writer *writer, const char *key, char bracket)
-{
-	start_value(writer, key);
-	putchar(bracket);
-	writer->depth++;
-	writer->is_empty = true;
-}
-
-static void close_group(struct writer *writer, char bracket)
-{
-	writer->depth--;
-	if (!writer->is_empty)
-		new_line(writer);
-	putchar(bracket);
-	writer->is_empty = false;
-}
-
-static void put_word(struct writer *writer, const char *key, const char *word)
-{
-	start_value(writer, key);
-	fputs(word, stdout);
-}
-
-static void put_text(struct writer *writer, const char *key, const char *text)
-{
-	put_word(writer, key, *text ? "" : "null");
-	if (*text)
-		json_put_string(stdout, text);
-}
-
-static void put_string(struct writer *writer, const char *key, u32 id)
-{
-	put_text(writer, key, profile_string(&writer->info->profile, id));
-}
-
-static void put_number_if(struct writer *writer, const char *key, u64 number, bool is_known)
-{
-	put_word(writer, key, is_known ? "" : "null");
 	if (is_known)
-		printf("%llu", number);
+		json_number(json, key, number);
+	else
+		json_literal(json, key, "null");
 }
 
-static void put_number(struct writer *writer, const char *key, u64 number)
+static void put_ratio(struct json *json, const char *key, u64 dividend, u64 divisor)
 {
-	put_number_if(writer, key, number, true);
+	char *ratio __free = divisor ? xasprintf("%.3f", (double)dividend / (double)divisor) : NULL;
+
+	json_literal(json, key, ratio ?: "null");
 }
 
-static void put_unless_zero(struct writer *writer, const char *key, u64 number)
+/* Writes the statistics from @first up to, but not including, @end. */
+static void put_statistics(struct json *json, const struct info *info, enum statistic first,
+			   enum statistic end)
 {
-	put_number_if(writer, key, number, number);
-}
-
-static void put_ratio(struct writer *writer, const char *key, u64 dividend, u64 divisor)
-{
-	put_word(writer, key, divisor ? "" : "null");
-	if (divisor)
-		printf("%.3f", (double)dividend / (double)divisor);
-}
-
-/* Those from @first up to @end. */
-static void put_statistics(struct writer *writer, enum statistic first, enum statistic end)
-{
-	const struct info *info = writer->info;
-
 	for (enum statistic i = first; i < end; i++)
-		put_number_if(writer, statistic_name(i), info->profile.metadata.statistics[i],
+		put_number_if(json, statistic_name(i), info->profile.metadata.statistics[i],
 			      info->was_sampled);
 }
 
-static void put_file(struct writer *writer, const struct info *info)
+static void put_file(struct json *json, const struct info *info)
 {
-	put_text(writer, "file", info->name);
-	put_text(writer, "format", info->facts.version ? "recording" : "folded");
-	put_unless_zero(writer, "format_version", info->facts.version);
-	put_word(writer, "gzipped", info->facts.is_gzipped ? "true" : "false");
-	put_word(writer, "whole", info->facts.is_whole ? "true" : "false");
-	put_number(writer, "disk_bytes", info->facts.size);
-	put_number(writer, "memory_bytes", info->memory);
-	put_ratio(writer, "disk_bytes_per_sample", info->facts.size, info->nr_samples);
-	put_ratio(writer, "memory_bytes_per_sample", info->memory, info->nr_samples);
+	json_string_or_null(json, "file", info->input.name);
+	json_string_or_null(json, "format", info->input.format->name);
+	json_number_or_null(json, "format_version", info->input.version);
+	json_bool(json, "gzipped", info->input.is_gzipped);
+	json_bool(json, "whole", !info->input.is_cut);
+	json_number(json, "disk_bytes", info->input.size);
+	json_number(json, "memory_bytes", info->memory);
+	put_ratio(json, "disk_bytes_per_sample", info->input.size, info->nr_samples);
+	put_ratio(json, "memory_bytes_per_sample", info->memory, info->nr_samples);
 }
 
-static void put_run(struct writer *writer, const struct info *info)
+static void put_run(struct json *json, const struct info *info)
 {
 	const struct metadata *metadata = &info->profile.metadata;
 
-	put_text(writer, "host", metadata->host);
-	put_text(writer, "kernel", metadata->kernel);
-	put_text(writer, "arch", metadata->arch);
-	put_text(writer, "bpfprof_version", metadata->version);
-	put_text(writer, "mode", info->was_sampled ? mode_names[metadata->mode] : "");
-	put_text(writer, "event", metadata->event);
-	put_ratio(writer, "frequency_hz", NSEC_PER_SEC, metadata->period);
-	put_unless_zero(writer, "period_ns", metadata->period);
-	put_unless_zero(writer, "event_period", metadata->event_period);
-	put_text(writer, "start", info->start);
-	put_unless_zero(writer, "start_us", metadata->start);
+	json_string_or_null(json, "host", metadata->host);
+	json_string_or_null(json, "kernel", metadata->kernel);
+	json_string_or_null(json, "arch", metadata->arch);
+	json_string_or_null(json, "bpfprof_version", metadata->version);
+	json_string_or_null(json, "mode", info->was_sampled ? mode_names[metadata->mode] : "");
+	json_string_or_null(json, "event", metadata->event);
+	put_ratio(json, "frequency_hz", NSEC_PER_SEC, metadata->period);
+	json_number_or_null(json, "period_ns", metadata->period);
+	json_number_or_null(json, "event_period", metadata->event_period);
+	json_string_or_null(json, "start", info->start);
+	json_number_or_null(json, "start_us", metadata->start);
 }
 
-static void put_process(struct writer *writer, const struct inventory_entry *entry)
+static void put_process(struct json *json, const struct profile *profile, u32 id)
 {
-	const struct thread *thread = profile_thread(&writer->info->profile, entry->id);
+	const struct thread *thread = profile_thread(profile, id);
 
-	put_string(writer, "name", thread->process_name);
-	put_unless_zero(writer, "pid", thread->pid);
-	put_unless_zero(writer, "parent", thread->parent);
-	put_string(writer, "command_line", thread->command_line);
-	put_string(writer, "cgroup", thread->cgroup);
+	json_string_or_null(json, "name", profile_string(profile, thread->process_name));
+	json_number_or_null(json, "pid", thread->pid);
+	json_number_or_null(json, "parent", thread->parent);
+	json_string_or_null(json, "command_line", profile_string(profile, thread->command_line));
+	json_string_or_null(json, "cgroup", profile_string(profile, thread->cgroup));
 }
 
-static void put_thread(struct writer *writer, const struct inventory_entry *entry)
+static void put_thread(struct json *json, const struct profile *profile, u32 id)
 {
-	const struct thread *thread = profile_thread(&writer->info->profile, entry->id);
+	const struct thread *thread = profile_thread(profile, id);
 
-	put_string(writer, "name", thread->name);
-	put_unless_zero(writer, "pid", thread->pid);
-	put_number(writer, "tid", thread->tid);
+	json_string_or_null(json, "name", profile_string(profile, thread->name));
+	json_number_or_null(json, "pid", thread->pid);
+	json_number(json, "tid", thread->tid);
 }
 
-static void put_module(struct writer *writer, const struct inventory_entry *entry)
+static void put_module(struct json *json, const struct profile *profile, u32 id)
 {
-	const struct module *module = profile_module(&writer->info->profile, entry->id);
+	const struct module *module = profile_module(profile, id);
 
-	put_string(writer, "path", module->path);
-	put_string(writer, "build_id", module->build_id);
+	json_string_or_null(json, "path", profile_string(profile, module->path));
+	json_string_or_null(json, "build_id", profile_string(profile, module->build_id));
 }
 
-static void put_list(struct writer *writer, const char *key, const inventory_list *list,
-		     void (*put_entry)(struct writer *, const struct inventory_entry *))
+static void put_list(struct json *json, const char *key, const struct profile *profile,
+		     const inventory_list *list,
+		     void (*put_entry)(struct json *, const struct profile *, u32))
 {
-	open_group(writer, key, '[');
+	json_open(json, key, '[');
 	vec_for_each(entry, list) {
-		open_group(writer, NULL, '{');
-		put_entry(writer, entry);
-		put_number(writer, "weight", entry->weight);
-		close_group(writer, '}');
+		json_open(json, NULL, '{');
+		put_entry(json, profile, entry->id);
+		json_number(json, "weight", entry->weight);
+		json_close(json, '}');
 	}
-	close_group(writer, ']');
+	json_close(json, ']');
 }
 
-static void put_states(struct writer *writer, const u64 *weights)
+static void put_states(struct json *json, const u64 *weights)
 {
-	open_group(writer, "states", '{');
+	json_open(json, "states", '{');
 	for (enum thread_state state = 0; state < NR_STATES; state++)
-		put_number(writer, state_name(state), weights[state]);
-	close_group(writer, '}');
+		json_number(json, state_name(state), weights[state]);
+	json_close(json, '}');
 }
 
-static void put_peak(struct writer *writer, const struct memory_reading *peak)
+static void put_peak(struct json *json, const struct memory_reading *peak)
 {
-	put_unless_zero(writer, "peak_bytes", peak->bytes);
-	put_number_if(writer, "peak_time_us", peak->time, peak->bytes);
+	json_number_or_null(json, "peak_bytes", peak->bytes);
+	put_number_if(json, "peak_time_us", peak->time, peak->bytes);
 }
 
-static void put_resident(struct writer *writer, const struct resident *resident)
+static void put_resident(struct json *json, const struct profile *profile,
+			 const struct resident *resident)
 {
-	open_group(writer, "resident", '{');
-	put_peak(writer, &resident->total.peak);
-	open_group(writer, "processes", '[');
+	json_open(json, "resident", '{');
+	put_peak(json, &resident->total.peak);
+	json_open(json, "processes", '[');
 	vec_for_each(series, &resident->processes) {
-		open_group(writer, NULL, '{');
-		put_string(writer, "name", series->name);
-		put_number(writer, "pid", series->pid);
-		put_peak(writer, &series->peak);
-		close_group(writer, '}');
+		json_open(json, NULL, '{');
+		json_string_or_null(json, "name", profile_string(profile, series->name));
+		json_number(json, "pid", series->pid);
+		put_peak(json, &series->peak);
+		json_close(json, '}');
 	}
-	close_group(writer, ']');
-	close_group(writer, '}');
+	json_close(json, ']');
+	json_close(json, '}');
 }
 
 void print_info_json(const struct info *info)
 {
-	struct writer writer = { .info = info, .is_empty = true };
+	struct json json = { .out = stdout, .is_indented = true };
+	const struct profile *profile = &info->profile;
 
-	open_group(&writer, NULL, '{');
-	put_file(&writer, info);
-	put_run(&writer, info);
-	put_number(&writer, "samples", info->nr_samples);
-	put_number(&writer, "weight", info->weight);
-	put_text(&writer, "unit", info->was_sampled ? metadata_unit(&info->profile.metadata) : "");
-	put_number(&writer, "unique_stacks", info->inventory.nr_stacks);
-	put_states(&writer, info->inventory.states);
-	put_resident(&writer, &info->inventory.resident);
-	put_statistics(&writer, 0, FIRST_END_STAT);
-	put_statistics(&writer, STAT_MISSING, NR_STATS);
-	open_group(&writer, "stack_endings", '{');
-	put_statistics(&writer, FIRST_END_STAT, LAST_END_STAT + 1);
-	close_group(&writer, '}');
-	open_group(&writer, "cost", '{');
-	put_statistics(&writer, STAT_CPU_TIME, STAT_PEAK_MAPS + 1);
-	close_group(&writer, '}');
-	put_list(&writer, "processes", &info->inventory.processes, put_process);
-	put_list(&writer, "threads", &info->inventory.threads, put_thread);
-	put_list(&writer, "files", &info->inventory.files, put_module);
-	close_group(&writer, '}');
+	json_open(&json, NULL, '{');
+	put_file(&json, info);
+	put_run(&json, info);
+	json_number(&json, "samples", info->nr_samples);
+	json_number(&json, "weight", info->weight);
+	json_string_or_null(&json, "unit",
+			    info->was_sampled ? metadata_unit(&profile->metadata) : "");
+	json_number(&json, "unique_stacks", info->inventory.nr_stacks);
+	put_states(&json, info->inventory.states);
+	put_resident(&json, profile, &info->inventory.resident);
+	put_statistics(&json, info, 0, FIRST_END_STAT);
+	put_statistics(&json, info, STAT_MISSING, NR_STATS);
+	json_open(&json, "stack_endings", '{');
+	put_statistics(&json, info, FIRST_END_STAT, LAST_END_STAT + 1);
+	json_close(&json, '}');
+	json_open(&json, "cost", '{');
+	put_statistics(&json, info, STAT_CPU_TIME, STAT_PEAK_MAPS + 1);
+	json_close(&json, '}');
+	put_list(&json, "processes", profile, &info->inventory.processes, put_process);
+	put_list(&json, "threads", profile, &info->inventory.threads, put_thread);
+	put_list(&json, "files", profile, &info->inventory.files, put_module);
+	json_close(&json, '}');
 	putchar('\n');
 }

@@ -8,15 +8,21 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "cli/console.h"
-#include "cli/sinks.h"
+
 #include "cli/summary.h"
 #include "cli/top/top.h"
+#include "output/sinks.h"
+#include "record/recorder.h"
 
 #define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
+/* A sample may also wait 0.1 s in the kernel, so a recording is less than a second behind. */
+#define APPEND_INTERVAL (750 * NSEC_PER_MSEC)
 
 struct run {
 	struct options *options;
 	struct sinks sinks;
+	u64 append_time;
+	u64 rotate_time;
 	struct live *live; /* for top */
 	sigset_t original_mask;
 	int signal_fd;
@@ -80,10 +86,26 @@ static int prepare_command(struct run *run, struct error *error)
 	return err;
 }
 
+static int open_sinks(struct run *run, struct error *error)
+{
+	const struct options *options = run->options;
+	struct sinks *sinks = &run->sinks;
+
+	*sinks = (struct sinks){ &run->profile, options->view, &run->recorder.replay.nr_samples,
+				 .tell = console_say };
+	vec_for_each(path, &options->outputs)
+		if (sink_init_path(vec_extend(&sinks->all, 1), *path, options->format, error))
+			return -EINVAL;
+	if (!options->output_dir)
+		return 0;
+	return sink_init_folder(vec_extend(&sinks->all, 1), options->output_dir, options->format,
+				error);
+}
+
 static int start(struct run *run, struct error *error)
 {
 	const struct options *options = run->options;
-	int err = sinks_init(&run->sinks, options, error) ?: catch_signals(run, error);
+	int err = open_sinks(run, error) ?: catch_signals(run, error);
 
 	if (!err && options->subcommand == SUBCOMMAND_TOP) {
 		run->live = live_new(&options->view, &run->recorder, &run->command, error);
@@ -133,6 +155,28 @@ static void show_progress(struct run *run)
 	}
 }
 
+/* Goes by the time up to which samples have been replayed, and not by the clock. */
+static void update_sinks(struct run *run)
+{
+	struct recorder *recorder = &run->recorder;
+	u64 now = recorder->replay.batch.horizon;
+
+	/* A run that ends with a period does not start another. */
+	if (now >= run->rotate_time && run->rotate_time < recorder_deadline(recorder)) {
+		recorder_end_period(recorder);
+		if (!sinks_end_period(&run->sinks))
+			return;
+		recorder_start_period(recorder);
+		sinks_start_period(&run->sinks);
+		while (run->rotate_time <= now)
+			run->rotate_time += run->options->rotate;
+	} else if (now >= run->append_time) {
+		recorder_update_statistics(recorder);
+		sinks_append(&run->sinks);
+		run->append_time = now + APPEND_INTERVAL;
+	}
+}
+
 static void sample(struct run *run)
 {
 	struct recorder *recorder = &run->recorder;
@@ -151,7 +195,8 @@ static void sample(struct run *run)
 			read_signals(run);
 		} else if (fds[1].revents) {
 			recorder_work(recorder);
-			sinks_keep_up(&run->sinks);
+			if (!run->sinks.must_stop)
+				update_sinks(run);
 		}
 		if (fds[2].revents || now_ns() >= progress_time) {
 			show_progress(run);
@@ -168,7 +213,10 @@ static void profile_target(struct run *run)
 	struct record_stats stats;
 	struct error error;
 
-	sinks_start(&run->sinks, &run->recorder);
+	run->append_time = run->recorder.start_time + APPEND_INTERVAL;
+	run->rotate_time =
+		run->options->rotate ? run->recorder.start_time + run->options->rotate : ~0ULL;
+	sinks_append(&run->sinks);
 	sample(run);
 	if (run->live && live_finish(run->live, &error)) {
 		console_fail(&error, EXIT_FAILURE);
@@ -196,25 +244,23 @@ int run_record(struct options *options)
 {
 	struct run run = { .options = options, .signal_fd = -1 };
 	struct error error;
-	int status;
+	int err;
 
 	profile_init(&run.profile);
-	if (start(&run, &error)) {
-		status = console_fail(&error, run.command.status ?: EXIT_FAILURE);
-		live_free(run.live);
-		sinks_deinit(&run.sinks);
-		recorder_deinit(&run.recorder);
-	} else {
+	err = start(&run, &error);
+	if (err)
+		console_say("%s", error.message);
+	else
 		profile_target(&run);
-		live_free(run.live);
-		sinks_deinit(&run.sinks);
-		recorder_deinit(&run.recorder);
+	live_free(run.live);
+	sinks_deinit(&run.sinks);
+	recorder_deinit(&run.recorder);
+	if (!err)
 		wait_for_command(&run);
-		status = run.sinks.has_failed ? EXIT_FAILURE : run.command.status;
-	}
-
 	command_deinit(&run.command);
 	profile_deinit(&run.profile);
 	close_fd(&run.signal_fd);
-	return status;
+	if (err)
+		return run.command.status ?: EXIT_FAILURE;
+	return run.sinks.has_failed ? EXIT_FAILURE : run.command.status;
 }

@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "format/folded/owner.h"
 #include "output/output.h"
+#include "profile/folded_owner.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "profile/unit_check.h"
@@ -119,21 +119,21 @@ static void settle_view(struct job *job)
 		view->group_by = GROUP_BY_PID;
 }
 
-void warn_if_cut(const char *name, const struct profile *profile, const struct input_facts *facts)
+void warn_if_cut(const struct input *input, const struct profile *profile)
 {
-	if (!facts->is_whole)
-		log_warning("%s is cut off, or still being written; its first %llu %s read", name,
-			    profile->nr_samples,
+	if (input->is_cut)
+		log_warning("%s is cut off, or still being written; its first %llu %s read",
+			    input->name, profile->nr_samples,
 			    profile->nr_samples == 1 ? "sample was" : "samples were");
 }
 
-static void warn_of_gaps(const char *name, const struct profile *profile,
-			 const struct input_facts *facts)
+static void warn_of_gaps(const struct input *input, const struct profile *profile)
 {
 	const u64 *statistics = profile->metadata.statistics;
+	const char *name = input->name;
 
-	warn_if_cut(name, profile, facts);
-	if (facts->is_whole && !profile->nr_samples)
+	warn_if_cut(input, profile);
+	if (!input->is_cut && !profile->nr_samples)
 		log_warning("%s holds no samples", name);
 	if (statistics[STAT_LOST])
 		log_warning("%s lacks %llu %s lost while it was recorded", name,
@@ -157,25 +157,24 @@ static void withhold_like(struct job *job, const struct profile *profile, mode_t
 /* @profile is new. An idle period or a full disk leaves an empty file, which stops no merge. */
 static int load(struct job *job, const char *path, struct profile *profile)
 {
-	const char *name = input_name(path);
-	struct input_facts facts;
+	struct input input;
 	int err;
 
 	profile->keeps_samples = job->keeps_samples;
-	err = input_read(path, profile, &facts, &job->error);
+	err = input_read(&input, path, profile, &job->error);
 	if (err == -ENODATA && ++job->nr_empty < job->options->inputs.count) {
 		log_warning("%s, and counts as no samples", job->error.message);
 		return 0;
 	}
-	if (err || unit_check_add(&job->units, profile, name, &job->error) ||
-	    filter_check(&job->options->filter, profile, name, &job->error))
+	if (err || unit_check_add(&job->units, profile, input.name, &job->error) ||
+	    filter_check(&job->options->filter, profile, input.name, &job->error))
 		return -EINVAL;
 	if (*metadata_kind(&profile->metadata))
 		job->has_recording = true;
 	else if (profile->nr_samples)
 		tally_text(&job->texts, profile);
-	withhold_like(job, profile, facts.mode);
-	warn_of_gaps(name, profile, &facts);
+	withhold_like(job, profile, input.mode);
+	warn_of_gaps(&input, profile);
 	return 0;
 }
 

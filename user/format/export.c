@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "format/export.h"
 
-#include <limits.h>
-
 #include "base/utf8.h"
 
 void export_stack(const struct view *view, const struct profile *profile, u32 site,
@@ -49,11 +47,6 @@ u32 export_string(struct string_table *strings, const char *text)
 
 	make_printable(printable);
 	return intern_string(strings, printable);
-}
-
-u64 export_multiply(u64 a, u64 b)
-{
-	return b && a > LLONG_MAX / b ? LLONG_MAX : a * b;
 }
 
 void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),

@@ -8,12 +8,6 @@
 
 #include "report/view.h"
 
-/* In folded text, the first frame may be a process or any function, and nothing has an ID. */
-static inline bool thread_has_ids(const struct thread *thread)
-{
-	return thread->pid || thread_has_tid(thread);
-}
-
 static inline size_t export_nr_frames(const struct profile *profile)
 {
 	return profile->frames.count + 2 * (size_t)profile->threads.count;
@@ -42,9 +36,6 @@ const char *export_file(const struct profile *profile, const struct frame *frame
 
 /* Interns @text as it is once it has been made printable. */
 u32 export_string(struct string_table *strings, const char *text);
-
-/* The product, or if that is too large, the most that a signed 64-bit field holds. */
-u64 export_multiply(u64 a, u64 b);
 
 /* Calls @put with a line for each kind of loss that the run had. */
 void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),

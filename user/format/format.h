@@ -1,32 +1,36 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The formats that a profile can be written in. */
+/*
+ * The file formats. Each is one struct format, defined in its own folder, with one entry in the
+ * list in format.c. Options, inputs and outputs find a format through that list.
+ */
 #pragma once
 
-#include <stdio.h>
+#include "format/input.h"
+#include "report/reports.h"
 
-#include "report/view.h"
-
-/* What a format uses beyond what the view shows, and a run must therefore collect. */
+/* What a format uses beyond the frames that the view shows. A run collects only what is needed. */
 enum format_needs {
-	NEEDS_SAMPLES = 1, /* the timeline; but it must do without, for folded input has none */
-	NEEDS_IDS = 2,	   /* of processes and threads, and the threads' names */
+	NEEDS_SAMPLES = 1, /* the timeline, if the profile has one; folded text has none */
+	NEEDS_IDS = 2,	   /* the IDs of processes and threads, and the threads' names */
 	NEEDS_LINES = 4,
 	NEEDS_CGROUPS = 8,
 	NEEDS_MEMORY = 16,
-	NEEDS_ALL = 32, /* whatever the view says */
+	NEEDS_ALL = 32, /* command lines, and every frame, even those that the view hides */
 };
 
 struct format {
 	const char *name;
-	const char *endings[3]; /* of file names, the usual one first; ends with NULL */
+	const char *endings[3]; /* of file names, the usual ending first; ends with NULL */
 	unsigned int needs;	/* enum format_needs */
-	bool is_binary;		/* not for a terminal */
-	bool is_gzipped;	/* by whoever calls @write, as any is for a name that ends in .gz */
+	bool is_binary;		/* never written to a terminal */
+	bool is_gzipped; /* always, and not only for a name that ends in .gz; the output does it */
 
-	/* Errors are left in @out. The second may be NULL. */
-	void (*write)(FILE *out, const struct profile *profile, const struct view *view);
-	void (*write_diff)(FILE *out, const struct profile *before, const struct profile *after,
-			   const struct view *view);
+	/* Optional. @probe tells by the first bytes whether @read should get a file. */
+	bool (*probe)(const char *head, size_t size);
+	int (*read)(struct input *input, struct profile *profile, struct error *error);
+
+	report_writer *write;
+	diff_writer *write_diff; /* optional */
 };
 
 extern const struct format folded_format, recording_format, html_format, svg_format, pprof_format,
@@ -35,6 +39,9 @@ extern const struct format folded_format, recording_format, html_format, svg_for
 /* Ends with NULL. */
 extern const struct format *const formats[];
 
-/* NULL if there is none. Any ending may have ".gz" after it. */
+/* These return NULL if no format matches. Any ending may have ".gz" after it. */
 const struct format *format_by_name(const char *name);
 const struct format *format_by_ending(const char *path);
+
+/* The first format whose probe accepts a file that starts with @head, or else folded text. */
+const struct format *format_by_content(const char *head, size_t size);

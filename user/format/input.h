@@ -1,23 +1,36 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads a recording or folded text, gzipped or not. Its content tells which, and not its name. */
+/*
+ * Reads a profile from a file or a pipe, gzipped or not. The content decides which format reads it,
+ * and the file's name does not matter.
+ */
 #pragma once
 
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "base/error.h"
 #include "profile/profile.h"
 
-struct input_facts {
-	u32 version; /* of a recording's format; 0 for folded text */
-	u64 size;    /* in bytes, as it is stored */
-	mode_t mode; /* of the file; for a pipe, every permission */
+struct input {
+	const char *name; /* for messages */
+	const struct format *format;
+	u32 version; /* of the format, if its files state one; or 0 */
+	u64 size;    /* the bytes read so far, before any unpacking */
+	mode_t mode; /* of the file; a pipe has every permission */
 	bool is_gzipped;
-	bool is_whole; /* or else it is a recording that is cut off */
+	bool is_cut; /* the gzip stream or the recording ends too soon */
+
+	/* These are valid only while the format reads. */
+	FILE *file;	  /* the unpacked content, from its first byte */
+	const char *head; /* a copy of the first bytes, followed by a NUL */
+	size_t head_size;
 };
 
-/* For messages. "-" is standard input. */
+/* What messages call @path. "-" is standard input. */
 const char *input_name(const char *path);
 
-/* Fills a new profile, in which keeps_samples may be set. -ENODATA says that it has nothing. */
-int input_read(const char *path, struct profile *profile, struct input_facts *facts,
-	       struct error *error);
+/*
+ * Fills @profile, which is new, and @input. The profile's keeps_ flags say how much detail is read.
+ * Returns -ENODATA for a file that is empty or has no stacks.
+ */
+int input_read(struct input *input, const char *path, struct profile *profile, struct error *error);

@@ -197,8 +197,8 @@ static bool render(int fd, const void *context)
 static struct file_content content_of(const struct rendering *rendering)
 {
 	const struct report *report = rendering->report;
-	bool has_command_lines = rendering->format == &recording_format ||
-				 report->view->group_by == GROUP_BY_CMDLINE;
+	bool has_command_lines =
+		rendering->format->needs & NEEDS_ALL || report->view->group_by == GROUP_BY_CMDLINE;
 
 	return (struct file_content){ render, rendering,
 				      has_command_lines ?

@@ -5,17 +5,18 @@
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "cli/options/values.h"
 
 static bool id_from_environment(const char *name, u64 *id)
 {
 	const char *text = getenv(name);
-	struct error error;
 
-	return text && !parse_count(text, 0, 0xfffffffe, id, &error);
+	if (!text || !*text || text[strspn(text, "0123456789")])
+		return false;
+	*id = strtoull(text, NULL, 10);
+	return *id < (uid_t)-1;
 }
 
 bool find_sudo_user(struct sudo_user *caller)

@@ -2,6 +2,8 @@
 /* What a profile measures, where it comes from, and how its run went. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/types.h"
 
 /* A recording holds the numbers of all three enums, so new values go at their ends. */
@@ -93,3 +95,9 @@ u64 metadata_weight_nsec(const struct metadata *metadata);
 
 /* Whether their weights are of one thing, as far as can be told. */
 bool metadata_same_kind(const struct metadata *a, const struct metadata *b);
+
+/* Converts a weight or a time to a finer unit. The product stops at the largest signed value. */
+static inline u64 saturating_multiply(u64 a, u64 b)
+{
+	return b && a > LLONG_MAX / b ? LLONG_MAX : a * b;
+}

@@ -94,6 +94,12 @@ static inline bool thread_has_tid(const struct thread *thread)
 	return thread->tid || thread->name;
 }
 
+/* In folded text, the first frame may be a process or any function, and nothing has an ID. */
+static inline bool thread_has_ids(const struct thread *thread)
+{
+	return thread->pid || thread_has_tid(thread);
+}
+
 /* Where a sample falls. */
 struct site {
 	u32 thread;

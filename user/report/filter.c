@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/u64map.h"
-#include "format/folded/owner.h"
+#include "profile/folded_owner.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 

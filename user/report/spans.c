@@ -2,7 +2,6 @@
 #include "report/spans.h"
 
 #include "base/clock.h"
-#include "format/export.h"
 
 /* Times are in microseconds. */
 #define DEFAULT_PERIOD 10000
@@ -252,7 +251,7 @@ static struct moment make_moment(const struct span_finder *finder,
 	u64 periods = metadata->unit == UNIT_SAMPLES ? sample->weight : 1;
 
 	moment.period =
-		export_multiply(periods, metadata->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
+		saturating_multiply(periods, metadata->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
 	if (!is_wait(&moment)) {
 		moment.start = minus(sample->time, moment.period / 2);
 		moment.end = sample->time + (moment.period + 1) / 2;

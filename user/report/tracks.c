@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/u64map.h"
 #include "base/utf8.h"
-#include "format/export.h"
 
 #define NAME_WITHOUT_IDS "all"
 
@@ -61,7 +60,7 @@ static void add_sample(struct splitter *splitter, struct timed_sample sample)
 		length = sample.span ?: profile->metadata.period / NSEC_PER_USEC;
 	} else {
 		sample.time = track->end;
-		length = export_multiply(sample.weight, nsec ?: NSEC_PER_MSEC) / NSEC_PER_USEC;
+		length = saturating_multiply(sample.weight, nsec ?: NSEC_PER_MSEC) / NSEC_PER_USEC;
 	}
 	track->weight += sample.weight;
 	track->end = max(track->end, sample.time + length);

@@ -68,7 +68,7 @@ static u64 cpu_time_of(const struct firefox *firefox, const struct timed_sample 
 	u64 nsec = metadata_weight_nsec(&firefox->profile->metadata);
 
 	return firefox->has_cpu_time && !sample->span ?
-		       export_multiply(sample->weight, nsec) / NSEC_PER_USEC :
+		       saturating_multiply(sample->weight, nsec) / NSEC_PER_USEC :
 		       0;
 }
 

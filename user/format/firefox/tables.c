@@ -241,10 +241,7 @@ static void put_lib(struct json *json, const struct profile *profile, u32 id)
 	json_string(json, "debugName", base_name(path));
 	json_string(json, "debugPath", path);
 	put_breakpad_id(json, build_id);
-	if (*build_id)
-		json_string(json, "codeId", build_id);
-	else
-		json_literal(json, "codeId", "null");
+	json_string_or_null(json, "codeId", build_id);
 	json_close(json, '}');
 }
 

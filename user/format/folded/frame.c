@@ -6,10 +6,10 @@
 
 #include "base/text.h"
 #include "base/u64map.h"
+#include "profile/folded_owner.h"
 #include "profile/state.h"
 
 #define DIGITS "0123456789"
-#define MAX_NUMBER_DIGITS 9
 
 /* Of what is compiled, and of what it is compiled to. Each is between spaces. */
 static const char native_endings[] =
@@ -22,15 +22,6 @@ struct place {
 	char *file; /* in the same allocation */
 	u32 line;
 };
-
-bool folded_number(const char *text, size_t length, u32 *number)
-{
-	if (!length || length > MAX_NUMBER_DIGITS || strspn(text, DIGITS) != length ||
-	    (*text == '0' && length > 1))
-		return false;
-	*number = strtoul(text, NULL, 10);
-	return true;
-}
 
 /* Both parts may have parentheses of their own. With no such shape, the name is NULL. */
 static struct place split_place(const char *text)

@@ -13,9 +13,6 @@ u32 *add_folded_frames(struct profile *profile, const struct string_table *texts
 /* Whether @text is spelled as only a frame is, and not as a process. */
 bool is_folded_function(const char *text);
 
-/* Whether those @length bytes are a number as printf() would write it. If so, sets @number. */
-bool folded_number(const char *text, size_t length, u32 *number);
-
 /* Whether flamegraph.pl would take @word for a count. */
 static inline bool is_folded_count(const char *word)
 {

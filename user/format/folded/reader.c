@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What a frame means depends on the whole file, so the lines first go into a tree of plain texts.
  */
-#include "format/folded/reader.h"
 
+#include "base/line_reader.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/u64map.h"
 #include "format/folded/frame.h"
-#include "format/folded/owner.h"
+#include "format/folded/writer.h"
+#include "format/format.h"
+#include "profile/folded_owner.h"
 
 #define BLANKS " \t\f\v\032" /* the last ends a file of DOS */
 #define DIGITS "0123456789"
@@ -31,8 +34,7 @@ struct count {
 
 struct reader {
 	struct line_reader lines;
-	const char *name;
-	const u64 *packed_size;
+	const struct input *input;
 	struct error *error;
 	struct string_table texts;
 	VEC(struct node) nodes;
@@ -86,7 +88,7 @@ static void add_weight(struct reader *reader, struct node *node, long double wei
 
 static int bad_line(struct reader *reader, const char *how)
 {
-	return error_set(reader->error, EBADMSG, "%s, line %llu: %s", reader->name,
+	return error_set(reader->error, EBADMSG, "%s, line %llu: %s", reader->input->name,
 			 reader->lines.number, how);
 }
 
@@ -122,12 +124,12 @@ static int check_size(struct reader *reader)
 {
 	if (reader->nodes.count > MAX_NODES)
 		return bad_line(reader, "the stacks so far have over 33 million distinct calls");
-	if (reader->packed_size &&
-	    reader->nodes.count > max((u64)ALWAYS_NODES, *reader->packed_size * NODES_PER_BYTE))
+	if (reader->input->is_gzipped &&
+	    reader->nodes.count > max((u64)ALWAYS_NODES, reader->input->size * NODES_PER_BYTE))
 		return error_set(
 			reader->error, EFBIG,
 			"%s unpacks to over %d distinct calls a byte; if it is a profile, gunzip it first",
-			reader->name, NODES_PER_BYTE);
+			reader->input->name, NODES_PER_BYTE);
 	return 0;
 }
 
@@ -165,7 +167,7 @@ static int read_line(struct reader *reader, char *line)
 		return error_set(
 			reader->error, EBADMSG,
 			"%s, line %llu: expected a stack and its count, such as 'a;b 12' or 'a;b 1.5', but it ends in '%s'",
-			reader->name, reader->lines.number,
+			reader->input->name, reader->lines.number,
 			word + strlen(word) - min(strlen(word), (size_t)40));
 	if (weight < 0)
 		return bad_line(reader, "its count is negative");
@@ -192,12 +194,13 @@ static int read_lines(struct reader *reader)
 		return bad_line(reader, reader->lines.error);
 	if (!reader->nr_stacks)
 		return error_set(reader->error, ENODATA,
-				 "%s holds no stacks, only blank lines or comments", reader->name);
+				 "%s holds no stacks, only blank lines or comments",
+				 reader->input->name);
 	if (reader->nr_with_two_counts == reader->nr_stacks)
 		return error_set(
 			reader->error, EBADMSG,
 			"%s has two counts on every line, as a diff has; give it to flamegraph.pl, or give the two profiles to bpfprof diff",
-			reader->name);
+			reader->input->name);
 	return 0;
 }
 
@@ -229,7 +232,7 @@ static void round_counts(struct reader *reader)
 	if (nr_dropped)
 		log_warning(
 			"%s: the counts of %zu of its stacks are under 1, and have gone to others; multiply all counts to keep them",
-			reader->name, nr_dropped);
+			reader->input->name, nr_dropped);
 	vec_deinit(&uneven);
 }
 
@@ -249,7 +252,10 @@ static struct owner_style find_owner_style(const struct reader *reader)
 		if (node->parent == ROOT && node->count)
 			owner_style_add(&style, text_of(reader, node), NULL);
 		else if (parent->parent == ROOT)
-			owner_style_add(&style, text_of(reader, parent), text_of(reader, node));
+			owner_style_add(&style, text_of(reader, parent),
+					is_folded_function(text_of(reader, parent)) ?
+						NULL :
+						text_of(reader, node));
 	}
 	return style;
 }
@@ -291,19 +297,40 @@ static void fill_profile(const struct reader *reader, struct profile *profile)
 	}
 }
 
-int folded_read(FILE *in, enum encoding encoding, const u64 *packed_size, const char *name,
-		struct profile *profile, struct error *error)
+static bool is_binary(const struct input *input)
 {
-	struct reader reader = { .lines = { .in = in, .encoding = encoding },
-				 .name = name,
-				 .packed_size = packed_size,
+	size_t nr_controls = 0;
+
+	for (const char *c = input->head; c < input->head + input->head_size; c++)
+		nr_controls += (u8)*c < ' ' && (!*c || !strchr("\t\n\r\033", *c));
+	return nr_controls > 1 + input->head_size / 32;
+}
+
+static int read_folded(struct input *input, struct profile *profile, struct error *error)
+{
+	struct reader reader = { .lines = { .in = input->file,
+					    .encoding =
+						    guess_encoding(input->head, input->head_size) },
+				 .input = input,
 				 .error = error };
 	int err;
 
 	new_node(&reader, ~0U, ~0U);
 	err = read_lines(&reader);
-	if (!err && ferror(in))
-		err = error_from_errno(error, "cannot read %s", name);
+	/* Any bytes can be a name, so a file is called binary only after it has failed as text. */
+	if (err && reader.lines.encoding == ENCODING_UTF8 && is_binary(input))
+		err = error_set(
+			error, EBADMSG, "%s is binary data, not a recording or folded text; %s",
+			input->name,
+			has_prefix(input->head, "PERFILE2") ?
+				"fold a perf.data file with perf script | stackcollapse-perf.pl" :
+				"unpack it, or convert it to folded text in UTF-8");
+	/* The last count may lack digits, and the lines are sorted, so a part would mislead. */
+	if (input->is_cut)
+		err = error_set(error, EBADMSG, "%s is a gzip file that is cut off; copy it again",
+				input->name);
+	else if (!input->head_size)
+		err = error_set(error, ENODATA, "%s is empty", input->name);
 	if (!err) {
 		round_counts(&reader);
 		fill_profile(&reader, profile);
@@ -315,3 +342,13 @@ int folded_read(FILE *in, enum encoding encoding, const u64 *packed_size, const 
 	vec_deinit(&reader.counts);
 	return err;
 }
+
+/* Folded text has no signature, and so no probe: it is what an input is when no probe accepts it.
+ */
+const struct format folded_format = {
+	.name = "folded",
+	.endings = { ".folded", ".txt" },
+	.read = read_folded,
+	.write = write_folded,
+	.write_diff = write_folded_diff,
+};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Folded stacks, merged and sorted: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER". */
+#include "format/folded/writer.h"
+
 #include "format/folded/frame.h"
-#include "format/format.h"
+
 #include "report/diff.h"
 
 struct line_weights {
@@ -119,7 +120,7 @@ static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 }
 
 /* Making a call tree first would take half as long again. */
-static void write_folded(FILE *out, const struct profile *profile, const struct view *view)
+void write_folded(FILE *out, const struct profile *profile, const struct view *view)
 {
 	char **labels __free = xcalloc(profile->frames.count, sizeof(*labels));
 	struct folder folder = { .is_inverted = view->invert };
@@ -175,8 +176,8 @@ static u64 scaled_self(const struct diff *diff, enum diff_side side, u32 node, d
 	return weight;
 }
 
-static void write_folded_diff(FILE *out, const struct profile *before, const struct profile *after,
-			      const struct view *view)
+void write_folded_diff(FILE *out, const struct profile *before, const struct profile *after,
+		       const struct view *view)
 {
 	double carries[NR_SIDES] = {};
 	struct folder folder = { .is_inverted = view->invert };
@@ -199,10 +200,3 @@ static void write_folded_diff(FILE *out, const struct profile *before, const str
 	folder_deinit(&folder);
 	diff_deinit(&diff);
 }
-
-const struct format folded_format = {
-	.name = "folded",
-	.endings = { ".folded", ".txt" },
-	.write = write_folded,
-	.write_diff = write_folded_diff,
-};

@@ -182,9 +182,10 @@ static void put_header(struct pprof *pprof)
 	put_value_type(pprof, PROFILE_PERIOD_TYPE, measure->type ?: measure->counted,
 		       measure->unit);
 	protobuf_number(&pprof->top, PROFILE_PERIOD, measure->period);
-	protobuf_number(&pprof->top, PROFILE_TIME, export_multiply(metadata->start, NSEC_PER_USEC));
+	protobuf_number(&pprof->top, PROFILE_TIME,
+			saturating_multiply(metadata->start, NSEC_PER_USEC));
 	protobuf_number(&pprof->top, PROFILE_DURATION,
-			export_multiply(metadata->statistics[STAT_DURATION], NSEC_PER_USEC));
+			saturating_multiply(metadata->statistics[STAT_DURATION], NSEC_PER_USEC));
 	export_losses(metadata, put_comment, pprof);
 }
 
@@ -351,9 +352,9 @@ static void put_sample(struct pprof *pprof, u32 id)
 	protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
 
 	if (pprof->measure.counted)
-		put_uleb128(&pprof->part, export_multiply(count, 1));
+		put_uleb128(&pprof->part, saturating_multiply(count, 1));
 	if (pprof->measure.type)
-		put_uleb128(&pprof->part, export_multiply(weight, pprof->measure.scale));
+		put_uleb128(&pprof->part, saturating_multiply(weight, pprof->measure.scale));
 	protobuf_nest(&pprof->message, SAMPLE_VALUES, &pprof->part);
 
 	put_label(pprof, "process", LABEL_STRING, thread->process_name);

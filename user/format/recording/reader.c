@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "format/recording/reader.h"
-
+/* Reads the chunks of a recording. The file may come from anyone, so every size is checked. */
 #include "base/inflate.h"
+#include "format/format.h"
 #include "format/recording/sections.h"
+#include "format/recording/writer.h"
 
 /* A steady program's samples pack some ten times, and made-up ones up to a thousand. */
 #define ALWAYS_UNPACKED (256 * MiB)
 #define MAX_PACKING 100
 
 struct reader {
-	FILE *in;
-	const char *name;
-	struct recording_facts *facts;
+	struct input *input;
+	u64 position; /* the end of the last good chunk */
 	struct error *error;
 	struct section_reader sections;
 	u64 unpacked;
@@ -19,41 +19,39 @@ struct reader {
 	byte_list chunk;
 };
 
-bool is_recording(const void *start, size_t size)
+/* Also accepts a file that is cut off inside the magic. */
+static bool probe_recording(const char *head, size_t size)
 {
-	return size && !memcmp(start, RECORDING_MAGIC, min(size, (size_t)RECORDING_MAGIC_SIZE));
+	return size && !memcmp(head, RECORDING_MAGIC, min(size, (size_t)RECORDING_MAGIC_SIZE));
 }
 
 static int corrupt(struct reader *reader, const char *how)
 {
-	u64 at = reader->facts->size;
+	u64 at = reader->position;
 
 	if (!reader->sections.has_metadata)
 		return error_set(reader->error, EBADMSG, "%s is corrupt at byte %llu: %s",
-				 reader->name, at, how);
+				 reader->input->name, at, how);
 	return error_set(reader->error, EBADMSG,
 			 "%s is corrupt at byte %llu: %s; head -c %llu gives the sound part",
-			 reader->name, at, how, at);
+			 reader->input->name, at, how, at);
 }
 
 static int read_start(struct reader *reader)
 {
 	char magic[RECORDING_MAGIC_SIZE];
-	size_t size = fread(magic, 1, sizeof(magic), reader->in);
-	u32 *version = &reader->facts->version;
+	u32 *version = &reader->input->version;
 
-	if (!is_recording(magic, size))
-		return error_set(reader->error, EBADMSG, "%s is not a bpfprof recording",
-				 reader->name);
-	if (fread(version, sizeof(*version), 1, reader->in) != 1)
+	if (fread(magic, sizeof(magic), 1, reader->input->file) != 1 ||
+	    fread(version, sizeof(*version), 1, reader->input->file) != 1)
 		return error_set(reader->error, ENODATA, "%s is cut off inside its header",
-				 reader->name);
+				 reader->input->name);
 	if (*version > RECORDING_VERSION)
 		return error_set(
 			reader->error, ENOTSUP,
 			"%s is of format version %u, newer than the %d that this bpfprof reads; upgrade it",
-			reader->name, *version, RECORDING_VERSION);
-	reader->facts->size = sizeof(magic) + sizeof(*version);
+			reader->input->name, *version, RECORDING_VERSION);
+	reader->position = sizeof(magic) + sizeof(*version);
 	return *version ? 0 : corrupt(reader, "there is no version 0");
 }
 
@@ -64,7 +62,7 @@ static int unpack(struct reader *reader, const struct chunk_header *header)
 	if (crc32(0, stored.data, header->stored_size) != header->checksum)
 		return corrupt(reader, "a chunk does not match its checksum");
 	reader->unpacked += header->size;
-	if (reader->unpacked > max(ALWAYS_UNPACKED, reader->facts->size * MAX_PACKING))
+	if (reader->unpacked > max(ALWAYS_UNPACKED, reader->position * MAX_PACKING))
 		return corrupt(reader, "it unpacks to far more than a recording does");
 	vec_reserve(&reader->chunk, header->size);
 	if (!inflate_exactly(stored, reader->chunk.items, header->size))
@@ -80,7 +78,7 @@ static int read_chunk(struct reader *reader)
 	struct cursor chunk;
 	int err;
 
-	if (fread(&header, sizeof(header), 1, reader->in) != 1 ||
+	if (fread(&header, sizeof(header), 1, reader->input->file) != 1 ||
 	    !memcmp(&header, &unwritten, sizeof(header)))
 		return 0;
 	if (header_checksum(&header) != header.header_checksum)
@@ -88,7 +86,8 @@ static int read_chunk(struct reader *reader)
 	if (header.size > MAX_CHUNK_SIZE || header.stored_size > MAX_CHUNK_SIZE)
 		return corrupt(reader, "a chunk claims to be larger than any can be");
 	vec_reserve(&reader->stored, header.stored_size);
-	if (fread(reader->stored.items, 1, header.stored_size, reader->in) != header.stored_size)
+	if (fread(reader->stored.items, 1, header.stored_size, reader->input->file) !=
+	    header.stored_size)
 		return 0;
 	err = unpack(reader, &header);
 	if (err)
@@ -99,10 +98,10 @@ static int read_chunk(struct reader *reader)
 	if (reader->sections.is_newer)
 		return error_set(reader->error, ENOTSUP,
 				 "%s holds what only a newer bpfprof can read; upgrade it",
-				 reader->name);
+				 reader->input->name);
 	if (chunk.error)
 		return corrupt(reader, chunk.error);
-	reader->facts->size += sizeof(header) + header.stored_size;
+	reader->position += sizeof(header) + header.stored_size;
 	return 1;
 }
 
@@ -115,23 +114,19 @@ static int read_chunks(struct reader *reader)
 	while (result > 0 && !reader->sections.has_end);
 	if (result < 0)
 		return result;
-	if (reader->sections.has_end && getc(reader->in) != EOF)
+	if (reader->sections.has_end && getc(reader->input->file) != EOF)
 		return corrupt(reader, "more follows its end");
-	reader->facts->is_whole = reader->sections.has_end;
+	reader->input->is_cut = !reader->sections.has_end;
 	return 0;
 }
 
-int recording_read(FILE *in, const char *name, struct profile *profile,
-		   struct recording_facts *facts, struct error *error)
+static int read_recording(struct input *input, struct profile *profile, struct error *error)
 {
-	struct reader reader = { .in = in, .name = name, .facts = facts, .error = error };
+	struct reader reader = { .input = input, .error = error };
 	int err;
 
-	*facts = (struct recording_facts){};
 	section_reader_init(&reader.sections, profile);
 	err = read_start(&reader) ?: read_chunks(&reader);
-	if (ferror(in))
-		err = error_from_errno(error, "cannot read %s", name);
 	/* Or a process would seem to live on through any recording that is merged after this. */
 	readings_cut(&profile->readings, 0, profile->metadata.statistics[STAT_DURATION]);
 	section_reader_deinit(&reader.sections);
@@ -139,3 +134,13 @@ int recording_read(FILE *in, const char *name, struct profile *profile,
 	vec_deinit(&reader.chunk);
 	return err;
 }
+
+const struct format recording_format = {
+	.name = "recording",
+	.endings = { ".bpfprof" },
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_ALL,
+	.is_binary = true,
+	.probe = probe_recording,
+	.read = read_recording,
+	.write = write_recording,
+};

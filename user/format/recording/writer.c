@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "format/recording/writer.h"
 
+#include "base/gzip.h"
+
 /* A section ends once it has passed this size, and so does a chunk. */
 #define PIECE_SIZE MiB
 #define MAX_STRING_SIZE (4 * MiB)
@@ -17,15 +19,13 @@ void recording_writer_deinit(struct recording_writer *writer)
 
 static void write_chunk(struct recording_writer *writer, FILE *out)
 {
-	uLongf size = compressBound(writer->chunk.count);
-	Bytef *stored __free = xmalloc(size);
 	struct chunk_header header = { .size = writer->chunk.count };
+	u8 *stored __free = NULL;
+	size_t size;
 
 	if (!header.size)
 		return;
-	/* With that much room it fails only for want of memory. */
-	if (compress2(stored, &size, writer->chunk.items, header.size, COMPRESSION_LEVEL) != Z_OK)
-		abort();
+	stored = zlib_compress(writer->chunk.items, header.size, COMPRESSION_LEVEL, &size);
 	header.stored_size = size;
 	header.checksum = crc32(0, stored, size);
 	header.header_checksum = header_checksum(&header);
@@ -227,4 +227,12 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 	if (is_last)
 		end_section(writer, out, SECTION_END);
 	write_chunk(writer, out);
+}
+
+void write_recording(FILE *out, const struct profile *profile, const struct view *view)
+{
+	struct recording_writer writer = {};
+
+	recording_append(&writer, out, profile, true);
+	recording_writer_deinit(&writer);
 }

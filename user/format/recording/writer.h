@@ -2,9 +2,8 @@
 /* Writes a profile as a recording, all at once or as it grows. Errors are left in the stream. */
 #pragma once
 
-#include <stdio.h>
-
 #include "format/recording/layout.h"
+#include "report/reports.h"
 
 /* A zeroed one has written nothing. */
 struct recording_writer {
@@ -25,6 +24,9 @@ void recording_writer_deinit(struct recording_writer *writer);
 /* Appends what is new in @profile, in whole chunks. With @is_last, marks the recording as whole. */
 void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
 		      bool is_last);
+
+/* Writes a whole recording at once. The view does not apply. */
+report_writer write_recording;
 
 /* To be called when the profile's timeline has been emptied. */
 static inline void recording_rewind_samples(struct recording_writer *writer)

@@ -83,7 +83,7 @@ static void put_samples(struct speedscope *writer, const struct track *track)
 	json_close(json, ']');
 	json_open(json, "weights", '[');
 	vec_for_each(weight, &weights)
-		json_number(json, NULL, export_multiply(*weight, writer->scale));
+		json_number(json, NULL, saturating_multiply(*weight, writer->scale));
 	json_close(json, ']');
 	vec_deinit(&weights);
 }
@@ -108,7 +108,7 @@ static void put_track(struct speedscope *writer, const struct track *track)
 	json_string(json, "name", title);
 	json_string(json, "unit", writer->unit);
 	json_number(json, "startValue", 0);
-	json_number(json, "endValue", export_multiply(track->weight, writer->scale));
+	json_number(json, "endValue", saturating_multiply(track->weight, writer->scale));
 	put_samples(writer, track);
 	json_close(json, '}');
 }

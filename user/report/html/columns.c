@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/html/columns.h"
 
-#include <zlib.h>
-
+#include "base/gzip.h"
 #include "base/utf8.h"
 
 #define LINE_BYTES 3072 /* a multiple of 3, so that only the last line is padded */
@@ -48,43 +47,11 @@ static void put_base64_line(FILE *out, const u8 *bytes, size_t size)
 	fprintf(out, "%.*s\n", (int)(end - line), line);
 }
 
-static void *allocate(void *context, uInt count, uInt size)
-{
-	return xcalloc(count, size);
-}
-
-static void release(void *context, void *memory)
-{
-	free(memory);
-}
-
-/* With our allocator, zlib has no way to fail. */
-static void put_deflated(FILE *out, const byte_list *bytes)
-{
-	z_stream stream = { .zalloc = allocate, .zfree = release, .next_in = bytes->items };
-	u64 left = bytes->count;
-	u8 line[LINE_BYTES] = {};
-	int status = deflateInit(&stream, LEVEL);
-
-	while (status == Z_OK) {
-		if (!stream.avail_in) {
-			stream.avail_in = min(left, GiB);
-			left -= stream.avail_in;
-		}
-		if (!stream.avail_out) {
-			stream.next_out = line;
-			stream.avail_out = sizeof(line);
-		}
-		status = deflate(&stream, left ? Z_NO_FLUSH : Z_FINISH);
-		if (!stream.avail_out || status == Z_STREAM_END)
-			put_base64_line(out, line, sizeof(line) - stream.avail_out);
-	}
-	deflateEnd(&stream);
-}
-
 void columns_write(const struct columns *columns, FILE *out)
 {
+	u8 *packed __free = NULL;
 	byte_list all = {};
+	size_t size;
 
 	for (size_t id = 0; id < columns->values.count; id++) {
 		const char *name = columns->names.strings.items[id];
@@ -94,7 +61,9 @@ void columns_write(const struct columns *columns, FILE *out)
 		put_uleb128(&all, values->count);
 		vec_append(&all, values->items, values->count);
 	}
-	put_deflated(out, &all);
+	packed = zlib_compress(all.items, all.count, LEVEL, &size);
+	for (size_t at = 0; at < size; at += LINE_BYTES)
+		put_base64_line(out, packed + at, min(size - at, (size_t)LINE_BYTES));
 	vec_deinit(&all);
 }
 

@@ -5,11 +5,11 @@
  * says what the columns mean.
  */
 #include "base/text.h"
-#include "format/format.h"
 #include "report/diff.h"
 #include "report/html/caption.h"
 #include "report/html/origin.h"
 #include "report/html/spans.h"
+#include "report/reports.h"
 
 static const u8 sources[] = {
 #include "page/bytes.h"
@@ -210,7 +210,7 @@ static void finish_page(struct page *page, FILE *out)
 	intern_table_deinit(&page->threads);
 }
 
-static void write_html(FILE *out, const struct profile *profile, const struct view *view)
+void write_html(FILE *out, const struct profile *profile, const struct view *view)
 {
 	struct origin *origins __free = NULL;
 	struct call_tree tree;
@@ -259,8 +259,8 @@ static void add_diff_tree(struct page *page, const struct diff *diff, const stru
 	}
 }
 
-static void write_html_diff(FILE *out, const struct profile *before, const struct profile *after,
-			    const struct view *view)
+void write_html_diff(FILE *out, const struct profile *before, const struct profile *after,
+		     const struct view *view)
 {
 	struct diff diff;
 	struct page page = { .tree = &diff.tree };
@@ -278,11 +278,3 @@ static void write_html_diff(FILE *out, const struct profile *before, const struc
 	finish_page(&page, out);
 	diff_deinit(&diff);
 }
-
-const struct format html_format = {
-	.name = "html",
-	.endings = { ".html" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
-	.write = write_html,
-	.write_diff = write_html_diff,
-};

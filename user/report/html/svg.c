@@ -2,9 +2,9 @@
 /* A flame graph with no script. Its text is monospaced, so that we know how much of a name fits. */
 #include "base/text.h"
 #include "base/utf8.h"
-#include "format/format.h"
 #include "report/html/caption.h"
 #include "report/html/origin.h"
+#include "report/reports.h"
 
 /* In pixels. */
 #define WIDTH 1200
@@ -227,7 +227,7 @@ static void put_legend(const struct graph *graph, u32 y)
 	}
 }
 
-static void write_svg(FILE *out, const struct profile *profile, const struct view *view)
+void write_svg(FILE *out, const struct profile *profile, const struct view *view)
 {
 	struct graph graph = { .out = out, .profile = profile, .is_inverted = view->invert };
 	unsigned int shape = TREE_PROCESSES | (view->invert ? TREE_INVERTED : 0);
@@ -251,9 +251,3 @@ static void write_svg(FILE *out, const struct profile *profile, const struct vie
 	free(graph.origins);
 	call_tree_deinit(&graph.tree);
 }
-
-const struct format svg_format = {
-	.name = "svg",
-	.endings = { ".svg" },
-	.write = write_svg,
-};

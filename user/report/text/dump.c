@@ -64,20 +64,12 @@ static void close_text_process(struct dump *dump)
 	fputc('\n', dump->out);
 }
 
-static void put_optional(struct dump *dump, const char *key, const char *text)
-{
-	if (text && *text)
-		json_string(&dump->json, key, text);
-	else
-		json_literal(&dump->json, key, "null");
-}
-
 static void open_json_process(struct dump *dump, const struct thread *thread)
 {
 	json_open(&dump->json, NULL, '{');
 	json_number(&dump->json, "pid", thread->pid);
 	json_string(&dump->json, "name", string(dump, thread->process_name));
-	put_optional(dump, "command_line", string(dump, thread->command_line));
+	json_string_or_null(&dump->json, "command_line", string(dump, thread->command_line));
 	json_open(&dump->json, "threads", '[');
 }
 
@@ -92,14 +84,11 @@ static void put_json_frame(struct dump *dump, const struct frame *frame)
 
 	json_open(&dump->json, NULL, '{');
 	json_string(&dump->json, "name", string(dump, frame->name));
-	put_optional(dump, "kind", kinds[frame->kind]);
-	put_optional(dump, "file", string(dump, frame->file));
-	if (frame->line)
-		json_number(&dump->json, "line", frame->line);
-	else
-		json_literal(&dump->json, "line", "null");
-	put_optional(dump, "module",
-		     string(dump, profile_module(dump->profile, frame->module)->path));
+	json_string_or_null(&dump->json, "kind", kinds[frame->kind]);
+	json_string_or_null(&dump->json, "file", string(dump, frame->file));
+	json_number_or_null(&dump->json, "line", frame->line);
+	json_string_or_null(&dump->json, "module",
+			    string(dump, profile_module(dump->profile, frame->module)->path));
 	json_close(&dump->json, '}');
 }
 
@@ -113,7 +102,7 @@ static void put_json_thread(struct dump *dump, const struct thread_snapshot *thr
 	json_number(&dump->json, "tid", thread->tid);
 	json_string(&dump->json, "name", string(dump, thread->name));
 	json_string(&dump->json, "state", state_name(thread_snapshot->state));
-	put_optional(dump, "syscall", call);
+	json_string_or_null(&dump->json, "syscall", call);
 	json_open(&dump->json, "frames", '[');
 	for (size_t i = dump->frames.count; i--;) {
 		const struct frame *frame = profile_frame(dump->profile, dump->frames.items[i]);

@@ -4,8 +4,8 @@
  * line that it has, so a line of Python owns the interpreter's work, and a call the kernel's.
  */
 #include "base/utf8.h"
-#include "format/format.h"
 #include "report/call_tree.h"
+#include "report/reports.h"
 #include "report/text/columns.h"
 #include "report/text/source_file.h"
 #include "report/text/table.h"
@@ -250,7 +250,7 @@ static void print_file(struct listing *listing, const struct row *whole)
 	source_file_deinit(&file);
 }
 
-static void write_source(FILE *out, const struct profile *profile, const struct view *view)
+void write_source(FILE *out, const struct profile *profile, const struct view *view)
 {
 	struct listing listing = { .out = out, .profile = profile, .view = view };
 	u64 total = profile_total_weight(profile), rest;
@@ -280,9 +280,3 @@ static void write_source(FILE *out, const struct profile *profile, const struct 
 	vec_deinit(&files);
 	vec_deinit(&listing.rows);
 }
-
-const struct format source_format = {
-	.name = "source",
-	.needs = NEEDS_LINES,
-	.write = write_source,
-};

@@ -2,7 +2,7 @@
 /* The longest unbroken runs of fibers: while one runs, every other on its thread has to wait. */
 #include "base/clock.h"
 #include "base/u64map.h"
-#include "format/format.h"
+#include "report/reports.h"
 #include "report/spans.h"
 
 #define DEFAULT_ROWS 10
@@ -240,7 +240,7 @@ static void print_stalls(FILE *out, struct stalls *stalls)
 		print_stall(out, stalls, stall);
 }
 
-static void write_stalls(FILE *out, const struct profile *profile, const struct view *view)
+void write_stalls(FILE *out, const struct profile *profile, const struct view *view)
 {
 	u32 *site_paths __free = xcalloc(profile->sites.count, sizeof(u32));
 	struct stalls stalls = { .profile = profile, .view = view, .site_paths = site_paths };
@@ -260,9 +260,3 @@ static void write_stalls(FILE *out, const struct profile *profile, const struct 
 	intern_table_deinit(&stalls.paths);
 	tracks_deinit(&tracks);
 }
-
-const struct format stalls_format = {
-	.name = "stalls",
-	.needs = NEEDS_SAMPLES | NEEDS_IDS,
-	.write = write_stalls,
-};

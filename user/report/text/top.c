@@ -2,7 +2,7 @@
 #include "report/text/top.h"
 
 #include "base/text.h"
-#include "format/format.h"
+#include "report/reports.h"
 
 void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
 	       enum tally_order order, u64 limit)
@@ -28,7 +28,7 @@ void print_top(FILE *out, const struct tally *tally, const struct metadata *meta
 			plural(nr_hidden), share_cell(&table, (double)rest).text);
 }
 
-static void write_top(FILE *out, const struct profile *profile, const struct view *view)
+void write_top(FILE *out, const struct profile *profile, const struct view *view)
 {
 	struct tally tally = {};
 
@@ -38,9 +38,3 @@ static void write_top(FILE *out, const struct profile *profile, const struct vie
 	print_top(out, &tally, &profile->metadata, BY_SELF, view->limit ?: DEFAULT_TOP_ROWS);
 	tally_deinit(&tally);
 }
-
-const struct format top_format = {
-	.name = "top",
-	.write = write_top,
-	.write_diff = write_top_diff,
-};

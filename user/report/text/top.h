@@ -11,6 +11,3 @@
 /* A line of titles, up to @limit rows, and if there are more, a line that says what they hold. */
 void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
 	       enum tally_order order, u64 limit);
-
-void write_top_diff(FILE *out, const struct profile *before, const struct profile *after,
-		    const struct view *view);

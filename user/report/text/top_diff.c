@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/diff.h"
+#include "report/reports.h"
 #include "report/text/top.h"
 
 #define RATIO_WIDTH 8

@@ -3,8 +3,8 @@
  * The call tree as a table. Only a fork indents, so that deep stacks stay readable: a function's
  * one callee is right under it, and a run of calls of itself is one row.
  */
-#include "format/format.h"
 #include "report/call_tree.h"
+#include "report/reports.h"
 #include "report/text/table.h"
 
 #define MIN_PERCENT 0.5
@@ -184,7 +184,7 @@ static void print_rows(struct printer *printer)
 	}
 }
 
-static void write_tree(FILE *out, const struct profile *profile, const struct view *view)
+void write_tree(FILE *out, const struct profile *profile, const struct view *view)
 {
 	struct printer printer = { .out = out, .has_self = !view->invert };
 	u64 total = profile_total_weight(profile);
@@ -215,8 +215,3 @@ static void write_tree(FILE *out, const struct profile *profile, const struct vi
 	children_deinit(&printer.children);
 	call_tree_deinit(&printer.tree);
 }
-
-const struct format tree_format = {
-	.name = "tree",
-	.write = write_tree,
-};

@@ -15,7 +15,10 @@ struct owner_style {
 	bool has_likely_perf_ids;
 };
 
-/* Takes in a line's first two frames. @second may be NULL. */
+/* Whether the @length bytes at @text are a number as printf() writes it. If so, sets @number. */
+bool folded_number(const char *text, size_t length, u32 *number);
+
+/* Updates @style with a line's first two frames. @second is NULL if it cannot be a thread. */
 void owner_style_add(struct owner_style *style, const char *first, const char *second);
 
 /* Whether the second frame of each line is its thread. */

@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "format/folded/owner.h"
+#include "profile/folded_owner.h"
 
 #include "base/text.h"
-#include "format/folded/frame.h"
 
 /* Below this, a number at the end of a name is more often a version or a worker's than a PID. */
 #define LEAST_LIKELY_PID 100
+#define MAX_NUMBER_DIGITS 9
 
 /* Kernel threads whose names end with a slash and their CPU. */
 static const char *const per_cpu_threads[] = {
 	"swapper/", "ksoftirqd/", "migration/", "cpuhp/", "idle_inject/", "irq_work/",
 	"ktimers/", "rcuc/",	  "rcub/",	"rcuog/", "rcuop/",	  "watchdog/",
 };
+
+bool folded_number(const char *text, size_t length, u32 *number)
+{
+	if (!length || length > MAX_NUMBER_DIGITS || strspn(text, "0123456789") != length ||
+	    (*text == '0' && length > 1))
+		return false;
+	*number = strtoul(text, NULL, 10);
+	return true;
+}
 
 /* Whether the first @length bytes of @text end with @mark and a number. If so, cuts those off. */
 static bool cut_number(const char *text, size_t *length, char mark, u32 *number)
@@ -69,7 +78,7 @@ void owner_style_add(struct owner_style *style, const char *first, const char *s
 	struct thread perf = {};
 
 	style->lacks_pids |= *first == '/' || !has_id(first); /* a cgroup's path is no name */
-	style->lacks_tids |= !second || !has_id(second) || is_folded_function(first);
+	style->lacks_tids |= !second || !has_id(second);
 	style->lacks_perf_ids |= *first == '/' || !parse_perf_ids(first, &perf);
 	style->has_likely_perf_ids |= is_likely(&perf);
 }

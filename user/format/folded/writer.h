@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes folded stacks, merged and sorted: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER".
+ */
+#pragma once
+
+#include "report/reports.h"
+
+report_writer write_folded;
+diff_writer write_folded_diff;
