@@ -28,13 +28,13 @@ struct option_spec {
 	 */
 	const char *value;
 	const char *help;
+	unsigned int commands; /* a bit for each enum subcommand; 0 to inherit the heading's */
 	enum option_kind kind;
 	size_t offset; /* of the member in struct options */
 	u64 most;
 	const char *(*choices)(size_t index); /* returns NULL after the last choice */
 	int (*set)(struct options *options, const char *value, struct error *error);
-	bool is_repeatable;    /* each use adds a value */
-	unsigned int commands; /* a bit for each enum subcommand; 0 to inherit the heading's */
+	bool is_repeatable; /* each use adds a value */
 };
 
 /* Ends with a row that has no help. */
