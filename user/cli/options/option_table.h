@@ -21,6 +21,7 @@ enum option_kind {
 };
 
 /* A row without a name is a heading, which applies to the rows after it. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows give the first four by position */
 struct option_spec {
 	const char *name;
 	char letter;
