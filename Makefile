@@ -35,10 +35,15 @@ DEFINES := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -DVERSION='"$(VERSION)"'
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZE)
 LIBS := -lbpf -ldeflate -ldw -lelf -liberty -llzma -lz
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-prototypes,$(WARNINGS)) \
-	-I. -Iarch/$(ARCH) -idirafter /usr/include/$(shell uname -m)-linux-gnu
+	-I. -Iarch/$(ARCH) -I$(O) -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
-SOURCES := $(sort $(shell find symbolize user -name '*.c'))
+RUNTIME_LIST ?= user/runtime/list
+RUNTIME_NAMES := $(shell grep -v '^[^a-z]' $(RUNTIME_LIST))
+UNLISTED := $(filter-out $(RUNTIME_NAMES),$(notdir $(patsubst %/,%,$(wildcard bpf/runtime/*/))))
+
+SOURCES := $(filter-out $(foreach name,$(UNLISTED),user/runtime/$(name)/%),$(sort $(shell find symbolize user -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+RUNTIME_HEADERS := $(patsubst %,$(O)/runtimes/%.h,list abi state walk step)
 BINARY := $(O)/bpfprof
 
 # Set by `make static`. glibc only warns of a function that would load shared libraries at run time.
@@ -59,12 +64,12 @@ $(BINARY): $(OBJECTS)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(O)/%.o: %.c
+$(O)/%.o: %.c | $(RUNTIME_HEADERS)
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/%.bpf.o: %.bpf.c
+$(O)/%.bpf.o: %.bpf.c | $(RUNTIME_HEADERS)
 	$(call say,BPF,$<)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $@.full $<
@@ -85,7 +90,7 @@ $(O)/system_calls.h:
 $(O)/user/base/system_call.o: $(O)/system_calls.h
 
 # It includes the walkers, which are written for BPF.
-$(O)/user/offcpu/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
+$(O)/user/source/bpf/remote_walk.o: ALL_CFLAGS += -fno-strict-aliasing -Wno-unknown-pragmas
 
 include $(filter-out mk/deps.mk,$(wildcard mk/*.mk tests/*/rules.mk))
 

@@ -88,15 +88,6 @@ enum epilogue_clue {
 	EPILOGUE_NO,	/* it has no place after the pop */
 };
 
-/* A frame of the code that PyPy generates, in bytes from its lowest address. */
-struct pypy_frame_layout {
-	__s32 size;
-	__s32 fp;
-	__s32 ra;
-	__s32 entry;	  /* in the thread's list of frames */
-	__u32 max_pushed; /* below the frame, by its stubs */
-};
-
 /* Kept in 32-bit words, so a table is an array of them. */
 #define UNWIND_RULE_WORDS (sizeof(struct unwind_rule) / sizeof(__u32))
 

@@ -13,10 +13,8 @@
 
 #include "bpf/abi/lock_queue.h"
 #include "bpf/abi/sample.h"
-#include "bpf/runtime/cpython/state.h"
-#include "bpf/runtime/pypy/state.h"
-#include "bpf/runtime/ruby/state.h"
 #include "frame.h"
+#include "runtimes/state.h"
 
 #define RULE_CACHE_SIZE 2048
 #define RULE_INDEX_BITS 13
@@ -58,7 +56,6 @@ struct unwinder {
 	__u32 slot;	   /* of the current frame's rule */
 	__u32 newest_slot; /* the last that was taken */
 
-	__u32 max_frames;
 	bool has_new_code; /* the process may have some that @code does not list */
 
 	struct search {
@@ -77,11 +74,25 @@ struct unwinder {
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
 
-struct registered_text {
-	__u64 address;
-	__u64 size;
-	__u64 hash;
-	__u64 unread; /* @address, if it could not be read */
+#define CODE_CACHE_BITS 9
+
+/*
+ * Each runtime's state.h defines these structs, of which the last two may be empty:
+ *
+ *   NAME_walk		the state of one walk, which shares its memory with the other runtimes'
+ *   NAME_cache		what the walker keeps from one sample to the next
+ *   NAME_cached_code	what it keeps of one function, in the code cache
+ */
+#define RUNTIME_WALK(name) struct name##_walk name;
+#define RUNTIME_CACHE(name) struct name##_cache name##_cache;
+#define RUNTIME_CODE(name) struct name##_cached_code name;
+
+struct code_slot {
+	__u64 key;
+	__u64 last_used;
+	union {
+		FOR_EACH_RUNTIME(RUNTIME_CODE)
+	};
 };
 
 struct interp_walker {
@@ -96,40 +107,20 @@ struct interp_walker {
 	__u32 tid;
 	__u32 depth;
 	__u64 word;
-	__u64 code_id; /* of the frame in hand */
+	__u64 code_id;	 /* of the frame in hand */
+	__u64 code_slot; /* its index in @code_cache */
 	union {
-		struct cpython_walk cpython;
-		struct pypy_walk pypy;
-		struct ruby_walk ruby;
-		struct registered_walk {
-			struct registered_process process;
-			struct registered_thread thread; /* its depth counts the calls to come */
-			struct registered_code code;
-			__u64 code_address;
-			struct registered_text name;
-			struct registered_text file;
-			__u64 occasion; /* a hash of the process and the second */
-			__u64 sp;
-			__u64 anchor; /* of the group in hand, or 0 */
-			__u32 return_address;
-			bool is_sound;
-			struct {
-				struct process_note note;
-				__u64 bias;
-				__u64 functions[REGISTERED_MAX_EVAL];
-			} list;
-		} registered;
+		FOR_EACH_RUNTIME(RUNTIME_WALK)
 	};
 	__u64 window_start;
 	__u64 window_size;
 	__u64 object[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 text[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
-	struct cpython_seen cpython_seen;
-	struct ruby_cache ruby_cache;
+	FOR_EACH_RUNTIME(RUNTIME_CACHE)
 	struct code_note note;
 	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
-	struct ruby_code ruby_codes[1 << RUBY_CODE_BITS];
+	struct code_slot code_cache[1 << CODE_CACHE_BITS];
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the small and the hot come first */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * What every walk builds on. The walkers of interpreters are also compiled into user space, where
- * user/offcpu/remote_walk.c stands in for the maps and for the few helpers that they call.
+ * user/source/bpf/remote_walk.c stands in for the maps and for the few helpers that they call.
  */
 #pragma once
 

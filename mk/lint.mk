@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
-C_FILES = $(shell find arch bpf symbolize user tests -name '*.[ch]')
+C_FILES = $(shell find arch bpf packaging symbolize user tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' .ci mk packaging tests)
 PYTHON_FILES = $(shell find tests -name '*.py')
 RUBY_FILES = $(shell find tests -name '*.rb')
@@ -42,7 +42,7 @@ lint-warnings:
 # By default the analyzer spends seconds on each function that it cannot finish, and minutes in all.
 ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=30000
 
-tidy/%.c: %.c
+tidy/%.c: %.c | $(RUNTIME_HEADERS)
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(ALL_CFLAGS)) $(TIDY_FLAGS) \
 		-fno-caret-diagnostics $(ANALYZER_FLAGS)

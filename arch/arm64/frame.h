@@ -4,6 +4,7 @@
 
 #include "arch/unwind.h"
 
+#define ARCH_ARM64
 #define ARCH_NAME "arm64"
 #define ARCH_ELF_MACHINE 183 /* EM_AARCH64 */
 
@@ -76,47 +77,6 @@ static inline bool arch_is_opening(__u64 code)
 		return false;
 	/* paciasp; bti c; stp x29, x30, [sp, #-n]! */
 	return insn == 0xd503233f || insn == 0xd503245f || (insn & 0xffc07fff) == 0xa9807bfd;
-}
-
-/* The deepest stub is a write barrier in an allocation, which saves 24 registers. */
-#define ARCH_PYPY_FRAME \
-	((struct pypy_frame_layout){ .size = 80, .ra = 0, .fp = 8, .entry = 32, .max_pushed = 256 })
-
-static inline enum unwind_hint arch_pypy_hint(__u64 code, const struct unwind_regs *regs)
-{
-	__u32 insn = code, next = code >> 32;
-
-	if (insn == 0xa9bb77fe || insn == INSN_RET) /* stp x30, x29, [sp, #-80]! */
-		return HINT_NO_FRAME;
-	/* stp x19, x20, [sp, #64]; then each of the entry's three stores, and what comes before it
-	 */
-	if (insn == 0xa90453f3 || insn == 0xf90013f0 || next == 0xf90013f0 || insn == 0xf90017f1 ||
-	    next == 0xf90017f1 || insn == 0xf9001bf0 || next == 0xf9001bf0)
-		return HINT_SAVED_AT_SP;
-	return HINT_NONE;
-}
-
-#define ARCH_PYPY_NR_REGISTERS 16
-#define ARCH_PYPY_GUARD_SIZE 4
-
-/* x0 to x13, x19 and x20 */
-static inline __u32 arch_pypy_register(__u32 index)
-{
-	return index < 14 ? index : index + 5;
-}
-
-static inline __u64 arch_pypy_guard_target(__u32 insn, __u64 address)
-{
-	/* b.cond */
-	return (insn & 0xff000010) == 0x54000000 ? address + ((__s32)(insn << 8) >> 13) * 4LL : 0;
-}
-
-static inline enum unwind_hint arch_ruby_hint(__u64 code, const struct unwind_regs *regs)
-{
-	/* mov x0, #n; ret */
-	if ((code & 0xffffffffffe0001f) == ((__u64)INSN_RET << 32 | 0xd2800000))
-		return HINT_NO_FRAME;
-	return arch_hint(code);
 }
 
 #define ARCH_LANDING_PAD 0xd503245f /* bti c */

@@ -4,6 +4,7 @@
 
 #include "arch/unwind.h"
 
+#define ARCH_X86_64
 #define ARCH_NAME "x86_64"
 #define ARCH_ELF_MACHINE 62 /* EM_X86_64 */
 
@@ -63,57 +64,6 @@ static inline enum unwind_hint arch_hint(__u64 code)
 		return HINT_SAVED_AT_SP;
 	return HINT_NONE;
 }
-
-/* The deepest stub is a write barrier in an allocation. A call may push arguments too. */
-#define ARCH_PYPY_FRAME              \
-	((struct pypy_frame_layout){ \
-		.size = 0xc0, .fp = 0x60, .entry = 0x98, .ra = 0xb8, .max_pushed = 0x80 })
-
-static inline enum unwind_hint arch_pypy_hint(__u64 code, const struct unwind_regs *regs)
-{
-	__u64 five_bytes = code & 0xffffffffff;
-
-	/* sub $0xb8, %rsp; ret */
-	if (code << 8 == 0x000000b8ec814800 || (__u8)code == 0xc3)
-		return HINT_NO_FRAME;
-	/* mov %rbp, 0x60(%rsp); mov %rsi, 0xb0(%rsp); lea 0x98(%rsp), %rax */
-	if (five_bytes == 0x60246c8948 || five_bytes == 0xb024b48948 || five_bytes == 0x9824848d48)
-		return HINT_SAVED_AT_SP;
-	/* mov n(%rsi), %r10, and the three stores that fill in the entry at %rax */
-	if (((code & 0xffffff) == 0x568b4c || (code & 0xffffff) == 0x10894c ||
-	     (__u32)code == 0x08608948 || (__u32)code == 0x1040c748) &&
-	    regs->r[0] == regs->r[ARCH_REG_SP] + ARCH_PYPY_FRAME.entry)
-		return HINT_SAVED_AT_SP;
-	return HINT_NONE;
-}
-
-#define ARCH_PYPY_NR_REGISTERS 13
-#define ARCH_PYPY_HAS_SPANS 1
-#define ARCH_PYPY_HAS_VECTORS 1
-#define ARCH_PYPY_SLOW_PATH_TAIL 16 /* it may load r11, and then jumps back */
-
-/* rcx, rax, rdx, rbx, rsi, rdi, r8 to r10, and r12 to r15 */
-static inline __u32 arch_pypy_register(__u32 index)
-{
-	return 0xfedca98543102 >> 4 * index & 15;
-}
-
-static inline enum unwind_hint arch_ruby_hint(__u64 code, const struct unwind_regs *regs)
-{
-	/* push %rbp, which YJIT does a second time to align the stack */
-	if ((__u8)code == 0x55 && regs->r[ARCH_REG_SP] % 16)
-		return HINT_NO_FRAME;
-	/* ret, alone or after mov $n, %eax */
-	if ((__u8)code == 0xc3 || (code & 0xff00000000ff) == 0xc300000000b8)
-		return HINT_NO_FRAME;
-	return (code & 0xffffff) == 0xe58948 ? HINT_SAVED_AT_SP : HINT_NONE; /* mov %rsp, %rbp */
-}
-
-/* The return address, three saved registers, and at most nine more around a call. */
-#define ARCH_YJIT_MAX_FRAME 128
-
-/* push %rbp; mov %rsp, %rbp; push %r13; push %rbx; and half of push %r12 */
-#define ARCH_ZJIT_FIRST_CODE 0x41535541e5894855
 
 static inline bool arch_ends_in_indirect_call(__u64 code)
 {

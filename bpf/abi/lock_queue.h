@@ -6,7 +6,7 @@
 
 #include "bpf/abi/waits.h"
 
-#define MAX_LOCK_QUEUES 8 /* of one process; Ruby has one for each ractor */
+#define MAX_LOCK_QUEUES 8 /* of one process, which may have several interpreter locks */
 
 /* A queue is a circular, doubly linked list in the target. */
 struct lock_links {

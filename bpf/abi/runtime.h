@@ -2,25 +2,36 @@
 /* What the BPF program and user space tell each other of interpreters. */
 #pragma once
 
-#include "bpf/runtime/cpython/abi.h"
-#include "bpf/runtime/pypy/abi.h"
-#include "bpf/runtime/registered/abi.h"
-#include "bpf/runtime/ruby/abi.h"
+#include <linux/types.h>
 
+#include "runtimes/abi.h"
+#include "runtimes/list.h"
+
+#define RUNTIME_KIND(name) RUNTIME_##name,
 enum runtime_kind {
 	RUNTIME_NONE,
-	RUNTIME_CPYTHON,
-	RUNTIME_REGISTERED, /* by bpfprof.h */
-	RUNTIME_RUBY,
-	RUNTIME_PYPY,
+	FOR_EACH_RUNTIME(RUNTIME_KIND)
 };
 
 /* The same for every process that maps a file. Addresses in it are the file's own. */
+#define RUNTIME_LAYOUT(name) struct name##_layout name;
 union runtime_layout {
-	struct cpython_layout cpython;
-	struct registered_layout registered;
-	struct ruby_layout ruby;
-	struct pypy_layout pypy;
+	__u64 none;
+	FOR_EACH_RUNTIME(RUNTIME_LAYOUT)
+};
+
+/* A runtime whose JIT compiler may have made the code of a process that is in no file. */
+struct jit_runtime {
+	__u64 start;   /* of the runtime's own code */
+	__u32 size;    /* 0 if the process does not have this runtime */
+	__u32 variant; /* what the runtime's jit_variant() said */
+};
+
+#define JIT_RUNTIME(name) struct jit_runtime name;
+struct process_jits {
+	__u32 count;
+	__u32 max_frames; /* of a native walk, which some runtimes make longer */
+	FOR_EACH_JIT(JIT_RUNTIME)
 };
 
 #define MAX_RUNTIME_LAYOUTS 256

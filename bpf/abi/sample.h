@@ -102,31 +102,6 @@ struct image_id {
 	__u64 initial_sp;
 };
 
-/* The compiler whose frames a process's code without a file is known to have. */
-enum jit_frames {
-	JIT_FRAMES_NONE,
-	JIT_FRAMES_YJIT,
-	JIT_FRAMES_ZJIT, /* not a build's: only its process shows which compiler runs */
-	JIT_FRAMES_PYPY,
-};
-
-#define MAX_NATIVE_FRAMES 16384
-
-/* PyPy takes about seven native frames for each call of a Python function. */
-static inline __u32 max_native_frames(__u32 max_depth, enum jit_frames frames)
-{
-	if (frames != JIT_FRAMES_PYPY)
-		return max_depth;
-	return 8 * max_depth < MAX_NATIVE_FRAMES ? 8 * max_depth : MAX_NATIVE_FRAMES;
-}
-
-/* The runtime whose compiler is taken to have made all of a process's code that is in no file. */
-struct jit_runtime {
-	__u64 start; /* of its own code */
-	__u32 size;
-	__u32 frames; /* enum jit_frames */
-};
-
 /* The value of the processes map. Without one for its image, a sample takes the cold path. */
 struct process_code {
 	struct image_id image;
@@ -135,7 +110,7 @@ struct process_code {
 	__u32 mappings; /* the arena offset of a sorted array of struct code_mapping */
 	__u32 nr_mappings;
 	__u32 unused;
-	struct jit_runtime jit;
+	struct process_jits jits;
 };
 
 /* Why a walk of the user stack ended. */
@@ -277,7 +252,7 @@ struct sample {
 
 /* Divides the page size of every architecture, so such a piece is all there or not at all. */
 #define STACK_PAGE_SIZE 4096
-#define MAX_COLD_STACK (2U << 20)	    /* a Ruby thread has a frame of 1 MiB */
+#define MAX_COLD_STACK (2U << 20)	    /* some interpreters' threads have a frame of 1 MiB */
 #define STACK_END_SIZE (MAX_COLD_STACK / 8) /* of a stack that is not copied whole */
 
 /* The outermost frame may keep its return address above the top of its stack. */

@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Adds the frames of each interpreter in the process to the sample. A walker returns false if what
- * it read made no sense.
+ * Adds the frames of each interpreter in the process to the sample. Each runtime's walk.h defines:
+ *
+ *   bool NAME_walk_thread(struct scratch *)
+ *	Adds the items of the sampled thread, and returns false if what it read made no sense.
  */
 #pragma once
 
-#include "bpf/runtime/cpython/walk.h"
-#include "bpf/runtime/pypy/walk.h"
-#include "bpf/runtime/registered/walk.h"
-#include "bpf/runtime/ruby/walk.h"
+#include "bpf/runtime/interp.h"
+#include "runtimes/walk.h"
+
+#define CALL_WALKER(name)                            \
+	case RUNTIME_##name:                         \
+		sound = name##_walk_thread(scratch); \
+		break;
 
 static long walk_runtime(__u32 index, struct scratch **context)
 {
@@ -26,14 +31,9 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	w->depth = 0;
 	w->window_size = 0;
 
-	if (instance->kind == RUNTIME_CPYTHON)
-		sound = walk_cpython(scratch);
-	else if (instance->kind == RUNTIME_REGISTERED)
-		sound = walk_registered(scratch);
-	else if (instance->kind == RUNTIME_RUBY)
-		sound = walk_ruby(scratch);
-	else if (ARCH_PYPY_NR_REGISTERS && instance->kind == RUNTIME_PYPY)
-		sound = walk_pypy(scratch);
+	switch (instance->kind) {
+		FOR_EACH_RUNTIME(CALL_WALKER)
+	}
 	if (!sound)
 		add_item(scratch, ITEM_FAILED, 0, 0);
 	return 0;

@@ -76,6 +76,33 @@ static __always_inline void check_for_lock(struct scratch *scratch, __u64 start,
 		scratch->sample.state = WAIT_HANDOVER;
 }
 
+static __always_inline struct code_slot *current_code_slot(struct interp_walker *w)
+{
+	return within_reach(&w->code_cache[w->code_slot % (1 << CODE_CACHE_BITS)]);
+}
+
+/*
+ * The code cache spares a walker from reading a function's names at every frame. It is two-way
+ * associative: this makes the current slot the one with @key, which is a hash, or else the older of
+ * the pair. The walker checks that the slot is still valid, and sets its key once it has filled it.
+ */
+static __always_inline struct code_slot *find_code_slot(struct interp_walker *w, __u64 key)
+{
+	struct code_slot *slot, *other;
+
+	w->code_slot = key >> (64 - CODE_CACHE_BITS);
+	slot = current_code_slot(w);
+	if (slot->key != key) {
+		w->code_slot ^= 1;
+		other = current_code_slot(w);
+		if (other->key != key && other->last_used > slot->last_used)
+			w->code_slot ^= 1;
+		slot = current_code_slot(w);
+	}
+	slot->last_used = w->header.time;
+	return slot;
+}
+
 static __always_inline __u64 *known_slot(__u64 id)
 {
 	return &known_code[id % (sizeof(known_code) / sizeof(*known_code))];

@@ -162,7 +162,7 @@ UNWIND_INLINE void look_past_landing_pad(struct unwinder *u, struct unwind_rule 
 		*rule = ARCH_RULE_NO_FRAME;
 }
 
-/* A coroutine that is started by a return, as Ruby's fibers are, seems to return to its start. */
+/* A coroutine that is started by a return, as some fibers are, seems to return to its start. */
 UNWIND_INLINE bool is_start_of_coroutine(struct unwinder *u)
 {
 	return ARCH_OPENING_LEAD &&

@@ -85,17 +85,13 @@ static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
 	return true;
 }
 
-static __always_inline enum jit_frames unwind_jit_frames(struct unwinder *u)
-{
-	return u->code.jit.frames;
-}
-
 /* A runtime enters generated code from only a few places, so what is read there is kept. */
-static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u, __u64 address)
+static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u,
+						      const struct jit_runtime *jit, __u64 address)
 {
 	struct cached_code *cached;
 
-	if (address - u->code.jit.start >= u->code.jit.size)
+	if (address - jit->start >= jit->size)
 		return 0;
 	cached = &u->runtime_code[hash_bits(address, RUNTIME_CODE_BITS)];
 	if (cached->address != address || cached->version != u->code.version || !cached->code)
@@ -172,7 +168,8 @@ __noinline int find_slot(struct scratch *scratch)
 __noinline int renew_jit_rule(struct scratch *scratch)
 {
 	if (scratch)
-		unwind_jit_rule(&scratch->unwinder, &current_slot(scratch)->rule);
+		unwind_jit_rule(&scratch->unwinder, &scratch->unwinder.code.jits,
+				&current_slot(scratch)->rule);
 	return 0;
 }
 
@@ -198,7 +195,7 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 	struct unwinder *u = &scratch->unwinder;
 	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
 
-	if (!frame || scratch->sample.nr_native >= u->max_frames)
+	if (!frame || scratch->sample.nr_native >= u->code.jits.max_frames)
 		return WALK_DEPTH;
 	if (u->state.probed.count)
 		undo_return_probe(u);
@@ -263,7 +260,7 @@ static __always_inline bool walk_plain_frames(struct scratch *scratch)
 	__u32 count = 0;
 
 	if (!frames || u->state.interrupted || u->state.sp_is_lost ||
-	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > u->max_frames)
+	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > u->code.jits.max_frames)
 		return false;
 #pragma nounroll
 	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(scratch, &frames[count]))
@@ -299,14 +296,14 @@ static __always_inline void walk_native(struct scratch *scratch)
 	if (!u->code.version || !same_program(&u->code.image, &sample->image))
 		return;
 	/*
-	 * YJIT makes pages writable and executable by turns, so their number is seldom as it was.
-	 * Generated code is listed too, so the walk may go on until it meets an unlisted address.
+	 * A JIT may make pages writable and executable by turns, so their number is seldom as it
+	 * was. Generated code is listed too, so the walk may go on until it meets an unlisted
+	 * address.
 	 */
 	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
-	if (u->has_new_code && !u->code.jit.frames)
+	if (u->has_new_code && !u->code.jits.count)
 		return;
 
 	sample->as_of = u->code.as_of;
-	u->max_frames = max_native_frames(settings.max_depth, u->code.jit.frames);
-	bpf_loop(u->max_frames + 1, walk_frames, &scratch, 0);
+	bpf_loop(u->code.jits.max_frames + 1, walk_frames, &scratch, 0);
 }

@@ -79,7 +79,7 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 	index = search(u, 0, u->code.nr_mappings, i, mapping_starts_by(u, i, address));
 	mapping = index < u->code.nr_mappings ? code_mapping(u, index) : NULL;
 	if (!mapping || address - mapping->start >= mapping->size) {
-		u->found.kind = u->code.jit.frames ? UNWIND_GENERATED : UNWIND_NONE;
+		u->found.kind = u->code.jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return !u->has_new_code;
 	}
 	if (mapping->table == TABLE_GENERATED)

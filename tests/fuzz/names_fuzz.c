@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "fuzz.h"
 #include "process/find_file.h"
-#include "runtime/cpython/source.h"
+#include "runtime/python/source.h"
 #include "runtime/ruby/names.h"
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf/source_path.h"
@@ -75,7 +75,7 @@ static void read_path(char *text)
 	char *path __free = source_path(build_dir, file);
 
 	check_is_end(short_source_path(build_dir, path), path);
-	check_is_end(cpython_short_file(root_fd, file), file);
+	check_is_end(python_short_file(root_fd, file), file);
 	check_is_end(ruby_short_file(root_fd, file), file);
 }
 

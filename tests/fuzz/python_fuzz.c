@@ -9,7 +9,7 @@
 #include "fuzz.h"
 #include "runtime/cpython/layout.h"
 #include "runtime/cpython/lines.h"
-#include "runtime/cpython/outline.h"
+#include "runtime/python/outline.h"
 
 #define MAX_LOOKUPS 64
 

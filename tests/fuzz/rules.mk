@@ -9,7 +9,7 @@ FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined,float-divide-by-z
 FUZZ_ARCHIVE := $(O)/tests/fuzz/libparsers.a
 
 # No parser needs the recorder or its commands, and so none needs the BPF object.
-FUZZ_UNUSED := $(addprefix $(O)/user/,record/% source/% offcpu/% runtime/cpython/greenlet.o cli/main.o \
+FUZZ_UNUSED := $(addprefix $(O)/user/,record/% source/% offcpu/% cli/main.o \
 	cli/doctor/% cli/top/%)
 FUZZ_OBJECTS := $(filter-out $(FUZZ_UNUSED),$(OBJECTS)) $(O)/user/source/event.o \
 	$(addprefix $(O)/tests/fuzz/,fuzz.o binaries.o profiles.o)

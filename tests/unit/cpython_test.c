@@ -7,9 +7,9 @@
 #include "base/io.h"
 #include "runtime/cpython/layout.h"
 #include "runtime/cpython/lines.h"
-#include "runtime/cpython/outline.h"
 #include "runtime/cpython/plumbing.h"
-#include "runtime/cpython/source.h"
+#include "runtime/python/outline.h"
+#include "runtime/python/source.h"
 #include "runtime/runtime.h"
 #include "unit.h"
 
@@ -94,8 +94,8 @@ static void qualified_names_are_pythons_own(void **state)
 	}
 	while (fscanf(answers, "%4095[^\t] %15s %255[^\t] %1023[^\n] ", path, line, name, wanted) ==
 	       4) {
-		char *found __free = cpython_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path,
-						     strtol(line, NULL, 10), name);
+		char *found __free = python_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path,
+						    strtol(line, NULL, 10), name);
 
 		expect(found ? !strcmp(found, wanted) : name[0] == '<', "%s:%s: %s, not %s", path,
 		       line, found ?: "nothing", wanted);
@@ -254,7 +254,7 @@ static void short_files(void **state)
 	shell("mkdir -p $T/root/srv/shop/cart && cd $T/root/srv/shop && touch __init__.py cart/__init__.py");
 	root_fd = open(scratch_path("root"), O_PATH);
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(cases); i++)
-		assert_string_equal(cpython_short_file(root_fd, cases[i / 2][0]), cases[i / 2][1]);
+		assert_string_equal(python_short_file(root_fd, cases[i / 2][0]), cases[i / 2][1]);
 }
 
 static void source_that_changes_or_is_no_file(void **state)
@@ -263,13 +263,13 @@ static void source_that_changes_or_is_no_file(void **state)
 	char *before __free = NULL, *after __free = NULL;
 
 	shell("printf 'class A:\\n def f(): 0\\n' >%s; mkfifo $T/fifo.py", path);
-	before = cpython_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path, 2, "f");
+	before = python_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path, 2, "f");
 	shell("printf 'class B:\\n def f(): 0\\n' >$T/new.py; mv $T/new.py %s", path);
-	after = cpython_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path, 2, "f");
+	after = python_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, path, 2, "f");
 	assert_string_equal(before ?: "", "A.f");
 	assert_string_equal(after ?: "", "B.f");
-	assert_null(cpython_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, scratch_path("fifo.py"), 2,
-				    "f"));
+	assert_null(python_qualify(clock_ns(CLOCK_REALTIME), AT_FDCWD, scratch_path("fifo.py"), 2,
+				   "f"));
 }
 
 static void source_that_is_newer_than_the_program(void **state)
@@ -288,10 +288,10 @@ static void source_that_is_newer_than_the_program(void **state)
 		shell("rm -rf $T/app; mkdir -p $T/app/1 $T/app/2; cd $T/app; ln -s 1 current;"
 		      "printf 'class A:\\n def f(): 0\\n' >1/app.py; sed s/A/B/ 1/app.py >2/app.py");
 		start = clock_ns(CLOCK_REALTIME);
-		name = cpython_qualify(start, AT_FDCWD, path, 2, "f");
+		name = python_qualify(start, AT_FDCWD, path, 2, "f");
 		assert_string_equal(name ?: "", "A.f");
 		shell("sleep 0.05; cd $T/app; %s", deployments[i]);
-		expect(!cpython_qualify(start, AT_FDCWD, path, 2, "f"), "after %s", deployments[i]);
+		expect(!python_qualify(start, AT_FDCWD, path, 2, "f"), "after %s", deployments[i]);
 	}
 }
 

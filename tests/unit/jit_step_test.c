@@ -16,12 +16,19 @@
 #define AFTER_INDIRECT_CALL 0x5010
 #define AFTER_DIRECT_CALL 0x5020
 
+#define CALLER .start = 0x5000, .size = 0x100
+#define BYSTANDER .start = 0x6000, .size = 0x100
+#define PYPY ((struct process_jits){ .pypy = { CALLER } })
+#define YJIT ((struct process_jits){ .ruby = { CALLER, .variant = RUBY_YJIT } })
+#define ZJIT ((struct process_jits){ .ruby = { CALLER, .variant = RUBY_ZJIT } })
+#define BOTH ((struct process_jits){ .pypy = { BYSTANDER }, .ruby = { CALLER } })
+
 #define WORD(u, address) ((u)->stack[((address)-STACK) / 8])
 
 struct unwinder {
 	struct unwind_state state;
 	struct arch_signal_context signal_context;
-	enum jit_frames frames;
+	struct process_jits jits;
 	u64 code; /* at JIT_CODE */
 	u64 stack[STACK_WORDS];
 };
@@ -44,13 +51,10 @@ static u64 unwind_read_code(struct unwinder *u, u64 address)
 	return address == JIT_CODE ? u->code : 0;
 }
 
-static enum jit_frames unwind_jit_frames(struct unwinder *u)
+static u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit, u64 address)
 {
-	return u->frames;
-}
-
-static u64 unwind_read_runtime_code(struct unwinder *u, u64 address)
-{
+	if (address - jit->start >= jit->size)
+		return 0;
 	if (address + 8 == AFTER_INDIRECT_CALL)
 		return 0xd0ffe7894cee894c; /* mov %r13, %rsi; mov %r12, %rdi; call *%rax */
 	return address + 8 == AFTER_DIRECT_CALL ? 0xffff1234e8e7894c : 0;
@@ -62,15 +66,15 @@ static enum walk_end step(struct unwinder *u)
 {
 	struct unwind_rule rule = { .kind = UNWIND_GENERATED };
 
-	unwind_jit_rule(u, &rule);
+	unwind_jit_rule(u, &u->jits, &rule);
 	return unwind_step(u, &rule, &(struct native_frame){});
 }
 
 #if HAS_JIT_RULES
 /* A caller has just entered generated code. Its frame pointer leads to a record further up. */
-static struct unwinder entered(enum jit_frames frames)
+static struct unwinder entered(struct process_jits jits)
 {
-	struct unwinder u = { .frames = frames, .state.interrupted = true };
+	struct unwinder u = { .jits = jits, .state.interrupted = true };
 
 	u.state.regs.pc = JIT_CODE;
 	u.state.regs.r[ARCH_REG_SP] = CFA;
@@ -110,7 +114,7 @@ static void put_pypy_entry(struct unwinder *u, u64 frame, u64 kind)
 
 static struct unwinder in_pypy_body(void)
 {
-	struct unwinder u = entered(JIT_FRAMES_PYPY);
+	struct unwinder u = entered(PYPY);
 
 	SP(&u) = CFA - ARCH_PYPY_FRAME.size;
 	FP(&u) = 0x9000000; /* an object in the heap */
@@ -133,9 +137,25 @@ static void a_pypy_frame_is_found_above_what_its_stubs_push(void **state)
 	}
 }
 
+static void two_compilers_share_a_process(void **state)
+{
+	struct unwinder u = in_pypy_body();
+
+	u.jits = (struct process_jits){ .pypy = { CALLER }, .ruby = { BYSTANDER } };
+	SP(&u) -= 32;
+	expect_caller(&u, 0);
+
+	u = entered(BOTH);
+	WORD(&u, CFA - 8) = AFTER_INDIRECT_CALL;
+	WORD(&u, CFA - 16) = CALLERS_FP;
+	FP(&u) = CFA - 16;
+	SP(&u) = CFA - 48;
+	expect_caller(&u, 0);
+}
+
 static void a_pypy_frame_is_never_guessed(void **state)
 {
-	struct unwinder u = entered(JIT_FRAMES_PYPY);
+	struct unwinder u = entered(PYPY);
 
 	SP(&u) = CFA - 0x200;
 	assert_int_equal(step(&u), WALK_NO_TABLE);
@@ -146,7 +166,7 @@ static void a_pypy_frame_is_never_guessed(void **state)
 static void a_frame_record_of_ruby_gives_the_stack_pointer(void **state)
 {
 	for (u64 size = 16; size < 0x200; size += 16) {
-		struct unwinder u = entered(JIT_FRAMES_YJIT);
+		struct unwinder u = entered(YJIT);
 
 		WORD(&u, CFA - 8) = AFTER_INDIRECT_CALL;
 		WORD(&u, CFA - 16) = CALLERS_FP;
@@ -168,7 +188,7 @@ static void push(struct unwinder *u, u64 value)
 
 static void each_instruction_of_pypys_prologue(void **state)
 {
-	struct unwinder u = entered(JIT_FRAMES_PYPY);
+	struct unwinder u = entered(PYPY);
 
 	put_pypy_entry(&u, CFA, PYPY_JITTED);
 	expect_caller(&u, 0x12345678e9);       /* jmp, over the next one */
@@ -192,7 +212,7 @@ static void each_instruction_of_pypys_prologue(void **state)
 static void yjit_without_a_frame_pointer(void **state)
 {
 	static const u64 registers[] = { AFTER_INDIRECT_CALL, AFTER_DIRECT_CALL, 0, JIT_CODE };
-	struct unwinder u = entered(JIT_FRAMES_YJIT);
+	struct unwinder u = entered(YJIT);
 
 	expect_caller(&u, 0x24b8 | 0xc3ULL << 40); /* mov $0x24, %eax; ret */
 	for (int i = 0; i < 12; i++) {
@@ -208,7 +228,7 @@ static void yjit_without_a_frame_pointer(void **state)
 
 static void yjit_with_a_frame_pointer(void **state)
 {
-	struct unwinder u = entered(JIT_FRAMES_YJIT);
+	struct unwinder u = entered(YJIT);
 
 	expect_caller(&u, 0x55); /* push %rbp */
 	push(&u, FP(&u));
@@ -222,7 +242,7 @@ static void yjit_with_a_frame_pointer(void **state)
 
 static void an_old_return_address_does_not_end_a_zjit_frame(void **state)
 {
-	struct unwinder u = entered(JIT_FRAMES_ZJIT);
+	struct unwinder u = entered(ZJIT);
 
 	push(&u, FP(&u));
 	FP(&u) = SP(&u);
@@ -244,7 +264,7 @@ static void each_instruction_of_pypys_prologue(void **state)
 		0xf9001bf0, /* str x16, [sp, #48] */
 		0x910083f0, /* add x16, sp, #32 */
 	};
-	struct unwinder u = entered(JIT_FRAMES_PYPY);
+	struct unwinder u = entered(PYPY);
 
 	put_pypy_entry(&u, CFA, PYPY_JITTED);
 	expect_caller(&u, INSN_RET);
@@ -258,7 +278,7 @@ static void each_instruction_of_pypys_prologue(void **state)
 
 static void ruby_before_and_after_its_frame(void **state)
 {
-	struct unwinder u = entered(JIT_FRAMES_YJIT);
+	struct unwinder u = entered(YJIT);
 
 	expect_caller(&u, 0x910003fda9bf7bfd); /* stp x29, x30, [sp, #-16]! */
 	expect_caller(&u, 0xd65f03c0d2800480); /* mov x0, #0x24; ret */
@@ -271,10 +291,12 @@ static void ruby_before_and_after_its_frame(void **state)
 
 static void any_stack_is_safe_and_no_step_leads_down(void **state)
 {
+	const struct process_jits all[] = { PYPY, YJIT, ZJIT, BOTH };
 	size_t ends[WALK_NR_ENDS] = {};
 
 	for (int round = 0; round < 20000; round++) {
-		struct unwinder u = { .frames = 1 + random_below(3), .code = random_u64() };
+		struct unwinder u = { .jits = all[random_below(ARRAY_SIZE(all))],
+				      .code = random_u64() };
 		u64 sp = STACK + 8 * random_below(STACK_WORDS);
 
 		for (size_t i = 0; i < STACK_WORDS; i++) {
@@ -299,6 +321,7 @@ int main(void)
 #if HAS_JIT_RULES
 		cmocka_unit_test(a_pypy_frame_is_found_above_what_its_stubs_push),
 		cmocka_unit_test(a_pypy_frame_is_never_guessed),
+		cmocka_unit_test(two_compilers_share_a_process),
 		cmocka_unit_test(each_instruction_of_pypys_prologue),
 		cmocka_unit_test(a_frame_record_of_ruby_gives_the_stack_pointer),
 #endif

@@ -87,13 +87,25 @@ static void a_reading_is_doubted_where_files_take_turns(void **state)
 	mappings_deinit(&list);
 }
 
-static void count_invalidation(struct process *process, void *count)
+static int invalidations, deinits;
+
+static void count_invalidation(void *state)
 {
-	++*(int *)count;
+	invalidations++;
 }
 
-static void ignore(struct process *process, void *context)
+static void count_deinit(void *state)
 {
+	deinits++;
+}
+
+static const struct attachment_type own = { sizeof(int), .invalidate = count_invalidation,
+					    .deinit = count_deinit };
+static const struct attachment_type inherited = { sizeof(int), .is_inherited = true };
+
+static int *state_of(struct process_table *table, u32 pid, const struct attachment_type *type)
+{
+	return attachment_get(&process_table_get(table, pid)->attachments, type);
 }
 
 #define APPLY(table, ...) process_table_apply(table, &(struct process_event){ __VA_ARGS__ })
@@ -124,12 +136,12 @@ static void fork_copies_and_exec_clears(void **state)
 {
 	const u32 parent = NO_SUCH_PID, child = NO_SUCH_PID + 1;
 	struct process_table table;
-	int invalidations = 0;
 
-	process_table_init(
-		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
+	process_table_init(&table, NULL);
 	APPLY(&table, 1, PROCESS_EXEC, parent, {});
 	APPLY(&table, 2, PROCESS_MMAP, parent, .mapping = { .start = 10, .end = 20 });
+	*state_of(&table, parent, &own) = 1;
+	*state_of(&table, parent, &inherited) = 2;
 	APPLY(&table, 3, PROCESS_FORK, child, .parent = parent);
 	APPLY(&table, 4, PROCESS_MMAP, parent, .mapping = { .start = 30, .end = 40 });
 	assert_true(has_code_at(&table, child, 4, 15));
@@ -137,10 +149,15 @@ static void fork_copies_and_exec_clears(void **state)
 	assert_true(process_table_get(&table, parent)->program_start);
 	assert_int_equal(process_table_get(&table, child)->program_start,
 			 process_table_get(&table, parent)->program_start);
+	assert_int_equal(*state_of(&table, child, &own), 0);
+	assert_int_equal(*state_of(&table, child, &inherited), 2);
 
-	invalidations = 0;
+	invalidations = deinits = 0;
 	APPLY(&table, 5, PROCESS_EXEC, child, {});
 	assert_int_equal(invalidations, 1);
+	assert_int_equal(deinits, 1);
+	assert_int_equal(*state_of(&table, child, &inherited), 0);
+	assert_int_equal(*state_of(&table, parent, &own), 1);
 	assert_false(has_code_at(&table, child, 5, 15));
 	assert_true(has_code_at(&table, parent, 5, 15));
 
@@ -150,14 +167,12 @@ static void fork_copies_and_exec_clears(void **state)
 	process_table_deinit(&table);
 }
 
-static void nothing_is_believed_across_a_gap(void **state)
+static void nothing_is_trusted_across_a_gap(void **state)
 {
 	const u32 old = NO_SUCH_PID, during = NO_SUCH_PID + 1, after = NO_SUCH_PID + 2;
 	struct process_table table;
-	int invalidations = 0;
 
-	process_table_init(
-		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
+	process_table_init(&table, NULL);
 	APPLY(&table, 1, PROCESS_EXEC, old, {});
 	APPLY(&table, 10, PROCESS_GAP, 0, .gap_end = 20);
 	APPLY(&table, 15, PROCESS_EXEC, during, {});
@@ -174,12 +189,10 @@ static void a_late_reading_must_be_of_the_sampled_program(void **state)
 	const struct mapping *mapping;
 	struct process *process;
 	struct task_stat stat;
-	int invalidations = 0;
 	u64 time = now_ns();
 
 	assert_true(procfs_stat(getpid(), &stat));
-	process_table_init(
-		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
+	process_table_init(&table, NULL);
 	assert_null(process_at(&table, getpid(), time, stat.initial_sp + 16));
 
 	process = process_at(&table, getpid(), time, stat.initial_sp);
@@ -193,10 +206,8 @@ static void a_late_reading_must_be_of_the_sampled_program(void **state)
 static void a_failed_reading_leaves_room_for_events(void **state)
 {
 	struct process_table table;
-	int invalidations = 0;
 
-	process_table_init(
-		&table, (struct process_hooks){ count_invalidation, ignore, &invalidations }, NULL);
+	process_table_init(&table, NULL);
 	assert_null(process_at(&table, NO_SUCH_PID, 1, 0));
 	APPLY(&table, 2, PROCESS_EXEC, NO_SUCH_PID, {});
 	APPLY(&table, 3, PROCESS_MMAP, NO_SUCH_PID, .mapping = { .start = 10, .end = 20 });
@@ -259,7 +270,7 @@ int main(void)
 		cmocka_unit_test(a_reading_is_doubted_where_files_take_turns),
 		cmocka_unit_test(fork_copies_and_exec_clears),
 		cmocka_unit_test(a_worker_runs_a_program_as_old_as_its_parent),
-		cmocka_unit_test(nothing_is_believed_across_a_gap),
+		cmocka_unit_test(nothing_is_trusted_across_a_gap),
 		cmocka_unit_test(a_late_reading_must_be_of_the_sampled_program),
 		cmocka_unit_test(a_failed_reading_leaves_room_for_events),
 		cmocka_unit_test(maps_lines),

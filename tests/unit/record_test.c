@@ -9,13 +9,9 @@
 
 #include "frame.h"
 #include "process/process.h"
-#include "record/walk.h"
+#include "record/cold_walk.h"
 #include "source/requirements.h"
 #include "unit.h"
-
-static void ignore(struct process *process, void *context)
-{
-}
 
 /* What BPF would send of the code that a signal interrupts, and what libgcc makes of it. */
 static struct {
@@ -61,13 +57,13 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 	struct walk walk = {};
 	int items[2] = {};
 
-	process_table_init(&table, (struct process_hooks){ ignore, ignore, NULL }, NULL);
+	process_table_init(&table, NULL);
 	process = process_table_read(&table, getpid());
 	capture.state.initial_sp = process->initial_sp;
 	sigaction(SIGUSR1, &action, NULL);
 	qsort(items, ARRAY_SIZE(items), sizeof(*items), raise_while_comparing);
 
-	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 64);
+	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 64);
 	assert_int_equal(walk.end, WALK_ENTRY);
 	assert_in_range(walk.frames.count, 6, capture.nr_expected);
 	for (size_t i = 1; i < walk.frames.count; i++)
@@ -75,12 +71,12 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 				 (uintptr_t)capture.expected[capture.nr_expected - i]);
 
 	walk.frames.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 3);
+	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 3);
 	assert_int_equal(walk.end, WALK_DEPTH);
 	assert_int_equal(walk.frames.count, 3);
 
 	walk.frames.count = capture.stack.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, getpid(), &process->mappings, 64);
+	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 64);
 	assert_int_equal(walk.end, WALK_UNREADABLE);
 
 	vec_deinit(&walk.frames);

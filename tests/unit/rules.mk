@@ -19,6 +19,7 @@ PORTABLE_TESTS := $(addprefix $(O)/tests/unit/,libdw_test infer_test step_test j
 $(PORTABLE_TESTS): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
 $(filter-out $(PORTABLE_TESTS),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
 
+$(O)/tests/unit/memory_test: private LDFLAGS += -Wl,--wrap=read_at
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBS)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The splice, on made-up stacks. Native frame i starts at SP(i), and returns to RETURN(i). */
-#include "runtime/splice.h"
+#include "runtime/cpython/layout.h"
+#include "runtime/registry.h"
 #include "unit.h"
 
 #define MAX_FRAMES 10
@@ -45,7 +46,7 @@ static size_t make_frames(const char *shape, struct splice_frame *frames)
 
 	for (size_t i = 0; i < count; i++) {
 		frames[i] = (struct splice_frame){ .pc = PC(i), .sp = SP(i) };
-		frames[i].is_foreign = shape[i] == 'f';
+		frames[i].origin = shape[i] == 'f' ? IN_OTHER_FILE : IN_RUNTIME;
 		frames[i].is_gap = shape[i] == '?';
 		if (shape[i] == 'E' || shape[i] == 'm')
 			frames[i].eval = shape[i] == 'E' ? EVAL : MAYBE_EVAL;
@@ -53,15 +54,36 @@ static size_t make_frames(const char *shape, struct splice_frame *frames)
 	return count;
 }
 
+static bool splice_groups(struct splice_frame *frames, size_t nr_frames, bool complete,
+			  struct runtime runtime, struct splice_group *groups, size_t nr_groups)
+{
+	struct runtime_sample sample = { .process = &(struct process){},
+					 .registry = &(struct registry){},
+					 .mapped =
+						 &(struct mapped_runtime){ .runtime = &runtime } };
+
+	return nr_frames &&
+	       runtime.type->splice(&(struct splice){ .sample = &sample,
+						      .stack = { frames, nr_frames, complete },
+						      .groups = groups,
+						      .nr_groups = nr_groups });
+}
+
+#define CPYTHON_3_9 ((struct runtime){ .type = &cpython_runtime, .release = PYTHON(9) })
+#define CPYTHON ((struct runtime){ .type = &cpython_runtime, .release = PYTHON(10) })
+#define PYPY ((struct runtime){ .type = &pypy_runtime })
+#define CRUBY ((struct runtime){ .type = &ruby_runtime })
+#define REGISTERED ((struct runtime){ .type = &registered_runtime })
+
 /* @expected has each group's index, or - for nowhere; or is "refused". */
-static void check_splice(enum anchoring anchoring, const char *shape, const char *expected,
+static void check_splice(struct runtime runtime, const char *shape, const char *expected,
 			 struct splice_group *groups, size_t count)
 {
 	struct splice_frame frames[MAX_FRAMES];
 	char found[MAX_FRAMES + 1] = "refused";
 
-	if (splice_groups(frames, make_frames(shape, frames), !strchr(shape, '~'), anchoring,
-			  groups, count)) {
+	if (splice_groups(frames, make_frames(shape, frames), !strchr(shape, '~'), runtime, groups,
+			  count)) {
 		for (size_t i = 0; i < count; i++)
 			found[i] =
 				groups[i].at == SPLICE_NOWHERE ? '-' : "0123456789"[groups[i].at];
@@ -70,85 +92,84 @@ static void check_splice(enum anchoring anchoring, const char *shape, const char
 	expect(!strcmp(found, expected), "%s: %s, expected %s", shape, found, expected);
 }
 
-#define check(anchoring, shape, expected, ...)                                           \
-	check_splice(anchoring, shape, expected, (struct splice_group[]){ __VA_ARGS__ }, \
+#define check(runtime, shape, expected, ...)                                           \
+	check_splice(runtime, shape, expected, (struct splice_group[]){ __VA_ARGS__ }, \
 		     sizeof((struct splice_group[]){ __VA_ARGS__ }) / sizeof(struct splice_group))
 
 static void in_order(void **state)
 {
-	check(ANCHOR_NONE, ".E.E.", "13", ANY, ANY);
-	check(ANCHOR_NONE, "E.E.E.", "24", ANY, ANY); /* the innermost is just starting */
-	check(ANCHOR_NONE, "E.E.E.", "0", ANY);	      /* the rest are another coroutine's */
-	check(ANCHOR_NONE, "mE.E.", "13", ANY, ANY);
-	check(ANCHOR_NONE, "m.E.", "02", ANY, ANY);
-	check(ANCHOR_NONE, ".E.", "refused", ANY, ANY);
-	check(ANCHOR_NONE, ".E.~", "133", ANY, ANY, ANY);
-	check(ANCHOR_NONE, "", "refused", ANY);
+	check(CPYTHON_3_9, ".E.E.", "13", ANY, ANY);
+	check(CPYTHON_3_9, "E.E.E.", "24", ANY, ANY); /* the innermost is just starting */
+	check(CPYTHON_3_9, "E.E.E.", "0", ANY);	      /* the rest are another coroutine's */
+	check(CPYTHON_3_9, "mE.E.", "13", ANY, ANY);
+	check(CPYTHON_3_9, "m.E.", "02", ANY, ANY);
+	check(CPYTHON_3_9, ".E.", "refused", ANY, ANY);
+	check(CPYTHON_3_9, ".E.~", "133", ANY, ANY, ANY);
 }
 
 static void from_the_root(void **state)
 {
 	const struct splice_group outside = { .is_outside = true };
 
-	check(ANCHOR_STACK, "mE.mE.", "14", AT(1), AT(1));
-	check(ANCHOR_STACK, "E.E.E.", "24", AT(0), AT(0)); /* the innermost has just returned */
-	check(ANCHOR_STACK, ".E.E.", "113", AT(1), AT(1), AT(1)); /* or is about to be called */
-	check(ANCHOR_STACK, ".E..", "13", AT(1), outside);
-	check(ANCHOR_STACK, ".E..~", "14", AT(1), outside);
-	check(ANCHOR_STACK, "E.E.E.", "refused", AT(0));
-	check(ANCHOR_STACK, ".E.", "refused", AT(1), AT(1), AT(1));
-	check(ANCHOR_STACK, ".E.", "refused", AT(8)); /* the frames are another fiber's */
-	check(ANCHOR_STACK, ".E.~", "133", AT(8), AT(8), AT(8));
+	check(CRUBY, "mE.mE.", "14", AT(1), AT(1));
+	check(CRUBY, "E.E.E.", "24", AT(0), AT(0));	   /* the innermost has just returned */
+	check(CRUBY, ".E.E.", "113", AT(1), AT(1), AT(1)); /* or is about to be called */
+	check(CRUBY, ".E..", "13", AT(1), outside);
+	check(CRUBY, ".E..~", "14", AT(1), outside);
+	check(CRUBY, "E.E.E.", "refused", AT(0));
+	check(CRUBY, ".E.", "refused", AT(1), AT(1), AT(1));
+	check(CRUBY, ".E.", "refused", AT(8)); /* the frames are another fiber's */
+	check(CRUBY, ".E.~", "133", AT(8), AT(8), AT(8));
 }
 
 static void exactly(void **state)
 {
-	check(ANCHOR_EXACT, "E.E.E.", "04", AT(0), AT(4));
-	check(ANCHOR_EXACT, "m.E.", "02", AT(0), AT(2));
-	check(ANCHOR_EXACT, "mE.E.", "13", ANY, AT(3));
-	check(ANCHOR_EXACT, ".E.E.", "refused", AT(2));
-	check(ANCHOR_EXACT, ".E.E.", "refused", AT(3), AT(1));
-	check(ANCHOR_EXACT, ".E.E.", "refused", AT(1), AT(1));
-	check(ANCHOR_EXACT, ".E.E~", "134", AT(1), AT(3), AT(7));
-	check(ANCHOR_EXACT, ".E.~", "13", AT(1), AT(7));
+	check(CPYTHON, "E.E.E.", "04", AT(0), AT(4));
+	check(CPYTHON, "m.E.", "02", AT(0), AT(2));
+	check(CPYTHON, "mE.E.", "13", ANY, AT(3));
+	check(CPYTHON, ".E.E.", "refused", AT(2));
+	check(CPYTHON, ".E.E.", "refused", AT(3), AT(1));
+	check(CPYTHON, ".E.E.", "refused", AT(1), AT(1));
+	check(CPYTHON, ".E.E~", "134", AT(1), AT(3), AT(7));
+	check(CPYTHON, ".E.~", "13", AT(1), AT(7));
 }
 
 static void nearby(void **state)
 {
-	check(ANCHOR_NEAR, ".E.E.", "13", LOCAL(1), LOCAL(3));
-	check(ANCHOR_NEAR, "EEE.", "11", HEAP(1), LOCAL(1));
-	check(ANCHOR_NEAR, "E.E..", "02", LOCAL(1), LOCAL(3));	      /* by wrappers */
-	check(ANCHOR_NEAR, "..E.", "22", LOCAL(1), LOCAL(2));	      /* by a built-in */
-	check(ANCHOR_NEAR, ".EE.", "12", GONE_HEAP(0), GONE_HEAP(1)); /* by a helper */
-	check(ANCHOR_NEAR, "EE.", "01", GONE_HEAP(-1), GONE_HEAP(0));
-	check(ANCHOR_NEAR, ".E.~", "13", LOCAL(1), LOCAL(7));
+	check(REGISTERED, ".E.E.", "13", LOCAL(1), LOCAL(3));
+	check(REGISTERED, "EEE.", "11", HEAP(1), LOCAL(1));
+	check(REGISTERED, "E.E..", "02", LOCAL(1), LOCAL(3));	     /* by wrappers */
+	check(REGISTERED, "..E.", "22", LOCAL(1), LOCAL(2));	     /* by a built-in */
+	check(REGISTERED, ".EE.", "12", GONE_HEAP(0), GONE_HEAP(1)); /* by a helper */
+	check(REGISTERED, "EE.", "01", GONE_HEAP(-1), GONE_HEAP(0));
+	check(REGISTERED, ".E.~", "13", LOCAL(1), LOCAL(7));
 }
 
 static void in_gaps(void **state)
 {
-	check(ANCHOR_EXACT, ".?.E.", "113", AT(1), AT(1), AT(3));
-	check(ANCHOR_EXACT, ".?.E.", "refused", AT(2), AT(3));
-	check(ANCHOR_NEAR, "E?.E.", "013", LOCAL(0), GONE_LOCAL(1), LOCAL(3));
+	check(CPYTHON, ".?.E.", "113", AT(1), AT(1), AT(3));
+	check(CPYTHON, ".?.E.", "refused", AT(2), AT(3));
+	check(REGISTERED, "E?.E.", "013", LOCAL(0), GONE_LOCAL(1), LOCAL(3));
 }
 
 static void with_no_eval_frame(void **state)
 {
 	const struct splice_group outside = { .is_outside = true };
 
-	check(ANCHOR_EXACT, "....", "024", AT(0), AT(2), AT(8));
-	check(ANCHOR_NEAR, "...", "1", LOCAL(1));
-	check(ANCHOR_NEAR, "...", "-", GONE_LOCAL(1));
-	check(ANCHOR_NONE, "...", "33", ANY, ANY);
-	check(ANCHOR_NONE, ".?.", "11", ANY, ANY);
-	check(ANCHOR_STACK, ".?.", "11-", AT(1), AT(1), outside);
-	check(ANCHOR_STACK, ".?.", "refused", AT(8));
+	check(CPYTHON, "....", "024", AT(0), AT(2), AT(8));
+	check(REGISTERED, "...", "1", LOCAL(1));
+	check(REGISTERED, "...", "-", GONE_LOCAL(1));
+	check(CPYTHON_3_9, "...", "33", ANY, ANY);
+	check(CPYTHON_3_9, ".?.", "11", ANY, ANY);
+	check(CRUBY, ".?.", "11-", AT(1), AT(1), outside);
+	check(CRUBY, ".?.", "refused", AT(8));
 }
 
 static void nearby_after_longjmp(void **state)
 {
-	check(ANCHOR_NEAR, "..E.", "--2", GONE_LOCAL(-3), GONE_LOCAL(1), LOCAL(2));
-	check(ANCHOR_NEAR, "E..E.", "0-3", LOCAL(0), GONE_LOCAL(1), LOCAL(3));
-	check(ANCHOR_NEAR, ".E.", "1-", LOCAL(1), LOCAL(7));
+	check(REGISTERED, "..E.", "--2", GONE_LOCAL(-3), GONE_LOCAL(1), LOCAL(2));
+	check(REGISTERED, "E..E.", "0-3", LOCAL(0), GONE_LOCAL(1), LOCAL(3));
+	check(REGISTERED, ".E.", "1-", LOCAL(1), LOCAL(7));
 }
 
 static void nearby_under_a_higher_signal_stack(void **state)
@@ -158,7 +179,7 @@ static void nearby_under_a_higher_signal_stack(void **state)
 	size_t count = make_frames("..E.", frames);
 
 	frames[0].sp = SP(100);
-	assert_true(splice_groups(frames, count, true, ANCHOR_NEAR, &group, 1));
+	assert_true(splice_groups(frames, count, true, REGISTERED, &group, 1));
 	assert_int_equal(group.at, 2);
 }
 
@@ -169,19 +190,21 @@ static void nearby_under_a_higher_signal_stack(void **state)
 
 static void around_compiled_frames(void **state)
 {
-	check(ANCHOR_COMPILED, ".E..E.", "134", ANY, COMPILED(3), ANY);
-	check(ANCHOR_COMPILED, "EfE.", "2", ANY);	       /* the innermost is just starting */
-	check(ANCHOR_COMPILED, "fE.E.", "113", ANY, ANY, ANY); /* one is being traced */
-	check(ANCHOR_COMPILED, "..E.", "012", ANY, COMPILED(1), ANY);
-	check(ANCHOR_COMPILED, "EfE.", "refused", ANY, ANY, ANY);
-	check(ANCHOR_COMPILED, "E.fE.", "0013", ANY, ANY, COMPILED(1), ANY);
-	check(ANCHOR_COMPILED, ".E.", "refused", COMPILED(7), ANY);
-	check(ANCHOR_COMPILED, "...E.", "refused", COMPILED(2), COMPILED(1), ANY);
-	check(ANCHOR_COMPILED, ".E.~", "1333", ANY, ANY, COMPILED(7), ANY);
+	check(PYPY, ".E..E.", "134", ANY, COMPILED(3), ANY);
+	check(PYPY, "EfE.", "2", ANY);		    /* the innermost is just starting */
+	check(PYPY, "fE.E.", "113", ANY, ANY, ANY); /* one is being traced */
+	check(PYPY, "..E.", "012", ANY, COMPILED(1), ANY);
+	check(PYPY, "EfE.", "refused", ANY, ANY, ANY);
+	check(PYPY, "E.fE.", "0013", ANY, ANY, COMPILED(1), ANY);
+	check(PYPY, ".E.", "refused", COMPILED(7), ANY);
+	check(PYPY, "...E.", "refused", COMPILED(2), COMPILED(1), ANY);
+	check(PYPY, ".E.~", "1333", ANY, ANY, COMPILED(7), ANY);
 }
 
 static void groups_stay_in_order_and_in_eval_frames(void **state)
 {
+	const struct runtime runtimes[] = { CPYTHON_3_9, CPYTHON, REGISTERED };
+
 	for (int round = 0; round < 50000; round++) {
 		size_t count = random_below(MAX_FRAMES), nr_groups = random_below(5), least = 0;
 		struct splice_frame frames[MAX_FRAMES];
@@ -202,7 +225,8 @@ static void groups_stay_in_order_and_in_eval_frames(void **state)
 			groups[i] = (struct splice_group){ IN(at), random_below(2) ? RETURN(at) : 1,
 							   .is_local = random_below(2) };
 		}
-		if (!splice_groups(frames, count, complete, random_below(3), groups, nr_groups))
+		if (!splice_groups(frames, count, complete, runtimes[random_below(3)], groups,
+				   nr_groups))
 			continue;
 		for (size_t i = 0; i < nr_groups; i++) {
 			if (groups[i].at == SPLICE_NOWHERE)

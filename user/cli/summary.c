@@ -24,7 +24,7 @@ char *describe_target(const struct target *target, const struct command *command
 
 char *describe_rate(const struct record_options *options)
 {
-	const char *event = options->event == &cpu_clock ? "" : options->event->name;
+	const char *event = options->event->class->is_timer ? "" : options->event->name;
 	double rate;
 
 	if (options->mode == MODE_OFFCPU)

@@ -30,11 +30,8 @@ static void file_free(struct mapped_file *file)
 {
 	if (file->binary)
 		binary_close(file->binary);
-	u64map_deinit(&file->frames);
-	vec_deinit(&file->frame_lists);
+	attachments_deinit(&file->attachments);
 	vec_deinit(&file->embedded);
-	free(file->runtime);
-	free(file->eval_parts.items);
 	free(file->path);
 	free(file);
 }
@@ -141,7 +138,7 @@ static void open_binary(struct file_table *table, struct mapped_file *file, int 
 	struct debug_search search = { open_foreign_root(tid), table->debug_dirs };
 
 	file->in_memory |= is_on(fd, HUGETLBFS_MAGIC);
-	file->runtime = table->detect_runtime ? table->detect_runtime(fd) : NULL;
+	file->is_runtime = table->detect_runtime && table->detect_runtime(file, fd);
 	file->binary = binary_open(fd, file->path, search);
 	file->is_foreign = !elf_code_offsets(file->binary, &file->code);
 	/* JIT compilers map memory files in many pieces, at offsets of any size. */
@@ -260,8 +257,7 @@ struct mapped_file **file_table_list(struct file_table *table, size_t *count)
 	return files;
 }
 
-void file_table_prune(struct file_table *table, u64 time,
-		      void (*forget)(struct mapped_file *, void *), void *context)
+void file_table_prune(struct file_table *table, u64 time)
 {
 	size_t kept = 0;
 
@@ -278,7 +274,7 @@ void file_table_prune(struct file_table *table, u64 time,
 		if (u64map_get_pointer(&table->current, key) == file)
 			u64map_remove(&table->current, key);
 		table->copies_size -= file->copy_size;
-		forget(file, context);
+		attachments_invalidate(&file->attachments);
 		file_free(file);
 	}
 	table->all.count = kept;

@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 #include "base/u64map.h"
+#include "process/attachment.h"
 #include "process/procfs.h"
 #include "symbolize/elf/embedded.h"
 
@@ -30,16 +31,9 @@ struct mapped_file {
 	u32 references;
 	u64 last_used; /* when it was last mapped or had a frame in it */
 
-	/* What user/runtime keeps for each file. Both are freed with free(). */
-	struct runtime *runtime; /* set before any other thread sees the file; may be NULL */
-	VEC(struct eval_part) eval_parts;
-
-	/* What user/record keeps for each file. */
-	struct u64map frames; /* by file offset, where its frames are in @frame_lists */
-	VEC(u32) frame_lists;
-	bool unwound;	/* a stack has gone through it */
-	bool warned;	/* that it could not be opened */
-	u32 heap_table; /* 0 until its unwind table is in the arena */
+	bool unwound;	 /* a stack has gone through it since it was opened or evicted */
+	bool is_runtime; /* as the table's detect_runtime() said */
+	struct attachments attachments;
 };
 
 struct file_table {
@@ -48,7 +42,9 @@ struct file_table {
 	struct u64map current; /* the latest for each device and inode, by their hash */
 	u64 copies_size;       /* of the embedded files */
 	const char *const *debug_dirs;
-	struct runtime *(*detect_runtime)(int fd); /* may be NULL */
+	/* May be NULL. It is called as each file is opened, before any other thread sees the file.
+	 */
+	bool (*detect_runtime)(struct mapped_file *file, int fd);
 };
 
 void file_table_init(struct file_table *table, const char *const *debug_dirs);
@@ -68,7 +64,5 @@ void file_put(struct mapped_file *file);
 /* A copy of @all, to be freed. The files stay until they are pruned. */
 struct mapped_file **file_table_list(struct file_table *table, size_t *count);
 
-/* Closes the files that have no reference and were last used before @time, telling @forget first.
- */
-void file_table_prune(struct file_table *table, u64 time,
-		      void (*forget)(struct mapped_file *, void *), void *context);
+/* Closes the files that have no reference and were last used before @time. */
+void file_table_prune(struct file_table *table, u64 time);

@@ -3,9 +3,10 @@
 
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/io.h"
+#include "process/memory.h"
 #include "symbolize/binary.h"
 
 #define MAX_CANDIDATES 256
@@ -168,14 +169,15 @@ void displaced_find(displaced_list *list, const mapping_list *mappings, struct f
 		procfs_for_each_file_mapping(tid, visit_file_mapping, &search);
 }
 
-static enum likeness probe(int memory_fd, const struct mapping *part, u64 offset, size_t size)
+static enum likeness probe(struct memory memory, const struct mapping *part, u64 offset,
+			   size_t size)
 {
 	u8 found[PROBE_SIZE], wanted[PROBE_SIZE];
 	size_t nr_changed = 0, nr_zeroed = 0;
 
 	if (!binary_read(part->file->binary, offset, wanted, size))
 		return DIFFERENT;
-	if (read_at(memory_fd, found, size, offset - part->offset + part->start))
+	if (!memory_read(memory, found, size, offset - part->offset + part->start))
 		return UNREADABLE;
 	for (size_t i = 0; i < size; i++) {
 		nr_changed += found[i] != wanted[i];
@@ -187,7 +189,7 @@ static enum likeness probe(int memory_fd, const struct mapping *part, u64 offset
 }
 
 /* Compares the memory with the code that @part of a file's mapping would have put there. */
-static enum likeness compare_with_file(int memory_fd, const struct mapping *part)
+static enum likeness compare_with_file(struct memory memory, const struct mapping *part)
 {
 	u64 start = max(part->offset, part->file->code.start);
 	u64 end = min(mapping_file_offset(part, part->end), part->file->code.end);
@@ -196,14 +198,14 @@ static enum likeness compare_with_file(int memory_fd, const struct mapping *part
 	enum likeness likeness = start < end ? SAME : DIFFERENT;
 
 	for (u64 i = 0; i < count && likeness == SAME; i++)
-		likeness = probe(memory_fd, part, start + (end - start - size) * i / (count - 1),
-				 size);
+		likeness =
+			probe(memory, part, start + (end - start - size) * i / (count - 1), size);
 	return likeness;
 }
 
 /* Adds the parts that are copies to @copies. Returns whether any other may yet become one. */
 static bool find_copies(const struct displaced_text *text, const mapping_list *mappings,
-			int memory_fd, mapping_list *copies)
+			struct memory memory, mapping_list *copies)
 {
 	const struct mapping *original = &text->original;
 	bool is_open = false;
@@ -216,7 +218,7 @@ static bool find_copies(const struct displaced_text *text, const mapping_list *m
 			continue;
 		part = mapping_part(*original, max(mapping->start, original->start),
 				    min(mapping->end, original->end));
-		likeness = compare_with_file(memory_fd, &part);
+		likeness = compare_with_file(memory, &part);
 		is_open |= likeness == NOT_YET_WRITTEN;
 		/* The process may have gone, but a program cannot have been unloaded. */
 		if (likeness == SAME || (likeness == UNREADABLE && text->is_program))
@@ -229,19 +231,18 @@ static bool find_copies(const struct displaced_text *text, const mapping_list *m
 
 bool displaced_settle(displaced_list *list, mapping_list *mappings, u32 pid, u64 time)
 {
-	int memory_fd __close = -1;
+	struct memory memory = memory_of(pid, now_ns());
 	bool changed = false;
 	size_t kept = 0;
 
 	/* The newest candidate is the last, and all are checked together. */
 	if (!list->count || time < vec_last(list)->check_time)
 		return false;
-	memory_fd = open_memory(pid);
 	vec_for_each(text, list) {
 		mapping_list copies = {};
 
 		text->check_time = now_ns();
-		if (find_copies(text, mappings, memory_fd, &copies))
+		if (find_copies(text, mappings, memory, &copies))
 			list->items[kept++] = *text;
 		else
 			file_put(text->original.file);

@@ -8,15 +8,15 @@
 #include "process/find_file.h"
 #include "symbolize/perf_map.h"
 
-void process_table_init(struct process_table *table, struct process_hooks hooks,
-			const char *const *debug_dirs)
+void process_table_init(struct process_table *table, const char *const *debug_dirs)
 {
-	*table = (struct process_table){ .hooks = hooks };
+	*table = (struct process_table){};
 	file_table_init(&table->files, debug_dirs);
 }
 
 static void process_deinit(struct process *process)
 {
+	attachments_deinit(&process->attachments);
 	mappings_deinit(&process->mappings);
 	displaced_deinit(&process->displaced);
 	close_fd(&process->root_fd);
@@ -46,10 +46,9 @@ struct process *process_table_get(struct process_table *table, u32 pid)
 	return slot->pointer;
 }
 
-static void reset(struct process_table *table, struct process *process)
+static void reset(struct process *process)
 {
-	table->hooks.remapped(process, table->hooks.context);
-	table->hooks.ended(process, table->hooks.context);
+	attachments_invalidate(&process->attachments);
 	process_deinit(process);
 	*process = (struct process){ .pid = process->pid, .root_fd = -1 };
 }
@@ -59,23 +58,24 @@ static void apply_fork(struct process_table *table, struct process *child,
 {
 	struct process *parent = u64map_get_pointer(&table->by_pid, event->parent);
 
-	reset(table, child);
+	reset(child);
 	if (!parent || !parent->known || event->time < max(parent->read_time, table->gap_end))
 		return;
 	if (parent->root_fd >= 0)
 		child->root_fd = fcntl(parent->root_fd, F_DUPFD_CLOEXEC, 0);
 	child->program_start = parent->program_start;
 	child->command_line = parent->command_line;
+	attachments_inherit(&child->attachments, &parent->attachments);
 	mappings_copy(&child->mappings, &parent->mappings);
 	displaced_copy(&child->displaced, &parent->displaced);
 	child->known = true;
 }
 
-void process_table_doubt(struct process_table *table, struct process *process, u64 time)
+void process_doubt(struct process *process, u64 time)
 {
 	if (process->read_time >= time)
 		return;
-	table->hooks.remapped(process, table->hooks.context);
+	attachments_invalidate(&process->attachments);
 	process->known = false;
 	process->exit_time = time; /* it may have, and pruning will find out */
 }
@@ -84,7 +84,7 @@ static void apply_gap(struct process_table *table, u64 end)
 {
 	table->gap_end = max(table->gap_end, end);
 	u64map_for_each(slot, &table->by_pid)
-		process_table_doubt(table, slot->pointer, end);
+		process_doubt(slot->pointer, end);
 }
 
 void process_event_deinit(const struct process_event *event)
@@ -118,7 +118,7 @@ void process_table_apply(struct process_table *table, const struct process_event
 	} else if (event->type == PROCESS_FORK) {
 		apply_fork(table, process, event);
 	} else if (event->type == PROCESS_EXEC) {
-		reset(table, process);
+		reset(process);
 		process->program_start = clock_ns(CLOCK_REALTIME) - (now_ns() - event->time);
 		process->known = event->time >= table->gap_end;
 	} else {
@@ -126,7 +126,7 @@ void process_table_apply(struct process_table *table, const struct process_event
 			event->mapping.file->last_used = event->time;
 		displaced_note(&process->displaced, &process->mappings, &event->mapping);
 		if (mappings_add(&process->mappings, event->mapping))
-			table->hooks.remapped(process, table->hooks.context);
+			attachments_invalidate(&process->attachments);
 	}
 }
 
@@ -141,7 +141,7 @@ static void add_reported(const struct mapping_report *report, void *context)
 	struct reading *reading = context;
 	struct mapping mapping = mapping_from_report(reading->files, report);
 
-	if (mapping.file && mapping.file->runtime && reading->process->root_fd < 0)
+	if (mapping.file && mapping.file->is_runtime && reading->process->root_fd < 0)
 		reading->process->root_fd = open_foreign_root(report->tid);
 	/* The sooner its map is watched, the more of the lines have exact times. */
 	if (mapping_may_be_generated(&mapping) && !reading->process->perf_map)
@@ -205,7 +205,7 @@ struct process *process_table_read(struct process_table *table, u32 pid)
 	struct process *process = process_table_get(table, pid);
 	struct reading reading = { &table->files, process, process->mappings };
 
-	table->hooks.remapped(process, table->hooks.context);
+	attachments_invalidate(&process->attachments);
 	process->mappings = (mapping_list){};
 	process->exit_time = 0;
 	process->read_time = now_ns();
@@ -225,7 +225,7 @@ struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 i
 	if (!process->known || (time < process->read_time && initial_sp != process->initial_sp))
 		return NULL;
 	if (displaced_settle(&process->displaced, &process->mappings, pid, time))
-		table->hooks.remapped(process, table->hooks.context);
+		attachments_invalidate(&process->attachments);
 	return process;
 }
 
@@ -246,7 +246,7 @@ void process_table_prune(struct process_table *table, u64 time)
 			process->exit_time = 0;
 	}
 	vec_for_each(process, &ended) {
-		reset(table, *process);
+		reset(*process);
 		u64map_remove(&table->by_pid, (*process)->pid);
 		free(*process);
 	}

@@ -48,33 +48,18 @@ struct process {
 	u64 program_start;	   /* its exec or an ancestor's, or before; on CLOCK_REALTIME */
 	u64 exit_time;		   /* of its main thread, or 0 */
 
-	/* What user/runtime and user/record keep for each process. */
-	struct registry *registry;
-	u32 heap_mappings;
-	u64 install_time;
 	u32 command_line;
-	struct jit_names *jit;
-};
-
-/* For whoever keeps things in a struct process. */
-struct process_hooks {
-	/* What was derived from its mappings is out of date. */
-	void (*remapped)(struct process *process, void *context);
-	/* It is about to be cleared: its program has ended. */
-	void (*ended)(struct process *process, void *context);
-	void *context;
+	struct attachments attachments;
 };
 
 struct process_table {
 	struct u64map by_pid;
 	struct file_table files;
 	u64 gap_end;
-	struct process_hooks hooks;
 };
 
 /* @debug_dirs is as for binary_open(). */
-void process_table_init(struct process_table *table, struct process_hooks hooks,
-			const char *const *debug_dirs);
+void process_table_init(struct process_table *table, const char *const *debug_dirs);
 void process_table_deinit(struct process_table *table);
 
 void process_table_apply(struct process_table *table, const struct process_event *event);
@@ -86,7 +71,7 @@ void process_event_deinit(const struct process_event *event);
 struct process *process_table_get(struct process_table *table, u32 pid);
 
 /* Some of the process's events before @time were not seen. */
-void process_table_doubt(struct process_table *table, struct process *process, u64 time);
+void process_doubt(struct process *process, u64 time);
 
 /* Reads a process from /proc as it is now. */
 struct process *process_table_read(struct process_table *table, u32 pid);

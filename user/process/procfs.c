@@ -219,10 +219,3 @@ size_t procfs_for_each_file_mapping(u32 tid, void (*visit)(const struct mapping_
 {
 	return read_maps(tid, parse_file_mapping, visit, context);
 }
-
-int open_memory(u32 pid)
-{
-	char *path __free = xasprintf("/proc/%u/mem", pid);
-
-	return open(path, O_RDONLY | O_CLOEXEC);
-}

@@ -73,6 +73,3 @@ size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_repor
 /* The same for each private and readable mapping of a file, executable or not. */
 size_t procfs_for_each_file_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
 				    void *context);
-
-/* A descriptor to read its memory through, or -1. */
-int open_memory(u32 pid);

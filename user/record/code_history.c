@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/code_history.h"
 
-#include <stdint.h>
-#include <sys/uio.h>
-
-#include "base/clock.h"
+#include "process/memory.h"
 
 #define MAX_VERSIONS (1U << 18)
 #define MAX_PATCH_SIZE 5 /* a change of so many bytes, as to a call, makes no new version */
@@ -30,13 +27,11 @@ static u32 newest_version(const struct code_history *history, u64 address)
 	return u64map_get(&history->newest, round_down(address, CODE_BLOCK_SIZE));
 }
 
-static bool read_block(u32 pid, struct code_version *version)
+static bool read_block(struct memory memory, struct code_version *version)
 {
-	struct iovec here = { version->bytes, CODE_BLOCK_SIZE };
-	struct iovec there = { (void *)(uintptr_t)version->address, CODE_BLOCK_SIZE };
-
-	version->first_seen = version->last_seen = now_ns();
-	return process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0) == CODE_BLOCK_SIZE;
+	version->first_seen = version->last_seen =
+		memory_read(memory, version->bytes, CODE_BLOCK_SIZE, version->address);
+	return version->first_seen;
 }
 
 static bool is_mere_patch(const struct code_version *old, const struct code_version *new)
@@ -54,7 +49,7 @@ bool code_history_read(struct code_history *history, u64 address, u64 time)
 				      .older = newest_version(history, address) };
 	struct code_version *last = version_of(history, fresh.older);
 
-	if ((last && last->last_seen >= time) || !read_block(history->pid, &fresh))
+	if ((last && last->last_seen >= time) || !read_block(memory_of(history->pid, time), &fresh))
 		return true;
 	if (last && is_mere_patch(last, &fresh)) {
 		last->last_seen = fresh.last_seen;

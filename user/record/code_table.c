@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "base/clock.h"
 #include "base/utf8.h"
 
 /* A program that compiles code all the time must not make us grow for ever. */
@@ -77,7 +78,7 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	if (u64map_get(&table->current, note->id))
 		return;
 	if (table->current_size > MAX_GENERATION_SIZE) {
-		__atomic_add_fetch(&table->program->globals->code_epoch, 1, __ATOMIC_RELAXED);
+		source_notify(table->source, resend_code);
 		free_entries(&table->previous);
 		table->previous = table->current;
 		table->current = (struct u64map){};
@@ -98,14 +99,15 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	u64map_insert(&table->current, note->id)->pointer = entry;
 }
 
-static bool finish(struct code_entry *entry, const struct mapped_file *file,
-		   const struct process *process)
+static bool finish(struct code_entry *entry, const struct runtime_sample *sample)
 {
-	const struct runtime *runtime = file->runtime;
+	const struct runtime *runtime = sample->mapped->runtime;
+	const struct process *process = sample->process;
 	const struct runtime_type *type = runtime->type;
 
 	if (entry->failed_pid == process->pid ||
-	    (type->fetch_code && !type->fetch_code(&entry->code, process->pid, file->binary))) {
+	    (type->fetch_code && !type->fetch_code(&entry->code, memory_of(process->pid, now_ns()),
+						   sample->mapped->file->binary))) {
 		entry->failed_pid = process->pid;
 		return false;
 	}
@@ -135,19 +137,21 @@ static u32 add_frame(struct code_table *table, const struct runtime *runtime,
 	return profile_add_frame(table->profile, frame);
 }
 
-u32 code_table_frame(struct code_table *table, const struct mapped_file *file,
-		     const struct process *process, const struct interp_item *item)
+u32 code_table_frame(struct code_table *table, const struct runtime_sample *sample,
+		     const struct interp_item *item)
 {
 	struct code_entry *entry = u64map_get_pointer(&table->current, item->value) ?:
 					   u64map_get_pointer(&table->previous, item->value);
 	struct u64map_slot *slot;
 
-	if (!entry || (!entry->is_finished && !finish(entry, file, process)))
+	if (!entry || (!entry->is_finished && !finish(entry, sample)))
 		return UNKNOWN_CODE;
 	if (entry->code.hidden)
 		return NO_FRAME;
 	slot = u64map_insert(&entry->frames, table->lines ? item->detail : 0);
 	if (!slot->value)
-		slot->value = add_frame(table, file->runtime, &entry->code, item->detail) + 1ULL;
+		slot->value =
+			add_frame(table, sample->mapped->runtime, &entry->code, item->detail) +
+			1ULL;
 	return slot->value - 1;
 }

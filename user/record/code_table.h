@@ -4,12 +4,12 @@
 
 #include "process/process.h"
 #include "profile/profile.h"
-#include "runtime/runtime.h"
-#include "source/bpf/program.h"
+#include "runtime/registry.h"
+#include "source/source.h"
 
 struct code_table {
 	struct profile *profile;
-	struct program *program;
+	struct source *source;
 	bool lines;
 	/* By ID. When one fills up, BPF is told to send everything again, and it becomes the other.
 	 */
@@ -26,6 +26,6 @@ void code_table_add(struct code_table *table, const struct code_note *note);
 #define NO_FRAME (~0U)	   /* the function is hidden */
 #define UNKNOWN_CODE (~1U) /* it was never sent */
 
-/* The frame for an ITEM_FRAME of the runtime in @file, or one of those two. */
-u32 code_table_frame(struct code_table *table, const struct mapped_file *file,
-		     const struct process *process, const struct interp_item *item);
+/* The frame for an ITEM_FRAME of @sample's runtime, or one of those two. */
+u32 code_table_frame(struct code_table *table, const struct runtime_sample *sample,
+		     const struct interp_item *item);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "process/find_file.h"
+#include "process/memory.h"
 #include "record/code_history.h"
 #include "symbolize/perf_map.h"
 
@@ -35,6 +36,7 @@ enum currency {
 };
 
 struct jit_names {
+	struct jit *jit;
 	struct perf_map *map;
 	u64 update_time;
 	u64 survey_time;   /* when the next is due */
@@ -75,12 +77,11 @@ static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u6
 /* A map may be written as the process exits, and by then it is too late to look at the code. */
 static void survey_placeholders(struct jit_names *names)
 {
-	u64 start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	u64 start = memory_reader_cpu_time();
 
 	vec_for_each(waiting, &names->placeholders)
 		code_history_read(&names->code, waiting->address, names->update_time);
-	names->survey_time =
-		now_ns() + (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) * SURVEY_TIME_DIVISOR;
+	names->survey_time = now_ns() + (memory_reader_cpu_time() - start) * SURVEY_TIME_DIVISOR;
 }
 
 /* Where a function's code is kept as evidence of what its line described. */
@@ -157,39 +158,14 @@ static void set_old_dump_aside(struct jit_names *names, const struct process *pr
 		    process->pid, process->pid);
 }
 
-static struct jit_names *start_symbolizer(struct process *process, u64 time)
+static void start_names(struct jit_names *names, struct process *process, u64 time)
 {
-	struct jit_names *names = xcalloc(1, sizeof(*names));
-
 	names->code.pid = process->pid;
 	process->perf_map = process->perf_map ?: open_perf_map(process->pid);
 	names->map = process->perf_map;
 	if (names->map) {
 		update(names);
 		set_old_dump_aside(names, process, time);
-	}
-	return names;
-}
-
-u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
-{
-	struct jit_names *names = process->jit ?: (process->jit = start_symbolizer(process, time));
-	struct perf_map_match match;
-
-	names->map = process->perf_map;
-	if (!names->map)
-		return jit->unknown_frame;
-	if (time > names->update_time)
-		update(names);
-
-	match = perf_map_find(names->map, address, time);
-	switch (currency_of(names, match, address, time)) {
-	case CURRENT:
-		return profile_add_frame(jit->profile, named_frame(jit, match.name));
-	case OUTDATED:
-		return placeholder(jit, names, address, time);
-	default:
-		return jit->unknown_frame;
 	}
 }
 
@@ -213,29 +189,59 @@ static void name_placeholder(struct jit *jit, struct jit_names *names,
 		profile_replace_frame(jit->profile, waiting->frame, named_frame(jit, match.name));
 }
 
-void jit_settle(struct jit *jit, struct process *process)
+static void settle(struct jit_names *names)
 {
-	struct jit_names *names = process->jit;
-
-	if (!names)
-		return;
 	if (names->placeholders.count) {
 		names->survey_time = 0;
 		update(names);
 	}
 	vec_for_each(waiting, &names->placeholders)
-		name_placeholder(jit, names, waiting);
+		name_placeholder(names->jit, names, waiting);
 	vec_deinit(&names->placeholders);
 	u64map_deinit(&names->by_place);
 	if (code_history_is_half_full(&names->code))
 		code_history_deinit(&names->code);
 }
 
-void jit_finish(struct jit *jit, struct process *process)
+static void finish(void *state)
 {
-	jit_settle(jit, process);
-	if (process->jit)
-		code_history_deinit(&process->jit->code);
-	free(process->jit);
-	process->jit = NULL;
+	struct jit_names *names = state;
+
+	settle(names);
+	code_history_deinit(&names->code);
+}
+
+static const struct attachment_type names_type = { sizeof(struct jit_names), .deinit = finish };
+
+u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
+{
+	struct jit_names *names = attachment_get(&process->attachments, &names_type);
+	struct perf_map_match match;
+
+	if (!names->jit)
+		start_names(names, process, time);
+	names->jit = jit;
+	names->map = process->perf_map;
+	if (!names->map)
+		return jit->unknown_frame;
+	if (time > names->update_time)
+		update(names);
+
+	match = perf_map_find(names->map, address, time);
+	switch (currency_of(names, match, address, time)) {
+	case CURRENT:
+		return profile_add_frame(jit->profile, named_frame(jit, match.name));
+	case OUTDATED:
+		return placeholder(jit, names, address, time);
+	default:
+		return jit->unknown_frame;
+	}
+}
+
+void jit_settle(struct process *process)
+{
+	struct jit_names *names = attachment_find(&process->attachments, &names_type);
+
+	if (names)
+		settle(names);
 }

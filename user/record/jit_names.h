@@ -22,8 +22,8 @@ struct jit {
 
 u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time);
 
-/* Names the frames that wait for a line, as far as that can be done. None waits after that. */
-void jit_settle(struct jit *jit, struct process *process);
-
-/* The same, and frees what is kept for the process. */
-void jit_finish(struct jit *jit, struct process *process);
+/*
+ * Names the frames that wait for a line, as far as that can be done. None waits after that. It also
+ * happens when the process ends.
+ */
+void jit_settle(struct process *process);

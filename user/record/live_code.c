@@ -2,8 +2,7 @@
 #include "record/live_code.h"
 
 #include "base/clock.h"
-#include "base/io.h"
-#include "process/procfs.h"
+#include "process/memory.h"
 #include "symbolize/binary.h"
 
 #define CODE_PAGE_SIZE 4096
@@ -29,20 +28,18 @@ struct live_code {
 	bool has_changed; /* since the inference was reset */
 };
 
-static void forget(struct live_code *code)
+static void forget(void *state)
 {
+	struct live_code *code = state;
+
 	u64map_for_each(slot, &code->pages)
 		free(slot->pointer);
 	u64map_deinit(&code->pages);
 	inference_reset(&code->inference);
 }
 
-void live_code_free(struct live_code *code)
-{
-	if (code)
-		forget(code);
-	free(code);
-}
+static const struct attachment_type live_code_type = { sizeof(struct live_code),
+						       .invalidate = forget, .deinit = forget };
 
 static bool read_from_file(const struct mapping *mapping, u64 address, u8 *bytes)
 {
@@ -53,11 +50,10 @@ static bool read_from_file(const struct mapping *mapping, u64 address, u8 *bytes
 			  binary_read(binary, offset, bytes, CODE_PAGE_SIZE));
 }
 
-static bool read_from_memory(u32 pid, u64 address, u8 *bytes)
+static bool read_from_memory(struct memory memory, u64 address, u8 *bytes)
 {
-	int fd __close = open_memory(pid);
-
-	return pread(fd, bytes, CODE_PAGE_SIZE + INSN_MAX_READ, (off_t)address) >= CODE_PAGE_SIZE;
+	return memory_read(memory, bytes, CODE_PAGE_SIZE + INSN_MAX_READ, address) ||
+	       memory_read(memory, bytes, CODE_PAGE_SIZE, address);
 }
 
 static void read_page(struct live_code *code, const struct mapping *mapping, u64 address,
@@ -67,8 +63,9 @@ static void read_page(struct live_code *code, const struct mapping *mapping, u64
 	bool is_new = !page->read_time;
 
 	page->read_time = mapping->file ? ~0ULL : now_ns();
-	if (mapping->file ? !read_from_file(mapping, address, bytes) :
-			    !read_from_memory(code->process->pid, address, bytes))
+	if (mapping->file ?
+		    !read_from_file(mapping, address, bytes) :
+		    !read_from_memory(memory_of(code->process->pid, now_ns()), address, bytes))
 		return;
 	code->has_changed |= !is_new && memcmp(page->bytes, bytes, sizeof(bytes));
 	memcpy(page->bytes, bytes, sizeof(bytes));
@@ -95,10 +92,9 @@ static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
 	return page->is_readable ? CODE_READ : CODE_FOREIGN;
 }
 
-struct inference *live_code_at(struct live_code **slot, const struct process *process, u64 address,
-			       u64 time)
+struct inference *live_code_at(struct process *process, u64 address, u64 time)
 {
-	struct live_code *code = *slot ?: (*slot = xcalloc(1, sizeof(*code)));
+	struct live_code *code = attachment_get(&process->attachments, &live_code_type);
 	const u8 *bytes;
 
 	code->process = process;

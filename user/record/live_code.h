@@ -9,10 +9,5 @@
 #include "process/process.h"
 #include "symbolize/unwind/infer_rule.h"
 
-struct live_code;
-
-void live_code_free(struct live_code *code);
-
-/* The code of @process as at @time or later, for questions about @address. *@slot may be NULL. */
-struct inference *live_code_at(struct live_code **slot, const struct process *process, u64 address,
-			       u64 time);
+/* The code of @process as at @time or later, for questions about @address. */
+struct inference *live_code_at(struct process *process, u64 address, u64 time);

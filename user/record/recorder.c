@@ -9,10 +9,6 @@
 #include "frame.h"
 #include "source/requirements.h"
 
-#define MAX_SAMPLE_RATE 20000 /* a second, from all CPUs, before fewer waits are picked */
-#define MAX_RATE_DIVISOR 256
-#define RATE_DIVISOR_INTERVAL (90 * NSEC_PER_MSEC)
-
 /* Every mapped file is held open. */
 static int raise_open_file_limit(struct error *error)
 {
@@ -30,12 +26,6 @@ static int raise_open_file_limit(struct error *error)
 		(u64)limit.rlim_max, own_open_files(), errno_remedy(EMFILE));
 }
 
-static void set_stop_time(struct recorder *recorder, u64 time)
-{
-	recorder->stop_time = time;
-	__atomic_store_n(&recorder->program.globals->stop_time, time, __ATOMIC_RELAXED);
-}
-
 static void describe_run(struct metadata *metadata, const struct record_options *options)
 {
 	struct utsname machine = {};
@@ -43,13 +33,13 @@ static void describe_run(struct metadata *metadata, const struct record_options 
 	uname(&machine);
 	*metadata = (struct metadata){
 		.mode = options->mode,
-		.unit = options->mode != MODE_CPU    ? UNIT_MICROSECONDS :
-			options->event == &cpu_clock ? UNIT_SAMPLES :
-						       UNIT_EVENTS,
+		.unit = options->mode != MODE_CPU	? UNIT_MICROSECONDS :
+			options->event->class->is_timer ? UNIT_SAMPLES :
+							  UNIT_EVENTS,
 		.period = options->period,
 		.event_period = options->event_period,
 		.start = clock_ns(CLOCK_REALTIME) / NSEC_PER_USEC,
-		.has_counts = options->mode != MODE_CPU || options->event != &cpu_clock,
+		.has_counts = options->mode != MODE_CPU || !options->event->class->is_timer,
 		.arch = ARCH_NAME,
 		.version = VERSION,
 	};
@@ -58,40 +48,20 @@ static void describe_run(struct metadata *metadata, const struct record_options 
 	snprintf(metadata->kernel, sizeof(metadata->kernel), "%s", machine.release);
 }
 
-static int start_clocks(struct recorder *recorder, struct error *error)
+static int open_source(struct recorder *recorder, const struct source_ops *ops, struct error *error)
 {
-	__atomic_store_n(&recorder->program.globals->start_time, recorder->start_time,
-			 __ATOMIC_SEQ_CST);
-	recorder->sweeper = sweeper_new(&recorder->program, &recorder->ring_reader, error);
-	return recorder->sweeper ? 0 : -EAGAIN;
-}
+	struct source *source = recorder->source = xcalloc(1, ops->size);
 
-static void stop_clocks(struct recorder *recorder)
-{
-	if (!recorder->sweeper)
-		return;
-	sweeper_finish(recorder->sweeper);
-	while (!sweeper_has_ended(recorder->sweeper))
-		replay_batch(&recorder->replay, &recorder->ring_reader);
-	sweeper_free(recorder->sweeper);
-	recorder->sweeper = NULL;
-}
-
-/* Each CPU has a budget for picking waits, but one thread has to keep up with them all. */
-static void adjust_rate_divisor(struct recorder *recorder)
-{
-	struct globals *globals = recorder->program.globals;
-	u64 now = now_ns(), taken = read_once(globals->samples_taken), rate;
-
-	if (now < recorder->divisor_time + RATE_DIVISOR_INTERVAL)
-		return;
-	rate = (taken - recorder->divisor_taken) * NSEC_PER_SEC / (now - recorder->divisor_time);
-	if (rate > MAX_SAMPLE_RATE && globals->rate_divisor < MAX_RATE_DIVISOR)
-		globals->rate_divisor *= 2;
-	else if (rate < MAX_SAMPLE_RATE / 3 && globals->rate_divisor > 1)
-		globals->rate_divisor /= 2;
-	recorder->divisor_time = now;
-	recorder->divisor_taken = taken;
+	*source = (struct source){
+		.ops = ops,
+		.options = recorder->options,
+		.sideband = { .files = &recorder->replay.processes.files,
+			      .memory = &recorder->memory },
+	};
+	kernel_code_init(&source->sideband.new_code);
+	rss_poller_init(&recorder->memory, recorder->options, source);
+	replay_init(&recorder->replay, source, recorder->replay.profile);
+	return ops->open(source, recorder->target.cgroup.id, error);
 }
 
 /* Events flow before processes are read, and both before sampling, so that nothing falls between.
@@ -99,86 +69,82 @@ static void adjust_rate_divisor(struct recorder *recorder)
 int recorder_init(struct recorder *recorder, const struct record_options *options,
 		  struct profile *profile, struct error *error)
 {
-	struct process_table *processes = &recorder->replay.processes;
-	struct sideband sideband = {
-		.program = &recorder->program,
-		.files = &processes->files,
-		.runtimes = &recorder->replay.runtimes,
-		.memory = &recorder->memory,
-		.follow_children = options->follow_children,
-	};
+	struct source *source;
 	int err;
 
-	*recorder = (struct recorder){ .options = options };
+	*recorder = (struct recorder){ .options = options, .replay.profile = profile };
 	err = raise_open_file_limit(error) ?: check_requirements(options, error);
 	if (!err)
-		err = target_init(&recorder->target, options, error);
-	if (!err)
-		err = program_init(&recorder->program, options, recorder->target.cgroup.id, error);
+		err = target_init(&recorder->target, options, error) ?:
+			      open_source(recorder, &bpf_source, error);
 	if (err)
 		return err;
 
-	replay_init(&recorder->replay, options, &recorder->program, profile);
-	rss_poller_init(&recorder->memory, options, &recorder->program);
-	err = ring_reader_init(&recorder->ring_reader, options, sideband, error);
-	if (!err)
-		err = target_enrol(&recorder->target, &recorder->program, processes, error);
-	if (err)
-		return err;
-
-	u64map_for_each(slot, &processes->by_pid)
-		runtime_map_add_all(sideband.runtimes, slot->pointer);
+	source = recorder->source;
+	target_enrol(&recorder->target, source, &recorder->replay.processes);
+	u64map_for_each(slot, &recorder->replay.processes.by_pid)
+		source_notify(source, note_runtimes, slot->pointer, 0);
 
 	describe_run(&profile->metadata, options);
 	profile->keeps_samples = options->timeline;
 	recorder->replay.start_time = recorder->start_time = now_ns();
-	set_stop_time(recorder,
-		      options->duration ? recorder->start_time + options->duration : ~0ULL);
-	ring_reader_start_sampling(&recorder->ring_reader);
-	err = options->mode == MODE_CPU ? 0 : start_clocks(recorder, error);
-	return err ?: rss_poller_start(&recorder->memory, error);
+	recorder->replay.stop_time =
+		options->duration ? recorder->start_time + options->duration : ~0ULL;
+	return source->ops->start(source, recorder->start_time, recorder->replay.stop_time, error) ?:
+		       rss_poller_start(&recorder->memory, error);
 }
 
+static void stop_source(struct recorder *recorder)
+{
+	struct replay *replay = &recorder->replay;
+
+	replay->stop_time = min(replay->stop_time, now_ns());
+	while (!recorder->source->ops->stop(recorder->source, replay->stop_time))
+		replay_batch(replay);
+}
+
+/* The source's thread and the poller's use each other, so both stop before either is freed. */
 void recorder_deinit(struct recorder *recorder)
 {
-	stop_clocks(recorder);
-	ring_reader_deinit(&recorder->ring_reader);
-	rss_poller_deinit(&recorder->memory);
-	replay_deinit(&recorder->replay);
-	program_deinit(&recorder->program);
+	struct source *source = recorder->source;
+
+	if (source) {
+		stop_source(recorder);
+		rss_poller_deinit(&recorder->memory);
+		source->ops->close(source);
+		replay_deinit(&recorder->replay);
+		kernel_code_deinit(&source->sideband.new_code);
+		free(source);
+	}
 	target_deinit(&recorder->target);
 }
 
 int recorder_fd(const struct recorder *recorder)
 {
-	return recorder->ring_reader.ready_fd;
+	return recorder->source->fd;
 }
 
 void recorder_work(struct recorder *recorder)
 {
-	replay_batch(&recorder->replay, &recorder->ring_reader);
+	replay_batch(&recorder->replay);
 	replay_prune(&recorder->replay);
-	if (recorder->sweeper)
-		adjust_rate_divisor(recorder);
 }
 
 u64 recorder_deadline(const struct recorder *recorder)
 {
-	return recorder->stop_time;
+	return recorder->replay.stop_time;
 }
 
 bool recorder_target_has_ended(struct recorder *recorder)
 {
-	return target_has_ended(&recorder->target, &recorder->program);
+	return target_has_ended(&recorder->target, recorder->source);
 }
 
 void recorder_stop(struct recorder *recorder)
 {
-	set_stop_time(recorder, min(recorder->stop_time, now_ns()));
-	stop_clocks(recorder);
-	ring_reader_stop(&recorder->ring_reader);
+	stop_source(recorder);
 	recorder->replay.stopped = true;
-	replay_batch(&recorder->replay, &recorder->ring_reader);
+	replay_batch(&recorder->replay);
 	replay_finish(&recorder->replay);
 	recorder_update_statistics(recorder);
 }
@@ -188,41 +154,38 @@ static u64 microseconds(struct timeval time)
 	return time.tv_sec * 1000000ULL + time.tv_usec;
 }
 
-static void add_costs(const struct recorder *recorder, u64 *statistics)
+static void add_costs(const struct source_statistics *source, u64 *statistics)
 {
 	struct rusage usage = {};
 
 	getrusage(RUSAGE_SELF, &usage);
 	statistics[STAT_CPU_TIME] = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
-	statistics[STAT_BPF_TIME] = read_once(recorder->program.globals->run_time) / NSEC_PER_USEC;
+	statistics[STAT_BPF_TIME] = source->kernel_time / NSEC_PER_USEC;
 	statistics[STAT_PEAK_RESIDENT] = usage.ru_maxrss * KiB;
-	statistics[STAT_PEAK_MAPS] =
-		recorder->program.map_memory +
-		(u64)recorder->replay.unwind_maps.table_heap.nr_shards * HEAP_SHARD_SIZE;
+	statistics[STAT_PEAK_MAPS] = source->kernel_memory;
 }
 
 static struct record_stats stats_until(const struct recorder *recorder, u64 time)
 {
 	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples,
 				      .nr_unread_waits = recorder->replay.accounting.nr_unread };
-	const struct globals *globals = recorder->program.globals;
-	const struct sideband *sideband = &recorder->ring_reader.sideband;
+	struct source_statistics source = recorder->source->ops->statistics(recorder->source);
+	const struct sideband *sideband = &recorder->source->sideband;
 	u64 *statistics = stats.statistics, other_losses;
 
 	memcpy(statistics, recorder->replay.statistics, sizeof(stats.statistics));
-	time = max(min(recorder->stop_time, time), recorder->start_time);
+	time = max(min(recorder->replay.stop_time, time), recorder->start_time);
 	statistics[STAT_DURATION] = (time - recorder->start_time) / NSEC_PER_USEC;
-	stats.nr_skipped = read_once(globals->samples_skipped);
-	other_losses = stats.nr_skipped + read_once(globals->notes_lost);
-	statistics[STAT_LOST] = read_once(globals->samples_lost) + other_losses;
-	/* While the run goes on, some that BPF has counted are still on their way. */
+	stats.nr_skipped = source.skipped;
+	other_losses = stats.nr_skipped + source.notes_lost;
+	statistics[STAT_LOST] = source.lost + other_losses;
+	/* While the run goes on, some that the source has counted are still on their way. */
 	statistics[STAT_TAKEN] = recorder->replay.stopped ?
-					 read_once(globals->samples_taken) + other_losses +
-						 recorder->replay.nr_swept :
+					 source.taken + other_losses + recorder->replay.nr_swept :
 					 stats.nr_samples + statistics[STAT_LOST];
 	statistics[STAT_SIDEBAND_OVERFLOWS] = read_once(sideband->overflows);
 	statistics[STAT_THROTTLES] = read_once(sideband->throttles);
-	add_costs(recorder, statistics);
+	add_costs(&source, statistics);
 	return stats;
 }
 
@@ -234,7 +197,7 @@ struct record_stats recorder_stats(const struct recorder *recorder)
 static void update_statistics(struct recorder *recorder, enum settling settling)
 {
 	struct replay *replay = &recorder->replay;
-	u64 time = min(replay->stopped ? ~0ULL : replay->batch.horizon, recorder->stop_time);
+	u64 time = min(replay->stopped ? ~0ULL : replay->batch.horizon, recorder->replay.stop_time);
 	struct record_stats stats = stats_until(recorder, time);
 
 	rss_poller_collect(&recorder->memory, replay->profile, replay->start_time,
@@ -268,5 +231,5 @@ void recorder_start_period(struct recorder *recorder)
 		recorder->earlier_statistics[i] += metadata->statistics[i];
 	memset(metadata->statistics, 0, sizeof(metadata->statistics));
 	replay_restart(&recorder->replay);
-	memory_carry_over(&recorder->memory, recorder->replay.profile);
+	rss_poller_carry_over(&recorder->memory, recorder->replay.profile);
 }

@@ -2,22 +2,16 @@
 /* One run of sampling, from a target to a profile. */
 #pragma once
 
-#include "offcpu/sweeper.h"
 #include "record/replay.h"
 #include "source/target.h"
 
 struct recorder {
 	const struct record_options *options;
 	struct target target;
-	struct program program;
+	struct source *source;
 	struct replay replay;
-	struct ring_reader ring_reader;
 	struct rss_poller memory;
-	struct sweeper *sweeper; /* NULL unless waits are timed */
-	u64 divisor_time;	 /* when that was last adjusted, and how many samples there were */
-	u64 divisor_taken;
 	u64 start_time;
-	u64 stop_time;
 	u64 earlier_statistics[NR_STATS]; /* of the profiles before this one */
 };
 

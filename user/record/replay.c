@@ -4,47 +4,27 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
-#include "record/eviction.h"
+#include "process/eviction.h"
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
-static void on_remap(struct process *process, void *context)
+void replay_init(struct replay *replay, struct source *source, struct profile *profile)
 {
-	struct replay *replay = context;
-
-	unwind_maps_uninstall(&replay->unwind_maps, process);
-	step_checker_forget(&replay->step_checker, process->pid);
-	registry_invalidate(process);
-}
-
-static void on_end(struct process *process, void *context)
-{
-	struct replay *replay = context;
-
-	jit_finish(&replay->symbolizer.jit, process);
-	step_checker_forget(&replay->step_checker, process->pid);
-	registry_free(process);
-}
-
-void replay_init(struct replay *replay, const struct record_options *options,
-		 struct program *program, struct profile *profile)
-{
+	const struct record_options *options = source->options;
 	long kernel_limit = read_number("/proc/sys/kernel/perf_event_max_stack", MAX_KERNEL_FRAMES);
 
 	*replay = (struct replay){
 		.options = options,
+		.source = source,
 		.profile = profile,
 		.max_kernel_frames = min(kernel_limit, MAX_KERNEL_FRAMES),
 	};
-	process_table_init(&replay->processes, (struct process_hooks){ on_remap, on_end, replay },
-			   options->debug_dirs.items);
-	unwind_maps_init(&replay->unwind_maps, program);
-	symbolizer_init(&replay->symbolizer, profile, program, options->lines);
-	runtime_map_init(&replay->runtimes, program);
-	stack_merge_init(&replay->stack_merge, options, &replay->symbolizer, &replay->runtimes);
+	process_table_init(&replay->processes, options->debug_dirs.items);
+	symbolizer_init(&replay->symbolizer, profile, source);
+	stack_merge_init(&replay->stack_merge, &replay->symbolizer);
 	/* The native walk too needs to know a runtime, to get past its generated code. */
 	if (options->user_stacks)
-		replay->processes.files.detect_runtime = runtime_detect;
+		replay->processes.files.detect_runtime = runtime_attach;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
 	replay->accounting = (struct accounting){ .options = options,
 						  .profile = profile,
@@ -62,11 +42,8 @@ void replay_deinit(struct replay *replay)
 	accounting_deinit(&replay->accounting);
 	thread_names_deinit(&replay->thread_names);
 	stack_merge_deinit(&replay->stack_merge);
-	runtime_map_deinit(&replay->runtimes);
 	symbolizer_deinit(&replay->symbolizer);
-	unwind_maps_deinit(&replay->unwind_maps);
 	process_table_deinit(&replay->processes);
-	step_checker_deinit(&replay->step_checker);
 }
 
 static void play_events(struct replay *replay, u64 until)
@@ -106,19 +83,20 @@ static void keep_stack_page(struct replay *replay, const struct stack_page *page
 }
 
 static void finish_cold_walk(struct replay *replay, const struct sample *sample,
-			     const struct unwind_state *state, const mapping_list *mappings)
+			     const struct unwind_state *state, const struct process *process)
 {
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
 	replay->statistics[STAT_COLD]++;
-	walk_resume(&replay->walk, state, copy, sample->pid, mappings, replay->options->max_depth);
+	walk_resume(&replay->walk, state, copy, process, sample->header.time,
+		    replay->options->max_depth);
 	vec_deinit(copy);
 }
 
 /* Leaves the user stack in replay->walk, and returns the process, if its mappings are known. */
 static struct process *read_user_stack(struct replay *replay, const struct sample *sample)
 {
-	static const mapping_list unknown;
+	static const struct process unknown;
 	const struct native_frame *frames = (const void *)(sample->words + sample->nr_kernel);
 	const mapping_list *mappings;
 	struct walk *walk = &replay->walk;
@@ -133,7 +111,7 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 
 	process = process_at(&replay->processes, sample->pid, sample->header.time,
 			     sample->image.initial_sp);
-	mappings = process ? &process->mappings : &unknown;
+	mappings = process ? &process->mappings : &unknown.mappings;
 	if (sample->end == WALK_COMPAT) {
 		log_warning_once("process %u is a 32-bit program, and such stacks are truncated",
 				 sample->pid);
@@ -141,14 +119,14 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	}
 	if (sample->end == WALK_COLD)
 		finish_cold_walk(replay, sample, (const void *)(frames + sample->nr_native),
-				 mappings);
-	/* Before naming, which may have symbols to read while more samples go cold. */
-	if (sample->end == WALK_COLD && process && !replay->stopped)
-		unwind_maps_install(&replay->unwind_maps, process, sample);
+				 process ?: &unknown);
+	/* Before symbolizing, which may have symbols to read while more samples go cold. */
+	if (sample->end == WALK_COLD && process)
+		source_notify(replay->source, note_cold_sample, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
 	walk_drop_false_root(walk, mappings);
 	if (process)
-		check_steps(&replay->step_checker, walk, process, sample);
+		check_steps(walk, process, sample);
 	return process;
 }
 
@@ -247,8 +225,7 @@ static void play_stackless(struct replay *replay, const struct sample *sample)
 static void play_clock(struct replay *replay, const struct clock_note *note)
 {
 	if (replay->options->snapshot)
-		thread_snapshots_add_note(&replay->thread_snapshots, note,
-					  replay->symbolizer.program->globals->stop_time);
+		thread_snapshots_add_note(&replay->thread_snapshots, note, replay->stop_time);
 	accounting_add_note(&replay->accounting, note);
 }
 
@@ -257,7 +234,7 @@ static void play_note(struct replay *replay, const struct process_note *note)
 	struct process *process = process_table_get(&replay->processes, note->pid);
 
 	if (note->header.type == RECORD_MOVED)
-		process_table_doubt(&replay->processes, process, note->header.time);
+		process_doubt(process, note->header.time);
 	else if (note->header.type == RECORD_EVAL_LIST)
 		registry_set_list(process, (const u64 *)(note + 1), note->size / sizeof(u64));
 	else
@@ -295,11 +272,11 @@ static int compare_events(const void *a, const void *b)
  * The samples of different CPUs may be slightly out of order, and that does no harm: between taking
  * the time and sending the sample, its thread is held up in the interrupt.
  */
-void replay_batch(struct replay *replay, struct ring_reader *ring_reader)
+void replay_batch(struct replay *replay)
 {
 	struct batch *batch = &replay->batch;
 
-	ring_reader_take(ring_reader, batch);
+	replay->source->ops->poll(replay->source, batch);
 	vec_sort(&batch->events, compare_events);
 
 	for (size_t i = 0; i < batch->records.count; i += 1 + batch->records.items[i] / sizeof(u64))
@@ -318,7 +295,7 @@ void replay_prune(struct replay *replay)
 	if (now < replay->prune_time + PRUNE_INTERVAL)
 		return;
 	process_table_prune(&replay->processes, replay->prune_time);
-	evict_files(&replay->processes, &replay->unwind_maps, replay->options->memory_limit, now);
+	evict_files(&replay->processes, replay->options->memory_limit, now);
 	symbolizer_forget_modules(&replay->symbolizer);
 	replay->prune_time = now;
 }
@@ -326,7 +303,7 @@ void replay_prune(struct replay *replay)
 void replay_settle_names(struct replay *replay)
 {
 	u64map_for_each(slot, &replay->processes.by_pid)
-		jit_settle(&replay->symbolizer.jit, slot->pointer);
+		jit_settle(slot->pointer);
 }
 
 void replay_restart(struct replay *replay)
@@ -352,8 +329,7 @@ void replay_restart(struct replay *replay)
 	for (size_t i = 0; i < nr_files; i++)
 		symbolizer_forget_file(files[i]);
 	symbolizer_deinit(&replay->symbolizer);
-	symbolizer_init(&replay->symbolizer, profile, replay->symbolizer.program,
-			replay->options->lines);
+	symbolizer_init(&replay->symbolizer, profile, replay->source);
 	stack_merge_forget_frames(&replay->stack_merge);
 	thread_names_deinit(&replay->thread_names);
 }
@@ -373,6 +349,5 @@ void replay_finish(struct replay *replay)
 {
 	if (replay->options->interpreters)
 		eval_search_finish(&replay->stack_merge.search, &replay->processes);
-	u64map_for_each(slot, &replay->processes.by_pid)
-		on_end(slot->pointer, replay);
+	replay_settle_names(replay);
 }

@@ -4,45 +4,42 @@
 
 #include "offcpu/accounting.h"
 #include "offcpu/thread_snapshots.h"
+#include "record/cold_walk.h"
 #include "record/stack_merge.h"
 #include "record/step_check.h"
 #include "record/thread_names.h"
-#include "record/walk.h"
-#include "source/bpf/ring_reader.h"
-#include "source/bpf/unwind_maps.h"
+#include "source/source.h"
 
 struct replay {
 	const struct record_options *options;
+	struct source *source;
 	struct profile *profile;
 	struct process_table processes;
-	struct unwind_maps unwind_maps;
-	struct runtime_map runtimes;
 	struct symbolizer symbolizer;
 	struct stack_merge stack_merge;
 	struct thread_names thread_names;
 	struct accounting accounting;
 	struct thread_snapshots thread_snapshots;
 	u64 start_time; /* of the profile */
+	u64 stop_time;	/* of the run; all ones until that is known */
 	u64 nr_samples;
 	u64 nr_swept;		  /* of those */
 	u64 statistics[NR_STATS]; /* of the whole run */
 	u32 max_kernel_frames;
-	bool stopped; /* BPF has no more use for tables */
+	bool stopped; /* the source has no more samples to take */
 
 	struct batch batch;
 	size_t next_event;
 	VEC(stack_copy) stack_copies; /* the sweeper's, and then by CPU */
-	struct step_checker step_checker;
 	struct walk walk;
 	u64 prune_time;
 };
 
-void replay_init(struct replay *replay, const struct record_options *options,
-		 struct program *program, struct profile *profile);
+void replay_init(struct replay *replay, struct source *source, struct profile *profile);
 void replay_deinit(struct replay *replay);
 
-/* Plays what the intake has ready. */
-void replay_batch(struct replay *replay, struct ring_reader *ring_reader);
+/* Plays what the source has ready. */
+void replay_batch(struct replay *replay);
 
 /* Now and then, lets go of what has ended or takes too much memory. */
 void replay_prune(struct replay *replay);

@@ -23,7 +23,7 @@ static void await_stacks(struct recorder *recorder)
 		size_t before = awaited->count;
 
 		poll(NULL, 0, ROUND_MSEC);
-		ring_reader_hurry(&recorder->ring_reader);
+		recorder->source->ops->hurry(recorder->source);
 		poll(&batch, 1, -1);
 		recorder_work(recorder);
 		idle_rounds = awaited->count == before ? idle_rounds + 1 : 0;

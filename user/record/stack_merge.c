@@ -2,146 +2,114 @@
 #include "record/stack_merge.h"
 
 #include "base/log.h"
-#include "runtime/cpython/greenlet.h"
 
-/* One runtime's items in a sample, without the first. */
-struct items {
-	const struct interp_item *start;
-	const struct interp_item *end;
-};
-
-void stack_merge_init(struct stack_merge *stack_merge, const struct record_options *options,
-		      struct symbolizer *symbolizer, struct runtime_map *runtime_map)
+void stack_merge_init(struct stack_merge *merge, struct symbolizer *symbolizer)
 {
-	*stack_merge = (struct stack_merge){
-		.options = options,
+	*merge = (struct stack_merge){
 		.symbolizer = symbolizer,
-		.runtime_map = runtime_map,
 		.codes = { .profile = symbolizer->profile,
-			   .program = symbolizer->program,
-			   .lines = options->lines },
+			   .source = symbolizer->source,
+			   .lines = symbolizer->lines },
 	};
-	eval_search_init(&stack_merge->search, &options->eval_specs);
+	eval_search_init(&merge->search, &symbolizer->source->options->eval_specs);
 }
 
-void stack_merge_deinit(struct stack_merge *stack_merge)
+void stack_merge_deinit(struct stack_merge *merge)
 {
-	eval_search_deinit(&stack_merge->search);
-	code_table_deinit(&stack_merge->codes);
-	u64map_deinit(&stack_merge->eval_frames);
-	vec_deinit(&stack_merge->natives);
-	vec_deinit(&stack_merge->placed);
-	vec_deinit(&stack_merge->splice_frames);
-	vec_deinit(&stack_merge->groups);
+	eval_search_deinit(&merge->search);
+	code_table_deinit(&merge->codes);
+	u64map_deinit(&merge->eval_frames);
+	vec_deinit(&merge->natives);
+	vec_deinit(&merge->placed);
+	vec_deinit(&merge->splice_frames);
+	vec_deinit(&merge->groups);
 }
 
-void stack_merge_forget_frames(struct stack_merge *stack_merge)
+void stack_merge_forget_frames(struct stack_merge *merge)
 {
-	u64map_deinit(&stack_merge->eval_frames);
-	code_table_forget_frames(&stack_merge->codes);
+	u64map_deinit(&merge->eval_frames);
+	code_table_forget_frames(&merge->codes);
 }
 
-static bool find_items(const struct sample *sample, const struct mapped_runtime *runtime,
-		       struct items *items)
+/* Fills in the runtime of @view, and that runtime's items. */
+static void look_through(struct runtime_sample *view, const struct mapped_runtime *mapped,
+			 const struct sample *sample)
 {
 	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
 
-	while (item < end && (item->type != ITEM_RUNTIME || item->value != runtime->bias ||
-			      item->detail != runtime->file->runtime->type->kind))
+	while (item < end && (item->type != ITEM_RUNTIME || item->value != mapped->bias ||
+			      item->detail != mapped->runtime->type->kind))
 		item++;
-	if (item == end)
-		return false;
-	items->start = items->end = item + 1;
-	while (items->end < end && items->end->type != ITEM_RUNTIME)
-		items->end++;
-	return true;
+	view->mapped = mapped;
+	view->items = view->items_end = item < end ? item + 1 : NULL;
+	while (view->items && view->items_end < end && view->items_end->type != ITEM_RUNTIME)
+		view->items_end++;
 }
 
-static bool ends_with(struct items items, enum interp_item_type type)
+static bool ends_with(const struct runtime_sample *view, enum interp_item_type type)
 {
-	return items.start < items.end && items.end[-1].type == type;
+	return view->items != view->items_end && view->items_end[-1].type == type;
+}
+
+static enum frame_origin origin_of(const struct runtime_sample *view, u64 pc)
+{
+	const struct mapping *mapping = mapping_at(&view->process->mappings, pc);
+
+	if (!mapping || !mapping->file)
+		return mapping ? IN_GENERATED_CODE : IN_NO_MAPPING;
+	return mapping->file == view->mapped->file ? IN_RUNTIME : IN_OTHER_FILE;
 }
 
 /* Describes the native frames as this runtime sees them. */
-static void claim_frames(struct stack_merge *stack_merge, const struct mapped_runtime *runtime,
+static void claim_frames(struct stack_merge *merge, const struct runtime_sample *view,
 			 const struct walk *walk)
 {
-	stack_merge->splice_frames.count = 0;
+	merge->splice_frames.count = 0;
 	for (size_t i = 0; i < walk->frames.count; i++) {
-		struct mixed_frame *native = &stack_merge->natives.items[i];
-		struct splice_frame frame = { .pc = walk->frames.items[i].pc,
-					      .sp = walk->frames.items[i].sp,
-					      .eval = eval_kind_for(native->range, runtime),
-					      .is_gap =
-						      walk->frames.items[i].step == STEP_MISSING };
+		const struct native_frame *walked = &walk->frames.items[i];
+		struct merged_frame *native = &merge->natives.items[i];
+		struct splice_frame frame = { .pc = walked->pc,
+					      .sp = walked->sp,
+					      .eval = eval_kind_for(native->range, view->mapped),
+					      .origin = origin_of(view, walked->pc),
+					      .is_gap = walked->step == STEP_MISSING };
 
 		native->is_claimed |= frame.eval != NOT_EVAL;
-		vec_push(&stack_merge->splice_frames, frame);
+		if (frame.origin == IN_GENERATED_CODE && !native->role &&
+		    view->mapped->runtime->type->hides_generated_code)
+			native->role = ROLE_PLUMBING;
+		vec_push(&merge->splice_frames, frame);
 	}
 }
 
-/* Tells the runtime's own frames from the code that it has generated, and from other files'. */
-static void sort_frames(struct stack_merge *stack_merge, const struct mapped_runtime *runtime,
-			const struct process *process)
-{
-	for (size_t i = 0; i < stack_merge->splice_frames.count; i++) {
-		struct splice_frame *frame = &stack_merge->splice_frames.items[i];
-		const struct mapping *mapping = mapping_at(&process->mappings, frame->pc);
-
-		if (mapping && mapping->file)
-			frame->is_foreign = mapping->file != runtime->file;
-		else if (mapping)
-			stack_merge->natives.items[i].role = ROLE_PLUMBING;
-	}
-}
-
-/* Code without a file that the runtime itself calls is its compiler's, and runs in eval's place. */
-static void mark_compiled(struct stack_merge *stack_merge, const struct mapped_file *file,
-			  const struct process *process, const struct walk *walk)
-{
-	bool caller_is_own = false;
-
-	for (size_t i = walk->frames.count; i--;) {
-		const struct mapping *mapping =
-			mapping_at(&process->mappings, walk->frames.items[i].pc);
-
-		if (mapping && !mapping->file && caller_is_own)
-			stack_merge->natives.items[i].role = ROLE_EVAL;
-		else
-			caller_is_own = mapping && mapping->file == file;
-	}
-}
-
-static u32 frame_of_item(struct stack_merge *stack_merge, const struct mapped_file *file,
-			 const struct process *process, const struct interp_item *item)
+static u32 frame_of_item(struct stack_merge *merge, const struct runtime_sample *view,
+			 const struct interp_item *item)
 {
 	if (item->type == ITEM_GC)
-		return stack_merge->symbolizer->gc_frame;
+		return merge->symbolizer->gc_frame;
 	if (item->type == ITEM_MISSING)
-		return stack_merge->symbolizer->missing_frame;
-	return code_table_frame(&stack_merge->codes, file, process, item);
+		return merge->symbolizer->missing_frame;
+	return code_table_frame(&merge->codes, view, item);
 }
 
 /* Adds the frames to @placed, each for now at the index of its group. */
-static bool read_groups(struct stack_merge *stack_merge, const struct mapped_file *file,
-			const struct process *process, struct items items)
+static bool read_groups(struct stack_merge *merge, const struct runtime_sample *view)
 {
 	bool is_open = false, is_shown = false; /* the last group, and the last frame */
 
-	stack_merge->groups.count = 0;
-	for (const struct interp_item *item = items.start; item < items.end; item++) {
-		struct placed_frame placed = { .order = stack_merge->placed.count };
+	merge->groups.count = 0;
+	for (const struct interp_item *item = view->items; item < view->items_end; item++) {
+		struct placed_frame placed = { .order = merge->placed.count };
 
 		if (item->type == ITEM_FIBER)
-			stack_merge->fiber = *item;
+			merge->fiber = *item;
 		if (item->type == ITEM_CALLEE && is_open && is_shown)
-			vec_last(&stack_merge->placed)->callee = item->value;
+			vec_last(&merge->placed)->callee = item->value;
 		if (item->type == ITEM_ENTRY && !is_open &&
-		    file->runtime->anchoring == ANCHOR_COMPILED)
-			vec_push(&stack_merge->groups,
-				 (struct splice_group){ .anchor = item->value });
+		    view->mapped->runtime->type->has_empty_groups)
+			vec_push(&merge->groups, (struct splice_group){ .anchor = item->value });
 		if (item->type == ITEM_ENTRY && is_open) {
-			*vec_last(&stack_merge->groups) =
+			*vec_last(&merge->groups) =
 				(struct splice_group){ .anchor = item->value & ~1ULL,
 						       .return_address = item->detail,
 						       .is_local = item->value & 1 };
@@ -150,18 +118,18 @@ static bool read_groups(struct stack_merge *stack_merge, const struct mapped_fil
 		if (item->type != ITEM_FRAME && item->type != ITEM_GC && item->type != ITEM_MISSING)
 			continue;
 		if (!is_open)
-			vec_push(&stack_merge->groups,
+			vec_push(&merge->groups,
 				 (struct splice_group){ .is_outside =
-								!ends_with(items, ITEM_TOO_DEEP) });
+								!ends_with(view, ITEM_TOO_DEEP) });
 		is_open = true;
 
-		placed.at = stack_merge->groups.count - 1;
-		placed.frame = frame_of_item(stack_merge, file, process, item);
+		placed.at = merge->groups.count - 1;
+		placed.frame = frame_of_item(merge, view, item);
 		if (placed.frame == UNKNOWN_CODE)
 			return false;
 		is_shown = placed.frame != NO_FRAME;
 		if (is_shown)
-			vec_push(&stack_merge->placed, placed);
+			vec_push(&merge->placed, placed);
 	}
 	return true;
 }
@@ -170,122 +138,97 @@ static bool read_groups(struct stack_merge *stack_merge, const struct mapped_fil
  * An eval frame with no group has nothing to show if it need not have one, or is the innermost and
  * so may be starting or ending. Any other is running frames that we have not seen.
  */
-static void mark_read(struct stack_merge *stack_merge, enum anchoring anchoring)
+static void mark_read(struct stack_merge *merge)
 {
 	bool is_innermost = true;
 
-	vec_for_each(group, &stack_merge->groups) {
-		if (group->at >= stack_merge->natives.count)
-			continue;
-		stack_merge->natives.items[group->at].is_read = true;
-		if (anchoring == ANCHOR_COMPILED && group->anchor)
-			stack_merge->natives.items[group->at].role = ROLE_EVAL;
-	}
-	for (size_t i = 0; i < stack_merge->natives.count; i++) {
-		enum eval_kind eval = stack_merge->splice_frames.items[i].eval;
+	vec_for_each(group, &merge->groups)
+		if (group->at < merge->natives.count)
+			merge->natives.items[group->at].is_read = true;
+	for (size_t i = 0; i < merge->natives.count; i++) {
+		const struct splice_frame *frame = &merge->splice_frames.items[i];
 
-		if (eval && (eval == MAYBE_EVAL || is_innermost || anchoring == ANCHOR_NEAR))
-			stack_merge->natives.items[i].is_read = true;
-		is_innermost &= eval != EVAL;
+		if (frame->is_compiled)
+			merge->natives.items[i].role = ROLE_EVAL;
+		if (frame->eval && (frame->eval == MAYBE_EVAL || is_innermost || frame->is_idle))
+			merge->natives.items[i].is_read = true;
+		is_innermost &= frame->eval != EVAL;
 	}
 }
 
 /* The callers of the frames that are missing are cut off too, or the stack would have a hole. */
-static void cut_at_last_group(struct stack_merge *stack_merge, struct walk *walk)
+static void cut_at_last_group(struct stack_merge *merge, struct walk *walk)
 {
-	size_t at = stack_merge->groups.count ? vec_last(&stack_merge->groups)->at : SPLICE_NOWHERE;
+	size_t at = merge->groups.count ? vec_last(&merge->groups)->at : SPLICE_NOWHERE;
 
 	if (at < walk->frames.count)
-		stack_merge->natives.count = walk->frames.count = at + 1;
+		merge->natives.count = walk->frames.count = at + 1;
 	walk->end = WALK_DEPTH;
 }
 
-/* CPython knows nothing of a C library's coroutines, so its frames go on past the root of one. */
-static bool holds_all_frames(const struct walk *walk, enum anchoring anchoring)
+static void place_items(struct stack_merge *merge, const struct runtime_sample *view,
+			struct walk *walk)
 {
-	return walk->end == WALK_ENTRY &&
-	       !(walk->is_coroutine && (anchoring == ANCHOR_NONE || anchoring == ANCHOR_EXACT));
-}
+	const struct runtime_type *type = view->mapped->runtime->type;
+	size_t first = merge->placed.count, kept = first;
+	bool too_deep = ends_with(view, ITEM_TOO_DEEP);
+	bool is_sound = !ends_with(view, ITEM_FAILED) && read_groups(merge, view);
+	struct splice splice = {
+		.sample = view,
+		.stack = { merge->splice_frames.items, merge->splice_frames.count,
+			   walk->end == WALK_ENTRY && !too_deep },
+		.is_coroutine = walk->is_coroutine,
+		.groups = merge->groups.items,
+		.nr_groups = merge->groups.count,
+	};
 
-static bool place_groups(struct stack_merge *stack_merge, const struct runtime *runtime,
-			 const struct process *process, bool complete)
-{
-	struct native_stack stack = { stack_merge->splice_frames.items,
-				      stack_merge->splice_frames.count, complete };
-
-	if (runtime->type->find_abandoned)
-		runtime->type->find_abandoned(process, &stack, stack_merge->groups.items,
-					      stack_merge->groups.count);
-	return splice_groups(stack.frames, stack.count, complete, runtime->anchoring,
-			     stack_merge->groups.items, stack_merge->groups.count);
-}
-
-static void place_items(struct stack_merge *stack_merge, const struct mapped_file *file,
-			const struct process *process, struct items items, struct walk *walk)
-{
-	const struct runtime *runtime = file->runtime;
-	size_t first = stack_merge->placed.count, kept = first;
-	bool too_deep = ends_with(items, ITEM_TOO_DEEP);
-
-	if (ends_with(items, ITEM_FAILED) || !read_groups(stack_merge, file, process, items) ||
-	    !place_groups(stack_merge, runtime, process,
-			  holds_all_frames(walk, runtime->anchoring) && !too_deep)) {
-		stack_merge->placed.count = first;
+	if (!is_sound || !splice.stack.count || !type->splice(&splice)) {
+		merge->placed.count = first;
 		return;
 	}
-	for (size_t i = first; i < stack_merge->placed.count; i++) {
-		struct placed_frame placed = stack_merge->placed.items[i];
-		const struct splice_group *group = &stack_merge->groups.items[placed.at];
+	for (size_t i = first; i < merge->placed.count; i++) {
+		struct placed_frame placed = merge->placed.items[i];
+		const struct splice_group *group = &merge->groups.items[placed.at];
 
 		placed.at = group->at;
 		if (group->at != SPLICE_NOWHERE)
-			stack_merge->placed.items[kept++] = placed;
-		stack_merge->has_outer_frames |=
-			group->at == walk->frames.count && !group->is_outside;
+			merge->placed.items[kept++] = placed;
+		merge->has_outer_frames |= group->at == walk->frames.count && !group->is_outside;
 	}
-	stack_merge->placed.count = kept;
-	if (runtime->type->place_callees)
-		runtime->type->place_callees(file, process, stack_merge->splice_frames.items,
-					     stack_merge->splice_frames.count,
-					     stack_merge->placed.items + first, kept - first);
-	if (runtime->jit_frames && runtime->anchoring != ANCHOR_COMPILED)
-		mark_compiled(stack_merge, file, process, walk);
-	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
-	if (stack_merge->groups.count || runtime->anchoring != ANCHOR_NEAR)
-		mark_read(stack_merge, runtime->anchoring);
+	merge->placed.count = kept;
+	if (type->place_callees)
+		type->place_callees(&splice, merge->placed.items + first, kept - first);
+	mark_read(merge);
 	if (too_deep)
-		cut_at_last_group(stack_merge, walk);
+		cut_at_last_group(merge, walk);
 }
 
-/* An interpreter that has cleared its eval ranges asks for native stacks. */
-static bool has_ranges(const struct registry *registry, const struct mapped_runtime *runtime)
+/* An interpreter that has cleared its list of eval functions asks for native stacks. */
+static bool has_ranges(const struct runtime_sample *view)
 {
-	vec_for_each(range, &registry->ranges)
-		if (eval_kind_for(range, runtime) != NOT_EVAL)
+	vec_for_each(range, &view->registry->ranges)
+		if (eval_kind_for(range, view->mapped) != NOT_EVAL)
 			return true;
 	return false;
 }
 
-static void place_runtime(struct stack_merge *stack_merge, const struct mapped_runtime *mapped,
-			  const struct process *process, const struct sample *sample,
+static void place_runtime(struct stack_merge *merge, const struct runtime_sample *view,
 			  struct walk *walk)
 {
-	struct runtime *runtime = mapped->file->runtime;
-	struct items items;
+	struct runtime *runtime = view->mapped->runtime;
 
 	if (runtime->problem && !runtime->warned)
-		log_warning("%s: %s; its stacks are native", mapped->file->path, runtime->problem);
+		log_warning("%s: %s; its stacks are native", view->mapped->file->path,
+			    runtime->problem);
 	runtime->warned = true;
 	if (runtime->problem || walk->end == WALK_NO_STACK)
 		return;
-	claim_frames(stack_merge, mapped, walk);
-	if (runtime->anchoring == ANCHOR_COMPILED)
-		sort_frames(stack_merge, mapped, process);
+	claim_frames(merge, view, walk);
 	/* Even with no eval frame: only its walker can tell of a runtime's list of them. */
-	if (!find_items(sample, mapped, &items))
-		runtime_map_add_all(stack_merge->runtime_map, process);
-	else if (runtime->anchoring != ANCHOR_NEAR || has_ranges(process->registry, mapped))
-		place_items(stack_merge, mapped->file, process, items, walk);
+	if (!view->items)
+		source_notify(merge->symbolizer->source, note_runtimes, view->process, 0);
+	else if (runtime->eval_function || has_ranges(view))
+		place_items(merge, view, walk);
 }
 
 static int leaf_first(const void *a, const void *b)
@@ -295,42 +238,56 @@ static int leaf_first(const void *a, const void *b)
 	return compare(x->at, y->at) ?: compare(x->order, y->order);
 }
 
-void stack_merge_place(struct stack_merge *stack_merge, struct process *process,
+/* Returns false if the sample has caught a runtime switching between its coroutines. */
+static bool cut_at_coroutine(struct runtime_sample *view, const struct sample *sample,
+			     struct walk *walk)
+{
+	vec_for_each(mapped, &view->registry->runtimes) {
+		look_through(view, mapped, sample);
+		if (mapped->runtime->type->cut_walk && !mapped->runtime->type->cut_walk(view, walk))
+			return false;
+	}
+	return true;
+}
+
+void stack_merge_place(struct stack_merge *merge, struct process *process,
 		       const struct sample *sample, struct walk *walk)
 {
-	const struct registry *registry = process && stack_merge->options->interpreters ?
-						  registry_of(process, &stack_merge->search) :
-						  NULL;
-	bool is_switching =
-		process && !greenlet_cut_walk(walk, stack_merge->symbolizer, process, sample);
+	struct source *source = merge->symbolizer->source;
+	bool interpreters = source->options->interpreters;
+	const struct registry *registry =
+		process ? registry_of(process, interpreters ? &merge->search : NULL) : NULL;
+	struct runtime_sample view = { .process = process, .registry = registry };
+	bool has_frames = registry && cut_at_coroutine(&view, sample, walk) && interpreters;
 
-	stack_merge->natives.count = stack_merge->placed.count = 0;
-	stack_merge->has_eval = stack_merge->has_unread = stack_merge->has_gap =
-		stack_merge->has_outer_frames = false;
+	merge->natives.count = merge->placed.count = 0;
+	merge->has_eval = merge->has_unread = merge->has_gap = merge->has_outer_frames = false;
 	vec_for_each(frame, &walk->frames)
-		stack_merge->has_gap |= frame->step == STEP_MISSING;
-	stack_merge->fiber = (struct interp_item){};
-	if (!registry || is_switching)
+		merge->has_gap |= frame->step == STEP_MISSING;
+	merge->fiber = (struct interp_item){};
+	if (!has_frames)
 		return;
 	if (sample->nr_items && !registry->runtimes.count)
-		runtime_map_drop(stack_merge->runtime_map, process->pid, sample->header.time);
+		source_notify(source, note_runtimes, process, sample->header.time);
 	if (!registry->ranges.count && !registry->runtimes.count)
 		return;
 
 	vec_for_each(frame, &walk->frames)
-		vec_push(&stack_merge->natives,
-			 (struct mixed_frame){ .range = eval_range_at(registry, frame->pc) });
-	vec_for_each(runtime, &registry->runtimes)
-		place_runtime(stack_merge, runtime, process, sample, walk);
-	if (registry->runtimes.count > 1)
-		vec_sort(&stack_merge->placed, leaf_first);
-
-	vec_for_each(native, &stack_merge->natives) {
-		stack_merge->has_eval |= native->range != NULL;
-		stack_merge->has_unread |= native->is_claimed && !native->is_read;
+		vec_push(&merge->natives,
+			 (struct merged_frame){ .range = eval_range_at(registry, frame->pc) });
+	vec_for_each(mapped, &registry->runtimes) {
+		look_through(&view, mapped, sample);
+		place_runtime(merge, &view, walk);
 	}
-	vec_for_each(placed, &stack_merge->placed)
-		stack_merge->has_gap |= placed->frame == stack_merge->symbolizer->missing_frame;
+	if (registry->runtimes.count > 1)
+		vec_sort(&merge->placed, leaf_first);
+
+	vec_for_each(native, &merge->natives) {
+		merge->has_eval |= native->range != NULL;
+		merge->has_unread |= native->is_claimed && !native->is_read;
+	}
+	vec_for_each(placed, &merge->placed)
+		merge->has_gap |= placed->frame == merge->symbolizer->missing_frame;
 }
 
 static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role role)
@@ -341,10 +298,10 @@ static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role r
 	return profile_add_call(profile, stack, profile_add_frame(profile, frame));
 }
 
-static u32 eval_frame(struct stack_merge *stack_merge, u32 native, const struct eval_range *range)
+static u32 eval_frame(struct stack_merge *merge, u32 native, const struct eval_range *range)
 {
-	struct u64map_slot *slot = u64map_insert(&stack_merge->eval_frames, native);
-	struct profile *profile = stack_merge->symbolizer->profile;
+	struct u64map_slot *slot = u64map_insert(&merge->eval_frames, native);
+	struct profile *profile = merge->symbolizer->profile;
 
 	if (!slot->value) {
 		char *name __free = eval_range_name(range);
@@ -357,64 +314,61 @@ static u32 eval_frame(struct stack_merge *stack_merge, u32 native, const struct 
 }
 
 /* Pushes the interpreted frames that go in native frame @at or beyond. @left of them remain. */
-static u32 push_placed(struct stack_merge *stack_merge, u32 stack, size_t at, size_t *left)
+static u32 push_placed(struct stack_merge *merge, u32 stack, size_t at, size_t *left)
 {
-	while (*left && stack_merge->placed.items[*left - 1].at >= at)
-		stack = profile_add_call(stack_merge->symbolizer->profile, stack,
-					 stack_merge->placed.items[--*left].frame);
+	while (*left && merge->placed.items[*left - 1].at >= at)
+		stack = profile_add_call(merge->symbolizer->profile, stack,
+					 merge->placed.items[--*left].frame);
 	return stack;
 }
 
-static u32 push_native_gap(const struct stack_merge *stack_merge, u32 stack)
+static u32 push_native_gap(const struct stack_merge *merge, u32 stack)
 {
-	bool are_all_read = stack_merge->placed.count && !stack_merge->has_unread;
+	bool are_all_read = merge->placed.count && !merge->has_unread;
 
-	return push_as(stack_merge->symbolizer->profile, stack,
-		       stack_merge->symbolizer->missing_frame,
+	return push_as(merge->symbolizer->profile, stack, merge->symbolizer->missing_frame,
 		       are_all_read ? ROLE_NATIVE_GAP : ROLE_NONE);
 }
 
-u32 stack_merge_push(struct stack_merge *stack_merge, u32 stack, struct process *process,
+u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *process,
 		     const struct walk *walk)
 {
-	struct profile *profile = stack_merge->symbolizer->profile;
-	size_t left = stack_merge->placed.count;
+	struct profile *profile = merge->symbolizer->profile;
+	size_t left = merge->placed.count;
 
-	stack = push_placed(stack_merge, stack, walk->frames.count, &left);
+	stack = push_placed(merge, stack, walk->frames.count, &left);
 	/* The innermost of those may be what an outermost eval frame runs. It calls no other. */
-	if (stack_merge->has_outer_frames && !vec_last(&stack_merge->natives)->range)
-		stack = push_native_gap(stack_merge, stack);
+	if (merge->has_outer_frames && !vec_last(&merge->natives)->range)
+		stack = push_native_gap(merge, stack);
 	for (size_t i = walk->frames.count; i--;) {
-		const struct mixed_frame *native =
-			stack_merge->natives.count ? &stack_merge->natives.items[i] : NULL;
+		const struct merged_frame *native =
+			merge->natives.count ? &merge->natives.items[i] : NULL;
 		struct frame_run run;
 
 		if (walk->frames.items[i].step == STEP_MISSING) {
 			size_t before = left;
 
 			/* The gap lies on both sides of the frames that ran in it. */
-			stack = push_placed(stack_merge, push_native_gap(stack_merge, stack), i,
-					    &left);
+			stack = push_placed(merge, push_native_gap(merge, stack), i, &left);
 			if (left != before)
-				stack = push_native_gap(stack_merge, stack);
+				stack = push_native_gap(merge, stack);
 			continue;
 		}
-		run = name_native(stack_merge->symbolizer, process, walk->frames.items[i].pc);
+		run = name_native(merge->symbolizer, process, walk->frames.items[i].pc);
 		if (!native || !native->range) {
 			for (u32 j = 0; j < run.count; j++)
 				stack = native && native->role ?
 						push_as(profile, stack, run.frames[j],
 							native->role) :
 						profile_add_call(profile, stack, run.frames[j]);
-			stack = push_placed(stack_merge, stack, i, &left);
+			stack = push_placed(merge, stack, i, &left);
 			continue;
 		}
 		stack = push_as(profile, stack, run.frames[0], ROLE_EVAL);
 		if (!native->is_read)
-			stack = profile_add_call(
-				profile, stack,
-				eval_frame(stack_merge, run.frames[0], native->range));
-		stack = push_placed(stack_merge, stack, i, &left);
+			stack = profile_add_call(profile, stack,
+						 eval_frame(merge, run.frames[0], native->range));
+		stack = push_placed(merge, stack, i, &left);
 		for (u32 j = 1; j < run.count; j++)
 			stack = push_as(profile, stack, run.frames[j],
 					native->range->source == EVAL_DETECTED ? ROLE_PLUMBING :

@@ -5,9 +5,8 @@
 #include "symbolize/binary.h"
 
 struct check {
-	struct step_checker *checker;
 	struct walk *walk;
-	const struct process *process;
+	struct process *process;
 	const struct sample *sample;
 };
 
@@ -17,19 +16,6 @@ enum verdict {
 	UNDECIDED,
 };
 
-void step_checker_deinit(struct step_checker *checker)
-{
-	u64map_for_each(slot, &checker->codes)
-		live_code_free(slot->pointer);
-	u64map_deinit(&checker->codes);
-}
-
-void step_checker_forget(struct step_checker *checker, u32 pid)
-{
-	live_code_free(u64map_get_pointer(&checker->codes, pid));
-	u64map_remove(&checker->codes, pid);
-}
-
 /* The next instruction that the frame will run. */
 static u64 resume_address(const struct native_frame *frame)
 {
@@ -38,13 +24,7 @@ static u64 resume_address(const struct native_frame *frame)
 
 static struct inference *code_of(const struct check *check, const struct native_frame *frame)
 {
-	struct u64map *codes = &check->checker->codes;
-	struct live_code *code = u64map_get_pointer(codes, check->process->pid);
-	struct inference *inference = live_code_at(&code, check->process, resume_address(frame),
-						   check->sample->header.time);
-
-	u64map_insert(codes, check->process->pid)->pointer = code;
-	return inference;
+	return live_code_at(check->process, resume_address(frame), check->sample->header.time);
 }
 
 /* NULL for generated code, and for a file that cannot be read. */
@@ -223,10 +203,9 @@ static bool ends_at_uncalled_root(const struct check *check)
 	       (!last->is_exact || walk->end_sp - last->sp > (u64)ARCH_RULE_NO_FRAME.cfa_offset);
 }
 
-void check_steps(struct step_checker *checker, struct walk *walk, const struct process *process,
-		 const struct sample *sample)
+void check_steps(struct walk *walk, struct process *process, const struct sample *sample)
 {
-	const struct check check = { checker, walk, process, sample };
+	const struct check check = { walk, process, sample };
 	bool seeks_root;
 
 	if (!walk->frames.count)

@@ -10,19 +10,8 @@
  */
 #pragma once
 
+#include "process/walk.h"
 #include "record/live_code.h"
-#include "record/walk.h"
-
-/* A zeroed one is ready. */
-struct step_checker {
-	struct u64map codes; /* each process's struct live_code, by its ID */
-};
-
-void step_checker_deinit(struct step_checker *checker);
-
-/* For when the process has ended, or a file has come or gone in it. */
-void step_checker_forget(struct step_checker *checker, u32 pid);
 
 /* @walk is that of @sample, and has been through walk_verify(). */
-void check_steps(struct step_checker *checker, struct walk *walk, const struct process *process,
-		 const struct sample *sample);
+void check_steps(struct walk *walk, struct process *process, const struct sample *sample);

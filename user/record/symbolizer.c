@@ -24,10 +24,11 @@ static u32 add_frame(struct symbolizer *symbolizer, enum frame_kind kind, const 
 	return profile_add_frame(symbolizer->profile, frame);
 }
 
-void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile,
-		     struct program *program, bool lines)
+void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile, struct source *source)
 {
-	*symbolizer = (struct symbolizer){ .profile = profile, .program = program, .lines = lines };
+	*symbolizer = (struct symbolizer){ .profile = profile,
+					   .source = source,
+					   .lines = source->options->lines };
 	symbolizer->unknown_frame = add_frame(symbolizer, FRAME_NATIVE, UNKNOWN_NAME, "");
 	symbolizer->truncated_frame = add_frame(symbolizer, FRAME_TRUNCATED, "[truncated]", "");
 	symbolizer->missing_frame = add_frame(symbolizer, FRAME_MISSING, "[missing]", "");
@@ -41,10 +42,34 @@ void symbolizer_forget_modules(struct symbolizer *symbolizer)
 	u64map_deinit(&symbolizer->module_frames);
 }
 
+/* The frames that have been made for a file's addresses. */
+struct file_frames {
+	struct u64map by_offset; /* where an address's frames are in @lists */
+	VEC(u32) lists;		 /* each address's frames, after their number */
+	bool has_warned;	 /* that the file could not be opened */
+};
+
+static void drop_frames(void *state)
+{
+	struct file_frames *frames = state;
+
+	u64map_deinit(&frames->by_offset);
+	vec_deinit(&frames->lists);
+}
+
+static size_t frames_memory(const void *state)
+{
+	const struct file_frames *frames = state;
+
+	return frames->by_offset.capacity * sizeof(*frames->by_offset.slots) +
+	       frames->lists.capacity * sizeof(*frames->lists.items);
+}
+
+static const struct attachment_type file_frames_type = { sizeof(struct file_frames), .invalidate = drop_frames, .deinit = drop_frames, .memory = frames_memory };
+
 void symbolizer_forget_file(struct mapped_file *file)
 {
-	u64map_deinit(&file->frames);
-	vec_deinit(&file->frame_lists);
+	drop_frames(attachment_get(&file->attachments, &file_frames_type));
 }
 
 void symbolizer_deinit(struct symbolizer *symbolizer)
@@ -55,7 +80,7 @@ void symbolizer_deinit(struct symbolizer *symbolizer)
 
 static bool is_plumbing(const struct mapped_file *file, const char *name)
 {
-	const struct runtime *runtime = file->runtime;
+	const struct runtime *runtime = runtime_of(file);
 
 	return runtime && runtime->type->is_plumbing && (!name || runtime->type->is_plumbing(name));
 }
@@ -81,35 +106,35 @@ static u32 add_source_frame(struct profile *profile, const struct mapped_file *f
 	return profile_add_frame(profile, frame);
 }
 
-static void warn_if_unopened(struct mapped_file *file)
+static void warn_if_unopened(const struct mapped_file *file, struct file_frames *known)
 {
-	if (file->open_errno && !file->warned)
+	if (file->open_errno && !known->has_warned)
 		log_warning("cannot open %s: %s; its code has no names and no unwind table%s",
 			    file->path,
 			    file->open_errno == ESTALE ? "it has been replaced" :
 							 strerror(file->open_errno),
 			    errno_remedy(file->open_errno));
-	file->warned = true;
+	known->has_warned = true;
 }
 
 /* Adds the address's frames to the file's lists, after their number. */
-static void name_in_file(struct symbolizer *symbolizer, const struct mapping *mapping, u64 address)
+static void name_in_file(struct symbolizer *symbolizer, struct file_frames *known,
+			 const struct mapping *mapping, u64 address)
 {
 	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
 	struct mapped_file *file = mapping->file;
 	bool collects = false;
 
-	warn_if_unopened(file);
+	warn_if_unopened(file, known);
 	if (mapping_file_address(mapping, address, &address)) {
 		binary_locate(file->binary, address, symbolizer->lines, &location);
 		collects = is_in_collector(file, address);
 	}
-	vec_push(&file->frame_lists, collects + location.count);
+	vec_push(&known->lists, collects + location.count);
 	if (collects)
-		vec_push(&file->frame_lists, symbolizer->gc_frame);
+		vec_push(&known->lists, symbolizer->gc_frame);
 	for (u32 i = 0; i < location.count; i++)
-		vec_push(&file->frame_lists,
-			 add_source_frame(symbolizer->profile, file, &location, i));
+		vec_push(&known->lists, add_source_frame(symbolizer->profile, file, &location, i));
 }
 
 /* Some compilers write their code to a memory file, and run it through a second mapping. */
@@ -122,6 +147,7 @@ static bool is_jit_code(const struct mapping *mapping, u64 address)
 struct frame_run name_native(struct symbolizer *symbolizer, struct process *process, u64 address)
 {
 	const struct mapping *mapping = process ? mapping_at(&process->mappings, address) : NULL;
+	struct file_frames *known;
 	struct u64map_slot *slot;
 	const u32 *frames;
 
@@ -134,20 +160,25 @@ struct frame_run name_native(struct symbolizer *symbolizer, struct process *proc
 	}
 
 	mapping->file->last_used = symbolizer->time;
-	slot = u64map_insert(&mapping->file->frames, mapping_file_offset(mapping, address));
+	known = attachment_get(&mapping->file->attachments, &file_frames_type);
+	slot = u64map_insert(&known->by_offset, mapping_file_offset(mapping, address));
 	if (!slot->value) {
-		slot->value = mapping->file->frame_lists.count + 1;
-		name_in_file(symbolizer, mapping, address);
+		slot->value = known->lists.count + 1;
+		name_in_file(symbolizer, known, mapping, address);
 	}
-	frames = &mapping->file->frame_lists.items[slot->value];
+	frames = &known->lists.items[slot->value];
 	return (struct frame_run){ frames, frames[-1] };
 }
 
 /* Returns the frame's number plus one, as the caches hold it. */
 static u64 name_kernel(struct symbolizer *symbolizer, u64 address)
 {
-	const char *symbol = program_name_address(symbolizer->program, address, symbolizer->time) ?:
-				     UNKNOWN_NAME;
+	struct source *source = symbolizer->source;
+	char buffer[MAX_SYMBOL_SIZE];
+	bool is_named =
+		kernel_code_name(&source->sideband.new_code, address, symbolizer->time, buffer) ||
+		source->ops->name_kernel_address(source, address, buffer);
+	const char *symbol = is_named ? buffer : UNKNOWN_NAME;
 	const char *module = strchr(symbol, ' ');
 	char *name __free = xstrndup(symbol, strcspn(symbol, " "));
 	bool may_go = module || has_prefix(name, "bpf_") || !strcmp(name, UNKNOWN_NAME);

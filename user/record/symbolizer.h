@@ -3,11 +3,11 @@
 #pragma once
 
 #include "record/jit_names.h"
-#include "source/bpf/program.h"
+#include "source/source.h"
 
 struct symbolizer {
 	struct profile *profile;
-	struct program *program;
+	struct source *source;
 	bool lines;
 	u64 time;		     /* of the sample in hand */
 	struct u64map kernel_frames; /* by address */
@@ -20,8 +20,7 @@ struct symbolizer {
 	u32 jit_frame; /* the last one */
 };
 
-void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile,
-		     struct program *program, bool lines);
+void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile, struct source *source);
 void symbolizer_deinit(struct symbolizer *symbolizer);
 
 /*

@@ -9,8 +9,7 @@
 /* Any other question is the address of a function. */
 #define QUESTION_OWN (~0ULL)
 #define QUESTION_COLLECTOR (~1ULL)
-#define QUESTION_GREENLETS (~2ULL)
-#define QUESTION_SPEC(index) (~3ULL - (index))
+#define QUESTION_SPEC(index) (~2ULL - (index))
 
 void eval_search_init(struct eval_search *search, const eval_spec_list *specs)
 {
@@ -25,12 +24,24 @@ void eval_search_deinit(struct eval_search *search)
 	free(search->results);
 }
 
+static void free_parts(void *parts)
+{
+	vec_deinit((eval_part_list *)parts);
+}
+
+eval_part_list *eval_parts_of(struct mapped_file *file)
+{
+	static const struct attachment_type type = { sizeof(eval_part_list), .deinit = free_parts };
+
+	return attachment_get(&file->attachments, &type);
+}
+
 static bool is_new_question(struct mapped_file *file, u64 question)
 {
-	vec_for_each(part, &file->eval_parts)
+	vec_for_each(part, eval_parts_of(file))
 		if (part->question == question)
 			return false;
-	vec_push(&file->eval_parts, (struct eval_part){ .question = question });
+	vec_push(eval_parts_of(file), (struct eval_part){ .question = question });
 	return file->binary;
 }
 
@@ -41,7 +52,7 @@ static void add_function(struct mapped_file *file, const struct symbol_table *sy
 
 	find_function_parts(file->binary, symbols, address, &parts);
 	vec_for_each(part, &parts)
-		vec_push(&file->eval_parts,
+		vec_push(eval_parts_of(file),
 			 (struct eval_part){ question, parts.items->start, *part, kind });
 	vec_deinit(&parts);
 }
@@ -50,8 +61,8 @@ static void add_if_eval_part(const char *name, struct range range, void *context
 {
 	struct mapped_file *file = context;
 
-	if (file->runtime->type->is_eval_part(name))
-		vec_push(&file->eval_parts,
+	if (runtime_of(file)->type->is_eval_part(name))
+		vec_push(eval_parts_of(file),
 			 (struct eval_part){ QUESTION_OWN, range.start, range, MAYBE_EVAL });
 }
 
@@ -59,15 +70,15 @@ static void add_collector(struct mapped_file *file, const struct symbol_table *s
 {
 	range_list parts = {};
 
-	file->runtime->type->find_collector(file->binary, symbols, file->runtime->eval_function,
-					    &parts);
+	runtime_of(file)->type->find_collector(file->binary, symbols,
+					       runtime_of(file)->eval_function, &parts);
 	if (!parts.count)
 		log_warning("%s: its garbage collector was not found, so no stack shows [gc]",
 			    file->path);
 	vec_for_each(part, &parts) {
 		log_debug("%s: the garbage collector has %#llx-%#llx", file->path, part->start,
 			  part->end);
-		vec_push(&file->eval_parts,
+		vec_push(eval_parts_of(file),
 			 (struct eval_part){ .question = QUESTION_COLLECTOR, .range = *part });
 	}
 	vec_deinit(&parts);
@@ -75,14 +86,14 @@ static void add_collector(struct mapped_file *file, const struct symbol_table *s
 
 u64 search_own_eval(struct mapped_file *file)
 {
-	const struct runtime_type *type = file->runtime->type;
-	u64 function = file->runtime->eval_function, loop = 0;
+	const struct runtime_type *type = runtime_of(file)->type;
+	u64 function = runtime_of(file)->eval_function, loop = 0;
 	struct symbol_table symbols;
 
 	if (!function || !is_new_question(file, QUESTION_OWN))
 		return QUESTION_OWN;
 	if (type->find_eval && !type->find_eval(file->binary, &function, &loop)) {
-		file->runtime->problem = "its eval function cannot be found";
+		runtime_of(file)->problem = "its eval function cannot be found";
 		return QUESTION_OWN;
 	}
 	binary_list_symbols(file->binary, &symbols);
@@ -97,22 +108,9 @@ u64 search_own_eval(struct mapped_file *file)
 	return QUESTION_OWN;
 }
 
-void search_greenlets(struct mapped_file *file)
+bool is_in_collector(struct mapped_file *file, u64 address)
 {
-	struct runtime *runtime = file->runtime;
-	struct symbol_table symbols;
-
-	if (!is_new_question(file, QUESTION_GREENLETS))
-		return;
-	binary_list_symbols(file->binary, &symbols);
-	runtime->type->find_greenlets(file->binary, &symbols, runtime->eval_function,
-				      &runtime->greenlets);
-	symbol_table_deinit(&symbols);
-}
-
-bool is_in_collector(const struct mapped_file *file, u64 address)
-{
-	vec_for_each(part, &file->eval_parts)
+	vec_for_each(part, eval_parts_of(file))
 		if (part->question == QUESTION_COLLECTOR && address >= part->range.start &&
 		    address < part->range.end)
 			return true;
@@ -213,7 +211,7 @@ u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *fi
 	if (spec->symbol) {
 		search_symbol(file, question, spec->symbol, &search->results[index]);
 	} else {
-		vec_push(&file->eval_parts,
+		vec_push(eval_parts_of(file),
 			 (struct eval_part){ question, spec->range.start, spec->range, EVAL });
 		search->results[index].matched = true;
 	}

@@ -16,6 +16,8 @@ struct eval_part {
 	enum eval_kind kind;
 };
 
+typedef VEC(struct eval_part) eval_part_list;
+
 struct spec_result {
 	bool matched;
 	struct near_miss {
@@ -32,16 +34,15 @@ struct eval_search {
 void eval_search_init(struct eval_search *search, const eval_spec_list *specs);
 void eval_search_deinit(struct eval_search *search);
 
-/* Each of these sees to it that the answer is in file->eval_parts, and returns its question. */
+eval_part_list *eval_parts_of(struct mapped_file *file);
+
+/* Each of these sees to it that the answer is in eval_parts_of(file), and returns its question. */
 u64 search_own_eval(struct mapped_file *file);
 u64 search_function(struct mapped_file *file, u64 address);
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file);
 
-/* Fills in the greenlets of the file's runtime, whose type must have find_greenlets(). */
-void search_greenlets(struct mapped_file *file);
-
 /* Whether the file's @address is in a garbage collector that search_own_eval() has found. */
-bool is_in_collector(const struct mapped_file *file, u64 address);
+bool is_in_collector(struct mapped_file *file, u64 address);
 
 /* Warns of each spec that matches nothing in any process that it is for. */
 void eval_search_finish(struct eval_search *search, const struct process_table *processes);

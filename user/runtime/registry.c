@@ -6,32 +6,28 @@
 
 #define MAX_LISTS 64
 
-static struct registry *get_registry(struct process *process)
+static void invalidate(void *state)
 {
-	if (!process->registry)
-		process->registry = xcalloc(1, sizeof(*process->registry));
-	return process->registry;
+	((struct registry *)state)->is_current = false;
 }
 
-void registry_invalidate(struct process *process)
+static void deinit(void *state)
 {
-	if (process->registry)
-		process->registry->is_current = process->registry->knows_greenlet = false;
-}
+	struct registry *registry = state;
 
-void registry_free(struct process *process)
-{
-	struct registry *registry = process->registry;
-
-	if (!registry)
-		return;
 	vec_for_each(list, &registry->lists)
 		vec_deinit(&list->functions);
 	vec_deinit(&registry->lists);
 	vec_deinit(&registry->runtimes);
 	vec_deinit(&registry->ranges);
-	free(registry);
-	process->registry = NULL;
+}
+
+static struct registry *get_registry(struct process *process)
+{
+	static const struct attachment_type type = { sizeof(struct registry),
+						     .invalidate = invalidate, .deinit = deinit };
+
+	return attachment_get(&process->attachments, &type);
 }
 
 void registry_set_list(struct process *process, const u64 *words, size_t count)
@@ -90,7 +86,7 @@ static void add_answers(struct registry *registry, const struct mapping *mapping
 	struct mapped_file *file = mapping->file;
 	u64 address;
 
-	vec_for_each(part, &file->eval_parts) {
+	vec_for_each(part, eval_parts_of(file)) {
 		if (part->question != question || part->range.start == part->range.end ||
 		    !binary_mapping_address(file->binary, mapping->offset,
 					    mapping->end - mapping->start, &address))
@@ -106,18 +102,19 @@ static void add_answers(struct registry *registry, const struct mapping *mapping
 	}
 }
 
-static void add_detected(struct registry *registry, const struct mapping *mapping)
+static void add_detected(struct registry *registry, const struct mapping *mapping,
+			 bool wants_ranges)
 {
 	struct mapped_file *file = mapping->file;
-	struct mapped_runtime found = { .file = file };
+	struct mapped_runtime found = { .runtime = runtime_of(file), .file = file };
 
-	if (!file->runtime || !runtime_bias(file->runtime, mapping->start, mapping->end,
+	if (!found.runtime || !runtime_bias(found.runtime, mapping->start, mapping->end,
 					    mapping->offset, &found.bias))
 		return;
 	if (!registry->runtimes.count ||
 	    memcmp(vec_last(&registry->runtimes), &found, sizeof(found)))
 		vec_push(&registry->runtimes, found);
-	if (!file->runtime->problem)
+	if (wants_ranges && !found.runtime->problem)
 		add_answers(registry, mapping, search_own_eval(file),
 			    (struct eval_range){ .source = EVAL_DETECTED, .bias = found.bias });
 }
@@ -167,8 +164,9 @@ const struct registry *registry_of(struct process *process, struct eval_search *
 	registry->runtimes.count = registry->ranges.count = 0;
 
 	vec_for_each(mapping, &process->mappings)
-		if (mapping->file)
-			add_detected(registry, mapping);
+		add_detected(registry, mapping, search);
+	if (!search)
+		return registry;
 	vec_for_each(list, &registry->lists)
 		add_list(registry, process, list);
 	for (size_t i = 0; i < search->specs->count; i++)
@@ -176,37 +174,15 @@ const struct registry *registry_of(struct process *process, struct eval_search *
 	return registry;
 }
 
-/* Python finds a module by the name of its file. */
-static bool is_greenlet(const struct mapped_file *file)
+enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *mapped)
 {
-	const char *name = base_name(file->path);
+	bool lists_its_own = !mapped->runtime->eval_function;
 
-	return has_prefix(name + (*name == '_'), "greenlet.");
-}
-
-struct range registry_greenlet_code(struct process *process)
-{
-	struct registry *registry = get_registry(process);
-
-	if (registry->knows_greenlet)
-		return registry->greenlet;
-	registry->knows_greenlet = true;
-	registry->greenlet = (struct range){};
-	vec_for_each(mapping, &process->mappings)
-		if (mapping->file && is_greenlet(mapping->file))
-			registry->greenlet = (struct range){ mapping->start, mapping->end };
-	return registry->greenlet;
-}
-
-enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *runtime)
-{
-	bool lists_its_own = !runtime->file->runtime->eval_function;
-
-	if (!range || runtime->file->runtime->problem)
+	if (!range || mapped->runtime->problem)
 		return NOT_EVAL;
 	if (range->source == EVAL_DETECTED)
-		return range->file == runtime->file && range->bias == runtime->bias ? range->kind :
-										      NOT_EVAL;
+		return range->file == mapped->file && range->bias == mapped->bias ? range->kind :
+										    NOT_EVAL;
 	if (range->source == EVAL_GIVEN)
 		return MAYBE_EVAL;
 	return lists_its_own ? EVAL : NOT_EVAL;

@@ -27,8 +27,19 @@ struct eval_range {
 };
 
 struct mapped_runtime {
+	struct runtime *runtime;
 	struct mapped_file *file;
 	u64 bias;
+};
+
+/* One sample, as one runtime of its process sees it. */
+struct runtime_sample {
+	struct process *process;
+	const struct registry *registry;
+	const struct mapped_runtime *mapped;
+	/* The walker's items after its ITEM_RUNTIME. Both are NULL if it did not run. */
+	const struct interp_item *items;
+	const struct interp_item *items_end;
 };
 
 struct eval_list {
@@ -41,17 +52,10 @@ struct registry {
 	VEC(struct mapped_runtime) runtimes;
 	VEC(struct eval_range) ranges; /* sorted, and without overlaps */
 	VEC(struct eval_list) lists;
-	bool knows_greenlet;
-	struct range greenlet;
 };
 
-/* Valid until the process's mappings or lists change. */
+/* Valid until the process's mappings or lists change. With a NULL @search, it has no ranges. */
 const struct registry *registry_of(struct process *process, struct eval_search *search);
-void registry_invalidate(struct process *process);
-void registry_free(struct process *process);
-
-/* Where the process has the code of Python's greenlet module. All 0 if it has none. */
-struct range registry_greenlet_code(struct process *process);
 
 /* @words are those of a RECORD_EVAL_LIST. */
 void registry_set_list(struct process *process, const u64 *words, size_t count);
@@ -59,7 +63,7 @@ void registry_set_list(struct process *process, const u64 *words, size_t count);
 const struct eval_range *eval_range_at(const struct registry *registry, u64 address);
 
 /* What a range is to one runtime of its process. @range may be NULL. */
-enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *runtime);
+enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *mapped);
 
 /* The name of the range's function, to be freed. */
 char *eval_range_name(const struct eval_range *range);

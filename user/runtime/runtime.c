@@ -2,15 +2,12 @@
 #include "runtime/runtime.h"
 
 #include <fnmatch.h>
-
 #include <sys/stat.h>
 
-static const struct runtime_type *const types[] = {
-	&cpython_runtime,
-	&ruby_runtime,
-	&pypy_runtime,
-	&registered_runtime,
-};
+#define RUNTIME_TYPE(name) &name##_runtime,
+const struct runtime_type *const runtime_types[] = { FOR_EACH_RUNTIME(RUNTIME_TYPE) NULL };
+
+static const struct attachment_type attached_runtime = { .size = sizeof(struct runtime) };
 
 static struct runtime *detect_in(struct elf_file *file)
 {
@@ -22,15 +19,15 @@ static struct runtime *detect_in(struct elf_file *file)
 	if (!code || file->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+	for (const struct runtime_type *const *type = runtime_types; *type; type++) {
 		struct runtime runtime;
 
 		memset(&runtime, 0, sizeof(runtime)); /* layouts are compared as bytes */
-		runtime.type = types[i];
+		runtime.type = *type;
 		runtime.code_offsets =
 			(struct range){ code->p_offset, code->p_offset + code->p_filesz };
 		runtime.code_address = code->p_vaddr;
-		if (types[i]->detect(file, &runtime))
+		if (runtime.type->detect(file, &runtime))
 			return xmemdup(&runtime, sizeof(runtime));
 	}
 	return NULL;
@@ -49,6 +46,20 @@ struct runtime *runtime_detect(int fd)
 	runtime = detect_in(&file);
 	elf_file_close(&file);
 	return runtime;
+}
+
+bool runtime_attach(struct mapped_file *file, int fd)
+{
+	struct runtime *found __free = runtime_detect(fd);
+
+	return found &&
+	       memcpy(attachment_get(&file->attachments, &attached_runtime), found, sizeof(*found));
+}
+
+struct runtime *runtime_of(const struct mapped_file *file)
+{
+	return file && file->is_runtime ? attachment_find(&file->attachments, &attached_runtime) :
+					  NULL;
 }
 
 bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset, u64 *bias)

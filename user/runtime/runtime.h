@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * An interpreter whose frames can be read. Each is a walker in bpf/, a module here that fills in a
- * struct runtime_type, and a line in the table of runtime.c.
+ * A runtime whose frames can be read. Each has a walker in bpf/runtime/NAME, a module in
+ * user/runtime/NAME that defines the struct runtime_type NAME_runtime, and a line in
+ * user/runtime/list. A module keeps any further state, per file or per process, in attachments.
  */
 #pragma once
 
-#include "bpf/abi/sample.h"
+#include "process/memory.h"
+#include "process/process.h"
+#include "process/walk.h"
 #include "runtime/splice.h"
 #include "symbolize/elf/file.h"
 #include "symbolize/function_parts.h"
 
-struct mapped_file;
-struct process;
 struct runtime;
+struct runtime_sample;
 
 /* An interpreted function, as its code note describes it. */
 struct code {
@@ -29,15 +31,14 @@ struct code {
 	size_t lines_size;
 };
 
-/* Two native functions, by their addresses in the runtime's file. */
-struct greenlet_code {
-	struct range root;    /* calls a new greenlet's function */
-	struct range restore; /* copies a greenlet's part of the stack back in */
-};
-
 struct runtime_type {
-	const char *name;
+	const char *name;  /* as doctor lists it */
+	const char *title; /* for "none of its files is ..." */
 	enum runtime_kind kind;
+	u32 native_frames_per_call; /* if so many that a walk needs more than --max-depth */
+	bool has_empty_groups;	    /* an ITEM_ENTRY counts even if no frame comes before it */
+	bool hides_generated_code;  /* its JIT's frames are plumbing, but for those that run scripts
+				     */
 
 	/*
 	 * Decides by a file's contents whether it is such a runtime, and if so fills in @runtime.
@@ -46,7 +47,18 @@ struct runtime_type {
 	 */
 	bool (*detect)(struct elf_file *file, struct runtime *runtime);
 
+	/* Decides where the walker's frames go among the native ones: see splice.h. */
+	bool (*splice)(struct splice *splice);
+
 	/* The rest may be NULL. */
+
+	/* For a runtime that has a step.h: which of its compilers the process runs. */
+	u32 (*jit_variant)(const struct process *process, u64 time);
+	/*
+	 * Ends the native walk at the root of one of the runtime's coroutines. Returns false amid a
+	 * switch, when the native and the interpreted frames may be those of different ones.
+	 */
+	bool (*cut_walk)(const struct runtime_sample *sample, struct walk *walk);
 
 	/*
 	 * For a file that does not name its eval function: turns @function from the runtime's
@@ -56,29 +68,22 @@ struct runtime_type {
 	/* Adds to @parts the native code that every garbage collection runs inside. */
 	void (*find_collector)(struct binary *binary, const struct symbol_table *symbols,
 			       u64 eval_function, range_list *parts);
-	/* For a runtime that has greenlets of its own: finds where their stacks end. */
-	void (*find_greenlets)(struct binary *binary, const struct symbol_table *symbols,
-			       u64 eval_function, struct greenlet_code *code);
 	/* Reads what BPF could not, from the process or the runtime's file. False on failure. */
-	bool (*fetch_code)(struct code *code, u32 pid, struct binary *binary);
-	/* Mends a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
+	bool (*fetch_code)(struct code *code, struct memory memory, struct binary *binary);
+	/* Fixes a new function's names. @root_fd is the root of its process, or AT_FDCWD. */
 	void (*finish_code)(const struct runtime *runtime, struct code *code, int root_fd);
 	/* 0 if it is not known. Without this, a frame's position is its line. */
 	u32 (*line_at)(const struct runtime *runtime, const struct code *code, u32 position);
 	/*
-	 * For doctor, which has no BPF to send it a RECORD_EVAL_LIST: reads the same words through
-	 * a descriptor of /proc/PID/mem, and returns how many there are.
+	 * For doctor, which has no BPF to send it a RECORD_EVAL_LIST: reads the same words from
+	 * the process, and returns how many there are.
 	 */
-	size_t (*read_eval_list)(const struct runtime *runtime, u64 bias, int memory_fd,
+	size_t (*read_eval_list)(const struct runtime *runtime, u64 bias, struct memory memory,
 				 u64 words[1 + MAX_EVAL_LIST]);
-	/* Before the splice: sets is_abandoned in the groups of calls that have ended. */
-	void (*find_abandoned)(const struct process *process, const struct native_stack *stack,
-			       struct splice_group *groups, size_t count);
 	/* Moves each frame that stands for a native function from its eval frame to that function.
 	 */
-	void (*place_callees)(const struct mapped_file *file, const struct process *process,
-			      const struct splice_frame *frames, size_t nr_frames,
-			      struct placed_frame *placed, size_t count);
+	void (*place_callees)(const struct splice *splice, struct placed_frame *placed,
+			      size_t count);
 	/* These two are asked of the native functions in the runtime's file. */
 	bool (*is_plumbing)(const char *name);	/* all it does is get from one call to the next */
 	bool (*is_eval_part)(const char *name); /* it runs in eval's place, as a handler may */
@@ -90,21 +95,29 @@ struct runtime {
 	u32 release;	     /* for the module itself */
 	const char *problem; /* why its frames cannot be read, or NULL */
 	u64 eval_function;   /* its address in the file; 0 if the process lists its own */
-	enum anchoring anchoring;
-	enum jit_frames jit_frames;
 	union runtime_layout layout;
 
 	/* The rest is not for detect() to fill in. */
 	struct range code_offsets; /* in the file, of its first executable segment */
 	u64 code_address;
-	struct greenlet_code greenlets;
 	bool warned; /* of @problem */
 };
 
-extern const struct runtime_type cpython_runtime, ruby_runtime, pypy_runtime, registered_runtime;
+#define DECLARE_RUNTIME(name) extern const struct runtime_type name##_runtime;
+FOR_EACH_RUNTIME(DECLARE_RUNTIME)
+
+/* All of them, and NULL. */
+extern const struct runtime_type *const runtime_types[];
 
 /* The runtime in the file, to be freed; or NULL. */
 struct runtime *runtime_detect(int fd);
+
+/* For struct file_table: attaches the runtime in the file to it, and returns whether there is one.
+ */
+bool runtime_attach(struct mapped_file *file, int fd);
+
+/* The runtime that has been attached, or NULL. @file may be NULL. */
+struct runtime *runtime_of(const struct mapped_file *file);
 
 /* What turns the file's addresses into those of a process. False unless the mapping is its first
  * code. */

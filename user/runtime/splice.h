@@ -1,30 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Deciding which native frame each group of interpreted frames belongs in. It is a pure function.
+/*
+ * The splice decides which native frame each group of interpreted frames belongs in. A group is the
+ * frames that one call of an eval function runs. Every runtime has a rule of its own for this,
+ * since each knows something different about where its frames are.
  */
 #pragma once
 
 #include "base/types.h"
-
-/* What a runtime's walker knows of where its frames belong. */
-enum anchoring {
-	/* Nothing: there is one group for each eval frame, in order. */
-	ANCHOR_NONE,
-	/* An address in the eval frame itself. */
-	ANCHOR_EXACT,
-	/* An address in the function that entered the frame, which may be any, and may have
-	 * returned. */
-	ANCHOR_NEAR,
-	/*
-	 * An address anywhere in the stack. There is one group for each eval frame, from the root
-	 * on, and a group is made before its eval frame and goes before it.
-	 */
-	ANCHOR_STACK,
-	/*
-	 * For a frame of generated code, its stack pointer. Between those there is a group for each
-	 * eval frame, and more where the JIT runs calls by other means. A group may be empty.
-	 */
-	ANCHOR_COMPILED,
-};
 
 enum eval_kind {
 	NOT_EVAL,
@@ -32,30 +14,37 @@ enum eval_kind {
 	MAYBE_EVAL, /* the user says so, or it is a part that is called: it need not have a group */
 };
 
-/* Both kinds of list are leaf first. */
+enum frame_origin {
+	IN_NO_MAPPING,
+	IN_RUNTIME, /* in the runtime's own file */
+	IN_OTHER_FILE,
+	IN_GENERATED_CODE,
+};
+
 struct splice_frame {
 	u64 pc; /* as in struct native_frame */
 	u64 sp;
 	enum eval_kind eval;
+	enum frame_origin origin;
 	bool is_gap; /* it stands for frames that are missing, of which any may be eval frames */
-	bool is_foreign; /* for ANCHOR_COMPILED: it is of another file than the runtime's */
+	/* The rule may set these. */
+	bool is_compiled; /* it is generated code that runs in the eval function's place */
+	bool is_idle;	  /* if it is an eval frame and gets no group, it is running no frames */
 };
 
 struct native_stack {
-	const struct splice_frame *frames;
+	struct splice_frame *frames; /* leaf first, like the groups */
 	size_t count;
-	bool complete;
+	bool complete; /* the frames reach their entry point */
 };
 
 #define SPLICE_NOWHERE ((size_t)-1)
 
 struct splice_group {
-	u64 anchor;
-	u32 return_address; /* the low half of that of the frame that @anchor was in, for
-			       ANCHOR_NEAR */
-	bool is_outside;    /* for ANCHOR_STACK: the last group may have no eval frame */
-	bool is_local; /* for ANCHOR_NEAR: it ended with that frame, even if that never said so */
-	bool is_abandoned; /* for ANCHOR_NEAR: it has ended, though it is still listed */
+	u64 anchor;	    /* this and the next two are from its ITEM_ENTRY */
+	u32 return_address; /* only the low half */
+	bool is_local;
+	bool is_outside; /* no ITEM_ENTRY ends it, so it may have no eval frame */
 	/* The result: a frame's index; the number of frames, if it is beyond them; or
 	 * SPLICE_NOWHERE. */
 	size_t at;
@@ -70,10 +59,14 @@ struct placed_frame {
 };
 
 /*
- * Sets @at in each group, so that it never falls from one to the next, SPLICE_NOWHERE aside.
- * A group goes in an eval frame or a gap, or if the stack shows no eval frame, wherever its anchor
- * is. @complete says that the native frames reach their entry point. Returns false if the two lists
- * cannot be of one stack.
+ * What a runtime's splice() works on. That sets @at in each group, so that it never falls from one
+ * to the next, SPLICE_NOWHERE aside. A group goes in an eval frame or a gap, or if the stack shows
+ * no eval frame, wherever its anchor is. It returns false if the two lists cannot be of one stack.
  */
-bool splice_groups(const struct splice_frame *frames, size_t nr_frames, bool complete,
-		   enum anchoring anchoring, struct splice_group *groups, size_t nr_groups);
+struct splice {
+	const struct runtime_sample *sample;
+	struct native_stack stack; /* has at least one frame */
+	bool is_coroutine;	   /* its last frame is not on the thread's own stack */
+	struct splice_group *groups;
+	size_t nr_groups;
+};

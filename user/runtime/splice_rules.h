@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The rule for each kind of anchoring, and what the rules share. splice.h says what they do. */
+/* What the runtimes' splice rules share. */
 #pragma once
 
 #include "runtime/splice.h"
@@ -17,13 +17,6 @@ static inline size_t find_holder(const struct native_stack *stack, size_t from, 
 	while (from < stack->count && !holds(stack, from, address))
 		from++;
 	return from;
-}
-
-/* For ANCHOR_NEAR: whether frame @i returns to where the one that entered @group would. */
-static inline bool returns_like_enterer(const struct native_stack *stack, size_t i,
-					const struct splice_group *group)
-{
-	return i + 1 < stack->count && (u32)(stack->frames[i + 1].pc + 1) == group->return_address;
 }
 
 /* The first eval frame from @from on, or the number of frames. */
@@ -45,9 +38,9 @@ static inline size_t count_evals(const struct native_stack *stack, enum eval_kin
 	return count;
 }
 
-bool splice_in_order(const struct native_stack *stack, struct splice_group *groups, size_t count);
-bool splice_exactly(const struct native_stack *stack, struct splice_group *groups, size_t count);
-void splice_nearby(const struct native_stack *stack, struct splice_group *groups, size_t count);
-bool splice_from_root(const struct native_stack *stack, struct splice_group *groups, size_t count);
-bool splice_around_compiled(const struct native_stack *stack, struct splice_group *groups,
-			    size_t count);
+/*
+ * For a rule that matches by order, when a complete stack has no eval frame. The groups ran in the
+ * first gap, or else somewhere beyond the native frames.
+ */
+bool splice_without_eval(const struct native_stack *stack, struct splice_group *groups,
+			 size_t count);

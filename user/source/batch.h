@@ -2,7 +2,7 @@
 /* What has come from the kernel, on its way from one thread to another. */
 #pragma once
 
-#include "source/sideband.h"
+#include "process/process.h"
 
 struct batch {
 	VEC(u64) records;  /* BPF's, in order; each comes after a word that holds its size */

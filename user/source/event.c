@@ -1,25 +1,55 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "source/event.h"
 
-#include <linux/perf_event.h>
+#include <string.h>
 
-const struct event cpu_clock = { "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK };
+#include "base/clock.h"
 
-#define HARDWARE(name, id) (&(const struct event){ name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id })
-#define SOFTWARE(name, id) (&(const struct event){ name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id })
+static const struct event_class timer = { PERF_TYPE_SOFTWARE, .is_timer = true };
+static const struct event_class software = { PERF_TYPE_SOFTWARE, .is_countable = true };
+static const struct event_class hardware = {
+	PERF_TYPE_HARDWARE,
+	.if_refused =
+		"this machine has no PMU that counts them, as is usual in a virtual machine; use -e cpu-clock",
+};
+
+const struct event cpu_clock = { "cpu-clock", &timer, PERF_COUNT_SW_CPU_CLOCK };
 
 const struct event *const known_events[] = {
 	&cpu_clock,
-	HARDWARE("cycles", CPU_CYCLES),
-	HARDWARE("instructions", INSTRUCTIONS),
-	HARDWARE("cache-misses", CACHE_MISSES),
-	HARDWARE("branch-misses", BRANCH_MISSES),
-	SOFTWARE("page-faults", PAGE_FAULTS),
-	SOFTWARE("context-switches", CONTEXT_SWITCHES),
+	&(const struct event){ "cycles", &hardware, PERF_COUNT_HW_CPU_CYCLES },
+	&(const struct event){ "instructions", &hardware, PERF_COUNT_HW_INSTRUCTIONS },
+	&(const struct event){ "cache-misses", &hardware, PERF_COUNT_HW_CACHE_MISSES },
+	&(const struct event){ "branch-misses", &hardware, PERF_COUNT_HW_BRANCH_MISSES },
+	&(const struct event){ "page-faults", &software, PERF_COUNT_SW_PAGE_FAULTS },
+	&(const struct event){ "context-switches", &software, PERF_COUNT_SW_CONTEXT_SWITCHES },
 	NULL,
 };
 
-bool event_is_countable(const struct event *event)
+const struct event *event_parse(const char *text)
 {
-	return event->type == PERF_TYPE_SOFTWARE && event != &cpu_clock;
+	const struct event *const *event = known_events;
+
+	while (*event && strcmp((*event)->name, text) != 0)
+		event++;
+	return *event;
+}
+
+struct perf_event_attr event_attr(const struct event *event, struct sample_rate rate)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = event->class->type,
+		.config = event->config,
+		.sample_period = rate.event_period   ?:
+					 rate.period ?:
+						       1,
+		.disabled = 1,
+	};
+
+	if (rate.period && !event->class->is_timer) {
+		attr.freq = 1;
+		attr.sample_freq = max(NSEC_PER_SEC / rate.period, 1ULL);
+	}
+	return attr;
 }

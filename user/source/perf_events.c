@@ -63,33 +63,17 @@ static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
 /* The idle task is in no PID namespace but the first, and has no clock for timing waits. */
 bool samples_idle_work(const struct record_options *options)
 {
-	return options->all && options->mode == MODE_CPU && !event_is_countable(options->event) &&
+	return options->all && options->mode == MODE_CPU && !options->event->class->is_countable &&
 	       !is_nested_in("pid", INITIAL_PID_NAMESPACE);
-}
-
-static struct perf_event_attr sampler_attr(const struct record_options *options)
-{
-	struct perf_event_attr attr = {
-		.type = options->event->type,
-		.config = options->event->config,
-		.sample_period = options->event_period ?: 1,
-		.disabled = 1,
-	};
-
-	if (options->event == &cpu_clock) {
-		attr.sample_period = options->period;
-		attr.exclude_idle = !samples_idle_work(options);
-	} else if (options->period) {
-		attr.freq = 1;
-		attr.sample_freq = max(NSEC_PER_SEC / options->period, 1ULL);
-	}
-	return attr;
 }
 
 static int open_sampler(struct perf_events *cpus, struct cpu *cpu, int number)
 {
-	struct perf_event_attr attr = sampler_attr(cpus->options);
+	const struct record_options *options = cpus->options;
+	struct perf_event_attr attr = event_attr(
+		options->event, (struct sample_rate){ options->period, options->event_period });
 
+	attr.exclude_idle = options->event->class->is_timer && !samples_idle_work(options);
 	if (cpus->program_fd < 0)
 		return 0;
 	cpu->sampler_fd = open_event(&attr, number);
@@ -129,11 +113,9 @@ static int open_cpu(struct perf_events *cpus, struct cpu *cpu, struct error *err
 		return 0;
 	errnum = errno;
 	close_cpu(cpu);
-	if (online && event->type == PERF_TYPE_HARDWARE && !*remedy(errnum))
-		return error_set(
-			error, ENOENT,
-			"cannot sample %s: this machine has no PMU that counts them, as is usual in a virtual machine; use -e cpu-clock",
-			event->name);
+	if (online && event->class->if_refused && !*remedy(errnum))
+		return error_set(error, ENOENT, "cannot sample %s: %s", event->name,
+				 event->class->if_refused);
 	return error_set(error, errnum, "cannot open perf events on CPU %d: %s%s", number,
 			 strerror(errnum), remedy(errnum));
 }

@@ -11,6 +11,8 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "process/priority.h"
+#include "source/source.h"
 
 #define PROCESS_INTERVAL (10 * NSEC_PER_MSEC)
 #define CGROUP_INTERVAL (100 * NSEC_PER_MSEC)
@@ -76,26 +78,26 @@ static int open_and_read(u32 pid, struct statm *statm)
 	return fd;
 }
 
-static void release_fd(struct rss_poller *watch, struct watched *process)
+static void release_fd(struct rss_poller *poller, struct watched *process)
 {
-	watch->spare_fds += process->fd >= 0;
+	poller->spare_fds += process->fd >= 0;
 	close_fd(&process->fd);
 }
 
 /* All zero if it has no memory, or has left the target. */
-static struct statm measure(struct rss_poller *watch, struct watched *process)
+static struct statm measure(struct rss_poller *poller, struct watched *process)
 {
-	bool is_target = program_is_target(watch->program, process->last.pid);
+	bool is_target = source_is_target(poller->source, process->last.pid);
 	struct statm statm = {};
 	int fd __close = -1;
 
 	if (is_target && process->fd >= 0 && read_statm(process->fd, &statm))
 		return statm;
-	release_fd(watch, process);
+	release_fd(poller, process);
 	if (is_target)
 		fd = open_and_read(process->last.pid, &statm);
-	if (fd >= 0 && watch->spare_fds) {
-		watch->spare_fds--;
+	if (fd >= 0 && poller->spare_fds) {
+		poller->spare_fds--;
 		process->fd = take_fd(&fd);
 	}
 	return statm;
@@ -110,10 +112,10 @@ static void read_name(struct memory_change *change)
 		snprintf(change->name, sizeof(change->name), "%.*s", (int)length - 1, name);
 }
 
-static void read_process(struct rss_poller *watch, struct watched *process, u64 time,
+static void read_process(struct rss_poller *poller, struct watched *process, u64 time,
 			 change_list *changes)
 {
-	struct statm statm = measure(watch, process);
+	struct statm statm = measure(poller, process);
 	u64 bytes = statm.resident_pages * getpagesize();
 
 	/* An exec sets the size of the code after it has set the name. */
@@ -128,9 +130,9 @@ static void read_process(struct rss_poller *watch, struct watched *process, u64 
 	vec_push(changes, process->last);
 }
 
-static struct watched *find_or_add(struct rss_poller *watch, u32 pid)
+static struct watched *find_or_add(struct rss_poller *poller, u32 pid)
 {
-	struct u64map_slot *slot = u64map_insert(&watch->processes, pid);
+	struct u64map_slot *slot = u64map_insert(&poller->processes, pid);
 	struct watched *process = slot->pointer;
 
 	if (!process) {
@@ -140,11 +142,11 @@ static struct watched *find_or_add(struct rss_poller *watch, u32 pid)
 	return process;
 }
 
-static void forget_ended(struct rss_poller *watch)
+static void forget_ended(struct rss_poller *poller)
 {
 	id_list ended = {};
 
-	u64map_for_each(slot, &watch->processes) {
+	u64map_for_each(slot, &poller->processes) {
 		struct watched *process = slot->pointer;
 
 		if (!process->is_listed && !process->has_memory)
@@ -152,37 +154,37 @@ static void forget_ended(struct rss_poller *watch)
 		process->is_listed = false;
 	}
 	vec_for_each(pid, &ended) {
-		free(u64map_get_pointer(&watch->processes, *pid));
-		u64map_remove(&watch->processes, *pid);
+		free(u64map_get_pointer(&poller->processes, *pid));
+		u64map_remove(&poller->processes, *pid);
 	}
 	vec_deinit(&ended);
 }
 
 /* Finds those that nobody told of: older than we are, moved into the cgroup, or lost in a gap. */
-static void scan(struct rss_poller *watch)
+static void scan(struct rss_poller *poller)
 {
-	u32 before_exec = read_once(watch->program->globals->launched_pid);
+	u32 before_exec = read_once(*poller->source->launched_pid);
 	id_list pids = {};
 
 	procfs_list_processes(&pids);
 	vec_for_each(pid, &pids)
-		if (*pid != before_exec && program_is_target(watch->program, *pid))
-			find_or_add(watch, *pid)->is_listed = true;
+		if (*pid != before_exec && source_is_target(poller->source, *pid))
+			find_or_add(poller, *pid)->is_listed = true;
 	vec_deinit(&pids);
-	forget_ended(watch);
+	forget_ended(poller);
 }
 
-static void take_arrivals(struct rss_poller *watch)
+static void take_arrivals(struct rss_poller *poller)
 {
 	id_list pids;
 
-	pthread_mutex_lock(&watch->lock);
-	pids = watch->arrivals;
-	watch->arrivals = (id_list){};
-	pthread_mutex_unlock(&watch->lock);
+	pthread_mutex_lock(&poller->lock);
+	pids = poller->arrivals;
+	poller->arrivals = (id_list){};
+	pthread_mutex_unlock(&poller->lock);
 
 	vec_for_each(pid, &pids) {
-		struct watched *process = find_or_add(watch, *pid);
+		struct watched *process = find_or_add(poller, *pid);
 
 		process->has_memory = true;
 		process->code_pages = 0;
@@ -191,86 +193,86 @@ static void take_arrivals(struct rss_poller *watch)
 }
 
 /* A round's readings have one time, so that their sum means something. */
-static void read_all(struct rss_poller *watch)
+static void read_all(struct rss_poller *poller)
 {
 	u64 time = now_ns();
 	change_list changes = {};
 
-	take_arrivals(watch);
-	if (time >= watch->scan_time) {
-		scan(watch);
-		watch->scan_time = time + max(ROUNDS_PER_SCAN * watch->interval, NSEC_PER_SEC);
+	take_arrivals(poller);
+	if (time >= poller->scan_time) {
+		scan(poller);
+		poller->scan_time = time + max(ROUNDS_PER_SCAN * poller->interval, NSEC_PER_SEC);
 	}
-	u64map_for_each(slot, &watch->processes)
+	u64map_for_each(slot, &poller->processes)
 		if (((struct watched *)slot->pointer)->has_memory)
-			read_process(watch, slot->pointer, time, &changes);
+			read_process(poller, slot->pointer, time, &changes);
 
-	pthread_mutex_lock(&watch->lock);
-	vec_append(&watch->changes, changes.items, changes.count);
-	pthread_mutex_unlock(&watch->lock);
+	pthread_mutex_lock(&poller->lock);
+	vec_append(&poller->changes, changes.items, changes.count);
+	pthread_mutex_unlock(&poller->lock);
 	vec_deinit(&changes);
 }
 
-static int set_interval(struct rss_poller *watch, u64 interval)
+static int set_interval(struct rss_poller *poller, u64 interval)
 {
 	struct timespec time = { (time_t)(interval / NSEC_PER_SEC),
 				 (long)(interval % NSEC_PER_SEC) };
 
-	watch->interval = interval;
-	return timerfd_settime(watch->timer_fd, 0, &(struct itimerspec){ time, time }, NULL);
+	poller->interval = interval;
+	return timerfd_settime(poller->timer_fd, 0, &(struct itimerspec){ time, time }, NULL);
 }
 
 /* Once a second, fits the interval to what the rounds have cost. */
-static void review_cost(struct rss_poller *watch)
+static void review_cost(struct rss_poller *poller)
 {
-	u64 now = now_ns(), budget = (now - watch->review_time) * MAX_CPU_PERCENT / 100;
-	u64 cpu_time, cost, interval = watch->interval;
+	u64 now = now_ns(), budget = (now - poller->review_time) * MAX_CPU_PERCENT / 100;
+	u64 cpu_time, cost, interval = poller->interval;
 
-	if (!watch->may_back_off || now < watch->review_time + NSEC_PER_SEC)
+	if (!poller->may_back_off || now < poller->review_time + NSEC_PER_SEC)
 		return;
 	cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	cost = cpu_time - watch->review_cpu_time;
-	watch->review_time = now;
-	watch->review_cpu_time = cpu_time;
+	cost = cpu_time - poller->review_cpu_time;
+	poller->review_time = now;
+	poller->review_cpu_time = cpu_time;
 
-	if (cost < budget / 4 && interval > watch->wanted_interval)
+	if (cost < budget / 4 && interval > poller->wanted_interval)
 		interval /= 2;
 	for (; cost > budget; cost /= 2)
 		interval *= 2;
-	if (interval != watch->interval)
-		set_interval(watch, interval);
-	if (interval <= watch->slowest_interval)
+	if (interval != poller->interval)
+		set_interval(poller, interval);
+	if (interval <= poller->slowest_interval)
 		return;
-	watch->slowest_interval = interval;
+	poller->slowest_interval = interval;
 	log_note(
 		"reading memory took over %d%% of a CPU, so it is now read every %llu ms; --memory-interval overrides that",
 		MAX_CPU_PERCENT, interval / NSEC_PER_MSEC);
 }
 
-static bool wait_for_round(struct rss_poller *watch)
+static bool wait_for_round(struct rss_poller *poller)
 {
-	struct pollfd fds[] = { { .fd = watch->stop_fd, .events = POLLIN },
-				{ .fd = watch->timer_fd, .events = POLLIN } };
+	struct pollfd fds[] = { { .fd = poller->stop_fd, .events = POLLIN },
+				{ .fd = poller->timer_fd, .events = POLLIN } };
 	u64 expirations;
 
 	do
 		poll(fds, ARRAY_SIZE(fds), -1);
-	while (!fds[0].revents && read(watch->timer_fd, &expirations, sizeof(expirations)) < 0);
+	while (!fds[0].revents && read(poller->timer_fd, &expirations, sizeof(expirations)) < 0);
 	return !fds[0].revents;
 }
 
 static void *memory_thread(void *context)
 {
-	struct rss_poller *watch = context;
+	struct rss_poller *poller = context;
 
 	setpriority(PRIO_PROCESS, gettid(), MEMORY_NICE);
-	read_all(watch);
+	read_all(poller);
 	/* The first round opens every file, and is no measure of the others. */
-	watch->review_time = now_ns();
-	watch->review_cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	while (wait_for_round(watch)) {
-		read_all(watch);
-		review_cost(watch);
+	poller->review_time = now_ns();
+	poller->review_cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	while (wait_for_round(poller)) {
+		read_all(poller);
+		review_cost(poller);
 	}
 	return NULL;
 }
@@ -282,15 +284,15 @@ static u64 default_interval(const struct record_options *options)
 	return options->cgroup || options->container ? CGROUP_INTERVAL : PROCESS_INTERVAL;
 }
 
-void rss_poller_init(struct rss_poller *watch, const struct record_options *options,
-		     const struct program *program)
+void rss_poller_init(struct rss_poller *poller, const struct record_options *options,
+		     const struct source *source)
 {
 	u64 interval = options->memory_interval ?: default_interval(options);
 	struct rlimit files = {};
 
 	getrlimit(RLIMIT_NOFILE, &files);
-	*watch = (struct rss_poller){
-		.program = options->memory ? program : NULL,
+	*poller = (struct rss_poller){
+		.source = options->memory ? source : NULL,
 		.timer_fd = -1,
 		.stop_fd = -1,
 		.spare_fds = files.rlim_cur / 4, /* mapped files have more need of the rest */
@@ -301,50 +303,50 @@ void rss_poller_init(struct rss_poller *watch, const struct record_options *opti
 	};
 }
 
-int rss_poller_start(struct rss_poller *watch, struct error *error)
+int rss_poller_start(struct rss_poller *poller, struct error *error)
 {
-	if (!watch->program)
+	if (!poller->source)
 		return 0;
-	watch->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	watch->stop_fd = eventfd(0, EFD_CLOEXEC);
-	if (watch->stop_fd < 0 || set_interval(watch, watch->wanted_interval))
+	poller->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	poller->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (poller->stop_fd < 0 || set_interval(poller, poller->wanted_interval))
 		return error_from_errno(error, "cannot set the timer for reading memory");
-	errno = pthread_create(&watch->thread, NULL, memory_thread, watch);
+	errno = pthread_create(&poller->thread, NULL, memory_thread, poller);
 	if (errno)
 		return error_from_errno(error, "cannot start a thread");
-	watch->running = true;
+	poller->running = true;
 	return 0;
 }
 
-void rss_poller_deinit(struct rss_poller *watch)
+void rss_poller_deinit(struct rss_poller *poller)
 {
-	if (!watch->program)
+	if (!poller->source)
 		return;
-	if (watch->running) {
-		eventfd_write(watch->stop_fd, 1);
-		pthread_join(watch->thread, NULL);
+	if (poller->running) {
+		eventfd_write(poller->stop_fd, 1);
+		pthread_join(poller->thread, NULL);
 	}
-	u64map_for_each(slot, &watch->processes) {
-		release_fd(watch, slot->pointer);
+	u64map_for_each(slot, &poller->processes) {
+		release_fd(poller, slot->pointer);
 		free(slot->pointer);
 	}
-	u64map_for_each(slot, &watch->latest)
+	u64map_for_each(slot, &poller->latest)
 		free(slot->pointer);
-	u64map_deinit(&watch->processes);
-	u64map_deinit(&watch->latest);
-	vec_deinit(&watch->arrivals);
-	vec_deinit(&watch->changes);
-	close_fd(&watch->timer_fd);
-	close_fd(&watch->stop_fd);
+	u64map_deinit(&poller->processes);
+	u64map_deinit(&poller->latest);
+	vec_deinit(&poller->arrivals);
+	vec_deinit(&poller->changes);
+	close_fd(&poller->timer_fd);
+	close_fd(&poller->stop_fd);
 }
 
-void memory_note_process(struct rss_poller *watch, u32 pid)
+void rss_poller_note_process(struct rss_poller *poller, u32 pid)
 {
-	if (!watch->program)
+	if (!poller->source)
 		return;
-	pthread_mutex_lock(&watch->lock);
-	vec_push(&watch->arrivals, pid);
-	pthread_mutex_unlock(&watch->lock);
+	pthread_mutex_lock(&poller->lock);
+	vec_push(&poller->arrivals, pid);
+	pthread_mutex_unlock(&poller->lock);
 }
 
 static void add_reading(struct profile *profile, const struct memory_change *change, u64 time)
@@ -368,27 +370,27 @@ static void remember(struct u64map *latest, const struct memory_change *change)
 	*kept = *change;
 }
 
-void rss_poller_collect(struct rss_poller *watch, struct profile *profile, u64 start, u64 until)
+void rss_poller_collect(struct rss_poller *poller, struct profile *profile, u64 start, u64 until)
 {
-	change_list *changes = &watch->changes;
+	change_list *changes = &poller->changes;
 	size_t count;
 
-	if (!watch->program)
+	if (!poller->source)
 		return;
-	pthread_mutex_lock(&watch->lock);
+	pthread_mutex_lock(&poller->lock);
 	count = partition_point(changes->count, i, changes->items[i].time < until);
 	for (size_t i = 0; i < count; i++) {
 		const struct memory_change *change = &changes->items[i];
 
 		add_reading(profile, change, (max(change->time, start) - start) / NSEC_PER_USEC);
-		remember(&watch->latest, change);
+		remember(&poller->latest, change);
 	}
 	vec_splice(changes, 0, count, 0);
-	pthread_mutex_unlock(&watch->lock);
+	pthread_mutex_unlock(&poller->lock);
 }
 
-void memory_carry_over(const struct rss_poller *watch, struct profile *profile)
+void rss_poller_carry_over(const struct rss_poller *poller, struct profile *profile)
 {
-	u64map_for_each(slot, &watch->latest)
+	u64map_for_each(slot, &poller->latest)
 		add_reading(profile, slot->pointer, 0);
 }

@@ -7,9 +7,12 @@
 
 #include <pthread.h>
 
+#include "base/error.h"
 #include "base/u64map.h"
 #include "profile/profile.h"
-#include "source/bpf/program.h"
+#include "source/options.h"
+
+struct source;
 
 struct memory_change {
 	u64 time;
@@ -22,7 +25,7 @@ typedef VEC(struct memory_change) change_list;
 
 /* A zeroed one reads nothing, and can be passed to any function below. */
 struct rss_poller {
-	const struct program *program; /* NULL if memory is not wanted */
+	const struct source *source; /* NULL if memory is not wanted */
 	bool running;
 	pthread_t thread;
 	int timer_fd;
@@ -46,18 +49,18 @@ struct rss_poller {
 	struct u64map latest; /* the last change of each live process that a profile was given */
 };
 
-void rss_poller_init(struct rss_poller *watch, const struct record_options *options,
-		     const struct program *program);
-void rss_poller_deinit(struct rss_poller *watch);
+void rss_poller_init(struct rss_poller *poller, const struct record_options *options,
+		     const struct source *source);
+void rss_poller_deinit(struct rss_poller *poller);
 
 /* Starts the thread, if the options want it. The target's processes must have been marked. */
-int rss_poller_start(struct rss_poller *watch, struct error *error);
+int rss_poller_start(struct rss_poller *poller, struct error *error);
 
 /* From any thread: a process of the target was born, or has run a new program. */
-void memory_note_process(struct rss_poller *watch, u32 pid);
+void rss_poller_note_process(struct rss_poller *poller, u32 pid);
 
 /* Moves what was read before @until into @profile, which began at @start. */
-void rss_poller_collect(struct rss_poller *watch, struct profile *profile, u64 start, u64 until);
+void rss_poller_collect(struct rss_poller *poller, struct profile *profile, u64 start, u64 until);
 
 /* Starts a new profile with the sizes at which the last one ended. */
-void memory_carry_over(const struct rss_poller *watch, struct profile *profile);
+void rss_poller_carry_over(const struct rss_poller *poller, struct profile *profile);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "process/find_file.h"
+#include "source/source.h"
 
 #define URGENCY_TIME (60 * NSEC_PER_SEC)
 
@@ -44,10 +45,10 @@ union record {
 /* Generated code, a file that was out of reach, or an interpreter that BPF has to be told of. */
 static bool is_urgent(const struct mapping *mapping)
 {
-	return !mapping->file || mapping->file->open_errno || mapping->file->runtime;
+	return !mapping->file || mapping->file->open_errno || mapping->file->is_runtime;
 }
 
-static void read_mmap(struct sideband *sideband, const struct mmap_record *record,
+static void read_mmap(struct source *source, const struct mmap_record *record,
 		      struct process_event *event)
 {
 	struct mapping_report report = {
@@ -62,47 +63,43 @@ static void read_mmap(struct sideband *sideband, const struct mmap_record *recor
 		.path = record->path,
 	};
 
-	event->mapping = mapping_from_report(sideband->files, &report);
-	/* BPF notices when the amount of code changes, but not one library in another's place. */
-	if (event->mapping.file)
-		program_note_remap(sideband->program, record->pid, event->time);
-	runtime_map_add(sideband->runtimes, record->pid, &event->mapping);
+	event->mapping = mapping_from_report(source->sideband.files, &report);
+	source_notify(source, note_mapping, record->pid, &event->mapping);
 	if (is_urgent(&event->mapping))
-		sideband->urgent_until = event->time + URGENCY_TIME;
+		source->sideband.urgent_until = event->time + URGENCY_TIME;
 }
 
 /* Returns whether the record is an event of the target. */
-static bool read_record(struct sideband *sideband, const union record *record,
+static bool read_record(struct source *source, const union record *record,
 			struct process_event *event)
 {
-	const struct program *program = sideband->program;
+	struct sideband *sideband = &source->sideband;
 
 	event->pid = record->task.pid;
 	switch (record->header.type) {
 	case PERF_RECORD_MMAP2:
-		if (!program_is_target(program, event->pid))
+		if (!source_is_target(source, event->pid))
 			return false;
 		event->type = PROCESS_MMAP;
-		read_mmap(sideband, &record->mmap, event);
+		read_mmap(source, &record->mmap, event);
 		return true;
 	case PERF_RECORD_COMM:
 		event->type = PROCESS_EXEC;
 		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
-		       program_is_target(program, event->pid);
+		       source_is_target(source, event->pid);
 	case PERF_RECORD_FORK:
 		/* The record is written before BPF marks the child. */
 		event->type = PROCESS_FORK;
 		event->parent = record->task.parent_pid;
-		return event->pid == record->task.tid && sideband->follow_children &&
-		       program_is_target(program, event->parent);
+		return event->pid == record->task.tid && source->options->follow_children &&
+		       source_is_target(source, event->parent);
 	case PERF_RECORD_EXIT:
 		event->type = PROCESS_EXIT;
-		return event->pid == record->task.tid && program_is_target(program, event->pid);
+		return event->pid == record->task.tid && source_is_target(source, event->pid);
 	case PERF_RECORD_KSYMBOL:
 		if (!(record->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
-			kernel_code_add(&sideband->program->new_code, event->time,
-					record->ksymbol.address, record->ksymbol.size,
-					record->ksymbol.name);
+			kernel_code_add(&sideband->new_code, event->time, record->ksymbol.address,
+					record->ksymbol.size, record->ksymbol.name);
 		return false;
 	case PERF_RECORD_THROTTLE:
 		sideband->throttles++;
@@ -133,7 +130,7 @@ static void follow_perf_map(struct sideband *sideband, struct process_event even
 /* So has the root in which an interpreter's source files are. */
 static void follow_root(struct process_event event, event_list *events)
 {
-	if (event.type != PROCESS_MMAP || !event.mapping.file || !event.mapping.file->runtime)
+	if (event.type != PROCESS_MMAP || !event.mapping.file || !event.mapping.file->is_runtime)
 		return;
 	event.type = PROCESS_ROOT;
 	event.root_fd = open_foreign_root(event.pid);
@@ -162,11 +159,11 @@ static u64 copy_record(union record *record, const struct perf_event_mmap_page *
 	return record->words[size / sizeof(u64) - 1];
 }
 
-static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ring,
-		      event_list *events)
+static void read_ring(struct source *source, struct perf_event_mmap_page *ring, event_list *events)
 {
 	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), tail = ring->data_tail;
 	u64 tight = tail + ring->data_size - 2 * sizeof(union record), time = 0, gap_start = 0;
+	struct sideband *sideband = &source->sideband;
 	union record record;
 
 	for (; tail != head; tail += record.header.size) {
@@ -175,13 +172,13 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 		time = event.time;
 		if (!gap_start && tail + record.header.size > tight)
 			gap_start = time;
-		if (!read_record(sideband, &record, &event))
+		if (!read_record(source, &record, &event))
 			continue;
 		vec_push(events, event);
 		follow_perf_map(sideband, event, events);
 		follow_root(event, events);
 		if (event.type == PROCESS_FORK || event.type == PROCESS_EXEC)
-			memory_note_process(sideband->memory, event.pid);
+			rss_poller_note_process(sideband->memory, event.pid);
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
 
@@ -198,9 +195,9 @@ static void read_ring(struct sideband *sideband, struct perf_event_mmap_page *ri
 						 .gap_end = now_ns() });
 }
 
-void sideband_read(struct sideband *sideband, struct perf_events *cpus, event_list *events)
+void sideband_read(struct source *source, struct perf_events *cpus, event_list *events)
 {
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->ring)
-			read_ring(sideband, cpu->ring, events);
+			read_ring(source, cpu->ring, events);
 }

@@ -3,16 +3,14 @@
 #pragma once
 
 #include "process/process.h"
-#include "source/bpf/runtime_map.h"
+#include "source/kernel_code.h"
 #include "source/perf_events.h"
 #include "source/rss_poller.h"
 
 struct sideband {
-	struct program *program;
 	struct file_table *files;
-	struct runtime_map *runtimes;
 	struct rss_poller *memory;
-	bool follow_children;
+	struct kernel_code new_code;
 	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
 	u64 urgent_until;      /* a while after the last mapping that could not wait */
 	u64 overflows;	       /* times that a ring was too full for another record */
@@ -20,4 +18,4 @@ struct sideband {
 };
 
 /* Empties the rings into @events, which is in no order afterwards. Files are opened on the way. */
-void sideband_read(struct sideband *sideband, struct perf_events *cpus, event_list *events);
+void sideband_read(struct source *source, struct perf_events *cpus, event_list *events);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "source/target.h"
 
-#include <bpf/bpf.h>
 #include <unistd.h>
 
 static int add_task(struct target *target, u32 id, bool thread, struct error *error)
@@ -48,10 +47,10 @@ void target_deinit(struct target *target)
 
 /*
  * Marks the children of marked processes, and returns whether there were any. A child that is born
- * after its parent was marked is marked by BPF, so a pass that finds nothing new has missed
+ * after its parent was marked is marked by the source, so a pass that finds nothing new has missed
  * nothing.
  */
-static bool mark_children(struct program *program)
+static bool mark_children(struct source *source)
 {
 	id_list pids = {};
 	bool found = false;
@@ -60,55 +59,50 @@ static bool mark_children(struct program *program)
 	vec_for_each(pid, &pids) {
 		struct task_stat stat;
 
-		if (*pid == (u32)getpid() || program_is_target(program, *pid) ||
-		    !procfs_stat(*pid, &stat) || !program_is_target(program, stat.parent))
+		if (*pid == (u32)getpid() || source_is_target(source, *pid) ||
+		    !procfs_stat(*pid, &stat) || !source_is_target(source, stat.parent))
 			continue;
-		program_add_target(program, *pid);
+		source->ops->add_target(source, *pid);
 		found = true;
 	}
 	vec_deinit(&pids);
 	return found;
 }
 
-static void read_marked(const struct program *program, struct process_table *processes)
+static void read_marked(const struct source *source, struct process_table *processes)
 {
 	id_list pids = {};
 
 	procfs_list_processes(&pids);
 	vec_for_each(pid, &pids)
-		if (program_is_target(program, *pid))
+		if (source_is_target(source, *pid))
 			process_table_read(processes, *pid);
 	vec_deinit(&pids);
 }
 
-static void mark_cgroup(const struct cgroup *cgroup, struct program *program)
+static void mark_cgroup(const struct cgroup *cgroup, struct source *source)
 {
 	id_list pids = {};
 
 	cgroup_list_processes(cgroup, &pids);
 	vec_for_each(pid, &pids)
-		program_add_target(program, *pid);
+		source->ops->add_target(source, *pid);
 	vec_deinit(&pids);
 }
 
-int target_enrol(struct target *target, struct program *program, struct process_table *processes,
-		 struct error *error)
+void target_enrol(struct target *target, struct source *source, struct process_table *processes)
 {
 	if (target->options->launched_pid)
-		return 0;
+		return;
 	if (target->cgroup.id)
-		mark_cgroup(&target->cgroup, program);
+		mark_cgroup(&target->cgroup, source);
 	target->was_populated =
 		target->cgroup.id && cgroup_state(&target->cgroup) == CGROUP_POPULATED;
-	vec_for_each(tid, &target->options->tids)
-		if (bpf_map_update_elem(program->threads_fd, tid, &(u8){ 1 }, BPF_ANY))
-			return error_from_errno(error, "cannot select thread %u", *tid);
 	vec_for_each(task, &target->tasks)
-		program_add_target(program, task->pid);
-	while (target->tasks.count && target->options->follow_children && mark_children(program))
+		source->ops->add_target(source, task->pid);
+	while (target->tasks.count && target->options->follow_children && mark_children(source))
 		;
-	read_marked(program, processes);
-	return 0;
+	read_marked(source, processes);
 }
 
 static bool task_lives(const struct target_task *task, bool thread)
@@ -120,7 +114,7 @@ static bool task_lives(const struct target_task *task, bool thread)
 	return thread ? stat.state != 'Z' : !process_is_dead(&stat);
 }
 
-static bool marked_process_lives(const struct program *program)
+static bool marked_process_lives(const struct source *source)
 {
 	id_list pids = {};
 	bool lives = false;
@@ -129,7 +123,7 @@ static bool marked_process_lives(const struct program *program)
 	for (size_t i = 0; i < pids.count && !lives; i++) {
 		struct task_stat stat;
 
-		lives = program_is_target(program, pids.items[i]) &&
+		lives = source_is_target(source, pids.items[i]) &&
 			procfs_stat(pids.items[i], &stat) && !process_is_dead(&stat);
 	}
 	vec_deinit(&pids);
@@ -146,7 +140,7 @@ static bool cgroup_has_ended(struct target *target)
 	       (state == CGROUP_EMPTY && target->was_populated && !target->options->duration);
 }
 
-bool target_has_ended(struct target *target, const struct program *program)
+bool target_has_ended(struct target *target, const struct source *source)
 {
 	const struct record_options *options = target->options;
 
@@ -159,7 +153,7 @@ bool target_has_ended(struct target *target, const struct program *program)
 			return false;
 	/* Twice, since a daemon may fork and exit between being listed and being looked at. */
 	for (int pass = 0; pass < 2 && options->follow_children; pass++)
-		if (marked_process_lives(program))
+		if (marked_process_lives(source))
 			return false;
 	return true;
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The tasks that were asked for: finding them, telling BPF, and noticing that they have ended. */
+/* The tasks that were asked for: finding them, telling the source, and noticing that they have
+ * ended. */
 #pragma once
 
 #include "process/cgroup.h"
 #include "process/process.h"
-#include "source/bpf/program.h"
+#include "source/source.h"
 
 struct target_task {
 	u32 id;
@@ -23,9 +24,8 @@ struct target {
 int target_init(struct target *target, const struct record_options *options, struct error *error);
 void target_deinit(struct target *target);
 
-/* Marks the processes that exist now, and reads their mappings. BPF adds the later ones. */
-int target_enrol(struct target *target, struct program *program, struct process_table *processes,
-		 struct error *error);
+/* Marks the processes that exist now, and reads their mappings. The source adds the later ones. */
+void target_enrol(struct target *target, struct source *source, struct process_table *processes);
 
 /* Never true for a started command: its parent knows better. */
-bool target_has_ended(struct target *target, const struct program *program);
+bool target_has_ended(struct target *target, const struct source *source);

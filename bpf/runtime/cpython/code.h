@@ -176,11 +176,12 @@ __noinline int cpython_read_code(struct interp_walker *w)
  */
 static __always_inline bool cpython_find_code(struct interp_walker *w, __u64 address)
 {
-	struct cpython_code *seen = &w->cpython_seen.codes[hash_bits(address, CPYTHON_SEEN_BITS)];
-	struct cpython_code *code = &w->cpython.code;
+	__u64 key = mix(RUNTIME_cpython, address);
+	struct code_slot *slot = find_code_slot(w, key);
+	struct cpython_cached_code *code = &w->cpython.code;
 
-	if (seen->address == address && seen->walk == w->cpython_seen.walks) {
-		*code = *seen;
+	if (slot->key == key && slot->cpython.walk == w->cpython_cache.walks) {
+		*code = slot->cpython;
 		w->code_id = code->id;
 		return true;
 	}
@@ -188,7 +189,8 @@ static __always_inline bool cpython_find_code(struct interp_walker *w, __u64 add
 	if (!cpython_read_code(w))
 		return false;
 	code->id = w->code_id;
-	code->walk = w->cpython_seen.walks;
-	*seen = *code;
+	code->walk = w->cpython_cache.walks;
+	slot->cpython = *code;
+	slot->key = key;
 	return true;
 }

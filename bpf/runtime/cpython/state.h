@@ -5,7 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-struct cpython_code {
+struct cpython_cached_code {
 	__u64 address;
 	__u64 walk; /* the number of the one that read it */
 	__u64 id;
@@ -22,8 +22,8 @@ struct cpython_walk {
 	__u64 last_frame;
 	__u64 mark; /* a frame that has been passed, to notice a circle by */
 	__u64 steps;
-	struct cpython_code code; /* of the frame in hand */
-	__u64 file;		  /* the string that @file_hash is of */
+	struct cpython_cached_code code; /* of the frame in hand */
+	__u64 file;			 /* the string that @file_hash is of */
 	__u64 file_hash;
 	__u64 position;
 	__u64 entry;
@@ -40,10 +40,6 @@ struct cpython_walk {
 	bool is_sound;
 };
 
-#define CPYTHON_SEEN_BITS 6
-
-/* The code objects that have been read, by a hash of their address. */
-struct cpython_seen {
-	__u64 walks; /* so far, which is the number of the one in hand */
-	struct cpython_code codes[1 << CPYTHON_SEEN_BITS];
+struct cpython_cache {
+	__u64 walks; /* so far, which is the number of the current one */
 };

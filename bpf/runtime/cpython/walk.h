@@ -292,7 +292,7 @@ __noinline int cpython_check_for_lock(struct scratch *scratch, bool has_state)
 	return 0;
 }
 
-static __always_inline bool walk_cpython(struct scratch *scratch)
+static __always_inline bool cpython_walk_thread(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 	bool has_state = cpython_first_state(w);
@@ -301,7 +301,7 @@ static __always_inline bool walk_cpython(struct scratch *scratch)
 		cpython_check_for_lock(scratch, has_state);
 	if (!has_state)
 		return false;
-	w->cpython_seen.walks++;
+	w->cpython_cache.walks++;
 	cpython_note_start(scratch);
 	bpf_loop(2 * CPYTHON_MAX_STATES, cpython_try_state, &scratch, 0);
 	return w->cpython.is_sound;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/runtime/pypy/abi.h"
+#include "bpf/runtime/pypy/arch.h"
 
 #define PYPY_MAX_INLINED 256
 #define PYPY_RECENT_ITEMS 8
@@ -139,4 +140,9 @@ struct pypy_walk {
 
 	__u64 block_starts[1 << PYPY_BLOCK_BITS];
 	__u64 blocks[1 << PYPY_BLOCK_BITS][PYPY_BLOCK_SIZE / sizeof(__u64)];
+};
+
+struct pypy_cache {
+};
+struct pypy_cached_code {
 };

@@ -173,13 +173,15 @@ static long pypy_step(__u32 step, struct scratch **context)
 	return walk->calls.count ? !pypy_add_call(scratch) : !pypy_next_group(scratch);
 }
 
-static __always_inline bool walk_pypy(struct scratch *scratch)
+static __always_inline bool pypy_walk_thread(struct scratch *scratch)
 {
 	const struct image_id *image = &scratch->sample.image;
 	struct interp_walker *w = &scratch->walker;
 	const struct pypy_layout *layout = &w->layout.pypy;
 	struct pypy_walk *walk = &w->pypy;
 
+	if (!ARCH_PYPY_NR_REGISTERS)
+		return false;
 	walk->process = mix(mix(mix(w->bias, w->pid), image->start_time), image->exec_count);
 	if (settings.waits)
 		check_for_lock(scratch, w->bias + layout->bss_end - layout->bss_size,

@@ -107,7 +107,7 @@ __noinline int registered_read_code(struct interp_walker *w, __u64 address)
 	walk->code_address = address;
 	registered_hash_text(w, &walk->name, walk->code.name);
 	registered_hash_text(w, &walk->file, walk->code.file);
-	hash = mix(mix(mix(RUNTIME_REGISTERED, walk->name.hash), walk->file.hash),
+	hash = mix(mix(mix(RUNTIME_registered, walk->name.hash), walk->file.hash),
 		   unread ? mix(walk->occasion, unread) : walk->code.first_line);
 	return set_code(w, hash, walk->code.first_line) || registered_send_code(w, unread);
 }
@@ -189,7 +189,7 @@ static long registered_walk_call(__u32 step, struct scratch **context)
 	return !registered_is_dead(call, walk->sp) && !registered_add_call(scratch, call);
 }
 
-static __always_inline bool walk_registered(struct scratch *scratch)
+static __always_inline bool registered_walk_thread(struct scratch *scratch)
 {
 	const struct sample *sample = &scratch->sample;
 	struct interp_walker *w = &scratch->walker;

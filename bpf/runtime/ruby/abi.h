@@ -78,3 +78,9 @@ struct ruby_layout {
 	__u8 merges_rescue;  /* the frame that a rescue or ensure clause belongs to */
 	__u8 hides_internal; /* the C methods that internal ones call */
 };
+
+/* For struct jit_runtime. One build has both, and only its process shows which runs. */
+enum ruby_jit {
+	RUBY_YJIT,
+	RUBY_ZJIT
+};

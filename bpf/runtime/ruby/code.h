@@ -39,9 +39,9 @@ struct ruby_method_definition {
 	__u64 id;
 };
 
-static __always_inline struct ruby_code *ruby_code(struct interp_walker *w)
+static __always_inline struct ruby_cached_code *ruby_code(struct interp_walker *w)
 {
-	return within_reach(&w->ruby_codes[w->ruby.slot % (1 << RUBY_CODE_BITS)]);
+	return &current_code_slot(w)->ruby;
 }
 
 /*
@@ -87,7 +87,7 @@ __noinline int ruby_find_outer_label(struct interp_walker *w)
 }
 
 /* These two leave in w->word a hash of the name and of where the code is. */
-static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_code *code)
+static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_cached_code *code)
 {
 	const struct ruby_body *body = (void *)w->object;
 	__u8 lines = w->layout.ruby.body_lines;
@@ -112,8 +112,8 @@ static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_
 	return true;
 }
 
-static __always_inline bool ruby_read_c_method(struct interp_walker *w, struct ruby_code *code,
-					       __u64 address)
+static __always_inline bool ruby_read_c_method(struct interp_walker *w,
+					       struct ruby_cached_code *code, __u64 address)
 {
 	const struct ruby_method_definition *definition = (void *)w->object;
 
@@ -171,7 +171,7 @@ static __always_inline bool ruby_send_code(struct interp_walker *w)
  */
 __noinline int ruby_hash_scope(struct interp_walker *w)
 {
-	struct ruby_code *code;
+	struct ruby_cached_code *code;
 	__u64 owner, hash = 0;
 
 	if (!w)
@@ -193,7 +193,7 @@ __noinline int ruby_hash_scope(struct interp_walker *w)
  * Sets w->code_id from w->word and all of the names, and sends them if they are new. It is inlined,
  * since the search for a class's name takes the last of the verifier's eight levels of calls.
  */
-static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_code *code)
+static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_cached_code *code)
 {
 	struct ruby_walk *walk = &w->ruby;
 	__u64 hash = mix(w->word, code->method);
@@ -240,7 +240,7 @@ static __always_inline bool ruby_is_half_made(struct interp_walker *w, __u64 met
 __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 {
 	const struct ruby_method_entry *entry;
-	struct ruby_code *code;
+	struct ruby_cached_code *code;
 	__u64 method;
 
 	if (!w)
@@ -250,7 +250,7 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 	if (ruby_is_half_made(w, method, entry->definition))
 		return false;
 	code = ruby_code(w);
-	code->key = 0;
+	current_code_slot(w)->key = 0;
 	code->method = method;
 	w->ruby.shared_flags = method ? entry->flags : ~0ULL;
 	if (w->ruby.iseq ? !ruby_read_iseq(w, code) :
@@ -260,14 +260,14 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 	if (!ruby_name_code(w, code))
 		return false;
 	code->id = w->code_id;
-	code->key = key;
+	current_code_slot(w)->key = key;
 	return true;
 }
 
 /* The slow half of the check that a slot still describes the frame in hand. */
 __noinline int ruby_has_same_method(struct interp_walker *w)
 {
-	const struct ruby_code *code;
+	const struct ruby_cached_code *code;
 
 	if (!w)
 		return false;
@@ -277,24 +277,15 @@ __noinline int ruby_has_same_method(struct interp_walker *w)
 	return !code->is_anonymous || (ruby_hash_scope(w) && w->word == code->scope);
 }
 
-/* The code of the frame in hand, or NULL. It may be in either slot of a pair. */
-static __always_inline struct ruby_code *ruby_find_code(struct interp_walker *w)
+/* The code of the frame in hand, or NULL. */
+static __always_inline struct ruby_cached_code *ruby_find_code(struct interp_walker *w)
 {
 	struct ruby_walk *walk = &w->ruby;
 	__u64 key = mix(w->ruby_cache.process.key + globals.code_epoch, walk->iseq ?: walk->entry);
-	struct ruby_code *code, *other;
+	struct code_slot *slot = find_code_slot(w, key);
+	struct ruby_cached_code *code = &slot->ruby;
 
-	walk->slot = key >> (64 - RUBY_CODE_BITS);
-	code = ruby_code(w);
-	if (code->key != key) {
-		walk->slot ^= 1;
-		other = ruby_code(w);
-		if (other->key != key && other->last_used > code->last_used)
-			walk->slot ^= 1;
-		code = ruby_code(w);
-	}
-	code->last_used = w->header.time;
-	if (code->key == key && ruby_is_in_cycle(w, code->cycle) &&
+	if (slot->key == key && ruby_is_in_cycle(w, code->cycle) &&
 	    ((code->method == walk->entry && !code->is_anonymous) || ruby_has_same_method(w)))
 		return code;
 	return ruby_read_code(w, key) ? code : NULL;

@@ -40,7 +40,7 @@ static __always_inline __u32 ruby_entries_up_to(struct interp_walker *w, __u64 i
 
 __noinline int ruby_read_line(struct interp_walker *w, __u32 position)
 {
-	struct ruby_code *code;
+	struct ruby_cached_code *code;
 	__u32 count = 1;
 	__s32 line = 0;
 
@@ -57,7 +57,7 @@ __noinline int ruby_read_line(struct interp_walker *w, __u32 position)
 }
 
 /* 0 if it is not known. */
-static __always_inline __u32 ruby_line(struct interp_walker *w, const struct ruby_code *code)
+static __always_inline __u32 ruby_line(struct interp_walker *w, const struct ruby_cached_code *code)
 {
 	__u64 position = (w->ruby.pc - code->start) / sizeof(__u64);
 

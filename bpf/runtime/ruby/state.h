@@ -7,7 +7,6 @@
 #include "bpf/runtime/ruby/abi.h"
 
 #define RUBY_WINDOW_SIZE 2048
-#define RUBY_CODE_BITS 9
 #define RUBY_PROCESSES 16
 
 #define RUBY_ENV_LOCAL 0x2
@@ -57,7 +56,6 @@ struct ruby_walk {
 	__u64 entry;
 	struct ruby_env env;
 	__u64 shared_flags; /* those that its instruction sequence and method entry both have */
-	__u32 slot;	    /* of its code */
 
 	struct ruby_text string; /* the last that was read */
 	struct ruby_unread texts;
@@ -91,13 +89,11 @@ struct ruby_process {
 };
 
 /* An instruction sequence or a C method, as it was when last read. */
-struct ruby_code {
-	__u64 key;
+struct ruby_cached_code {
 	__u64 method; /* its entry, or 0 */
 	__u64 cycle;  /* of the collector, within which neither is freed; or 0 */
 	__u64 id;
 	__u64 scope; /* a hash of that name */
-	__u64 last_used;
 	__u64 start; /* of the instructions, or the C function */
 	__u64 lines;
 	__u64 line_index;

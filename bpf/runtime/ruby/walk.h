@@ -143,7 +143,8 @@ static __always_inline void ruby_start_run(struct scratch *scratch)
 }
 
 /* Returns false if the sample is full. */
-static __always_inline bool ruby_add_frame(struct scratch *scratch, const struct ruby_code *code)
+static __always_inline bool ruby_add_frame(struct scratch *scratch,
+					   const struct ruby_cached_code *code)
 {
 	struct interp_walker *w = &scratch->walker;
 	struct ruby_walk *walk = &w->ruby;
@@ -174,7 +175,7 @@ static __always_inline bool ruby_walk_frame(struct scratch *scratch)
 	struct interp_walker *w = &scratch->walker;
 	struct ruby_walk *walk = &w->ruby;
 	enum ruby_found found = ruby_read_frame(w);
-	const struct ruby_code *code = found == RUBY_FRAME ? ruby_find_code(w) : NULL;
+	const struct ruby_cached_code *code = found == RUBY_FRAME ? ruby_find_code(w) : NULL;
 
 	/* The compiler may have let the innermost frame be linked before it is filled in. */
 	if (!code && found != RUBY_NOTHING && !walk->is_first)
@@ -238,7 +239,7 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	return true;
 }
 
-static __always_inline bool walk_ruby(struct scratch *scratch)
+static __always_inline bool ruby_walk_thread(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 	struct ruby_cache *cache = &w->ruby_cache;

@@ -12,3 +12,6 @@ extern const struct check kernel_checks[];
 
 /* What a container, or a service manager, may have taken away. */
 extern const struct check container_checks[];
+
+/* Appends @item to a list with commas, which is NULL while it is empty. */
+void add_to_list(char **list, const char *item);

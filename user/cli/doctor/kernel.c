@@ -11,7 +11,7 @@
 
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
 
-static void add_to_list(char **list, const char *item)
+void add_to_list(char **list, const char *item)
 {
 	char *old __free = *list;
 
@@ -38,17 +38,12 @@ static void check_reach(const struct record_options *options, struct finding *fi
 /* Opens it for this thread's user mode, which takes the least privilege. Returns an errno. */
 static int try_event(const struct event *event)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = event->type,
-		.config = event->config,
-		.sample_period = 1000000,
-		.disabled = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
-	int fd __close = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_attr attr =
+		event_attr(event, (struct sample_rate){ .event_period = 1000000 });
+	int fd __close = -1;
 
+	attr.exclude_kernel = attr.exclude_hv = 1;
+	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? errno : 0;
 }
 
@@ -95,7 +90,7 @@ static void check_pmu(const struct record_options *options, struct finding *find
 	if (is_barred && has_pmu_driver())
 		return;
 	for (const struct event *const *event = known_events; *event; event++) {
-		if ((*event)->type != PERF_TYPE_HARDWARE)
+		if ((*event)->class->type != PERF_TYPE_HARDWARE)
 			continue;
 		if (!is_barred && !try_event(*event)) {
 			has_any = true;

@@ -1,30 +1,29 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/doctor/process.h"
 
-#include "base/io.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "process/procfs.h"
+#include "cli/doctor/checks.h"
 #include "runtime/registry.h"
 
 static void read_lists(struct process *process, struct eval_search *search)
 {
-	int memory_fd __close = open_memory(process->pid);
+	struct memory memory = memory_of(process->pid, MEMORY_NOW);
 	u64 words[1 + MAX_EVAL_LIST];
 
 	vec_for_each(mapped, &registry_of(process, search)->runtimes) {
-		const struct runtime *runtime = mapped->file->runtime;
+		const struct runtime *runtime = mapped->runtime;
 
 		if (runtime->type->read_eval_list && !runtime->problem)
 			registry_set_list(process, words,
 					  runtime->type->read_eval_list(runtime, mapped->bias,
-									memory_fd, words));
+									memory, words));
 	}
 }
 
 static void print_runtime(const struct mapped_runtime *mapped)
 {
-	const struct runtime *runtime = mapped->file->runtime;
+	const struct runtime *runtime = mapped->runtime;
 
 	print_line("  runtime: %s %s in %s", runtime->type->name, runtime->version,
 		   mapped->file->path);
@@ -50,8 +49,11 @@ static void print_range(const struct eval_range *range, const struct process *pr
 
 static void print_why_none(const struct process *process, const struct registry *registry)
 {
+	char *known __free = NULL;
 	size_t nr_files = 0;
 
+	for (const struct runtime_type *const *type = runtime_types; *type; type++)
+		add_to_list(&known, (*type)->title);
 	vec_for_each(mapping, &process->mappings) {
 		nr_files += mapping->file && mapping->file->binary;
 		if (mapping->file && mapping->file->open_errno)
@@ -63,8 +65,8 @@ static void print_why_none(const struct process *process, const struct registry 
 			"  no runtime: its mappings cannot be read; it is a kernel thread, or this needs root");
 	else if (!registry->runtimes.count)
 		print_line(
-			"  no runtime: none of its %zu files is CPython, CRuby or PyPy, or includes bpfprof.h; name an eval function with --eval-func",
-			nr_files);
+			"  no runtime: none of its %zu files is one that is known (%s); name an eval function with --eval-func",
+			nr_files, known ?: "none");
 	else
 		print_line("  no eval range: none is known, and the process has registered none");
 }
@@ -84,26 +86,16 @@ static void print_process(struct process *process, struct eval_search *search)
 		print_why_none(process, registry);
 }
 
-static void forget_registry(struct process *process, void *context)
-{
-	registry_free(process);
-}
-
 void print_processes(const struct record_options *options)
 {
-	struct process_hooks hooks = { .remapped = forget_registry, .ended = forget_registry };
 	struct process_table processes;
 	struct eval_search search;
 
-	process_table_init(&processes, hooks, options->debug_dirs.items);
-	processes.files.detect_runtime = runtime_detect;
+	process_table_init(&processes, options->debug_dirs.items);
+	processes.files.detect_runtime = runtime_attach;
 	eval_search_init(&search, &options->eval_specs);
-	vec_for_each(pid, &options->pids) {
-		struct process *process = process_table_read(&processes, *pid);
-
-		print_process(process, &search);
-		registry_free(process);
-	}
+	vec_for_each(pid, &options->pids)
+		print_process(process_table_read(&processes, *pid), &search);
 	eval_search_finish(&search, &processes);
 	eval_search_deinit(&search);
 	process_table_deinit(&processes);

@@ -90,7 +90,7 @@ static int check_run(const struct options *options, struct error *error)
 			targets ? "more than one kind of target" : "no target");
 	if (!!options->frequency_period + !!record->period + !!record->event_period > 1)
 		return error_set(error, EINVAL, "-F, --interval and -c all set the rate; give one");
-	if (record->mode != MODE_CPU && record->event != &cpu_clock)
+	if (record->mode != MODE_CPU && !record->event->class->is_timer)
 		return error_set(error, EINVAL,
 				 "--mode %s measures time, and does not go with -e %s",
 				 mode_names[record->mode], record->event->name);
@@ -142,11 +142,11 @@ static void choose_rate(struct options *options)
 
 	if (options->frequency_period)
 		record->period = options->frequency_period;
-	if (record->event == &cpu_clock && record->event_period) {
+	if (record->event->class->is_timer && record->event_period) {
 		record->period = record->event_period; /* cpu-clock counts nanoseconds */
 		record->event_period = 0;
 	}
-	if (!record->period && !record->event_period && !event_is_countable(record->event))
+	if (!record->period && !record->event_period && !record->event->class->is_countable)
 		record->period = NSEC_PER_SEC / frequency;
 }
 

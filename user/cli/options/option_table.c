@@ -44,11 +44,8 @@ static const char *frames_choices(size_t index)
 
 static int set_event(struct options *options, const char *value, struct error *error)
 {
-	int choice = parse_choice(value, event_choices, error);
-
-	if (choice >= 0)
-		options->record.event = known_events[choice];
-	return min(choice, 0);
+	options->record.event = event_parse(value);
+	return options->record.event ? 0 : parse_choice(value, event_choices, error);
 }
 
 static int add_debug_dir(struct options *options, const char *value, struct error *error)

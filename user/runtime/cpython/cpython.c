@@ -2,10 +2,12 @@
 #include <stdio.h>
 
 #include "runtime/cpython/gc.h"
+#include "runtime/cpython/greenlet.h"
 #include "runtime/cpython/layout.h"
 #include "runtime/cpython/lines.h"
 #include "runtime/cpython/plumbing.h"
-#include "runtime/cpython/source.h"
+#include "runtime/cpython/splice.h"
+#include "runtime/python/source.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf/symbols.h"
 
@@ -115,7 +117,6 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	name_version(runtime, version, cpython_is_free_threaded(offsets));
 	runtime->release = version & ~0xffffU;
 	runtime->eval_function = symbols[EVAL_FUNCTION].address;
-	runtime->anchoring = runtime->release == PYTHON(9) ? ANCHOR_NONE : ANCHOR_EXACT;
 	runtime->problem = cpython_fill_layout(layout, version, offsets);
 	layout->runtime = symbols[RUNTIME].address;
 	layout->runtime_size = symbols[RUNTIME].size;
@@ -136,10 +137,10 @@ static void finish_code(const struct runtime *runtime, struct code *code, int ro
 	char *qualified = NULL;
 
 	code->hidden = is_init_cleanup(code);
-	code->short_file = cpython_short_file(root_fd, code->file);
+	code->short_file = python_short_file(root_fd, code->file);
 	if (runtime->release < PYTHON(11))
-		qualified = cpython_qualify(code->program_start, root_fd, code->file,
-					    code->first_line, code->name);
+		qualified = python_qualify(code->program_start, root_fd, code->file,
+					   code->first_line, code->name);
 	if (qualified) {
 		free(code->name);
 		code->name = qualified;
@@ -154,8 +155,11 @@ static u32 line_at(const struct runtime *runtime, const struct code *code, u32 p
 
 const struct runtime_type cpython_runtime = {
 	.name = "cpython",
-	.kind = RUNTIME_CPYTHON,
+	.title = "CPython",
+	.kind = RUNTIME_cpython,
 	.detect = detect,
+	.splice = cpython_splice,
+	.cut_walk = cpython_cut_walk,
 	.find_collector = cpython_find_collector,
 	.finish_code = finish_code,
 	.line_at = line_at,

@@ -6,15 +6,7 @@
  */
 #pragma once
 
-#include "record/symbolizer.h"
-#include "record/walk.h"
+#include "runtime/registry.h"
 
-/*
- * Cuts @walk at the first frame of the running greenlet, if it is in one. If interpreters are read,
- * the registry of @process must be current.
- *
- * Returns false amid a switch, when the stack and the interpreter's frames may be those of
- * different greenlets. Only the frames of the switch are then kept.
- */
-bool greenlet_cut_walk(struct walk *walk, struct symbolizer *symbolizer, struct process *process,
-		       const struct sample *sample);
+/* As struct runtime_type's cut_walk. Amid a switch, only the frames of the switch are kept. */
+bool cpython_cut_walk(const struct runtime_sample *sample, struct walk *walk);

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Where CPython's frames go in the native stack. */
+#include "runtime/cpython/splice.h"
+
+#include "runtime/cpython/layout.h"
+#include "runtime/registry.h"
 #include "runtime/splice_rules.h"
 
 /*
  * With one eval frame too many, the innermost has yet to link its frame, or has just unlinked it.
  * With more, the outer ones run frames that the walker did not get to.
  */
-bool splice_in_order(const struct native_stack *stack, struct splice_group *groups, size_t count)
+static bool splice_in_order(const struct native_stack *stack, struct splice_group *groups,
+			    size_t count)
 {
 	enum eval_kind least = count_evals(stack, EVAL) < count ? MAYBE_EVAL : EVAL;
 	size_t evals = count_evals(stack, least), at = 0;
@@ -44,7 +48,8 @@ static bool is_shifted(const struct native_stack *stack, const struct splice_gro
 	       groups[count - 1].anchor >= stack->frames[stack->count - 1].sp;
 }
 
-bool splice_exactly(const struct native_stack *stack, struct splice_group *groups, size_t count)
+static bool splice_exactly(const struct native_stack *stack, struct splice_group *groups,
+			   size_t count)
 {
 	bool has_eval = count_evals(stack, MAYBE_EVAL);
 	size_t from = 0;
@@ -64,4 +69,18 @@ bool splice_exactly(const struct native_stack *stack, struct splice_group *group
 		from = min(groups[i].at + !is_gap, stack->count);
 	}
 	return true;
+}
+
+bool cpython_splice(struct splice *splice)
+{
+	struct native_stack *stack = &splice->stack;
+
+	/* CPython knows nothing of a C library's coroutines, so its frames go on past their root.
+	 */
+	stack->complete &= !splice->is_coroutine;
+	if (splice->sample->mapped->runtime->release != PYTHON(9))
+		return splice_exactly(stack, splice->groups, splice->nr_groups);
+	if (stack->complete && !count_evals(stack, MAYBE_EVAL))
+		return splice_without_eval(stack, splice->groups, splice->nr_groups);
+	return splice_in_order(stack, splice->groups, splice->nr_groups);
 }

@@ -3,9 +3,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "base/io.h"
 #include "base/u64map.h"
-#include "process/procfs.h"
 
 #define MAX_SLOTS (1U << 20) /* a cache that grows past this starts afresh */
 #define NR_TRIES 2	     /* the collector may move an object while it is being read */
@@ -14,18 +12,9 @@
 #define SWEEP_SHARE 10
 #define MAX_DEBT (SWEEP_SHARE * 1000000000ULL)
 
-#define BLOCK_SIZE (4 * KiB) /* no more than a page */
-#define NR_BLOCKS 256
-
-struct block {
-	u64 address;
-	u64 words[BLOCK_SIZE / sizeof(u64)];
-};
-
 struct search {
 	struct pypy_unfound wanted;
-	u32 pid;
-	int memory_fd;
+	struct memory memory;
 };
 
 /* By a hash of a process and an ID, the slot that the code was seen in, plus one. */
@@ -34,7 +23,7 @@ static u64 in_debt_until;
 
 static u64 slot_key(const struct search *search, u64 id)
 {
-	u64 key[] = { search->pid, search->wanted.handles, id };
+	u64 key[] = { search->memory.pid, search->wanted.handles, id };
 
 	return hash_bytes(key, sizeof(key));
 }
@@ -43,46 +32,34 @@ static u64 read_word(const struct search *search, u64 address)
 {
 	u64 word;
 
-	return read_at(search->memory_fd, &word, sizeof(word), address) ? 0 : word;
-}
-
-/* Neighbours in the list lie close in memory too, and a system call costs more than a page. */
-static u64 read_by_block(const struct search *search, struct block *blocks, u64 address)
-{
-	struct block *block = &blocks[address / BLOCK_SIZE % NR_BLOCKS];
-	u64 start = round_down(address, BLOCK_SIZE);
-
-	if (block->address != start && read_at(search->memory_fd, block->words, BLOCK_SIZE, start))
-		memset(block->words, 0, BLOCK_SIZE);
-	block->address = start;
-	return block->words[address % BLOCK_SIZE / sizeof(u64)];
+	return memory_read(search->memory, &word, sizeof(word), address) ? word : 0;
 }
 
 /* Notes the slot of every ID in the list, since where one was missed, more will be. */
-static void sweep(const struct search *search)
+static void sweep(struct search *search)
 {
 	u64 array = read_word(search, search->wanted.handles), start = now_ns();
 	u64 length = read_word(search, array + offsetof(struct pypy_array, length));
-	struct block *blocks __free = NULL;
 	u64 *handles __free = NULL;
 
 	if (length > PYPY_MAX_HANDLES || in_debt_until > start + MAX_DEBT)
 		return;
+	/* Neighbours in the list lie close in memory too, so a page is read only once. */
+	search->memory.since = start;
 	handles = xcalloc(length, sizeof(*handles));
-	if (read_at(search->memory_fd, handles, length * sizeof(*handles),
-		    array + sizeof(struct pypy_array)))
+	if (!memory_read(search->memory, handles, length * sizeof(*handles),
+			 array + sizeof(struct pypy_array)))
 		return;
 	if (slots.count > MAX_SLOTS)
 		u64map_deinit(&slots);
-	blocks = xcalloc(NR_BLOCKS, sizeof(*blocks));
 	for (u64 i = 0; i < length; i++) {
 		u64 code, id;
 
 		/* Slots that were never used share one dead reference. */
 		if (i && handles[i] == handles[i - 1])
 			continue;
-		code = read_by_block(search, blocks, handles[i] + PYPY_WEAK_TARGET);
-		id = code ? read_by_block(search, blocks, code + search->wanted.code.id) : 0;
+		code = read_word(search, handles[i] + PYPY_WEAK_TARGET);
+		id = code ? read_word(search, code + search->wanted.code.id) : 0;
 		if (id)
 			u64map_insert(&slots, slot_key(search, id))->value = i + 1;
 	}
@@ -94,13 +71,13 @@ static bool read_string(const struct search *search, u64 pointer, char **text)
 	u64 address = read_word(search, pointer);
 	struct pypy_string string;
 
-	if (read_at(search->memory_fd, &string, sizeof(string), address) ||
+	if (!memory_read(search->memory, &string, sizeof(string), address) ||
 	    string.header.type != search->wanted.code.string_type)
 		return false;
 	string.length = min(string.length, (u64)MAX_CODE_TEXT);
 	free(*text);
 	*text = xcalloc(string.length + 1, 1);
-	return !read_at(search->memory_fd, *text, string.length, address + sizeof(string));
+	return memory_read(search->memory, *text, string.length, address + sizeof(string));
 }
 
 static u64 code_in_slot(const struct search *search, u64 slot)
@@ -128,21 +105,21 @@ static bool read_code(const struct search *search, struct code *code)
 	       code_in_slot(search, slot - 1) == address;
 }
 
-bool pypy_fetch_code(struct code *code, u32 pid, struct binary *binary)
+bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
-	struct search search = { .pid = pid };
+	struct search search = { .memory = memory };
 	bool found;
 
 	if (code->lines_size != sizeof(search.wanted))
 		return true;
 	memcpy(&search.wanted, code->lines, sizeof(search.wanted));
-	search.memory_fd = open_memory(pid);
+	search.memory.since = MEMORY_NOW;
 	found = read_code(&search, code);
 	for (int i = 0; !found && i < NR_TRIES; i++) {
 		sweep(&search);
+		search.memory.since = MEMORY_NOW;
 		found = read_code(&search, code);
 	}
-	close_fd(&search.memory_fd);
 	code->short_file = code->file;
 	return found;
 }

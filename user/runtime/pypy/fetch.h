@@ -8,4 +8,4 @@
 #include "runtime/runtime.h"
 
 /* For struct runtime_type. What is found is cached, so this is for one thread. */
-bool pypy_fetch_code(struct code *code, u32 pid, struct binary *binary);
+bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *binary);

@@ -2,14 +2,15 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "runtime/cpython/source.h"
 #include "runtime/pypy/eval.h"
 #include "runtime/pypy/fetch.h"
 #include "runtime/pypy/fields.h"
+#include "runtime/pypy/greenlet.h"
 #include "runtime/pypy/layout.h"
+#include "runtime/pypy/splice.h"
+#include "runtime/python/source.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf/symbols.h"
-#include "symbolize/string_users.h"
 
 /* Of a thread's locals. Only a build that has them in TLS tells their size. */
 #define LOCALS_UP_TO_ID 56
@@ -119,41 +120,14 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 		return false;
 	name_version(file, data, runtime);
 	runtime->eval_function = symbol.address;
-	runtime->anchoring = ANCHOR_COMPILED;
-	runtime->jit_frames = JIT_FRAMES_PYPY;
 	runtime->problem = fill_layout(file, data, runtime);
 	return true;
-}
-
-/* The function that has a check with that message, or all 0. */
-static struct range find_check(struct binary *binary, const struct symbol_table *symbols,
-			       u64 neighbour, const char *message)
-{
-	struct range function = {};
-	u64 users[MAX_STRING_USERS];
-	range_list parts = {};
-
-	if (find_string_users(binary, message, neighbour, users))
-		find_function_parts(binary, symbols, users[0], &parts);
-	if (parts.count)
-		function = parts.items[0];
-	vec_deinit(&parts);
-	return function;
-}
-
-/* They are g_initialstub() and g_restore_state(), of the stacklets that continulets run on. */
-static void find_greenlets(struct binary *binary, const struct symbol_table *symbols,
-			   u64 eval_function, struct greenlet_code *code)
-{
-	code->root = find_check(binary, symbols, eval_function, "we should not return here");
-	code->restore =
-		find_check(binary, symbols, eval_function, "new_stack_pointer == g->stack_start");
 }
 
 /* The standard library's folder looks like a package, as it has an __init__.py. */
 static const char *shorten(int root_fd, const char *path)
 {
-	const char *end = cpython_short_file(root_fd, path);
+	const char *end = python_short_file(root_fd, path);
 
 	return fnmatch("pypy3.[0-9]*/*", end, 0) ? end : strchr(end, '/') + 1;
 }
@@ -166,8 +140,8 @@ static void finish_code(const struct runtime *runtime, struct code *code, int ro
 	code->is_plumbing = code->flags & PYPY_CODE_HIDDEN && strcmp(code->file, START_UP_FILE);
 	code->short_file = shorten(root_fd, code->file);
 	if (runtime->release != HAS_QUALIFIED_NAMES)
-		qualified = cpython_qualify(code->program_start, root_fd, code->file,
-					    code->first_line, code->name);
+		qualified = python_qualify(code->program_start, root_fd, code->file,
+					   code->first_line, code->name);
 	if (qualified) {
 		free(code->name);
 		code->name = qualified;
@@ -222,18 +196,20 @@ static bool is_plumbing(const char *name)
 		"pypy_g_bhimpl_*",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (!fnmatch(patterns[i], name, 0))
-			return true;
-	return false;
+	return symbol_matches(name, patterns, ARRAY_SIZE(patterns));
 }
 
 const struct runtime_type pypy_runtime = {
 	.name = "pypy",
-	.kind = RUNTIME_PYPY,
+	.title = "PyPy",
+	.kind = RUNTIME_pypy,
+	.native_frames_per_call = 8, /* it takes about seven */
+	.has_empty_groups = true,
+	.hides_generated_code = true,
 	.detect = detect,
+	.splice = pypy_splice,
 	.find_eval = pypy_find_eval,
-	.find_greenlets = find_greenlets,
+	.cut_walk = pypy_cut_walk,
 	.fetch_code = pypy_fetch_code,
 	.finish_code = finish_code,
 	.is_plumbing = is_plumbing,

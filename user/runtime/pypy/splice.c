@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Where PyPy's frames go in the native stack. */
+#include "runtime/pypy/splice.h"
+
 #include "runtime/splice_rules.h"
 
 /* Whether another file's frame lies between two eval frames of @stack. */
@@ -7,7 +8,7 @@ static bool has_callback(const struct native_stack *stack)
 {
 	size_t at = next_eval(stack, 0, EVAL);
 
-	while (at < stack->count && !stack->frames[at].is_foreign)
+	while (at < stack->count && stack->frames[at].origin != IN_OTHER_FILE)
 		at++;
 	return next_eval(stack, at, EVAL) < stack->count;
 }
@@ -48,9 +49,12 @@ static size_t find_compiled(const struct native_stack *stack, size_t from, u64 a
 	return stack->count;
 }
 
-bool splice_around_compiled(const struct native_stack *stack, struct splice_group *groups,
-			    size_t count)
+bool pypy_splice(struct splice *splice)
 {
+	const struct native_stack *stack = &splice->stack;
+	struct splice_group *groups = splice->groups;
+	size_t count = splice->nr_groups;
+
 	for (size_t first = 0, base = 0; first < count;) {
 		size_t last = first, end = stack->count;
 		struct native_stack stretch;
@@ -61,6 +65,8 @@ bool splice_around_compiled(const struct native_stack *stack, struct splice_grou
 			end = groups[last].at = find_compiled(stack, base, groups[last].anchor);
 			if (end == stack->count && stack->complete)
 				return false;
+			if (end < stack->count)
+				stack->frames[end].is_compiled = true;
 		}
 		stretch = (struct native_stack){ stack->frames + base, end - base,
 						 stack->complete || end < stack->count };

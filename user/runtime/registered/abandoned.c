@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "frame.h"
+#include "runtime/registered/splice.h"
 #include "runtime/registry.h"
 #include "runtime/splice_rules.h"
 #include "symbolize/binary.h"
@@ -15,7 +16,7 @@
 #define MAX_SAVED_REGISTERS 160
 
 struct search {
-	const struct process *process;
+	const struct runtime_sample *sample;
 	const struct native_stack *stack;
 	const struct splice_group *groups;
 	/* The eval functions and wrappers that have been seen to hold a group, further out. */
@@ -31,7 +32,7 @@ struct code_site {
 
 static bool find_site(const struct search *search, u64 address, struct code_site *site)
 {
-	site->mapping = mapping_at(&search->process->mappings, address);
+	site->mapping = mapping_at(&search->sample->process->mappings, address);
 	if (!site->mapping || !mapping_file_address(site->mapping, address, &site->in_file))
 		return false;
 	site->table = binary_unwind_table(site->mapping->file->binary);
@@ -40,13 +41,13 @@ static bool find_site(const struct search *search, u64 address, struct code_site
 
 static bool is_eval(const struct search *search, u64 address)
 {
-	return eval_range_at(search->process->registry, address);
+	return eval_range_at(search->sample->registry, address);
 }
 
 /* The address of the function that has @address, or 0. */
 static u64 function_at(const struct search *search, u64 address)
 {
-	const struct eval_range *range = eval_range_at(search->process->registry, address);
+	const struct eval_range *range = eval_range_at(search->sample->registry, address);
 	struct code_site site;
 	u64 start, end;
 
@@ -223,10 +224,12 @@ static u64 limit_of_proof(const struct native_stack *stack)
 	return limit;
 }
 
-void registered_find_abandoned(const struct process *process, const struct native_stack *stack,
-			       struct splice_group *groups, size_t count)
+void registered_find_abandoned(const struct splice *splice)
 {
-	struct search search = { .process = process, .stack = stack, .groups = groups };
+	const struct native_stack *stack = &splice->stack;
+	struct splice_group *groups = splice->groups;
+	size_t count = splice->nr_groups;
+	struct search search = { .sample = splice->sample, .stack = stack, .groups = groups };
 	u64 limit = limit_of_proof(stack);
 	size_t nr_local = 0;
 
@@ -236,10 +239,10 @@ void registered_find_abandoned(const struct process *process, const struct nativ
 	for (size_t i = count; nr_local < count && i--;) {
 		enum fate fate = groups[i].anchor < limit ? judge(&search, &groups[i]) : LIVE;
 
-		groups[i].is_abandoned =
-			fate == ABANDONED ||
-			(fate == UNDECIDED && i + 1 < count && groups[i + 1].is_abandoned &&
-			 goes_with(stack, &groups[i], &groups[i + 1]));
+		if (fate == ABANDONED ||
+		    (fate == UNDECIDED && i + 1 < count && groups[i + 1].at == SPLICE_NOWHERE &&
+		     goes_with(stack, &groups[i], &groups[i + 1])))
+			groups[i].at = SPLICE_NOWHERE;
 	}
 	u64map_deinit(&search.holders);
 }

@@ -10,8 +10,5 @@
 
 #include "runtime/splice.h"
 
-struct process;
-
-/* Sets is_abandoned in those groups. */
-void registered_find_abandoned(const struct process *process, const struct native_stack *stack,
-			       struct splice_group *groups, size_t count);
+/* Sets @at to SPLICE_NOWHERE in those groups. It is 0 in all to begin with. */
+void registered_find_abandoned(const struct splice *splice);

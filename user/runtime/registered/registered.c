@@ -2,9 +2,7 @@
 /* Any interpreter that includes bpfprof.h. It is known by a note, which strip leaves in place. */
 #include <stdio.h>
 
-#include "base/io.h"
-#include "process/procfs.h"
-#include "runtime/registered/abandoned.h"
+#include "runtime/registered/splice.h"
 #include "runtime/runtime.h"
 
 #define NOTE_NAME "bpfprof"
@@ -50,57 +48,50 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	snprintf(runtime->version, sizeof(runtime->version), "version %u", runtime->release);
 	if (runtime->release != NOTE_VERSION)
 		runtime->problem = "its bpfprof.h is newer than this bpfprof";
-	runtime->anchoring = ANCHOR_NEAR;
 	return true;
 }
 
-static size_t read_eval_list(const struct runtime *runtime, u64 bias, int memory_fd,
+static size_t read_eval_list(const struct runtime *runtime, u64 bias, struct memory memory,
 			     u64 words[1 + MAX_EVAL_LIST])
 {
 	u64 list = bias + runtime->layout.registered.process + sizeof(struct registered_process);
 
 	words[0] = bias;
-	if (read_at(memory_fd, words + 1, REGISTERED_MAX_EVAL * sizeof(u64), list))
+	if (!memory_read(memory, words + 1, REGISTERED_MAX_EVAL * sizeof(u64), list))
 		return 0;
 	return 1 + REGISTERED_MAX_EVAL;
 }
 
-/* Replaces @text, unless @address is 0. A read stops short where the memory ends. */
-static bool fetch_text(int memory_fd, u64 address, char **text)
+/* Replaces @text, unless @address is 0. */
+static bool fetch_text(struct memory memory, u64 address, char **text)
 {
-	char bytes[MAX_CODE_TEXT];
-	ssize_t size;
+	char *fetched = address ? memory_read_string(memory, address, MAX_CODE_TEXT) : NULL;
 
-	if (!address)
-		return true;
-	size = pread(memory_fd, bytes, sizeof(bytes), (off_t)address);
-	if (size <= 0)
-		return false;
-	free(*text);
-	*text = xstrndup(bytes, size);
-	return true;
+	if (fetched) {
+		free(*text);
+		*text = fetched;
+	}
+	return fetched || !address;
 }
 
 /* This also maps the pages, so that BPF can read their other names itself. */
-static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
+static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
 	struct registered_unread unread;
 	struct registered_code fetched;
-	int memory_fd __close = -1;
 
 	if (code->lines_size != sizeof(unread))
 		return true;
 	memcpy(&unread, code->lines, sizeof(unread));
-	memory_fd = open_memory(pid);
 	if (unread.code) {
-		if (read_at(memory_fd, &fetched, sizeof(fetched), unread.code))
+		if (!memory_read(memory, &fetched, sizeof(fetched), unread.code))
 			return false;
 		unread.name = fetched.name;
 		unread.file = fetched.file;
 		code->first_line = fetched.first_line;
 	}
-	if (!fetch_text(memory_fd, unread.name, &code->name) ||
-	    !fetch_text(memory_fd, unread.file, &code->file))
+	if (!fetch_text(memory, unread.name, &code->name) ||
+	    !fetch_text(memory, unread.file, &code->file))
 		return false;
 	code->short_file = code->file;
 	return true;
@@ -115,10 +106,11 @@ static u32 line_at(const struct runtime *runtime, const struct code *code, u32 p
 
 const struct runtime_type registered_runtime = {
 	.name = "bpfprof.h",
-	.kind = RUNTIME_REGISTERED,
+	.title = "a program that includes bpfprof.h",
+	.kind = RUNTIME_registered,
 	.detect = detect,
 	.fetch_code = fetch_code,
-	.find_abandoned = registered_find_abandoned,
+	.splice = registered_splice,
 	.line_at = line_at,
 	.read_eval_list = read_eval_list,
 };

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Where the frames that a program enters through bpfprof.h go in the native stack. */
+#include "runtime/registered/splice.h"
+
+#include "runtime/registered/abandoned.h"
 #include "runtime/splice_rules.h"
 
 /* The frame that entered a group, if that is still there, or else the one that had called it. */
@@ -32,14 +34,17 @@ static size_t eval_for(const struct native_stack *stack, size_t enterer, size_t 
 	return next_eval(stack, max(enterer, least), MAYBE_EVAL);
 }
 
-void splice_nearby(const struct native_stack *stack, struct splice_group *groups, size_t count)
+bool registered_splice(struct splice *splice)
 {
+	const struct native_stack *stack = &splice->stack;
+	struct splice_group *groups = splice->groups;
 	bool has_eval = count_evals(stack, MAYBE_EVAL);
 	size_t least = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		size_t at =
-			groups[i].is_abandoned ? SPLICE_NOWHERE : find_enterer(stack, &groups[i]);
+	registered_find_abandoned(splice);
+	for (size_t i = 0; i < splice->nr_groups; i++) {
+		size_t at = groups[i].at == SPLICE_NOWHERE ? SPLICE_NOWHERE :
+							     find_enterer(stack, &groups[i]);
 
 		if (at < stack->count && (!has_eval || stack->frames[at].is_gap))
 			at = max(at, least);
@@ -53,4 +58,8 @@ void splice_nearby(const struct native_stack *stack, struct splice_group *groups
 		if (at != SPLICE_NOWHERE)
 			least = at;
 	}
+	for (size_t i = 0; i < stack->count; i++)
+		stack->frames[i].is_idle = true;
+	/* An interpreter that lists no frames at all is one whose frames cannot be read. */
+	return splice->nr_groups;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/ruby/c_methods.h"
 
-#include "process/process.h"
 #include "runtime/callees.h"
+#include "runtime/registry.h"
 
 /* The native frames [@low, @high), among which one C method must have been called. */
 struct search {
@@ -74,12 +74,11 @@ static void place_before_callee(struct placed_frame *all, size_t first, size_t e
  * along. If the function has left by a tail call, a method that Ruby code calls stays with that
  * code.
  */
-void ruby_place_c_methods(const struct mapped_file *file, const struct process *process,
-			  const struct splice_frame *frames, size_t nr_frames,
-			  struct placed_frame *all, size_t count)
+void ruby_place_c_methods(const struct splice *splice, struct placed_frame *all, size_t count)
 {
-	struct search search = { process, frames, .high = nr_frames };
-	size_t limit = nr_frames, unplaced_end = count;
+	const struct splice_frame *frames = splice->stack.frames;
+	size_t limit = splice->stack.count, unplaced_end = count;
+	struct search search = { splice->sample->process, frames, .high = limit };
 
 	for (size_t i = count; i--;) {
 		struct placed_frame *placed = &all[i];

@@ -5,6 +5,4 @@
 #include "runtime/runtime.h"
 
 /* As struct runtime_type's place_callees. */
-void ruby_place_c_methods(const struct mapped_file *file, const struct process *process,
-			  const struct splice_frame *frames, size_t nr_frames,
-			  struct placed_frame *all, size_t count);
+void ruby_place_c_methods(const struct splice *splice, struct placed_frame *all, size_t count);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdio.h>
 
-#include "base/io.h"
 #include "base/text.h"
-#include "process/procfs.h"
+#include "bpf/runtime/ruby/arch.h"
 #include "runtime/ruby/c_methods.h"
 #include "runtime/ruby/eval.h"
 #include "runtime/ruby/layout.h"
 #include "runtime/ruby/names.h"
+#include "runtime/ruby/splice.h"
 #include "runtime/runtime.h"
 #include "symbolize/elf/symbols.h"
+
+#define MAX_ZJIT_CANDIDATES 16
 
 enum {
 	VERSION_TEXT,
@@ -51,15 +53,31 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 		return false;
 	runtime->release = find_release(file, symbols, runtime);
 	runtime->eval_function = symbols[VM_EXEC].address ?: symbols[ISEQ_EVAL].address;
-	runtime->anchoring = ANCHOR_STACK;
-	runtime->jit_frames = JIT_FRAMES_YJIT;
 	runtime->problem = ruby_fill_layout(&runtime->layout.ruby, file, runtime->release,
 					    symbols[DURING_GC].address, &symbols[GC_COUNT]);
 	return true;
 }
 
+/* ZJIT's memory starts with the code by which it is entered. A process that has gone ran YJIT. */
+static u32 jit_variant(const struct process *process, u64 time)
+{
+	u64 code, end = 0, nr_tried = 0;
+
+	vec_for_each(mapping, &process->mappings) {
+		if (!ARCH_ZJIT_FIRST_CODE || mapping->file)
+			continue;
+		if (mapping->start != end && nr_tried++ < MAX_ZJIT_CANDIDATES &&
+		    memory_read(memory_of(process->pid, time), &code, sizeof(code),
+				mapping->start) &&
+		    code == ARCH_ZJIT_FIRST_CODE)
+			return RUBY_ZJIT;
+		end = mapping->end;
+	}
+	return RUBY_YJIT;
+}
+
 struct sources {
-	u32 pid;
+	struct memory memory;
 	struct binary *binary;
 	u64 bias;
 };
@@ -68,24 +86,21 @@ struct sources {
 static bool fetch_text(const struct sources *sources, struct ruby_text wanted, char **text)
 {
 	size_t size = min(wanted.size, (u64)MAX_CODE_TEXT);
-	int memory_fd __close = -1;
 	char bytes[MAX_CODE_TEXT];
 
 	if (!size)
 		return true;
-	if (!binary_read_address(sources->binary, wanted.address - sources->bias, bytes, size)) {
-		memory_fd = open_memory(sources->pid);
-		if (read_at(memory_fd, bytes, size, wanted.address))
-			return false;
-	}
+	if (!binary_read_address(sources->binary, wanted.address - sources->bias, bytes, size) &&
+	    !memory_read(sources->memory, bytes, size, wanted.address))
+		return false;
 	free(*text);
 	*text = xstrndup(bytes, size);
 	return true;
 }
 
-static bool fetch_code(struct code *code, u32 pid, struct binary *binary)
+static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
-	struct sources sources = { .pid = pid, .binary = binary };
+	struct sources sources = { .memory = memory, .binary = binary };
 	struct ruby_unread unread;
 
 	if (code->lines_size != sizeof(unread))
@@ -139,8 +154,11 @@ static void finish_code(const struct runtime *runtime, struct code *code, int ro
 
 const struct runtime_type ruby_runtime = {
 	.name = "ruby",
-	.kind = RUNTIME_RUBY,
+	.title = "CRuby",
+	.kind = RUNTIME_ruby,
 	.detect = detect,
+	.splice = ruby_splice,
+	.jit_variant = jit_variant,
 	.find_eval = ruby_find_eval,
 	.fetch_code = fetch_code,
 	.finish_code = finish_code,

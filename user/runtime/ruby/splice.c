@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Where Ruby's frames go in the native stack. */
+#include "runtime/ruby/splice.h"
+
 #include "runtime/splice_rules.h"
 
 /* While the runtime switches stacks, its frames are of the one and the native ones of the other. */
-bool splice_from_root(const struct native_stack *stack, struct splice_group *groups, size_t count)
+static bool splice_from_root(const struct native_stack *stack, struct splice_group *groups,
+			     size_t count)
 {
 	size_t evals = count_evals(stack, EVAL), at = next_eval(stack, 0, EVAL), first = 0;
 
@@ -25,4 +27,21 @@ bool splice_from_root(const struct native_stack *stack, struct splice_group *gro
 		at = next_eval(stack, min(at + 1, stack->count), EVAL);
 	}
 	return true;
+}
+
+bool ruby_splice(struct splice *splice)
+{
+	const struct native_stack *stack = &splice->stack;
+	bool caller_is_own = false;
+
+	/* Generated code that Ruby itself calls is its compiler's. */
+	for (size_t i = stack->count; i--;) {
+		struct splice_frame *frame = &stack->frames[i];
+
+		frame->is_compiled = frame->origin == IN_GENERATED_CODE && caller_is_own;
+		caller_is_own = frame->is_compiled || frame->origin == IN_RUNTIME;
+	}
+	if (stack->complete && !count_evals(stack, MAYBE_EVAL))
+		return splice_without_eval(stack, splice->groups, splice->nr_groups);
+	return splice_from_root(stack, splice->groups, splice->nr_groups);
 }

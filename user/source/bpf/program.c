@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -12,7 +13,7 @@
 #include "bpf/abi/waits.h"
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
-#include "record/walk.h"
+#include "runtime/jit.h"
 #include "source/bpf/table_heap.h"
 #include "source/perf_events.h"
 
@@ -64,7 +65,7 @@ static u32 max_items(const struct record_options *options)
 
 static enum weighing weighing_of(const struct record_options *options)
 {
-	if (options->event == &cpu_clock)
+	if (options->event->class->is_timer)
 		return WEIGH_SAMPLES;
 	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_SUBSAMPLED;
 }
@@ -77,6 +78,17 @@ static u32 subsample_budget(const struct record_options *options)
 	return min(max(budget, MIN_SUBSAMPLE_BUDGET), MAX_SUBSAMPLE_BUDGET);
 }
 
+/* A kernel with 52-bit addresses keeps to 48 unless mmap() is given a higher hint, as by PyPy. */
+static u64 probe_far_bits(void)
+{
+	void *page = mmap((void *)(1ULL << 51), 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		return 0;
+	munmap(page, 1);
+	return (uintptr_t)page >> 48 ? 0xfULL << 48 : 0;
+}
+
 static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
 		      u64 cgroup)
 {
@@ -85,14 +97,13 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 
 	*settings = (struct settings){
 		.cgroup = cgroup,
-		.far_bits = walk_probe_far_bits(),
+		.far_bits = probe_far_bits(),
 		.weighing = weighing_of(options),
 		.max_depth = options->max_depth,
-		.sample_words = MAX_KERNEL_FRAMES +
-				max_native_frames(options->max_depth, JIT_FRAMES_PYPY) *
-					WORDS(struct native_frame) +
-				WORDS(struct unwind_state) +
-				max_items(options) * WORDS(struct interp_item),
+		.sample_words =
+			MAX_KERNEL_FRAMES +
+			most_native_frames(options->max_depth) * WORDS(struct native_frame) +
+			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
 		.ring_size = ring_size(options),
 		.subsample_budget = subsample_budget(options),
 		.waits = waits,
@@ -124,7 +135,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid || waits);
 	bpf_program__set_autoload(skeleton->progs.on_sample, options->mode != MODE_OFFCPU);
 	bpf_program__set_autoload(skeleton->progs.on_timer,
-				  options->mode != MODE_OFFCPU && options->event == &cpu_clock);
+				  options->mode != MODE_OFFCPU && options->event->class->is_timer);
 	bpf_program__set_autoload(skeleton->progs.on_softirq, settings->idle_work);
 	bpf_program__set_autoload(skeleton->progs.on_softirq_exit, settings->idle_work);
 	bpf_program__set_autoload(skeleton->progs.on_interrupt, settings->idle_work);
@@ -171,8 +182,7 @@ static u64 map_memory(const struct bpf_object *object)
 	struct bpf_map *map;
 	u64 total = 0;
 
-	bpf_object__for_each_map(map, object)
-	{
+	bpf_object__for_each_map(map, object) {
 		char text[1024], *field;
 
 		if (read_text(text, sizeof(text), "/proc/self/fdinfo/%d", bpf_map__fd(map)) > 0 &&
@@ -186,8 +196,8 @@ int program_init(struct program *program, const struct record_options *options, 
 		 struct error *error)
 {
 	struct bpfprof_bpf *skeleton;
+	struct bpf_program *each;
 
-	kernel_code_init(&program->new_code);
 	keep_freed_memory();
 	libbpf_set_print(print_libbpf);
 	skeleton = bpfprof_bpf__open();
@@ -218,43 +228,17 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->lock_waiters_fd = bpf_map__fd(skeleton->maps.lock_waiters);
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->heap_fd = bpf_map__fd(skeleton->maps.table_heap);
-	log_verifier_work(skeleton->progs.on_sample);
-	log_verifier_work(skeleton->progs.on_switch);
+	bpf_object__for_each_program(each, skeleton->obj)
+		log_verifier_work(each);
 	return 0;
 }
 
 void program_deinit(struct program *program)
 {
-	kernel_code_deinit(&program->new_code);
 	if (program->skeleton)
 		close_fd(&program->first_shard_fd);
 	bpfprof_bpf__destroy(program->skeleton);
 	*program = (struct program){};
-}
-
-static u64 *target_word(const struct program *program, u32 pid)
-{
-	return &program->globals->targets[pid % MAX_PIDS / 64];
-}
-
-void program_add_target(struct program *program, u32 pid)
-{
-	__atomic_fetch_or(target_word(program, pid), 1ULL << pid % 64, __ATOMIC_SEQ_CST);
-}
-
-/* The records of a started command's exec come before its bit is set. */
-bool program_is_target(const struct program *program, u32 pid)
-{
-	if (program->settings->everything)
-		return pid;
-	return pid &&
-	       (pid == __atomic_load_n(&program->globals->launched_pid, __ATOMIC_ACQUIRE) ||
-		__atomic_load_n(target_word(program, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);
-}
-
-static struct pid_slot *slot_of(struct program *program, u32 pid)
-{
-	return &program->pid_slots[pid % ARRAY_SIZE(program->pid_slots)];
 }
 
 void program_note_map_change(struct program *program)
@@ -262,73 +246,9 @@ void program_note_map_change(struct program *program)
 	__atomic_add_fetch(&program->globals->generation, 1, __ATOMIC_SEQ_CST);
 }
 
-static void delete_code(struct program *program, u32 pid)
+bool program_name_address(struct program *program, u64 address)
 {
-	bpf_map_delete_elem(program->processes_fd, &pid);
-	program_note_map_change(program);
-}
-
-bool program_set_code(struct program *program, u32 pid, const struct process_code *code,
-		      bool is_new)
-{
-	int err;
-
-	__atomic_add_fetch(&slot_of(program, pid)->nr_installed, is_new, __ATOMIC_SEQ_CST);
-	err = bpf_map_update_elem(program->processes_fd, &pid, code, BPF_ANY);
-	program_note_map_change(program);
-	return !err;
-}
-
-void program_forget_code(struct program *program, u32 pid)
-{
-	delete_code(program, pid);
-	__atomic_sub_fetch(&slot_of(program, pid)->nr_installed, 1, __ATOMIC_SEQ_CST);
-}
-
-/* Most processes map their files before they are ever sampled, and cost no system call. */
-void program_note_remap(struct program *program, u32 pid, u64 time)
-{
-	struct pid_slot *slot = slot_of(program, pid);
-
-	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
-	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
-		delete_code(program, pid);
-}
-
-bool program_remapped_since(struct program *program, u32 pid, u64 time)
-{
-	return __atomic_load_n(&slot_of(program, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
-}
-
-int program_start_sweep(struct program *program, struct sweep_orders orders)
-{
-	int fd = bpf_iter_create(program->sweep_fd);
-
-	if (fd < 0)
-		log_warning_once("cannot list the threads: %s; waits will be missing",
-				 strerror(errno));
-	program->globals->sweep = orders;
-	return fd;
-}
-
-/* The kernel takes a break after every million threads. */
-bool program_read_sweep(int fd, void *buffer, size_t size)
-{
-	ssize_t count;
-
-	do
-		count = read(fd, buffer, size);
-	while (count < 0 && errno == EAGAIN);
-	return count == (ssize_t)size;
-}
-
-const char *program_name_address(struct program *program, u64 address, u64 time)
-{
-	if (kernel_code_name(&program->new_code, address, time, program->globals->symbol))
-		return program->globals->symbol;
 	/* An address that has no name is printed as a number, which is not ours to show. */
-	if (run(program->skeleton->progs.name_address, address) ||
-	    has_prefix(program->globals->symbol, "0x"))
-		return NULL;
-	return program->globals->symbol;
+	return !run(program->skeleton->progs.name_address, address) &&
+	       !has_prefix(program->globals->symbol, "0x");
 }

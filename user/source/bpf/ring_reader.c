@@ -5,12 +5,11 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "process/priority.h"
 
-#define RING_READER_NICE (-15)
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
 #define MIN_PAUSE NSEC_PER_MSEC
 #define MAX_PAUSE (4 * NSEC_PER_MSEC)
@@ -31,76 +30,75 @@ enum {
 
 static int gather_record(void *context, void *data, size_t size)
 {
-	struct ring_reader *ring_reader = context;
-	struct batch *batch = &ring_reader->gathering;
+	struct ring_reader *reader = context;
+	struct batch *batch = &reader->gathering;
 
 	batch_add(batch, data, size);
 	/* Samples may come as fast as they are read, and the drain has to end. */
-	return ring_reader->cpus.sampling && batch->records.count * sizeof(u64) > MAX_BACKLOG ?
+	return reader->cpus.sampling && batch->records.count * sizeof(u64) > MAX_BACKLOG ?
 		       -ENOBUFS :
 		       0;
 }
 
 /* Returns whether it has every record that was there when it started. */
-static bool drain_ring(struct ring_reader *ring_reader)
+static bool drain_ring(struct ring_reader *reader)
 {
-	struct pollfd ring = { .fd = ring_reader->sideband.program->ring_fd, .events = POLLIN };
+	struct pollfd ring = { .fd = reader->program->ring_fd, .events = POLLIN };
 	u64 start = now_ns();
 
-	ring_buffer__consume(ring_reader->ring);
+	ring_buffer__consume(reader->ring);
 	/* A record that is still being written hides those behind it. */
 	if (poll(&ring, 1, 0))
 		return false;
-	ring_reader->gathering.horizon = start;
+	reader->gathering.horizon = start;
 	return true;
 }
 
-static void follow_hotplug(struct ring_reader *ring_reader)
+static void follow_hotplug(struct ring_reader *reader)
 {
-	u64 before = ring_reader->hotplug_time;
+	u64 before = reader->hotplug_time;
 
 	if (now_ns() - before < HOTPLUG_INTERVAL)
 		return;
-	ring_reader->hotplug_time = now_ns();
-	if (perf_events_follow_hotplug(&ring_reader->cpus))
-		vec_push(&ring_reader->gathering.events,
-			 (struct process_event){
-				 .time = before, .type = PROCESS_GAP, .gap_end = now_ns() });
+	reader->hotplug_time = now_ns();
+	if (perf_events_follow_hotplug(&reader->cpus))
+		vec_push(&reader->gathering.events, (struct process_event){ .time = before,
+									    .type = PROCESS_GAP,
+									    .gap_end = now_ns() });
 }
 
-static bool has_backlog(struct ring_reader *ring_reader)
+static bool has_backlog(struct ring_reader *reader)
 {
 	size_t words;
 
-	pthread_mutex_lock(&ring_reader->lock);
-	words = ring_reader->ready.records.count;
-	pthread_mutex_unlock(&ring_reader->lock);
+	pthread_mutex_lock(&reader->lock);
+	words = reader->ready.records.count;
+	pthread_mutex_unlock(&reader->lock);
 	return words * sizeof(u64) >= MAX_BACKLOG;
 }
 
 /* Samples are read first, so that the events which explain them cannot be left behind. */
-static void gather_batch(struct ring_reader *ring_reader, bool last)
+static void gather_batch(struct ring_reader *reader, bool last)
 {
 	if (last)
-		perf_events_stop_sampling(&ring_reader->cpus);
-	pthread_mutex_lock(&ring_reader->gathering_lock);
-	if (last || !has_backlog(ring_reader))
-		drain_ring(ring_reader);
-	sideband_read(&ring_reader->sideband, &ring_reader->cpus, &ring_reader->gathering.events);
+		perf_events_stop_sampling(&reader->cpus);
+	pthread_mutex_lock(&reader->gathering_lock);
+	if (last || !has_backlog(reader))
+		drain_ring(reader);
+	sideband_read(reader->source, &reader->cpus, &reader->gathering.events);
 
-	pthread_mutex_lock(&ring_reader->lock);
-	follow_hotplug(ring_reader);
-	batch_move(&ring_reader->ready, &ring_reader->gathering);
-	pthread_mutex_unlock(&ring_reader->lock);
-	pthread_mutex_unlock(&ring_reader->gathering_lock);
-	eventfd_write(ring_reader->ready_fd, 1);
+	pthread_mutex_lock(&reader->lock);
+	follow_hotplug(reader);
+	batch_move(&reader->ready, &reader->gathering);
+	pthread_mutex_unlock(&reader->lock);
+	pthread_mutex_unlock(&reader->gathering_lock);
+	eventfd_write(reader->source->fd, 1);
 }
 
-static u32 wait_for_wakeup(struct ring_reader *ring_reader, u64 deadline)
+static u32 wait_for_wakeup(struct ring_reader *reader, u64 deadline)
 {
 	struct epoll_event events[64];
-	int count =
-		epoll_wait(ring_reader->epoll_fd, events, ARRAY_SIZE(events), msec_until(deadline));
+	int count = epoll_wait(reader->epoll_fd, events, ARRAY_SIZE(events), msec_until(deadline));
 	u32 reasons = 0;
 
 	for (int i = 0; i < count; i++)
@@ -113,11 +111,11 @@ static u32 wait_for_wakeup(struct ring_reader *ring_reader, u64 deadline)
  * opened without it. Where they cannot, or an interpreter starts, the same is likely to happen
  * again.
  */
-static u64 pause_time(const struct ring_reader *ring_reader)
+static u64 pause_time(const struct ring_reader *reader)
 {
-	const struct record_options *options = ring_reader->cpus.options;
+	const struct record_options *options = reader->cpus.options;
 
-	if (!options->all || now_ns() < ring_reader->sideband.urgent_until)
+	if (!options->all || now_ns() < reader->source->sideband.urgent_until)
 		return MIN_PAUSE;
 	return min(max(options->period / 3, MIN_PAUSE), MAX_PAUSE);
 }
@@ -127,147 +125,139 @@ static u64 pause_time(const struct ring_reader *ring_reader)
  * With a whole machine's to follow, the rest of a burst is waited for; one that ends in an exit is
  * over. So it is when other processes keep waking the thread for nothing.
  */
-static void read_burst(struct ring_reader *ring_reader)
+static void read_burst(struct ring_reader *reader)
 {
-	event_list *events = &ring_reader->gathering.events;
+	event_list *events = &reader->gathering.events;
 	size_t before;
 	bool goes_on, is_idle;
 
-	pthread_mutex_lock(&ring_reader->gathering_lock);
+	pthread_mutex_lock(&reader->gathering_lock);
 	before = events->count;
-	sideband_read(&ring_reader->sideband, &ring_reader->cpus, events);
+	sideband_read(reader->source, &reader->cpus, events);
 	goes_on = events->count != before && vec_last(events)->type != PROCESS_EXIT;
 	is_idle = events->count == before;
-	pthread_mutex_unlock(&ring_reader->gathering_lock);
-	if (ring_reader->cpus.options->all ?
-		    goes_on :
-		    is_idle && ++ring_reader->nr_idle_wakeups > MAX_IDLE_WAKEUPS)
-		nanosleep(&(struct timespec){ .tv_nsec = (long)pause_time(ring_reader) }, NULL);
-}
-
-void raise_thread_priority(void)
-{
-	setpriority(PRIO_PROCESS, gettid(), RING_READER_NICE);
+	pthread_mutex_unlock(&reader->gathering_lock);
+	if (reader->cpus.options->all ? goes_on :
+					is_idle && ++reader->nr_idle_wakeups > MAX_IDLE_WAKEUPS)
+		nanosleep(&(struct timespec){ .tv_nsec = (long)pause_time(reader) }, NULL);
 }
 
 static void *ring_reader_thread(void *context)
 {
-	struct ring_reader *ring_reader = context;
+	struct ring_reader *reader = context;
 	u64 deadline = now_ns() + DRAIN_INTERVAL;
 	u32 reasons;
 
 	raise_thread_priority();
 	do {
-		reasons = wait_for_wakeup(ring_reader, deadline);
+		reasons = wait_for_wakeup(reader, deadline);
 		if (reasons || now_ns() >= deadline) {
-			gather_batch(ring_reader, reasons & WAKE_STOP);
+			gather_batch(reader, reasons & WAKE_STOP);
 			deadline = now_ns() + DRAIN_INTERVAL;
-			ring_reader->nr_idle_wakeups = 0;
+			reader->nr_idle_wakeups = 0;
 		} else {
-			read_burst(ring_reader);
+			read_burst(reader);
 		}
 	} while (!(reasons & WAKE_STOP));
 	return NULL;
 }
 
-static int watch(struct ring_reader *ring_reader, int fd, u32 reason)
+static int watch(struct ring_reader *reader, int fd, u32 reason)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = reason };
 
-	return epoll_ctl(ring_reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
+	return epoll_ctl(reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
 }
 
-int ring_reader_init(struct ring_reader *ring_reader, const struct record_options *options,
-		     struct sideband sideband, struct error *error)
+int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
+		     struct error *error)
 {
-	struct program *program = sideband.program;
 	int err;
 
-	*ring_reader = (struct ring_reader){
-		.sideband = sideband,
+	*reader = (struct ring_reader){
+		.source = source,
+		.program = program,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.hurry_fd = eventfd(0, EFD_CLOEXEC),
-		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.hotplug_time = now_ns(),
 		.gathering_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	ring_reader->ring = ring_buffer__new(program->ring_fd, gather_record, ring_reader, NULL);
-	if (!ring_reader->ring || ring_reader->ready_fd < 0 ||
-	    watch(ring_reader, program->ring_fd, WAKE_RING) ||
-	    watch(ring_reader, ring_reader->hurry_fd, WAKE_RING) ||
-	    watch(ring_reader, ring_reader->stop_fd, WAKE_STOP))
+	source->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	reader->ring = ring_buffer__new(program->ring_fd, gather_record, reader, NULL);
+	if (!reader->ring || source->fd < 0 || watch(reader, program->ring_fd, WAKE_RING) ||
+	    watch(reader, reader->hurry_fd, WAKE_RING) || watch(reader, reader->stop_fd, WAKE_STOP))
 		return error_from_errno(error, "cannot set up the sample buffer");
 
-	err = perf_events_init(&ring_reader->cpus, options, program->sampler_fd,
-			       ring_reader->epoll_fd, error);
+	err = perf_events_init(&reader->cpus, source->options, program->sampler_fd,
+			       reader->epoll_fd, error);
 	if (err)
 		return err;
-	errno = pthread_create(&ring_reader->thread, NULL, ring_reader_thread, ring_reader);
+	errno = pthread_create(&reader->thread, NULL, ring_reader_thread, reader);
 	if (errno)
 		return error_from_errno(error, "cannot start a thread");
-	ring_reader->running = true;
+	reader->running = true;
 	return 0;
 }
 
-void ring_reader_start_sampling(struct ring_reader *ring_reader)
+void ring_reader_start_sampling(struct ring_reader *reader)
 {
-	pthread_mutex_lock(&ring_reader->lock);
-	perf_events_start_sampling(&ring_reader->cpus);
-	pthread_mutex_unlock(&ring_reader->lock);
+	pthread_mutex_lock(&reader->lock);
+	perf_events_start_sampling(&reader->cpus);
+	pthread_mutex_unlock(&reader->lock);
 }
 
-void ring_reader_stop(struct ring_reader *ring_reader)
+void ring_reader_stop(struct ring_reader *reader)
 {
-	if (!ring_reader->running)
+	if (!reader->running)
 		return;
-	eventfd_write(ring_reader->stop_fd, 1);
-	pthread_join(ring_reader->thread, NULL);
-	ring_reader->running = false;
+	eventfd_write(reader->stop_fd, 1);
+	pthread_join(reader->thread, NULL);
+	reader->running = false;
 }
 
-void ring_reader_deinit(struct ring_reader *ring_reader)
+void ring_reader_deinit(struct ring_reader *reader)
 {
-	if (!ring_reader->sideband.program)
+	if (!reader->program)
 		return;
-	ring_reader_stop(ring_reader);
-	perf_events_deinit(&ring_reader->cpus);
-	ring_buffer__free(ring_reader->ring);
-	close_fd(&ring_reader->epoll_fd);
-	close_fd(&ring_reader->stop_fd);
-	close_fd(&ring_reader->hurry_fd);
-	close_fd(&ring_reader->ready_fd);
-	batch_deinit(&ring_reader->gathering);
-	batch_deinit(&ring_reader->ready);
+	ring_reader_stop(reader);
+	perf_events_deinit(&reader->cpus);
+	ring_buffer__free(reader->ring);
+	close_fd(&reader->epoll_fd);
+	close_fd(&reader->stop_fd);
+	close_fd(&reader->hurry_fd);
+	close_fd(&reader->source->fd);
+	batch_deinit(&reader->gathering);
+	batch_deinit(&reader->ready);
 }
 
-bool ring_reader_add(struct ring_reader *ring_reader, struct batch *batch)
+bool ring_reader_add(struct ring_reader *reader, struct batch *batch)
 {
 	bool is_added;
 
-	pthread_mutex_lock(&ring_reader->gathering_lock);
-	is_added = ring_reader->gathering.records.count * sizeof(u64) < MAX_ADDED &&
-		   !has_backlog(ring_reader) && drain_ring(ring_reader);
+	pthread_mutex_lock(&reader->gathering_lock);
+	is_added = reader->gathering.records.count * sizeof(u64) < MAX_ADDED &&
+		   !has_backlog(reader) && drain_ring(reader);
 	if (is_added)
-		batch_move(&ring_reader->gathering, batch);
-	pthread_mutex_unlock(&ring_reader->gathering_lock);
+		batch_move(&reader->gathering, batch);
+	pthread_mutex_unlock(&reader->gathering_lock);
 	if (!is_added)
-		ring_reader_hurry(ring_reader);
+		ring_reader_hurry(reader);
 	return is_added;
 }
 
-void ring_reader_hurry(struct ring_reader *ring_reader)
+void ring_reader_hurry(struct ring_reader *reader)
 {
-	eventfd_write(ring_reader->hurry_fd, 1);
+	eventfd_write(reader->hurry_fd, 1);
 }
 
-void ring_reader_take(struct ring_reader *ring_reader, struct batch *batch)
+void ring_reader_take(struct ring_reader *reader, struct batch *batch)
 {
 	eventfd_t count;
 
-	eventfd_read(ring_reader->ready_fd, &count);
-	pthread_mutex_lock(&ring_reader->lock);
-	batch_move(batch, &ring_reader->ready);
-	pthread_mutex_unlock(&ring_reader->lock);
+	eventfd_read(reader->source->fd, &count);
+	pthread_mutex_lock(&reader->lock);
+	batch_move(batch, &reader->ready);
+	pthread_mutex_unlock(&reader->lock);
 }

@@ -6,16 +6,17 @@
  */
 #pragma once
 
-#include "source/batch.h"
+#include "source/bpf/program.h"
+#include "source/source.h"
 
 struct ring_reader {
-	struct sideband sideband;
+	struct source *source;
+	struct program *program;
 	struct perf_events cpus;
 	struct ring_buffer *ring;
 	int epoll_fd;
 	int stop_fd;
 	int hurry_fd;
-	int ready_fd; /* readable when there is a batch */
 	bool running;
 	pthread_t thread;
 	u64 hotplug_time;    /* of the last check */
@@ -28,27 +29,23 @@ struct ring_reader {
 };
 
 /* Starts the thread, with side-band records only. */
-int ring_reader_init(struct ring_reader *ring_reader, const struct record_options *options,
-		     struct sideband sideband, struct error *error);
-void ring_reader_deinit(struct ring_reader *ring_reader);
+int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
+		     struct error *error);
+void ring_reader_deinit(struct ring_reader *reader);
 
-void ring_reader_start_sampling(struct ring_reader *ring_reader);
+void ring_reader_start_sampling(struct ring_reader *reader);
 
 /* Stops sampling, and ends the thread after a last look at the buffers. */
-void ring_reader_stop(struct ring_reader *ring_reader);
+void ring_reader_stop(struct ring_reader *reader);
 
 /*
  * Moves the records of @batch in behind all that BPF has sent so far, from any thread. Returns
  * false if that has to wait.
  */
-bool ring_reader_add(struct ring_reader *ring_reader, struct batch *batch);
+bool ring_reader_add(struct ring_reader *reader, struct batch *batch);
 
 /* Has a batch made now. */
-void ring_reader_hurry(struct ring_reader *ring_reader);
+void ring_reader_hurry(struct ring_reader *reader);
 
 /* Adds what is ready to the end of @batch. */
-void ring_reader_take(struct ring_reader *ring_reader, struct batch *batch);
-
-/* For one that runs for microseconds at a time, and on a busy machine would wait milliseconds to.
- */
-void raise_thread_priority(void);
+void ring_reader_take(struct ring_reader *reader, struct batch *batch);

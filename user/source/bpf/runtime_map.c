@@ -54,14 +54,14 @@ static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_insta
 	program_note_map_change(map->program);
 }
 
-void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
+bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
 {
-	const struct runtime *runtime = mapping->file ? mapping->file->runtime : NULL;
+	const struct runtime *runtime = runtime_of(mapping->file);
 	struct runtime_instance instance = { .since = mapping->since };
 
 	if (!runtime || runtime->problem ||
 	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
-		return;
+		return false;
 	instance.kind = runtime->type->kind;
 
 	pthread_mutex_lock(&map->lock);
@@ -74,17 +74,18 @@ void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *map
 				 MAX_RUNTIME_LAYOUTS);
 	}
 	pthread_mutex_unlock(&map->lock);
+	return true;
 }
 
-void runtime_map_add_all(struct runtime_map *map, const struct process *process)
+void runtime_map_update(struct runtime_map *map, const struct process *process, u64 time)
 {
+	bool has_any = false;
+
 	vec_for_each(mapping, &process->mappings)
-		runtime_map_add(map, process->pid, mapping);
-}
-
-void runtime_map_drop(struct runtime_map *map, u32 pid, u64 time)
-{
+		has_any |= runtime_map_add(map, process->pid, mapping);
+	if (has_any || !time)
+		return;
 	pthread_mutex_lock(&map->lock);
-	rewrite(map, pid, NULL, time);
+	rewrite(map, process->pid, NULL, time);
 	pthread_mutex_unlock(&map->lock);
 }

@@ -18,12 +18,12 @@ struct runtime_map {
 void runtime_map_init(struct runtime_map *map, struct program *program);
 void runtime_map_deinit(struct runtime_map *map);
 
-/* Does nothing unless the mapping is of a runtime. */
-void runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping);
-void runtime_map_add_all(struct runtime_map *map, const struct process *process);
+/* Does nothing, and returns false, unless the mapping is of a runtime whose frames can be read. */
+bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping);
 
 /*
- * Drops what was mapped before @time. After an exec that can wait for a sample, since the frames of
- * a runtime that the process does not have are ignored.
+ * Adds all of the process's runtimes. If it has none, drops those that were mapped before @time.
+ * After an exec that can wait for a sample, since the frames of a runtime that has gone are
+ * ignored.
  */
-void runtime_map_drop(struct runtime_map *map, u32 pid, u64 time);
+void runtime_map_update(struct runtime_map *map, const struct process *process, u64 time);

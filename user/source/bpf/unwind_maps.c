@@ -1,36 +1,87 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "source/bpf/unwind_maps.h"
 
+#include <bpf/bpf.h>
+
 #include "base/clock.h"
 #include "base/log.h"
-#include "record/walk.h"
+#include "runtime/jit.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind/table.h"
 
-void unwind_maps_init(struct unwind_maps *tables, struct program *program)
+/* What a file or a process has in the table heap: its unwind table, or its list of mappings. */
+struct upload {
+	struct unwind_maps *maps;
+	u32 offset; /* 0 if it has nothing there */
+	u32 pid;    /* this and the next are for a process */
+	u64 time;
+};
+
+static struct pid_slot *slot_of(struct unwind_maps *maps, u32 pid)
 {
-	*tables = (struct unwind_maps){ .program = program };
-	table_heap_init(&tables->table_heap, program->heap_fd, program->first_shard_fd);
+	return &maps->pid_slots[pid % ARRAY_SIZE(maps->pid_slots)];
 }
 
-void unwind_maps_deinit(struct unwind_maps *tables)
+static void delete_entry(struct unwind_maps *maps, u32 pid)
 {
-	table_heap_deinit(&tables->table_heap);
+	bpf_map_delete_elem(maps->program->processes_fd, &pid);
+	program_note_map_change(maps->program);
 }
 
-static u32 upload(struct unwind_maps *tables, const void *data, size_t size)
+static void unload(void *state)
 {
-	u32 offset = table_heap_alloc(&tables->table_heap, size);
+	struct upload *upload = state;
+	struct unwind_maps *maps = upload->maps;
+
+	if (upload->pid && upload->offset) {
+		delete_entry(maps, upload->pid);
+		__atomic_sub_fetch(&slot_of(maps, upload->pid)->nr_installed, 1, __ATOMIC_SEQ_CST);
+	}
+	table_heap_free(&maps->table_heap, upload->offset);
+	upload->offset = 0;
+}
+
+static size_t upload_size(const void *state)
+{
+	const struct upload *upload = state;
+
+	return u64map_get(&upload->maps->table_heap.sizes, upload->offset);
+}
+
+static struct upload *upload_of(struct unwind_maps *maps, struct attachments *owner)
+{
+	static const struct attachment_type type = { sizeof(struct upload), .invalidate = unload,
+						     .memory = upload_size };
+	struct upload *upload = attachment_get(owner, &type);
+
+	upload->maps = maps;
+	return upload;
+}
+
+void unwind_maps_init(struct unwind_maps *maps, struct program *program)
+{
+	maps->program = program;
+	table_heap_init(&maps->table_heap, program->heap_fd, program->first_shard_fd);
+}
+
+void unwind_maps_deinit(struct unwind_maps *maps)
+{
+	table_heap_deinit(&maps->table_heap);
+}
+
+static u32 copy_to_heap(struct unwind_maps *maps, const void *data, size_t size)
+{
+	u32 offset = table_heap_alloc(&maps->table_heap, size);
 
 	if (!offset)
 		log_warning_once(
 			"no room for more unwind tables in the kernel; sampling costs more");
 	else if (size)
-		memcpy(tables->table_heap.memory + offset, data, size);
+		memcpy(maps->table_heap.memory + offset, data, size);
 	return offset;
 }
 
-static struct code_mapping describe(struct unwind_maps *tables, const struct mapping *mapping)
+static struct code_mapping describe(struct unwind_maps *maps, const struct mapping *mapping)
 {
 	struct mapped_file *file = mapping->file;
 	struct code_mapping code = {
@@ -39,6 +90,7 @@ static struct code_mapping describe(struct unwind_maps *tables, const struct map
 		.table = TABLE_PENDING,
 	};
 	const struct unwind_table *table;
+	struct upload *upload;
 	u64 address;
 
 	if (!file->unwound)
@@ -49,9 +101,10 @@ static struct code_mapping describe(struct unwind_maps *tables, const struct map
 		return code;
 	}
 
-	if (!file->heap_table)
-		file->heap_table = upload(tables, table->words, unwind_table_size(table));
-	code.table = file->heap_table ?: TABLE_PENDING;
+	upload = upload_of(maps, &file->attachments);
+	if (!upload->offset)
+		upload->offset = copy_to_heap(maps, table->words, unwind_table_size(table));
+	code.table = upload->offset ?: TABLE_PENDING;
 	code.table_base = mapping->start + table->base - address;
 	code.nr_pages = table->nr_pages;
 	code.nr_rows = table->nr_rows;
@@ -77,78 +130,74 @@ static void add_generated(code_list *list, const struct mapping *mapping)
 		vec_push(list, code);
 }
 
-static void install(struct unwind_maps *tables, struct process *process,
-		    const struct image_id *image)
+static bool install(struct upload *upload, struct process *process, const struct sample *cold)
 {
+	struct unwind_maps *maps = upload->maps;
 	struct process_code code = {
-		.image = *image,
-		.jit = walk_find_jit(process->pid, &process->mappings),
+		.image = cold->image,
+		.jits = find_jits(process, cold->header.time, maps->program->settings->max_depth),
 	};
-	bool installed = false, is_first_file = true;
+	bool is_installed, is_first_file = true;
 	code_list list = {};
 
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
 		if (!mapping->file || !mapping->file->binary) {
-			if (code.jit.frames)
+			if (code.jits.count)
 				add_generated(&list, mapping);
 			continue;
 		}
 		/* The lowest is the executable, which nearly every stack will go through. */
 		mapping->file->unwound |= is_first_file;
 		is_first_file = false;
-		vec_push(&list, describe(tables, mapping));
+		vec_push(&list, describe(maps, mapping));
 	}
-	code.version = ++tables->last_version ?: ++tables->last_version;
+	code.version = ++maps->last_version ?: ++maps->last_version;
 	code.nr_mappings = list.count;
 	if (list.count <= MAX_CODE_MAPPINGS)
-		code.mappings = upload(tables, list.items, list.count * sizeof(*list.items));
+		code.mappings = copy_to_heap(maps, list.items, list.count * sizeof(*list.items));
 	vec_deinit(&list);
 
-	if (code.mappings) {
-		u32 old = process->heap_mappings;
+	if (!code.mappings)
+		return false;
 
-		process->heap_mappings = code.mappings;
-		installed = program_set_code(tables->program, process->pid, &code, !old);
-		table_heap_free(&tables->table_heap, old);
-	}
-	if (!installed)
-		unwind_maps_uninstall(tables, process);
+	__atomic_add_fetch(&slot_of(maps, process->pid)->nr_installed, !upload->offset,
+			   __ATOMIC_SEQ_CST);
+	is_installed =
+		!bpf_map_update_elem(maps->program->processes_fd, &process->pid, &code, BPF_ANY);
+	program_note_map_change(maps->program);
+	table_heap_free(&maps->table_heap, upload->offset);
+	upload->offset = code.mappings;
+	return is_installed;
 }
 
-void unwind_maps_install(struct unwind_maps *tables, struct process *process,
+static bool is_remapped_since(struct unwind_maps *maps, u32 pid, u64 time)
+{
+	return __atomic_load_n(&slot_of(maps, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
+}
+
+void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 			 const struct sample *cold)
 {
+	struct upload *upload = upload_of(maps, &process->attachments);
 	u64 time = max(cold->header.time, process->read_time);
 
-	if ((process->heap_mappings && time < process->install_time) ||
-	    displaced_is_imminent(&process->displaced) ||
-	    program_remapped_since(tables->program, process->pid, time))
+	if ((upload->offset && time < upload->time) || displaced_is_imminent(&process->displaced) ||
+	    is_remapped_since(maps, process->pid, time))
 		return;
-	install(tables, process, &cold->image);
-	process->install_time = now_ns();
-	/* The intake thread may have deleted the entry just before it was written. */
-	if (program_remapped_since(tables->program, process->pid, time))
-		unwind_maps_uninstall(tables, process);
+	upload->pid = process->pid;
+	/* The ring reader may have deleted the entry just before it was written. */
+	if (!install(upload, process, cold) || is_remapped_since(maps, process->pid, time))
+		unload(upload);
+	upload->time = now_ns();
 }
 
-void unwind_maps_uninstall(struct unwind_maps *tables, struct process *process)
+/* Most processes map their files before they are ever sampled, and cost no system call. */
+void unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time)
 {
-	if (!process->heap_mappings)
-		return;
-	program_forget_code(tables->program, process->pid);
-	table_heap_free(&tables->table_heap, process->heap_mappings);
-	process->heap_mappings = 0;
-}
+	struct pid_slot *slot = slot_of(maps, pid);
 
-size_t unwind_maps_size(const struct unwind_maps *tables, const struct mapped_file *file)
-{
-	return u64map_get(&tables->table_heap.sizes, file->heap_table);
-}
-
-void unwind_maps_unload(struct unwind_maps *tables, struct mapped_file *file)
-{
-	table_heap_free(&tables->table_heap, file->heap_table);
-	file->heap_table = 0;
-	file->unwound = false;
+	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
+		delete_entry(maps, pid);
 }

@@ -13,18 +13,22 @@ struct unwind_maps {
 	struct program *program;
 	struct table_heap table_heap;
 	u32 last_version;
+	/* By the remainder of a process's ID. The ring reader's thread uses these too. */
+	struct pid_slot {
+		u64 remap_time;	  /* when one of those processes last mapped a file */
+		u32 nr_installed; /* how many of them may be in the processes map */
+	} pid_slots[4096];
 };
 
-void unwind_maps_init(struct unwind_maps *tables, struct program *program);
-void unwind_maps_deinit(struct unwind_maps *tables);
+void unwind_maps_init(struct unwind_maps *maps, struct program *program);
+void unwind_maps_deinit(struct unwind_maps *maps);
 
-/* Describes the process as it was at a @cold sample, unless that has been overtaken. */
-void unwind_maps_install(struct unwind_maps *tables, struct process *process,
+/*
+ * Describes the process as it was at a @cold sample, unless it has mapped a file since. The entry,
+ * and the tables that it refers to, go when their attachments are invalidated.
+ */
+void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 			 const struct sample *cold);
-void unwind_maps_uninstall(struct unwind_maps *tables, struct process *process);
 
-/* The bytes that the file's table takes in the arena. */
-size_t unwind_maps_size(const struct unwind_maps *tables, const struct mapped_file *file);
-
-/* No installed process may map the file. */
-void unwind_maps_unload(struct unwind_maps *tables, struct mapped_file *file);
+/* Sends the next sample of @pid down the cold path, because it mapped a file at @time. */
+void unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "runtime/cpython/outline.h"
+#include "runtime/python/outline.h"
 
 #include <ctype.h>
 

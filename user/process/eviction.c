@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "record/eviction.h"
+#include "process/eviction.h"
 
 #include <malloc.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "record/symbolizer.h"
 #include "symbolize/binary.h"
 
 /* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */
@@ -14,11 +13,10 @@
 /* Dropping a file that is used all the time would only have it read all the time. */
 #define BUSY_TIME (500 * NSEC_PER_MSEC)
 
-static size_t memory_of(const struct unwind_maps *tables, const struct mapped_file *file)
+static size_t file_memory(const struct mapped_file *file)
 {
-	return (file->binary ? binary_memory(file->binary) : 0) + unwind_maps_size(tables, file) +
-	       file->frames.capacity * sizeof(*file->frames.slots) +
-	       file->frame_lists.capacity * sizeof(*file->frame_lists.items);
+	return (file->binary ? binary_memory(file->binary) : 0) +
+	       attachments_memory(&file->attachments);
 }
 
 static bool maps_file(const struct process *process, const struct mapped_file *file)
@@ -29,19 +27,19 @@ static bool maps_file(const struct process *process, const struct mapped_file *f
 	return false;
 }
 
-static void evict(struct process_table *processes, struct unwind_maps *tables,
-		  struct mapped_file *file)
+/* The processes come first, since what is attached to them may refer to the file's tables. */
+static void evict(struct process_table *processes, struct mapped_file *file)
 {
 	u64map_for_each(slot, &processes->by_pid) {
 		struct process *process = slot->pointer;
 
-		if (file->heap_table && process->heap_mappings && maps_file(process, file))
-			unwind_maps_uninstall(tables, process);
+		if (file->unwound && maps_file(process, file))
+			attachments_invalidate(&process->attachments);
 	}
-	unwind_maps_unload(tables, file);
+	attachments_invalidate(&file->attachments);
+	file->unwound = false;
 	if (file->binary)
 		binary_forget(file->binary);
-	symbolizer_forget_file(file);
 	log_debug("evicted %s", file->path);
 }
 
@@ -52,33 +50,28 @@ static int by_last_use(const void *a, const void *b)
 	return compare((*x)->last_used, (*y)->last_used);
 }
 
-static void unload(struct mapped_file *file, void *tables)
-{
-	unwind_maps_unload(tables, file);
-}
-
-void evict_files(struct process_table *processes, struct unwind_maps *tables, u64 limit, u64 now)
+void evict_files(struct process_table *processes, u64 limit, u64 now)
 {
 	struct mapped_file **files __free = NULL;
 	size_t count, total = 0;
 
-	file_table_prune(&processes->files, now - min(now, UNUSED_FILE_LIFETIME), unload, tables);
+	file_table_prune(&processes->files, now - min(now, UNUSED_FILE_LIFETIME));
 
 	files = file_table_list(&processes->files, &count);
 	for (size_t i = 0; i < count; i++)
-		total += memory_of(tables, files[i]);
+		total += file_memory(files[i]);
 	if (total <= limit)
 		return;
 
 	qsort(files, count, sizeof(*files), by_last_use);
 	for (size_t i = 0; i < count && total > limit && files[i]->last_used + BUSY_TIME < now;
 	     i++) {
-		size_t size = memory_of(tables, files[i]);
+		size_t size = file_memory(files[i]);
 
 		/* What was read of a file that has changed since cannot be read again. */
 		if (!size || (files[i]->binary && binary_changed(files[i]->binary)))
 			continue;
-		evict(processes, tables, files[i]);
+		evict(processes, files[i]);
 		total -= size;
 	}
 	malloc_trim(0);

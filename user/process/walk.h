@@ -12,20 +12,6 @@ struct walk {
 	u64 end_sp;	   /* that of the first frame that has been cut off */
 };
 
-/* The pages that came with a cold sample, in rising order of address. */
-typedef VEC(struct stack_page) stack_copy;
-
-/* For struct settings. */
-u64 walk_probe_far_bits(void);
-
-/* All 0 if no file of @mappings is a runtime whose generated code has rules of its own. */
-struct jit_runtime walk_find_jit(u32 pid, const mapping_list *mappings);
-
-/* The cold path: goes on from where BPF stopped, by the same steps, up to @max_depth frames in all.
- */
-void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
-		 u32 pid, const mapping_list *mappings, u32 max_depth);
-
 /* Keeps the first @count frames. */
 void walk_cut(struct walk *walk, size_t count, enum walk_end end);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "offcpu/lock_queue.h"
+#include "source/bpf/lock_queue.h"
 
 #include <bpf/bpf.h>
 

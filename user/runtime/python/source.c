@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "runtime/cpython/source.h"
+#include "runtime/python/source.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "base/u64map.h"
 #include "process/procfs.h"
-#include "runtime/cpython/outline.h"
+#include "runtime/python/outline.h"
 
 #define MAX_SOURCE_SIZE (8 * MiB)
 
@@ -77,7 +77,7 @@ static u64 hash_identity(const struct stat *st)
 	return hash_bytes(identity, sizeof(identity));
 }
 
-const char *cpython_short_file(int root_fd, const char *path)
+const char *python_short_file(int root_fd, const char *path)
 {
 	size_t length = base_name(path) - path;
 	struct u64map_slot *slot;
@@ -143,7 +143,7 @@ static bool has_link_newer_than(int root_fd, const char *path, u64 time)
 	return false;
 }
 
-char *cpython_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name)
+char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name)
 {
 	int fd __close = path[0] == '/' ? open_regular_in(root_fd, path) : -1;
 	struct u64map_slot *slot;

@@ -8,11 +8,11 @@
 #include "base/types.h"
 
 /* The end of @path, from its package or load-path root. */
-const char *cpython_short_file(int root_fd, const char *path);
+const char *python_short_file(int root_fd, const char *path);
 
 /*
  * The qualified name, to be freed, if the file defines @name at @line; or NULL. A file that has
  * been written or put in place since @program_start, on CLOCK_REALTIME, may not be what the program
  * runs, and gives NULL too.
  */
-char *cpython_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name);
+char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name);

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "offcpu/remote_walk.h"
+#include "source/bpf/remote_walk.h"
 
+#include <bpf/bpf.h>
 #include <stdint.h>
 
+#include "base/clock.h"
 #include "bpf/scratch.h"
+#include "source/bpf/lock_queue.h"
 
 static struct remote_walk *current;
 
 /* What the walkers find in the BPF program. */
-#define settings (*current->settings)
-#define globals (*current->globals)
+#define settings (*current->program->settings)
+#define globals (*current->program->globals)
 #define __noinline static
 
 #define bpf_ringbuf_output(ring, record, size, flags) (batch_add(&current->output, record, size), 0)
@@ -23,28 +26,18 @@ static struct remote_walk *current;
 
 static long bpf_probe_read_user(void *buffer, u32 size, const void *address)
 {
-	if (!size || current->read(current->context, buffer, size, (uintptr_t)address))
+	if (memory_read(current->memory, buffer, size, (uintptr_t)address))
 		return 0;
 	memset(buffer, 0, size);
 	return -EFAULT;
 }
 
-/* A page at a time, since the one behind the text may be missing. */
 static long bpf_probe_read_user_str(void *buffer, u32 size, const void *address)
 {
-	char *text = buffer;
+	char *text __free =
+		size ? memory_read_string(current->memory, (uintptr_t)address, size - 1) : NULL;
 
-	for (u32 done = 0, piece; done < size; done += piece) {
-		piece = min(size - done,
-			    (u32)(STACK_PAGE_SIZE - ((uintptr_t)address + done) % STACK_PAGE_SIZE));
-		if (bpf_probe_read_user(text + done, piece, address + done))
-			return -EFAULT;
-		if (memchr(text + done, 0, piece))
-			return (long)strlen(text) + 1;
-	}
-	if (size)
-		text[size - 1] = '\0';
-	return size;
+	return text ? stpcpy(buffer, text) + 1 - (char *)buffer : -EFAULT;
 }
 
 #include "bpf/arguments.h"
@@ -60,14 +53,15 @@ void remote_walk_deinit(struct remote_walk *walk)
 /* A page that is absent must stay so, or BPF would find megabytes of zeros to send. */
 static bool copy_page(const struct sample *sample, u64 address, u64 end)
 {
+	struct memory memory = current->memory;
 	struct stack_page page;
 
 	page.header = sample->header;
 	page.header.type = RECORD_STACK_PAGE;
 	page.address = address;
 	page.size = min(end - address, STACK_PAGE_SIZE - address % STACK_PAGE_SIZE);
-	if (!current->has_page(current->context, address) ||
-	    bpf_probe_read_user(page.bytes, page.size, (void *)(uintptr_t)address))
+	memory.touched_only = true;
+	if (!memory_read(memory, page.bytes, page.size, address))
 		return false;
 	batch_add(&current->output, &page, offsetof(struct stack_page, bytes) + page.size);
 	return true;
@@ -105,9 +99,9 @@ static void *append(struct scratch *scratch, size_t size)
 	return &scratch->sample.words[scratch->nr_words - size / sizeof(u64)];
 }
 
-static void take_user_stack(struct scratch *scratch, const struct swept_thread *swept,
-			    const struct process_runtimes *runtimes)
+static void take_user_stack(struct scratch *scratch, const struct swept_thread *swept)
 {
+	struct process_runtimes runtimes;
 	struct unwind_state *state = &scratch->unwinder.state;
 	struct stack_bounds stacks = swept->stacks;
 
@@ -124,8 +118,8 @@ static void take_user_stack(struct scratch *scratch, const struct swept_thread *
 	add_go_stacks(scratch, &stacks);
 	memcpy(append(scratch, sizeof(*state)), state, sizeof(*state));
 	copy_stacks(&scratch->sample, &stacks);
-	if (runtimes)
-		walk_runtimes(scratch, runtimes);
+	if (!bpf_map_lookup_elem(current->program->runtimes_fd, &scratch->sample.pid, &runtimes))
+		walk_runtimes(scratch, &runtimes);
 }
 
 static void add_queuing(const struct sample *sample, u64 time)
@@ -136,14 +130,16 @@ static void add_queuing(const struct sample *sample, u64 time)
 	batch_add(&current->output, &note, sizeof(note));
 }
 
-void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swept,
-			const struct process_runtimes *runtimes)
+void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swept)
 {
 	struct scratch *scratch;
 	struct sample *sample;
 	u64 queued = 0;
 
 	current = walk;
+	walk->memory = (struct memory){ .pid = swept->sample.pid,
+					.since = now_ns(),
+					.tid = swept->sample.tid };
 	if (!walk->scratch)
 		walk->scratch = xcalloc(1, sizeof(*scratch) + settings.sample_words * sizeof(u64));
 	scratch = walk->scratch;
@@ -157,8 +153,8 @@ void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swe
 	if (settings.command_lines && sample->end != WALK_NO_STACK && sample->pid != walk->last_pid)
 		copy_command_line(scratch, swept);
 	if (sample->end == WALK_COLD) {
-		take_user_stack(scratch, swept, runtimes);
-		queued = walk->watch_lock(walk->context, sample, &scratch->walker.thread);
+		take_user_stack(scratch, swept);
+		queued = lock_queue_watch(walk->program, sample, &scratch->walker.thread);
 	} else if (sample->end == WALK_COMPAT) {
 		*(struct native_frame *)append(scratch, sizeof(struct native_frame)) =
 			(struct native_frame){ .pc = swept->regs.pc };

@@ -2,11 +2,11 @@
 /* Keeps what has been read from files within bounds. */
 #pragma once
 
-#include "source/bpf/unwind_maps.h"
+#include "process/process.h"
 
 /*
  * Closes the files that nobody has mapped for a while. Then, for as long as tables and symbols take
  * more than @limit bytes, drops those of the file that was used longest ago. They are read again
  * when a stack needs them.
  */
-void evict_files(struct process_table *processes, struct unwind_maps *tables, u64 limit, u64 now);
+void evict_files(struct process_table *processes, u64 limit, u64 now);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the walker of bpfprof.h's frames keeps between the rounds of its loops. */
+#pragma once
+
+#include "bpf/abi/sample.h"
+
+struct registered_text {
+	__u64 address;
+	__u64 size;
+	__u64 hash;
+	__u64 unread; /* @address, if it could not be read */
+};
+
+struct registered_walk {
+	struct registered_process process;
+	struct registered_thread thread; /* its depth counts the calls to come */
+	struct registered_code code;
+	__u64 code_address;
+	struct registered_text name;
+	struct registered_text file;
+	__u64 occasion; /* a hash of the process and the second */
+	__u64 sp;
+	__u64 anchor; /* of the group in hand, or 0 */
+	__u32 return_address;
+	bool is_sound;
+	struct {
+		struct process_note note;
+		__u64 bias;
+		__u64 functions[REGISTERED_MAX_EVAL];
+	} list;
+};
+
+struct registered_cache {
+};
+struct registered_cached_code {
+};

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/cold_walk.h"
+
+#include "frame.h"
+#include "runtime/jit.h"
+#include "symbolize/binary.h"
+#include "symbolize/unwind/table.h"
+
+struct unwinder {
+	struct unwind_state state;
+	const struct unwind_state *first; /* as BPF left it */
+	const stack_copy *stack;
+	const mapping_list *mappings;
+	struct process_jits jits;
+	struct arch_signal_context signal_context;
+};
+
+static bool read_stack(const stack_copy *stack, u64 address, void *buffer, size_t size)
+{
+	size_t index = partition_point(stack->count, i,
+				       stack->items[i].address + stack->items[i].size <= address);
+
+	for (size_t done = 0; done < size; index++) {
+		size_t offset, piece;
+
+		if (index == stack->count)
+			return false;
+		offset = address + done - stack->items[index].address;
+		if (offset >= stack->items[index].size)
+			return false;
+		piece = min(size - done, stack->items[index].size - offset);
+		memcpy((char *)buffer + done, stack->items[index].bytes + offset, piece);
+		done += piece;
+	}
+	return true;
+}
+
+static bool unwind_read(struct unwinder *u, u64 address, u64 *value)
+{
+	return read_stack(u->stack, address, value, sizeof(*value));
+}
+
+static bool unwind_read_signal_context(struct unwinder *u, u64 address)
+{
+	return read_stack(u->stack, address, &u->signal_context, sizeof(u->signal_context));
+}
+
+/* From the file, since the process may have gone. */
+static u64 unwind_read_code(struct unwinder *u, u64 address)
+{
+	const struct mapping *mapping = mapping_at(u->mappings, address);
+
+	if (!mapping || !mapping->file || !mapping->file->binary)
+		return address == u->first->regs.pc ? u->first->code : 0;
+	return binary_code_at(mapping->file->binary, mapping_file_offset(mapping, address));
+}
+
+static u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit, u64 address)
+{
+	return address - jit->start < jit->size ? unwind_read_code(u, address) : 0;
+}
+
+static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rule *rule)
+{
+	const struct mapping *mapping = mapping_at(u->mappings, address);
+	const struct unwind_table *table;
+
+	*rule = (struct unwind_rule){ .kind = UNWIND_NONE };
+	if (!mapping || !mapping->file || !mapping->file->binary) {
+		rule->kind = u->jits.count ? UNWIND_GENERATED : UNWIND_NONE;
+		return true;
+	}
+	mapping->file->unwound = true;
+	table = binary_unwind_table(mapping->file->binary);
+	if (table && mapping_file_address(mapping, address, &address))
+		*rule = *unwind_table_rule_at(table, address);
+	return true;
+}
+
+#include "bpf/unwind/choose.h"
+#include "bpf/unwind/go_step.h"
+#include "bpf/unwind/jit.h"
+
+void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
+		 const struct process *process, u64 time, u32 max_depth)
+{
+	struct unwinder u = {
+		.state = *state,
+		.first = state,
+		.stack = stack,
+		.mappings = &process->mappings,
+		.jits = find_jits(process, time, max_depth),
+	};
+	struct unwind_rule rule;
+
+	walk->end = WALK_ON;
+	while (!walk->end && walk->frames.count < u.jits.max_frames) {
+		unwind_undo_return_probe(&u.state);
+		unwind_choose_rule(&u, &rule); /* every table is at hand here */
+		if (rule.kind & UNWIND_GENERATED)
+			unwind_jit_rule(&u, &u.jits, &rule);
+		if (rule.kind == UNWIND_GO)
+			walk->end = unwind_go_step(&u, &rule, vec_extend(&walk->frames, 1));
+		else
+			walk->end = unwind_step(&u, &rule, vec_extend(&walk->frames, 1));
+	}
+	if (!walk->end)
+		walk->end = WALK_DEPTH;
+}

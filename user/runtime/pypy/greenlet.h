@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Finds where the stack of one of PyPy's built-in greenlets ends. All greenlets of a thread run on
+ * its one C stack, so beyond a greenlet's first frame lie whatever bytes the others have left.
+ */
+#pragma once
+
+#include "runtime/registry.h"
+
+/* As struct runtime_type's cut_walk. */
+bool pypy_cut_walk(const struct runtime_sample *sample, struct walk *walk);
