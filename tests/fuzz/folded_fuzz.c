@@ -20,7 +20,7 @@ static char *fold(const struct profile *profile)
 	return write_to_memory(&folded_format, NULL, profile, &view, &size);
 }
 
-/* The first writing may mend names. What it wrote then reads back with no change at all. */
+/* The first writing may fix names. What it wrote then reads back with no change at all. */
 static void check_round_trip(const struct profile *profile)
 {
 	char *first __free = fold(profile), *second __free = NULL;

@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/input.h"
 #include "fuzz.h"
+#include "profile/fiber.h"
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "report/filter.h"
@@ -17,8 +18,7 @@ bool read_profile(struct profile *profile, const void *data, size_t size, bool k
 	struct error error = {};
 
 	profile_init(profile);
-	profile->keeps_samples = keeps_samples;
-	if (!input_read(&input, file_holding(data, size), profile, &error))
+	if (!input_read(&input, file_holding(data, size), keeps_samples ? ~0U : 0, profile, &error))
 		return true;
 	check(*error.message);
 	return false;
@@ -141,8 +141,11 @@ static void check_same_samples(const struct profile *a, const struct profile *b)
 	timeline_for_each(sample, &a->timeline) {
 		check(timeline_next(&b->timeline, &reader));
 		check(sample->time == other->time && sample->span == other->span);
-		check(sample->weight == other->weight);
-		check(sample->fiber == other->fiber && sample->resumed == other->resumed);
+		check(!memcmp(sample->values, other->values,
+			      metadata_nr_values(&a->metadata) * sizeof(u64)));
+		check(sample->resumed == other->resumed);
+		check(labels_fiber(a, profile_site(a, sample->site)->labels) ==
+		      labels_fiber(b, profile_site(b, other->site)->labels));
 	}
 	check(!timeline_next(&b->timeline, &reader));
 }
@@ -202,6 +205,7 @@ void exercise_profile(struct profile *profile, u32 choices)
 	}
 	if (profile_merge_fits(&merged, profile))
 		profile_merge(&merged, profile);
+	view.value = take(&choices, metadata_nr_values(&merged.metadata));
 	apply_filter(&merged, &view, &choices);
 	if (format == &recording_format)
 		check_rereading(&merged, &view);

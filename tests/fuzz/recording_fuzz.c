@@ -22,10 +22,8 @@ static void pack_chunk(byte_list *file, const void *chunk, size_t size)
 	vec_append(file, stored, stored_size);
 }
 
-static void pack(byte_list *file, struct cursor input)
+static void pack(byte_list *file, struct cursor input, u32 version)
 {
-	u32 version = RECORDING_VERSION;
-
 	vec_append(file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	vec_append(file, &version, sizeof(version));
 	for (int i = 0; i < 16 && cursor_left(&input) > sizeof(u16); i++) {
@@ -48,7 +46,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (recording_format.probe((const char *)data + input.position, cursor_left(&input)))
 		vec_append(&file, data + input.position, cursor_left(&input));
 	else
-		pack(&file, input);
+		pack(&file, input, choices >> 31 ? 1 : RECORDING_VERSION);
 	if (read_profile(&profile, file.items, file.count, choices & 1)) {
 		if (choices & 6)
 			exercise_profile(&profile, choices >> 3);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints a recording with a little of everything, in two chunks. A real one would need root. */
 #include "format/recording/writer.h"
+#include "profile/fiber.h"
 #include "profile/state.h"
 
 #define NR_THREADS 3
@@ -14,7 +15,8 @@ static u32 add_frame(struct profile *profile, enum frame_kind kind)
 			       .module = profile_add_module(profile, "/lib/a.so", "01ab"),
 			       .file = profile_add_string(profile, "/src/a.py"),
 			       .short_file = profile_add_string(profile, "a.py"),
-			       .line = kind };
+			       .line = kind,
+			       .offset = 0x1000 + kind };
 
 	return profile_add_frame(profile, frame);
 }
@@ -51,15 +53,15 @@ static void add_samples(struct profile *profile)
 		u32 thread = add_thread(profile, i % NR_THREADS);
 		u32 state = profile->metadata.mode == MODE_CPU ? STATE_RUNNING : i % NR_STATES;
 		struct timed_sample sample = { .time = *time,
-					       .weight = 1 + i / 6,
+					       .values = { 1 + i / 6, i % 3 },
 					       .span = 100 * state,
-					       .count = i % 3,
-					       .fiber = i / 3,
 					       .resumed = i == 4 };
 
 		stack = profile_add_call(profile, stack, add_frame(profile, i));
-		sample.site =
-			profile_add_site(profile, thread, profile_add_state(profile, stack, state));
+		sample.site = profile_add_site(
+			profile, thread, profile_add_state(profile, stack, state),
+			i < 3 ? NO_LABELS :
+				profile_add_label(profile, NO_LABELS, FIBER_KEY, "", i / 3));
 		profile_add_sample(profile, &sample);
 		add_reading(profile, *time, thread);
 	}
@@ -67,18 +69,17 @@ static void add_samples(struct profile *profile)
 
 int main(int argc, char **argv)
 {
-	enum weight_unit unit = argc > 1 ? strtoul(argv[1], NULL, 10) : UNIT_SAMPLES;
+	enum value_unit unit = argc > 1 ? strtoul(argv[1], NULL, 10) : UNIT_SAMPLES;
 	struct recording_writer writer = {};
 	struct profile profile;
 
 	profile_init(&profile);
 	profile.metadata =
 		(struct metadata){ .mode = unit == UNIT_MICROSECONDS ? MODE_WALL : MODE_CPU,
-				   .unit = unit,
-				   .has_counts = unit != UNIT_SAMPLES,
 				   .period = 1000000,
 				   .start = 1800000000000000,
 				   .event = "cpu-clock" };
+	metadata_set_values(&profile.metadata, unit, unit != UNIT_SAMPLES);
 	profile.keeps_samples = true;
 	add_samples(&profile);
 	recording_append(&writer, stdout, &profile, false);

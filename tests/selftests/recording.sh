@@ -50,6 +50,43 @@ opens_without_root_or_the_program() {
 	expect_line out "$(<id)"
 }
 
+frames_with_offsets() {
+	"$top/tests/readers/recording_frames.py" "$1"
+}
+
+# frames_keep_their_offsets PROGRAM: addr2line and objdump find the same code at each offset.
+frames_keep_their_offsets() {
+	local program id path build_id offset name
+
+	need_command addr2line
+	program=$(realpath "$PROGRAMS/$1")
+	id=$(readelf --notes "$program" | sed -n 's/.*Build ID: //p')
+	record -o run.bpfprof -- "$program" "$(ms 150)"
+	report run.bpfprof -o copy.bpfprof
+	frames_with_offsets copy.bpfprof | grep -E ' (main|outer|inner|spin)$' >frames
+	expect_equal 'the functions' "$(cut -d' ' -f4 frames | sort -u | xargs)" 'inner main outer spin'
+	while read -r path build_id offset name; do
+		expect_equal "the module of $name" "$path $build_id" "$program $id"
+		addr2line --functions --inlines -e "$program" "$offset" >found
+		expect_line found "^$name\$"
+	done <frames
+	# A caller's offset is the last byte of its call, so the return address follows it.
+	offset=$(awk '$4 == "outer" { print $3; exit }' frames)
+	objdump -d "$program" | grep -B1 -E "^ *$(printf %x $((offset + 1))):" >call
+	expect_line call '<inner[>+]'
+}
+
+version_2_keeps_its_labels_and_offsets() {
+	local base=$top/tests/recordings/v2
+
+	report "$base.bpfprof" -f stalls --limit 3
+	diff "$base.stalls" out || fail 'the runs of fibers that it held (<) and that are read (>) differ'
+	report "$base.bpfprof" -o copy.bpfprof
+	frames_with_offsets "$base.bpfprof" >before
+	expect_line before ' 0x[0-9a-f]+ '
+	frames_with_offsets copy.bpfprof | diff before - || fail 'the copy has other offsets'
+}
+
 at_most_4_bytes_a_sample() {
 	local size count
 
@@ -174,6 +211,19 @@ spins()'
 	done
 }
 
+# A subshell never calls exec, so its command line is the one that it inherited.
+a_forked_child_keeps_its_command_line() {
+	local file
+
+	record --rotate 1 --output-dir folder --group-by cmdline -- \
+		bash -c '(while ((SECONDS < 3)); do :; done); true'
+	expect_between 'the number of files' "$(find folder -type f | wc -l)" 2 4
+	for file in $(find folder -type f | sort | head -n 2); do
+		cp "$file" out
+		expect_share 90 100 '^[^;]*bash -c \(while'
+	done
+}
+
 released_version_still_opens() {
 	local base=$top/tests/recordings/$1
 
@@ -182,11 +232,12 @@ released_version_still_opens() {
 	expect_no_line err .
 }
 
-# released_version_keeps_its_times NAME RANGE COUNT
+# released_version_keeps_its_memory NAME BYTES
 released_version_keeps_its_memory() {
 	expect_equal 'the peak' "$(info "$top/tests/recordings/$1.bpfprof" resident.peak_bytes)" "$2"
 }
 
+# released_version_keeps_its_times NAME RANGE COUNT
 released_version_keeps_its_times() {
 	report "$top/tests/recordings/$1.bpfprof" --time "$2"
 	expect_equal 'the number of samples' "$(samples)" "$3"
@@ -196,6 +247,8 @@ check same_as_written_directly
 check same_as_written_directly --lines --threads --group-by pid
 check keeps_what_the_view_leaves_out
 check opens_without_root_or_the_program
+check frames_keep_their_offsets chain
+check frames_keep_their_offsets chain-no-pie
 check at_most_4_bytes_a_sample
 check holds_no_stack_memory
 check killed_loses_at_most_a_second 1.6
@@ -205,10 +258,12 @@ check one_file_in_a_folder
 check rotation recording bpfprof
 check rotation folded folded
 check rotation_keeps_interpreted_names
+check a_forked_child_keeps_its_command_line
 for file in "$top"/tests/recordings/*.bpfprof; do
 	check released_version_still_opens "$(basename "$file" .bpfprof)"
 done
 check released_version_keeps_its_times v1 0.1-1.2 31
 check released_version_keeps_its_times v1-wall 0.1-0.2 100000
 check released_version_keeps_its_memory v1-wall 1867776
+check version_2_keeps_its_labels_and_offsets
 finish

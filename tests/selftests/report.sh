@@ -114,6 +114,14 @@ saved_on_windows() {
 	cmp out a.folded
 }
 
+utf16_needs_its_bom() {
+	need_crew
+	iconv -t UTF-16BE a.folded >bare
+	refused 'bare is binary data.*UTF-16 text needs a byte order mark' bare
+	report - < <(printf '\xfe\xff' && cat bare)
+	cmp out a.folded
+}
+
 rates_are_scaled() {
 	local slow
 
@@ -351,7 +359,7 @@ check our_text_comes_back_the_same -K --group-by cgroup
 check text_of_other_tools_comes_back_sorted
 check views_work_on_text
 check saved_on_windows UTF-16
-check saved_on_windows UTF-16BE
+check utf16_needs_its_bom
 check rates_are_scaled
 check kinds_are_not_mixed
 check task_filters a.bpfprof

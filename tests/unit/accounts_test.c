@@ -87,22 +87,22 @@ static void tell(u32 clock, enum clock_event event, enum wait_state state, u64 s
 						  .is_claimed = event == CLOCK_CLAIMED });
 }
 
-/* Of a value that goes by site, in all threads. */
-static u64 sum_of(const u64 *values, const char *name, enum thread_state state)
+/* The sum of one value over the sites of all threads that have this stack. */
+static u64 sum_of(u32 value, const char *name, enum thread_state state)
 {
 	u32 stack = profile_add_state(&profile, stack_of(name), state);
 	u64 sum = 0;
 
 	for (u32 site = 0; site < profile.sites.count; site++)
 		if (profile_site(&profile, site)->stack == stack)
-			sum += values[site];
+			sum += profile_total(&profile, site, value);
 	return sum;
 }
 
 /* In microseconds. */
 static u64 weight(const char *name, enum thread_state state)
 {
-	return sum_of(profile.weights.items, name, state);
+	return sum_of(WEIGHT, name, state);
 }
 
 static u64 weight_of_thread(u32 tid)
@@ -111,13 +111,13 @@ static u64 weight_of_thread(u32 tid)
 
 	for (u32 site = 0; site < profile.sites.count; site++)
 		if (profile_thread(&profile, profile_site(&profile, site)->thread)->tid == tid)
-			sum += profile.weights.items[site];
+			sum += profile_weight(&profile, site);
 	return sum;
 }
 
 static u64 count(const char *name, enum thread_state state)
 {
-	return sum_of(profile.counts.items, name, state);
+	return sum_of(COUNT_VALUE, name, state);
 }
 
 static void a_wait_is_split_where_it_is_woken(void **state)

@@ -49,12 +49,12 @@ static u32 just(const char *name)
 
 static void add(u32 owner, u32 stack, u64 time, u64 weight, u64 span)
 {
-	profile_add_sample(&profile,
-			   &(struct timed_sample){ .site = profile_add_site(&profile, owner, stack),
-						   .time = time,
-						   .weight = weight,
-						   .span = span,
-						   .count = 1 });
+	profile_add_sample(
+		&profile,
+		&(struct timed_sample){ .site = profile_add_site(&profile, owner, stack, NO_LABELS),
+					.time = time,
+					.values = { weight, 1 },
+					.span = span });
 }
 
 /* Each stack as its weights and its locations' first functions. Some readers number those anew. */
@@ -160,11 +160,9 @@ static void events_are_counted(void **state)
 {
 	char *timed __free = NULL, *untimed __free = NULL, *speedscope __free = NULL;
 
-	profile.metadata = (struct metadata){ .unit = UNIT_EVENTS,
-					      .event_period = 100,
-					      .start = 1,
-					      .has_counts = true,
-					      .event = "page-faults" };
+	profile.metadata =
+		(struct metadata){ .event_period = 100, .start = 1, .event = "page-faults" };
+	metadata_set_values(&profile.metadata, UNIT_EVENTS, true);
 	for (int i = 0; i < 3; i++)
 		add(thread(7, 7, "app", "app"), just(i ? "b" : "a"), i, 100, 0);
 	timed = written(&pprof_format, (struct view){});
@@ -184,8 +182,7 @@ static void add_wait(enum profile_mode mode)
 	u32 owner = thread(7, 7, "app", "app");
 
 	profile.metadata.mode = mode;
-	profile.metadata.unit = UNIT_MICROSECONDS;
-	profile.metadata.has_counts = true;
+	metadata_set_values(&profile.metadata, UNIT_MICROSECONDS, true);
 	add(owner, just("later"), 50000, mode == MODE_WALL ? 10000 : 500,
 	    mode == MODE_WALL ? 0 : 500);
 	add(owner, just("sleep"), 1000, 25001, 25001);
@@ -239,7 +236,7 @@ static void long_waits_add_at_most_a_million_samples(void **state)
 	char *text __free = NULL;
 
 	profile.metadata.mode = MODE_OFFCPU;
-	profile.metadata.unit = UNIT_MICROSECONDS;
+	profile.metadata.values[WEIGHT].unit = UNIT_MICROSECONDS;
 	add(thread(7, 7, "app", "app"), just("sleep"), 0, month, month);
 	text = written(&firefox_format, (struct view){});
 	assert_non_null(strstr(text, "'samples':{'length':1000001,"));

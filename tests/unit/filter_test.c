@@ -93,7 +93,8 @@ static void text_cannot_answer_everything(void **state)
 static struct profile sampled(u64 period, u64 start, bool keeps_samples)
 {
 	struct profile profile = profile_of("p;a 0\np;b 0\n");
-	u32 sites[] = { profile_add_site(&profile, 0, 1), profile_add_site(&profile, 0, 2) };
+	u32 sites[] = { profile_add_site(&profile, 0, 1, NO_LABELS),
+			profile_add_site(&profile, 0, 2, NO_LABELS) };
 
 	profile.metadata =
 		(struct metadata){ .event = "cpu-clock", .period = period * 1000, .start = start };
@@ -101,7 +102,7 @@ static struct profile sampled(u64 period, u64 start, bool keeps_samples)
 	profile.keeps_samples = keeps_samples;
 	for (u64 i = 0; i < 1000; i++)
 		profile_add_sample(&profile, &(struct timed_sample){ .time = i * period,
-								     .weight = 1,
+								     .values[WEIGHT] = 1,
 								     .site = sites[i % 2] });
 	return profile;
 }

@@ -66,14 +66,16 @@ static void utf16_of_either_order(void **state)
 	/* A pair of surrogates, a lone one, and U+010A and U+4E00, with the bytes of \n and NUL. */
 	static const u16 units[] = u"\ufeffp;\U0001f525;\xd83d;\u010a\u4e00 2\r\np;größe 3";
 
-	for (int form = 0; form < 4; form++) {
+	for (int form = 0; form < 2; form++) {
 		struct bytes bytes = {};
 
-		for (const u16 *unit = units + form / 2; *unit; unit++)
-			put_integer(&bytes, form % 2 ? __builtin_bswap16(*unit) : *unit, 2);
+		for (const u16 *unit = units; *unit; unit++)
+			put_integer(&bytes, form ? __builtin_bswap16(*unit) : *unit, 2);
 		expect_read_as(bytes.items, bytes.count, (struct view){},
 			       "p;größe 3\np;\U0001f525;\ufffd;\u010a\u4e00 2\n");
 		expect_refusal(bytes.items, bytes.count - 1, "line 2: it ends in the middle");
+		/* Without its BOM. */
+		expect_refusal(bytes.items + 2, bytes.count - 2, "needs a byte order mark");
 		vec_deinit(&bytes);
 	}
 }

@@ -66,7 +66,7 @@ void make_up_profile(struct profile *profile, u64 period, u32 nr_sites)
 		for (u32 calls = 1 + pick(8); calls-- && depth < MAX_DEPTH; depth++)
 			path[depth + 1] =
 				profile_add_call(profile, path[depth], pick(NR_FUNCTIONS));
-		profile_add_site(profile, pick(NR_THREADS), path[depth]);
+		profile_add_site(profile, pick(NR_THREADS), path[depth], NO_LABELS);
 	}
 }
 
@@ -77,7 +77,7 @@ void make_up_samples(struct profile *profile, u64 count)
 	while (count--) {
 		profile_add_sample(profile,
 				   &(struct timed_sample){ .time = *duration + pick(20),
-							   .weight = 1,
+							   .values[WEIGHT] = 1,
 							   .site = pick(profile->sites.count) });
 		*duration += profile->metadata.period / 1000;
 	}
@@ -92,7 +92,7 @@ int read_bytes(struct input *input, const void *bytes, size_t size, struct profi
 	if (write(fd, bytes, size) != (ssize_t)size)
 		abort();
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return input_read(input, path, profile, error);
+	return input_read(input, path, profile->keeps_samples ? ~0U : 0, profile, error);
 }
 
 char *fold_with(const struct profile *profile, const struct view *view)

@@ -10,7 +10,7 @@ void make_up_profile(struct profile *profile, u64 period, u32 nr_sites);
 /* Adds samples at the profile's rate, with jitter, after those that it has. */
 void make_up_samples(struct profile *profile, u64 count);
 
-/* Reads @bytes as a file of any format into @profile, which is new. */
+/* Reads @bytes as a file into the new @profile: in full detail if that keeps samples. */
 int read_bytes(struct input *input, const void *bytes, size_t size, struct profile *profile,
 	       struct error *error);
 

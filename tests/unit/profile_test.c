@@ -4,6 +4,7 @@
 
 #include "made_up.h"
 #include "profile/merge.h"
+#include "report/filter.h"
 #include "unit.h"
 
 #define MSEC 1000000
@@ -29,7 +30,7 @@ static void a_sample_takes_at_most_13_bytes(void **state)
 	print_message("%.2f bytes for each further sample\n", (double)grown / 9000000);
 	assert_in_range(grown, 9000000, 13 * 9000000);
 	timeline_for_each(sample, &profile.timeline)
-		count += sample->weight;
+		count += sample->values[WEIGHT];
 	assert_int_equal(count, 10000000);
 	profile_deinit(&profile);
 }
@@ -71,7 +72,7 @@ static void rates_are_scaled_and_times_aligned(void **state)
 	assert_int_equal(both.metadata.statistics[STAT_DURATION], 6050000);
 	assert_int_equal(both.nr_samples, 1100);
 	timeline_for_each(sample, &both.timeline)
-		late += sample->time >= 5000000 ? sample->weight : 0;
+		late += sample->time >= 5000000 ? sample->values[WEIGHT] : 0;
 	assert_int_equal(late, 1050);
 	assert_int_equal(profile_total_weight(&both), 2050);
 	profile_deinit(&both);
@@ -85,13 +86,108 @@ static void a_range_takes_its_part_of_a_wait(void **state)
 
 	make_up_profile(&profile, MSEC, 30);
 	make_up_samples(&profile, 1000);
-	profile_add_sample(&profile, &(struct timed_sample){ .weight = 4000, .span = 400000 });
+	profile_add_sample(&profile,
+			   &(struct timed_sample){ .values[WEIGHT] = 4000, .span = 400000 });
 	profile_select(&profile, &(struct selection){ .from = 300000, .to = 500000 });
 	assert_int_equal(profile_total_weight(&profile), 200 + 1000);
 	assert_int_equal(profile.metadata.statistics[STAT_DURATION], 200000);
 	timeline_for_each(sample, &profile.timeline)
 		assert_in_range(sample->time + sample->span, 0, 200000);
 	profile_deinit(&profile);
+}
+
+#define EVENTS 2 /* the third value below */
+
+static void add_wait(struct profile *profile, const char *route, u64 time, u64 events)
+{
+	struct timed_sample wait = { .time = time, .span = 1000, .values = { 1000, 1, events } };
+	u32 labels = profile_add_label(profile, NO_LABELS, "status", "", 200);
+
+	wait.site = profile_add_site(profile, profile_add_thread(profile, (struct thread){}),
+				     EMPTY_STACK,
+				     profile_add_label(profile, labels, "route", route, 0));
+	profile_add_sample(profile, &wait);
+}
+
+/* Two waits of 1 ms, one after the other, with three values and two labels each. */
+static struct profile two_routes(const char *first, const char *second, bool keeps_samples)
+{
+	struct profile profile;
+
+	profile_init(&profile);
+	profile.keeps_samples = keeps_samples;
+	profile.metadata = (struct metadata){ .mode = MODE_OFFCPU,
+					      .start = 1,
+					      .statistics[STAT_DURATION] = 2000 };
+	metadata_set_values(&profile.metadata, UNIT_MICROSECONDS, true);
+	profile.metadata.values[EVENTS] = (struct value_type){ UNIT_EVENTS, "faults" };
+	add_wait(&profile, first, 0, 30);
+	add_wait(&profile, second, 1000, 400);
+	return profile;
+}
+
+static u64 total_of_route(const struct profile *profile, const char *route, u32 value)
+{
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		u32 labels = profile_site(profile, site)->labels;
+
+		assert_int_equal(profile_find_label(profile, labels, "status")->number, 200);
+		assert_null(profile_find_label(profile, labels, "user"));
+		if (!strcmp(profile_string(profile,
+					   profile_find_label(profile, labels, "route")->text),
+			    route))
+			return profile_total(profile, site, value);
+	}
+	return 0;
+}
+
+static void values_and_labels_are_merged(void **state)
+{
+	for (int is_timed = 0; is_timed < 2; is_timed++) {
+		struct profile both __cleanup(profile_deinit) = two_routes("/a", "/b", is_timed);
+		struct profile other __cleanup(profile_deinit) = two_routes("/b", "/c", is_timed);
+
+		profile_merge(&both, &other);
+		assert_int_equal(metadata_nr_values(&both.metadata), 3);
+		assert_int_equal(both.sites.count, 3);
+		assert_int_equal(total_of_route(&both, "/a", EVENTS), 30);
+		assert_int_equal(total_of_route(&both, "/b", WEIGHT), 2000);
+		assert_int_equal(total_of_route(&both, "/b", COUNT_VALUE), 2);
+		assert_int_equal(total_of_route(&both, "/b", EVENTS), 430);
+		assert_int_equal(total_of_route(&both, "/c", EVENTS), 400);
+
+		other.metadata.values[EVENTS] = (struct value_type){ UNIT_EVENTS, "misses" };
+		profile_merge(&both, &other);
+		assert_int_equal(metadata_nr_values(&both.metadata), 2);
+		other.totals[COUNT_VALUE].items[0] = MAX_WEIGHT - 2;
+		assert_false(profile_merge_fits(&both, &other));
+	}
+}
+
+static void a_range_splits_all_values_but_counts(void **state)
+{
+	struct profile profile __cleanup(profile_deinit) = two_routes("/a", "/b", true);
+
+	profile_select(&profile, &(struct selection){ .from = 500, .to = 1250 });
+	assert_int_equal(total_of_route(&profile, "/a", EVENTS), 15);
+	assert_int_equal(total_of_route(&profile, "/a", COUNT_VALUE), 0);
+	assert_int_equal(total_of_route(&profile, "/b", EVENTS), 100);
+	assert_int_equal(total_of_route(&profile, "/b", COUNT_VALUE), 1);
+}
+
+static void a_view_picks_one_value(void **state)
+{
+	struct profile profile __cleanup(profile_deinit) = two_routes("/a", "/b", false);
+	struct view view = { .value = metadata_find_value(&profile.metadata, "count") };
+	char *folded __free = NULL;
+	struct error error;
+
+	assert_int_equal(filter_apply(&(struct filter){}, &view, &profile, &error), 0);
+	folded = fold_with(&profile, &view);
+	assert_string_equal(folded, "[unnamed] 2\n");
+	assert_string_equal(metadata_unit(&profile.metadata), "count");
+	assert_int_equal(profile_sum(&profile, metadata_find_value(&profile.metadata, "time")),
+			 2000);
 }
 
 int main(void)
@@ -101,6 +197,9 @@ int main(void)
 		cmocka_unit_test(a_merged_copy_is_the_same),
 		cmocka_unit_test(rates_are_scaled_and_times_aligned),
 		cmocka_unit_test(a_range_takes_its_part_of_a_wait),
+		cmocka_unit_test(values_and_labels_are_merged),
+		cmocka_unit_test(a_range_splits_all_values_but_counts),
+		cmocka_unit_test(a_view_picks_one_value),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,11 @@
 /* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
 #include "format/recording/writer.h"
 #include "made_up.h"
+#include "profile/fiber.h"
 #include "unit.h"
 
 #define START_SIZE (RECORDING_MAGIC_SIZE + sizeof(u32))
+#define END_CHUNK_SIZE 45
 #define NR_APPENDS 4
 
 struct file {
@@ -44,16 +46,26 @@ static struct file record(struct profile *profile, size_t ends[NR_APPENDS])
 	FILE *out = open_memstream(&file.bytes, &file.size);
 
 	make_up_profile(profile, 1000000, 50);
-	profile->metadata.has_counts = true;
+	metadata_set_values(&profile->metadata, UNIT_SAMPLES, true);
+	for (u32 i = COUNT_VALUE + 1; i < MAX_VALUES; i++)
+		profile->metadata.values[i] =
+			(struct value_type){ UNIT_EVENTS, { (char)('a' + i) } };
 	for (int i = 0; i < NR_APPENDS; i++) {
+		struct timed_sample sample = { .time = random_below(1ULL << 40),
+					       .span = random_below(2) * 5000,
+					       .resumed = random_below(2) };
+		struct frame frame = { .name = profile_add_string(profile, "f"),
+				       .offset = random_u64() };
+		u32 labels = profile_add_label(profile, NO_LABELS, "route", i % 2 ? "/a" : "/b", 0);
+
 		make_up_samples(profile, 99);
-		profile_add_sample(profile,
-				   &(struct timed_sample){ .time = random_below(1ULL << 40),
-							   .weight = random_below(1ULL << 40),
-							   .span = random_below(2) * 5000,
-							   .count = random_below(1000),
-							   .fiber = random_u64(),
-							   .resumed = random_below(2) });
+		for (u32 value = 0; value < MAX_VALUES; value++)
+			sample.values[value] = random_below(1ULL << 40);
+		sample.site = profile_add_site(
+			profile, 0,
+			profile_add_call(profile, EMPTY_STACK, profile_add_frame(profile, frame)),
+			profile_add_label(profile, labels, FIBER_KEY, "", random_u64()));
+		profile_add_sample(profile, &sample);
 		profile->metadata.statistics[STAT_LOST] += i;
 		if (i == 2)
 			profile_replace_frame(
@@ -83,6 +95,8 @@ static void nothing_is_lost(void **state)
 	assert_memory_equal(&profile.metadata.statistics, &read.profile.metadata.statistics,
 			    sizeof(profile.metadata.statistics));
 	assert_int_equal(read.profile.metadata.start, profile.metadata.start);
+	assert_memory_equal(profile.metadata.values, read.profile.metadata.values,
+			    sizeof(profile.metadata.values));
 	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++)
 		assert_memory_equal(
 			table_row(&profile, table, 0), table_row(&read.profile, table, 0),
@@ -104,8 +118,12 @@ static void a_cut_gives_the_whole_chunks(void **state)
 		struct reading read __reading = read_back(file.bytes, size);
 
 		expect(!read.err && read.input.is_cut, "at %zu: %s", size, read.error.message);
-		assert_int_equal(read.profile.nr_samples,
-				 100 * partition_point(NR_APPENDS, i, ends[i] <= size));
+		assert_int_equal(
+			read.profile.nr_samples,
+			100 * partition_point(
+				      NR_APPENDS, i,
+				      ends[i] - (i == NR_APPENDS - 1 ? END_CHUNK_SIZE : 0) <=
+					      size));
 	}
 	profile_deinit(&profile);
 	free(file.bytes);
@@ -143,7 +161,7 @@ static void any_damage_is_noticed(void **state)
 }
 
 /* A file of one chunk, whose checksums are right. */
-static struct bytes forge(const void *contents, size_t size)
+static struct bytes forge_version(u32 version, const void *contents, size_t size)
 {
 	uLongf stored_size = compressBound(size);
 	u8 *stored __free = xmalloc(stored_size);
@@ -155,13 +173,17 @@ static struct bytes forge(const void *contents, size_t size)
 	header.checksum = crc32(0, stored, stored_size);
 	header.header_checksum = header_checksum(&header);
 	vec_append(&file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
-	put_integer(&file, RECORDING_VERSION, sizeof(u32));
+	put_integer(&file, version, sizeof(u32));
 	vec_append(&file, &header, sizeof(header));
 	vec_append(&file, stored, stored_size);
 	return file;
 }
 
-#define METADATA SECTION_METADATA, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+#define forge(...) forge_version(RECORDING_VERSION, __VA_ARGS__)
+
+/* Four numbers and five strings that are all 0 or empty, and then the values. */
+#define BLANK_FIELDS 0, 0, 0, 0, 0, 0, 0, 0, 0
+#define METADATA SECTION_METADATA, 12, BLANK_FIELDS, 1, UNIT_SAMPLES, 0
 
 #define expect_forgery_refused(reason, ...)                                                       \
 	do {                                                                                      \
@@ -179,6 +201,101 @@ static void claims_are_checked(void **state)
 			       0, 0);
 	expect_forgery_refused("newer", METADATA, FIRST_OPTIONAL_SECTION - 1, 0);
 	expect_forgery_refused("newer", METADATA, TABLE_FRAMES, 2, 1, 2 * NR_FRAME_KINDS);
+	expect_forgery_refused("newer", SECTION_METADATA, 12, BLANK_FIELDS, 1, NR_UNITS, 0);
+	expect_forgery_refused("no name", SECTION_METADATA, 14, BLANK_FIELDS, 2, 0, 0, 0, 0);
+}
+
+static void a_set_of_labels_is_limited(void **state)
+{
+	struct profile profile __cleanup(profile_deinit);
+	u32 labels = NO_LABELS;
+	struct file file;
+	FILE *out = open_memstream(&file.bytes, &file.size);
+
+	profile_init(&profile);
+	for (u32 i = 0; i < MAX_LABELS; i++)
+		labels = profile_add_label(&profile, labels, "key", "", i);
+	recording_format.write(out, &profile, NULL);
+	fclose(out);
+	expect_refused(file.bytes, file.size, "too many labels");
+	free(file.bytes);
+}
+
+/* A reader that wants a range of time can tell from the last bytes whether a file has any of it. */
+static void the_end_has_the_range_of_time(void **state)
+{
+	struct profile profile __cleanup(profile_deinit);
+	size_t ends[NR_APPENDS];
+	struct file file = record(&profile, ends);
+	const char *last = file.bytes + file.size - END_CHUNK_SIZE;
+	struct chunk_header header;
+	u8 section[18];
+	uLongf size = sizeof(section);
+	struct cursor data = cursor_over(section, size);
+
+	memcpy(&header, last, sizeof(header));
+	assert_int_equal(header.header_checksum, header_checksum(&header));
+	assert_int_equal(uncompress(section, &size, (const Bytef *)last + sizeof(header),
+				    header.stored_size),
+			 Z_OK);
+	assert_int_equal(cursor_u16(&data), SECTION_END | 16 << 8);
+	assert_int_equal(cursor_u64(&data), profile.metadata.start);
+	assert_int_equal(cursor_u64(&data), profile.metadata.statistics[STAT_DURATION]);
+	free(file.bytes);
+}
+
+static void unneeded_details_are_not_read(void **state)
+{
+	struct profile profile __cleanup(profile_deinit), plain __cleanup(profile_deinit);
+	size_t ends[NR_APPENDS];
+	struct file file = record(&profile, ends);
+	struct input input;
+	struct error error;
+
+	profile_init(&plain);
+	assert_int_equal(read_bytes(&input, file.bytes, file.size, &plain, &error), 0);
+	/* Each append added a frame and a site that differ only in their offsets and labels. */
+	assert_int_equal(plain.frames.count, profile.frames.count - (NR_APPENDS - 1));
+	assert_int_equal(plain.sites.count, profile.sites.count - (NR_APPENDS - 1));
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		assert_int_equal(profile_sum(&plain, value), profile_sum(&profile, value));
+	free(file.bytes);
+}
+
+/* Three waits of one site: in fiber 1, in fiber 3, which was resumed, and in no known fiber. */
+static void version_1_is_migrated(void **state)
+{
+	/* clang-format off */
+	const u8 contents[] = {
+		SECTION_METADATA, 11, MODE_WALL, UNIT_MICROSECONDS, 0, 0, 1, 0, 0, 0, 0, 0, true,
+		table_sections[TABLE_THREADS], 2, 1, 14,
+		table_sections[TABLE_SITES], 3, 2, 0, 0,
+		SECTION_SAMPLES, 17, 3, /* sites */ 3, 0, 0, 0, /* times */ 0, /* weights */ 0,
+			/* spans */ 3, 10, 20, 30, /* fibers */ 3, 4, 9, 10, /* counts */ 1, 8,
+		SECTION_END, 0,
+	};
+	/* clang-format on */
+	static const u32 fibers[] = { ROOT_FIBER, 3, NO_FIBER };
+	struct bytes file = forge_version(1, contents, sizeof(contents));
+	struct reading read __reading = read_back(file.items, file.count);
+	const struct profile *profile = &read.profile;
+	u32 i = 0;
+
+	expect(!read.err && !read.input.is_cut, "%s", read.error.message);
+	assert_int_equal(metadata_find_value(&profile->metadata, "time"), WEIGHT);
+	assert_int_equal(metadata_find_value(&profile->metadata, "count"), COUNT_VALUE);
+	assert_int_equal(weight_unit(&profile->metadata), UNIT_MICROSECONDS);
+	assert_int_equal(profile->timeline.count, 3);
+	timeline_for_each(sample, &profile->timeline) {
+		const struct site *site = profile_site(profile, sample->site);
+
+		assert_int_equal(profile_thread(profile, site->thread)->pid, 7);
+		assert_int_equal(labels_fiber(profile, site->labels), fibers[i]);
+		assert_int_equal(sample->resumed, i == 1);
+		assert_int_equal(sample->values[COUNT_VALUE], i ? 1 : 5);
+		assert_int_equal(sample->values[WEIGHT], 10 * ++i);
+	}
+	vec_deinit(&file);
 }
 
 static void optional_sections_are_skipped(void **state)
@@ -230,6 +347,10 @@ int main(void)
 		cmocka_unit_test(a_cut_gives_the_whole_chunks),
 		cmocka_unit_test(any_damage_is_noticed),
 		cmocka_unit_test(claims_are_checked),
+		cmocka_unit_test(a_set_of_labels_is_limited),
+		cmocka_unit_test(the_end_has_the_range_of_time),
+		cmocka_unit_test(unneeded_details_are_not_read),
+		cmocka_unit_test(version_1_is_migrated),
 		cmocka_unit_test(optional_sections_are_skipped),
 		cmocka_unit_test(forged_contents),
 	};

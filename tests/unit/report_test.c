@@ -40,11 +40,11 @@ static void add(struct profile *profile, const char *process, u32 tid, const cha
 
 		stack = profile_add_call(profile, stack, profile_add_frame(profile, frame));
 	}
-	profile_add_sample(profile,
-			   &(struct timed_sample){
-				   .site = profile_add_site(
-					   profile, profile_add_thread(profile, thread), stack),
-				   .weight = weight });
+	profile_add_sample(profile, &(struct timed_sample){
+					    .site = profile_add_site(
+						    profile, profile_add_thread(profile, thread),
+						    stack, NO_LABELS),
+					    .values[WEIGHT] = weight });
 }
 
 static void expect_folded(const struct profile *profile, struct view view, const char *expected)

@@ -16,7 +16,8 @@ static void start(enum profile_mode mode)
 	profile.keeps_samples = true;
 	profile.metadata =
 		(struct metadata){ .mode = mode,
-				   .unit = mode == MODE_CPU ? UNIT_SAMPLES : UNIT_MICROSECONDS,
+				   .values[WEIGHT].unit =
+					   mode == MODE_CPU ? UNIT_SAMPLES : UNIT_MICROSECONDS,
 				   .period = PERIOD * 1000ULL,
 				   .start = 1,
 				   .event = "cpu-clock" };
@@ -28,8 +29,13 @@ static int end_profile(void **state)
 	return 0;
 }
 
+static u32 in_fiber(u32 fiber)
+{
+	return fiber ? profile_add_label(&profile, NO_LABELS, FIBER_KEY, "", fiber) : NO_LABELS;
+}
+
 /* Each letter of @frames is a function, and G is the collector. */
-static void add(const char *frames, enum thread_state state, struct timed_sample sample)
+static void add(const char *frames, enum thread_state state, struct timed_sample sample, u32 fiber)
 {
 	u32 name = profile_add_string(&profile, "app"), stack = EMPTY_STACK;
 	struct thread thread = { .pid = 7, .tid = 7, .process_name = name, .name = name };
@@ -41,7 +47,7 @@ static void add(const char *frames, enum thread_state state, struct timed_sample
 		stack = profile_add_call(&profile, stack, profile_add_frame(&profile, frame));
 	}
 	sample.site = profile_add_site(&profile, profile_add_thread(&profile, thread),
-				       profile_add_state(&profile, stack, state));
+				       profile_add_state(&profile, stack, state), in_fiber(fiber));
 	profile_add_sample(&profile, &sample);
 }
 
@@ -51,9 +57,10 @@ static void run_anew(const char *frames, u64 from, u64 to, u32 fiber, bool resum
 	for (u64 time = from + PERIOD / 2; time < to; time += PERIOD)
 		add(frames, STATE_RUNNING,
 		    (struct timed_sample){ .time = time,
-					   .weight = profile.metadata.mode == MODE_CPU ? 1 : PERIOD,
-					   .fiber = fiber,
-					   .resumed = resumed && time < from + PERIOD });
+					   .values[WEIGHT] =
+						   profile.metadata.mode == MODE_CPU ? 1 : PERIOD,
+					   .resumed = resumed && time < from + PERIOD },
+		    fiber);
 }
 
 static void run(const char *frames, u64 from, u64 to, u32 fiber)
@@ -64,8 +71,8 @@ static void run(const char *frames, u64 from, u64 to, u32 fiber)
 static void wait_in(enum thread_state state, u64 from, u64 to, u32 fiber)
 {
 	add("w", state,
-	    (struct timed_sample){
-		    .time = from, .weight = to - from, .span = to - from, .fiber = fiber });
+	    (struct timed_sample){ .time = from, .values[WEIGHT] = to - from, .span = to - from },
+	    fiber);
 }
 
 /* Each span is "VALUE:START-END", with "=SHARE" if it has one. */
@@ -137,7 +144,8 @@ static void waits_that_stand_for_others_give_shares(void **state)
 	for (u64 end = 8000; end <= 12000; end += 4000) {
 		run("a", end - 2000, end - 1000, 0);
 		add("w", STATE_SLEEPING,
-		    (struct timed_sample){ .time = end - 30, .weight = 3000, .span = 30 });
+		    (struct timed_sample){ .time = end - 30, .values[WEIGHT] = 3000, .span = 30 },
+		    NO_FIBER);
 	}
 	wait_in(STATE_IO, 12000, 50000, 0);
 	expect_lane(LANE_STATES, "io:0-4000 running:4000-7970 running:7970-12000=1000 "
@@ -279,10 +287,10 @@ static void stalls_show_no_control_characters(void **state)
 	start(MODE_CPU);
 	thread.process_name = profile_add_string(&profile, "a\npp");
 	thread.name = profile_add_string(&profile, "\033[2J\xff");
-	site = profile_add_site(&profile, profile_add_thread(&profile, thread), EMPTY_STACK);
-	profile_add_sample(
-		&profile,
-		&(struct timed_sample){ .time = PERIOD, .weight = 1, .site = site, .fiber = 2 });
+	site = profile_add_site(&profile, profile_add_thread(&profile, thread), EMPTY_STACK,
+				in_fiber(2));
+	profile_add_sample(&profile, &(struct timed_sample){
+					     .time = PERIOD, .values[WEIGHT] = 1, .site = site });
 	stalls_format.write(out, &profile, &(struct view){});
 	fclose(out);
 	assert_non_null(strstr(text, "  a?pp/7, ?[2J?/8\n"));
@@ -302,9 +310,9 @@ static void spans_are_in_order(void **state)
 
 		add(random_below(4) ? "a" : "G", kind,
 		    (struct timed_sample){ .time = random_below(20000000),
-					   .weight = 1 + span * (random_below(50) ? 1 : 9),
-					   .span = span,
-					   .fiber = random_below(4) });
+					   .values[WEIGHT] = 1 + span * (random_below(50) ? 1 : 9),
+					   .span = span },
+		    random_below(4));
 	}
 	tracks_init(&tracks, &profile, &(struct view){});
 	span_finder_init(&finder, &profile);

@@ -11,9 +11,10 @@
 
 #define MSEC 1000000
 
-static const struct metadata unknown, at_100_hz = { .period = 10 * MSEC, .event = "cpu-clock" },
-				      at_400_hz = { .period = 2500000, .event = "cpu-clock" },
-				      faults = { .unit = UNIT_EVENTS, .event = "page-faults" };
+static const struct metadata unknown,
+	at_100_hz = { .period = 10 * MSEC, .event = "cpu-clock" },
+	at_400_hz = { .period = 2500000, .event = "cpu-clock" },
+	faults = { .values[WEIGHT].unit = UNIT_EVENTS, .event = "page-faults" };
 
 static void write_file(const char *name, const char *text)
 {
@@ -30,7 +31,7 @@ static void read_folded(struct profile *profile, const struct metadata *metadata
 
 	write_file("input", text);
 	profile_init(profile);
-	expect(!input_read(&input, "input", profile, &error), "%s", error.message);
+	expect(!input_read(&input, "input", 0, profile, &error), "%s", error.message);
 	profile->metadata = *metadata;
 }
 

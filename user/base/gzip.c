@@ -33,7 +33,10 @@ static bool compress_input(struct gzip *gzip, int flush)
 	return true;
 }
 
-/* Deep recursion packs as tightly as a bomb does. Some of it is then stored as it is. */
+/*
+ * Deep recursion compresses as well as a bomb does, and our own reader would refuse the file. So
+ * while the ratio is too high, data is stored uncompressed.
+ */
 static bool choose_level(struct gzip *gzip)
 {
 	z_stream *stream = &gzip->stream;

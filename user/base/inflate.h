@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Unpacks a zlib stream that is all in memory, faster than zlib does. */
+/* Unpacks a zlib stream that is all in memory, with libdeflate, which is faster than zlib. */
 #pragma once
 
 #include "base/cursor.h"

@@ -10,7 +10,7 @@
 #define LOW_SURROGATE 0xdc00
 #define SURROGATE_BITS 0x3ff
 
-enum encoding guess_encoding(const void *start, size_t size)
+enum encoding encoding_from_bom(const void *start, size_t size)
 {
 	if (size >= 2 && !memcmp(start, "\xff\xfe", 2))
 		return ENCODING_UTF16_LE;

@@ -19,7 +19,7 @@ enum encoding {
 };
 
 /* The encoding that the BOM at the start of a file declares, or ENCODING_UTF8 without a BOM. */
-enum encoding guess_encoding(const void *start, size_t size);
+enum encoding encoding_from_bom(const void *start, size_t size);
 
 /* Set @in and @encoding, and zero the rest. */
 struct line_reader {

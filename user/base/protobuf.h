@@ -9,7 +9,7 @@ enum wire_type {
 	WIRE_BYTES = 2,
 };
 
-/* A 0 is left out, as a reader takes that for the default. */
+/* A field of 0 is left out, since 0 is what a reader assumes. */
 static inline void protobuf_number(byte_list *message, u32 field, u64 number)
 {
 	if (!number)

@@ -265,7 +265,7 @@ static void print_info(const struct info *info)
 	print_list(info, "Files, by their own code's weight", &inventory->files, describe_file);
 }
 
-static void take_stock(struct info *info)
+static void summarize(struct info *info)
 {
 	const struct profile *profile = &info->profile;
 	time_t start = (time_t)(profile->metadata.start / 1000000);
@@ -286,12 +286,11 @@ int run_info(struct options *options)
 	struct error error;
 
 	profile_init(&info.profile);
-	info.profile.keeps_samples = true;
-	if (input_read(&info.input, *options->inputs.items, &info.profile, &error)) {
+	if (input_read(&info.input, *options->inputs.items, NEEDS_SAMPLES, &info.profile, &error)) {
 		status = console_fail(&error, EXIT_FAILURE);
 	} else {
 		warn_if_cut(&info.input, &info.profile);
-		take_stock(&info);
+		summarize(&info);
 		(options->json ? print_info_json : print_info)(&info);
 	}
 	inventory_deinit(&info.inventory);

@@ -10,7 +10,7 @@ struct info {
 	struct input input;
 	struct profile profile;
 	struct inventory inventory;
-	bool was_sampled; /* or else it is folded text, or made from that, and has no figures */
+	bool was_sampled; /* false for folded text and what was made from it: no statistics */
 	u64 nr_samples;
 	u64 weight;
 	u64 memory;	/* in bytes, with every single sample */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Scripts depend on the keys, which docs/report.md lists. Each is always there, if only as null. */
+/* Scripts depend on these keys, which docs/reference/info.md lists. An unknown value is null. */
 #include "base/clock.h"
 #include "base/json.h"
 #include "cli/info.h"

@@ -38,10 +38,8 @@ static int run(struct options *options)
 		print_help(stdout, options);
 	else if (options->version)
 		puts("bpfprof " VERSION);
-	else if (options->subcommand == SUBCOMMAND_REPORT)
+	else if (options->subcommand == SUBCOMMAND_REPORT || options->subcommand == SUBCOMMAND_DIFF)
 		status = run_report(options);
-	else if (options->subcommand == SUBCOMMAND_DIFF)
-		status = run_diff(options);
 	else if (options->subcommand == SUBCOMMAND_INFO)
 		status = run_info(options);
 	else if (options->subcommand == SUBCOMMAND_DUMP)

@@ -23,7 +23,7 @@ struct run {
 	struct sinks sinks;
 	u64 append_time;
 	u64 rotate_time;
-	struct live *live; /* for top */
+	struct live *live; /* only for bpfprof top */
 	sigset_t original_mask;
 	int signal_fd;
 	bool interrupted;
@@ -32,7 +32,7 @@ struct run {
 	struct recorder recorder;
 };
 
-/* Blocked and never read, SIGPIPE and SIGXFSZ leave a write to fail with an error. */
+/* SIGPIPE and SIGXFSZ are blocked and never read, so that a write fails with an error instead. */
 static int catch_signals(struct run *run, struct error *error)
 {
 	sigset_t signals;
@@ -65,7 +65,9 @@ static void read_signals(struct run *run)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		command_pass_signal(&run->command, &info);
-		/* A JVM, for one, takes SIGQUIT as a request to print its threads, and goes on. */
+		/*
+		 * Some runtimes take SIGQUIT as a request to print their threads, and keep running.
+		 */
 		run->interrupted |= info.ssi_signo != SIGQUIT || !run->command.pid;
 	}
 }

@@ -12,20 +12,21 @@
 #include "profile/merge.h"
 #include "profile/state.h"
 #include "profile/unit_check.h"
+#include "report/diff.h"
 
-/* Of the inputs that are folded text, or were made from it, how many have each thing. */
+/* Counts the inputs that are folded text, or were made from it, and how many have each detail. */
 struct text_tally {
 	size_t count;
 	size_t with_lines;
 	size_t with_pids;
 	size_t with_threads;
-	size_t with_perf_ids; /* which are threads too, but in the first frame */
+	size_t with_perf_ids; /* NAME-PID/TID, which has the thread in the first frame */
 };
 
 struct job {
 	struct options *options;
 	VEC(struct output) outputs;
-	bool keeps_samples;
+	unsigned int needs; /* enum format_needs */
 	struct text_tally texts;
 	struct unit_check units;
 	bool has_recording;
@@ -38,9 +39,10 @@ static int job_init(struct job *job, struct options *options)
 {
 	size_t nr_stdin = 0;
 
-	*job = (struct job){ .options = options, .keeps_samples = options->filter.has_time };
-	if (options->subcommand == SUBCOMMAND_REPORT && options_needs(options) & NEEDS_SAMPLES)
-		job->keeps_samples = true;
+	*job = (struct job){ .options = options,
+			     .needs = options->filter.has_time ? NEEDS_SAMPLES : 0 };
+	if (options->subcommand == SUBCOMMAND_REPORT)
+		job->needs |= options_needs(options);
 	job->units.is_diff = options->subcommand == SUBCOMMAND_DIFF;
 	job->units.compares_shares = job->units.is_diff && options->view.normalize;
 	/* So that a write fails, its file is cleared away, and the other outputs are written. */
@@ -83,8 +85,7 @@ static void drop_idle_options(struct job *job, bool is_diff)
 {
 	const struct text_tally *texts = &job->texts;
 	struct view *view = &job->options->view;
-	/* In a diff, a side that lacked what the other shows would have nothing in common with it.
-	 */
+	/* In a diff, both sides need the detail. Otherwise they would have no stack in common. */
 	size_t needed = is_diff ? texts->count : !job->has_recording;
 	size_t with_group = view->group_by == GROUP_BY_PID ? texts->with_pids : 0;
 
@@ -144,7 +145,10 @@ static void warn_of_gaps(const struct input *input, const struct profile *profil
 			    statistics[STAT_THROTTLES], plural(statistics[STAT_THROTTLES]));
 }
 
-/* In folded text any frame may be a command line. An output's group need not be the input's. */
+/*
+ * An output gets no permission that an input lacks, since any frame of folded text may be a command
+ * line. The output's group may differ from the input's, so the group gets no more than others.
+ */
 static void withhold_like(struct job *job, const struct profile *profile, mode_t mode)
 {
 	mode_t lacking = ~mode | (mode & S_IROTH ? 0 : S_IRWXG);
@@ -154,14 +158,15 @@ static void withhold_like(struct job *job, const struct profile *profile, mode_t
 		job->withheld.from_public |= lacking;
 }
 
-/* @profile is new. An idle period or a full disk leaves an empty file, which stops no merge. */
+/*
+ * Reads into the new @profile. An empty file, as from an idle period, is only a warning in a merge.
+ */
 static int load(struct job *job, const char *path, struct profile *profile)
 {
 	struct input input;
 	int err;
 
-	profile->keeps_samples = job->keeps_samples;
-	err = input_read(&input, path, profile, &job->error);
+	err = input_read(&input, path, job->needs, profile, &job->error);
 	if (err == -ENODATA && ++job->nr_empty < job->options->inputs.count) {
 		log_warning("%s, and counts as no samples", job->error.message);
 		return 0;
@@ -183,7 +188,7 @@ static bool is_blank(const struct profile *profile)
 	return !profile->nr_samples && !*metadata_kind(&profile->metadata);
 }
 
-/* Leaves @from only to be freed. */
+/* Merges @from into @into. Afterwards, @from can only be freed. */
 static int absorb(struct job *job, struct profile *into, struct profile *from)
 {
 	struct profile blank = *into;
@@ -200,23 +205,6 @@ static int absorb(struct job *job, struct profile *into, struct profile *from)
 			&job->error, EOVERFLOW,
 			"the inputs' weights are too large to merge; their sum must be under 2^62");
 	profile_merge(into, from);
-	return 0;
-}
-
-static int load_all(struct job *job, struct profile *all)
-{
-	vec_for_each(path, &job->options->inputs) {
-		struct profile one __cleanup(profile_deinit);
-
-		profile_init(&one);
-		if (load(job, *path, &one) || absorb(job, all, &one))
-			return -EINVAL;
-	}
-	if (unit_check_finish(&job->units, &job->error))
-		return -EINVAL;
-	if (job->units.has_many_rates && all->metadata.period)
-		log_note("the rates differ, so all samples are scaled to the highest, %.0f Hz",
-			 (double)NSEC_PER_SEC / (double)all->metadata.period);
 	return 0;
 }
 
@@ -264,12 +252,12 @@ static int apply_filter(struct job *job, struct profile *profile, const char *na
 }
 
 /* Writes the outputs unless there was an error, and returns the exit status. */
-static int job_finish(struct job *job, int err, struct report report)
+static int job_finish(struct job *job, int err, const struct profile *sides)
 {
+	struct report report = { &sides[AFTER], job->units.is_diff ? &sides[BEFORE] : NULL,
+				 &job->options->view, job->withheld };
 	int status = err ? console_fail(&job->error, EXIT_FAILURE) : EXIT_SUCCESS;
 
-	report.view = &job->options->view;
-	report.withheld = job->withheld;
 	vec_for_each(output, &job->outputs) {
 		int write_err = err ? 0 : output_write(output, &report, &job->error);
 
@@ -283,51 +271,55 @@ static int job_finish(struct job *job, int err, struct report report)
 	return status;
 }
 
+/* A diff has one input on each side. A report merges all its inputs into the side AFTER. */
+static int load_all(struct job *job, struct profile *sides)
+{
+	const struct metadata *merged = &sides[AFTER].metadata;
+
+	vec_for_each(path, &job->options->inputs) {
+		bool is_before = job->units.is_diff && path == job->options->inputs.items;
+		struct profile one __cleanup(profile_deinit);
+
+		profile_init(&one);
+		if (load(job, *path, &one) || absorb(job, &sides[is_before ? BEFORE : AFTER], &one))
+			return -EINVAL;
+	}
+	if (unit_check_finish(&job->units, &job->error))
+		return -EINVAL;
+	if (job->units.has_many_rates && merged->period && !job->units.is_diff)
+		log_note("the rates differ, so all samples are scaled to the highest, %.0f Hz",
+			 (double)NSEC_PER_SEC / (double)merged->period);
+	return 0;
+}
+
+static int apply_view(struct job *job, struct profile *sides)
+{
+	const struct options *options = job->options;
+	struct spelling *spelling = &job->options->view.spelling;
+	bool is_merged = options->inputs.count > 1 && !job->units.is_diff;
+
+	settle_view(job);
+	/* A path that needs more folders on one side gets them on the other side too. */
+	do
+		spelling_add_files(spelling, &sides[BEFORE]);
+	while (spelling_add_files(spelling, &sides[AFTER]));
+	return apply_filter(job, &sides[BEFORE], input_name(*options->inputs.items)) ?:
+		       apply_filter(job, &sides[AFTER],
+				    is_merged ? "the inputs" :
+						input_name(*vec_last(&options->inputs)));
+}
+
 int run_report(struct options *options)
 {
-	const char *name =
-		options->inputs.count == 1 ? input_name(*options->inputs.items) : "the inputs";
-	struct profile profile __cleanup(profile_deinit);
+	struct profile sides[NR_SIDES];
 	struct job job;
-	int err;
+	int err, status;
 
-	profile_init(&profile);
-	err = job_init(&job, options) ?: load_all(&job, &profile);
-	if (!err) {
-		settle_view(&job);
-		spelling_add_files(&options->view.spelling, &profile);
-		err = apply_filter(&job, &profile, name);
-	}
-	return job_finish(&job, err, (struct report){ .profile = &profile });
-}
-
-/* A file that one side must spell at length is spelled so on the other too. */
-static void spell_alike(struct spelling *spelling, const struct profile *before,
-			const struct profile *after)
-{
-	do
-		spelling_add_files(spelling, before);
-	while (spelling_add_files(spelling, after));
-}
-
-int run_diff(struct options *options)
-{
-	const char *const *paths = options->inputs.items;
-	struct profile before __cleanup(profile_deinit), after __cleanup(profile_deinit);
-	struct job job;
-	int err;
-
-	profile_init(&before);
-	profile_init(&after);
-	err = job_init(&job, options)		    ?:
-		      load(&job, paths[0], &before) ?:
-						      load(&job, paths[1], &after);
-	err = err ?: unit_check_finish(&job.units, &job.error);
-	if (!err) {
-		settle_view(&job);
-		spell_alike(&options->view.spelling, &before, &after);
-		err = apply_filter(&job, &before, input_name(paths[0])) ?:
-			      apply_filter(&job, &after, input_name(paths[1]));
-	}
-	return job_finish(&job, err, (struct report){ .profile = &after, .before = &before });
+	profile_init(&sides[BEFORE]);
+	profile_init(&sides[AFTER]);
+	err = job_init(&job, options) ?: load_all(&job, sides);
+	status = job_finish(&job, err ?: apply_view(&job, sides), sides);
+	profile_deinit(&sides[BEFORE]);
+	profile_deinit(&sides[AFTER]);
+	return status;
 }

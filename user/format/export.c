@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "format/export.h"
 
-#include "base/utf8.h"
-
 void export_stack(const struct view *view, const struct profile *profile, u32 site,
 		  bool with_owners, frame_list *frames)
 {
@@ -43,14 +41,12 @@ const char *export_file(const struct profile *profile, const struct frame *frame
 
 u32 export_string(struct string_table *strings, const char *text)
 {
-	char *printable __free = xstrdup(text);
+	char *copy __free = printable(xstrdup(text));
 
-	make_printable(printable);
-	return intern_string(strings, printable);
+	return intern_string(strings, copy);
 }
 
-void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),
-		   void *context)
+char *export_loss(const struct metadata *metadata, enum statistic statistic)
 {
 	static const char *const losses[NR_STATS] = {
 		[STAT_LOST] = "Samples lost",
@@ -60,17 +56,9 @@ void export_losses(const struct metadata *metadata, void (*put)(void *context, c
 		[STAT_SIDEBAND_OVERFLOWS] = "Times that records of mappings were lost",
 		[STAT_THROTTLES] = "Times that the kernel paused sampling",
 	};
+	u64 count = metadata->statistics[statistic];
 
-	for (enum statistic i = 0; i < NR_STATS; i++) {
-		bool is_truncation = i > STAT_END_NO_STACK && i <= LAST_END_STAT;
-		u64 count = metadata->statistics[i];
-		char *line __free = NULL;
-
-		if (count && losses[i])
-			line = xasprintf("%s: %llu", losses[i], count);
-		else if (count && is_truncation)
-			line = xasprintf("Stacks that %s: %llu", statistic_reason(i), count);
-		if (line)
-			put(context, line);
-	}
+	if (count && statistic > STAT_END_NO_STACK && statistic <= LAST_END_STAT)
+		return xasprintf("Stacks that %s: %llu", statistic_reason(statistic), count);
+	return count && losses[statistic] ? xasprintf("%s: %llu", losses[statistic], count) : NULL;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What the formats of other tools share. They have their own place for a sample's process and
- * thread, so a stack starts with those only where something would be lost otherwise. Such owners
- * are numbered after the profile's frames, and pass for frames here.
+ * Helpers for the formats of other tools. These formats have their own fields for a sample's
+ * process and thread, so a stack starts with a frame for either only where information would be
+ * lost otherwise. Such a frame is called an owner. Owners are numbered after the profile's frames,
+ * and the functions here accept both.
  */
 #pragma once
 
@@ -25,18 +26,18 @@ static inline bool export_is_owner(const struct profile *profile, u32 frame)
 void export_stack(const struct view *view, const struct profile *profile, u32 site,
 		  bool with_owners, frame_list *frames);
 
-/* An owner's is all zero. */
+/* The frame with that number. For an owner, all its members are 0. */
 const struct frame *export_frame(const struct profile *profile, u32 frame);
 
-/* As in folded text. For the caller to free. */
+/* The frame's text, as folded stacks spell it. The caller frees it. */
 char *export_label(const struct view *view, const struct profile *profile, u32 frame);
 
-/* The whole path of a frame's source if that is known, or as much as is; or "". */
+/* The whole path of the frame's source file if that is known, or else its short path, or "". */
 const char *export_file(const struct profile *profile, const struct frame *frame);
 
-/* Interns @text as it is once it has been made printable. */
+/* Interns a printable copy of @text. */
 u32 export_string(struct string_table *strings, const char *text);
 
-/* Calls @put with a line for each kind of loss that the run had. */
-void export_losses(const struct metadata *metadata, void (*put)(void *context, const char *line),
-		   void *context);
+/* A line about a statistic that counts a loss, for the caller to free. NULL for any other, or for
+ * 0. */
+char *export_loss(const struct metadata *metadata, enum statistic statistic);

@@ -7,7 +7,7 @@
 const struct format html_format = {
 	.name = "html",
 	.endings = { ".html" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_LABELS,
 	.write = write_html,
 	.write_diff = write_html_diff,
 };
@@ -15,7 +15,7 @@ const struct format svg_format = { "svg", { ".svg" }, .write = write_svg };
 const struct format top_format = { "top", .write = write_top, .write_diff = write_top_diff };
 const struct format tree_format = { "tree", .write = write_tree };
 const struct format source_format = { "source", .needs = NEEDS_LINES, .write = write_source };
-const struct format stalls_format = { "stalls", .needs = NEEDS_SAMPLES | NEEDS_IDS,
+const struct format stalls_format = { "stalls", .needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LABELS,
 				      .write = write_stalls };
 
 /* The first match wins, so the format with ".speedscope.json" comes before that with ".json". */

@@ -15,7 +15,9 @@ enum format_needs {
 	NEEDS_LINES = 4,
 	NEEDS_CGROUPS = 8,
 	NEEDS_MEMORY = 16,
-	NEEDS_ALL = 32, /* command lines, and every frame, even those that the view hides */
+	NEEDS_LABELS = 32,
+	NEEDS_OFFSETS = 64, /* of native frames; they make many more frames and stacks distinct */
+	NEEDS_ALL = 128,    /* command lines, and every frame, even those that the view hides */
 };
 
 struct format {

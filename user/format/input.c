@@ -31,7 +31,7 @@ const char *input_name(const char *path)
 	return strcmp(path, "-") ? path : "standard input";
 }
 
-/* Returns whether there are @needed bytes in the buffer. A pipe may give them one by one. */
+/* Returns whether the buffer holds @needed bytes. A pipe may deliver them one by one. */
 static bool fill(struct stream *stream, size_t needed)
 {
 	z_stream *zlib = &stream->zlib;
@@ -70,7 +70,7 @@ static void unpack_some(struct stream *stream)
 	int result = inflate(zlib, Z_NO_FLUSH);
 
 	stream->unpacked += room - zlib->avail_out;
-	if (result == Z_STREAM_END) /* cat(1) may have put another after it */
+	if (result == Z_STREAM_END) /* another gzip stream may follow, as after cat(1) */
 		inflateReset(zlib);
 	else if (result != Z_OK)
 		stream->err = error_set(&stream->error, EBADMSG, "%s is a corrupt gzip file: %s",
@@ -83,7 +83,7 @@ static void unpack_some(struct stream *stream)
 			stream->input->name, GZIP_MAX_PACKING);
 }
 
-/* Gives less than @size only at the end, or on failure. */
+/* Returns fewer than @size bytes only at the end of the input, or on failure. */
 static size_t read_unpacked(struct stream *stream, char *bytes, uInt size)
 {
 	z_stream *zlib = &stream->zlib;
@@ -134,12 +134,14 @@ static int open_stream(struct stream *stream, const char *path)
 	return stream->err;
 }
 
-int input_read(struct input *input, const char *path, struct profile *profile, struct error *error)
+int input_read(struct input *input, const char *path, unsigned int needs, struct profile *profile,
+	       struct error *error)
 {
 	struct stream *stream __free = xcalloc(1, sizeof(*stream));
 	int err;
 
-	*input = (struct input){ .name = input_name(path), .head = stream->head };
+	*input = (struct input){ .name = input_name(path), .needs = needs, .head = stream->head };
+	profile->keeps_samples = needs & NEEDS_SAMPLES;
 	stream->input = input;
 	err = open_stream(stream, path);
 	if (!err) {

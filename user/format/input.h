@@ -12,7 +12,8 @@
 #include "profile/profile.h"
 
 struct input {
-	const char *name; /* for messages */
+	const char *name;   /* for messages */
+	unsigned int needs; /* enum format_needs: the reader may leave out all else */
 	const struct format *format;
 	u32 version; /* of the format, if its files state one; or 0 */
 	u64 size;    /* the bytes read so far, before any unpacking */
@@ -30,7 +31,8 @@ struct input {
 const char *input_name(const char *path);
 
 /*
- * Fills @profile, which is new, and @input. The profile's keeps_ flags say how much detail is read.
- * Returns -ENODATA for a file that is empty or has no stacks.
+ * Fills @profile, which is new, and @input. The timeline, labels and offsets are read only if
+ * @needs has them. Returns -ENODATA for a file that is empty or has no stacks.
  */
-int input_read(struct input *input, const char *path, struct profile *profile, struct error *error);
+int input_read(struct input *input, const char *path, unsigned int needs, struct profile *profile,
+	       struct error *error);

@@ -3,20 +3,26 @@
 
 #include "base/clock.h"
 #include "offcpu/brief_threads.h"
+#include "profile/fiber.h"
 #include "profile/row_copier.h"
 
 /*
- * Samples that stand for much more than they should are a sign of others that are missing. Unless
- * some were lost, those on the CPU are of a machine whose host holds it up, and a fair picture
- * still.
+ * The most that a sample's weight is scaled up. A larger factor is a sign that other samples are
+ * missing. But if none were lost, too few on-CPU samples mean that a hypervisor held the machine
+ * up. They are then still a fair picture, and MAX_STARVED_FACTOR applies.
  */
 #define MAX_FACTOR 4
 #define MAX_STARVED_FACTOR 100
 
-/* A thread that lives longer keeps all its time, with a stack or without. */
+/*
+ * A thread that lives longer than this is not brief, and keeps all its time, with or without a
+ * stack.
+ */
 #define MAX_BRIEF_LIFE (2 * NSEC_PER_SEC)
 
-/* A thread that waits for the interpreter's lock so soon after giving it up had nothing else to do.
+/*
+ * A thread that waits for the interpreter lock this soon after releasing it was only handing it
+ * over.
  */
 #define MAX_HANDOVER_RUN (200 * NSEC_PER_USEC)
 
@@ -24,15 +30,15 @@ struct account {
 	u32 thread;
 	u32 owner;    /* the process's ID, or 0 for a main thread */
 	u64 birth;    /* 0 unless the thread started during the run */
-	u64 time;     /* up to which all is in the profile or in a ledger */
-	u64 ran;      /* by then */
-	u64 nr_waits; /* that had begun by then */
-	struct time_pool time_pools[NR_POOLS];
+	u64 time;     /* all time before this is in the profile or in a time pool */
+	u64 ran;      /* the thread's CPU time by @time */
+	u64 nr_waits; /* the waits that had begun by @time */
+	struct time_pool pools[NR_POOLS];
 	enum thread_state usual_state; /* as its last wait began; for time that has no stack */
 	bool is_closed;
 	bool is_brief; /* it has ended, soon after its birth */
 
-	/* The one that goes on, if its stack is known. */
+	/* The wait that is in progress, if its stack is known. */
 	struct open_wait {
 		u64 since; /* 0 if there is none */
 		u64 stride;
@@ -41,7 +47,9 @@ struct account {
 		bool is_counted;
 		bool is_handover;
 	} wait;
-	/* The end of a handover is held back, since its state depends on what the thread does next.
+	/*
+	 * The note that ends a handover is held back: its state depends on what the thread does
+	 * next.
 	 */
 	struct clock_note held_note;
 	bool holds_note;
@@ -65,7 +73,7 @@ enum thread_state wait_thread_state(enum wait_state state)
 static void account_free(struct account *account)
 {
 	for (enum time_pool_kind kind = 0; kind < NR_POOLS; kind++)
-		time_pool_deinit(&account->time_pools[kind]);
+		time_pool_deinit(&account->pools[kind]);
 	free(account);
 }
 
@@ -76,13 +84,13 @@ void accounting_deinit(struct accounting *accounting)
 	u64map_deinit(&accounting->by_clock);
 }
 
-/* In the microseconds of the profile. */
+/* Converts @time to microseconds from the profile's start. */
 static u64 profile_time(const struct accounting *accounting, u64 time)
 {
 	return (max(time, *accounting->start_time) - *accounting->start_time) / NSEC_PER_USEC;
 }
 
-/* Of a wait from @start to @end, or of the CPU at @start. It has no weight yet. */
+/* A sample of a wait from @start to @end, or an on-CPU sample at @start. It has no values yet. */
 static struct timed_sample make_sample(struct accounting *accounting, struct named_sample named,
 				       enum thread_state state, u64 start, u64 end)
 {
@@ -94,41 +102,43 @@ static struct timed_sample make_sample(struct accounting *accounting, struct nam
 		.span = state == STATE_RUNNING ? 0 :
 						 max(profile_time(accounting, end) - time, 1ULL),
 		.site = profile_add_site(profile, named.thread,
-					 profile_add_state(profile, named.stack, state)),
-		.fiber = named.fiber,
+					 profile_add_state(profile, named.stack, state),
+					 named.labels),
 		.resumed = named.resumed,
 	};
 }
 
-/* Between two ticks of a microsecond clock, so that the pieces of a thread's time add up. */
+/* The time from account->time to @time. Both are rounded down to microseconds, so pieces add up. */
 static u64 time_until(const struct account *account, u64 time)
 {
 	return (max(time, account->time) / NSEC_PER_USEC - account->time / NSEC_PER_USEC) *
 	       NSEC_PER_USEC;
 }
 
-/* Books the time up to @time, of which nothing is known but the thread's totals by then. */
+/*
+ * Adds the time up to @time to the pools. Only the thread's totals, @ran and @nr_waits, are known.
+ */
 static void advance(struct accounting *accounting, struct account *account, u64 time, u64 ran,
 		    u64 nr_waits)
 {
 	u64 uncounted = nr_waits - min(account->nr_waits, nr_waits);
 	u64 elapsed = time_until(account, time);
-	u64 unbooked = ran - min(account->ran, ran);
-	u64 running = min(unbooked, elapsed);
+	u64 unaccounted = ran - min(account->ran, ran);
+	u64 running = min(unaccounted, elapsed);
 
 	if (accounting->options->mode == MODE_WALL)
-		account->time_pools[POOL_RUNNING].owed.time += running;
-	account->time_pools[POOL_WAITING].owed.time += elapsed - running;
-	account->time_pools[POOL_WAITING].owed.count += uncounted;
+		account->pools[POOL_RUNNING].owed.time += running;
+	account->pools[POOL_WAITING].owed.time += elapsed - running;
+	account->pools[POOL_WAITING].owed.count += uncounted;
 	account->time = max(account->time, time);
 	account->ran += running;
 	account->nr_waits += uncounted;
 }
 
-/* Books the open wait up to @time. The first piece has its count. */
-static void book_wait(struct accounting *accounting, struct account *account, u64 time)
+/* Accounts for the open wait up to @time. Only the first piece of a wait is counted. */
+static void account_wait(struct accounting *accounting, struct account *account, u64 time)
 {
-	struct time_pool *time_pool = &account->time_pools[POOL_WAITING];
+	struct time_pool *pool = &account->pools[POOL_WAITING];
 	struct open_wait *wait = &account->wait;
 	u64 count = !wait->is_counted, length = time_until(account, time);
 	struct timed_sample sample;
@@ -137,18 +147,18 @@ static void book_wait(struct accounting *accounting, struct account *account, u6
 		return;
 	sample = make_sample(accounting, wait->named, wait->state, account->time, time);
 	if (wait->stride > 1) {
-		sample.weight = wait->stride * (time - account->time);
-		sample.count = wait->stride * count;
-		time_pool->owed.time += length;
-		time_pool->owed.count += count;
-		time_pool_add(time_pool, sample);
+		sample.values[WEIGHT] = wait->stride * (time - account->time);
+		sample.values[COUNT_VALUE] = wait->stride * count;
+		pool->owed.time += length;
+		pool->owed.count += count;
+		time_pool_add(pool, sample);
 	} else {
-		sample.weight = length / NSEC_PER_USEC;
-		sample.count = count;
-		if (sample.weight)
+		sample.values[WEIGHT] = length / NSEC_PER_USEC;
+		sample.values[COUNT_VALUE] = count;
+		if (sample.values[WEIGHT])
 			profile_add_sample(accounting->profile, &sample);
 	}
-	if (sample.weight) {
+	if (sample.values[WEIGHT]) {
 		account->nr_waits += count;
 		wait->is_counted = true;
 	}
@@ -180,7 +190,7 @@ static struct account *open_account(struct accounting *accounting, const struct 
 	return slot->pointer = account;
 }
 
-/* No other wait is like a long one, so it is better shown with no stack than with theirs. */
+/* A long wait is unlike the thread's other waits, so it gets [truncated], and not their stacks. */
 static void open_unread_wait(struct accounting *accounting, struct account *account,
 			     const struct clock_note *note)
 {
@@ -198,7 +208,7 @@ static void open_unread_wait(struct accounting *accounting, struct account *acco
 	};
 }
 
-/* A thread that is woken to try the interpreter's lock again is waiting for that still. */
+/* A thread that is woken only to retry the interpreter lock is still waiting for that lock. */
 static void follow_wait(struct accounting *accounting, struct account *account,
 			const struct clock_note *note)
 {
@@ -207,16 +217,16 @@ static void follow_wait(struct accounting *accounting, struct account *account,
 	if (note->is_claimed)
 		wait->stride = 1;
 	if (note->woken && wait->state != STATE_LOCK) {
-		book_wait(accounting, account, min(note->woken, note->time));
+		account_wait(accounting, account, min(note->woken, note->time));
 		wait->state = STATE_RUNNABLE;
 	}
-	book_wait(accounting, account, note->time);
+	account_wait(accounting, account, note->time);
 	if (note->event == CLOCK_QUEUED && wait->state == STATE_SLEEPING)
 		wait->state = STATE_LOCK;
 }
 
-static void book_note(struct accounting *accounting, struct account *account,
-		      const struct clock_note *note)
+static void apply_note(struct accounting *accounting, struct account *account,
+		       const struct clock_note *note)
 {
 	u64 length = note->time - note->since;
 	bool ends = note->event == CLOCK_SWITCHED_IN || note->event == CLOCK_STOPPED;
@@ -256,7 +266,7 @@ static void end_handover(struct accounting *accounting, struct account *account,
 	if (was_for_lock)
 		account->wait.state = STATE_LOCK;
 	account->holds_note = false;
-	book_note(accounting, account, &account->held_note);
+	apply_note(accounting, account, &account->held_note);
 }
 
 /* Whether @next is a wait for the lock that comes right after the held note. */
@@ -274,7 +284,7 @@ void accounting_add_note(struct accounting *accounting, const struct clock_note 
 	end_handover(accounting, account, false);
 	if (!account->wait.is_handover || account->wait.since != note->since ||
 	    note->event == CLOCK_STOPPED) {
-		book_note(accounting, account, note);
+		apply_note(accounting, account, note);
 	} else if (note->event == CLOCK_SWITCHED_IN) {
 		account->held_note = *note;
 		account->holds_note = true;
@@ -311,24 +321,24 @@ void accounting_add_sample(struct accounting *accounting, const struct sample *s
 		advance(accounting, account, time, sample->ran + time - min(sample->since, time),
 			sample->nr_waits);
 		tick = make_sample(accounting, named, STATE_RUNNING, time, time);
-		tick.weight = accounting->options->period;
-		tick.count = 1;
-		account->time_pools[POOL_RUNNING].owed.count++;
-		time_pool_add(&account->time_pools[POOL_RUNNING], tick);
+		tick.values[WEIGHT] = accounting->options->period;
+		tick.values[COUNT_VALUE] = 1;
+		account->pools[POOL_RUNNING].owed.count++;
+		time_pool_add(&account->pools[POOL_RUNNING], tick);
 	}
 }
 
 static struct time_pool *ready_time_pool(struct accounting *accounting, struct account *account,
 					 enum time_pool_kind kind)
 {
-	struct time_pool *time_pool = &account->time_pools[kind];
+	struct time_pool *pool = &account->pools[kind];
 
-	if (time_pool->owed.time)
-		time_pool->stackless =
+	if (pool->owed.time)
+		pool->stackless =
 			make_sample(accounting, (struct named_sample){ .thread = account->thread },
 				    kind == POOL_RUNNING ? STATE_RUNNING : account->usual_state,
 				    account->time, account->time);
-	return time_pool;
+	return pool;
 }
 
 static struct time_pool_terms terms_of(const struct accounting *accounting,
@@ -340,11 +350,12 @@ static struct time_pool_terms terms_of(const struct accounting *accounting,
 						 MAX_FACTOR };
 }
 
-static struct brief_pool pool_of(const struct accounting *accounting, const struct account *account)
+static struct brief_key brief_key_of(const struct accounting *accounting,
+				     const struct account *account)
 {
 	const struct thread *thread = profile_thread(accounting->profile, account->thread);
 
-	return (struct brief_pool){ account->owner, thread->process_name, thread->cgroup };
+	return (struct brief_key){ account->owner, thread->process_name, thread->cgroup };
 }
 
 static void pool_brief_threads(struct accounting *accounting)
@@ -355,23 +366,26 @@ static void pool_brief_threads(struct accounting *accounting)
 		const struct account *account = slot->pointer;
 
 		if (account->is_brief)
-			brief_threads_lend(&brief, pool_of(accounting, account),
-					   &account->time_pools[POOL_RUNNING]);
+			brief_threads_lend(&brief, brief_key_of(accounting, account),
+					   &account->pools[POOL_RUNNING]);
 	}
 	u64map_for_each(slot, &accounting->by_clock) {
 		struct account *account = slot->pointer;
 
 		if (account->is_brief)
-			brief_threads_take(&brief, pool_of(accounting, account),
+			brief_threads_take(&brief, brief_key_of(accounting, account),
 					   ready_time_pool(accounting, account, POOL_RUNNING));
 	}
 	brief_threads_settle(&brief, terms_of(accounting, POOL_RUNNING));
 }
 
-/* Its one sample is held back, so that it can stand for others that end without any. */
+/*
+ * Whether the thread may still end as a brief one. Its only sample is then held back, so that it
+ * can stand for other threads that end without any.
+ */
 static bool may_yet_lend(const struct account *account, u64 time)
 {
-	const struct time_pool *running = &account->time_pools[POOL_RUNNING];
+	const struct time_pool *running = &account->pools[POOL_RUNNING];
 
 	return !account->is_closed && account->birth && time < account->birth + MAX_BRIEF_LIFE &&
 	       running->samples.count == 1 && !running->has_fallback;
@@ -388,7 +402,7 @@ void accounting_settle(struct accounting *accounting, u64 time, enum settling se
 
 		end_handover(accounting, account, false);
 		if (wait->since && wait->stride <= 1 && wait->since + LONG_WAIT <= time)
-			book_wait(accounting, account, time);
+			account_wait(accounting, account, time);
 		for (enum time_pool_kind kind = 0; kind < NR_POOLS; kind++) {
 			if (kind == POOL_RUNNING && settling == SETTLE_ROUND &&
 			    may_yet_lend(account, time))
@@ -407,34 +421,44 @@ void accounting_settle(struct accounting *accounting, u64 time, enum settling se
 	vec_deinit(&closed);
 }
 
-static void move_time_pools(struct time_pool *time_pools, struct row_copier *copier)
+static void move_time_pools(struct time_pool *pools, struct row_copier *copier)
 {
-	for (struct time_pool *time_pool = time_pools; time_pool < time_pools + NR_POOLS;
-	     time_pool++) {
-		time_pool->has_fallback = false;
-		time_pool->stackless.time = 0;
-		if (time_pool->owed.time)
-			time_pool->stackless.site =
-				row_copier_copy(copier, TABLE_SITES, time_pool->stackless.site);
+	for (struct time_pool *pool = pools; pool < pools + NR_POOLS; pool++) {
+		pool->has_fallback = false;
+		pool->stackless.time = 0;
+		if (pool->owed.time)
+			pool->stackless.site =
+				row_copier_map(copier, TABLE_SITES, pool->stackless.site);
+	}
+}
+
+static void map_rows(struct accounting *accounting, struct row_copier *copier)
+{
+	u64map_for_each(slot, &accounting->by_clock) {
+		struct account *account = slot->pointer;
+		struct named_sample *named = &account->wait.named;
+
+		account->thread = row_copier_map(copier, TABLE_THREADS, account->thread);
+		move_time_pools(account->pools, copier);
+		if (!account->wait.since)
+			continue;
+		/* The new profile numbers its fibers anew, so only a root fiber keeps its label. */
+		if (labels_fiber(copier->from, named->labels) > ROOT_FIBER)
+			named->labels = profile_labels(copier->from, named->labels)->others;
+		named->thread = row_copier_map(copier, TABLE_THREADS, named->thread);
+		named->stack = row_copier_map(copier, TABLE_STACKS, named->stack);
+		named->labels = row_copier_map(copier, TABLE_LABELS, named->labels);
 	}
 }
 
 void accounting_move(struct accounting *accounting, struct profile *to)
 {
-	struct row_copier copier = { .from = accounting->profile, .to = to };
+	struct row_copier copier;
 
-	u64map_for_each(slot, &accounting->by_clock) {
-		struct account *account = slot->pointer;
-		struct named_sample *named = &account->wait.named;
-
-		account->thread = row_copier_copy(&copier, TABLE_THREADS, account->thread);
-		move_time_pools(account->time_pools, &copier);
-		if (!account->wait.since)
-			continue;
-		named->thread = row_copier_copy(&copier, TABLE_THREADS, named->thread);
-		named->stack = row_copier_copy(&copier, TABLE_STACKS, named->stack);
-		named->fiber = named->fiber == ROOT_FIBER ? ROOT_FIBER : 0; /* numbers start anew */
-	}
+	row_copier_init(&copier, accounting->profile, to);
+	map_rows(accounting, &copier);
+	row_copier_copy(&copier);
+	map_rows(accounting, &copier);
 	row_copier_deinit(&copier);
 	accounting->profile = to;
 }

@@ -3,40 +3,39 @@
 
 #include "offcpu/accounting.h"
 
-void thread_snapshots_deinit(struct thread_snapshots *thread_snapshots)
+void thread_snapshots_deinit(struct thread_snapshots *snapshots)
 {
-	vec_deinit(&thread_snapshots->all);
-	u64map_deinit(&thread_snapshots->awaited);
+	vec_deinit(&snapshots->all);
+	u64map_deinit(&snapshots->awaited);
 }
 
-static struct thread_snapshot *take_awaited(struct thread_snapshots *thread_snapshots, u32 clock)
+static struct thread_snapshot *take_awaited(struct thread_snapshots *snapshots, u32 clock)
 {
-	u64 number = u64map_get(&thread_snapshots->awaited, clock);
+	u64 number = u64map_get(&snapshots->awaited, clock);
 
 	if (!number)
 		return NULL;
-	u64map_remove(&thread_snapshots->awaited, clock);
-	return &thread_snapshots->all.items[number - 1];
+	u64map_remove(&snapshots->awaited, clock);
+	return &snapshots->all.items[number - 1];
 }
 
-void thread_snapshots_add_sample(struct thread_snapshots *thread_snapshots,
-				 const struct sample *sample, u32 thread, u32 stack)
+void thread_snapshots_add_sample(struct thread_snapshots *snapshots, const struct sample *sample,
+				 u32 thread, u32 stack)
 {
-	struct thread_snapshot *thread_snapshot;
+	struct thread_snapshot *entry;
 
 	if (sample->header.type == RECORD_THREAD) {
-		if (sample->state != WAIT_NONE) /* it has just been born */
+		if (sample->state != WAIT_NONE) /* the thread started during the run */
 			return;
-		vec_push(&thread_snapshots->all,
+		vec_push(&snapshots->all,
 			 (struct thread_snapshot){ .thread = thread,
 						   .system_call = NO_SYSTEM_CALL });
-		u64map_insert(&thread_snapshots->awaited, sample->clock)->value =
-			thread_snapshots->all.count;
+		u64map_insert(&snapshots->awaited, sample->clock)->value = snapshots->all.count;
 		return;
 	}
-	thread_snapshot = take_awaited(thread_snapshots, sample->clock);
-	if (thread_snapshot)
-		*thread_snapshot = (struct thread_snapshot){
+	entry = take_awaited(snapshots, sample->clock);
+	if (entry)
+		*entry = (struct thread_snapshot){
 			.thread = thread,
 			.stack = stack,
 			.state = wait_thread_state(sample->state),
@@ -46,14 +45,14 @@ void thread_snapshots_add_sample(struct thread_snapshots *thread_snapshots,
 		};
 }
 
-void thread_snapshots_add_note(struct thread_snapshots *thread_snapshots,
-			       const struct clock_note *note, u64 stop_time)
+void thread_snapshots_add_note(struct thread_snapshots *snapshots, const struct clock_note *note,
+			       u64 stop_time)
 {
-	struct thread_snapshot *thread_snapshot =
-		note->event == CLOCK_STOPPED ? take_awaited(thread_snapshots, note->clock) : NULL;
+	struct thread_snapshot *entry =
+		note->event == CLOCK_STOPPED ? take_awaited(snapshots, note->clock) : NULL;
 
-	if (!thread_snapshot)
+	if (!entry)
 		return;
-	thread_snapshot->state = wait_thread_state(note->state);
-	thread_snapshot->has_ended = note->header.time < stop_time;
+	entry->state = wait_thread_state(note->state);
+	entry->has_ended = note->header.time < stop_time;
 }

@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Makes a snapshot of the first stack of each thread that was there when the clocks started. */
+/* Builds a snapshot from the first stack of each thread that existed when the run started. */
 #pragma once
 
 #include "base/u64map.h"
 #include "bpf/abi/waits.h"
 #include "profile/snapshot.h"
 
-/* A zeroed one is empty. */
+/* A zeroed set is empty. */
 struct thread_snapshots {
 	snapshot all;
-	struct u64map awaited; /* indexes plus one, by clock */
+	/* By clock: the index, plus one, of a thread that has no stack yet. */
+	struct u64map awaited;
 };
 
-void thread_snapshots_deinit(struct thread_snapshots *thread_snapshots);
+void thread_snapshots_deinit(struct thread_snapshots *snapshots);
 
-/* Takes a RECORD_THREAD too. */
-void thread_snapshots_add_sample(struct thread_snapshots *thread_snapshots,
-				 const struct sample *sample, u32 thread, u32 stack);
-void thread_snapshots_add_note(struct thread_snapshots *thread_snapshots,
-			       const struct clock_note *note, u64 stop_time);
+/* Also takes a RECORD_THREAD. */
+void thread_snapshots_add_sample(struct thread_snapshots *snapshots, const struct sample *sample,
+				 u32 thread, u32 stack);
+void thread_snapshots_add_note(struct thread_snapshots *snapshots, const struct clock_note *note,
+			       u64 stop_time);

@@ -3,42 +3,45 @@
 
 #include "base/clock.h"
 
-/* So much time can pass without a sample by chance. */
+/* By chance alone, the longer of these two can pass without a sample. */
 #define MAX_PERIODS 10
 #define MIN_SLACK (250 * NSEC_PER_MSEC)
 
-void time_pool_deinit(struct time_pool *time_pool)
+void time_pool_deinit(struct time_pool *pool)
 {
-	vec_deinit(&time_pool->samples);
+	vec_deinit(&pool->samples);
 }
 
-void time_pool_add(struct time_pool *time_pool, struct timed_sample sample)
+void time_pool_add(struct time_pool *pool, struct timed_sample sample)
 {
-	vec_push(&time_pool->samples, sample);
-	time_pool->estimate.time += sample.weight;
-	time_pool->estimate.count += sample.count;
+	vec_push(&pool->samples, sample);
+	pool->estimate.time += sample.values[WEIGHT];
+	pool->estimate.count += sample.values[COUNT_VALUE];
 }
 
 /* The most time that samples with that estimate can stand for. */
-static u64 credit(u64 estimate, struct time_pool_terms terms)
+static u64 most_time(u64 estimate, struct time_pool_terms terms)
 {
 	return terms.max_factor * estimate + max(MAX_PERIODS * terms.period, MIN_SLACK);
 }
 
-/* A share of under a microsecond stays owed, and so does its count. */
-static void pay(struct time_pool *time_pool, struct profile *profile, struct timed_sample sample,
-		struct amount share)
+/*
+ * Adds @sample with @share as its values. A share of under a microsecond stays owed, with its
+ * count.
+ */
+static void add_share(struct time_pool *pool, struct profile *profile, struct timed_sample sample,
+		      struct amount share)
 {
-	sample.weight = share.time / NSEC_PER_USEC;
-	sample.count = share.count;
-	if (!sample.weight)
+	sample.values[WEIGHT] = share.time / NSEC_PER_USEC;
+	sample.values[COUNT_VALUE] = share.count;
+	if (!sample.values[WEIGHT])
 		return;
-	time_pool->owed.time -= sample.weight * NSEC_PER_USEC;
-	time_pool->owed.count -= sample.count;
+	pool->owed.time -= sample.values[WEIGHT] * NSEC_PER_USEC;
+	pool->owed.count -= sample.values[COUNT_VALUE];
 	profile_add_sample(profile, &sample);
 }
 
-/* Takes @part out of @whole, and returns as large a part of @total, to the nearest. */
+/* Returns the share @part / @whole of @total, rounded, and subtracts @part from @whole. */
 static u64 take_part(u64 total, u64 part, u64 *whole)
 {
 	u64 share = part ? ((unsigned __int128)total * part + *whole / 2) / *whole : 0;
@@ -47,42 +50,44 @@ static u64 take_part(u64 total, u64 part, u64 *whole)
 	return share;
 }
 
-/* If the samples cannot stand for all the time, they stand for no more waits than they say. */
-static struct amount uncovered(const struct time_pool *time_pool, struct time_pool_terms terms)
+/*
+ * The owed time that the samples cannot stand for. If there is any, the waits beyond the samples'
+ * own count go with it.
+ */
+static struct amount uncovered(const struct time_pool *pool, struct time_pool_terms terms)
 {
-	struct amount owed = time_pool->owed, estimate = time_pool->estimate;
-	u64 time = owed.time - min(owed.time, credit(estimate.time, terms));
+	struct amount owed = pool->owed, estimate = pool->estimate;
+	u64 time = owed.time - min(owed.time, most_time(estimate.time, terms));
 
 	return (struct amount){ time, time ? owed.count - min(owed.count, estimate.count) : 0 };
 }
 
-/* What one loses to rounding goes to the next. */
-static void share_out(struct time_pool *time_pool, struct profile *profile,
-		      struct time_pool_terms terms)
+/* What one sample loses to rounding goes to the next. */
+static void share_out(struct time_pool *pool, struct profile *profile, struct time_pool_terms terms)
 {
-	struct amount kept = uncovered(time_pool, terms), *left = &time_pool->estimate;
+	struct amount kept = uncovered(pool, terms), *left = &pool->estimate;
 
-	vec_for_each(sample, &time_pool->samples) {
+	vec_for_each(sample, &pool->samples) {
 		struct amount share = {
-			take_part(time_pool->owed.time - kept.time, sample->weight, &left->time),
-			take_part(time_pool->owed.count - kept.count, sample->count, &left->count),
+			take_part(pool->owed.time - kept.time, sample->values[WEIGHT], &left->time),
+			take_part(pool->owed.count - kept.count, sample->values[COUNT_VALUE],
+				  &left->count),
 		};
 
-		pay(time_pool, profile, *sample, share);
-		time_pool->fallback = *sample;
-		time_pool->has_fallback = true;
+		add_share(pool, profile, *sample, share);
+		pool->fallback = *sample;
+		pool->has_fallback = true;
 	}
-	time_pool->samples.count = 0;
+	pool->samples.count = 0;
 }
 
-void time_pool_settle(struct time_pool *time_pool, struct profile *profile,
-		      struct time_pool_terms terms, bool is_last)
+void time_pool_settle(struct time_pool *pool, struct profile *profile, struct time_pool_terms terms,
+		      bool is_last)
 {
-	bool inherits;
+	bool falls_back;
 
-	share_out(time_pool, profile, terms);
-	inherits = time_pool->has_fallback && time_pool->owed.time <= MAX_PERIODS * terms.period;
-	if (is_last || time_pool->owed.time > credit(0, terms))
-		pay(time_pool, profile, inherits ? time_pool->fallback : time_pool->stackless,
-		    time_pool->owed);
+	share_out(pool, profile, terms);
+	falls_back = pool->has_fallback && pool->owed.time <= MAX_PERIODS * terms.period;
+	if (is_last || pool->owed.time > most_time(0, terms))
+		add_share(pool, profile, falls_back ? pool->fallback : pool->stackless, pool->owed);
 }

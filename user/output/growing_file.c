@@ -28,7 +28,7 @@ FILE *growing_file_stream(struct growing_file *file)
 	return stream;
 }
 
-/* NFS tells of a full disk only when a descriptor is closed. */
+/* NFS reports a full disk only on close(), so a duplicate of the descriptor is closed. */
 static bool write_pending(int fd, const struct growing_file *file)
 {
 	int twin;

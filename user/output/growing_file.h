@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A file that is appended to while others may remove it, or fill its disk. What it has not taken
- * stays in memory, and what it has can be read back, so the whole can always be put in a new file.
+ * A file that we append to while other programs may remove it or fill its disk. Bytes that could
+ * not be written stay in memory, and bytes that were written can be read back through the
+ * descriptor. So the whole content can always be put into a new file.
  */
 #pragma once
 
@@ -19,17 +20,19 @@ struct growing_file {
 
 void growing_file_deinit(struct growing_file *file);
 
-/* A stream that adds to what is pending, for the caller to close. */
+/* Returns a stream that appends to @pending. The caller closes it. */
 FILE *growing_file_stream(struct growing_file *file);
 
-/* Appends all that is pending, or nothing. Then it returns false and sets errno. */
+/* Appends all pending bytes to the file. On failure it appends none, and sets errno. */
 bool growing_file_flush(struct growing_file *file);
 
 /* Whether another program has cut the file short, or written to it. */
 bool growing_file_is_damaged(const struct growing_file *file);
 
-/* All that was added, for a new file. That is private, and no more open than the present one. */
+/*
+ * The whole content, for a new file. That file is private, and no more open than the current one.
+ */
 struct file_content growing_file_content(const struct growing_file *file);
 
-/* Goes on in @fd, which has been given that content. Returns false, and does nothing, for -1. */
+/* Continues in @fd, which already holds the whole content. Only returns false if @fd is -1. */
 bool growing_file_move(struct growing_file *file, int fd);

@@ -13,10 +13,10 @@
 static int create_file(int folder_fd, const char *name, mode_t mode)
 {
 	int fd = openat(folder_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-	struct sudo_user caller;
+	struct sudo_user user;
 
 	/* Some file systems have no owners, and the profile is worth having there too. */
-	if (fd >= 0 && find_sudo_user(&caller) && fchown(fd, caller.uid, caller.gid))
+	if (fd >= 0 && find_sudo_user(&user) && fchown(fd, user.uid, user.gid))
 		errno = 0;
 	return fd;
 }
@@ -37,7 +37,7 @@ bool can_create_beside(const struct safe_path *place)
 	return fd >= 0 && !unlinkat(place->folder_fd, name, 0);
 }
 
-/* What the old file allowed its group is for that group alone. */
+/* If the old file's group cannot be kept, the new group gets no more than all other users. */
 static void copy_permissions(int fd, const struct stat *old)
 {
 	mode_t mode = old->st_mode & ACCESSPERMS, of_others = (mode & S_IRWXO) << 3;
@@ -47,7 +47,7 @@ static void copy_permissions(int fd, const struct stat *old)
 	fchmod(fd, mode);
 }
 
-/* Another user could plant a file that all may read, so the mode of theirs opens nothing up. */
+/* Another user could plant a world-readable file, so such a file's mode can only restrict ours. */
 static int create_beside(const struct safe_path *place, const char *name, mode_t mode)
 {
 	struct stat old;
@@ -64,7 +64,7 @@ static int create_beside(const struct safe_path *place, const char *name, mode_t
 	return fd;
 }
 
-/* Some file systems, such as NFS, cannot be told not to replace. */
+/* Some file systems, such as NFS, do not support RENAME_NOREPLACE. */
 static int rename_to(const struct safe_path *place, const char *name, bool may_replace)
 {
 	int folder_fd = place->folder_fd;
@@ -105,7 +105,10 @@ char *dated_path(const char *folder, time_t time, const char *ending)
 	}
 }
 
-/* The file that was aimed at may have been in a private folder, and these are not. */
+/*
+ * The intended file may have been in a private folder. These folders are public, so the mode is
+ * 0600.
+ */
 int rescue_file(const char *ending, struct file_content content, char **path)
 {
 	static const char *const folders[] = { "", "/var/tmp/", "/tmp/" };
@@ -130,12 +133,12 @@ int rescue_file(const char *ending, struct file_content content, char **path)
 
 static int make_folder_at(const struct safe_path *place)
 {
-	struct sudo_user caller;
+	struct sudo_user user;
 
 	if (mkdirat(place->folder_fd, place->name, 0700))
 		return errno == EEXIST ? 0 : -1;
-	if (find_sudo_user(&caller) &&
-	    fchownat(place->folder_fd, place->name, caller.uid, caller.gid, AT_SYMLINK_NOFOLLOW))
+	if (find_sudo_user(&user) &&
+	    fchownat(place->folder_fd, place->name, user.uid, user.gid, AT_SYMLINK_NOFOLLOW))
 		errno = 0;
 	return 0;
 }

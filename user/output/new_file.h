@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The files and folders that we make: their names, owners and modes. A file gets its name only once
- * its content is written, so a failure leaves what was there. Under sudo, the caller owns them.
+ * its content is written, so a failure leaves what was there. Under sudo, the user who ran sudo
+ * owns them.
  */
 #pragma once
 
@@ -19,10 +20,13 @@ struct file_content {
 	mode_t mode; /* less the umask, unless a file is replaced */
 };
 
-/* Sets errno if not. */
+/* Whether a file can be created in the folder of @place. Sets errno if not. */
 bool can_create_beside(const struct safe_path *place);
 
-/* Returns the file, open for reading and writing, or -1 and sets errno. */
+/*
+ * Writes @content to a temporary file, and renames that to @place. Returns the file, open for
+ * reading and writing, or returns -1 and sets errno.
+ */
 int put_file(const struct safe_path *place, bool may_replace, const struct file_content *content);
 
 /*
@@ -32,10 +36,10 @@ int put_file(const struct safe_path *place, bool may_replace, const struct file_
 int rescue_file(const char *ending, struct file_content content, char **path);
 
 /*
- * A path of the form FOLDER/bpfprof-YYYYMMDDTHHMMSSZ.ENDING, to be freed. Names go by the second,
- * so one that is taken is followed by the next second's. @folder is empty, or ends with a slash.
+ * A path of the form FOLDER/bpfprof-YYYYMMDDTHHMMSSZ.ENDING, to be freed. If that name is taken,
+ * the next free second is used. @folder is empty, or ends with a slash.
  */
 char *dated_path(const char *folder, time_t time, const char *ending);
 
-/* Makes a private folder and its parents, as far as they are not there. */
+/* Creates the folder and any parents that are missing, with mode 0700. */
 int make_folders(const char *path, struct error *error);

@@ -12,7 +12,7 @@
 #include "base/text.h"
 
 #define STALL_MSEC 200
-#define BUFFER_SIZE (256 * KiB) /* with stdio's own, a large file is written a block at a time */
+#define BUFFER_SIZE (256 * KiB) /* stdio's own buffer writes one block at a time */
 
 /* The descriptor that "-", /dev/stdout or a shell's >(...) stands for, or -1. */
 static int named_descriptor(const char *path)
@@ -112,7 +112,7 @@ static bool told_to_stop(void)
 	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
 }
 
-/* Never blocks in write(), so that a signal can get us away from a reader that has stalled. */
+/* Never blocks in write(), so that a signal can end the wait for a reader that has stalled. */
 static ssize_t write_stream(void *cookie, const char *bytes, size_t size)
 {
 	struct pollfd stream = { .fd = *(int *)cookie, .events = POLLOUT };
@@ -206,15 +206,6 @@ static struct file_content content_of(const struct rendering *rendering)
 					      PUBLIC_MODE & ~report->withheld.from_public };
 }
 
-static bool put_report(const struct output *output, const struct report *report)
-{
-	struct rendering rendering = { report, output->format, output->is_gzipped };
-	struct file_content content = content_of(&rendering);
-	int fd __close = put_file(&output->place, !output->is_dated, &content);
-
-	return fd >= 0;
-}
-
 /* A shell may have sent the stream to a file, and that may have been removed since. */
 int output_check_stream(const struct output *output, struct error *error)
 {
@@ -225,15 +216,19 @@ int output_check_stream(const struct output *output, struct error *error)
 
 int output_write(struct output *output, const struct report *report, struct error *error)
 {
+	struct rendering rendering = { report, output->format, output->is_gzipped };
+	struct file_content content = content_of(&rendering);
+	int fd __close = -1;
+
 	if (output_check_stream(output, error))
 		return -ENOENT;
 	if (output_reader_gone(output, 0))
 		errno = EPIPE;
-	else if (output->stream_fd >= 0 ?
-			 write_to(open_stream(output), output->format, output->is_gzipped, report) :
-			 put_report(output, report))
+	else if (output->stream_fd < 0)
+		fd = put_file(&output->place, !output->is_dated, &content);
+	else if (write_to(open_stream(output), output->format, output->is_gzipped, report))
 		return 0;
-	return error_from_errno(error, "cannot write %s", output->name);
+	return fd >= 0 ? 0 : error_from_errno(error, "cannot write %s", output->name);
 }
 
 const char *output_ending(const struct format *format)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A place to write a profile. It is checked before sampling starts. A regular file is written
- * beside its final name and then renamed, so a failure leaves what was there.
+ * One file or stream that a profile is written to, in one format. The path is checked before
+ * sampling starts. A regular file is written under a temporary name and then renamed, so a failure
+ * leaves the old file as it was.
  */
 #pragma once
 
@@ -15,13 +16,13 @@ struct output {
 	int stream_fd;		/* standard output, a pipe or a device; -1 for a regular file */
 	struct safe_path place; /* of a regular file */
 	bool is_gzipped;
-	bool is_dated; /* its name is one that we chose, so it replaces no file */
-	bool had_name; /* the stream was no unlinked file at the start */
+	bool is_dated; /* we chose its name, so it must not replace a file */
+	bool had_name; /* at the start, the stream was not an unlinked file */
 };
 
-/* The permissions that an input lacks, and so a new file that may be a copy of it does too. */
+/* Permissions that an input file lacks. A new file that may hold the same data lacks them too. */
 struct withheld_modes {
-	mode_t from_private; /* one that is known to hold command lines */
+	mode_t from_private; /* for an output that is known to hold command lines */
 	mode_t from_public;
 };
 
@@ -47,13 +48,13 @@ bool output_reader_gone(const struct output *output, int timeout);
 
 int output_write(struct output *output, const struct report *report, struct error *error);
 
-/* For writing bit by bit to an output that is a stream. NULL on failure. */
+/* Opens an output that is a stream, for writing in pieces. Returns NULL on failure. */
 FILE *output_open(struct output *output, struct error *error);
 
-/* Fails if what is written to the stream can no longer be found by anyone. */
+/* Fails if the stream leads to a file that has been removed since the start. */
 int output_check_stream(const struct output *output, struct error *error);
 
-/* These write what @output could not take to a new file, as rescue_file() does. */
+/* These save to a new file what could not be written to @output. See rescue_file(). */
 bool output_rescue(const struct output *output, const struct report *report, char **path);
 int output_rescue_content(const struct output *output, struct file_content content, char **path);
 

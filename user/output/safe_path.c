@@ -15,9 +15,9 @@
 
 bool is_trusted_owner(uid_t uid)
 {
-	struct sudo_user caller;
+	struct sudo_user user;
 
-	return !uid || uid == geteuid() || (find_sudo_user(&caller) && uid == caller.uid);
+	return !uid || uid == geteuid() || (find_sudo_user(&user) && uid == user.uid);
 }
 
 static bool is_planted(const struct stat *st)
@@ -25,7 +25,10 @@ static bool is_planted(const struct stat *st)
 	return (S_ISLNK(st->st_mode) || S_ISFIFO(st->st_mode)) && !is_trusted_owner(st->st_uid);
 }
 
-/* Nobody can plant a link there, and one like /proc/PID/root leads where its text does not. */
+/*
+ * Links in /proc are left to the kernel. Nobody can plant one there, and a link such as
+ * /proc/PID/root does not lead where its text says.
+ */
 static bool is_in_proc(int fd)
 {
 	struct statfs fs;
@@ -52,8 +55,8 @@ static const char *take_name(struct safe_path *place, const char *path)
 }
 
 /*
- * Follows @path up to its end or its first link. In that case @next gets the path to go on with.
- * Returns -EPERM for what is planted.
+ * Follows @path up to its end or its first symbolic link. At a link, sets @next to the path to
+ * continue with. Returns -EPERM for a planted link or FIFO.
  */
 static int follow(struct safe_path *place, const char *path, char **next)
 {
@@ -96,7 +99,7 @@ int safe_path_find(struct safe_path *place, const char *path, struct error *erro
 		free(rest);
 		rest = next;
 	}
-	if (err) /* or the name at which the path failed would pass for its last */
+	if (err) /* or the component that failed would be taken for the last */
 		close_fd(&place->folder_fd);
 	if (err == -EPERM)
 		return error_set(

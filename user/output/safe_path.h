@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Where a path that we are to write to leads. We are root, so it is followed a name at a time, and
- * a link or a pipe that another user has planted anywhere along it is refused.
+ * Resolves a path that we are about to write to. We usually run as root, so the path is followed
+ * one component at a time, and a symbolic link or FIFO that another user has planted anywhere along
+ * it is refused.
  */
 #pragma once
 
@@ -10,12 +11,12 @@
 #include "base/error.h"
 
 struct safe_path {
-	int folder_fd; /* stays that folder, whatever is renamed */
-	char *name;    /* in it; "." for the folder itself */
+	int folder_fd; /* the folder, even if it is renamed later */
+	char *name;    /* the last component; "." for the folder itself */
 	mode_t mode;   /* 0 if there is nothing of that name yet */
 };
 
-/* Whether that is root, the user that we run as, or the caller of sudo. */
+/* Whether @uid is root, the user that we run as, or the user who ran sudo. */
 bool is_trusted_owner(uid_t uid);
 
 /* Call safe_path_deinit() even if this fails. */

@@ -19,14 +19,14 @@ static bool id_from_environment(const char *name, u64 *id)
 	return *id < (uid_t)-1;
 }
 
-bool find_sudo_user(struct sudo_user *caller)
+bool find_sudo_user(struct sudo_user *user)
 {
 	u64 uid, gid;
 
 	if (geteuid() || !id_from_environment("SUDO_UID", &uid) ||
 	    !id_from_environment("SUDO_GID", &gid) || !uid)
 		return false;
-	*caller = (struct sudo_user){ uid, gid };
+	*user = (struct sudo_user){ uid, gid };
 	return true;
 }
 
@@ -78,14 +78,14 @@ static int join_groups(const char *user, gid_t primary)
 #define join_groups initgroups
 #endif
 
-int become_sudo_user(const struct sudo_user *caller)
+int become_sudo_user(const struct sudo_user *user)
 {
-	const struct passwd *account = find_account(caller->uid);
+	const struct passwd *account = find_account(user->uid);
 
 	if (account && (setenv("HOME", account->pw_dir, 1) || setenv("USER", account->pw_name, 1) ||
 			setenv("LOGNAME", account->pw_name, 1)))
 		return -1;
-	if (account ? join_groups(account->pw_name, caller->gid) : setgroups(1, &caller->gid))
+	if (account ? join_groups(account->pw_name, user->gid) : setgroups(1, &user->gid))
 		return -1;
-	return setgid(caller->gid) ?: setuid(caller->uid);
+	return setgid(user->gid) ?: setuid(user->uid);
 }

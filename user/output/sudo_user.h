@@ -13,7 +13,7 @@ struct sudo_user {
 };
 
 /* False unless we are root by way of another user's sudo. */
-bool find_sudo_user(struct sudo_user *caller);
+bool find_sudo_user(struct sudo_user *user);
 
-/* Takes on the caller's IDs, groups and home, for good. Returns -1 and sets errno on failure. */
-int become_sudo_user(const struct sudo_user *caller);
+/* Permanently takes on the user's IDs, groups and home. Returns -1 and sets errno on failure. */
+int become_sudo_user(const struct sudo_user *user);

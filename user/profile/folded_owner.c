@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* Below this, a number at the end of a name is more often a version or a worker's than a PID. */
+/* Below this, a number at the end of a name is more often a version or an index than a PID. */
 #define LEAST_LIKELY_PID 100
 #define MAX_NUMBER_DIGITS 9
 

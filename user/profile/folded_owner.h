@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The process and thread that a line of folded text starts with. A name may look like anything, so
- * a spelling with IDs counts only if every line of the file has it.
+ * Parses the process and thread that a line of folded text starts with, and tells what IDs such a
+ * thread has. A name can look like anything, so a spelling with IDs is trusted only if every line
+ * of the file has it.
  */
 #pragma once
 
 #include "profile/profile.h"
 
-/* What the lines so far have in common. A zeroed one has seen none. */
+/* What the lines so far have in common. Zero it before the first line. */
 struct owner_style {
 	bool lacks_pids;     /* some first frame is not NAME/PID */
 	bool lacks_tids;     /* some second frame is not NAME/TID */
@@ -24,7 +25,7 @@ void owner_style_add(struct owner_style *style, const char *first, const char *s
 /* Whether the second frame of each line is its thread. */
 bool owner_style_has_threads(const struct owner_style *style);
 
-/* The thread that a line's first frame stands for; and the same, once its second is known. */
+/* The first makes a thread of a line's first frame. The second refines it by the second frame. */
 struct thread folded_process(const struct owner_style *style, struct profile *profile,
 			     const char *first);
 struct thread folded_thread(struct profile *profile, struct thread process, const char *second);
@@ -32,9 +33,10 @@ struct thread folded_thread(struct profile *profile, struct thread process, cons
 /* The PID that @thread has, or else that its name ends with as NAME-PID; or 0. */
 u32 folded_likely_pid(const struct profile *profile, const struct thread *thread);
 
-/* A PID of 0 in text stays part of the name, since a thread without a PID has 0 too. */
+/*
+ * Whether the name ends in "/0". That stays in the name, since a PID of 0 means that there is none.
+ */
 bool folded_has_pid_0(const struct profile *profile, const struct thread *thread);
 
-/* Whether its "NAME-PID/TID" could as well be our own "NAME/PID", of a name that ends in a number.
- */
+/* Whether the thread's "NAME-PID/TID" could also be our "NAME/PID", for a name like "worker-1". */
 bool folded_tid_may_be_pid(const struct thread *thread);

@@ -1,83 +1,55 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/merge.h"
 
-#include "profile/schema.h"
+#include "profile/fiber.h"
+#include "profile/row_copier.h"
 #include "profile/state.h"
+
+#define swap(a, b)                      \
+	({                              \
+		__auto_type old_ = (a); \
+		(a) = (b);              \
+		(b) = old_;             \
+	})
 
 struct copy {
 	struct profile *into;
 	const struct profile *from;
 	const struct selection *selection;
-	/* In @into, by those in @from. Until a row is copied, whether it is used. */
-	u32 *ids[NR_TABLES];
+	struct row_copier rows;
 	u64 shift;     /* added to times */
-	u64 numerator; /* these two scale the weights */
+	u64 numerator; /* with @denominator, scales the weights */
 	u64 denominator;
-	u64 *carries; /* by site in @from; until they are shared out, its selected weight */
+	u64 *carries; /* by site of @from: first its selected weight, then its remainder */
 };
 
-/* Later rows refer to earlier ones, so one pass backwards finds all that are used. */
-static void mark_used(struct copy *copy, enum table table)
-{
-	const struct schema *schema = &schemas[table];
-
-	for (u32 id = table_size(copy->from, table); id-- > schema->nr_fixed_rows;)
-		for (u32 i = 0; copy->ids[table][id] && i < schema->nr_columns; i++)
-			if (schema->columns[i] != PLAIN_NUMBER)
-				copy->ids[schema->columns[i]][table_row(copy->from, table, id)[i]] =
-					true;
-}
-
-static u32 copy_row(struct copy *copy, enum table table, u32 id)
-{
-	const struct schema *schema = &schemas[table];
-	u32 row[MAX_COLUMNS];
-
-	if (id < schema->nr_fixed_rows)
-		return id;
-	if (table == TABLE_STRINGS)
-		return profile_add_string(copy->into, profile_string(copy->from, id));
-	for (u32 i = 0; i < schema->nr_columns; i++) {
-		row[i] = table_row(copy->from, table, id)[i];
-		if (schema->columns[i] != PLAIN_NUMBER)
-			row[i] = copy->ids[schema->columns[i]][row[i]];
-	}
-	return table_add_row(copy->into, table, row);
-}
-
-static void copy_tables(struct copy *copy)
-{
-	for (enum table table = NR_TABLES; table-- > TABLE_MODULES;)
-		mark_used(copy, table);
-	for (enum table table = 0; table < NR_TABLES; table++)
-		for (u32 id = 0; id < table_size(copy->from, table); id++)
-			if (copy->ids[table][id])
-				copy->ids[table][id] = copy_row(copy, table, id);
-}
-
 /* Cuts @sample down to its part in the selection, and returns whether there is one. */
-static bool select_sample(const struct selection *selection, struct timed_sample *sample)
+static bool select_sample(const struct copy *copy, struct timed_sample *sample)
 {
+	const struct selection *selection = copy->selection;
 	u64 start = max(sample->time, selection->from);
 	u64 end = min(sample->time + (sample->span ?: 1), selection->to ?: ~0ULL);
 
 	if (start >= end || (selection->sites && !selection->sites[sample->site]))
 		return false;
-	if (sample->span) {
-		sample->weight = (unsigned __int128)sample->weight * (end - start) / sample->span;
-		sample->span = end - start;
+	for (u32 i = 0; end - start < sample->span && i < MAX_VALUES; i++) {
+		/* A wait is counted where it starts, so that the counts of adjacent ranges add up.
+		 */
+		if (copy->from->metadata.values[i].unit != UNIT_COUNT)
+			sample->values[i] =
+				(unsigned __int128)sample->values[i] * (end - start) / sample->span;
+		else if (start > sample->time)
+			sample->values[i] = 0;
 	}
-	/* A wait counts where it starts, so that the counts of adjacent ranges add up. */
-	if (start > sample->time)
-		sample->count = 0;
+	sample->span = min(sample->span, end - start);
 	sample->time = start;
 	return true;
 }
 
 static void mark_site(struct copy *copy, struct timed_sample sample)
 {
-	copy->ids[TABLE_SITES][sample.site] = true;
-	copy->carries[sample.site] += sample.weight;
+	row_copier_map(&copy->rows, TABLE_SITES, sample.site);
+	copy->carries[sample.site] += sample.values[WEIGHT];
 }
 
 static u64 scale(const struct copy *copy, u64 weight, u64 *carry)
@@ -107,56 +79,61 @@ static void share_out_carries(struct copy *copy)
 static void add_sample(struct copy *copy, struct timed_sample sample)
 {
 	if (copy->numerator != copy->denominator)
-		sample.weight = scale(copy, sample.weight, &copy->carries[sample.site]);
-	sample.site = copy->ids[TABLE_SITES][sample.site];
+		sample.values[WEIGHT] =
+			scale(copy, sample.values[WEIGHT], &copy->carries[sample.site]);
+	swap(sample.values[WEIGHT], sample.values[copy->selection->value]);
+	sample.site = row_copier_map(&copy->rows, TABLE_SITES, sample.site);
 	sample.time += copy->shift;
 	profile_add_sample(copy->into, &sample);
 }
 
-/* What a thread's next sample must tell of those that were left out before it. */
-struct trail {
+/* What a thread's next selected sample must say about the samples that were left out before it. */
+struct skipped {
 	u32 fiber;
 	bool has_switched;
 	bool is_broken;
 };
 
-static bool breaks_run(const struct profile *profile, const struct timed_sample *sample, u32 fiber)
+/* Whether @sample, which is left out, ends the unbroken run of the fiber @running. */
+static bool breaks_run(const struct profile *profile, const struct timed_sample *sample, u32 fiber,
+		       u32 running)
 {
 	u32 stack = profile_site(profile, sample->site)->stack;
 
-	return sample->resumed || (sample->fiber && sample->fiber != fiber) ||
+	return sample->resumed || (fiber && fiber != running) ||
 	       (sample->span && profile_stack_state(profile, stack) != STATE_RUNNABLE);
 }
 
 /* Without a timeline, each site stands as one sample. */
 static void for_each_selected(struct copy *copy, void (*visit)(struct copy *, struct timed_sample))
 {
+	static const u64 none[MAX_VALUES];
 	const struct profile *from = copy->from;
-	struct trail *trails __free = xcalloc(from->threads.count, sizeof(*trails));
+	struct skipped *by_thread __free = xcalloc(from->threads.count, sizeof(*by_thread));
 	struct timed_sample sample;
 
 	timeline_for_each(next, &from->timeline) {
-		struct trail *trail = &trails[profile_site(from, next->site)->thread];
+		const struct site *site = profile_site(from, next->site);
+		struct skipped *skipped = &by_thread[site->thread];
+		u32 fiber = labels_fiber(from, site->labels);
 
 		sample = *next;
-		trail->has_switched |= tells_of_switch(next);
-		if (!select_sample(copy->selection, &sample)) {
-			trail->is_broken |=
-				trail->has_switched && breaks_run(from, next, trail->fiber);
+		skipped->has_switched |= shows_fiber_switch(next, fiber);
+		if (!select_sample(copy, &sample)) {
+			skipped->is_broken |= skipped->has_switched &&
+					      breaks_run(from, next, fiber, skipped->fiber);
 			continue;
 		}
-		if (sample.fiber) {
-			sample.resumed |= trail->is_broken;
-			trail->fiber = sample.fiber;
-			trail->is_broken = false;
+		if (fiber) {
+			sample.resumed |= skipped->is_broken;
+			skipped->fiber = fiber;
+			skipped->is_broken = false;
 		}
 		visit(copy, sample);
 	}
 	for (u32 site = 0; !from->keeps_samples && site < from->sites.count; site++) {
-		sample = (struct timed_sample){ .site = site,
-						.weight = from->weights.items[site],
-						.count = from->counts.items[site] };
-		if (sample.weight && select_sample(copy->selection, &sample))
+		sample = profile_site_sample(from, site);
+		if (memcmp(sample.values, none, sizeof(none)) && select_sample(copy, &sample))
 			visit(copy, sample);
 	}
 }
@@ -179,10 +156,10 @@ static void copy_readings(const struct copy *copy)
 
 static bool is_scaled(const struct metadata *from, const struct metadata *into)
 {
-	return from->unit == UNIT_SAMPLES && from->period && into->period;
+	return weight_unit(from) == UNIT_SAMPLES && from->period && into->period;
 }
 
-/* By the rate and the start that @into already has. */
+/* Copies the selected samples, converted to the rate and the start time that @into already has. */
 static void copy_samples(struct profile *into, const struct profile *from,
 			 const struct selection *selection)
 {
@@ -198,18 +175,16 @@ static void copy_samples(struct profile *into, const struct profile *from,
 	};
 	u64 nr_samples = into->nr_samples + from->nr_samples;
 
-	for (enum table table = 0; table < NR_TABLES; table++)
-		copy.ids[table] = xcalloc(table_size(from, table), sizeof(u32));
+	row_copier_init(&copy.rows, from, into);
 	for_each_selected(&copy, mark_site);
-	copy_tables(&copy);
+	row_copier_copy(&copy.rows);
 	share_out_carries(&copy);
 	for_each_selected(&copy, add_sample);
 	if (profile_is_timed(into))
 		copy_readings(&copy);
 	if (!from->keeps_samples && !selection->sites)
 		into->nr_samples = nr_samples;
-	for (enum table table = 0; table < NR_TABLES; table++)
-		free(copy.ids[table]);
+	row_copier_deinit(&copy.rows);
 	free(copy.carries);
 }
 
@@ -243,7 +218,11 @@ static struct metadata combine(const struct metadata *a, const struct metadata *
 	both.period = least_known(a->period, b->period);
 	both.event_period = least_known(a->event_period, b->event_period);
 	both.start = min(a->start, b->start);
-	both.has_counts = a->has_counts && b->has_counts;
+	/* The values are kept as far as both profiles have the same. */
+	for (u32 i = WEIGHT + 1; i < MAX_VALUES; i++)
+		if (a->values[i].unit != b->values[i].unit ||
+		    strcmp(a->values[i].name, b->values[i].name))
+			memset(&both.values[i], 0, (MAX_VALUES - i) * sizeof(*both.values));
 	for (enum statistic i = 0; i < NR_STATS; i++)
 		both.statistics[i] = statistic_is_peak(i) ?
 					     max(a->statistics[i], b->statistics[i]) :
@@ -273,6 +252,9 @@ bool profile_merge_fits(const struct profile *into, const struct profile *from)
 {
 	struct metadata metadata = combine(&into->metadata, &from->metadata);
 
+	for (u32 i = WEIGHT + 1; i < metadata_nr_values(&metadata); i++)
+		if (profile_sum(into, i) + profile_sum(from, i) >= MAX_WEIGHT)
+			return false;
 	return scaled_total(into, &metadata) + scaled_total(from, &metadata) < MAX_WEIGHT;
 }
 
@@ -299,9 +281,10 @@ void profile_select(struct profile *profile, const struct selection *selection)
 	*duration = min(*duration, selection->to ?: ~0ULL);
 	*duration -= min(*duration, selection->from);
 	metadata.start += selection->from;
+	swap(metadata.values[WEIGHT], metadata.values[selection->value]);
 	rebuild(profile, &metadata, selection);
 	if (!profile->keeps_samples && weight)
 		profile->nr_samples = max((u64)((unsigned __int128)nr_samples *
-						profile_total_weight(profile) / weight),
+						profile_sum(profile, selection->value) / weight),
 					  (u64)profile->sites.count);
 }

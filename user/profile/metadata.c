@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/metadata.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -57,6 +58,37 @@ bool statistic_is_peak(enum statistic statistic)
 	return statistic == STAT_PEAK_RESIDENT || statistic == STAT_PEAK_MAPS;
 }
 
+u32 metadata_nr_values(const struct metadata *metadata)
+{
+	u32 count = 1;
+
+	while (count < MAX_VALUES && *metadata->values[count].name)
+		count++;
+	return count;
+}
+
+int metadata_find_value(const struct metadata *metadata, const char *name)
+{
+	int index = (int)metadata_nr_values(metadata) - 1;
+
+	while (index >= 0 && strcmp(metadata->values[index].name, name))
+		index--;
+	return index;
+}
+
+void metadata_set_values(struct metadata *metadata, enum value_unit unit, bool has_count)
+{
+	struct value_type *weight = &metadata->values[WEIGHT];
+
+	snprintf(weight->name, sizeof(weight->name), "%s",
+		 unit == UNIT_SAMPLES ? "samples" :
+		 unit == UNIT_EVENTS  ? metadata->event :
+					"time");
+	weight->unit = unit;
+	if (has_count)
+		metadata->values[COUNT_VALUE] = (struct value_type){ UNIT_COUNT, COUNT_NAME };
+}
+
 const char *metadata_kind(const struct metadata *metadata)
 {
 	return metadata->mode == MODE_CPU ? metadata->event : mode_names[metadata->mode];
@@ -64,20 +96,17 @@ const char *metadata_kind(const struct metadata *metadata)
 
 const char *metadata_unit(const struct metadata *metadata)
 {
-	if (metadata->unit == UNIT_EVENTS)
-		return metadata->event;
-	return metadata->unit == UNIT_SAMPLES ? "samples" : "microseconds";
+	const char *const names[NR_UNITS] = { [UNIT_SAMPLES] = "samples",
+					      [UNIT_EVENTS] = metadata->event,
+					      [UNIT_MICROSECONDS] = "microseconds",
+					      [UNIT_COUNT] = metadata->values[WEIGHT].name };
+
+	return names[weight_unit(metadata)];
 }
 
 u64 metadata_weight_nsec(const struct metadata *metadata)
 {
-	if (metadata->unit == UNIT_MICROSECONDS)
+	if (weight_unit(metadata) == UNIT_MICROSECONDS)
 		return NSEC_PER_USEC;
-	return metadata->unit == UNIT_SAMPLES ? metadata->period : 0;
-}
-
-bool metadata_same_kind(const struct metadata *a, const struct metadata *b)
-{
-	return !*metadata_kind(a) || !*metadata_kind(b) ||
-	       !strcmp(metadata_kind(a), metadata_kind(b));
+	return weight_unit(metadata) == UNIT_SAMPLES ? metadata->period : 0;
 }

@@ -6,7 +6,7 @@
 
 #include "base/types.h"
 
-/* A recording holds the numbers of all three enums, so new values go at their ends. */
+/* A recording stores these three enums as numbers, so new values go at their ends. */
 enum profile_mode {
 	MODE_CPU,
 	MODE_OFFCPU,
@@ -14,14 +14,15 @@ enum profile_mode {
 	NR_MODES,
 };
 
-enum weight_unit {
-	UNIT_SAMPLES,
+enum value_unit {
+	UNIT_SAMPLES, /* periods of the sampling clock */
 	UNIT_EVENTS,
 	UNIT_MICROSECONDS,
+	UNIT_COUNT, /* whole things, such as waits; a time range takes those that start in it */
 	NR_UNITS,
 };
 
-/* Sums over the run, but for those that say "peak". */
+/* Each is a sum over the run, except for the peaks. */
 enum statistic {
 	STAT_DURATION, /* microseconds, like the other times */
 	STAT_TAKEN,
@@ -60,14 +61,25 @@ enum statistic {
 
 #define METADATA_TEXT_SIZE 72
 
-/* All is 0 or empty for a profile that was read from folded text. */
+#define MAX_VALUES 6
+
+/* Indexes into the values of a sample. Reports show the first value, which is called the weight. */
+#define WEIGHT 0
+#define COUNT_VALUE 1 /* in a profile of waits or events, as it was recorded */
+#define COUNT_NAME "count"
+
+struct value_type {
+	enum value_unit unit;
+	char name[METADATA_TEXT_SIZE];
+};
+
+/* Everything is 0 or empty in a profile that was read from folded text. */
 struct metadata {
 	enum profile_mode mode;
-	enum weight_unit unit;
-	u64 period;	  /* nanoseconds between samples, or 0 */
-	u64 event_period; /* events between samples, or 0 */
-	u64 start;	  /* in microseconds since 1970; 0 if the samples have no times */
-	bool has_counts;  /* samples have a count as well as a weight */
+	struct value_type values[MAX_VALUES]; /* after the weight, an empty name ends them */
+	u64 period;			      /* nanoseconds between samples, or 0 */
+	u64 event_period;		      /* events between samples, or 0 */
+	u64 start; /* in microseconds since 1970; 0 if the samples have no times */
 	char event[METADATA_TEXT_SIZE];
 	char host[METADATA_TEXT_SIZE];
 	char kernel[METADATA_TEXT_SIZE];
@@ -79,10 +91,23 @@ struct metadata {
 /* Ends with NULL. */
 extern const char *const mode_names[NR_MODES + 1];
 
-/* A name for scripts; and for an ending, what is said of the stacks that had it. */
+/* The statistic's key in JSON. A STAT_END_ also has a reason, which completes "Stacks that". */
 const char *statistic_name(enum statistic statistic);
 const char *statistic_reason(enum statistic statistic);
 bool statistic_is_peak(enum statistic statistic);
+
+static inline enum value_unit weight_unit(const struct metadata *metadata)
+{
+	return metadata->values[WEIGHT].unit;
+}
+
+u32 metadata_nr_values(const struct metadata *metadata);
+
+/* The index of the value called @name, or -1. */
+int metadata_find_value(const struct metadata *metadata, const char *name);
+
+/* Sets the values of a run: a weight in @unit, and perhaps a count. The event must be set first. */
+void metadata_set_values(struct metadata *metadata, enum value_unit unit, bool has_count);
 
 /* "cpu-clock", "page-faults", "wall"; or "" if it is not known. */
 const char *metadata_kind(const struct metadata *metadata);
@@ -92,9 +117,6 @@ const char *metadata_unit(const struct metadata *metadata);
 
 /* The nanoseconds that a weight of 1 stands for, or 0 if it is no time or is not known. */
 u64 metadata_weight_nsec(const struct metadata *metadata);
-
-/* Whether their weights are of one thing, as far as can be told. */
-bool metadata_same_kind(const struct metadata *a, const struct metadata *b);
 
 /* Converts a weight or a time to a finer unit. The product stops at the largest signed value. */
 static inline u64 saturating_multiply(u64 a, u64 b)

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/profile.h"
 
+#include "profile/schema.h"
+
 void profile_init(struct profile *profile)
 {
 	*profile = (struct profile){};
 	profile_add_module(profile, "", "");
+	profile_add_label(profile, ~0U, "", "", 0);
 	profile_add_call(profile, ~0U, ~0U);
 }
 
@@ -18,8 +21,8 @@ static void free_samples(struct profile *profile)
 {
 	intern_table_deinit(&profile->stacks);
 	intern_table_deinit(&profile->sites);
-	vec_deinit(&profile->weights);
-	vec_deinit(&profile->counts);
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		vec_deinit(&profile->totals[value]);
 	profile_clear_timeline(profile);
 	profile->nr_samples = 0;
 }
@@ -27,9 +30,8 @@ static void free_samples(struct profile *profile)
 void profile_deinit(struct profile *profile)
 {
 	string_table_deinit(&profile->strings);
-	intern_table_deinit(&profile->modules);
-	intern_table_deinit(&profile->frames);
-	intern_table_deinit(&profile->threads);
+	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++)
+		intern_table_deinit(table_rows(profile, table));
 	vec_deinit(&profile->replaced_frames);
 	free_samples(profile);
 }
@@ -76,39 +78,74 @@ u32 profile_add_thread(struct profile *profile, struct thread thread)
 	return intern(&profile->threads, &thread, sizeof(thread));
 }
 
-u32 profile_add_site(struct profile *profile, u32 thread, u32 stack)
+u32 profile_add_label(struct profile *profile, u32 labels, const char *key, const char *text,
+		      u32 number)
 {
-	struct site site = { thread, stack };
-	u32 id = intern(&profile->sites, &site, sizeof(site));
+	struct label_set set = { labels, profile_add_string(profile, key), .number = number };
 
-	if (id == profile->weights.count) {
-		vec_push(&profile->weights, 0);
-		vec_push(&profile->counts, 0);
-	}
-	return id;
+	set.text = profile_add_string(profile, text);
+	return intern(&profile->labels, &set, sizeof(set));
+}
+
+const struct label_set *profile_find_label(const struct profile *profile, u32 labels,
+					   const char *key)
+{
+	for (; labels != NO_LABELS; labels = profile_labels(profile, labels)->others)
+		if (!strcmp(profile_string(profile, profile_labels(profile, labels)->key), key))
+			return profile_labels(profile, labels);
+	return NULL;
+}
+
+u32 profile_add_site(struct profile *profile, u32 thread, u32 stack, u32 labels)
+{
+	struct site site = { thread, stack, labels };
+
+	return intern(&profile->sites, &site, sizeof(site));
 }
 
 void profile_add_sample(struct profile *profile, const struct timed_sample *sample)
 {
-	profile->weights.items[sample->site] += sample->weight;
-	profile->counts.items[sample->site] += sample->count;
+	for (u32 value = 0; value < MAX_VALUES; value++) {
+		if (!sample->values[value])
+			continue;
+		while (profile->totals[value].count <= sample->site)
+			vec_push(&profile->totals[value], 0);
+		profile->totals[value].items[sample->site] += sample->values[value];
+	}
 	profile->nr_samples++;
 	if (profile->keeps_samples)
 		timeline_add(&profile->timeline, sample);
 }
 
-u64 profile_total_weight(const struct profile *profile)
+struct timed_sample profile_site_sample(const struct profile *profile, u32 site)
 {
-	u64 total = 0;
+	struct timed_sample sample = { .site = site };
 
-	vec_for_each(weight, &profile->weights)
-		total += *weight;
-	return total;
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		sample.values[value] = profile_total(profile, site, value);
+	return sample;
 }
 
-static size_t table_memory(const struct intern_table *table, size_t item_size)
+bool *profile_stacks_with(const struct profile *profile, enum frame_kind kind)
 {
-	return table->capacity * item_size + table->index.capacity * sizeof(*table->index.slots);
+	bool *has_kind = xcalloc(profile->stacks.count, sizeof(*has_kind));
+
+	for (u32 id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+		const struct stack *stack = profile_stack(profile, id);
+
+		has_kind[id] = has_kind[stack->callers] ||
+			       profile_frame(profile, stack->frame)->kind == kind;
+	}
+	return has_kind;
+}
+
+u64 profile_sum(const struct profile *profile, u32 value)
+{
+	u64 sum = 0;
+
+	vec_for_each(total, &profile->totals[value])
+		sum += *total;
+	return sum;
 }
 
 size_t profile_memory(const struct profile *profile)
@@ -118,12 +155,14 @@ size_t profile_memory(const struct profile *profile)
 
 	vec_for_each(string, &profile->strings.strings)
 		size += strlen(*string) + 1;
-	return size + table_memory(&profile->modules, sizeof(struct module)) +
-	       table_memory(&profile->frames, sizeof(struct frame)) +
-	       table_memory(&profile->stacks, sizeof(struct stack)) +
-	       table_memory(&profile->threads, sizeof(struct thread)) +
-	       table_memory(&profile->sites, sizeof(struct site)) +
-	       (profile->weights.capacity + profile->counts.capacity) * sizeof(u64) +
-	       profile->timeline.bytes.capacity +
+	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++) {
+		const struct intern_table *rows = table_rows(profile, table);
+
+		size += (rows->capacity * schemas[table].nr_columns + rows->index.capacity) *
+			sizeof(u32);
+	}
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		size += profile->totals[value].capacity * sizeof(u64);
+	return size + profile->timeline.bytes.capacity +
 	       profile->readings.capacity * sizeof(struct memory_reading);
 }

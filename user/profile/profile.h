@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The model of a profile: named frames, the stacks made of them, how much weight each thread has in
- * each stack, and if they are wanted, the single samples. Everything is interned, and goes by its
- * number. Nothing here refers to a process or a file, and no view option has been applied.
+ * The model of a profile, in pprof's shape. A sample has several values, which the metadata names,
+ * and falls on a site: a thread, a stack and a set of labels. The profile keeps the totals of each
+ * site and, if they are wanted, the single samples with their times.
  *
- * A recording holds the rows of the tables and the values of the enums as they are, so new ones go
- * at the ends.
+ * Every row of every table is interned, and is referred to by its number. Nothing here points to a
+ * live process or an open file, and no option of a view has been applied.
+ *
+ * A recording stores the rows and the enums as they are, so new members and values go at the ends.
  */
 #pragma once
 
@@ -16,11 +18,13 @@
 
 #define NO_STRING 0 /* the empty string */
 #define NO_MODULE 0
+#define NO_LABELS 0
 #define EMPTY_STACK 0 /* the root of every stack */
 
-/* What is read from a file stays under these. */
+/* The readers refuse a file that reaches these limits. */
+#define MAX_LABELS 64 /* in one set */
 #define MAX_STACK_DEPTH (1U << 17)
-#define MAX_WEIGHT (1ULL << 62) /* of all samples together */
+#define MAX_WEIGHT (1ULL << 62) /* for the sum of each value over all samples */
 
 enum frame_kind {
 	FRAME_NATIVE,
@@ -52,14 +56,25 @@ struct module {
 	u32 build_id; /* in hexadecimal */
 };
 
+/*
+ * @module and @offset say where the code is, and the other members name that place. A function and
+ * the frames that are inlined there have the same offset.
+ */
 struct frame {
 	u32 kind; /* enum frame_kind */
 	u32 role; /* enum frame_role */
 	u32 name;
 	u32 module;
 	u32 file;	/* the whole path of its source */
-	u32 short_file; /* the part that is the same in every release */
+	u32 short_file; /* the end of the path, which is the same in every release */
 	u32 line;	/* 0 if it is not known */
+	/*
+	 * The instruction's offset from the module's load bias: its address in the ELF file, as
+	 * addr2line takes it. In a caller, it points into the call. It is 0 if no output keeps
+	 * offsets, if the code is not in an ELF file that we could open, or if it needs over 32
+	 * bits.
+	 */
+	u32 offset;
 };
 
 /* A stack is its leaf and the stack of the leaf's callers. */
@@ -70,13 +85,13 @@ struct stack {
 
 /* How the folded text that a thread was read from starts its lines. */
 enum thread_spelling {
-	SPELLING_PLAIN,	      /* with a process; and any thread that is not from text */
+	SPELLING_PLAIN,	      /* with a process; also for any thread not from text */
 	SPELLING_NO_PROCESS,  /* with a function */
 	SPELLING_PERF,	      /* NAME-PID/TID, as stackcollapse-perf.pl --tid does */
 	SPELLING_PERF_NO_PID, /* NAME-?/TID */
 };
 
-/* A thread under one name. What a profile does not tell threads apart by is 0. */
+/* A thread under one name. Members that the run did not collect are 0. */
 struct thread {
 	u32 pid;
 	u32 tid;
@@ -94,16 +109,25 @@ static inline bool thread_has_tid(const struct thread *thread)
 	return thread->tid || thread->name;
 }
 
-/* In folded text, the first frame may be a process or any function, and nothing has an ID. */
+/* Folded text may have no IDs, and its first frame may then be a process or any function. */
 static inline bool thread_has_ids(const struct thread *thread)
 {
 	return thread->pid || thread_has_tid(thread);
 }
 
-/* Where a sample falls. */
+/* A set of labels is its last label and the set of the others. A label has a text or a number. */
+struct label_set {
+	u32 others;
+	u32 key;
+	u32 text;
+	u32 number;
+};
+
+/* All that tells samples apart, other than their time. */
 struct site {
 	u32 thread;
 	u32 stack;
+	u32 labels;
 };
 
 struct profile {
@@ -113,13 +137,13 @@ struct profile {
 	struct intern_table frames;
 	struct intern_table stacks;
 	struct intern_table threads;
+	struct intern_table labels;
 	struct intern_table sites;
-	VEC(u64) weights; /* by site */
-	VEC(u64) counts;  /* by site, if the profile has them */
+	VEC(u64) totals[MAX_VALUES]; /* by value and site; read them with profile_total() */
 	u64 nr_samples;
 	bool keeps_samples; /* in @timeline; to be set before the first is added */
 	struct timeline timeline;
-	reading_list readings; /* of memory; kept like the timeline, and in no order */
+	reading_list readings; /* resident sizes, in no order; kept only with the timeline */
 	VEC(u32) replaced_frames;
 };
 
@@ -129,22 +153,40 @@ void profile_deinit(struct profile *profile);
 u32 profile_add_string(struct profile *profile, const char *string);
 u32 profile_add_module(struct profile *profile, const char *path, const char *build_id);
 u32 profile_add_frame(struct profile *profile, struct frame frame);
-/* For a name that comes late. The old value must have been unique, and is never added again. */
+/*
+ * Renames a frame that has already been used. Its old content must have been unique, and must never
+ * be added again.
+ */
 void profile_replace_frame(struct profile *profile, u32 id, struct frame frame);
 u32 profile_add_call(struct profile *profile, u32 callers, u32 frame);
 u32 profile_add_thread(struct profile *profile, struct thread thread);
-u32 profile_add_site(struct profile *profile, u32 thread, u32 stack);
+/* Returns the set @labels with one more label. Equal sets must be built in the same order. */
+u32 profile_add_label(struct profile *profile, u32 labels, const char *key, const char *text,
+		      u32 number);
+u32 profile_add_site(struct profile *profile, u32 thread, u32 stack, u32 labels);
 void profile_add_sample(struct profile *profile, const struct timed_sample *sample);
 
-/* Drops the single samples and the readings, and keeps the weights. */
+/* Drops the single samples and the memory readings, and keeps the totals. */
 void profile_clear_timeline(struct profile *profile);
 
 /* Drops the samples, the sites and the stacks. The other tables keep their numbers. */
 void profile_clear_samples(struct profile *profile);
 
-u64 profile_total_weight(const struct profile *profile);
+/* The label of the set @labels that has @key, or NULL. */
+const struct label_set *profile_find_label(const struct profile *profile, u32 labels,
+					   const char *key);
 
-/* The bytes that it has allocated. */
+/* One sample with all the totals of @site. It stands in for the samples if there is no timeline. */
+struct timed_sample profile_site_sample(const struct profile *profile, u32 site);
+
+/* For each stack, whether it has a frame of that kind. The caller frees the array. */
+bool *profile_stacks_with(const struct profile *profile, enum frame_kind kind);
+
+/* The sum of one value over all sites. */
+u64 profile_sum(const struct profile *profile, u32 value);
+#define profile_total_weight(profile) profile_sum(profile, WEIGHT)
+
+/* The bytes that the profile has allocated. */
 size_t profile_memory(const struct profile *profile);
 
 /* Whether the timeline has every sample, each at its real time. */
@@ -178,7 +220,19 @@ static inline const struct thread *profile_thread(const struct profile *profile,
 	return (const struct thread *)profile->threads.items + id;
 }
 
+static inline const struct label_set *profile_labels(const struct profile *profile, u32 id)
+{
+	return (const struct label_set *)profile->labels.items + id;
+}
+
 static inline const struct site *profile_site(const struct profile *profile, u32 id)
 {
 	return (const struct site *)profile->sites.items + id;
 }
+
+static inline u64 profile_total(const struct profile *profile, u32 site, u32 value)
+{
+	return site < profile->totals[value].count ? profile->totals[value].items[site] : 0;
+}
+
+#define profile_weight(profile, site) profile_total(profile, site, WEIGHT)

@@ -27,7 +27,10 @@ static u64 last_size(const reading_list *readings)
 	return readings->count ? vec_last(readings)->bytes : 0;
 }
 
-/* Of several at one time the last counts: one rotated file ends a series as the next resumes it. */
+/*
+ * If readings share a time, the last wins: one rotated file ends a series where the next resumes
+ * it.
+ */
 static void extend(struct resident_series *series, struct memory_reading reading)
 {
 	reading_list *readings = &series->readings;
@@ -68,7 +71,7 @@ static void split_by_process(struct resident *resident, const reading_list *read
 
 static void add_up(struct resident *resident)
 {
-	reading_list changes = {}; /* whose sizes wrap around where a process shrinks */
+	reading_list changes = {}; /* differences, modulo 2^64 */
 	u64 sum = 0;
 
 	vec_for_each(series, &resident->processes) {

@@ -1,26 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The resident sizes of processes over time. A reading holds until that process's next one. */
+/*
+ * The resident sizes of processes over time. A reading is valid until the next reading of the same
+ * process.
+ */
 #pragma once
 
 #include "base/vec.h"
 
-#define MAX_RESIDENT (1ULL << 50) /* what is read from a file stays under this */
+#define MAX_RESIDENT (1ULL << 50) /* the readers refuse a larger size */
 
 struct memory_reading {
 	u64 time;  /* in microseconds from the profile's start */
 	u64 bytes; /* 0 once the process has ended, or is no longer watched */
 	u32 pid;
-	u32 name; /* of its program, for it may have no sample */
+	u32 name; /* of its program, since the process may have no sample */
 };
 
 typedef VEC(struct memory_reading) reading_list;
 
-/* One process's readings, or their sums: in the order of time, and each unlike the one before. */
+/* The readings of one process, or the sums over all, in time order. Neighbours differ in size. */
 struct resident_series {
 	u32 pid;
-	u32 name; /* the last */
+	u32 name; /* the last name that the process had */
 	reading_list readings;
-	struct memory_reading peak; /* the first of the largest */
+	struct memory_reading peak; /* the earliest of the largest readings */
 };
 
 struct resident {
@@ -32,5 +35,5 @@ struct resident {
 void resident_init(struct resident *resident, const reading_list *readings);
 void resident_deinit(struct resident *resident);
 
-/* Keeps what holds from @from up to @to, and ends each series there. */
+/* Keeps the readings that are valid between @from and @to, and ends each series at @to. */
 void readings_cut(reading_list *readings, u64 from, u64 to);

@@ -1,59 +1,55 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/row_copier.h"
 
-struct row_id {
-	enum table table;
-	u32 id;
-};
+void row_copier_init(struct row_copier *copier, const struct profile *from, struct profile *to)
+{
+	*copier = (struct row_copier){ .from = from, .to = to };
+	for (enum table table = 0; table < NR_TABLES; table++)
+		copier->ids[table] = xcalloc(table_size(from, table), sizeof(u32));
+}
 
 void row_copier_deinit(struct row_copier *copier)
 {
 	for (enum table table = 0; table < NR_TABLES; table++)
-		u64map_deinit(&copier->copied[table]);
+		free(copier->ids[table]);
 }
 
-/* Its new number plus one, or 0. */
-static u64 find(const struct row_copier *copier, enum table table, u32 id)
+/* Later rows refer to earlier ones, so one pass backwards finds all that are used. */
+static void mark_used(struct row_copier *copier, enum table table)
 {
-	if (table == PLAIN_NUMBER || id < schemas[table].nr_fixed_rows)
-		return id + 1ULL;
-	return u64map_get(&copier->copied[table], id);
+	const struct schema *schema = &schemas[table];
+
+	for (u32 id = table_size(copier->from, table); id-- > schema->nr_fixed_rows;)
+		for (u32 i = 0; copier->ids[table][id] && i < schema->nr_columns; i++)
+			if (schema->columns[i] != PLAIN_NUMBER)
+				copier->ids[schema->columns[i]]
+					   [table_row(copier->from, table, id)[i]] = true;
 }
 
-/* Returns false, and names in @missing a row that has to come first. */
-static bool try_copy(struct row_copier *copier, struct row_id row, struct row_id *missing)
+static u32 copy_row(struct row_copier *copier, enum table table, u32 id)
 {
-	const struct schema *schema = &schemas[row.table];
-	u32 cells[MAX_COLUMNS], id;
+	const struct schema *schema = &schemas[table];
+	u32 row[MAX_COLUMNS];
 
+	if (id < schema->nr_fixed_rows)
+		return id;
+	if (table == TABLE_STRINGS)
+		return profile_add_string(copier->to, profile_string(copier->from, id));
 	for (u32 i = 0; i < schema->nr_columns; i++) {
-		*missing = (struct row_id){ schema->columns[i],
-					    table_row(copier->from, row.table, row.id)[i] };
-		if (!find(copier, missing->table, missing->id))
-			return false;
-		cells[i] = find(copier, missing->table, missing->id) - 1;
+		row[i] = table_row(copier->from, table, id)[i];
+		if (schema->columns[i] != PLAIN_NUMBER)
+			row[i] = copier->ids[schema->columns[i]][row[i]];
 	}
-	id = row.table == TABLE_STRINGS ?
-		     profile_add_string(copier->to, profile_string(copier->from, row.id)) :
-		     table_add_row(copier->to, row.table, cells);
-	u64map_insert(&copier->copied[row.table], row.id)->value = id + 1ULL;
-	return true;
+	return table_add_row(copier->to, table, row);
 }
 
-/* Without recursion, since a stack refers to its callers' as deep as it is. */
-u32 row_copier_copy(struct row_copier *copier, enum table table, u32 id)
+void row_copier_copy(struct row_copier *copier)
 {
-	VEC(struct row_id) wanted = {};
-	struct row_id missing;
-
-	if (!find(copier, table, id))
-		vec_push(&wanted, (struct row_id){ table, id });
-	while (wanted.count) {
-		if (try_copy(copier, *vec_last(&wanted), &missing))
-			wanted.count--;
-		else
-			vec_push(&wanted, missing);
-	}
-	vec_deinit(&wanted);
-	return find(copier, table, id) - 1;
+	for (enum table table = NR_TABLES; table-- > TABLE_MODULES;)
+		mark_used(copier, table);
+	for (enum table table = 0; table < NR_TABLES; table++)
+		for (u32 id = 0; id < table_size(copier->from, table); id++)
+			if (copier->ids[table][id])
+				copier->ids[table][id] = copy_row(copier, table, id);
+	copier->has_copied = true;
 }

@@ -9,16 +9,21 @@ const struct schema schemas[NR_TABLES] = {
 	[TABLE_FRAMES] = { TABLE(frames, struct frame),
 			   0,
 			   { PLAIN_NUMBER, PLAIN_NUMBER, TABLE_STRINGS, TABLE_MODULES,
-			     TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER } },
+			     TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER, PLAIN_NUMBER } },
 	[TABLE_STACKS] = { TABLE(stacks, struct stack), 1, { TABLE_STACKS, TABLE_FRAMES } },
 	[TABLE_THREADS] = { TABLE(threads, struct thread),
 			    0,
 			    { PLAIN_NUMBER, PLAIN_NUMBER, TABLE_STRINGS, TABLE_STRINGS,
 			      TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER, PLAIN_NUMBER } },
-	[TABLE_SITES] = { TABLE(sites, struct site), 0, { TABLE_THREADS, TABLE_STACKS } },
+	[TABLE_LABELS] = { TABLE(labels, struct label_set),
+			   1,
+			   { TABLE_LABELS, TABLE_STRINGS, TABLE_STRINGS, PLAIN_NUMBER } },
+	[TABLE_SITES] = { TABLE(sites, struct site),
+			  0,
+			  { TABLE_THREADS, TABLE_STACKS, TABLE_LABELS } },
 };
 
-static struct intern_table *rows_of(const struct profile *profile, enum table table)
+struct intern_table *table_rows(const struct profile *profile, enum table table)
 {
 	return (struct intern_table *)((char *)profile + schemas[table].offset);
 }
@@ -26,17 +31,16 @@ static struct intern_table *rows_of(const struct profile *profile, enum table ta
 u32 table_size(const struct profile *profile, enum table table)
 {
 	return table == TABLE_STRINGS ? profile->strings.strings.count :
-					rows_of(profile, table)->count;
+					table_rows(profile, table)->count;
 }
 
 const u32 *table_row(const struct profile *profile, enum table table, u32 id)
 {
-	return (const u32 *)rows_of(profile, table)->items + (size_t)id * schemas[table].nr_columns;
+	return (const u32 *)table_rows(profile, table)->items +
+	       (size_t)id * schemas[table].nr_columns;
 }
 
 u32 table_add_row(struct profile *profile, enum table table, const u32 *row)
 {
-	if (table == TABLE_SITES)
-		return profile_add_site(profile, row[0], row[1]);
-	return intern(rows_of(profile, table), row, schemas[table].nr_columns * sizeof(*row));
+	return intern(table_rows(profile, table), row, schemas[table].nr_columns * sizeof(*row));
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A profile's tables as rows of numbers, for the code that copies, writes and reads them all alike.
- */
+/* A profile's tables as rows of numbers, for code that copies, writes or reads any table. */
 #pragma once
 
 #include "profile/profile.h"
@@ -12,6 +11,7 @@ enum table {
 	TABLE_FRAMES,
 	TABLE_STACKS,
 	TABLE_THREADS,
+	TABLE_LABELS,
 	TABLE_SITES,
 	NR_TABLES,
 	PLAIN_NUMBER = NR_TABLES,
@@ -27,6 +27,9 @@ struct schema {
 };
 
 extern const struct schema schemas[NR_TABLES];
+
+/* Any table but that of the strings. */
+struct intern_table *table_rows(const struct profile *profile, enum table table);
 
 u32 table_size(const struct profile *profile, enum table table);
 const u32 *table_row(const struct profile *profile, enum table table, u32 id);

@@ -8,7 +8,8 @@ struct thread_snapshot {
 	u32 thread;
 	u32 stack; /* without its state */
 	enum thread_state state;
-	int system_call; /* that it waits in, as this architecture numbers them; or negative */
+	/* The call that it waits in, by this architecture's numbers; or negative. */
+	int system_call;
 	bool has_stack;
 	bool has_ended; /* before a stack could be taken */
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a thread was doing. A stack that waits says so in its leaf; any other one was running. */
+/* What a thread was doing. The stack of a wait has its state as its leaf. Any other was running. */
 #pragma once
 
 #include "profile/profile.h"
@@ -14,7 +14,7 @@ enum thread_state {
 	NR_STATES,
 };
 
-/* Without brackets. */
+/* The state's name, without the brackets of its frame. */
 const char *state_name(enum thread_state state);
 
 /* The wait whose frame is called @name, such as "[io]"; or STATE_RUNNING. */

@@ -1,24 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A sample is its site, with a low bit that says whether its other values follow or are those of
- * the sample before, and its time as a difference. The fiber's low bit says whether it resumed.
+ * A packed sample starts with its site, shifted left by one, and the difference in time from the
+ * previous sample. If the low bit is clear, all else is as in that sample. Otherwise there follow:
+ * the number of values, shifted left by one with @resumed in the low bit; the span; the values.
  */
 #include "profile/timeline.h"
 
 void timeline_add(struct timeline *timeline, const struct timed_sample *sample)
 {
 	const struct timed_sample *last = &timeline->last;
-	bool differs = sample->weight != last->weight || sample->span != last->span ||
-		       sample->count != last->count || sample->fiber != last->fiber ||
-		       sample->resumed != last->resumed;
+	bool differs = sample->span != last->span || sample->resumed != last->resumed ||
+		       memcmp(sample->values, last->values, sizeof(last->values));
 
 	put_uleb128(&timeline->bytes, (u64)sample->site << 1 | differs);
 	put_uleb128(&timeline->bytes, zigzag(sample->time - last->time));
 	if (differs) {
-		put_uleb128(&timeline->bytes, sample->weight);
+		u32 count = MAX_VALUES;
+
+		while (count && !sample->values[count - 1])
+			count--;
+		put_uleb128(&timeline->bytes, count << 1 | sample->resumed);
 		put_uleb128(&timeline->bytes, sample->span);
-		put_uleb128(&timeline->bytes, sample->count);
-		put_uleb128(&timeline->bytes, (u64)sample->fiber << 1 | sample->resumed);
+		for (u32 i = 0; i < count; i++)
+			put_uleb128(&timeline->bytes, sample->values[i]);
 	}
 	timeline->last = *sample;
 	timeline->count++;
@@ -35,7 +39,7 @@ bool timeline_next(const struct timeline *timeline, struct timeline_reader *read
 	struct cursor bytes = { timeline->bytes.items, reader->position, timeline->bytes.count,
 				NULL };
 	struct timed_sample *sample = &reader->sample;
-	u64 first, fiber;
+	u64 first;
 
 	if (!cursor_left(&bytes))
 		return false;
@@ -43,12 +47,12 @@ bool timeline_next(const struct timeline *timeline, struct timeline_reader *read
 	sample->site = first >> 1;
 	sample->time += unzigzag(cursor_uleb128(&bytes));
 	if (first & 1) {
-		sample->weight = cursor_uleb128(&bytes);
+		u64 header = cursor_uleb128(&bytes);
+
+		sample->resumed = header & 1;
 		sample->span = cursor_uleb128(&bytes);
-		sample->count = cursor_uleb128(&bytes);
-		fiber = cursor_uleb128(&bytes);
-		sample->fiber = fiber >> 1;
-		sample->resumed = fiber & 1;
+		for (u32 i = 0; i < MAX_VALUES; i++)
+			sample->values[i] = i < header >> 1 ? cursor_uleb128(&bytes) : 0;
 	}
 	reader->position = bytes.position;
 	return true;

@@ -4,30 +4,21 @@
 
 #include "base/cursor.h"
 #include "base/varint.h"
-
-#define ROOT_FIBER 1 /* the one that a thread starts with */
+#include "profile/metadata.h"
 
 struct timed_sample {
 	u64 time; /* in microseconds from the profile's start */
-	u64 weight;
-	u64 span; /* how many microseconds it lasted from @time, if it is a wait; or 0 */
+	u64 span; /* the microseconds that a wait lasted from @time; 0 for any other sample */
 	/*
-	 * If the profile has counts: 1, or for a wait, how many waits it stands for. That is 0 in
-	 * the later pieces of one wait.
+	 * The profile's metadata names them. The count of a wait is the number of waits that the
+	 * sample stands for, and is 0 in all but the first piece of a long wait.
 	 */
-	u64 count;
+	u64 values[MAX_VALUES];
 	u32 site;
-	u32 fiber;    /* a number for the one that ran; or 0 */
-	bool resumed; /* that fiber has been switched in anew since the thread's last sample */
+	bool resumed; /* the thread was switched away from this work since its previous sample */
 };
 
-/* Whether its thread has more fibers than one. */
-static inline bool tells_of_switch(const struct timed_sample *sample)
-{
-	return sample->fiber > ROOT_FIBER || sample->resumed;
-}
-
-/* A zeroed one is empty. */
+/* A zeroed timeline is empty. */
 struct timeline {
 	byte_list bytes;
 	struct timed_sample last;
@@ -37,9 +28,9 @@ struct timeline {
 void timeline_add(struct timeline *timeline, const struct timed_sample *sample);
 void timeline_deinit(struct timeline *timeline);
 
-/* A zeroed one is before the first sample. It stays valid as samples are added. */
+/* A zeroed reader stands before the first sample. It stays valid while samples are added. */
 struct timeline_reader {
-	struct timed_sample sample; /* first */
+	struct timed_sample sample; /* must come first, for timeline_for_each() */
 	size_t position;
 };
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "profile/state.h"
 
-/* A running sample of a wall profile weighs about a period, which is far more microseconds. */
+/* A running sample of a wall profile weighs about a period, which is many more microseconds. */
 #define SMALL_COUNT 10
 /* Text that has a total above this, and no small count, is more likely time than samples. */
 #define LARGE_TOTAL 100000
@@ -19,7 +19,7 @@ static enum unit_class classify(const struct profile *profile)
 		if (profile_stack_state(profile, profile_site(profile, site)->stack) !=
 		    STATE_RUNNING)
 			return CLASS_TEXT_WAITS;
-		has_small |= profile->weights.items[site] < SMALL_COUNT;
+		has_small |= profile_weight(profile, site) < SMALL_COUNT;
 	}
 	if (has_small)
 		return CLASS_TEXT_COUNTS;
@@ -38,14 +38,15 @@ static int check_recorded(struct unit_check *check, const struct metadata *metad
 	const char *first_name = check->names[CLASS_RECORDED];
 
 	check->has_many_rates |=
-		metadata->unit == UNIT_SAMPLES && metadata->period != first->period;
-	if (!metadata_same_kind(first, metadata))
+		weight_unit(metadata) == UNIT_SAMPLES && metadata->period != first->period;
+	if (strcmp(metadata_kind(first), metadata_kind(metadata)))
 		return error_set(
 			error, EINVAL,
 			"%s measures %s, and %s measures %s; profiles of different kinds cannot be %s",
 			first_name, metadata_kind(first), name, metadata_kind(metadata),
 			verb(check));
-	if (first->unit != metadata->unit ||
+	if (weight_unit(first) != weight_unit(metadata) ||
+	    strcmp(first->values[WEIGHT].name, metadata->values[WEIGHT].name) ||
 	    !metadata_weight_nsec(first) != !metadata_weight_nsec(metadata))
 		return error_set(error, EINVAL,
 				 "%s and %s measure %s in different units, and cannot be %s",
@@ -56,7 +57,7 @@ static int check_recorded(struct unit_check *check, const struct metadata *metad
 /* A diff shows each side's own weights, so text may stand beside a recording whose unit it fits. */
 static bool goes_with_recording(const struct unit_check *check, enum unit_class kind)
 {
-	enum weight_unit unit = check->recorded.unit;
+	enum value_unit unit = weight_unit(&check->recorded);
 
 	if (!check->is_diff)
 		return false;

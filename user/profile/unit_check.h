@@ -7,21 +7,21 @@
 
 /* What can be told of an input's weights. */
 enum unit_class {
-	CLASS_RECORDED,	   /* its metadata tells */
+	CLASS_RECORDED,	   /* its metadata gives the unit */
 	CLASS_TEXT_WAITS,  /* folded text with waits, which weigh microseconds */
-	CLASS_TEXT_COUNTS, /* text with none, and a count too small to be microseconds */
+	CLASS_TEXT_COUNTS, /* text with no waits, and a count too small for microseconds */
 	CLASS_TEXT_LIGHT,  /* any other text, with a small total */
-	CLASS_TEXT_HEAVY,  /* the same with a large one */
+	CLASS_TEXT_HEAVY,  /* any other text, with a large total */
 	NR_UNIT_CLASSES,
 };
 
-/* Set the first two, and zero the rest. */
+/* Set @is_diff and @compares_shares, and zero the rest. */
 struct unit_check {
 	bool is_diff;
-	bool compares_shares; /* which have no unit */
+	bool compares_shares; /* shares have no unit, so any inputs go together */
 	bool has_many_rates;
-	const char *names[NR_UNIT_CLASSES]; /* of the first input of each */
-	struct metadata recorded;	    /* of the first of that class */
+	const char *names[NR_UNIT_CLASSES]; /* by class: the name of its first input */
+	struct metadata recorded;	    /* of the first input of CLASS_RECORDED */
 };
 
 /* Fails with the cause if two recordings differ in kind. @name must outlive @check. */

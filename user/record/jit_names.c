@@ -10,37 +10,40 @@
 #include "record/code_history.h"
 #include "symbolize/perf_map.h"
 
-/* Of one process. Each makes stacks distinct that may never turn out to be. */
+/* For one process. Each placeholder makes stacks distinct that may turn out to be equal. */
 #define MAX_PLACEHOLDERS 65536
 
-/* Reading the code of all placeholders again may take this fraction of the time. */
-#define SURVEY_TIME_DIVISOR 200
+/* Rereading the code of all placeholders may take at most this fraction of the time. */
+#define RECHECK_TIME_DIVISOR 200
 
-/* So many lines at once are a dump of all code, which no later line may correct. */
+/* This many new lines at once are a dump of all code, which later lines may never correct. */
 #define MIN_DUMP_LINES 256
 #define MAX_DUMP_AGE (10 * NSEC_PER_SEC)
 
-/* The frame of the samples at one address, in one version of its code, that await their line. */
+/*
+ * A frame for the samples at one address, in one version of its code, that the map does not name
+ * yet.
+ */
 struct placeholder {
 	u64 address;
-	u64 time; /* of the first */
+	u64 time; /* of its first sample */
 	u32 version;
 	u32 frame;
 };
 
 /* Whether the map, as it stands at a sample, names the code that the sample ran. */
-enum currency {
+enum freshness {
 	CURRENT,
 	DOUBTFUL,
-	OUTDATED, /* or it has no line there; a later one may name it */
+	OUTDATED, /* or the map has no line for it; a later line may name it */
 };
 
 struct jit_names {
 	struct jit *jit;
 	struct perf_map *map;
 	u64 update_time;
-	u64 survey_time;   /* when the next is due */
-	u64 min_line_time; /* lines from before it name nothing */
+	u64 recheck_time;  /* when the placeholders' code is next reread */
+	u64 min_line_time; /* lines written before this time name nothing */
 	struct code_history code;
 	VEC(struct placeholder) placeholders;
 	struct u64map by_place; /* a placeholder's index plus one, by its address and version */
@@ -66,7 +69,7 @@ static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u6
 		return names->placeholders.items[known - 1].frame;
 	if (names->placeholders.count == MAX_PLACEHOLDERS)
 		return jit->unknown_frame;
-	frame.line = ++jit->nr_placeholders; /* makes it unique; without a file it does not show */
+	frame.line = ++jit->nr_placeholders; /* unique, and hidden without a file */
 	vec_push(&names->placeholders,
 		 (struct placeholder){ address, time, version,
 				       profile_add_frame(jit->profile, frame) });
@@ -74,17 +77,17 @@ static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u6
 	return vec_last(&names->placeholders)->frame;
 }
 
-/* A map may be written as the process exits, and by then it is too late to look at the code. */
-static void survey_placeholders(struct jit_names *names)
+/* Rereads the code now: a map may be written as the process exits, when it is too late to look. */
+static void recheck_placeholders(struct jit_names *names)
 {
 	u64 start = memory_reader_cpu_time();
 
 	vec_for_each(waiting, &names->placeholders)
 		code_history_read(&names->code, waiting->address, names->update_time);
-	names->survey_time = now_ns() + (memory_reader_cpu_time() - start) * SURVEY_TIME_DIVISOR;
+	names->recheck_time = now_ns() + (memory_reader_cpu_time() - start) * RECHECK_TIME_DIVISOR;
 }
 
-/* Where a function's code is kept as evidence of what its line described. */
+/* The address whose code is remembered, to check later that the function's line still applies. */
 static u64 middle_of(struct range function)
 {
 	return function.start + (function.end - function.start) / 2;
@@ -97,19 +100,20 @@ static void update(struct jit_names *names)
 
 	names->update_time = now_ns();
 	lines = perf_map_update(names->map) ? perf_map_new_lines(names->map, &count) : NULL;
-	if (count >= MIN_DUMP_LINES || names->update_time >= names->survey_time)
-		survey_placeholders(names);
-	/* The other half is for code that is sampled. */
+	if (count >= MIN_DUMP_LINES || names->update_time >= names->recheck_time)
+		recheck_placeholders(names);
+	/* The other half of the history is kept for code that is sampled. */
 	for (size_t i = 0; i < count && !code_history_is_half_full(&names->code); i++)
 		code_history_read(&names->code, middle_of(lines[i].range), names->update_time);
 }
 
 /*
  * Whether the code at @address was replaced between the writing of @line and @time. A change that
- * was first seen after @time is left to the map to date, if the runtime has gone on writing that.
+ * was first seen after @time may have come before or after the sample. If the runtime has written
+ * more lines since, the map is trusted.
  */
-static enum currency currency_at(struct jit_names *names, const struct perf_map_line *line,
-				 u64 address, u64 time)
+static enum freshness freshness_at(struct jit_names *names, const struct perf_map_line *line,
+				   u64 address, u64 time)
 {
 	struct code_history *code = &names->code;
 	u32 described;
@@ -127,15 +131,15 @@ static enum currency currency_at(struct jit_names *names, const struct perf_map_
 	return CURRENT;
 }
 
-static enum currency currency_of(struct jit_names *names, struct perf_map_match match, u64 address,
-				 u64 time)
+static enum freshness freshness_of(struct jit_names *names, struct perf_map_match match,
+				   u64 address, u64 time)
 {
 	if (match.is_ambiguous)
 		return DOUBTFUL;
 	if (!match.line || match.line->latest < names->min_line_time)
 		return OUTDATED;
-	return currency_at(names, match.line, address, time) ?:
-		       currency_at(names, match.line, middle_of(match.line->range), time);
+	return freshness_at(names, match.line, address, time) ?:
+		       freshness_at(names, match.line, middle_of(match.line->range), time);
 }
 
 static bool is_jvm(const struct process *process)
@@ -146,7 +150,7 @@ static bool is_jvm(const struct process *process)
 	return false;
 }
 
-/* Nothing shows what has been replaced between a dump and our first look at the code. */
+/* Ignores an old dump: nothing shows what code was replaced between it and our first look. */
 static void set_old_dump_aside(struct jit_names *names, const struct process *process, u64 time)
 {
 	if (time <= MAX_DUMP_AGE || !perf_map_has_lines_before(names->map, time - MAX_DUMP_AGE) ||
@@ -179,7 +183,7 @@ static void name_placeholder(struct jit *jit, struct jit_names *names,
 
 	if (!match.line || match.is_ambiguous)
 		return;
-	/* In a map that was under way, a later line is more likely for later code. */
+	/* If the map was already being written, a later line more likely describes later code. */
 	if (perf_map_has_lines_before(names->map, waiting->time) &&
 	    !code_was_seen_by(&names->code, waiting->version, match.line->earliest))
 		return;
@@ -192,7 +196,7 @@ static void name_placeholder(struct jit *jit, struct jit_names *names,
 static void settle(struct jit_names *names)
 {
 	if (names->placeholders.count) {
-		names->survey_time = 0;
+		names->recheck_time = 0;
 		update(names);
 	}
 	vec_for_each(waiting, &names->placeholders)
@@ -228,7 +232,7 @@ u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
 		update(names);
 
 	match = perf_map_find(names->map, address, time);
-	switch (currency_of(names, match, address, time)) {
+	switch (freshness_of(names, match, address, time)) {
 	case CURRENT:
 		return profile_add_frame(jit->profile, named_frame(jit, match.name));
 	case OUTDATED:

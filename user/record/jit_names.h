@@ -3,7 +3,8 @@
  * Names for code that a process has generated, from its /tmp/perf-PID.map.
  *
  * Some runtimes write the map as they compile, and others only when asked or at exit. So an address
- * that it does not cover gets a frame of its own, which is named when the process or the run ends.
+ * that the map does not cover gets a placeholder frame, which is named when the process or the run
+ * ends.
  *
  * Addresses are reused, so a line names only the samples that ran the code which it describes. That
  * is judged by when the line was written, and by whether the code changed between then and a
@@ -23,7 +24,7 @@ struct jit {
 u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time);
 
 /*
- * Names the frames that wait for a line, as far as that can be done. None waits after that. It also
+ * Names each placeholder frame that the map now has a line for. The others stay unknown. This also
  * happens when the process ends.
  */
 void jit_settle(struct process *process);

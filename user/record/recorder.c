@@ -28,24 +28,24 @@ static int raise_open_file_limit(struct error *error)
 
 static void describe_run(struct metadata *metadata, const struct record_options *options)
 {
+	enum value_unit unit = options->event->class->is_timer ? UNIT_SAMPLES : UNIT_EVENTS;
 	struct utsname machine = {};
 
 	uname(&machine);
 	*metadata = (struct metadata){
 		.mode = options->mode,
-		.unit = options->mode != MODE_CPU	? UNIT_MICROSECONDS :
-			options->event->class->is_timer ? UNIT_SAMPLES :
-							  UNIT_EVENTS,
 		.period = options->period,
 		.event_period = options->event_period,
 		.start = clock_ns(CLOCK_REALTIME) / NSEC_PER_USEC,
-		.has_counts = options->mode != MODE_CPU || !options->event->class->is_timer,
 		.arch = ARCH_NAME,
 		.version = VERSION,
 	};
 	snprintf(metadata->event, sizeof(metadata->event), "%s", options->event->name);
 	snprintf(metadata->host, sizeof(metadata->host), "%s", machine.nodename);
 	snprintf(metadata->kernel, sizeof(metadata->kernel), "%s", machine.release);
+	if (options->mode != MODE_CPU)
+		unit = UNIT_MICROSECONDS;
+	metadata_set_values(metadata, unit, unit != UNIT_SAMPLES);
 }
 
 static int open_source(struct recorder *recorder, const struct source_ops *ops, struct error *error)
@@ -64,7 +64,9 @@ static int open_source(struct recorder *recorder, const struct source_ops *ops, 
 	return ops->open(source, recorder->target.cgroup.id, error);
 }
 
-/* Events flow before processes are read, and both before sampling, so that nothing falls between.
+/*
+ * Side-band events start before the processes are read from /proc, and both before sampling does,
+ * so that no mapping is missed.
  */
 int recorder_init(struct recorder *recorder, const struct record_options *options,
 		  struct profile *profile, struct error *error)
@@ -179,7 +181,7 @@ static struct record_stats stats_until(const struct recorder *recorder, u64 time
 	stats.nr_skipped = source.skipped;
 	other_losses = stats.nr_skipped + source.notes_lost;
 	statistics[STAT_LOST] = source.lost + other_losses;
-	/* While the run goes on, some that the source has counted are still on their way. */
+	/* During the run, some samples that the source has counted are still in its buffer. */
 	statistics[STAT_TAKEN] = recorder->replay.stopped ?
 					 source.taken + other_losses + recorder->replay.nr_swept :
 					 stats.nr_samples + statistics[STAT_LOST];

@@ -12,10 +12,10 @@ struct recorder {
 	struct replay replay;
 	struct rss_poller memory;
 	u64 start_time;
-	u64 earlier_statistics[NR_STATS]; /* of the profiles before this one */
+	u64 earlier_statistics[NR_STATS]; /* summed over the periods before the current one */
 };
 
-/* Of the whole run. */
+/* The statistics of the whole run, across all periods. */
 struct record_stats {
 	u64 nr_samples;
 	u64 nr_skipped; /* by the kernel; they count as lost too */
@@ -41,9 +41,12 @@ void recorder_stop(struct recorder *recorder);
 
 struct record_stats recorder_stats(const struct recorder *recorder);
 
-/* Brings the profile's own figures, its waits and its readings of memory up to the last batch. */
+/* Brings the profile's statistics, waits and memory readings up to the last batch. */
 void recorder_update_statistics(struct recorder *recorder);
 
-/* Call the first before a profile is written, and the second to start a new one where it ends. */
+/*
+ * Rotation. Call the first before the profile is written. The second empties it for the next
+ * period.
+ */
 void recorder_end_period(struct recorder *recorder);
 void recorder_start_period(struct recorder *recorder);

@@ -22,7 +22,7 @@ void replay_init(struct replay *replay, struct source *source, struct profile *p
 	process_table_init(&replay->processes, options->debug_dirs.items);
 	symbolizer_init(&replay->symbolizer, profile, source);
 	stack_merge_init(&replay->stack_merge, &replay->symbolizer);
-	/* The native walk too needs to know a runtime, to get past its generated code. */
+	/* The native unwinder also needs to know a runtime, to step over its generated code. */
 	if (options->user_stacks)
 		replay->processes.files.detect_runtime = runtime_attach;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };
@@ -55,7 +55,10 @@ static void play_events(struct replay *replay, u64 until)
 		process_table_apply(&replay->processes, &events->items[replay->next_event++]);
 }
 
-/* The pages that belong to the record with this header. Any others lost their sample. */
+/*
+ * The copied stack pages of the record with @header. Older pages lost their sample, and are
+ * dropped.
+ */
 static stack_copy *stack_copy_for(struct replay *replay, const struct record_header *header)
 {
 	u32 index = header->cpu == SWEEPER_CPU ? 0 : 1 + header->cpu;
@@ -76,8 +79,7 @@ static void keep_stack_page(struct replay *replay, const struct stack_page *page
 				    copy->items[i].address + copy->items[i].size <= page->address);
 	bool overlaps = at < copy->count && copy->items[at].address < page->address + page->size;
 
-	/* A signal stack may lie within its thread's own, which is sent later and in whole pages.
-	 */
+	/* A signal stack may lie inside the thread's stack, which is sent later, in whole pages. */
 	memcpy(vec_splice(copy, at, overlaps, 1), page,
 	       offsetof(struct stack_page, bytes) + page->size);
 }
@@ -120,7 +122,10 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	if (sample->end == WALK_COLD)
 		finish_cold_walk(replay, sample, (const void *)(frames + sample->nr_native),
 				 process ?: &unknown);
-	/* Before symbolizing, which may have symbols to read while more samples go cold. */
+	/*
+	 * This comes before symbolizing, which can be slow, so that fewer samples go cold
+	 * meanwhile.
+	 */
 	if (sample->end == WALK_COLD && process)
 		source_notify(replay->source, note_cold_sample, process, sample);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
@@ -138,7 +143,7 @@ static const enum statistic end_statistics[WALK_NR_ENDS] = {
 	[WALK_REMAPPED] = STAT_END_REMAPPED,
 };
 
-/* Returns whether the stack reaches its entry point. */
+/* Updates the statistics, and returns whether the stack reaches its entry point. */
 static bool count_sample(struct replay *replay, const struct sample *sample)
 {
 	enum walk_end end = replay->walk.end;
@@ -187,20 +192,20 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 	struct timed_sample timed = {
 		.time = (max(sample->header.time, replay->start_time) - replay->start_time) /
 			NSEC_PER_USEC,
-		.weight = sample->weight,
-		.count = 1,
+		.values = { [WEIGHT] = sample->weight, [COUNT_VALUE] = 1 },
 	};
+	u32 labels = name_labels(&replay->thread_names, sample, &replay->stack_merge.fiber,
+				 &timed.resumed);
 
-	name_fiber(&replay->thread_names, sample, &replay->stack_merge.fiber, &timed);
 	if (replay->options->snapshot)
 		thread_snapshots_add_sample(&replay->thread_snapshots, sample, thread, stack);
 	if (replay->options->mode != MODE_CPU) {
 		accounting_add_sample(
 			&replay->accounting, sample,
-			(struct named_sample){ thread, stack, timed.fiber, timed.resumed });
+			(struct named_sample){ thread, stack, labels, timed.resumed });
 		return;
 	}
-	timed.site = profile_add_site(replay->profile, thread, stack);
+	timed.site = profile_add_site(replay->profile, thread, stack, labels);
 	profile_add_sample(replay->profile, &timed);
 }
 
@@ -238,7 +243,7 @@ static void play_note(struct replay *replay, const struct process_note *note)
 	else if (note->header.type == RECORD_EVAL_LIST)
 		registry_set_list(process, (const u64 *)(note + 1), note->size / sizeof(u64));
 	else
-		process->command_line = name_command_line(&replay->thread_names, note);
+		note_command_line(&replay->thread_names, process, note);
 }
 
 static void play_record(struct replay *replay, const struct record_header *header)
@@ -315,12 +320,8 @@ void replay_restart(struct replay *replay)
 	profile_init(profile);
 	profile->metadata = old.metadata;
 	profile->keeps_samples = old.keeps_samples;
-	u64map_for_each(slot, &replay->processes.by_pid) {
-		struct process *process = slot->pointer;
-
-		process->command_line =
-			profile_add_string(profile, profile_string(&old, process->command_line));
-	}
+	u64map_for_each(slot, &replay->processes.by_pid)
+		move_command_line(&replay->thread_names, slot->pointer, &old);
 	replay->accounting.profile = &old;
 	accounting_move(&replay->accounting, profile);
 	profile_deinit(&old);

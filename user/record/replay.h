@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Plays batches of samples and events in the order in which they happened, into a profile. */
+/*
+ * Replays the source's samples and process events in time order, and adds the samples to a profile.
+ */
 #pragma once
 
 #include "offcpu/accounting.h"
@@ -23,14 +25,14 @@ struct replay {
 	u64 start_time; /* of the profile */
 	u64 stop_time;	/* of the run; all ones until that is known */
 	u64 nr_samples;
-	u64 nr_swept;		  /* of those */
+	u64 nr_swept;		  /* the samples among them that the sweeper took */
 	u64 statistics[NR_STATS]; /* of the whole run */
 	u32 max_kernel_frames;
 	bool stopped; /* the source has no more samples to take */
 
 	struct batch batch;
 	size_t next_event;
-	VEC(stack_copy) stack_copies; /* the sweeper's, and then by CPU */
+	VEC(stack_copy) stack_copies; /* first the sweeper's, and then one for each CPU */
 	struct walk walk;
 	u64 prune_time;
 };
@@ -38,20 +40,22 @@ struct replay {
 void replay_init(struct replay *replay, struct source *source, struct profile *profile);
 void replay_deinit(struct replay *replay);
 
-/* Plays what the source has ready. */
+/* Replays the records that the source has ready. */
 void replay_batch(struct replay *replay);
 
-/* Now and then, lets go of what has ended or takes too much memory. */
+/* At most once a second, frees processes that have ended, and files beyond the memory limit. */
 void replay_prune(struct replay *replay);
 
-/* Gives the profile the names that could not be had before. */
+/* Names the JIT frames whose lines of the perf map were written after their samples. */
 void replay_settle_names(struct replay *replay);
 
-/* Empties the profile, and forgets all that refers to it. The names must have been settled. */
+/*
+ * Empties the profile, and drops every cache that refers to it. Call replay_settle_names() first.
+ */
 void replay_restart(struct replay *replay);
 
-/* As profile_clear_samples(), but waits that go on keep their stacks. */
+/* Like profile_clear_samples(), but waits in progress keep their stacks. */
 void replay_clear_samples(struct replay *replay);
 
-/* Settles the names for good. */
+/* Names the remaining frames at the end of the run. */
 void replay_finish(struct replay *replay);

@@ -8,7 +8,7 @@
 
 /*
  * A thread that runs is sampled within a period, and one that waits is found by the first sweep.
- * Our patience is counted in rounds, so that it does not run out while the machine stands still.
+ * The timeout is counted in rounds, so that it does not expire while the whole machine is paused.
  */
 #define ROUND_MSEC 2
 #define MAX_IDLE_ROUNDS 250

@@ -10,7 +10,7 @@
 #include "symbolize/binary.h"
 
 #define UNKNOWN_NAME "[unknown]"
-#define MAX_TRACER_FRAMES 12 /* from a tracepoint to the walk of the stack */
+#define MAX_TRACER_FRAMES 12 /* between a tracepoint and the kernel's stack walk */
 
 static u32 add_frame(struct symbolizer *symbolizer, enum frame_kind kind, const char *name,
 		     const char *module)
@@ -45,7 +45,7 @@ void symbolizer_forget_modules(struct symbolizer *symbolizer)
 /* The frames that have been made for a file's addresses. */
 struct file_frames {
 	struct u64map by_offset; /* where an address's frames are in @lists */
-	VEC(u32) lists;		 /* each address's frames, after their number */
+	VEC(u32) lists;		 /* for each address, a count and then that many frames */
 	bool has_warned;	 /* that the file could not be opened */
 };
 
@@ -65,7 +65,10 @@ static size_t frames_memory(const void *state)
 	       frames->lists.capacity * sizeof(*frames->lists.items);
 }
 
-static const struct attachment_type file_frames_type = { sizeof(struct file_frames), .invalidate = drop_frames, .deinit = drop_frames, .memory = frames_memory };
+static const struct attachment_type file_frames_type = { sizeof(struct file_frames),
+							 .invalidate = drop_frames,
+							 .deinit = drop_frames,
+							 .memory = frames_memory };
 
 void symbolizer_forget_file(struct mapped_file *file)
 {
@@ -86,7 +89,7 @@ static bool is_plumbing(const struct mapped_file *file, const char *name)
 }
 
 static u32 add_source_frame(struct profile *profile, const struct mapped_file *file,
-			    const struct location *location, u32 index)
+			    const struct location *location, u32 index, u32 offset)
 {
 	const struct source_frame *source = &location->frames[index];
 	char *unnamed __free =
@@ -101,6 +104,7 @@ static u32 add_source_frame(struct profile *profile, const struct mapped_file *f
 		.file = profile_add_string(profile, source->file ?: ""),
 		.short_file = profile_add_string(profile, source->short_file ?: ""),
 		.line = source->line,
+		.offset = offset,
 	};
 
 	return profile_add_frame(profile, frame);
@@ -117,24 +121,30 @@ static void warn_if_unopened(const struct mapped_file *file, struct file_frames 
 	known->has_warned = true;
 }
 
-/* Adds the address's frames to the file's lists, after their number. */
+/* Looks @address up, and appends the count of its frames and the frames to the file's lists. */
 static void name_in_file(struct symbolizer *symbolizer, struct file_frames *known,
 			 const struct mapping *mapping, u64 address)
 {
 	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
 	struct mapped_file *file = mapping->file;
 	bool collects = false;
+	u32 offset = 0;
 
 	warn_if_unopened(file, known);
 	if (mapping_file_address(mapping, address, &address)) {
 		binary_locate(file->binary, address, symbolizer->lines, &location);
 		collects = is_in_collector(file, address);
+		/* Offsets make many more frames and stacks distinct, and only a recording keeps
+		 * them. */
+		if (symbolizer->source->options->details && address == (u32)address)
+			offset = address;
 	}
 	vec_push(&known->lists, collects + location.count);
 	if (collects)
 		vec_push(&known->lists, symbolizer->gc_frame);
 	for (u32 i = 0; i < location.count; i++)
-		vec_push(&known->lists, add_source_frame(symbolizer->profile, file, &location, i));
+		vec_push(&known->lists,
+			 add_source_frame(symbolizer->profile, file, &location, i, offset));
 }
 
 /* Some compilers write their code to a memory file, and run it through a second mapping. */
@@ -198,13 +208,19 @@ static u32 kernel_frame(struct symbolizer *symbolizer, u64 address)
 	return (frame ?: name_kernel(symbolizer, address)) - 1;
 }
 
-/* Where a walk goes through an interrupt, it may leave a marker and start afresh. */
+/*
+ * Whether address @i is an interrupted instruction, and not a return address. It is if it comes
+ * first, or follows the marker that the kernel may leave where its walk crosses an interrupt.
+ */
 static bool was_interrupted(const u64 *addresses, size_t i)
 {
 	return i == 0 || addresses[i - 1] >= PERF_CONTEXT_MAX;
 }
 
-/* The link register is a frame only while the function has neither saved nor used it. */
+/*
+ * Whether address @i is a link register that names no caller of its own. It names one only while
+ * the function has neither saved it nor made a call.
+ */
 static bool is_spare_lr(struct symbolizer *symbolizer, const u64 *addresses, size_t i, size_t count)
 {
 	if (!ARCH_KERNEL_STACK_HAS_LR || i == 0 || !was_interrupted(addresses, i - 1))

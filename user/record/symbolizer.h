@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* From addresses to a profile's frames. Each address is named once. */
+/*
+ * Turns the addresses of native and kernel code into frames of a profile. Each is looked up once.
+ */
 #pragma once
 
 #include "record/jit_names.h"
@@ -9,7 +11,7 @@ struct symbolizer {
 	struct profile *profile;
 	struct source *source;
 	bool lines;
-	u64 time;		     /* of the sample in hand */
+	u64 time;		     /* of the current sample */
 	struct u64map kernel_frames; /* by address */
 	struct u64map module_frames; /* the same, for code that can be unloaded */
 	struct jit jit;
@@ -17,15 +19,15 @@ struct symbolizer {
 	u32 truncated_frame;
 	u32 missing_frame;
 	u32 gc_frame;
-	u32 jit_frame; /* the last one */
+	u32 jit_frame; /* the last JIT frame that name_native() returned */
 };
 
 void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile, struct source *source);
 void symbolizer_deinit(struct symbolizer *symbolizer);
 
 /*
- * A function's frame, and then those inlined there; [gc] comes first if the function is a garbage
- * collector. They are valid until the next call.
+ * The frames of one address: its function, and then each function that is inlined there. [gc] comes
+ * first if the function is a garbage collector. The array is valid until the next call.
  */
 struct frame_run {
 	const u32 *frames;
@@ -35,19 +37,21 @@ struct frame_run {
 /* @process may be NULL. */
 struct frame_run name_native(struct symbolizer *symbolizer, struct process *process, u64 address);
 
-/* Puts the frames on top of @stack, and returns the new stack. */
+/* Pushes the frames of a kernel stack onto @stack, and returns the new stack. */
 u32 push_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first, size_t count);
 
-/* The same for the stack of a wait, which may have our own tracing on top. */
+/* The same for the stack of a wait. The frames of our own tracepoint are left out. */
 u32 push_waiting_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first,
 			size_t count);
 
-/* The same for a RECORD_INTERRUPT, whose handler takes the place of our own tracing. */
+/*
+ * The same for a RECORD_INTERRUPT. The interrupt's handler replaces the frames of our tracepoint.
+ */
 u32 push_interrupt_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first,
 			  size_t count);
 
 /* Drops the frames that were made for a file's addresses. */
 void symbolizer_forget_file(struct mapped_file *file);
 
-/* Call it now and then: a module or a BPF program may take another's address. */
+/* Call this periodically: a kernel module or a BPF program may reuse another's addresses. */
 void symbolizer_forget_modules(struct symbolizer *symbolizer);

@@ -4,8 +4,12 @@
 #include <stdio.h>
 
 #include "process/cgroup.h"
+#include "profile/fiber.h"
 
 #define CUT_MARK "..."
+
+/* A process's command line, as a string of the profile. A forked child has its parent's. */
+static const struct attachment_type command_line_type = { sizeof(u32), .is_inherited = true };
 
 void thread_names_deinit(struct thread_names *names)
 {
@@ -36,12 +40,14 @@ static u32 name_cgroup(struct thread_names *names, const struct sample *sample)
 u32 name_thread(struct thread_names *names, const struct sample *sample,
 		const struct process *process)
 {
+	const u32 *command_line =
+		process ? attachment_find(&process->attachments, &command_line_type) : NULL;
 	const struct record_options *options = names->options;
 	struct thread thread = {
 		.pid = options->process_ids ? sample->pid : 0,
 		.parent = sample->parent,
 		.process_name = name_task(names->profile, sample->process_name),
-		.command_line = process ? process->command_line : NO_STRING,
+		.command_line = command_line ? *command_line : NO_STRING,
 		.cgroup = options->cgroups ? name_cgroup(names, sample) : NO_STRING,
 	};
 
@@ -52,23 +58,27 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 	return profile_add_thread(names->profile, thread);
 }
 
-void name_fiber(struct thread_names *names, const struct sample *sample,
-		const struct interp_item *fiber, struct timed_sample *named)
+u32 name_labels(struct thread_names *names, const struct sample *sample,
+		const struct interp_item *fiber, bool *resumed)
 {
 	u32 *mark = &names->fiber_marks[sample->tid % ARRAY_SIZE(names->fiber_marks)];
 	u64 key[] = { sample->pid, fiber->value };
+	u32 number = ROOT_FIBER;
 
-	if (!fiber->value)
-		return;
-	named->fiber = fiber->detail == FIBER_ROOT ?
-			       ROOT_FIBER :
-			       ROOT_FIBER + 1 + intern(&names->fibers, key, sizeof(key));
-	named->resumed = fiber->detail & FIBER_MARKED && fiber->detail != *mark;
+	/* Only a timeline shows fibers, and each fiber has sites of its own. */
+	if (!fiber->value || !names->options->timeline)
+		return NO_LABELS;
+	if (fiber->detail != FIBER_ROOT)
+		number += 1 + intern(&names->fibers, key, sizeof(key));
+	*resumed = fiber->detail & FIBER_MARKED && fiber->detail != *mark;
 	*mark = fiber->detail;
+	return profile_add_label(names->profile, NO_LABELS, FIBER_KEY, "", number);
 }
 
-u32 name_command_line(struct thread_names *names, const struct process_note *note)
+void note_command_line(struct thread_names *names, struct process *process,
+		       const struct process_note *note)
 {
+	u32 *command_line = attachment_get(&process->attachments, &command_line_type);
 	size_t size = min(note->size, (u32)MAX_COMMAND_LINE);
 	bool is_cut = note->size > MAX_COMMAND_LINE;
 	char text[MAX_COMMAND_LINE + sizeof(CUT_MARK)];
@@ -80,5 +90,15 @@ u32 name_command_line(struct thread_names *names, const struct process_note *not
 		if (!text[i])
 			text[i] = ' ';
 	snprintf(text + size, sizeof(CUT_MARK), "%s", is_cut ? CUT_MARK : "");
-	return profile_add_string(names->profile, text);
+	*command_line = profile_add_string(names->profile, text);
+}
+
+void move_command_line(struct thread_names *names, struct process *process,
+		       const struct profile *old)
+{
+	u32 *command_line = attachment_find(&process->attachments, &command_line_type);
+
+	if (command_line)
+		*command_line =
+			profile_add_string(names->profile, profile_string(old, *command_line));
 }

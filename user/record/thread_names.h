@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Whom a sample is of: the profile's thread for it, told apart by as much as was asked for. */
+/*
+ * Finds a sample's thread and labels in the profile. Only the details that the outputs need are
+ * kept.
+ */
 #pragma once
 
 #include "bpf/abi/sample.h"
@@ -10,9 +13,9 @@
 struct thread_names {
 	const struct record_options *options;
 	struct profile *profile;
-	struct u64map cgroups; /* the strings of their paths, by ID */
+	struct u64map cgroups; /* by cgroup ID: the string of its path */
 	struct intern_table fibers;
-	u32 fiber_marks[4096]; /* the last of each thread, by the remainder of its ID */
+	u32 fiber_marks[4096]; /* each thread's last switch mark, by its TID modulo the size */
 };
 
 void thread_names_deinit(struct thread_names *names);
@@ -21,12 +24,17 @@ void thread_names_deinit(struct thread_names *names);
 u32 name_thread(struct thread_names *names, const struct sample *sample,
 		const struct process *process);
 
-/* The string for a RECORD_COMMAND_LINE. */
-u32 name_command_line(struct thread_names *names, const struct process_note *note);
+/* Keeps the text of a RECORD_COMMAND_LINE with @process, for its later samples. */
+void note_command_line(struct thread_names *names, struct process *process,
+		       const struct process_note *note);
+
+/* Copies the command line of @process from the profile @old, which is about to be freed. */
+void move_command_line(struct thread_names *names, struct process *process,
+		       const struct profile *old);
 
 /*
- * Sets the fiber of @named by an ITEM_FIBER. Fibers get numbers, so that no address is kept. One
- * that reuses another's gets its number.
+ * Returns the labels of a sample whose ITEM_FIBER is @fiber, and sets @resumed. A fiber that reuses
+ * the address of an earlier fiber also gets its number.
  */
-void name_fiber(struct thread_names *names, const struct sample *sample,
-		const struct interp_item *fiber, struct timed_sample *named);
+u32 name_labels(struct thread_names *names, const struct sample *sample,
+		const struct interp_item *fiber, bool *resumed);

@@ -5,10 +5,8 @@ struct builder {
 	struct call_tree *tree;
 	const struct profile *profile;
 	const struct view *view;
-	/* Labels plus one, made when first needed: by frame, and by thread. */
-	u32 *frame_labels;
-	u32 *process_labels;
-	u32 *thread_labels;
+	/* By type, and then by frame or thread: its label plus one, or 0 until that is needed. */
+	u32 *known[LABEL_THREAD + 1];
 	frame_list frames;
 	VEC(u32) path;
 };
@@ -29,9 +27,10 @@ static char *label_text(const struct builder *builder, enum label_type type, u32
 	return view_thread_label(builder->profile, source);
 }
 
-static void extend_path(struct builder *builder, u32 *known, enum label_type type, u32 source)
+static void extend_path(struct builder *builder, enum label_type type, u32 source)
 {
 	struct call_tree *tree = builder->tree;
+	u32 *known = builder->known[type];
 
 	if (!known[source]) {
 		char *text __free = label_text(builder, type, source);
@@ -64,11 +63,11 @@ static u32 add_site(struct builder *builder, const struct site *site, unsigned i
 	    lacks_process(builder->view, builder->profile, site->thread, &builder->frames))
 		shape &= ~TREE_PROCESSES;
 	if (shape & TREE_PROCESSES)
-		extend_path(builder, builder->process_labels, LABEL_PROCESS, site->thread);
+		extend_path(builder, LABEL_PROCESS, site->thread);
 	if (shape & TREE_PROCESSES && builder->view->threads)
-		extend_path(builder, builder->thread_labels, LABEL_THREAD, site->thread);
+		extend_path(builder, LABEL_THREAD, site->thread);
 	vec_for_each(frame, &builder->frames)
-		extend_path(builder, builder->frame_labels, LABEL_FRAME, *frame);
+		extend_path(builder, LABEL_FRAME, *frame);
 
 	length = builder->path.count;
 	for (size_t i = 0; i < length; i++)
@@ -93,20 +92,16 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 	u32 *frame_labels __free = xcalloc(profile->frames.count, sizeof(u32));
 	u32 *process_labels __free = xcalloc(profile->threads.count, sizeof(u32));
 	u32 *thread_labels __free = xcalloc(profile->threads.count, sizeof(u32));
-	struct builder builder = { .tree = tree,
-				   .profile = profile,
-				   .view = view,
-				   .frame_labels = frame_labels,
-				   .process_labels = process_labels,
-				   .thread_labels = thread_labels };
+	struct builder builder = { tree, profile, view,
+				   .known = { frame_labels, process_labels, thread_labels } };
 
 	*tree = (struct call_tree){ .site_nodes = xcalloc(profile->sites.count, sizeof(u32)) };
 	call_tree_add(tree, ~0U, ~0U);
 	for (u32 site = 0; site < profile->sites.count; site++) {
-		if (!profile->weights.items[site])
+		if (!profile_weight(profile, site))
 			continue;
 		tree->site_nodes[site] = add_site(&builder, profile_site(profile, site), shape);
-		tree->weights.items[tree->site_nodes[site]].self += profile->weights.items[site];
+		tree->weights.items[tree->site_nodes[site]].self += profile_weight(profile, site);
 	}
 	call_tree_add_up(tree, tree->weights.items);
 	vec_deinit(&builder.frames);
@@ -123,24 +118,18 @@ void call_tree_deinit(struct call_tree *tree)
 	free(tree->site_nodes);
 }
 
-struct ordering {
-	const struct call_tree *tree;
-	enum sibling_order order;
-};
-
 static int compare_nodes(const void *a, const void *b, void *context)
 {
-	const struct ordering *ordering = context;
-	const struct call_tree *tree = ordering->tree;
+	const struct call_tree *tree = context;
 	u32 x = *(const u32 *)a, y = *(const u32 *)b;
 	int by_weight = compare(tree->weights.items[y].total, tree->weights.items[x].total);
 
 	return compare(call_tree_node(tree, x)->parent, call_tree_node(tree, y)->parent) ?:
-		       (ordering->order == BY_WEIGHT ? by_weight : 0)			 ?:
+		       by_weight							 ?:
 		       strcmp(call_tree_text(tree, x), call_tree_text(tree, y));
 }
 
-struct children call_tree_children(const struct call_tree *tree, enum sibling_order order)
+struct children call_tree_children(const struct call_tree *tree)
 {
 	u32 count = tree->nodes.count;
 	struct children children = { xcalloc(count + 1, sizeof(u32)), xcalloc(count, sizeof(u32)) };
@@ -151,8 +140,7 @@ struct children call_tree_children(const struct call_tree *tree, enum sibling_or
 	}
 	for (u32 node = 0; node < count; node++)
 		children.first[node + 1] += children.first[node];
-	qsort_r(children.nodes, count - 1, sizeof(u32), compare_nodes,
-		&(struct ordering){ tree, order });
+	qsort_r(children.nodes, count - 1, sizeof(u32), compare_nodes, (void *)tree);
 	return children;
 }
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A profile as a view shows it: frames that read the same are one label, and stacks that read the
- * same are one node. A process and a function stay apart, even under one name. Formats start from
- * this, so that they agree with each other.
+ * A profile as a view shows it. Frames with the same text are one label, and stacks with the same
+ * labels are one node. A process and a function stay apart, even under one name. Reports start from
+ * this tree, so that they agree with each other. A label here is the text of a node, and has
+ * nothing to do with the labels of a sample.
  */
 #pragma once
 
@@ -37,13 +38,13 @@ struct call_tree {
 	VEC(u32) label_sources; /* by label: the first frame or thread that had it */
 	struct intern_table nodes;
 	VEC(struct node_weights) weights; /* by node */
-	u32 *site_nodes;		  /* by site; the root for one with no weight */
+	u32 *site_nodes;		  /* by site; the root if the site has no weight */
 };
 
 enum tree_shape {
 	TREE_PROCESSES = 1,  /* stacks start with the process, and with view->threads, the thread */
 	TREE_INVERTED = 2,   /* from the leaves to the root */
-	TREE_KNOWN_ONLY = 4, /* but with no process where the folded text had none */
+	TREE_KNOWN_ONLY = 4, /* no process is added where folded text had none */
 };
 
 /* @shape has bits of enum tree_shape. */
@@ -51,7 +52,10 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 		    unsigned int shape);
 void call_tree_deinit(struct call_tree *tree);
 
-/* For making a tree of others. The first two find or add; the last sums selves to totals. */
+/*
+ * These build a tree out of other trees. The first two find or add a label or a node. The last
+ * computes each node's total from the self weights.
+ */
 u32 call_tree_add_label(struct call_tree *tree, enum label_type type, const char *text);
 u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label);
 void call_tree_add_up(const struct call_tree *tree, struct node_weights *weights);
@@ -71,22 +75,20 @@ static inline const char *call_tree_label_text(const struct call_tree *tree, u32
 	return tree->texts.strings.items[call_tree_label(tree, label)->text];
 }
 
-/* Of any node but the root. */
+/* The text of any node but the root. */
 static inline const char *call_tree_text(const struct call_tree *tree, u32 node)
 {
 	return call_tree_label_text(tree, call_tree_node(tree, node)->label);
 }
 
-enum sibling_order {
-	BY_TEXT,
-	BY_WEIGHT, /* the heaviest first, and then by text */
-};
-
-/* A node's children are nodes[first[node]] up to nodes[first[node + 1]]. */
+/*
+ * A node's children are nodes[first[node]] up to nodes[first[node + 1]], with the heaviest first,
+ * and then by text.
+ */
 struct children {
 	u32 *first;
 	u32 *nodes;
 };
 
-struct children call_tree_children(const struct call_tree *tree, enum sibling_order order);
+struct children call_tree_children(const struct call_tree *tree);
 void children_deinit(struct children *children);

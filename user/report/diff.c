@@ -2,7 +2,6 @@
 #include "report/diff.h"
 
 #include "base/text.h"
-#include "base/utf8.h"
 
 #define OFFSET_MARK "+0x"
 
@@ -31,19 +30,16 @@ static size_t library_length(const char *name)
 	return version + strspn(version, "0123456789") - name;
 }
 
-/* NULL for a frame that has a name. */
+/* The label "[library]" for a frame that has no name, or NULL for any other frame. */
 static char *library_label(const struct profile *profile, const struct frame *frame)
 {
 	const char *name = profile_string(profile, frame->name);
 	int length = (int)library_length(name);
-	char *label;
 
 	if (!length || (frame->kind != FRAME_NATIVE && frame->kind != FRAME_EVAL))
 		return NULL;
-	label = xasprintf(*name == '[' ? "%.*s%s" : "[%.*s]%s", length, name,
-			  frame->kind == FRAME_EVAL ? " [eval]" : "");
-	make_printable(label);
-	return label;
+	return printable(xasprintf(*name == '[' ? "%.*s%s" : "[%.*s]%s", length, name,
+				   frame->kind == FRAME_EVAL ? " [eval]" : ""));
 }
 
 static struct joint_label join_label(struct diff *diff, const struct profile *profile,
@@ -101,7 +97,10 @@ static void choose_scale(struct diff *diff, const struct profile *const *profile
 		common = nsec[BEFORE] < nsec[AFTER] ? BEFORE : AFTER;
 		diff->scale[!common] = (double)nsec[!common] / (double)nsec[common];
 	} else {
-		/* Folded text does not tell its rate, and is taken to have the other's. */
+		/*
+		 * Folded text does not state its rate, and is assumed to have that of the other
+		 * side.
+		 */
 		common = *metadata_kind(&profiles[BEFORE]->metadata) ? BEFORE : AFTER;
 	}
 	diff->metadata = &profiles[common]->metadata;

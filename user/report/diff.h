@@ -2,7 +2,7 @@
 /*
  * Two profiles as one call tree, whose nodes have a weight before and a weight after.
  *
- * Offsets move between builds, so a frame with no name goes by its library alone, as in
+ * Offsets move between builds, so a frame with no name is identified by its library alone, as in
  * "[libz.so.1]", and a run of such frames in one library is one frame.
  */
 #pragma once
@@ -24,11 +24,11 @@ struct diff {
 	VEC(enum frame_kind) kinds;		/* by label, for those of type LABEL_FRAME */
 	struct node_weights *weights[NR_SIDES]; /* by node, in each profile's own unit */
 	/*
-	 * What brings each side to the common unit: the finer of the two rates, or with
-	 * view->normalize, the larger of the two totals. Neither is below 1.
+	 * The factor that converts each side to the common unit. That unit is the finer of the two
+	 * rates, or with view->normalize, the larger of the two totals. Neither factor is below 1.
 	 */
 	double scale[NR_SIDES];
-	const struct metadata *metadata; /* of the side whose unit that is */
+	const struct metadata *metadata; /* of the side that has the common unit */
 };
 
 /* The profiles are of one kind, and outlive @diff. @shape has bits of enum tree_shape. */
@@ -47,7 +47,7 @@ static inline double diff_total(const struct diff *diff, enum diff_side side, u3
 	return (double)diff->weights[side][node].total * diff->scale[side];
 }
 
-/* The nearest whole weight, or the largest that there is. */
+/* Rounds to the nearest integer, and saturates. */
 static inline u64 round_weight(double weight)
 {
 	return weight < 0x1p64 ? (u64)(weight + 0.5) : ~0ULL;

@@ -11,12 +11,12 @@
 
 #define KERNEL_NAME_LENGTH 15
 
-/* What is found in a frame, a thread or a stack. */
+/* The results of matching a frame, a thread or a stack. */
 enum finding {
 	LOOKED_AT = 1,
 	FOCUSED = 2,
 	REFUSED = 4,
-	ALLOWED = 8, /* a thread, by its IDs and names */
+	ALLOWED = 8, /* a thread whose IDs and names pass */
 };
 
 struct pattern {
@@ -35,7 +35,7 @@ struct matcher {
 	frame_list frames;
 };
 
-bool filter_is_set(const struct filter *filter)
+static bool filter_is_set(const struct filter *filter)
 {
 	return filter->pids.count || filter->tids.count || filter->names.count ||
 	       filter->focus.count || filter->ignore.count || filter->states || filter->has_time;
@@ -170,7 +170,7 @@ static bool keeps_site(struct matcher *matcher, const struct site *site)
 	return !(found & REFUSED) && (found & FOCUSED || !matcher->filter->focus.count);
 }
 
-/* A process stays if one of its threads does. One that has no sample goes by its ID and name. */
+/* A process keeps its readings if one of its threads passes, or if its own ID and name do. */
 static void select_readings(const struct matcher *matcher, struct profile *profile)
 {
 	const struct filter *filter = matcher->filter;
@@ -201,8 +201,8 @@ static void select_matching(struct matcher *matcher, struct profile *profile)
 	for (u32 site = 0; site < profile->sites.count; site++)
 		sites[site] = keeps_site(matcher, profile_site(profile, site));
 	select_readings(matcher, profile);
-	profile_select(profile,
-		       &(struct selection){ sites, matcher->filter->from, matcher->filter->to });
+	profile_select(profile, &(struct selection){ sites, matcher->filter->from,
+						     matcher->filter->to, matcher->view->value });
 }
 
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
@@ -220,7 +220,7 @@ int filter_apply(const struct filter *filter, const struct view *view, struct pr
 	int err = add_patterns(&matcher, &filter->focus, FOCUSED, error) ?:
 			  add_patterns(&matcher, &filter->ignore, REFUSED, error);
 
-	if (!err && filter_is_set(filter))
+	if (!err && (filter_is_set(filter) || view->value != WEIGHT))
 		select_matching(&matcher, profile);
 	for (size_t i = 0; i < matcher.nr_patterns; i++)
 		regfree(&matcher.patterns[i].compiled);

@@ -20,16 +20,14 @@ struct filter {
 	u64 to;	  /* 0 for the end */
 };
 
-bool filter_is_set(const struct filter *filter);
-
 /* Fails if the profile, which messages call @name, does not hold what the filter asks about. */
 int filter_check(const struct filter *filter, const struct profile *profile, const char *name,
 		 struct error *error);
 
 /*
  * Patterns are matched against the frames that @view shows, with those of the process and the
- * thread: against the whole label, and against a function's bare name. Readings of memory go only
- * by what chooses processes and threads, and by the time.
+ * thread: against the whole label, and against a function's bare name. Memory readings are filtered
+ * only by process, thread and time.
  */
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
 		 struct error *error);

@@ -3,7 +3,7 @@
 
 #include "base/u64map.h"
 
-/* @index has the place in @list, plus one, by key. */
+/* Finds or adds the entry of @key. @index maps each key to its position in @list, plus one. */
 static struct inventory_entry *entry_for(inventory_list *list, struct u64map *index, u64 key,
 					 u32 id)
 {
@@ -23,7 +23,7 @@ static void list_tasks(struct inventory *inventory, const struct profile *profil
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		u32 id = profile_site(profile, site)->thread;
 		const struct thread *thread = profile_thread(profile, id);
-		u64 weight = profile->weights.items[site];
+		u64 weight = profile_weight(profile, site);
 		struct inventory_entry *process, *entry;
 
 		if (!weight)
@@ -55,7 +55,7 @@ static void list_files(struct inventory *inventory, const struct profile *profil
 	struct u64map files = {};
 
 	for (u32 site = 0; site < profile->sites.count; site++) {
-		u64 weight = profile->weights.items[site];
+		u64 weight = profile_weight(profile, site);
 		u32 id = weight ? profile_site(profile, site)->stack : EMPTY_STACK;
 
 		if (profile_stack_state(profile, id) != STATE_RUNNING)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The processes, threads and files that a profile has samples of. Each list has the heaviest first.
- */
+/* The processes, threads and files that a profile has samples of, each with the heaviest first. */
 #pragma once
 
 #include "profile/state.h"
@@ -14,11 +13,11 @@ struct inventory_entry {
 typedef VEC(struct inventory_entry) inventory_list;
 
 struct inventory {
-	inventory_list processes; /* one that runs a second program counts twice */
-	inventory_list threads;	  /* those with an ID */
+	inventory_list processes; /* a process that runs a second program counts twice */
+	inventory_list threads;	  /* only threads that have an ID */
 	inventory_list files;
 	struct resident resident;
-	u64 states[NR_STATES]; /* their weights */
+	u64 states[NR_STATES]; /* the weight of each state */
 	u64 nr_stacks;	       /* told apart by thread and by line */
 };
 

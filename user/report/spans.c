@@ -5,11 +5,12 @@
 
 /* Times are in microseconds. */
 #define DEFAULT_PERIOD 10000
-#define PREEMPTION 10000 /* that a run in a profile of CPU time is taken to outlast */
+#define PREEMPTION 10000 /* a fiber's run is assumed to continue across a gap this long */
 #define ROUNDING 2	 /* between the pieces of one wait */
-#define PERIODS_IN_BLUR 10
+#define PERIODS_IN_STRETCH 10
 
 struct site_facts {
+	u32 fiber;
 	u8 state;
 	bool is_gc;
 };
@@ -24,58 +25,54 @@ struct moment {
 	u64 period;
 };
 
-/* A stretch in which only some of the waits were recorded. */
-struct blur {
+/* A stretch of time in which the waits were subsampled, so that states are only estimated. */
+struct stretch {
 	bool is_open;
 	u64 start;
 	u64 end;
-	u64 deadline; /* for the next such wait */
+	u64 deadline; /* the stretch ends unless another subsampled wait comes by then */
 	u64 weights[NR_STATES];
 };
 
 struct builder {
 	struct spans *spans;
 	bool has_states;
-	bool is_whole; /* no filter has taken samples away, so a short gap was spent running */
+	bool is_whole; /* no filter has removed samples, so the thread ran during a short gap */
 	struct moment last;
-	struct blur blur;
-	struct span run; /* none while its fiber is 0 */
+	struct stretch stretch;
+	struct span run; /* the current run of a fiber; there is none while its value is 0 */
 	bool run_has_run;
 	bool has_switched; /* from one fiber to another */
 };
 
-static bool has_switches(const struct profile *profile)
+static bool has_switches(const struct span_finder *finder)
 {
-	timeline_for_each(sample, &profile->timeline)
-		if (tells_of_switch(sample))
+	timeline_for_each(sample, &finder->profile->timeline)
+		if (shows_fiber_switch(sample, finder->sites[sample->site].fiber))
 			return true;
 	return false;
 }
 
 void span_finder_init(struct span_finder *finder, const struct profile *profile)
 {
-	bool *is_gc __free = xcalloc(profile->stacks.count, sizeof(*is_gc));
+	bool *is_gc __free = profile_stacks_with(profile, FRAME_GC);
 	bool has_gc = false;
 
 	*finder = (struct span_finder){
 		.profile = profile,
 		.sites = xcalloc(profile->sites.count, sizeof(*finder->sites)),
 	};
-	for (u32 id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
-		const struct stack *stack = profile_stack(profile, id);
-
-		is_gc[id] = is_gc[stack->callers] ||
-			    profile_frame(profile, stack->frame)->kind == FRAME_GC;
-	}
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		u32 stack = profile_site(profile, site)->stack;
 
 		finder->sites[site] =
-			(struct site_facts){ profile_stack_state(profile, stack), is_gc[stack] };
+			(struct site_facts){ labels_fiber(profile,
+							  profile_site(profile, site)->labels),
+					     profile_stack_state(profile, stack), is_gc[stack] };
 		has_gc |= is_gc[stack];
 	}
 	finder->may_find = profile_is_timed(profile) && metadata_weight_nsec(&profile->metadata) &&
-			   (profile->metadata.mode != MODE_CPU || has_gc || has_switches(profile));
+			   (profile->metadata.mode != MODE_CPU || has_gc || has_switches(finder));
 }
 
 void span_finder_deinit(struct span_finder *finder)
@@ -93,11 +90,12 @@ static bool is_wait(const struct moment *moment)
 	return moment->facts.state != STATE_RUNNING;
 }
 
-static bool stands_for_others(const struct moment *moment)
+static bool is_subsampled_wait(const struct moment *moment)
 {
 	const struct timed_sample *sample = &moment->sample;
 
-	return is_wait(moment) && sample->weight > sample->span + sample->span / 2 + ROUNDING;
+	return is_wait(moment) &&
+	       sample->values[WEIGHT] > sample->span + sample->span / 2 + ROUNDING;
 }
 
 /* A thread that moves to another CPU may miss a tick. */
@@ -127,42 +125,44 @@ static void add_exact_state(span_list *lane, struct span span)
 		vec_push(lane, span);
 }
 
-/* Leaves it empty, at its end. */
-static void flush_blur(struct blur *blur, span_list *lane)
+/*
+ * Adds a span for each state of the stretch. The stretch is then empty, and starts at its old end.
+ */
+static void flush_stretch(struct stretch *stretch, span_list *lane)
 {
 	for (enum thread_state state = 0; state < NR_STATES; state++) {
-		if (blur->weights[state] && blur->start < blur->end)
-			vec_push(lane, (struct span){ .start = blur->start,
-						      .end = blur->end,
-						      .share = blur->weights[state],
+		if (stretch->weights[state] && stretch->start < stretch->end)
+			vec_push(lane, (struct span){ .start = stretch->start,
+						      .end = stretch->end,
+						      .share = stretch->weights[state],
 						      .value = state });
-		blur->weights[state] = 0;
+		stretch->weights[state] = 0;
 	}
-	blur->start = blur->end;
+	stretch->start = stretch->end;
 }
 
-/* Returns whether it took @moment. */
-static bool add_to_blur(struct blur *blur, span_list *lane, const struct moment *moment)
+/* Returns whether @moment became part of a stretch of subsampled waits. */
+static bool add_to_stretch(struct stretch *stretch, span_list *lane, const struct moment *moment)
 {
 	const struct timed_sample *sample = &moment->sample;
-	bool is_blurred = stands_for_others(moment);
-	u64 reach = minus(moment->end, sample->weight);
+	bool is_subsampled = is_subsampled_wait(moment);
+	u64 reach = minus(moment->end, sample->values[WEIGHT]);
 
-	if (blur->is_open && ((is_blurred ? reach : moment->start) > blur->deadline ||
-			      (!is_blurred && sample->span > moment->period))) {
-		flush_blur(blur, lane);
-		blur->is_open = false;
+	if (stretch->is_open && ((is_subsampled ? reach : moment->start) > stretch->deadline ||
+				 (!is_subsampled && sample->span > moment->period))) {
+		flush_stretch(stretch, lane);
+		stretch->is_open = false;
 	}
-	if (!blur->is_open && !is_blurred)
+	if (!stretch->is_open && !is_subsampled)
 		return false;
-	if (!blur->is_open)
-		*blur = (struct blur){ .is_open = true, .start = max(reach, lane_end(lane)) };
-	if (is_blurred)
-		blur->deadline = moment->end + PERIODS_IN_BLUR * moment->period;
-	blur->end = moment->end;
-	blur->weights[moment->facts.state] += sample->weight;
-	if (blur->end - blur->start >= PERIODS_IN_BLUR * moment->period)
-		flush_blur(blur, lane);
+	if (!stretch->is_open)
+		*stretch = (struct stretch){ .is_open = true, .start = max(reach, lane_end(lane)) };
+	if (is_subsampled)
+		stretch->deadline = moment->end + PERIODS_IN_STRETCH * moment->period;
+	stretch->end = moment->end;
+	stretch->weights[moment->facts.state] += sample->values[WEIGHT];
+	if (stretch->end - stretch->start >= PERIODS_IN_STRETCH * moment->period)
+		flush_stretch(stretch, lane);
 	return true;
 }
 
@@ -171,7 +171,7 @@ static void add_state(struct builder *builder, const struct moment *moment)
 	span_list *lane = &builder->spans->lanes[LANE_STATES];
 	u64 last_end = builder->last.end;
 
-	if (add_to_blur(&builder->blur, lane, moment))
+	if (add_to_stretch(&builder->stretch, lane, moment))
 		return;
 	if (builder->is_whole && follows_last(builder, moment) &&
 	    moment->start > last_end + ROUNDING)
@@ -209,11 +209,11 @@ static void end_run(struct builder *builder)
 static void add_fiber(struct builder *builder, const struct moment *moment)
 {
 	bool blocks = is_wait(moment) && moment->facts.state != STATE_RUNNABLE;
-	u32 fiber = moment->sample.fiber;
+	u32 fiber = moment->facts.fiber;
 	bool has_ended = blocks || moment->sample.resumed || (fiber && fiber != builder->run.value);
 	bool may_go_on = builder->run.value && !has_ended && !follows_last(builder, moment);
 
-	builder->has_switched |= tells_of_switch(&moment->sample);
+	builder->has_switched |= shows_fiber_switch(&moment->sample, fiber);
 	builder->run.may_be_part |= may_go_on;
 	if (has_ended || may_go_on)
 		end_run(builder);
@@ -248,7 +248,7 @@ static struct moment make_moment(const struct span_finder *finder,
 				 .start = sample->time,
 				 .end = sample->time + sample->span };
 	/* Where rates were merged, a slower run's samples weigh more. */
-	u64 periods = metadata->unit == UNIT_SAMPLES ? sample->weight : 1;
+	u64 periods = weight_unit(metadata) == UNIT_SAMPLES ? sample->values[WEIGHT] : 1;
 
 	moment.period =
 		saturating_multiply(periods, metadata->period) / NSEC_PER_USEC ?: DEFAULT_PERIOD;
@@ -304,7 +304,7 @@ void spans_init(struct spans *spans, const struct span_finder *finder, const str
 		pending = next;
 	}
 	add_moment(&builder, &pending);
-	flush_blur(&builder.blur, &spans->lanes[LANE_STATES]);
+	flush_stretch(&builder.stretch, &spans->lanes[LANE_STATES]);
 	end_run(&builder);
 }
 

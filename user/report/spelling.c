@@ -61,7 +61,7 @@ bool spelling_add_files(struct spelling *spelling, const struct profile *profile
 {
 	size_t at_first = spelling->ambiguous.count, count;
 
-	/* A spelling that has grown may meet another. */
+	/* A path that got longer may now collide with another, so repeat until nothing changes. */
 	do {
 		count = spelling->ambiguous.count;
 		find_ambiguous(spelling, profile);

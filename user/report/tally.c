@@ -19,8 +19,8 @@ struct counter {
 	struct tally *tally;
 	const struct call_tree *tree;
 	struct intern_table keys;
-	VEC(u32) rows;	      /* by key; keys that read the same have one */
-	VEC(u32) counted_for; /* by row: the last leaf whose weight its total got */
+	VEC(u32) rows;	      /* by key; keys with the same text share a row */
+	VEC(u32) counted_for; /* by row: the last leaf that was added to its total */
 };
 
 void tally_deinit(struct tally *tally)
@@ -89,7 +89,7 @@ static u32 row_of(struct counter *counter, struct key key)
 	return counter->rows.items[id];
 }
 
-/* A wait is the SELF of the function that waited, and not of its state. */
+/* A wait counts as self weight of the function that waited, and not of the state's frame. */
 static u32 self_node(const struct call_tree *tree, u32 leaf, u32 owner)
 {
 	u32 parent = call_tree_node(tree, leaf)->parent;
@@ -120,7 +120,7 @@ static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 	} while (leaf != owner && node != owner);
 }
 
-/* Owners go by depth, and not by their labels' type: folded text's process may be a function. */
+/* A node is an owner by its depth, not its label's type: folded text may start with a function. */
 void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 		    const struct node_weights *weights, const struct view *view)
 {

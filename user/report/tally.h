@@ -12,14 +12,14 @@
 struct tally {
 	struct string_table names;	  /* by row; printable */
 	VEC(struct node_weights) weights; /* by row */
-	u64 total;			  /* the sum of the selves */
+	u64 total;			  /* the sum of the self weights */
 };
 
 void tally_deinit(struct tally *tally);
 
 void tally_add_profile(struct tally *tally, const struct profile *profile, const struct view *view);
 
-/* The same for a tree of this shape, with these weights for its nodes. */
+/* Adds a call tree with @weights for its nodes. The tree must have the shape from tally_shape(). */
 unsigned int tally_shape(const struct profile *profile, const struct view *view);
 void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 		    const struct node_weights *weights, const struct view *view);
@@ -37,5 +37,8 @@ enum tally_order {
 /* The numbers of all the rows, heaviest first, to be freed. */
 u32 *tally_sort(const struct tally *tally, enum tally_order order);
 
-/* Keeps the @count rows with the largest totals, and moves the others' selves to "[other]". */
+/*
+ * Keeps the @count rows with the largest totals, and moves the self weights of the others to
+ * "[other]".
+ */
 void tally_trim(struct tally *tally, size_t count);

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/u64map.h"
-#include "base/utf8.h"
 
 #define NAME_WITHOUT_IDS "all"
 
@@ -11,7 +10,7 @@ struct splitter {
 	track_list *tracks;
 	const struct profile *profile;
 	const struct view *view;
-	u32 *thread_tracks; /* plus one, once the thread has had a sample */
+	u32 *thread_tracks; /* by thread: its track plus one, once it has had a sample */
 	struct string_table labels;
 	struct intern_table processes;
 	struct intern_table keys; /* numbered as the tracks are */
@@ -34,13 +33,12 @@ static u32 add_track(struct splitter *splitter, u32 id)
 							   .tid = thread->tid,
 							   .process = key[0],
 							   .process_name = xstrdup(label) });
-	/* A thread starts under its parent's name, so the last is the one that tells. */
+	/* A thread starts with its parent's name, so its last name is the meaningful one. */
 	track = &splitter->tracks->items[index];
 	free(track->name);
-	track->name = xstrdup(track_is_main(track) || !thread->name ?
-				      label :
-				      profile_string(splitter->profile, thread->name));
-	make_printable(track->name);
+	track->name = printable(xstrdup(track_is_main(track) || !thread->name ?
+						label :
+						profile_string(splitter->profile, thread->name)));
 	return index;
 }
 
@@ -51,7 +49,7 @@ static void add_sample(struct splitter *splitter, struct timed_sample sample)
 	u64 nsec = metadata_weight_nsec(&profile->metadata), length;
 	struct track *track;
 
-	if (!sample.weight)
+	if (!sample.values[WEIGHT])
 		return;
 	if (!splitter->thread_tracks[thread])
 		splitter->thread_tracks[thread] = add_track(splitter, thread) + 1;
@@ -60,23 +58,13 @@ static void add_sample(struct splitter *splitter, struct timed_sample sample)
 		length = sample.span ?: profile->metadata.period / NSEC_PER_USEC;
 	} else {
 		sample.time = track->end;
-		length = saturating_multiply(sample.weight, nsec ?: NSEC_PER_MSEC) / NSEC_PER_USEC;
+		length = saturating_multiply(sample.values[WEIGHT], nsec ?: NSEC_PER_MSEC) /
+			 NSEC_PER_USEC;
 	}
-	track->weight += sample.weight;
+	track->needs_sorting |= sample.time < track->samples.last.time;
+	track->weight += sample.values[WEIGHT];
 	track->end = max(track->end, sample.time + length);
 	timeline_add(&track->samples, &sample);
-}
-
-static bool is_in_order(const struct timeline *samples)
-{
-	u64 time = 0;
-
-	timeline_for_each(sample, samples) {
-		if (sample->time < time)
-			return false;
-		time = sample->time;
-	}
-	return true;
 }
 
 static int compare_samples(const void *a, const void *b)
@@ -123,15 +111,13 @@ void tracks_init(track_list *tracks, const struct profile *profile, const struct
 			add_sample(&splitter, *sample);
 	} else {
 		for (u32 site = 0; site < profile->sites.count; site++)
-			add_sample(&splitter,
-				   (struct timed_sample){ .site = site,
-							  .weight = profile->weights.items[site] });
+			add_sample(&splitter, profile_site_sample(profile, site));
 	}
 	if (!tracks->count)
 		vec_push(tracks, (struct track){ .process_name = xstrdup(NAME_WITHOUT_IDS),
 						 .name = xstrdup(NAME_WITHOUT_IDS) });
 	vec_for_each(track, tracks)
-		if (!is_in_order(&track->samples))
+		if (track->needs_sorting)
 			sort_samples(&track->samples);
 	vec_sort(tracks, compare_tracks);
 
@@ -160,10 +146,9 @@ void tracks_add_idle(track_list *tracks, const struct profile *profile,
 	vec_for_each(track, tracks)
 		u64map_insert(&pids, track->pid)->value = true;
 	vec_for_each(series, &resident->processes) {
-		char *name __free =
-			xstrdup(series->name ? profile_string(profile, series->name) : "[unnamed]");
+		char *name __free = printable(xstrdup(
+			series->name ? profile_string(profile, series->name) : "[unnamed]"));
 
-		make_printable(name);
 		if (!u64map_get(&pids, series->pid))
 			vec_push(tracks, (struct track){ .pid = series->pid,
 							 .tid = series->pid,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A profile's samples by thread, each thread's in the order of time. A thread that changes its name
- * stays one track; one that runs another program starts a new one. What has no IDs is one track.
+ * A profile's samples, split by thread and sorted by time. A thread that changes its name stays one
+ * track, and a thread that runs another program starts a new track. All samples without IDs share
+ * one track.
  */
 #pragma once
 
@@ -15,21 +16,25 @@ struct track {
 	char *name;
 	u64 weight;
 	u64 end; /* of the last sample, in microseconds */
-	/* Without real times, there is one to a site, laid end to end as if they had run so. */
+	/*
+	 * If the profile has no times, each site is one sample, and the samples are laid end to
+	 * end.
+	 */
 	struct timeline samples;
+	bool needs_sorting; /* only used while the track is built */
 };
 
-/* Never empty, for the viewers refuse that: a profile with no samples has one idle track. */
+/* Never empty, since the viewers refuse that. A profile with no samples has one idle track. */
 typedef VEC(struct track) track_list;
 
 void tracks_init(track_list *tracks, const struct profile *profile, const struct view *view);
 void tracks_deinit(track_list *tracks);
 
-/* Adds a track with no samples for each of those processes that has none. */
+/* Adds an empty track for each process of @resident that has no track. */
 void tracks_add_idle(track_list *tracks, const struct profile *profile,
 		     const struct resident *resident);
 
-/* The index of the one with the most weight. */
+/* The index of the track with the most weight. */
 size_t tracks_heaviest(const track_list *tracks);
 
 static inline bool track_is_main(const struct track *track)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/view.h"
 
-#include "base/utf8.h"
-
 static bool is_interpreted(const struct frame *frame)
 {
 	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL ||
@@ -36,7 +34,9 @@ static void drop_plumbing(const struct profile *profile, frame_list *frames, siz
 	frames->count = kept;
 }
 
-/* Whether @stack ends in a gap among a script's frames, which leaves the native ones whole. */
+/*
+ * Whether the [missing] leaf of @stack lies between interpreted frames, and so hides no native one.
+ */
 static bool is_interpreted_gap(const struct profile *profile, const struct stack *stack,
 			       const struct frame *callee)
 {
@@ -49,7 +49,9 @@ static bool is_interpreted_gap(const struct profile *profile, const struct stack
 	return is_interpreted(caller) || caller->role == ROLE_EVAL;
 }
 
-/* Once the frames between them are hidden, two marks of absent callers are one. */
+/*
+ * Merges [missing] into a [missing] or [truncated] before it, once the frames between are hidden.
+ */
 static void join_gaps(const struct profile *profile, frame_list *frames)
 {
 	enum frame_kind last = FRAME_NATIVE;
@@ -103,12 +105,6 @@ void view_stack(const struct view *view, const struct profile *profile, u32 stac
 		join_gaps(profile, frames);
 }
 
-static char *printable(char *label)
-{
-	make_printable(label);
-	return label;
-}
-
 char *view_process_label(const struct view *view, const struct profile *profile, u32 thread)
 {
 	const struct thread *entry = profile_thread(profile, thread);
@@ -132,7 +128,7 @@ char *view_thread_label(const struct profile *profile, u32 thread)
 {
 	const struct thread *entry = profile_thread(profile, thread);
 
-	if (!thread_has_tid(entry)) /* it is from folded text */
+	if (!thread_has_tid(entry)) /* the thread is from folded text */
 		return xstrdup("[unknown]");
 	return printable(xasprintf("%s/%u", profile_string(profile, entry->name), entry->tid));
 }

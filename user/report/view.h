@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Which of a profile's frames are shown, and what they are called. Every format goes by this. */
+/*
+ * A view says which value and which frames of a profile are shown, and what the frames are called.
+ * Every format but the recording follows it.
+ */
 #pragma once
 
+#include "base/utf8.h"
 #include "report/spelling.h"
 
 enum grouping {
@@ -28,9 +32,10 @@ struct view {
 	bool as_written; /* a process from folded text keeps the spelling that it had there */
 	bool invert;	 /* trees start from the leaves */
 	bool normalize;	 /* a diff compares shares, and not absolute weights */
-	u64 limit;	 /* of a table's rows; 0 for the format's own */
-	struct spelling spelling; /* of paths; whoever adds files to it frees it */
-	/* In place of open_source(), for when we have more rights than our user; or NULL. */
+	u32 value;	 /* the index of the value to show; filter_apply() makes it the weight */
+	u64 limit;	 /* of a table's rows; 0 for the format's default */
+	struct spelling spelling; /* of paths; the code that adds files to it also frees it */
+	/* If not NULL, replaces open_source(), for when we have more rights than our user. */
 	int (*open_source)(const char *path);
 };
 
@@ -46,6 +51,13 @@ static inline bool lacks_process(const struct view *view, const struct profile *
 {
 	return profile_thread(profile, thread)->spelling == SPELLING_NO_PROCESS && frames->count &&
 	       !view->threads;
+}
+
+/* Makes @label printable in place, and returns it. */
+static inline char *printable(char *label)
+{
+	make_printable(label);
+	return label;
 }
 
 /* These return printable text, for the caller to free. */

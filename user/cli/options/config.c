@@ -118,7 +118,7 @@ int config_parse(struct config *config, const char *name, const void *data, size
 				 name, MAX_CONFIG_SIZE / MiB);
 	if (!size)
 		return 0;
-	reader.encoding = guess_encoding(data, size);
+	reader.encoding = encoding_from_bom(data, size);
 	reader.in = fmemopen((void *)data, size, "r");
 	if (!reader.in)
 		return error_from_errno(error, "cannot read %s", name);

@@ -6,12 +6,12 @@
 #include "format/firefox/markers.h"
 #include "format/format.h"
 
-/* The first in which threads share their tables. The viewer upgrades any older one than its own. */
+/* The first version in which threads share their tables. The viewer upgrades older versions. */
 #define PROCESSED_VERSION 60
 #define GECKO_VERSION 33
 
 #define DEFAULT_INTERVAL 1000
-#define MAX_SLICES 1000000 /* that cutting up the waits may add */
+#define MAX_SLICES 1000000 /* the most rows that slicing the waits may add */
 #define NO_SITE (~0U)
 
 struct firefox {
@@ -26,7 +26,8 @@ struct firefox {
 	bool has_cpu_time;
 	struct u64map pid_uses;
 	struct u64map tid_uses;
-	struct u64map main_tracks; /* plus one, by PID; after an exec, of the last program */
+	/* By PID: the index, plus one, of the main track of its last program. */
+	struct u64map main_tracks;
 };
 
 static u64 choose_slice(const struct firefox *firefox)
@@ -40,8 +41,9 @@ static u64 choose_slice(const struct firefox *firefox)
 }
 
 /*
- * To the viewer a sample has no length: it is in a selected range or not, and is drawn up to the
- * next. So a wait is cut into slices, and ends with a row of no stack unless the next one follows.
+ * In the viewer, a sample has no length: it is either inside a selected range or outside, and it is
+ * drawn up to the next sample. So a wait is cut into slices, and it ends with a row that has no
+ * stack, unless the next sample follows at once.
  */
 static void add_wait(struct timeline *rows, struct timed_sample wait, u64 next, u64 slice)
 {
@@ -50,9 +52,9 @@ static void add_wait(struct timeline *rows, struct timed_sample wait, u64 next, 
 	while (span > slice) {
 		struct timed_sample part = wait;
 
-		part.weight = (unsigned __int128)wait.weight * slice / span;
+		part.values[WEIGHT] = (unsigned __int128)wait.values[WEIGHT] * slice / span;
 		timeline_add(rows, &part);
-		wait.weight -= part.weight;
+		wait.values[WEIGHT] -= part.values[WEIGHT];
 		wait.time += slice;
 		span -= slice;
 	}
@@ -68,7 +70,7 @@ static u64 cpu_time_of(const struct firefox *firefox, const struct timed_sample 
 	u64 nsec = metadata_weight_nsec(&firefox->profile->metadata);
 
 	return firefox->has_cpu_time && !sample->span ?
-		       saturating_multiply(sample->weight, nsec) / NSEC_PER_USEC :
+		       saturating_multiply(sample->values[WEIGHT], nsec) / NSEC_PER_USEC :
 		       0;
 }
 
@@ -82,8 +84,7 @@ static struct timeline make_rows(const struct firefox *firefox, const struct tra
 
 		if (last.span)
 			add_wait(&rows, last, sample->time, firefox->slice);
-		/* Without this row, a sample would be drawn across the time off the CPU after it.
-		 */
+		/* Without this row, the sample would be drawn across the idle time after it. */
 		if (ran && (sample->time - last.time) / 2 > ran)
 			timeline_add(&rows, &(struct timed_sample){ .time = last.time + ran,
 								    .site = NO_SITE });
@@ -96,7 +97,7 @@ static struct timeline make_rows(const struct firefox *firefox, const struct tra
 	return rows;
 }
 
-/* Without these, the graph shows a thread as busy from its first sample to its last. */
+/* Without CPU times, the graph shows a thread as busy from its first sample to its last. */
 static void put_cpu_times(struct firefox *firefox, const struct timeline *rows)
 {
 	json_open(&firefox->json, "threadCPUDelta", '[');
@@ -107,7 +108,7 @@ static void put_cpu_times(struct firefox *firefox, const struct timeline *rows)
 
 static void put_samples(struct firefox *firefox, const struct track *track)
 {
-	bool is_time = firefox->profile->metadata.unit == UNIT_MICROSECONDS;
+	bool is_time = weight_unit(&firefox->profile->metadata) == UNIT_MICROSECONDS;
 	struct timeline rows = make_rows(firefox, track);
 	struct json *json = &firefox->json;
 	u64 time = 0;
@@ -131,7 +132,7 @@ static void put_samples(struct firefox *firefox, const struct track *track)
 	json_string(json, "weightType", is_time ? "tracing-ms" : "samples");
 	json_open(json, "weight", '[');
 	timeline_for_each(row, &rows)
-		(is_time ? json_thousandths : json_number)(json, NULL, row->weight);
+		(is_time ? json_thousandths : json_number)(json, NULL, row->values[WEIGHT]);
 	json_close(json, ']');
 	if (firefox->has_cpu_time)
 		put_cpu_times(firefox, &rows);
@@ -139,7 +140,7 @@ static void put_samples(struct firefox *firefox, const struct track *track)
 	timeline_deinit(&rows);
 }
 
-/* Of two main threads with one PID the viewer shows one, so after an exec, 12 becomes "12.1". */
+/* The viewer shows only one main thread for a PID, so after an exec, ID 12 becomes "12.1". */
 static void put_id(struct json *json, const char *key, u32 id, u64 uses)
 {
 	char *text __free = uses > 1 ? xasprintf("%u.%llu", id, uses - 1) : xasprintf("%u", id);
@@ -203,11 +204,6 @@ static void put_detail(struct json *json, const char *label, const char *value)
 	json_close(json, '}');
 }
 
-static void put_loss(void *json, const char *line)
-{
-	put_detail(json, "Warning", line);
-}
-
 static void put_details(struct json *json, const struct profile *profile)
 {
 	json_open(json, "extra", '[');
@@ -218,7 +214,11 @@ static void put_details(struct json *json, const struct profile *profile)
 	put_detail(json, "Measures", metadata_kind(&profile->metadata));
 	put_detail(json, "Weights", metadata_unit(&profile->metadata));
 	put_detail(json, "Times", profile_is_timed(profile) ? "" : "not recorded");
-	export_losses(&profile->metadata, put_loss, json);
+	for (enum statistic i = 0; i < NR_STATS; i++) {
+		char *loss __free = export_loss(&profile->metadata, i);
+
+		put_detail(json, "Warning", loss ?: "");
+	}
 	json_close(json, ']');
 	json_close(json, '}');
 	json_close(json, ']');
@@ -322,6 +322,6 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 const struct format firefox_format = {
 	.name = "firefox",
 	.endings = { ".json.gz", ".json" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_LABELS,
 	.write = write_firefox,
 };

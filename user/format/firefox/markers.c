@@ -3,9 +3,13 @@
 
 #define PHASE_INTERVAL 1
 
-struct marker {
-	enum lane lane;
-	const struct span *span;
+enum marker_column {
+	NAME,
+	START,
+	END,
+	PHASE,
+	CATEGORY,
+	DATA,
 };
 
 static const char *const types[NR_LANES] = {
@@ -42,58 +46,16 @@ void firefox_put_marker_schemas(struct json *json)
 	json_close(json, ']');
 }
 
-static bool is_wait(struct marker marker)
+static void put_data(struct json *json, struct firefox_tables *tables, enum lane lane,
+		     const struct span *span, bool is_wait)
 {
-	return marker.lane == LANE_STATES && marker.span->value != STATE_RUNNING;
-}
-
-static void put_name(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	const char *name = marker.lane == LANE_STATES ? state_name(marker.span->value) :
-			   marker.lane == LANE_GC     ? "GC" :
-							"Fiber";
-
-	json_number(json, NULL, intern_string(&tables->strings, name));
-}
-
-static void put_start(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	json_thousandths(json, NULL, marker.span->start);
-}
-
-static void put_end(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	json_thousandths(json, NULL, marker.span->end);
-}
-
-static void put_phase(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	json_number(json, NULL, PHASE_INTERVAL);
-}
-
-static void put_category(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	static const enum frame_kind kinds[NR_LANES] = {
-		[LANE_STATES] = FRAME_NATIVE,
-		[LANE_GC] = FRAME_GC,
-		[LANE_FIBERS] = FRAME_INTERPRETED,
-	};
-
-	json_number(json, NULL,
-		    firefox_category(is_wait(marker) ? FRAME_STATE : kinds[marker.lane]));
-}
-
-static void put_data(struct json *json, struct firefox_tables *tables, struct marker marker)
-{
-	const struct span *span = marker.span;
-
 	json_open(json, NULL, '{');
-	json_string(json, "type", types[marker.lane]);
-	if (marker.lane == LANE_FIBERS)
+	json_string(json, "type", types[lane]);
+	if (lane == LANE_FIBERS)
 		json_number(json, "fiber", span->value);
 	if (span->share) {
 		json_thousandths(json, "estimate", span->share);
-	} else if (is_wait(marker)) {
+	} else if (is_wait) {
 		json_open(json, "cause", '{');
 		json_number(json, "stack", firefox_stack(tables, span->site));
 		json_close(json, '}');
@@ -101,27 +63,47 @@ static void put_data(struct json *json, struct firefox_tables *tables, struct ma
 	json_close(json, '}');
 }
 
+static void put_cell(struct json *json, struct firefox_tables *tables, enum marker_column column,
+		     enum lane lane, const struct span *span)
+{
+	static const char *const names[NR_LANES] = { [LANE_GC] = "GC", [LANE_FIBERS] = "Fiber" };
+	static const enum frame_kind kinds[NR_LANES] = {
+		[LANE_STATES] = FRAME_NATIVE,
+		[LANE_GC] = FRAME_GC,
+		[LANE_FIBERS] = FRAME_INTERPRETED,
+	};
+	bool is_wait = lane == LANE_STATES && span->value != STATE_RUNNING;
+
+	if (column == NAME)
+		json_number(
+			json, NULL,
+			intern_string(&tables->strings, names[lane] ?: state_name(span->value)));
+	else if (column == START || column == END)
+		json_thousandths(json, NULL, column == START ? span->start : span->end);
+	else if (column == PHASE)
+		json_number(json, NULL, PHASE_INTERVAL);
+	else if (column == CATEGORY)
+		json_number(json, NULL, firefox_category(is_wait ? FRAME_STATE : kinds[lane]));
+	else
+		put_data(json, tables, lane, span, is_wait);
+}
+
 void firefox_put_markers(struct json *json, struct firefox_tables *tables,
 			 const struct spans *spans)
 {
-	static const struct {
-		const char *key;
-		void (*put)(struct json *, struct firefox_tables *, struct marker);
-	} columns[] = {
-		{ "name", put_name },	{ "startTime", put_start },   { "endTime", put_end },
-		{ "phase", put_phase }, { "category", put_category }, { "data", put_data },
-	};
+	static const char *const keys[] = { "name",  "startTime", "endTime",
+					    "phase", "category",  "data" };
 	size_t count = 0;
 
 	for (enum lane lane = 0; lane < NR_LANES; lane++)
 		count += spans->lanes[lane].count;
 	json_open(json, "markers", '{');
 	json_number(json, "length", count);
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
-		json_open(json, columns[i].key, '[');
+	for (enum marker_column column = NAME; column <= DATA; column++) {
+		json_open(json, keys[column], '[');
 		for (enum lane lane = 0; lane < NR_LANES; lane++)
 			vec_for_each(span, &spans->lanes[lane])
-				columns[i].put(json, tables, (struct marker){ lane, span });
+				put_cell(json, tables, column, lane, span);
 		json_close(json, ']');
 	}
 	json_close(json, '}');

@@ -61,7 +61,8 @@ struct function_row {
 	u32 category;
 	u32 is_js;	     /* shown by the "JavaScript" filter, and hidden by "Native" */
 	u32 relevant_for_js; /* shown by both */
-	u32 source;	     /* these two only with --lines, which makes a function of each line */
+	/* @source and @line are set only with --lines, which makes each line a function. */
+	u32 source;
 	u32 line;
 };
 
@@ -103,7 +104,7 @@ void firefox_tables_deinit(struct firefox_tables *tables)
 	vec_deinit(&tables->path);
 }
 
-/* What the viewer can collapse as a whole: a script, or a library. */
+/* A resource is a script or a library. The viewer can collapse all its frames into one. */
 static u32 add_resource(struct firefox_tables *tables, const struct frame *frame)
 {
 	const struct profile *profile = tables->profile;
@@ -130,7 +131,7 @@ static u32 add_source(struct firefox_tables *tables, const char *file)
 		      sizeof(u32));
 }
 
-/* Without the file and the marks of a label, for those have columns of their own. */
+/* The name lacks the file and the suffix of folded text, which have columns of their own. */
 static u32 add_name(struct firefox_tables *tables, u32 id)
 {
 	const struct frame *frame = export_frame(tables->profile, id);
@@ -167,7 +168,10 @@ static u32 add_frame(struct firefox_tables *tables, u32 id)
 	if (row.function == tables->function_sources.count)
 		vec_push(&tables->function_sources, NONE);
 
-	/* A function has one file there. Lines that it includes from others would be misplaced. */
+	/*
+	 * The viewer gives a function one file, and would misplace lines that come from other
+	 * files.
+	 */
 	function_source = &tables->function_sources.items[row.function];
 	if (*function_source == NONE)
 		*function_source = source;
@@ -245,129 +249,98 @@ static void put_lib(struct json *json, const struct profile *profile, u32 id)
 	json_close(json, '}');
 }
 
+/* A column of a table: a member of the rows, or the same text in every row. */
+struct column {
+	const char *key;
+	const char *none; /* the JSON of a cell that is NONE; NULL for a column of booleans */
+	size_t offset;	  /* of the member in a row, or ALL_NONE */
+};
+
+#define ALL_NONE (~(size_t)0)
+#define MAX_TABLE_COLUMNS 9
+
+static const struct column stack_columns[MAX_TABLE_COLUMNS] = {
+	{ "prefix", "null", offsetof(struct stack_row, prefix) },
+	{ "frame", "null", offsetof(struct stack_row, frame) },
+};
+
+static const struct column frame_columns[MAX_TABLE_COLUMNS] = {
+	{ "func", "null", offsetof(struct frame_row, function) },
+	{ "category", "null", offsetof(struct frame_row, category) },
+	{ "subcategory", "null", offsetof(struct frame_row, is_inlined) },
+	{ "inlineDepth", "null", offsetof(struct frame_row, is_inlined) },
+	{ "line", "null", offsetof(struct frame_row, line) },
+	{ "column", "null", ALL_NONE },
+	{ "address", "-1", ALL_NONE },
+	{ "nativeSymbol", "null", ALL_NONE },
+	{ "innerWindowID", "0", ALL_NONE },
+};
+
+static const struct column function_columns[MAX_TABLE_COLUMNS] = {
+	{ "name", "null", offsetof(struct function_row, name) },
+	{ "resource", "-1", offsetof(struct function_row, resource) },
+	{ "isJS", NULL, offsetof(struct function_row, is_js) },
+	{ "relevantForJS", NULL, offsetof(struct function_row, relevant_for_js) },
+	{ "source", "null", offsetof(struct function_row, source) },
+	{ "lineNumber", "null", offsetof(struct function_row, line) },
+	{ "columnNumber", "null", ALL_NONE },
+};
+
+static const struct column resource_columns[MAX_TABLE_COLUMNS] = {
+	{ "type", "null", offsetof(struct resource_row, type) },
+	{ "name", "null", offsetof(struct resource_row, name) },
+	{ "lib", "null", offsetof(struct resource_row, lib) },
+	{ "host", "null", ALL_NONE },
+};
+
+static const struct column source_columns[MAX_TABLE_COLUMNS] = {
+	{ "filename", "null", 0 },
+	{ "uuid", "null", ALL_NONE },
+};
+
 /* A table is an object with an array for each column. */
-struct columns {
-	struct json *json;
-	const u8 *rows;
-	size_t row_size;
-	size_t count;
-};
-
-enum cell_type {
-	NUMBER_OR_NULL,
-	NUMBER_OR_MINUS_1,
-	BOOLEAN,
-};
-
-static struct columns open_table(struct json *json, const char *key,
-				 const struct intern_table *table, size_t row_size)
+static void put_table(struct json *json, const char *key, const struct intern_table *table,
+		      size_t row_size, const struct column *columns)
 {
 	json_open(json, key, '{');
 	json_number(json, "length", table->count);
-	return (struct columns){ json, table->items, row_size, table->count };
-}
+	for (const struct column *at = columns; at < columns + MAX_TABLE_COLUMNS && at->key; at++) {
+		json_open(json, at->key, '[');
+		for (u32 i = 0; i < table->count; i++) {
+			const char *row = intern_item(table, i, row_size);
+			u32 cell = at->offset == ALL_NONE ? NONE : *(const u32 *)(row + at->offset);
 
-static void put_column(const struct columns *table, const char *key, size_t offset,
-		       enum cell_type type)
-{
-	json_open(table->json, key, '[');
-	for (size_t i = 0; i < table->count; i++) {
-		u32 cell = *(const u32 *)(table->rows + i * table->row_size + offset);
-
-		if (type == BOOLEAN)
-			json_bool(table->json, NULL, cell);
-		else if (cell == NONE)
-			json_literal(table->json, NULL, type == NUMBER_OR_NULL ? "null" : "-1");
-		else
-			json_number(table->json, NULL, cell);
+			if (!at->none)
+				json_bool(json, NULL, cell);
+			else if (cell == NONE)
+				json_literal(json, NULL, at->none);
+			else
+				json_number(json, NULL, cell);
+		}
+		json_close(json, ']');
 	}
-	json_close(table->json, ']');
-}
-
-static void put_constant_column(const struct columns *table, const char *key, const char *literal)
-{
-	json_open(table->json, key, '[');
-	for (size_t i = 0; i < table->count; i++)
-		json_literal(table->json, NULL, literal);
-	json_close(table->json, ']');
-}
-
-static void put_stacks(struct json *json, const struct intern_table *rows)
-{
-	struct columns table = open_table(json, "stackTable", rows, sizeof(struct stack_row));
-
-	put_column(&table, "prefix", offsetof(struct stack_row, prefix), NUMBER_OR_NULL);
-	put_column(&table, "frame", offsetof(struct stack_row, frame), NUMBER_OR_NULL);
 	json_close(json, '}');
 }
 
-static void put_frames(struct json *json, const struct intern_table *rows)
+void firefox_put_tables(struct json *json, struct firefox_tables *tables)
 {
-	struct columns table = open_table(json, "frameTable", rows, sizeof(struct frame_row));
+	struct function_row *functions = tables->functions.items;
 
-	put_column(&table, "func", offsetof(struct frame_row, function), NUMBER_OR_NULL);
-	put_column(&table, "category", offsetof(struct frame_row, category), NUMBER_OR_NULL);
-	put_column(&table, "subcategory", offsetof(struct frame_row, is_inlined), NUMBER_OR_NULL);
-	put_column(&table, "inlineDepth", offsetof(struct frame_row, is_inlined), NUMBER_OR_NULL);
-	put_column(&table, "line", offsetof(struct frame_row, line), NUMBER_OR_NULL);
-	put_constant_column(&table, "column", "null");
-	put_constant_column(&table, "address", "-1");
-	put_constant_column(&table, "nativeSymbol", "null");
-	put_constant_column(&table, "innerWindowID", "0");
-	json_close(json, '}');
-}
-
-static void put_functions(struct json *json, const struct firefox_tables *tables)
-{
-	struct columns table =
-		open_table(json, "funcTable", &tables->functions, sizeof(struct function_row));
-	struct columns sources = { json, (const u8 *)tables->function_sources.items, sizeof(u32),
-				   table.count };
-
-	put_column(&table, "name", offsetof(struct function_row, name), NUMBER_OR_NULL);
-	put_column(&table, "resource", offsetof(struct function_row, resource), NUMBER_OR_MINUS_1);
-	put_column(&table, "isJS", offsetof(struct function_row, is_js), BOOLEAN);
-	put_column(&table, "relevantForJS", offsetof(struct function_row, relevant_for_js),
-		   BOOLEAN);
-	put_column(&sources, "source", 0, NUMBER_OR_NULL);
-	put_column(&table, "lineNumber", offsetof(struct function_row, line), NUMBER_OR_NULL);
-	put_constant_column(&table, "columnNumber", "null");
-	json_close(json, '}');
-}
-
-static void put_resources(struct json *json, const struct intern_table *rows)
-{
-	struct columns table = open_table(json, "resourceTable", rows, sizeof(struct resource_row));
-
-	put_column(&table, "type", offsetof(struct resource_row, type), NUMBER_OR_NULL);
-	put_column(&table, "name", offsetof(struct resource_row, name), NUMBER_OR_NULL);
-	put_column(&table, "lib", offsetof(struct resource_row, lib), NUMBER_OR_NULL);
-	put_constant_column(&table, "host", "null");
-	json_close(json, '}');
-}
-
-static void put_sources(struct json *json, const struct intern_table *rows)
-{
-	struct columns table = open_table(json, "sources", rows, sizeof(u32));
-
-	put_column(&table, "filename", 0, NUMBER_OR_NULL);
-	put_constant_column(&table, "uuid", "null");
-	json_close(json, '}');
-}
-
-void firefox_put_tables(struct json *json, const struct firefox_tables *tables)
-{
+	for (u32 i = 0; i < tables->functions.count; i++)
+		functions[i].source = tables->function_sources.items[i];
 	json_open(json, "libs", '[');
 	for (u32 i = 0; i < tables->libs.count; i++)
 		put_lib(json, tables->profile, ((const u32 *)tables->libs.items)[i]);
 	json_close(json, ']');
 
 	json_open(json, "shared", '{');
-	put_stacks(json, &tables->stacks);
-	put_frames(json, &tables->frames);
-	put_functions(json, tables);
-	put_resources(json, &tables->resources);
-	put_sources(json, &tables->sources);
+	put_table(json, "stackTable", &tables->stacks, sizeof(struct stack_row), stack_columns);
+	put_table(json, "frameTable", &tables->frames, sizeof(struct frame_row), frame_columns);
+	put_table(json, "funcTable", &tables->functions, sizeof(struct function_row),
+		  function_columns);
+	put_table(json, "resourceTable", &tables->resources, sizeof(struct resource_row),
+		  resource_columns);
+	put_table(json, "sources", &tables->sources, sizeof(u32), source_columns);
 	json_literal(json, "nativeSymbols",
 		     "{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
 		     "\"functionSize\":[]}");

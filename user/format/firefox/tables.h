@@ -9,14 +9,17 @@ struct firefox_tables {
 	const struct profile *profile;
 	const struct view *view;
 	struct string_table strings;
-	struct intern_table libs;    /* of the profile's modules */
-	struct intern_table sources; /* of strings */
+	struct intern_table libs;    /* module numbers of the profile */
+	struct intern_table sources; /* string numbers of file names */
 	struct intern_table resources;
 	struct intern_table functions;
 	VEC(u32) function_sources;
 	struct intern_table frames;
 	struct intern_table stacks;
-	/* Our numbers plus one, by the profile's; 0 until they are needed. */
+	/*
+	 * By the profile's frame or site: its row in these tables plus one, or 0 if it has none
+	 * yet.
+	 */
 	u32 *frame_rows;
 	u32 *site_stacks;
 	frame_list path;
@@ -29,11 +32,11 @@ void firefox_tables_deinit(struct firefox_tables *tables);
 /* The row of the stack table for @site, added if need be. */
 u32 firefox_stack(struct firefox_tables *tables, u32 site);
 
-/* Its index among the categories. */
+/* The index of the category that frames of @kind belong to. */
 u32 firefox_category(enum frame_kind kind);
 
 /* Writes the member "categories" of "meta". */
 void firefox_put_categories(struct json *json);
 
-/* Writes the members "libs" and "shared", once nothing more will be added. */
-void firefox_put_tables(struct json *json, const struct firefox_tables *tables);
+/* Writes the members "libs" and "shared", after which nothing more can be added. */
+void firefox_put_tables(struct json *json, struct firefox_tables *tables);

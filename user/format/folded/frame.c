@@ -11,7 +11,7 @@
 
 #define DIGITS "0123456789"
 
-/* Of what is compiled, and of what it is compiled to. Each is between spaces. */
+/* The endings of compiled languages' sources and of binaries. Each stands between spaces. */
 static const char native_endings[] =
 	" c h i cc cp cpp cxx c++ hh hpp hxx h++ tcc ipp inl inc def in y l s asm m mm cu cuh rs go "
 	"zig d f for f77 f90 f95 f03 f08 adb ads pas swift nim ml hs pyx pxd so dll dylib exe ";
@@ -23,7 +23,7 @@ struct place {
 	u32 line;
 };
 
-/* Both parts may have parentheses of their own. With no such shape, the name is NULL. */
+/* The name and the file may contain parentheses. If @text has another shape, the name is NULL. */
 static struct place split_place(const char *text)
 {
 	size_t end = strlen(text), start = end, depth = 0;
@@ -53,7 +53,7 @@ static bool is_in_angles(const char *text)
 	return *text == '<' && has_suffix(text, ">");
 }
 
-/* Or else it is a native source, a library, or no file at all: the parameters of a C++ name. */
+/* False for a native source file, a library, and the parameter list of a C++ name. */
 static bool is_script(const char *file)
 {
 	const char *dot = strrchr(base_name(file), '.');
@@ -64,7 +64,7 @@ static bool is_script(const char *file)
 		return true;
 	if (!dot || !isalpha((u8)dot[1]))
 		return false;
-	length = (int)strcspn(dot + 1, ":"); /* py-spy has lines of 0 */
+	length = (int)strcspn(dot + 1, ":"); /* py-spy writes ":0" for an unknown line */
 	return snprintf(ending, sizeof(ending), " %.*s ", length, dot + 1) < (int)sizeof(ending) &&
 	       !strpbrk(dot, " ,()<>*&") && !strcasestr(native_endings, ending);
 }
@@ -111,7 +111,7 @@ bool is_folded_function(const char *text)
 	return is_function;
 }
 
-/* That of "libz.so.1+0x4a20". */
+/* The module that a name such as "libz.so.1+0x4a20" refers to. */
 static u32 module_in(struct profile *profile, const char *name)
 {
 	const char *plus = strrchr(name, '+');
@@ -156,7 +156,10 @@ u32 *add_folded_frames(struct profile *profile, const struct string_table *texts
 	u32 *frames = xcalloc(texts->strings.count, sizeof(*frames));
 	struct u64map scripts = {};
 
-	/* A script with no ending is known by its top level: "<module> (gunicorn)". */
+	/*
+	 * A script whose name has no ending is recognised by its top level, as in "<module>
+	 * (server)".
+	 */
 	vec_for_each(text, &texts->strings) {
 		struct place place = split_place(*text);
 

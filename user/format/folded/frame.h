@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Takes a frame of folded text apart, by the spellings of report/view.c. Whatever is made of a
- * text, a view with lines spells it the same again, so a wrong guess costs only a colour.
+ * Parses the frames of folded text, by the spellings of report/view.c. However a frame is
+ * classified, a view with lines spells it exactly as it was read, so a wrong guess costs only a
+ * colour.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 /* Adds each of @texts to @profile as a frame. Returns their numbers, to be freed. */
 u32 *add_folded_frames(struct profile *profile, const struct string_table *texts);
 
-/* Whether @text is spelled as only a frame is, and not as a process. */
+/* Whether @text has a spelling that only a function can have, and no process. */
 bool is_folded_function(const char *text);
 
 /* Whether flamegraph.pl would take @word for a count. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What a frame means depends on the whole file, so the lines first go into a tree of plain texts.
+/*
+ * Reads folded text, ours or another tool's. Each distinct stack becomes one sample. What a frame
+ * means depends on the whole file, so the lines are first collected in a tree of plain strings.
  */
 
 #include "base/line_reader.h"
@@ -11,12 +13,14 @@
 #include "format/format.h"
 #include "profile/folded_owner.h"
 
-#define BLANKS " \t\f\v\032" /* the last ends a file of DOS */
+#define BLANKS " \t\f\v\032" /* \032 is the end-of-file mark of DOS */
 #define DIGITS "0123456789"
 #define MAX_NODES (1U << 25)
 #define ROOT 0
 
-/* A byte of gzip can stand for a thousand calls. In a real profile it stands for less than one. */
+/*
+ * One byte of gzip can unpack to a thousand distinct calls. In a real profile, it is less than one.
+ */
 #define ALWAYS_NODES (1U << 21)
 #define NODES_PER_BYTE 4
 
@@ -24,7 +28,7 @@ struct node {
 	u32 parent;
 	u32 text;
 	u32 first_child; /* or ROOT */
-	u32 count;	 /* its index plus one, if a line ends here */
+	u32 count;	 /* if a line ends here, the index of its count plus one */
 };
 
 struct count {
@@ -159,7 +163,7 @@ static int read_line(struct reader *reader, char *line)
 	stack = line + strspn(line, BLANKS);
 	word = last_word(line);
 	has_count = word > line && parse_number(word, &weight);
-	/* A name may start with # too, but hardly with "# ". */
+	/* A comment starts with "#". So may a name, but hardly with "# ". */
 	if (!*stack ||
 	    (*stack == '#' && (!has_count || strspn(stack + strspn(stack, "#"), BLANKS))))
 		return 0;
@@ -212,7 +216,7 @@ static int compare_fractions(const void *a, const void *b)
 	return compare(y->fraction, x->fraction) ?: compare(x, y);
 }
 
-/* Rounds up as many as it takes for the total to be right. */
+/* Rounds up just enough of the counts to keep their total right. */
 static void round_counts(struct reader *reader)
 {
 	VEC(struct count *) uneven = {};
@@ -289,10 +293,11 @@ static void fill_profile(const struct reader *reader, struct profile *profile)
 		} else {
 			site->stack = profile_add_call(profile, site->stack, frames[node->text]);
 		}
-		sample.weight = node->count ? reader->counts.items[node->count - 1].whole : 0;
-		if (!sample.weight)
+		sample.values[WEIGHT] =
+			node->count ? reader->counts.items[node->count - 1].whole : 0;
+		if (!sample.values[WEIGHT])
 			continue;
-		sample.site = profile_add_site(profile, site->thread, site->stack);
+		sample.site = profile_add_site(profile, site->thread, site->stack, NO_LABELS);
 		profile_add_sample(profile, &sample);
 	}
 }
@@ -309,8 +314,8 @@ static bool is_binary(const struct input *input)
 static int read_folded(struct input *input, struct profile *profile, struct error *error)
 {
 	struct reader reader = { .lines = { .in = input->file,
-					    .encoding =
-						    guess_encoding(input->head, input->head_size) },
+					    .encoding = encoding_from_bom(input->head,
+									  input->head_size) },
 				 .input = input,
 				 .error = error };
 	int err;
@@ -324,7 +329,7 @@ static int read_folded(struct input *input, struct profile *profile, struct erro
 			input->name,
 			has_prefix(input->head, "PERFILE2") ?
 				"fold a perf.data file with perf script | stackcollapse-perf.pl" :
-				"unpack it, or convert it to folded text in UTF-8");
+				"unpack it or convert it; UTF-16 text needs a byte order mark");
 	/* The last count may lack digits, and the lines are sorted, so a part would mislead. */
 	if (input->is_cut)
 		err = error_set(error, EBADMSG, "%s is a gzip file that is cut off; copy it again",

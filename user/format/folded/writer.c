@@ -11,6 +11,7 @@ struct line_weights {
 
 struct folder {
 	bool is_inverted;
+	VEC(const char *) labels; /* of the current stack, leaf first */
 	VEC(char) line;
 	struct string_table stacks;
 	VEC(struct line_weights) weights; /* by number in @stacks */
@@ -18,30 +19,18 @@ struct folder {
 
 static void folder_deinit(struct folder *folder)
 {
+	vec_deinit(&folder->labels);
 	vec_deinit(&folder->line);
 	vec_deinit(&folder->weights);
 	string_table_deinit(&folder->stacks);
 }
 
-/* The format has no escapes. */
+/* Folded text has no escapes, so a semicolon in a name becomes a colon. */
 static char *without_semicolons(char *label)
 {
 	for (char *c = label; (c = strchr(c, ';')); c++)
 		*c = ':';
 	return label;
-}
-
-static void add_label(struct folder *folder, const char *label)
-{
-	if (folder->line.count)
-		vec_push(&folder->line, ';');
-	vec_append(&folder->line, label, strlen(label));
-}
-
-static void add_new_label(struct folder *folder, char *label)
-{
-	add_label(folder, without_semicolons(label));
-	free(label);
 }
 
 /*
@@ -60,37 +49,22 @@ static void protect_ends(char *line)
 		*space = '_';
 }
 
-static void reverse_bytes(char *start, char *end)
-{
-	while (end - start > 1) {
-		char byte = *start;
-
-		*start++ = *--end;
-		*end = byte;
-	}
-}
-
-static void reverse_labels(char *line)
-{
-	reverse_bytes(line, line + strlen(line));
-	for (char *end; *line; line = end + !!*end) {
-		end = strchrnul(line, ';');
-		reverse_bytes(line, end);
-	}
-}
-
-/* Returns the weights of the stack that the labels have made. */
+/* Joins @labels to a line and empties them. Returns the weights of that stack. */
 static struct line_weights *end_line(struct folder *folder)
 {
+	size_t count = folder->labels.count;
 	u32 id;
 
-	vec_push(&folder->line, '\0');
-	if (folder->is_inverted)
-		reverse_labels(folder->line.items);
+	for (size_t i = 0; i < count; i++) {
+		const char *label = folder->labels.items[folder->is_inverted ? i : count - 1 - i];
+
+		vec_append(&folder->line, label, strlen(label));
+		vec_push(&folder->line, i + 1 < count ? ';' : '\0');
+	}
 	protect_ends(folder->line.items);
 
 	id = intern_string(&folder->stacks, folder->line.items);
-	folder->line.count = 0;
+	folder->line.count = folder->labels.count = 0;
 	if (id == folder->weights.count)
 		vec_push(&folder->weights, (struct line_weights){});
 	return &folder->weights.items[id];
@@ -101,7 +75,9 @@ static int compare_lines(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Whole lines are sorted, weights and all, as sort(1) would. That spoils @stacks as a table. */
+/*
+ * Whole lines are sorted, weights and all, as sort(1) would. Afterwards, @stacks can only be freed.
+ */
 static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 {
 	for (size_t i = 0; i < folder->weights.count; i++) {
@@ -119,7 +95,7 @@ static void print_lines(struct folder *folder, FILE *out, bool is_diff)
 			break;
 }
 
-/* Making a call tree first would take half as long again. */
+/* Works from the sites directly. Building a call tree first would take 50% longer. */
 void write_folded(FILE *out, const struct profile *profile, const struct view *view)
 {
 	char **labels __free = xcalloc(profile->frames.count, sizeof(*labels));
@@ -128,21 +104,28 @@ void write_folded(FILE *out, const struct profile *profile, const struct view *v
 
 	for (u32 id = 0; id < profile->sites.count; id++) {
 		const struct site *site = profile_site(profile, id);
+		char *process __free = NULL, *thread __free = NULL;
 
-		if (!profile->weights.items[id])
+		if (!profile_weight(profile, id))
 			continue;
 		view_stack(view, profile, site->stack, &frames);
-		if (!lacks_process(view, profile, site->thread, &frames))
-			add_new_label(&folder, view_process_label(view, profile, site->thread));
-		if (view->threads)
-			add_new_label(&folder, view_thread_label(profile, site->thread));
-		vec_for_each(frame, &frames) {
-			if (!labels[*frame])
-				labels[*frame] =
-					without_semicolons(view_frame_label(view, profile, *frame));
-			add_label(&folder, labels[*frame]);
+		for (size_t i = frames.count; i--;) {
+			char **label = &labels[frames.items[i]];
+
+			*label = *label ?:
+					  without_semicolons(
+						  view_frame_label(view, profile, frames.items[i]));
+			vec_push(&folder.labels, *label);
 		}
-		end_line(&folder)->of[AFTER] += profile->weights.items[id];
+		if (view->threads) {
+			thread = view_thread_label(profile, site->thread);
+			vec_push(&folder.labels, without_semicolons(thread));
+		}
+		if (!lacks_process(view, profile, site->thread, &frames)) {
+			process = view_process_label(view, profile, site->thread);
+			vec_push(&folder.labels, without_semicolons(process));
+		}
+		end_line(&folder)->of[AFTER] += profile_weight(profile, id);
 	}
 	print_lines(&folder, out, false);
 
@@ -150,17 +133,6 @@ void write_folded(FILE *out, const struct profile *profile, const struct view *v
 		free(labels[frame]);
 	vec_deinit(&frames);
 	folder_deinit(&folder);
-}
-
-static void add_path(struct folder *folder, const struct call_tree *tree, u32 node)
-{
-	VEC(u32) path = {};
-
-	for (; node != ROOT_NODE; node = call_tree_node(tree, node)->parent)
-		vec_push(&path, node);
-	while (path.count)
-		add_label(folder, call_tree_text(tree, path.items[--path.count]));
-	vec_deinit(&path);
 }
 
 /* What rounding takes from one line is given to the next, so that the total stays right. */
@@ -191,7 +163,8 @@ void write_folded_diff(FILE *out, const struct profile *before, const struct pro
 
 		if (!diff.tree.weights.items[node].self)
 			continue;
-		add_path(&folder, &diff.tree, node);
+		for (u32 at = node; at != ROOT_NODE; at = call_tree_node(&diff.tree, at)->parent)
+			vec_push(&folder.labels, call_tree_text(&diff.tree, at));
 		weights = end_line(&folder);
 		for (enum diff_side side = 0; side < NR_SIDES; side++)
 			weights->of[side] += scaled_self(&diff, side, node, &carries[side]);

@@ -64,7 +64,9 @@ enum {
 	MAPPING_HAS_INLINED,
 };
 
-/* A sample's values are its count and its weight. Either is left out if its name is NULL. */
+/*
+ * The two values that a pprof sample gets: a count and a weight. One with a NULL name is left out.
+ */
 struct measure {
 	const char *counted;
 	const char *type;
@@ -109,7 +111,9 @@ struct pprof {
 	byte_list top, message, part; /* the three levels of nesting */
 };
 
-/* Pyroscope files a profile as CPU time if a type is "samples" or has "cpu" in it, but for "wall".
+/*
+ * Pyroscope files a profile as CPU time if a sample type contains "cpu", or is "samples" without a
+ * "wall" beside it. So off-CPU time is called "wait".
  */
 static struct measure choose_measure(const struct metadata *metadata)
 {
@@ -121,12 +125,12 @@ static struct measure choose_measure(const struct metadata *metadata)
 	const char *counted = metadata->mode == MODE_OFFCPU ? "waits" : "samples";
 	u64 nsec = metadata_weight_nsec(metadata);
 
-	if (metadata->unit != UNIT_SAMPLES && !metadata->has_counts)
+	if (weight_unit(metadata) != UNIT_SAMPLES && metadata_find_value(metadata, COUNT_NAME) < 0)
 		counted = NULL;
 	if (nsec)
 		return (struct measure){ counted, times[metadata->mode], "nanoseconds", nsec,
 					 metadata->period ?: nsec };
-	if (metadata->unit == UNIT_EVENTS)
+	if (weight_unit(metadata) == UNIT_EVENTS)
 		return (struct measure){ counted, metadata->event, "count", 1,
 					 metadata->event_period ?: 1 };
 	return (struct measure){ .counted = counted, .unit = "count", .period = 1 };
@@ -163,13 +167,6 @@ static void put_value_type(struct pprof *pprof, u32 field, const char *type, con
 	end_message(pprof, field);
 }
 
-static void put_comment(void *context, const char *line)
-{
-	struct pprof *pprof = context;
-
-	put_string(pprof, &pprof->top, PROFILE_COMMENT, line);
-}
-
 static void put_header(struct pprof *pprof)
 {
 	const struct metadata *metadata = &pprof->profile->metadata;
@@ -186,12 +183,17 @@ static void put_header(struct pprof *pprof)
 			saturating_multiply(metadata->start, NSEC_PER_USEC));
 	protobuf_number(&pprof->top, PROFILE_DURATION,
 			saturating_multiply(metadata->statistics[STAT_DURATION], NSEC_PER_USEC));
-	export_losses(metadata, put_comment, pprof);
+	for (enum statistic i = 0; i < NR_STATS; i++) {
+		char *loss __free = export_loss(metadata, i);
+
+		put_string(pprof, &pprof->top, PROFILE_COMMENT, loss ?: ""); /* "" writes nothing */
+	}
 }
 
 /*
- * pprof tells functions apart by name alone, so they have their labels, but for the mark of an
- * inlined one, which it adds itself. Given a system name, it would cut "<module>" as a template.
+ * pprof tells functions apart by name alone, so each gets its whole text from folded stacks, except
+ * for the suffix of an inlined function, which pprof adds itself. We give no system name, because
+ * pprof would then cut "<module>" as if it were a C++ template.
  */
 static u32 add_function(struct pprof *pprof, u32 id)
 {
@@ -259,7 +261,7 @@ static u32 add_location(struct pprof *pprof, u32 line)
 	return *id;
 }
 
-/* The view may have left out the frame that one was inlined into. */
+/* The view may have hidden the frame that @inner_id was inlined into. */
 static bool is_inlined_into(const struct profile *profile, u32 inner_id, u32 outer_id)
 {
 	const struct frame *inner = export_frame(profile, inner_id);
@@ -309,7 +311,9 @@ static u32 outermost_executable(const struct profile *profile, u32 stack)
 	return program;
 }
 
-/* The executable with the most weight. Whole stacks count, so that it is known under any view. */
+/*
+ * The executable with the most weight. Hidden frames count too, so that the view does not matter.
+ */
 static u32 find_program(const struct profile *profile)
 {
 	u64 *weights __free = xcalloc(profile->modules.count, sizeof(u64));
@@ -317,7 +321,7 @@ static u32 find_program(const struct profile *profile)
 
 	for (u32 site = 0; site < profile->sites.count; site++)
 		weights[outermost_executable(profile, profile_site(profile, site)->stack)] +=
-			profile->weights.items[site];
+			profile_weight(profile, site);
 	weights[NO_MODULE] = 0;
 	for (u32 module = 0; module < profile->modules.count; module++)
 		if (weights[module] > weights[program])
@@ -341,10 +345,9 @@ static void put_sample(struct pprof *pprof, u32 id)
 {
 	const struct site *site = profile_site(pprof->profile, id);
 	const struct thread *thread = profile_thread(pprof->profile, site->thread);
-	u64 weight = pprof->profile->weights.items[id];
-	u64 count = pprof->profile->metadata.unit == UNIT_SAMPLES ?
-			    weight :
-			    pprof->profile->counts.items[id];
+	u64 weight = profile_weight(pprof->profile, id);
+	int counted = metadata_find_value(&pprof->profile->metadata, COUNT_NAME);
+	u64 count = counted < 0 ? weight : profile_total(pprof->profile, id, counted);
 
 	put_locations(pprof, id);
 	for (size_t i = pprof->locations.count; i--;)
@@ -365,7 +368,10 @@ static void put_sample(struct pprof *pprof, u32 id)
 	end_message(pprof, PROFILE_SAMPLE);
 }
 
-/* One that has its functions is not looked for on disk. So what is in no file has one too. */
+/*
+ * pprof does not search the disk for a mapping that is marked as having its functions. So frames
+ * that are in no file get such a mapping too.
+ */
 static void put_mapping(struct pprof *pprof, u32 id)
 {
 	const struct module *module = profile_module(pprof->profile, id);
@@ -395,9 +401,9 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 
 	intern_string(&pprof.strings, "");
 	put_header(&pprof);
-	add_mapping(&pprof, find_program(profile)); /* readers take the first for the program */
+	add_mapping(&pprof, find_program(profile)); /* the first mapping is the program */
 	for (u32 site = 0; site < profile->sites.count; site++)
-		if (profile->weights.items[site])
+		if (profile_weight(profile, site))
 			put_sample(&pprof, site);
 	vec_for_each(module, &pprof.mapped_modules)
 		put_mapping(&pprof, *module);

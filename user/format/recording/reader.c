@@ -5,7 +5,7 @@
 #include "format/recording/sections.h"
 #include "format/recording/writer.h"
 
-/* A steady program's samples pack some ten times, and made-up ones up to a thousand. */
+/* Limits against bombs. A steady program compresses about 10 times, a crafted file up to 1000. */
 #define ALWAYS_UNPACKED (256 * MiB)
 #define MAX_PACKING 100
 
@@ -70,10 +70,10 @@ static int unpack(struct reader *reader, const struct chunk_header *header)
 	return 0;
 }
 
-/* Returns 1 if there was a whole one. */
+/* Returns 1 if a whole chunk was read, 0 if the file ends first, or a negative errno. */
 static int read_chunk(struct reader *reader)
 {
-	static const struct chunk_header unwritten; /* as a file's end can be after a crash */
+	static const struct chunk_header unwritten; /* a crash can leave zeroes at the end */
 	struct chunk_header header;
 	struct cursor chunk;
 	int err;
@@ -125,9 +125,12 @@ static int read_recording(struct input *input, struct profile *profile, struct e
 	struct reader reader = { .input = input, .error = error };
 	int err;
 
-	section_reader_init(&reader.sections, profile);
+	section_reader_init(&reader.sections, input, profile);
 	err = read_start(&reader) ?: read_chunks(&reader);
-	/* Or a process would seem to live on through any recording that is merged after this. */
+	/*
+	 * Ends each series. Otherwise a process would seem to live on through a later, merged
+	 * recording.
+	 */
 	readings_cut(&profile->readings, 0, profile->metadata.statistics[STAT_DURATION]);
 	section_reader_deinit(&reader.sections);
 	vec_deinit(&reader.stored);
@@ -138,7 +141,8 @@ static int read_recording(struct input *input, struct profile *profile, struct e
 const struct format recording_format = {
 	.name = "recording",
 	.endings = { ".bpfprof" },
-	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_ALL,
+	.needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LINES | NEEDS_MEMORY | NEEDS_LABELS |
+		 NEEDS_OFFSETS | NEEDS_ALL,
 	.is_binary = true,
 	.probe = probe_recording,
 	.read = read_recording,

@@ -3,14 +3,18 @@
 
 #include <stdio.h>
 
+#include "format/format.h"
+#include "profile/fiber.h"
+
 #define MAX_ROWS (1U << 28)
 #define MAX_ROW_COLUMNS 64
 #define MAX_TOTAL_DEPTH (1ULL << 31) /* every view goes through every site's frames */
 #define MAX_TIME (1ULL << 56)
 
-void section_reader_init(struct section_reader *reader, struct profile *profile)
+void section_reader_init(struct section_reader *reader, const struct input *input,
+			 struct profile *profile)
 {
-	*reader = (struct section_reader){ .profile = profile };
+	*reader = (struct section_reader){ .input = input, .profile = profile };
 	for (enum table table = 0; table < NR_TABLES; table++)
 		for (u32 id = 0; id < schemas[table].nr_fixed_rows; id++)
 			vec_push(&reader->ids[table], id);
@@ -48,24 +52,54 @@ static u32 look_up(struct section_reader *reader, struct cursor *data, enum tabl
 	return 0;
 }
 
+/* Values beyond those that a profile can hold are left out, like any column that is not known. */
+static void read_value_types(struct section_reader *reader, struct cursor *data)
+{
+	u64 count = cursor_uleb128(data);
+
+	for (u32 i = 0; i < min(count, (u64)MAX_VALUES); i++) {
+		struct value_type *type = &reader->profile->metadata.values[i];
+
+		type->unit = known_choice(reader, data, cursor_uleb128(data), NR_UNITS);
+		snprintf(type->name, sizeof(type->name), "%s", cursor_string(data));
+		if (i != WEIGHT && !*type->name)
+			cursor_fail(data, "a value has no name");
+	}
+}
+
+/*
+ * Version 1 has a weight in @unit, and a flag for whether samples also have a count. In files from
+ * before that flag, only timed samples of events do: a sample of waits may be a piece of a wait.
+ */
+static void read_v1_value_types(struct metadata *metadata, enum value_unit unit,
+				struct cursor *data)
+{
+	bool counts_events = metadata->start && unit != UNIT_SAMPLES && metadata->mode == MODE_CPU;
+
+	metadata_set_values(metadata, unit,
+			    cursor_left(data) ? cursor_uleb128(data) != 0 : counts_events);
+}
+
 static void read_metadata(struct section_reader *reader, struct cursor *data)
 {
 	struct metadata *metadata = &reader->profile->metadata;
 	char *const texts[] = { metadata->event, metadata->host, metadata->kernel, metadata->arch,
 				metadata->version };
+	bool is_v1 = reader->input->version == 1;
+	enum value_unit v1_unit;
 
 	metadata->mode = known_choice(reader, data, cursor_uleb128(data), NR_MODES);
-	metadata->unit = known_choice(reader, data, cursor_uleb128(data), NR_UNITS);
+	v1_unit = known_choice(reader, data, is_v1 ? cursor_uleb128(data) : 0, UNIT_COUNT);
 	metadata->period = bounded(data, cursor_uleb128(data), MAX_TIME, "its rate makes no sense");
 	metadata->event_period = cursor_uleb128(data);
 	metadata->start = bounded(data, cursor_uleb128(data), MAX_TIME, "its start makes no sense");
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		snprintf(texts[i], METADATA_TEXT_SIZE, "%s", cursor_string(data));
-	/* Without this field a sample of events counts 1. A sample of waits is only a piece. */
-	metadata->has_counts = cursor_left(data) ?
-				       cursor_uleb128(data) != 0 :
-				       metadata->start && metadata->unit != UNIT_SAMPLES &&
-					       metadata->mode == MODE_CPU;
+	if (is_v1)
+		read_v1_value_types(metadata, v1_unit, data);
+	else
+		read_value_types(reader, data);
+	reader->nr_values = metadata_nr_values(metadata);
 	reader->has_metadata = true;
 }
 
@@ -77,7 +111,7 @@ static void read_statistics(struct metadata *metadata, struct cursor *data)
 		if (statistic < NR_STATS)
 			metadata->statistics[statistic] =
 				bounded(data, metadata->statistics[statistic] + change, MAX_TIME,
-					"a figure makes no sense");
+					"a statistic makes no sense");
 	}
 }
 
@@ -96,7 +130,7 @@ static struct row start_rows(struct cursor *data)
 	return row;
 }
 
-/* @row holds the one above. */
+/* Cells are stored as differences, so @row must still hold the previous row. */
 static bool read_row(struct section_reader *reader, struct cursor *data, enum table table,
 		     struct row *row)
 {
@@ -113,6 +147,12 @@ static bool read_row(struct section_reader *reader, struct cursor *data, enum ta
 		known_choice(reader, data, row->cells[0], NR_FRAME_KINDS);
 		known_choice(reader, data, row->cells[1], NR_FRAME_ROLES);
 	}
+	/* Rows that differ only in what no output needs become one row, which keeps reports fast.
+	 */
+	if (table == TABLE_FRAMES && !(reader->input->needs & NEEDS_OFFSETS))
+		row->translated[offsetof(struct frame, offset) / sizeof(u32)] = 0;
+	if (table == TABLE_SITES && !(reader->input->needs & NEEDS_LABELS))
+		row->translated[offsetof(struct site, labels) / sizeof(u32)] = NO_LABELS;
 	return !data->error;
 }
 
@@ -126,6 +166,10 @@ static void check_depth(struct section_reader *reader, struct cursor *data, enum
 			 bounded(data,
 				 reader->depths.items[profile_stack(profile, id)->callers] + 1,
 				 MAX_STACK_DEPTH, "a stack is deeper than any can be"));
+	for (u32 count = 1; table == TABLE_LABELS && id != NO_LABELS; count++) {
+		bounded(data, count, MAX_LABELS, "a sample has too many labels");
+		id = profile_labels(profile, id)->others;
+	}
 	if (table == TABLE_SITES)
 		reader->total_depth =
 			bounded(data,
@@ -176,26 +220,45 @@ static u64 next_cell(struct cursor *column)
 	return cursor_left(column) ? cursor_uleb128(column) : 0;
 }
 
+/* Version 1 has no labels. The bits above FLAG_RESUMED hold the change in the thread's fiber. */
+static u32 add_v1_fiber(struct section_reader *reader, struct cursor *data, u32 id, u32 fiber)
+{
+	struct profile *profile = reader->profile;
+	struct site site = *profile_site(profile, id);
+	u32 count = profile->sites.count;
+
+	if (fiber == NO_FIBER || !(reader->input->needs & NEEDS_LABELS))
+		return id;
+	id = profile_add_site(profile, site.thread, site.stack,
+			      profile_add_label(profile, NO_LABELS, FIBER_KEY, "", fiber));
+	if (id == count)
+		check_depth(reader, data, TABLE_SITES, id);
+	return id;
+}
+
 static void read_sample(struct section_reader *reader, struct cursor *data, struct cursor *columns)
 {
-	u64 site = next_cell(&columns[COLUMN_SITES]), fiber = next_cell(&columns[COLUMN_FIBERS]);
-	struct timed_sample sample = { .site = look_up(reader, data, TABLE_SITES, site) };
+	u64 site = next_cell(&columns[COLUMN_SITES]), flags = next_cell(&columns[COLUMN_FLAGS]);
+	struct timed_sample sample = { .site = look_up(reader, data, TABLE_SITES, site),
+				       .resumed = flags & FLAG_RESUMED };
 	struct sample_guess *guess;
 
 	if (data->error)
 		return;
 	guess = guess_for(&reader->guesses, reader->site_threads.items[site]);
+	if (reader->input->version == 1)
+		sample.site = add_v1_fiber(reader, data, sample.site,
+					   guess->fiber += unzigzag(flags >> 1));
 	sample.time = guess->time + unzigzag(next_cell(&columns[COLUMN_TIMES]));
 	sample.span = next_cell(&columns[COLUMN_SPANS]);
-	sample.weight =
+	sample.values[WEIGHT] =
 		(sample.span ?: guess->weight) + unzigzag(next_cell(&columns[COLUMN_WEIGHTS]));
-	sample.fiber = guess->fiber + unzigzag(fiber >> 1);
-	sample.resumed = fiber & 1;
-	if (reader->profile->metadata.has_counts)
-		sample.count = 1 + unzigzag(next_cell(&columns[COLUMN_COUNTS]));
+	for (u32 i = WEIGHT + 1; i < reader->nr_values; i++)
+		sample.values[i] = 1 + unzigzag(next_cell(&columns[COLUMN_FLAGS + i]));
 	bounded(data, sample.time | sample.span, MAX_TIME, "a sample's time makes no sense");
-	reader->total_weight += bounded(data, sample.weight, MAX_WEIGHT - reader->total_weight,
-					"its weights are too large");
+	for (u32 i = 0; i < reader->nr_values; i++)
+		reader->sums[i] += bounded(data, sample.values[i], MAX_WEIGHT - reader->sums[i],
+					   "its weights are too large");
 	guess_next(guess, &sample, &reader->profile->metadata);
 	profile_add_sample(reader->profile, &sample);
 }
@@ -208,8 +271,8 @@ static void read_samples(struct section_reader *reader, struct cursor *data)
 
 	for (size_t i = 0; i < NR_SAMPLE_COLUMNS; i++)
 		columns[i] = cursor_sub(
-			data, i < COLUMN_COUNTS || cursor_left(data) ? cursor_uleb128(data) : 0);
-	/* So that what a file costs to read goes by its size. */
+			data, i <= COLUMN_FLAGS || cursor_left(data) ? cursor_uleb128(data) : 0);
+	/* Every sample takes at least a byte, so the time to read a file is bounded by its size. */
 	if (count > cursor_left(&columns[COLUMN_SITES]))
 		cursor_fail(data, "a section has fewer samples than it claims");
 	while (count-- && !data->error)
@@ -243,14 +306,18 @@ static void read_memory(struct section_reader *reader, struct cursor *data)
 
 static void read_section(struct section_reader *reader, u64 type, struct cursor *data)
 {
+	enum table table = 0;
+
+	while (table < NR_TABLES && table_sections[table] != type)
+		table++;
 	if (reader->has_end || reader->has_metadata == (type == SECTION_METADATA))
 		cursor_fail(data, "its sections are out of order");
 	else if (type == SECTION_METADATA)
 		read_metadata(reader, data);
-	else if (type == TABLE_STRINGS)
+	else if (table == TABLE_STRINGS)
 		read_strings(reader, data);
-	else if (type < NR_TABLES)
-		read_rows(reader, data, type);
+	else if (table < NR_TABLES)
+		read_rows(reader, data, table);
 	else if (type == SECTION_STATS)
 		read_statistics(&reader->profile->metadata, data);
 	else if (type == SECTION_NEW_NAMES)

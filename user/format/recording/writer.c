@@ -17,7 +17,7 @@ void recording_writer_deinit(struct recording_writer *writer)
 		vec_deinit(&writer->columns[i]);
 }
 
-static void write_chunk(struct recording_writer *writer, FILE *out)
+static void write_chunk(struct recording_writer *writer, int level)
 {
 	struct chunk_header header = { .size = writer->chunk.count };
 	u8 *stored __free = NULL;
@@ -25,12 +25,12 @@ static void write_chunk(struct recording_writer *writer, FILE *out)
 
 	if (!header.size)
 		return;
-	stored = zlib_compress(writer->chunk.items, header.size, COMPRESSION_LEVEL, &size);
+	stored = zlib_compress(writer->chunk.items, header.size, level, &size);
 	header.stored_size = size;
 	header.checksum = crc32(0, stored, size);
 	header.header_checksum = header_checksum(&header);
-	fwrite(&header, sizeof(header), 1, out);
-	fwrite(stored, size, 1, out);
+	fwrite(&header, sizeof(header), 1, writer->out);
+	fwrite(stored, size, 1, writer->out);
 	writer->chunk.count = 0;
 }
 
@@ -42,12 +42,12 @@ static void put_sized(byte_list *to, byte_list *from)
 	from->count = 0;
 }
 
-static void end_section(struct recording_writer *writer, FILE *out, u32 type)
+static void end_section(struct recording_writer *writer, u32 type)
 {
 	put_uleb128(&writer->chunk, type);
 	put_sized(&writer->chunk, &writer->section);
 	if (writer->chunk.count >= PIECE_SIZE)
-		write_chunk(writer, out);
+		write_chunk(writer, COMPRESSION_LEVEL);
 }
 
 static void put_string(byte_list *bytes, const char *text)
@@ -56,27 +56,34 @@ static void put_string(byte_list *bytes, const char *text)
 	vec_push(bytes, '\0');
 }
 
-static void write_start(struct recording_writer *writer, FILE *out, const struct profile *profile)
+static u64 start_of(const struct profile *profile)
+{
+	return profile_is_timed(profile) ? profile->metadata.start : 0;
+}
+
+static void write_start(struct recording_writer *writer, const struct profile *profile)
 {
 	const struct metadata *metadata = &profile->metadata;
-	const u64 numbers[] = { metadata->mode, metadata->unit, metadata->period,
-				metadata->event_period,
-				profile_is_timed(profile) ? metadata->start : 0 };
+	const u64 numbers[] = { metadata->mode, metadata->period, metadata->event_period,
+				start_of(profile) };
 	const char *const texts[] = { metadata->event, metadata->host, metadata->kernel,
 				      metadata->arch, metadata->version };
 	u32 version = RECORDING_VERSION;
 
-	fwrite(RECORDING_MAGIC, RECORDING_MAGIC_SIZE, 1, out);
-	fwrite(&version, sizeof(version), 1, out);
+	fwrite(RECORDING_MAGIC, RECORDING_MAGIC_SIZE, 1, writer->out);
+	fwrite(&version, sizeof(version), 1, writer->out);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		put_uleb128(&writer->section, numbers[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		put_string(&writer->section, texts[i]);
-	put_uleb128(&writer->section, metadata->has_counts);
-	end_section(writer, out, SECTION_METADATA);
+	put_uleb128(&writer->section, writer->nr_values = metadata_nr_values(metadata));
+	for (u32 i = 0; i < writer->nr_values; i++) {
+		put_uleb128(&writer->section, metadata->values[i].unit);
+		put_string(&writer->section, metadata->values[i].name);
+	}
+	end_section(writer, SECTION_METADATA);
 	for (enum table table = 0; table < NR_TABLES; table++)
 		writer->nr_rows[table] = schemas[table].nr_fixed_rows;
-	writer->has_started = true;
 }
 
 /* Rows mostly refer to what was added just before, so a cell is the change from the one above. */
@@ -88,7 +95,7 @@ static void put_row(byte_list *bytes, const u32 *row, u32 nr_columns, u32 *above
 	}
 }
 
-static void write_rows(struct recording_writer *writer, FILE *out, const struct profile *profile,
+static void write_rows(struct recording_writer *writer, const struct profile *profile,
 		       enum table table)
 {
 	u32 above[MAX_COLUMNS] = {}, *id = &writer->nr_rows[table];
@@ -101,12 +108,12 @@ static void write_rows(struct recording_writer *writer, FILE *out, const struct 
 		else
 			put_row(&writer->section, table_row(profile, table, *id),
 				schemas[table].nr_columns, above);
-	end_section(writer, out, table);
+	end_section(writer, table_sections[table]);
 }
 
-/* Those that had not yet been written have their new names in the table. */
-static void write_new_names(struct recording_writer *writer, FILE *out,
-			    const struct profile *profile, u32 nr_old_frames)
+/* A frame that was renamed before it was first written already has its new name in the table. */
+static void write_new_names(struct recording_writer *writer, const struct profile *profile,
+			    u32 nr_old_frames)
 {
 	while (writer->nr_replaced < profile->replaced_frames.count) {
 		u32 id = profile->replaced_frames.items[writer->nr_replaced++];
@@ -118,28 +125,28 @@ static void write_new_names(struct recording_writer *writer, FILE *out,
 		put_uleb128(&writer->section, schemas[TABLE_FRAMES].nr_columns);
 		put_row(&writer->section, table_row(profile, TABLE_FRAMES, id),
 			schemas[TABLE_FRAMES].nr_columns, above);
-		end_section(writer, out, SECTION_NEW_NAMES);
+		end_section(writer, SECTION_NEW_NAMES);
 	}
 }
 
-/* Any column but the first ends where only zeroes are left. */
-static void end_samples(struct recording_writer *writer, FILE *out, u32 *count)
+/* Trailing zeroes are left out of every column but the first. */
+static void end_samples(struct recording_writer *writer, u32 *count)
 {
 	if (!*count)
 		return;
 	put_uleb128(&writer->section, *count);
-	for (byte_list *column = writer->columns; column < writer->columns + NR_SAMPLE_COLUMNS;
-	     column++) {
-		while (column != &writer->columns[COLUMN_SITES] && column->count &&
-		       !*vec_last(column))
+	for (u32 i = 0; i < COLUMN_FLAGS + writer->nr_values; i++) {
+		byte_list *column = &writer->columns[i];
+
+		while (i != COLUMN_SITES && column->count && !*vec_last(column))
 			column->count--;
 		put_sized(&writer->section, column);
 	}
-	end_section(writer, out, SECTION_SAMPLES);
+	end_section(writer, SECTION_SAMPLES);
 	*count = 0;
 }
 
-static void put_sample(struct recording_writer *writer, FILE *out, const struct profile *profile,
+static void put_sample(struct recording_writer *writer, const struct profile *profile,
 		       const struct timed_sample *sample, u32 *count)
 {
 	struct sample_guess *guess =
@@ -148,37 +155,35 @@ static void put_sample(struct recording_writer *writer, FILE *out, const struct 
 	put_uleb128(&writer->columns[COLUMN_SITES], sample->site);
 	put_uleb128(&writer->columns[COLUMN_TIMES], zigzag(sample->time - guess->time));
 	put_uleb128(&writer->columns[COLUMN_WEIGHTS],
-		    zigzag(sample->weight - (sample->span ?: guess->weight)));
+		    zigzag(sample->values[WEIGHT] - (sample->span ?: guess->weight)));
 	put_uleb128(&writer->columns[COLUMN_SPANS], sample->span);
-	put_uleb128(&writer->columns[COLUMN_FIBERS],
-		    zigzag((u64)sample->fiber - guess->fiber) << 1 | sample->resumed);
-	if (profile->metadata.has_counts)
-		put_uleb128(&writer->columns[COLUMN_COUNTS], zigzag(sample->count - 1));
+	put_uleb128(&writer->columns[COLUMN_FLAGS], sample->resumed ? FLAG_RESUMED : 0);
+	for (u32 i = WEIGHT + 1; i < writer->nr_values; i++)
+		put_uleb128(&writer->columns[COLUMN_FLAGS + i], zigzag(sample->values[i] - 1));
 	guess_next(guess, sample, &profile->metadata);
 	if (++*count == MAX_SAMPLES_PER_SECTION)
-		end_samples(writer, out, count);
+		end_samples(writer, count);
 }
 
 /* Without a timeline, each site is one sample. */
-static void write_samples(struct recording_writer *writer, FILE *out, const struct profile *profile,
+static void write_samples(struct recording_writer *writer, const struct profile *profile,
 			  bool is_last)
 {
 	u32 count = 0;
 
 	while (timeline_next(&profile->timeline, &writer->samples))
-		put_sample(writer, out, profile, &writer->samples.sample, &count);
+		put_sample(writer, profile, &writer->samples.sample, &count);
 	for (u32 site = 0; is_last && !profile->keeps_samples && site < profile->sites.count;
-	     site++)
-		put_sample(writer, out, profile,
-			   &(struct timed_sample){ .site = site,
-						   .weight = profile->weights.items[site],
-						   .count = profile->counts.items[site] },
-			   &count);
-	end_samples(writer, out, &count);
+	     site++) {
+		struct timed_sample sample = profile_site_sample(profile, site);
+
+		put_sample(writer, profile, &sample, &count);
+	}
+	end_samples(writer, &count);
 }
 
 /* Each number is the change from the reading before it in the section. */
-static void write_readings(struct recording_writer *writer, FILE *out, const reading_list *readings)
+static void write_readings(struct recording_writer *writer, const reading_list *readings)
 {
 	struct memory_reading last = {};
 
@@ -191,11 +196,10 @@ static void write_readings(struct recording_writer *writer, FILE *out, const rea
 		put_uleb128(&writer->section, zigzag(next.bytes / KiB - last.bytes / KiB));
 		last = next;
 	}
-	end_section(writer, out, SECTION_MEMORY);
+	end_section(writer, SECTION_MEMORY);
 }
 
-static void write_statistics(struct recording_writer *writer, FILE *out,
-			     const struct metadata *metadata)
+static void write_statistics(struct recording_writer *writer, const struct metadata *metadata)
 {
 	for (enum statistic i = 0; i < NR_STATS; i++) {
 		if (metadata->statistics[i] == writer->statistics[i])
@@ -206,7 +210,18 @@ static void write_statistics(struct recording_writer *writer, FILE *out,
 		writer->statistics[i] = metadata->statistics[i];
 	}
 	if (writer->section.count)
-		end_section(writer, out, SECTION_STATS);
+		end_section(writer, SECTION_STATS);
+}
+
+/* The last chunk has a fixed size, so the range of time is found there without unpacking the rest.
+ */
+static void write_end(struct recording_writer *writer, const struct profile *profile)
+{
+	const u64 range[] = { start_of(profile), profile->metadata.statistics[STAT_DURATION] };
+
+	vec_append(&writer->section, range, sizeof(range));
+	end_section(writer, SECTION_END);
+	write_chunk(writer, Z_NO_COMPRESSION);
 }
 
 void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
@@ -214,19 +229,20 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 {
 	u32 nr_old_frames = writer->nr_rows[TABLE_FRAMES];
 
-	if (!writer->has_started)
-		write_start(writer, out, profile);
+	writer->out = out;
+	if (!writer->nr_values)
+		write_start(writer, profile);
 	for (enum table table = 0; table < NR_TABLES; table++)
 		while (writer->nr_rows[table] < table_size(profile, table))
-			write_rows(writer, out, profile, table);
-	write_new_names(writer, out, profile, nr_old_frames);
-	write_samples(writer, out, profile, is_last);
+			write_rows(writer, profile, table);
+	write_new_names(writer, profile, nr_old_frames);
+	write_samples(writer, profile, is_last);
 	while (writer->nr_readings < profile->readings.count)
-		write_readings(writer, out, &profile->readings);
-	write_statistics(writer, out, &profile->metadata);
+		write_readings(writer, &profile->readings);
+	write_statistics(writer, &profile->metadata);
+	write_chunk(writer, COMPRESSION_LEVEL);
 	if (is_last)
-		end_section(writer, out, SECTION_END);
-	write_chunk(writer, out);
+		write_end(writer, profile);
 }
 
 void write_recording(FILE *out, const struct profile *profile, const struct view *view)

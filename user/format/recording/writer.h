@@ -5,9 +5,10 @@
 #include "format/recording/layout.h"
 #include "report/reports.h"
 
-/* A zeroed one has written nothing. */
+/* A zeroed writer has written nothing yet. */
 struct recording_writer {
-	bool has_started;
+	FILE *out;     /* of the current call */
+	u32 nr_values; /* 0 until the file has been started */
 	u32 nr_rows[NR_TABLES];
 	size_t nr_replaced;
 	u64 statistics[NR_STATS];

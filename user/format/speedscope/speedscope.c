@@ -18,15 +18,15 @@ struct speedscope {
 	const struct profile *profile;
 	const struct view *view;
 	const char *unit;
-	u64 scale;		    /* of a weight, to that unit */
+	u64 scale;		    /* converts a weight to @unit */
 	struct string_table labels; /* numbered as the shared frames are */
 	VEC(struct source) sources; /* likewise */
-	u32 *frame_labels;	    /* plus one, by frame */
+	u32 *frame_labels;	    /* by frame: its label plus one */
 	char **stacks;		    /* as JSON, by site */
 	frame_list frames;
 };
 
-/* Unless the label has the line, it stands for a whole function, and gets the lowest in it. */
+/* A label without a line stands for a whole function, and gets the lowest line that was sampled. */
 static u32 add_label(struct speedscope *writer, u32 id)
 {
 	const struct frame *frame = export_frame(writer->profile, id);
@@ -61,7 +61,9 @@ static const char *stack_text(struct speedscope *writer, u32 site)
 	return writer->stacks[site] = text.items;
 }
 
-/* Samples in a row that have one stack are written as one, which is how they are shown. */
+/*
+ * Consecutive samples with the same stack are written as one, which is how the viewer shows them.
+ */
 static void put_samples(struct speedscope *writer, const struct track *track)
 {
 	struct json *json = &writer->json;
@@ -74,9 +76,9 @@ static void put_samples(struct speedscope *writer, const struct track *track)
 
 		if (strcmp(stack, previous)) {
 			json_literal(json, NULL, stack);
-			vec_push(&weights, sample->weight);
+			vec_push(&weights, sample->values[WEIGHT]);
 		} else if (weights.count) {
-			*vec_last(&weights) += sample->weight;
+			*vec_last(&weights) += sample->values[WEIGHT];
 		}
 		previous = stack;
 	}
@@ -170,7 +172,7 @@ static void write_speedscope(FILE *out, const struct profile *profile, const str
 	};
 	track_list tracks;
 
-	if (profile->metadata.unit == UNIT_MICROSECONDS) {
+	if (weight_unit(&profile->metadata) == UNIT_MICROSECONDS) {
 		writer.unit = "microseconds";
 		writer.scale = 1;
 	}

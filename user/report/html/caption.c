@@ -40,8 +40,8 @@ static char *make_title(const struct profile *profile)
 		u32 name =
 			profile_thread(profile, profile_site(profile, site)->thread)->process_name;
 
-		nr_names += !weights[name] && profile->weights.items[site];
-		weights[name] += profile->weights.items[site];
+		nr_names += !weights[name] && profile_weight(profile, site);
+		weights[name] += profile_weight(profile, site);
 	}
 	for (u32 rank = 0; rank < nr_names && rank < NAMES_IN_TITLE; rank++) {
 		u32 best = 0;
@@ -99,18 +99,12 @@ static void add_facts(phrase_list *facts, const struct profile *profile)
 
 static u64 weight_with(const struct profile *profile, enum frame_kind kind)
 {
-	bool *has_kind __free = xcalloc(profile->stacks.count, sizeof(bool));
+	bool *has_kind __free = profile_stacks_with(profile, kind);
 	u64 weight = 0;
 
-	for (u32 id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
-		const struct stack *stack = profile_stack(profile, id);
-
-		has_kind[id] = has_kind[stack->callers] ||
-			       profile_frame(profile, stack->frame)->kind == kind;
-	}
 	for (u32 site = 0; site < profile->sites.count; site++)
 		if (has_kind[profile_site(profile, site)->stack])
-			weight += profile->weights.items[site];
+			weight += profile_weight(profile, site);
 	return weight;
 }
 

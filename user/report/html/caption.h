@@ -6,7 +6,7 @@
 
 typedef VEC(char *) phrase_list;
 
-/* All of it is printable. */
+/* All the texts are printable. */
 struct caption {
 	char *title;
 	phrase_list facts;

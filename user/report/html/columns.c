@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 
 #define LINE_BYTES 3072 /* a multiple of 3, so that only the last line is padded */
-#define LEVEL 4		/* the higher ones take many times as long over columns of small numbers */
+#define LEVEL 4		/* higher levels are many times slower on columns of small numbers */
 
 static byte_list *column(struct columns *columns, const char *name)
 {

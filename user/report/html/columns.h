@@ -14,7 +14,7 @@
 #include "base/intern.h"
 #include "base/varint.h"
 
-/* A zeroed one is empty. */
+/* A zeroed set of columns is empty. */
 struct columns {
 	struct string_table names;
 	VEC(byte_list) values; /* by name */

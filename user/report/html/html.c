@@ -39,10 +39,10 @@ struct page {
 	const struct call_tree *tree;
 	struct intern_table labels;
 	struct intern_table places;
-	struct intern_table threads; /* the profile's numbers for them */
+	struct intern_table threads; /* by thread of the page: its number in the profile */
 };
 
-/* Whether @item is new. */
+/* Interns @item, sets @id, and returns whether the item is new. */
 static bool intern_new(struct intern_table *table, const void *item, size_t size, u32 *id)
 {
 	u32 count = table->count;
@@ -72,7 +72,7 @@ static void add_settings(struct columns *columns, const struct metadata *metadat
 	column_add_number(columns, "shade.gc", FRAME_GC);
 }
 
-/* A diff has two, and @side says which. */
+/* A diff has a caption for each side. A single profile counts as AFTER. */
 static void add_caption(struct columns *columns, const struct profile *profile, u32 side)
 {
 	struct caption caption;
@@ -172,7 +172,7 @@ static void add_timeline(struct page *page, const struct profile *profile, const
 	add_memory_columns(&page->columns, profile, &axis);
 }
 
-/* Those of the profile's sites that differ only in what the view hides become one. */
+/* Sites that differ only in what the view hides become one site of the page. */
 static void add_sites(struct page *page, const struct profile *profile, const struct view *view)
 {
 	u32 *page_sites __free = xcalloc(profile->sites.count, sizeof(u32));
@@ -183,11 +183,11 @@ static void add_sites(struct page *page, const struct profile *profile, const st
 	for (u32 id = 0; id < profile->sites.count; id++) {
 		struct page_site site = { .node = page->tree->site_nodes[id] };
 
-		if (!profile->weights.items[id])
+		if (!profile_weight(profile, id))
 			continue;
 		site.thread = add_thread(page, profile, view, profile_site(profile, id)->thread);
 		page_sites[id] = intern(&table, &site, sizeof(site));
-		weights[page_sites[id]] += profile->weights.items[id];
+		weights[page_sites[id]] += profile_weight(profile, id);
 	}
 	sites = table.items;
 	for (u32 id = 0; id < table.count; id++)
@@ -229,7 +229,7 @@ void write_html(FILE *out, const struct profile *profile, const struct view *vie
 	call_tree_deinit(&tree);
 }
 
-/* A diff tells no threads apart, so each process is one. */
+/* A diff does not tell threads apart, so the page gets one thread for each process. */
 static void add_diff_tree(struct page *page, const struct diff *diff, const struct view *view)
 {
 	u32 *threads __free = xcalloc(diff->tree.nodes.count, sizeof(u32));

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The way back from a call tree's nodes to the profile's frames, for their colour and source. */
+/* Maps the nodes of a call tree back to frames of the profile, for their colour and source file. */
 #pragma once
 
 #include "report/call_tree.h"
 #include "report/html/palette.h"
 
-/* A node stands for all frames that read the same, such as a function's several lines. */
+/* A node stands for all frames with the same text, such as the several lines of a function. */
 struct origin {
 	u64 weight; /* of @frame in this node; 0 for the root, a process or a thread */
-	u32 frame;  /* the heaviest */
+	u32 frame;  /* the heaviest of them */
 };
 
-/* By node, to be freed. @tree was made from the other arguments, and @shape has TREE_PROCESSES. */
+/*
+ * Returns an array by node, for the caller to free. @tree must have been built from the other
+ * arguments, and @shape must have TREE_PROCESSES.
+ */
 struct origin *find_origins(const struct call_tree *tree, const struct profile *profile,
 			    const struct view *view, unsigned int shape);
 

@@ -2,8 +2,9 @@
 #include "report/html/palette.h"
 
 /*
- * Kinds that meet in a stack differ along the axis from blue to yellow or in lightness, which is
- * what is left to someone who cannot tell red from green. A kind's variant is paler.
+ * Kinds that are neighbours in a stack differ in lightness or along the axis from blue to yellow,
+ * so that readers with red-green colour blindness can tell them apart. A variant of a kind is
+ * paler.
  */
 const struct shade palette[NR_SHADES] = {
 	[FRAME_NATIVE] = { "native", "#f5c451" },
@@ -19,7 +20,7 @@ const struct shade palette[NR_SHADES] = {
 	[SHADE_TASK] = { "process, thread", "#dcdcdc" },
 };
 
-/* Sleep, which is most of most threads, is a veil that recedes on light and dark alike. */
+/* Most threads mostly sleep, so that colour is translucent, and recedes in both themes. */
 const char *const state_colours[NR_STATES] = {
 	[STATE_RUNNING] = "#58bd8c",  [STATE_SLEEPING] = "#8fa3b366", [STATE_IO] = "#4a7fe8",
 	[STATE_RUNNABLE] = "#f7d154", [STATE_STOPPED] = "#6b6f76",    [STATE_LOCK] = "#b9346d",

@@ -4,7 +4,7 @@
 
 #include "profile/state.h"
 
-/* A shade is an enum frame_kind, or this one for a process, a thread and the root. */
+/* A shade is an enum frame_kind, or SHADE_TASK for a process, a thread and the root. */
 #define SHADE_TASK NR_FRAME_KINDS
 #define NR_SHADES (SHADE_TASK + 1)
 
@@ -17,7 +17,7 @@ struct shade {
 
 extern const struct shade palette[NR_SHADES];
 
-/* Of the timeline. */
+/* The colours of thread states on the timeline. */
 extern const char *const state_colours[NR_STATES];
 
 /* How much of a frame's label is drawn: the colour stands for a suffix such as "_[k]". */

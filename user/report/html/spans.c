@@ -3,14 +3,14 @@
 
 #include "report/spans.h"
 
-/* Of all threads together, and of all processes. Past this, time gets a coarser grain. */
+/* A limit for all threads together, and another for all processes. Beyond it, grains get longer. */
 #define MAX_GRAINS 200000
 #define GRAINS_IN_TICK 16 /* at most, for a timeline that is zoomed in */
 #define SEVERAL_FIBERS 0
 
 struct lane_writer {
 	struct columns *columns;
-	u64 start; /* of the last */
+	u64 start; /* of the previous span */
 	u64 count;
 };
 
@@ -41,11 +41,14 @@ static void add_span(struct lane_writer *writer, const struct span *span, u64 nr
 	writer->count++;
 }
 
-/* The spans from @first to @last become one for each state, or else one, with the same bounds. */
-static void add_crowd(struct lane_writer *writer, enum lane lane, const struct span *first,
-		      const struct span *last)
+/*
+ * Merges the spans from @first to @last into one span, or in the lane of states into one for each
+ * state. All the results have the same bounds.
+ */
+static void add_merged(struct lane_writer *writer, enum lane lane, const struct span *first,
+		       const struct span *last)
 {
-	struct span crowd = { .start = first->start, .end = last->end, .value = first->value };
+	struct span merged = { .start = first->start, .end = last->end, .value = first->value };
 	u64 shares[NR_STATES] = {}, counts[NR_STATES] = {};
 	bool is_estimate = false;
 
@@ -55,15 +58,15 @@ static void add_crowd(struct lane_writer *writer, enum lane lane, const struct s
 		shares[state] += span->share ?: span_length(span);
 		counts[state]++;
 		is_estimate |= !!span->share;
-		if (span->value != crowd.value)
-			crowd.value = SEVERAL_FIBERS;
+		if (span->value != merged.value)
+			merged.value = SEVERAL_FIBERS;
 	}
 	for (u32 state = 0; state < NR_STATES; state++) {
-		crowd.share = shares[state];
+		merged.share = shares[state];
 		if (lane == LANE_STATES)
-			crowd.value = state;
-		if (crowd.share)
-			add_span(writer, &crowd, is_estimate ? 0 : counts[state]);
+			merged.value = state;
+		if (merged.share)
+			add_span(writer, &merged, is_estimate ? 0 : counts[state]);
 	}
 }
 
@@ -80,7 +83,7 @@ static void add_lane(struct columns *columns, enum lane lane, const span_list *s
 		if (end == i + 1)
 			add_span(&writer, first, !first->share);
 		else
-			add_crowd(&writer, lane, first, &spans->items[end - 1]);
+			add_merged(&writer, lane, first, &spans->items[end - 1]);
 	}
 	column_add_number(columns, "lane.kind", lane);
 	column_add_number(columns, "lane.spans", writer.count);
@@ -109,7 +112,7 @@ void add_span_columns(struct columns *columns, const struct profile *profile,
 			if (!spans.lanes[lane].count)
 				continue;
 			add_lane(columns, lane, &spans.lanes[lane], grain);
-			/* Under its last name. */
+			/* The lane belongs to the thread under the last name that it had. */
 			column_add_number(
 				columns, "lane.thread",
 				page_threads[profile_site(profile, track->samples.last.site)

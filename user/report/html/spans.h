@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The page's rows of spans and of memory. What is finer than a grain of time is joined, so the
- * page's size stops growing with the length of the run.
+ * The page's rows of spans and of memory. Time is cut into grains, and whatever is shorter than a
+ * grain is merged, so the page's size stops growing with the length of the run.
  */
 #pragma once
 
 #include "report/html/timeline.h"
 #include "report/view.h"
 
-/* @page_threads has the page's number for each of the profile's that has weight. */
+/* @page_threads maps each of the profile's threads that has weight to its number on the page. */
 void add_span_columns(struct columns *columns, const struct profile *profile,
 		      const struct view *view, const struct time_axis *axis,
 		      const u32 *page_threads);

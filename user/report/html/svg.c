@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A flame graph with no script. Its text is monospaced, so that we know how much of a name fits. */
 #include "base/text.h"
-#include "base/utf8.h"
+
 #include "report/html/caption.h"
 #include "report/html/origin.h"
 #include "report/reports.h"
@@ -40,13 +40,13 @@ struct graph {
 	bool has_shade[NR_SHADES];
 };
 
-/* Of a character of printable text. */
+/* The size in bytes of the first character of printable @text. */
 static size_t character_size(const char *text)
 {
 	return (u8)*text < 0xc0 ? 1 : (u8)*text < 0xe0 ? 2 : (u8)*text < 0xf0 ? 3 : 4;
 }
 
-/* How many of @size bytes fit. Whatever might be a wide character is taken for one. */
+/* How many of @size bytes fit in @columns. A character of three or four bytes counts as wide. */
 static size_t fitting_size(const char *text, size_t size, size_t columns)
 {
 	size_t at = 0;
@@ -98,7 +98,7 @@ static bool is_drawn(const struct graph *graph, u32 node)
 
 static void place_nodes(struct graph *graph)
 {
-	struct children children = call_tree_children(&graph->tree, BY_WEIGHT);
+	struct children children = call_tree_children(&graph->tree);
 
 	for (u32 node = 0; node < graph->tree.nodes.count; node++) {
 		struct position next = graph->positions[node];
@@ -192,11 +192,10 @@ static void put_box(struct graph *graph, u32 node)
 	double x = MARGIN + GRAPH_WIDTH * share_of(graph, position->start);
 	double width = GRAPH_WIDTH * share_of(graph, weight);
 	double columns = (width - 2 * PADDING) / COLUMN_WIDTH;
-	char *unit __free = xstrdup(metadata_unit(&graph->profile->metadata));
+	char *unit __free = printable(xstrdup(metadata_unit(&graph->profile->metadata)));
 	FILE *out = graph->out;
 
 	graph->has_shade[shade] = true;
-	make_printable(unit);
 	fputs("<g><title>", out);
 	put_text(out, label, strlen(label), MAX_TITLE_COLUMNS);
 	fprintf(out, " (%s ", with_commas(weight));

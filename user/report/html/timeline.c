@@ -12,7 +12,7 @@ struct cell {
 };
 
 struct site_cells {
-	u64 nr_samples; /* a wait counts twice: it has a tick at each end, and whole ones between */
+	u64 nr_samples; /* a wait counts twice, for the partial tick at each of its ends */
 	u64 waited;
 	struct cell *cells; /* in the order of time */
 	u32 count;
@@ -27,7 +27,7 @@ static u64 most_cells(const struct site_cells *sites, u32 nr_sites, u64 tick, u6
 	return count;
 }
 
-/* It is 1, 2 or 5 times a power of ten, so that a selected range reads well. */
+/* A tick is 1, 2 or 5 times a power of ten, so that a selected range has round bounds. */
 static u64 choose_tick(const struct site_cells *sites, u32 nr_sites, u64 length)
 {
 	u64 tick = SHORTEST_TICK;
@@ -76,13 +76,13 @@ static void add_sample(struct site_cells *site, const struct time_axis *axis,
 	u64 tick = sample->time / axis->tick, spread = 0;
 
 	for (; (tick + 1) * axis->tick < sample->time + sample->span; tick++) {
-		u64 so_far = (unsigned __int128)sample->weight *
+		u64 so_far = (unsigned __int128)sample->values[WEIGHT] *
 			     ((tick + 1) * axis->tick - sample->time) / sample->span;
 
 		add_to_cell(site, tick - axis->first, so_far - spread);
 		spread = so_far;
 	}
-	add_to_cell(site, tick - axis->first, sample->weight - spread);
+	add_to_cell(site, tick - axis->first, sample->values[WEIGHT] - spread);
 }
 
 /* A process that is alive at the end is shown up to there. */
@@ -107,7 +107,7 @@ struct time_axis add_time_columns(struct columns *columns, const struct profile 
 	timeline_for_each(sample, &profile->timeline) {
 		struct site_cells *site = &sites[page_sites[sample->site]];
 
-		if (!sample->weight)
+		if (!sample->values[WEIGHT])
 			continue;
 		site->nr_samples += sample->span ? 2 : 1;
 		site->waited = min(site->waited + sample->span, MAX_WEIGHT);
@@ -127,7 +127,7 @@ struct time_axis add_time_columns(struct columns *columns, const struct profile 
 		used += most_cells(&sites[site], 1, axis.tick, axis.nr_ticks);
 	}
 	timeline_for_each(sample, &profile->timeline)
-		if (sample->weight)
+		if (sample->values[WEIGHT])
 			add_sample(&sites[page_sites[sample->site]], &axis, sample);
 
 	column_add_number(columns, "time.tick", axis.tick);

@@ -11,10 +11,10 @@
 
 struct time_axis {
 	u64 tick;     /* in microseconds */
-	u64 first;    /* the ticks from the start of the run to the page's first */
+	u64 first;    /* the page's first tick, counted from the start of the run */
 	u64 nr_ticks; /* 0 if there is nothing to show */
 };
 
-/* @page_sites has the page's site, of @nr_sites, for each of the profile's that has weight. */
+/* @page_sites maps each of the profile's sites that has weight to one of the page's @nr_sites. */
 struct time_axis add_time_columns(struct columns *columns, const struct profile *profile,
 				  const u32 *page_sites, u32 nr_sites);

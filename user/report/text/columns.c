@@ -11,7 +11,7 @@
 #define TAB_STOP 8
 #define ELLIPSIS "..."
 
-/* Our text is UTF-8 whatever the user's locale is. Without that locale, nothing is wide. */
+/* Our text is UTF-8 in any locale. If C.UTF-8 is not installed, no character counts as wide. */
 static size_t character_columns(wchar_t code)
 {
 	static locale_t utf8;
@@ -65,6 +65,14 @@ void cut_to_columns(char *text, size_t columns)
 	end = text + fitting_length(text, columns - dots);
 	memset(end, '.', dots);
 	end[dots] = '\0';
+}
+
+void print_text(FILE *out, const char *text)
+{
+	char *copy __free = xstrdup(text);
+
+	make_printable(copy);
+	fputs(copy, out);
 }
 
 void print_expanded(FILE *out, const char *text, size_t length)

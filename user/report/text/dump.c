@@ -3,21 +3,14 @@
 
 #include "base/json.h"
 #include "base/system_call.h"
-#include "base/utf8.h"
+#include "report/text/columns.h"
 
 struct dump {
 	FILE *out;
 	const struct profile *profile;
 	const struct view *view;
 	struct json json;
-	frame_list frames; /* of the thread in hand */
-};
-
-/* How the parts of a dump are written. */
-struct style {
-	void (*open_process)(struct dump *dump, const struct thread *thread);
-	void (*put_thread)(struct dump *dump, const struct thread_snapshot *thread_snapshot);
-	void (*close_process)(struct dump *dump);
+	frame_list frames; /* of the current thread */
 };
 
 static const char *string(const struct dump *dump, u32 id)
@@ -25,29 +18,21 @@ static const char *string(const struct dump *dump, u32 id)
 	return profile_string(dump->profile, id);
 }
 
-static void put_printable(struct dump *dump, u32 id)
-{
-	char *text __free = xstrdup(string(dump, id));
-
-	make_printable(text);
-	fputs(text, dump->out);
-}
-
 static void open_text_process(struct dump *dump, const struct thread *thread)
 {
 	fprintf(dump->out, "Process %u: ", thread->pid);
-	put_printable(dump, thread->command_line ?: thread->process_name);
+	print_text(dump->out, string(dump, thread->command_line ?: thread->process_name));
 	fputc('\n', dump->out);
 }
 
-static void put_text_thread(struct dump *dump, const struct thread_snapshot *thread_snapshot)
+static void put_text_thread(struct dump *dump, const struct thread_snapshot *entry)
 {
-	const struct thread *thread = profile_thread(dump->profile, thread_snapshot->thread);
-	char *call __free = system_call_name(thread_snapshot->system_call);
+	const struct thread *thread = profile_thread(dump->profile, entry->thread);
+	char *call __free = system_call_name(entry->system_call);
 
 	fprintf(dump->out, "\nThread %u (", thread->tid);
-	put_printable(dump, thread->name);
-	fprintf(dump->out, "): %s%s%s\n", state_name(thread_snapshot->state), call ? ", in " : "",
+	print_text(dump->out, string(dump, thread->name));
+	fprintf(dump->out, "): %s%s%s\n", state_name(entry->state), call ? ", in " : "",
 		call ?: "");
 	for (size_t i = dump->frames.count; i--;) {
 		char *label __free =
@@ -55,13 +40,8 @@ static void put_text_thread(struct dump *dump, const struct thread_snapshot *thr
 
 		fprintf(dump->out, "    %s\n", label);
 	}
-	if (!thread_snapshot->has_stack)
+	if (!entry->has_stack)
 		fputs("    [truncated]\n", dump->out);
-}
-
-static void close_text_process(struct dump *dump)
-{
-	fputc('\n', dump->out);
 }
 
 static void open_json_process(struct dump *dump, const struct thread *thread)
@@ -92,16 +72,16 @@ static void put_json_frame(struct dump *dump, const struct frame *frame)
 	json_close(&dump->json, '}');
 }
 
-static void put_json_thread(struct dump *dump, const struct thread_snapshot *thread_snapshot)
+static void put_json_thread(struct dump *dump, const struct thread_snapshot *entry)
 {
-	const struct thread *thread = profile_thread(dump->profile, thread_snapshot->thread);
-	char *call __free = system_call_name(thread_snapshot->system_call);
-	bool is_truncated = !thread_snapshot->has_stack;
+	const struct thread *thread = profile_thread(dump->profile, entry->thread);
+	char *call __free = system_call_name(entry->system_call);
+	bool is_truncated = !entry->has_stack;
 
 	json_open(&dump->json, NULL, '{');
 	json_number(&dump->json, "tid", thread->tid);
 	json_string(&dump->json, "name", string(dump, thread->name));
-	json_string(&dump->json, "state", state_name(thread_snapshot->state));
+	json_string(&dump->json, "state", state_name(entry->state));
 	json_string_or_null(&dump->json, "syscall", call);
 	json_open(&dump->json, "frames", '[');
 	for (size_t i = dump->frames.count; i--;) {
@@ -117,15 +97,6 @@ static void put_json_thread(struct dump *dump, const struct thread_snapshot *thr
 	json_close(&dump->json, '}');
 }
 
-static void close_json_process(struct dump *dump)
-{
-	json_close(&dump->json, ']');
-	json_close(&dump->json, '}');
-}
-
-static const struct style text_style = { open_text_process, put_text_thread, close_text_process };
-static const struct style json_style = { open_json_process, put_json_thread, close_json_process };
-
 /* A main thread comes first, also when IDs have wrapped. */
 static int compare_thread_snapshots(const void *a, const void *b, void *profile)
 {
@@ -137,24 +108,33 @@ static int compare_thread_snapshots(const void *a, const void *b, void *profile)
 	return compare(x->pid, y->pid) ?: compare(x->tid - x->pid, y->tid - y->pid);
 }
 
-static void put_processes(struct dump *dump, const snapshot *threads, const struct style *style)
+/* Closes an object whose last member is an array. */
+static void close_json_list(struct dump *dump)
+{
+	json_close(&dump->json, ']');
+	json_close(&dump->json, '}');
+}
+
+static void put_processes(struct dump *dump, const snapshot *threads, bool as_json)
 {
 	u32 pid = 0;
 
-	vec_for_each(thread_snapshot, threads) {
-		const struct thread *thread =
-			profile_thread(dump->profile, thread_snapshot->thread);
+	vec_for_each(entry, threads) {
+		const struct thread *thread = profile_thread(dump->profile, entry->thread);
 
-		if (pid && thread->pid != pid)
-			style->close_process(dump);
 		if (thread->pid != pid)
-			style->open_process(dump, thread);
+			(as_json ? open_json_process : open_text_process)(dump, thread);
 		pid = thread->pid;
-		view_stack(dump->view, dump->profile, thread_snapshot->stack, &dump->frames);
-		style->put_thread(dump, thread_snapshot);
+		view_stack(dump->view, dump->profile, entry->stack, &dump->frames);
+		(as_json ? put_json_thread : put_text_thread)(dump, entry);
+		if (entry < vec_last(threads) &&
+		    profile_thread(dump->profile, entry[1].thread)->pid == pid)
+			continue;
+		if (as_json)
+			close_json_list(dump);
+		else
+			fputc('\n', dump->out);
 	}
-	if (pid)
-		style->close_process(dump);
 }
 
 void write_dump(FILE *out, snapshot *threads, const struct profile *profile,
@@ -169,10 +149,9 @@ void write_dump(FILE *out, snapshot *threads, const struct profile *profile,
 		json_open(&dump.json, NULL, '{');
 		json_open(&dump.json, "processes", '[');
 	}
-	put_processes(&dump, threads, as_json ? &json_style : &text_style);
+	put_processes(&dump, threads, as_json);
 	if (as_json) {
-		json_close(&dump.json, ']');
-		json_close(&dump.json, '}');
+		close_json_list(&dump);
 		fputc('\n', out);
 	}
 	vec_deinit(&dump.frames);

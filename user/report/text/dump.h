@@ -7,6 +7,6 @@
 #include "profile/snapshot.h"
 #include "report/view.h"
 
-/* Puts @threads in order. */
+/* Also sorts @threads. */
 void write_dump(FILE *out, snapshot *threads, const struct profile *profile,
 		const struct view *view, bool as_json);

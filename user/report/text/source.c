@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The hot lines of the hot files, with the text around them. A sample is the SELF of the innermost
- * line that it has, so a line of Python owns the interpreter's work, and a call the kernel's.
+ * The hot lines of the hot files, with the text around them. A sample is self weight of the
+ * innermost frame that has a line. So a line of a script owns the interpreter's work for it, and a
+ * system call's line owns the kernel's.
  */
-#include "base/utf8.h"
 #include "report/call_tree.h"
 #include "report/reports.h"
 #include "report/text/columns.h"
 #include "report/text/source_file.h"
 #include "report/text/table.h"
 
-/* Without a limit, a line is hot if it is among so many by self, or has such a total. */
+/*
+ * Without a limit, a line is hot if it is among the HOTTEST_LINES by self, or has MIN_PERCENT in
+ * total.
+ */
 #define HOTTEST_LINES 20
 #define MIN_PERCENT 0.5
 
@@ -27,10 +30,11 @@ struct place {
 struct row {
 	struct place place;
 	struct node_weights weights;
-	u32 frame;	 /* the first that was there */
-	u32 counted_for; /* the last site whose weight the total got */
+	u32 frame;	 /* the first frame that was seen at this place */
+	u32 counted_for; /* the last site that was added to the total */
 	bool is_hot;
-	bool is_relative; /* its path is, as a distribution's are, whose sources are seldom there */
+	/* A distribution's paths are relative, and its sources are seldom installed. */
+	bool is_relative;
 };
 
 struct listing {
@@ -40,14 +44,14 @@ struct listing {
 	struct table table;
 	VEC(struct row) rows;
 	u64 unplaced; /* the weight of samples with no line */
-	u64 shown;    /* the selves that have been printed */
+	u64 shown;    /* the self weight that has been printed */
 	u32 nr_files; /* that have been printed */
 };
 
 static void count_place(struct listing *listing, struct intern_table *places, struct row found,
 			bool is_innermost)
 {
-	u64 weight = listing->profile->weights.items[found.counted_for];
+	u64 weight = profile_weight(listing->profile, found.counted_for);
 	u32 id = intern(places, &found.place, sizeof(found.place));
 	bool is_new = id >= listing->rows.count;
 	struct row *row;
@@ -71,7 +75,7 @@ static void count_lines(struct listing *listing)
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		bool is_innermost = true;
 
-		if (!profile->weights.items[site])
+		if (!profile_weight(profile, site))
 			continue;
 		view_stack(listing->view, profile, profile_site(profile, site)->stack, &frames);
 		for (size_t i = frames.count; i--;) {
@@ -89,7 +93,7 @@ static void count_lines(struct listing *listing)
 			is_innermost = false;
 		}
 		if (is_innermost)
-			listing->unplaced += profile->weights.items[site];
+			listing->unplaced += profile_weight(profile, site);
 	}
 	intern_table_deinit(&places);
 	vec_deinit(&frames);
@@ -118,7 +122,7 @@ static int compare_files(const void *a, const void *b)
 	return by_self ?: compare(x->is_relative, y->is_relative) ?: compare_weights(x, y);
 }
 
-/* Leaves the rows in order of place, and so each file's lines after its own row. */
+/* Leaves the rows sorted by place, so that each file's row is followed by the rows of its lines. */
 static void mark_hot(struct listing *listing)
 {
 	u64 limit = listing->view->limit, rank = 0;
@@ -140,14 +144,6 @@ static void mark_hot(struct listing *listing)
 		else if (file)
 			file->is_hot |= row->is_hot;
 	}
-}
-
-static void print_text(FILE *out, const char *text)
-{
-	char *copy __free = xstrdup(text);
-
-	make_printable(copy);
-	fputs(copy, out);
 }
 
 /* The short path is tried too, for a profile that has come from another machine to a checkout. */
@@ -226,7 +222,7 @@ static void print_file(struct listing *listing, const struct row *whole)
 		u64 line = hot->place.line, last = min(line + CONTEXT_LINES, (u64)~0U);
 		u64 first = max(line - min(line, (u64)CONTEXT_LINES), printed + 1);
 
-		first -= first == printed + 2; /* it takes no more room than the mark of a gap */
+		first -= first == printed + 2; /* show a gap of one line, instead of "..." */
 		for (u64 number = first; hot->is_hot && number <= last; number++) {
 			size_t length = 0;
 			const char *text = source_line(&file, number, &length);

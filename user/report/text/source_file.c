@@ -11,7 +11,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* These call their files regular, but to read one may wait, or take what another should get. */
+/* Files there pass for regular, but a read may block, or consume data that is meant for others. */
 static bool is_made_by_kernel(const struct statfs *fs)
 {
 	return fs->f_type == PROC_SUPER_MAGIC || fs->f_type == SYSFS_MAGIC ||

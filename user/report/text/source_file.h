@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The text of a file that a profile names. The profile may be anybody's, and so may the name. */
+/*
+ * Reads a source file that a profile names. The profile may come from anyone, and so may the path.
+ */
 #pragma once
 
 #include <errno.h>
@@ -8,10 +10,12 @@
 
 #define MAX_SOURCE_SIZE (32 * MiB)
 
-/* Opens a regular file of stored bytes, and never blocks. Returns -1 and sets errno on failure. */
+/*
+ * Opens a regular file outside /proc, /sys and the like. Never blocks. Returns -1 and sets errno.
+ */
 int open_source(const char *path);
 
-/* Read from its first line to its last. */
+/* A file's text, which is read from its first line to its last. */
 struct source_file {
 	char *text;
 	const char *rest; /* from the start of line @number */
@@ -19,7 +23,7 @@ struct source_file {
 	u64 modified; /* in microseconds since 1970 */
 };
 
-/* Returns 0 or an errno, which is for source_problem(). */
+/* Returns 0, or a positive errno that source_problem() describes. */
 int source_file_init(struct source_file *file, const char *path, const struct view *view);
 void source_file_deinit(struct source_file *file);
 

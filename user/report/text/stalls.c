@@ -2,14 +2,16 @@
 /* The longest unbroken runs of fibers: while one runs, every other on its thread has to wait. */
 #include "base/clock.h"
 #include "base/u64map.h"
+#include "report/call_tree.h"
 #include "report/reports.h"
 #include "report/spans.h"
 
 #define DEFAULT_ROWS 10
 #define MIN_PERCENT 20 /* of its run, for a stack to be shown */
-#define ROOT 0
 
-/* A stack of labels, with all that it calls but for the stacks that are shown by themselves. */
+/*
+ * A stack that is shown. Its weight includes its callees, except those that are shown themselves.
+ */
 struct hot_stack {
 	u32 path;
 	u64 weight;
@@ -27,9 +29,8 @@ struct stalls {
 	const struct view *view;
 	VEC(struct stall) rows;
 	u64 nr_runs;
-	struct string_table labels;
-	struct intern_table paths; /* struct stack, of labels; callers come first */
-	u32 *site_paths;	   /* plus one */
+	struct call_tree paths; /* has only the stacks of the rows */
+	u32 *site_paths;	/* by site: its path plus one */
 	frame_list frames;
 };
 
@@ -75,24 +76,24 @@ static void find_runs(struct stalls *stalls, const track_list *tracks)
 	span_finder_deinit(&finder);
 }
 
-static const struct stack *path_at(const struct stalls *stalls, u32 path)
+static u32 caller_of(const struct stalls *stalls, u32 path)
 {
-	return (const struct stack *)stalls->paths.items + path;
+	return call_tree_node(&stalls->paths, path)->parent;
 }
 
 static u32 path_of(struct stalls *stalls, u32 site)
 {
 	const struct profile *profile = stalls->profile;
-	u32 path = ROOT;
+	u32 path = ROOT_NODE;
 
 	if (stalls->site_paths[site])
 		return stalls->site_paths[site] - 1;
 	view_stack(stalls->view, profile, profile_site(profile, site)->stack, &stalls->frames);
 	vec_for_each(frame, &stalls->frames) {
 		char *label __free = view_frame_label(stalls->view, profile, *frame);
-		struct stack step = { path, intern_string(&stalls->labels, label) };
 
-		path = intern(&stalls->paths, &step, sizeof(step));
+		path = call_tree_add(&stalls->paths, path,
+				     call_tree_add_label(&stalls->paths, LABEL_FRAME, label));
 	}
 	stalls->site_paths[site] = path + 1;
 	return path;
@@ -110,7 +111,9 @@ static int compare_stacks(const void *a, const void *b)
 	return compare(y->weight, x->weight) ?: compare(x->path, y->path);
 }
 
-/* A stack that is too light counts for its caller. @weights is by path, and plus one. */
+/*
+ * A stack that is too light counts for its caller. @weights maps each path to its weight plus one.
+ */
 static void choose_stacks(struct stalls *stalls, struct stall *stall, struct u64map *weights)
 {
 	VEC(u32) paths = {};
@@ -121,12 +124,12 @@ static void choose_stacks(struct stalls *stalls, struct stall *stall, struct u64
 	vec_for_each(path, &paths) {
 		u64 weight = u64map_get(weights, *path) - 1;
 
-		if (*path == ROOT)
+		if (*path == ROOT_NODE)
 			break;
 		if (100 * (double)weight >= MIN_PERCENT * (double)stall->weight)
 			vec_push(&stall->stacks, (struct hot_stack){ *path, weight });
 		else
-			u64map_insert(weights, path_at(stalls, *path)->callers)->value += weight;
+			u64map_insert(weights, caller_of(stalls, *path))->value += weight;
 	}
 	vec_sort(&stall->stacks, compare_stacks);
 	vec_deinit(&paths);
@@ -134,7 +137,7 @@ static void choose_stacks(struct stalls *stalls, struct stall *stall, struct u64
 
 static void add_weight(struct stalls *stalls, struct u64map *weights, u32 leaf, u64 weight)
 {
-	for (u32 path = leaf; !u64map_get(weights, path); path = path_at(stalls, path)->callers)
+	for (u32 path = leaf; !u64map_get(weights, path); path = caller_of(stalls, path))
 		u64map_insert(weights, path)->value = 1;
 	u64map_insert(weights, leaf)->value += weight;
 }
@@ -159,8 +162,8 @@ static void find_stacks(struct stalls *stalls)
 			if (index < stall->run.first)
 				continue;
 			add_weight(stalls, &weights, path_of(stalls, reader.sample.site),
-				   reader.sample.weight);
-			stall->weight += reader.sample.weight;
+				   reader.sample.values[WEIGHT]);
+			stall->weight += reader.sample.values[WEIGHT];
 		}
 		choose_stacks(stalls, stall, &weights);
 		u64map_deinit(&weights);
@@ -174,24 +177,24 @@ static u32 common_path(const struct stalls *stalls, u32 a, u32 b)
 	while (a != b) {
 		u32 *deeper = a > b ? &a : &b;
 
-		*deeper = path_at(stalls, *deeper)->callers;
+		*deeper = caller_of(stalls, *deeper);
 	}
 	return a;
 }
 
-/* What it shares with the stack @above is left out, but for the last frame of that. */
+/* Prints @path. Of the callers that it shares with the path @above, only the innermost is shown. */
 static void print_path(FILE *out, struct stalls *stalls, u32 path, u32 above)
 {
-	u32 end = path_at(stalls, common_path(stalls, path, above))->callers;
-	frame_list *labels = &stalls->frames;
+	u32 end = caller_of(stalls, common_path(stalls, path, above));
+	frame_list *nodes = &stalls->frames;
 
-	labels->count = 0;
-	for (; path != end; path = path_at(stalls, path)->callers)
-		vec_push(labels, path_at(stalls, path)->frame);
-	if (end != ROOT)
+	nodes->count = 0;
+	for (; path != end; path = caller_of(stalls, path))
+		vec_push(nodes, path);
+	if (end != ROOT_NODE)
 		fputs("...;", out);
-	for (size_t i = labels->count; i--;)
-		fprintf(out, "%s%c", stalls->labels.strings.items[labels->items[i]],
+	for (size_t i = nodes->count; i--;)
+		fprintf(out, "%s%c", call_tree_text(&stalls->paths, nodes->items[i]),
 			i ? ';' : '\n');
 }
 
@@ -211,7 +214,7 @@ static void print_stall(FILE *out, struct stalls *stalls, const struct stall *st
 	vec_for_each(stack, &stall->stacks) {
 		fprintf(out, "%9.0f%%  ", 100 * (double)stack->weight / (double)stall->weight);
 		print_path(out, stalls, stack->path,
-			   stack > stall->stacks.items ? stack[-1].path : ROOT);
+			   stack > stall->stacks.items ? stack[-1].path : ROOT_NODE);
 	}
 }
 
@@ -223,7 +226,7 @@ static const char *why_none(const struct profile *profile)
 		return "this profile does not say when threads ran; record with --mode cpu or wall, and no -e";
 	if (!profile->nr_samples)
 		return "there are no samples";
-	return "no thread was seen to switch between Ruby fibers";
+	return "no thread was seen to switch between fibers";
 }
 
 static void print_stalls(FILE *out, struct stalls *stalls)
@@ -246,7 +249,7 @@ void write_stalls(FILE *out, const struct profile *profile, const struct view *v
 	struct stalls stalls = { .profile = profile, .view = view, .site_paths = site_paths };
 	track_list tracks;
 
-	intern(&stalls.paths, &(struct stack){ ROOT, ~0U }, sizeof(struct stack));
+	call_tree_add(&stalls.paths, ROOT_NODE, ~0U);
 	tracks_init(&tracks, profile, view);
 	find_runs(&stalls, &tracks);
 	find_stacks(&stalls);
@@ -256,7 +259,6 @@ void write_stalls(FILE *out, const struct profile *profile, const struct view *v
 		vec_deinit(&stall->stacks);
 	vec_deinit(&stalls.rows);
 	vec_deinit(&stalls.frames);
-	string_table_deinit(&stalls.labels);
-	intern_table_deinit(&stalls.paths);
+	call_tree_deinit(&stalls.paths);
 	tracks_deinit(&tracks);
 }

@@ -63,9 +63,9 @@ struct cell measure_name(const struct metadata *metadata)
 	struct cell cell;
 
 	snprintf(cell.text, sizeof(cell.text), "%.40s",
-		 metadata_weight_nsec(metadata) ? times[metadata->mode] :
-		 metadata->unit == UNIT_EVENTS	? metadata->event :
-						  "Samples");
+		 metadata_weight_nsec(metadata)	       ? times[metadata->mode] :
+		 weight_unit(metadata) != UNIT_SAMPLES ? metadata_unit(metadata) :
+							 "Samples");
 	make_printable(cell.text);
 	return cell;
 }
@@ -79,7 +79,7 @@ void print_heading(FILE *out, const struct metadata *metadata, u64 total)
 		return;
 	}
 	fprintf(out, "%s: %s", measure_name(metadata).text, weight_cell(&table, table.total).text);
-	if (metadata->unit == UNIT_SAMPLES && metadata->period)
+	if (weight_unit(metadata) == UNIT_SAMPLES && metadata->period)
 		fprintf(out, " in %llu sample%s at %.6g Hz", total, plural(total),
 			(double)NSEC_PER_SEC / (double)metadata->period);
 	fputc('\n', out);

@@ -8,7 +8,7 @@
 
 #define SHARE_WIDTH 7 /* "100.00%" */
 
-/* A figure as text, with no space in it. It is returned by value, to be an argument of printf(). */
+/* A number as text, with no space in it. It is returned by value, to be passed to printf(). */
 struct cell {
 	char text[48];
 };

@@ -5,7 +5,7 @@
 #include "report/tally.h"
 #include "report/text/table.h"
 
-/* Unless the view has a limit. */
+/* The number of rows, unless the view has a limit. */
 #define DEFAULT_TOP_ROWS 50
 
 /* A line of titles, up to @limit rows, and if there are more, a line that says what they hold. */

@@ -9,10 +9,10 @@
 
 #define RATIO_WIDTH 8
 
-/* What scaling can leave of a change that is none, as a share of the weight. */
+/* A difference below this share of the weight is only an error of scaling, and counts as none. */
 #define ROUNDING_ERROR 1e-12
 
-/* In the common unit. */
+/* A function's weights on both sides, in the diff's common unit. */
 struct change {
 	const char *name;
 	double self[NR_SIDES];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * The call tree as a table. Only a fork indents, so that deep stacks stay readable: a function's
- * one callee is right under it, and a run of calls of itself is one row.
+ * only callee is directly under it, and direct recursion is one row.
  */
 #include "report/call_tree.h"
 #include "report/reports.h"
@@ -9,15 +9,15 @@
 
 #define MIN_PERCENT 0.5
 
-/* Forks that are drawn side by side. Past that, the drawing starts again from the left. */
+/* The most forks that are drawn side by side. Deeper forks start again from the left. */
 #define MAX_INDENT 16
 
 /* A row that is yet to be printed. */
 struct pending {
 	u32 node;
-	u32 forks;	/* above it */
-	bool is_branch; /* the first row after the last of them */
-	bool is_last;	/* of that fork's branches */
+	u32 forks;	/* the number of forks above the row */
+	bool is_branch; /* it is the first row after the nearest fork */
+	bool is_last;	/* it is that fork's last branch */
 	bool is_rest;	/* it stands for the children of @node that are pruned */
 };
 
@@ -27,13 +27,13 @@ struct printer {
 	struct children children;
 	struct table table;
 	bool has_self;
-	u32 *depths;	/* by node: of its recursion */
+	u32 *depths;	/* by node: the depth of its recursion */
 	bool *is_shown; /* by node */
 	VEC(struct pending) pending;
-	VEC(bool) has_more; /* by fork above the row in hand: whether branches are to come */
+	VEC(bool) has_more; /* by fork above the current row: whether more branches follow */
 };
 
-/* Makes one node of each run of a function's calls of itself. Returns the longest, by new node. */
+/* Merges direct recursion into one node. Returns the deepest recursion of each new node. */
 static u32 *merge_recursion(struct call_tree *tree)
 {
 	u32 count = tree->nodes.count, *depths = xcalloc(count, sizeof(*depths));
@@ -110,7 +110,7 @@ static void print_start(struct printer *printer, const struct pending *row,
 	}
 }
 
-/* All that is pruned counts as this row's own, so that the column of selves adds up. */
+/* The pruned weight counts as this row's self weight, so that the SELF column adds up. */
 static void print_rest(struct printer *printer, const struct pending *row)
 {
 	const struct children *children = &printer->children;
@@ -142,7 +142,10 @@ static void add_children(struct printer *printer, u32 node, u32 forks)
 	if (node != ROOT_NODE)
 		rest = (struct pending){ node, forks + 1, true, nr_shown != 1, true };
 
-	/* Beside a single callee, what is pruned is a twig, and the trunk goes on after it. */
+	/*
+	 * With a single callee, the pruned row is a side branch, and the callee follows it
+	 * unindented.
+	 */
 	if (has_rest && (nr_shown != 1 || node == ROOT_NODE))
 		vec_push(&printer->pending, rest);
 	is_last = !has_rest;
@@ -192,7 +195,7 @@ void write_tree(FILE *out, const struct profile *profile, const struct view *vie
 	call_tree_init(&printer.tree, profile, view,
 		       TREE_PROCESSES | TREE_KNOWN_ONLY | (view->invert ? TREE_INVERTED : 0));
 	printer.depths = merge_recursion(&printer.tree);
-	printer.children = call_tree_children(&printer.tree, BY_WEIGHT);
+	printer.children = call_tree_children(&printer.tree);
 	printer.table = table_for(&profile->metadata, (double)total);
 	printer.is_shown = choose_nodes(&printer.tree, view->limit);
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The tree that the graph shows: upright or inverted, whole or from one function. A box merges some
 // of the profile's nodes, and its children are made only when they are first wanted, so the work
-// goes by what is wide enough to see.
+// depends only on what is wide enough to see.
 import { ROOT } from "./profile.js";
 import { NONE } from "./state.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { Slice, Weights } from "./slice.js" */
 
 export class Box {
-  /** The weight to its left. */
+  /** The weight of everything to the left of the box. */
   start = 0;
   weight = 0;
   /** @type {Box[] | undefined} */
@@ -18,8 +18,8 @@ export class Box {
    * @param {number} label
    * @param {Box | null} parent
    * @param {number[]} nodes
-   * @param {number[]} sources For each of the nodes, the one that its weight is read from. In an
-   *   inverted tree that is where the way towards the callers began.
+   * @param {number[]} sources For each of the nodes, the node that its weight is read from. In an
+   *   inverted tree that is the leaf where the walk towards the callers began.
    */
   constructor(label, parent, nodes, sources) {
     this.label = label;
@@ -30,7 +30,7 @@ export class Box {
     this.depth = parent ? parent.depth + 1 : 0;
   }
 
-  /** The labels that lead to it from the root. */
+  /** The labels that lead to this box from the root. */
   path() {
     const labels = [];
 
@@ -100,7 +100,7 @@ export class BoxTree {
   }
 
   /**
-   * The heaviest first.
+   * The box's children, heaviest first.
    * @param {Box} box
    */
   childrenOf(box) {
@@ -151,7 +151,7 @@ export class BoxTree {
   }
 
   /**
-   * Goes as far along a path as the tree does.
+   * Follows a path of labels as far as the tree has it.
    * @param {number[]} labels
    */
   follow(labels) {

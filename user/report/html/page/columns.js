@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-// Reads the named columns that html_columns.c writes. One that was not written is empty.
+// Reads the named columns that columns.c writes. A column that was not written is empty.
 
 export class Columns {
   /** @type {Map<string, Uint8Array>} */
@@ -57,7 +57,7 @@ export class Columns {
 }
 
 /**
- * Multiplies, since a shift would cut a weight to 32 bits.
+ * Decodes LEB128. It multiplies, since a shift would cut a weight to 32 bits.
  * @template {Float64Array | Int32Array} T
  * @param {Uint8Array} bytes
  * @param {new (length: number) => T} Type

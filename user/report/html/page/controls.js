@@ -47,7 +47,7 @@ export class Controls {
       const { key, target } = event;
       const isTyping = target === search ||
         (target instanceof HTMLSelectElement && key !== "Escape");
-      // A button keeps Enter, and the table its arrows.
+      // Enter is left to a focused button, and the arrow keys to the table.
       const isForGraph = target === flame || target === document.body || key === "f";
 
       if (event.ctrlKey || event.metaKey || event.altKey || isTyping || help.open)

@@ -33,14 +33,14 @@ export class Cursor {
     };
   }
 
-  /** For when the boxes have moved. */
+  /** Call this when the boxes have moved. */
   reset() {
     if (this.#box)
       this.#moveTo(undefined);
   }
 
   /**
-   * Whether the key was one of ours.
+   * Handles a key, and returns whether it is one that the cursor uses.
    * @param {string} key
    */
   press(key) {

@@ -2,7 +2,7 @@
 // Elements and canvases. Text from the profile only ever becomes a text node, never markup.
 
 /**
- * @param {string} selector Of an element that page.html has.
+ * @param {string} selector Must match an element of page.html.
  * @returns {HTMLElement}
  */
 export function find(selector) {
@@ -51,7 +51,7 @@ export function setPressed(button, pressed) {
   button.setAttribute("aria-pressed", String(pressed));
 }
 
-/** @param {string} name Of a colour in page.css. */
+/** @param {string} name The name of a colour in page.css. */
 export function themeColour(name) {
   return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 }
@@ -82,11 +82,11 @@ export class Surface {
     context.clearRect(0, 0, width, height);
     context.font = `${fontSize}px ${getComputedStyle(canvas).fontFamily}`;
     context.textBaseline = "middle";
-    // This turns ligatures off. Some fonts have one that makes "0x10" a multiplication.
+    // This turns ligatures off. Some fonts have a ligature that shows "0x10" as a product.
     context.textRendering = "optimizeSpeed";
   }
 
-  /** @param {number} x What is at the left edge until the next clear(). */
+  /** @param {number} x The coordinate of the left edge, until the next clear(). */
   scroll(x) {
     this.context.translate(-Math.round(x * this.ratio) / this.ratio, 0);
   }
@@ -112,7 +112,7 @@ export class Surface {
    * @param {string} colour
    * @param {string} text
    * @param {number} x
-   * @param {number} y Of its middle.
+   * @param {number} y The middle of the text's height.
    * @param {number} room
    */
   write(colour, text, x, y, room) {

@@ -75,7 +75,7 @@ export class Flame {
   }
 
   /**
-   * Turns a stretch's distance from the top into that from the root's side, or back.
+   * Converts a band's distance from the top to its distance from the root's edge, or back.
    * @param {number} distance
    * @param {number} size
    */
@@ -147,7 +147,7 @@ export class Flame {
   }
 
   /**
-   * Within the element that scrolls.
+   * A box's position within the element that scrolls.
    * @param {Box} box
    */
   boundsOf(box) {
@@ -155,7 +155,7 @@ export class Flame {
   }
 
   /**
-   * Finds a box among crumbs too.
+   * Finds the box at a point, even one that is too narrow to be drawn by itself.
    * @param {MouseEvent} event
    */
   boxAt({ clientX, clientY }) {

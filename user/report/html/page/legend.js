@@ -8,7 +8,7 @@ import { formatShare } from "./unit.js";
 /** @import { Update } from "./state.js" */
 
 /**
- * Red for more and blue for less, at their deepest for what is new or gone.
+ * Red for more and blue for less, and strongest for a frame that is new or gone.
  * @param {number} before
  * @param {number} after
  */

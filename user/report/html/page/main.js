@@ -20,7 +20,7 @@ import { Timeline } from "./timeline.js";
 import { makeTracks } from "./tracks.js";
 /** @import { Update } from "./state.js" */
 
-/** Returns a function that runs its last argument unless the others are those of its last call. */
+/** Returns a function that runs its last argument whenever any other argument has changed. */
 function onChange() {
   let action = () => {};
   const run = memo((/** @type {unknown[]} */ ..._inputs) => action());
@@ -73,7 +73,7 @@ class App {
     this.#watchDensity();
   }
 
-  /** It changes when the window moves to another screen. */
+  /** The pixel ratio changes when the window moves to another screen. */
   #watchDensity() {
     matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", () => {
       this.#update({});

@@ -8,7 +8,7 @@ import { formatInstant, formatSize } from "./unit.js";
 const PROCESSES_IN_TIP = 5;
 
 /**
- * Adds to each tick the most that a series held in it.
+ * Adds to each tick the largest size that a series had during that tick.
  * @param {Float64Array} sums
  * @param {Time} time
  * @param {Series} series
@@ -30,7 +30,7 @@ export class MemoryTrack {
   /**
    * @param {Time} time
    * @param {Series[]} processes
-   * @param {Series | null} sum Of those, if it is known exactly.
+   * @param {Series | null} sum The sum of the series, if it is known exactly.
    */
   constructor(time, processes, sum) {
     this.time = time;

@@ -27,8 +27,8 @@ export const SLEEPING = 1;
  * @property {number} start
  * @property {number} length
  * @property {number} value A state or a fiber.
- * @property {number} count Of the short ones that it stands for; 0 if it is an estimate.
- * @property {number} share The part of its length that they took.
+ * @property {number} count How many short spans it stands for; 0 if it is an estimate.
+ * @property {number} share The part of its length that those spans took.
  */
 
 export class Profile {
@@ -71,12 +71,12 @@ export class Profile {
       weight: columns.numbers("site.weight").map((weight) => weight * scale),
       before: columns.numbers("site.before").map((weight) => weight * beforeScale),
     };
-    /** A bit for each. */
+    /** A bit for each state. */
     this.presentStates = this.sites.state.reduce((bits, state) => bits | 1 << state, 0);
     this.hasWaits = (this.presentStates & ~(1 << RUNNING)) > 0;
     this.time = readTime(columns);
     this.lanes = readLanes(columns);
-    /** The first is the sum of the others. */
+    /** The first series is the sum of the others. */
     this.memory = readMemory(columns);
   }
 
@@ -129,7 +129,7 @@ function readNodes(columns, labelCount) {
   }
   return {
     count, label, parent, firstChild, nextSibling,
-    /** Whether none of its callers has its label. Recursion counts once by this. */
+    /** Whether no caller of a node has the same label. This makes recursion count once. */
     isOutermost,
     /** Empty in a diff. */
     place: columns.indexes("node.place"),
@@ -158,7 +158,7 @@ function readTime(columns) {
     /** The ticks from the start of the run to tick 0. */
     first: columns.number("time.first"),
     ticks: columns.number("time.ticks"),
-    /** A site's cells are those from its first up to the next site's first. */
+    /** A site's cells are those from its own entry up to the next site's entry. */
     firstCell,
     cellTick,
     cellWeight: columns.numbers("cell.weight"),

@@ -8,12 +8,12 @@ import { NONE } from "./state.js";
 /**
  * @typedef {object} Highlight
  * @property {Uint8Array} labels
- * @property {Uint8Array} nodes Those whose stacks have any of the labels.
+ * @property {Uint8Array} nodes The nodes whose stacks have any of the labels.
  */
 
 /**
  * A query is text and a regular expression at once, so that "operator[]" and "f (a.py)" need no
- * escapes. Case matters only if it has a capital.
+ * escapes. Case matters only if the query has a capital letter.
  * @param {string} query
  */
 function patternsOf(query) {

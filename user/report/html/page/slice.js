@@ -6,7 +6,7 @@ import { NONE } from "./state.js";
 /** @import { ThreadSet, TickRange } from "./state.js" */
 
 /**
- * Which nodes have one of these labels, or a caller that has.
+ * Marks each node that has one of these labels, or has a caller with one.
  * @param {Profile} profile
  * @param {Uint8Array} labels
  */

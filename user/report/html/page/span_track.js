@@ -16,7 +16,7 @@ const SEVERAL_FIBERS = 0;
 const ROOT_FIBER = 1;
 
 const FIBER_COLOURS = ["#74b9f5", "#f5c451", "#8fd3cf", "#f0a37f", "#c3a6f5", "#b5d66b"];
-// In pixels. The pointer finds a span from this far.
+// How near to a span the pointer must be, in pixels.
 const SPAN_REACH = 2;
 
 /** @param {number} fiber */
@@ -26,7 +26,7 @@ function fiberName(fiber) {
 }
 
 export class SpanTrack {
-  /** Pixels a nanosecond, as last painted. */
+  /** Pixels per nanosecond, as last painted. */
   #zoom = 1;
 
   /**
@@ -94,7 +94,7 @@ export class SpanTrack {
     for (const span of this.spans) {
       const x = (span.start - this.origin) * this.#zoom, width = span.length * this.#zoom;
 
-      // A gap parts two runs of one fiber.
+      // A gap separates two runs of one fiber.
       surface.fill(this.#colour(span), x, top, Math.max(width - +(width > 3), 1), room);
       if (this.kind !== LANE_GC && span.value && width > 16)
         surface.write(this.profile.ink, span.value === ROOT_FIBER ? "root" : `${span.value}`,

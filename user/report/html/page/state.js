@@ -2,7 +2,7 @@
 // What the user has chosen. A part of the page changes it through an Update, and is then redrawn.
 /** @import { Thread } from "./profile.js" */
 
-/** For a label or a shade. */
+/** Stands for no label, or no shade. */
 export const NONE = -1;
 
 /**
@@ -14,13 +14,13 @@ export const NONE = -1;
  * @property {ThreadSet | null} thread
  * @property {TickRange | null} range
  * @property {TickRange | null} window What the timeline is zoomed in on.
- * @property {number} hiddenStates A bit for each.
+ * @property {number} hiddenStates A bit for each state.
  * @property {number} focus The label whose calls are merged into the graph's root.
  * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
  * @property {string} query
- * @property {number} label To highlight, in place of the query's matches.
- * @property {number} shade Likewise.
- * @property {string} widths Of a diff: "both", "before" or "after".
+ * @property {number} label A label to highlight, in place of the query's matches.
+ * @property {number} shade A shade to highlight, likewise.
+ * @property {string} widths What a diff's widths show: "both", "before" or "after".
  * @property {boolean} inverted
  * @property {boolean} showsTable
  * @property {boolean} dark
@@ -38,7 +38,7 @@ export function initialState() {
 }
 
 /**
- * Wraps a function so that it runs only when an argument is not the one of the last call.
+ * Wraps a function so that it runs only when an argument differs from the last call's.
  * @template {unknown[]} A
  * @template R
  * @param {(...args: A) => R} compute

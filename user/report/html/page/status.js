@@ -55,7 +55,7 @@ export function showMatched({ drawn, diff }, highlight) {
 }
 
 /**
- * The choices in force, each with the change that undoes it, in the order that Esc does so.
+ * The active filters, each with the change that undoes it, in the order that Esc undoes them.
  * @param {Profile} profile
  * @param {State} state
  * @param {Box} zoomed

@@ -37,7 +37,7 @@ export class FunctionTable {
   /**
    * @param {Profile} profile
    * @param {Update} update
-   * @param {number} limit Of the rows at first, or 0.
+   * @param {number} limit How many rows are shown at first, or 0 for the default.
    */
   constructor(profile, update, limit) {
     const mark = profile.isDiff ? "Δ " : "";

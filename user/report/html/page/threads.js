@@ -36,7 +36,7 @@ class ThreadMenu {
 
   /**
    * @param {string} selector
-   * @param {string} all What no choice is called.
+   * @param {string} all The text of the entry that chooses no set.
    * @param {(set: ThreadSet | null) => void} choose
    */
   constructor(selector, all, choose) {
@@ -86,7 +86,7 @@ export class ThreadFilter {
       (process) => update({ process, thread: null }));
     this.threads = new ThreadMenu("#thread", "All threads", (thread) => update({ thread }));
 
-    // Where several processes have one name, each follows it.
+    // Where several processes have one name, each process is listed after that name.
     const named = groupThreads(profile, weights, [...threads.keys()], ({ process }) => process);
 
     this.processes.fill(named.flatMap((group) => {

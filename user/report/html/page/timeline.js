@@ -6,7 +6,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 /** @import { ThreadSet, TickRange, Update } from "./state.js" */
 /** @import { Track } from "./tracks.js" */
 
-// In pixels. Anything shorter is a click.
+// In pixels. A shorter drag is a click.
 const SHORTEST_DRAG = 3;
 
 export class Timeline {
@@ -49,7 +49,7 @@ export class Timeline {
   }
 
   /**
-   * @param {(width: number) => Track[]} make Is given the pixels that all ticks would take.
+   * @param {(width: number) => Track[]} make Gets the width of all ticks together, in pixels.
    * @param {ThreadSet | null} chosen
    * @param {TickRange | null} window
    */
@@ -98,7 +98,7 @@ export class Timeline {
   }
 
   /**
-   * In ticks, with a fraction.
+   * The pointer's position in ticks, with a fraction.
    * @param {PointerEvent} event
    */
   #tickAt({ clientX }) {

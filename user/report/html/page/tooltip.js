@@ -21,7 +21,7 @@ export function hideTooltip() {
 
 /**
  * @param {Tip} tip
- * @param {number} x In the window.
+ * @param {number} x Relative to the window.
  * @param {number} y
  */
 export function showTooltip({ heading, note = [], rows }, x, y) {
@@ -83,11 +83,11 @@ export function describeLabel(profile, { drawn, diff }, label, weigh) {
 }
 
 /**
- * Adds where a node's code is.
+ * Adds the source file and module of a node.
  * @param {Tip} tip
  * @param {Profile} profile
  * @param {number} node
- * @param {boolean} hasOthers Whether the tip is of more nodes than this one.
+ * @param {boolean} hasOthers Whether the tip describes more nodes than this one.
  */
 export function addPlace(tip, { nodes, places }, node, hasOthers) {
   const place = nodes.place[node], file = places.file[place], line = places.line[place];

@@ -23,9 +23,9 @@ const PERIODS_IN_BAR = 5;
  * @property {string} name It may have several lines.
  * @property {number} height
  * @property {ThreadSet} [threads] What a click on its name chooses.
- * @property {boolean} [isPart] Of the thread above it.
+ * @property {boolean} [isPart] Whether it belongs to the thread in the track above.
  * @property {(surface: Surface, top: number, scale: number) => void} paint
- *   The scale is in pixels a tick.
+ *   The scale is in pixels per tick.
  * @property {(tick: number) => Tip | null} describe The tick has a fraction.
  */
 
@@ -69,7 +69,7 @@ class ActivityTrack {
     this.height = threads ? 16 : 40;
     this.sums = new Float64Array(Math.ceil(time.ticks / barTicks));
     this.colours = (profile.hasWaits ? profile.states : profile.shades).map(({ colour }) => colour);
-    /** By colour, and last, what is not highlighted. */
+    /** The bars of each colour. The last layer holds what is not highlighted. */
     this.layers = [...this.colours, null].map(() => this.sums.slice());
     /** The weight that fills the height. */
     this.peak = 0;
@@ -87,7 +87,7 @@ class ActivityTrack {
       bars[barOfTick[cellTick[cell]]] += cellWeight[cell];
   }
 
-  /** After the last site. Returns the highest bar. */
+  /** Call this after the last add(). Returns the highest bar. */
   addUp() {
     this.sums = this.sums.map((_, bar) => this.layers.reduce((sum, bars) => sum + bars[bar], 0));
     return Math.max(...this.sums);
@@ -138,7 +138,7 @@ class ActivityTrack {
 }
 
 /**
- * The busiest few, and the chosen one. Sleep does not count, or all would be as busy by the clock.
+ * The busiest threads, and the chosen one. Sleep does not count, or all would be equally busy.
  * @param {Profile} profile
  * @param {ThreadGroup[]} groups
  * @param {ThreadSet | null} chosen
@@ -175,11 +175,11 @@ function memoryTracks({ memory: [sum, ...all], threads }, time, ...sets) {
  * @param {Time} time
  * @param {State} state
  * @param {object} shown
- * @param {Uint8Array} shown.sites For the first track.
- * @param {Uint8Array} shown.threadSites For the others, which stay when one of them is chosen.
+ * @param {Uint8Array} shown.sites The sites of the first track.
+ * @param {Uint8Array} shown.threadSites Those of the threads' tracks, whichever thread is chosen.
  * @param {ThreadGroup[]} shown.threads The heaviest first.
  * @param {Highlight | null} shown.highlight
- * @param {number} width Of all ticks, in pixels.
+ * @param {number} width The width of all ticks together, in pixels.
  * @returns {Track[]}
  */
 export function makeTracks(profile, time, state, shown, width) {

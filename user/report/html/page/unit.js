@@ -51,11 +51,11 @@ export function formatSigned(change, format) {
   return (change > 0 ? "+" : change < 0 ? "−" : "") + format(Math.abs(change));
 }
 
-/** What weights count. */
+/** The unit of the weights. */
 export class Unit {
   /**
-   * @param {string} name In the plural.
-   * @param {number} nsec What a weight of 1 stands for, or 0 if that is no known time.
+   * @param {string} name The unit's name, in the plural.
+   * @param {number} nsec The nanoseconds in a weight of 1, or 0 if it is not a known time.
    */
   constructor(name, nsec) {
     this.name = name;
