@@ -116,7 +116,7 @@ int cgroup_name_matches(const char *name, const char *id)
 struct container_search {
 	const char *id;
 	int best;
-	char *found[2]; /* the first two that match so well */
+	char *found[2]; /* the first two paths with the best match */
 };
 
 static bool consider(const char *path, void *context)
@@ -171,7 +171,7 @@ static bool add_processes(const char *path, void *context)
 	while (fgets(line, sizeof(line), file)) {
 		u32 pid = strtoul(line, NULL, 10);
 
-		if (pid) /* or it is outside our PID namespace */
+		if (pid) /* 0 is a process outside our PID namespace */
 			vec_push(pids, pid);
 	}
 	fclose(file);
@@ -189,7 +189,8 @@ enum cgroup_state cgroup_state(const struct cgroup *cgroup)
 
 	if (id_of(cgroup->path) != cgroup->id)
 		return CGROUP_REMOVED;
-	read_text(events, sizeof(events), "%s/cgroup.events", cgroup->path); /* the root has none */
+	read_text(events, sizeof(events), "%s/cgroup.events",
+		  cgroup->path); /* absent at the root */
 	return strstr(events, "populated 0") ? CGROUP_EMPTY : CGROUP_POPULATED;
 }
 

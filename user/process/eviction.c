@@ -7,10 +7,13 @@
 #include "base/log.h"
 #include "symbolize/binary.h"
 
-/* Long enough for a compiler to be run again; short, since an open file keeps its mount busy. */
+/*
+ * Long enough for a build to run its compiler again, and short because an open file keeps its mount
+ * busy.
+ */
 #define UNUSED_FILE_LIFETIME (10 * NSEC_PER_SEC)
 
-/* Dropping a file that is used all the time would only have it read all the time. */
+/* A file that was used this recently is not evicted, since it would be read again at once. */
 #define BUSY_TIME (500 * NSEC_PER_MSEC)
 
 static size_t file_memory(const struct mapped_file *file)

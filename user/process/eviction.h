@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Keeps what has been read from files within bounds. */
+/* Keeps the memory for unwind tables and symbols within --memory-limit. */
 #pragma once
 
 #include "process/process.h"
 
 /*
- * Closes the files that nobody has mapped for a while. Then, for as long as tables and symbols take
- * more than @limit bytes, drops those of the file that was used longest ago. They are read again
- * when a stack needs them.
+ * Closes the files that no process has mapped for a while. Then, while tables and symbols take more
+ * than @limit bytes, drops those of the least recently used file. They are read again when a stack
+ * needs them.
  */
 void evict_files(struct process_table *processes, u64 limit, u64 now);

@@ -13,12 +13,12 @@
 #include "base/text.h"
 #include "process/find_file.h"
 
-/* The device of entries that stand for no inode. */
+/* Stand-ins for the device number of files that have no inode. */
 #define DEVICE_VDSO (~0ULL)
 #define DEVICE_UNOPENED (~1ULL)
 
 #define MAX_EMBEDDED_SEARCH GiB /* in one file */
-#define MAX_EMBEDDED_FILES 4096 /* likewise */
+#define MAX_EMBEDDED_FILES 4096 /* in one file */
 #define MAX_COPIES_SIZE GiB
 
 void file_table_init(struct file_table *table, const char *const *debug_dirs)
@@ -61,7 +61,9 @@ static u64 file_key(u64 device, u64 inode)
 	return hash_u64(device) ^ inode;
 }
 
-/* While a file is held open its inode number cannot pass to another, but it can be rewritten. */
+/*
+ * While a file is held open its inode number cannot be reused, but its contents can be rewritten.
+ */
 static struct mapped_file *find(struct file_table *table, u64 device, u64 inode)
 {
 	struct mapped_file *file = u64map_get_pointer(&table->current, file_key(device, inode));
@@ -105,7 +107,7 @@ static struct mapped_file *get_vdso(struct file_table *table, const struct mappi
 	return file;
 }
 
-/* Its frames can still show its name. */
+/* A file that cannot be opened still gets an entry, so that its frames can show its path. */
 static struct mapped_file *get_unopened(struct file_table *table,
 					const struct mapping_report *report, int errnum)
 {
@@ -124,7 +126,10 @@ static bool is_on(int fd, long file_system)
 	return !fstatfs(fd, &fs) && fs.f_type == file_system;
 }
 
-/* Each container's overlay is a device of its own, but those of one image show the same files. */
+/*
+ * Each container's overlayfs is a device of its own, but containers of one image show the same
+ * files. So on overlayfs, a file's size and times take the place of the device.
+ */
 static u64 sharing_device(int fd, const struct stat *st)
 {
 	u64 stamp[] = { st->st_size, timespec_ns(st->st_mtim), timespec_ns(st->st_ctim) };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The files that processes have mapped, each held open once and shared by all who map it.
+ * The files that processes have mapped. Each is held open once, and shared by all its mappings.
  *
- * Any thread may get a file, so that it is opened while its process lives. What is in it is for the
- * main thread alone.
+ * Any thread may get a file, so that the file is opened while its process lives. Only the main
+ * thread may read its contents.
  */
 #pragma once
 
@@ -17,15 +17,15 @@
 struct mapped_file {
 	char *path;
 	struct binary *binary; /* NULL if the file could not be opened */
-	int open_errno;	       /* then, why */
+	int open_errno;	       /* why it could not be opened */
 
 	bool in_memory;			 /* made by memfd_create(), or in hugetlbfs */
 	bool is_foreign;		 /* it is open, and is not an ELF file */
 	struct range code;		 /* the offsets that span its executable segments */
-	u64 outer_offset;		 /* if it is embedded in another file, where */
-	u64 copy_size;			 /* then, the memory that our copy of it takes */
-	u64 search_budget;		 /* for embedded_find() in this one */
-	VEC(struct elf_extent) embedded; /* what that has found */
+	u64 outer_offset;		 /* where it starts in the file that it is embedded in */
+	u64 copy_size;			 /* of our copy of an embedded file */
+	u64 search_budget;		 /* bytes that embedded_find() may still search */
+	VEC(struct elf_extent) embedded; /* the ELF files found inside this one */
 	u64 device;
 	u64 inode;
 	u32 references;
@@ -39,7 +39,7 @@ struct mapped_file {
 struct file_table {
 	pthread_mutex_t lock;
 	VEC(struct mapped_file *) all;
-	struct u64map current; /* the latest for each device and inode, by their hash */
+	struct u64map current; /* the newest file, by a hash of device and inode */
 	u64 copies_size;       /* of the embedded files */
 	const char *const *debug_dirs;
 	/* May be NULL. It is called as each file is opened, before any other thread sees the file.
@@ -53,15 +53,15 @@ void file_table_deinit(struct file_table *table);
 /* A new reference to the file behind a mapping, or NULL if there is no file behind it. */
 struct mapped_file *file_table_get(struct file_table *table, const struct mapping_report *report);
 
-/* The same, but it is never a file that is embedded in the mapped one. */
+/* Like file_table_get(), but never gives a file that is embedded in the mapped one. */
 struct mapped_file *file_table_get_whole(struct file_table *table,
 					 const struct mapping_report *report);
 
-/* These take NULL too. A file without references stays in the table, in case it is mapped again. */
+/* Both accept NULL. A file without references stays in the table, in case it is mapped again. */
 void file_get(struct mapped_file *file);
 void file_put(struct mapped_file *file);
 
-/* A copy of @all, to be freed. The files stay until they are pruned. */
+/* An array of all files, to be freed. The files in it are valid until the table is pruned. */
 struct mapped_file **file_table_list(struct file_table *table, size_t *count);
 
 /* Closes the files that have no reference and were last used before @time. */

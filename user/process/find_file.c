@@ -99,8 +99,8 @@ static bool is_reported_inode(int fd, const struct stat *st, const struct mappin
 		       (u32)generation == (u32)report->generation;
 
 	/*
-	 * On these, stat() gives another device than the kernel reports for a mapping, and for a
-	 * file that an overlay has copied up, another inode.
+	 * On btrfs and overlayfs, stat() gives another device than the kernel reports for a
+	 * mapping. For a file that overlayfs has copied up, it gives another inode too.
 	 */
 	if (fstatfs(fd, &fs))
 		return false;
@@ -155,7 +155,7 @@ struct perf_map *open_perf_map(u32 pid)
 	    !procfs_stat(pid, &stat))
 		return NULL;
 	snprintf(name, sizeof(name), "perf-%u.map", status.inner_pid);
-	/* An older map is of an earlier process with that ID. */
+	/* A map that is older than the process was left by an earlier one with the same ID. */
 	map = perf_map_open(take_fd(&folder_fd), name, status.uid,
 			    task_start_time(&stat) - FILE_TIME_SLACK);
 	perf_map_watch(map);

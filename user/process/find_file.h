@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Opening the file behind a mapping. A path does not identify a file: it may have been replaced or
- * deleted, or belong to another mount namespace. So there are several ways to try, and whatever
- * they lead to is checked against the kernel's report.
+ * Opens the file behind a mapping. A path does not identify a file: it may have been replaced or
+ * deleted, or belong to another mount namespace. So several routes are tried, and whatever they
+ * lead to is checked against the kernel's report.
  */
 #pragma once
 
@@ -13,7 +13,10 @@
 /* Returns a descriptor for reading and fills in @st, or returns -1 with errno set. */
 int open_mapped_file(const struct mapping_report *report, struct stat *st);
 
-/* An O_PATH descriptor of a task's root, or -1. The second gives -1 for our own root too. */
+/*
+ * An O_PATH descriptor of a task's root, or -1. open_foreign_root() also gives -1 if that root is
+ * ours.
+ */
 int open_root(u32 tid);
 int open_foreign_root(u32 tid);
 

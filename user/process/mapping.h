@@ -8,7 +8,7 @@ struct mapping {
 	u64 start;
 	u64 end;
 	u64 offset;
-	/* Before this time, unwind tables said something else of these addresses. */
+	/* When it was mapped. Before that, other unwind rules held for these addresses. */
 	u64 since;
 	struct mapped_file *file; /* a reference, or NULL for anonymous memory */
 	bool contested;		  /* another file's code has been at these addresses */
@@ -17,18 +17,19 @@ struct mapping {
 /* Sorted, and without overlaps. */
 typedef VEC(struct mapping) mapping_list;
 
-/* Gets the file too. */
+/* The result holds a reference to the mapped file, which is opened if it is new. */
 struct mapping mapping_from_report(struct file_table *files, const struct mapping_report *report);
 
 /*
- * Puts @mapping over whatever was there, and takes its reference. Unmapping is never reported, but
- * nothing runs in a mapping that has gone. Returns whether a file came or went.
+ * Puts @mapping over whatever was there, and takes over its reference. The kernel never reports
+ * munmap(), but no code runs in a mapping that has gone. Returns whether a file was added or
+ * replaced.
  */
 bool mappings_add(mapping_list *list, struct mapping mapping);
 
 /*
- * Dates @mapping, which was read at @time, by what was known before events were lost. Where files
- * have taken turns, there is no telling which was there in between.
+ * Sets @since in @mapping, which was read from /proc at @time, from the mappings that were known
+ * @before events were lost. If different files have been at its addresses, it counts as new.
  */
 void mapping_date_by(struct mapping *mapping, const mapping_list *before, u64 time);
 
@@ -60,5 +61,5 @@ static inline bool mapping_may_be_generated(const struct mapping *mapping)
 	return mapping->file ? mapping->file->in_memory : (s64)mapping->start >= 0;
 }
 
-/* Turns an address of the process into one of the mapped binary, if there is one. */
+/* Turns an address in the process into one in the mapped binary. False if there is no binary. */
 bool mapping_file_address(const struct mapping *mapping, u64 address, u64 *file_address);

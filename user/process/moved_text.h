@@ -13,9 +13,9 @@
 
 struct displaced_text {
 	struct mapping original;
-	u64 deadline;	 /* until which the copy is expected at any moment */
+	u64 deadline;	 /* until then, the copy may be made at any moment */
 	u64 check_time;	 /* when the memory was last compared with the file */
-	bool is_program; /* and not a library, which could have been unloaded */
+	bool is_program; /* not a library, which could have been unloaded */
 };
 
 typedef VEC(struct displaced_text) displaced_list;

@@ -77,7 +77,7 @@ void process_doubt(struct process *process, u64 time)
 		return;
 	attachments_invalidate(&process->attachments);
 	process->known = false;
-	process->exit_time = time; /* it may have, and pruning will find out */
+	process->exit_time = time; /* it may have exited; pruning will find out */
 }
 
 static void apply_gap(struct process_table *table, u64 end)
@@ -143,7 +143,7 @@ static void add_reported(const struct mapping_report *report, void *context)
 
 	if (mapping.file && mapping.file->is_runtime && reading->process->root_fd < 0)
 		reading->process->root_fd = open_foreign_root(report->tid);
-	/* The sooner its map is watched, the more of the lines have exact times. */
+	/* The sooner a perf map is watched, the more of its lines have exact times. */
 	if (mapping_may_be_generated(&mapping) && !reading->process->perf_map)
 		reading->process->perf_map = open_perf_map(reading->process->pid);
 	mapping_date_by(&mapping, &reading->before, reading->process->read_time);
@@ -165,7 +165,7 @@ static bool read_through_thread(struct reading *reading, u32 tid)
 {
 	struct task_stat before, after;
 
-	/* An exec in between would leave the mappings of two programs. */
+	/* An exec between the two reads of stat would leave the mappings of two programs. */
 	if (!procfs_stat(tid, &before) || !procfs_for_each_mapping(tid, add_reported, reading) ||
 	    !procfs_stat(tid, &after) || before.initial_sp != after.initial_sp) {
 		mappings_deinit(&reading->process->mappings);
@@ -177,7 +177,7 @@ static bool read_through_thread(struct reading *reading, u32 tid)
 	return true;
 }
 
-/* A main thread that has exited shows no mappings. */
+/* A main thread that has exited shows no mappings, so they are read through another thread. */
 static bool read_through_others(struct reading *reading)
 {
 	id_list threads = {};

@@ -3,8 +3,8 @@
  * What each process had mapped at a given time.
  *
  * Events and samples are replayed together in the order in which they happened, so the table always
- * shows the moment of the sample in hand, however long ago that was. A process whose history is
- * not known, because it is older than we are or because events were lost, is read from /proc.
+ * shows the moment of the current sample, however long ago that was. A process whose history is not
+ * known, because it is older than the run or because events were lost, is read from /proc.
  */
 #pragma once
 
@@ -14,8 +14,8 @@ enum process_event_type {
 	PROCESS_FORK,
 	PROCESS_EXEC,
 	PROCESS_MMAP,
-	PROCESS_PERF_MAP, /* it has mapped memory for code of its own making */
-	PROCESS_ROOT,	  /* it has mapped a runtime, and its root is not ours */
+	PROCESS_PERF_MAP, /* the process has mapped memory for generated code */
+	PROCESS_ROOT,	  /* it has mapped a runtime, under another root than ours */
 	PROCESS_EXIT,	  /* of the main thread */
 	PROCESS_GAP,	  /* events of any process may be missing, from now on */
 };
@@ -26,9 +26,9 @@ struct process_event {
 	u32 pid;
 	union {
 		u32 parent;
-		struct mapping mapping;	   /* its reference belongs to the event */
-		struct perf_map *perf_map; /* as does this */
-		int root_fd;		   /* and this */
+		struct mapping mapping;	   /* the event owns the reference to its file */
+		struct perf_map *perf_map; /* owned by the event */
+		int root_fd;		   /* owned by the event */
 		u64 gap_end;
 	};
 };
@@ -41,11 +41,11 @@ struct process {
 	displaced_list displaced;
 	struct perf_map *perf_map; /* may be NULL */
 	int root_fd;		   /* where its runtimes' source files are; -1 for our own root */
-	bool known;		   /* the mappings are right */
-	u64 read_time;		   /* when it was read from /proc; earlier events are already in */
-	u64 tried_time;		   /* when reading it last failed */
-	u64 initial_sp;		   /* at that time, to tell which program was read */
-	u64 program_start;	   /* its exec or an ancestor's, or before; on CLOCK_REALTIME */
+	bool known;		   /* @mappings is complete and up to date */
+	u64 read_time;		   /* when it was read from /proc; earlier events are ignored */
+	u64 tried_time;		   /* when a read from /proc last failed */
+	u64 initial_sp;		   /* at @read_time; tells which program was read */
+	u64 program_start;	   /* when its program started, at the latest; CLOCK_REALTIME */
 	u64 exit_time;		   /* of its main thread, or 0 */
 
 	u32 command_line;
@@ -64,21 +64,21 @@ void process_table_deinit(struct process_table *table);
 
 void process_table_apply(struct process_table *table, const struct process_event *event);
 
-/* Drops what an event holds, if it is not going to be applied. */
+/* Releases what an event owns, if it is not going to be applied. */
 void process_event_deinit(const struct process_event *event);
 
-/* The entry for @pid, which may be a new one of which nothing is known. */
+/* The entry for @pid. If there is none, this adds one of which nothing is known. */
 struct process *process_table_get(struct process_table *table, u32 pid);
 
-/* Some of the process's events before @time were not seen. */
+/* Says that some of the process's events before @time were lost, so it must be read again. */
 void process_doubt(struct process *process, u64 time);
 
 /* Reads a process from /proc as it is now. */
 struct process *process_table_read(struct process_table *table, u32 pid);
 
 /*
- * The process that ran a program with @initial_sp at @time, which is that of the last event or
- * later. NULL if there is no telling what it had mapped.
+ * The process @pid as it was at @time, which is that of the last event or later. @initial_sp
+ * identifies the program that it was running. NULL if its mappings at that time are not known.
  */
 struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 initial_sp);
 

@@ -49,7 +49,7 @@ bool procfs_stat(u32 id, struct task_stat *stat)
 {
 	char text[1024];
 
-	/* The task's own file: that of the process adds up the times of all its threads. */
+	/* The stat file of a process would be slower, since it adds up the times of all threads. */
 	return read_text(text, sizeof(text), "/proc/%u/task/%u/stat", id, id) > 0 &&
 	       procfs_parse_stat(text, stat);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What /proc says of a task. Any of it may be out of date by the time it is used. */
+/* Reads what /proc says of a task. Any of it may be out of date by the time it is used. */
 #pragma once
 
 #include "base/vec.h"
@@ -9,15 +9,15 @@ struct task_stat {
 	u32 parent;
 	u32 nr_threads;
 	u64 start_ticks; /* with the ID, tells a task from any other since boot */
-	u64 code_start;	 /* of its program */
+	u64 code_start;	 /* the bounds of its program's text */
 	u64 code_end;
 	u64 initial_sp;
 };
 
 struct task_status {
 	u32 pid;       /* of the task's process */
-	u32 inner_pid; /* the same, as its own namespace numbers it */
-	u32 uid;       /* that owns the files that it makes */
+	u32 inner_pid; /* the process ID in its own PID namespace */
+	u32 uid;       /* the file system UID */
 };
 
 /* A mapping, as the kernel describes it here or in a side-band record. */
@@ -41,11 +41,16 @@ bool procfs_is_ours(void);
 bool procfs_parse_stat(const char *text, struct task_stat *stat);
 bool procfs_stat(u32 id, struct task_stat *stat);
 
-/* In nanoseconds of CLOCK_REALTIME. It and files' times are coarse, by up to the slack. */
+/* When the task started, in nanoseconds of CLOCK_REALTIME. */
 u64 task_start_time(const struct task_stat *stat);
+
+/* Start times and files' times are coarse, and may be off by this much. */
 #define FILE_TIME_SLACK (20 * NSEC_PER_MSEC)
 
-/* The same for the first of the process's ancestors that ran its program, or itself; or 0. */
+/*
+ * The start time of the oldest ancestor that ran the same program as @pid, which may be @pid
+ * itself; or 0. A forked worker has its parent's code, so that is when its source files were read.
+ */
 u64 program_start_time(u32 pid);
 
 bool procfs_status(u32 id, struct task_status *status);
@@ -56,11 +61,11 @@ static inline bool process_is_dead(const struct task_stat *stat)
 	return (stat->state == 'Z' || stat->state == 'X') && stat->nr_threads <= 1;
 }
 
-/* These add to @ids. */
+/* Both append to @ids. */
 void procfs_list_processes(id_list *ids);
 void procfs_list_threads(u32 pid, id_list *ids);
 
-/* Shared anonymous memory has an inode, and the name of a file that it is not. */
+/* Also true of shared anonymous memory, which has an inode and a path like /dev/zero. */
 bool mapping_is_anonymous(const struct mapping_report *report);
 
 /* False unless @line describes an executable mapping. The report's path points into @line. */
@@ -70,6 +75,6 @@ bool procfs_parse_mapping(char *line, struct mapping_report *report);
 size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
 			       void *context);
 
-/* The same for each private and readable mapping of a file, executable or not. */
+/* Calls @visit for each private and readable mapping of a file, executable or not. */
 size_t procfs_for_each_file_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
 				    void *context);

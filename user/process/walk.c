@@ -13,7 +13,9 @@ void walk_cut(struct walk *walk, size_t count, enum walk_end end)
 	walk->end = end;
 }
 
-/* The leaf did run, wherever it is, so it stays as a frame that has no name. */
+/*
+ * Cuts off frame @index too. If that is the leaf, which did run, it stays as a frame with no name.
+ */
 static void cut_before(struct walk *walk, size_t index, enum walk_end end)
 {
 	walk->frames.items[index].pc = 0;

@@ -4,7 +4,7 @@
 #include "process/memory.h"
 
 #define MAX_VERSIONS (1U << 18)
-#define MAX_PATCH_SIZE 5 /* a change of so many bytes, as to a call, makes no new version */
+#define MAX_PATCH_SIZE 5 /* a change this small, as to a call, is no new version */
 
 void code_history_deinit(struct code_history *history)
 {
@@ -86,7 +86,7 @@ bool code_was_seen_by(const struct code_history *history, u32 version, u64 time)
 	return version && version_of(history, version)->first_seen <= time;
 }
 
-/* Zeros are passed over, since fresh memory is filled with them and much of any code is too. */
+/* Zero bytes are not compared, since they fill both fresh memory and much of any code. */
 bool code_was_replaced(const struct code_history *history, u32 from, u32 to, struct range function)
 {
 	const struct code_version *old = version_of(history, from), *new = version_of(history, to);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What a process's generated code has looked like, in small blocks around the addresses that were
- * asked about. It tells whether two moments saw the same function there.
+ * The history of a process's generated code, in small blocks around the addresses that were asked
+ * about. It tells whether the same function was at an address at two moments.
  *
  * A block gets a new version when it is read and has changed. Versions are numbered from 1 in the
- * order in which they were seen. 0 stands for code that could not be read, and is like any other.
+ * order in which they were seen. Version 0 stands for code that could not be read, and matches any
+ * other.
  */
 #pragma once
 
@@ -21,7 +22,7 @@ struct code_version {
 	u8 bytes[CODE_BLOCK_SIZE];
 };
 
-/* A zeroed one with a @pid is ready. */
+/* Zero it and set @pid before use. */
 struct code_history {
 	u32 pid;
 	struct u64map newest; /* each block's version, by its address */
@@ -33,8 +34,8 @@ void code_history_deinit(struct code_history *history);
 bool code_history_is_half_full(const struct code_history *history);
 
 /*
- * Reads the block with @address, unless that has been done since @time. False if it is a new
- * version, and there is no room for that.
+ * Reads the block that holds @address, unless that has been done since @time. Returns false if the
+ * block has changed and there is no room for another version.
  */
 bool code_history_read(struct code_history *history, u64 address, u64 time);
 

@@ -45,7 +45,7 @@ static bool unwind_read_signal_context(struct unwinder *u, u64 address)
 	return read_stack(u->stack, address, &u->signal_context, sizeof(u->signal_context));
 }
 
-/* From the file, since the process may have gone. */
+/* Code is read from the file, since the process may have gone. */
 static u64 unwind_read_code(struct unwinder *u, u64 address)
 {
 	const struct mapping *mapping = mapping_at(u->mappings, address);

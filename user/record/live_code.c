@@ -7,11 +7,11 @@
 
 #define CODE_PAGE_SIZE 4096
 
-/* Past either, all is forgotten and read again. */
+/* Past either limit, the cache is emptied. */
 #define MAX_PAGES 1024
 #define MAX_RESULTS (1U << 17)
 
-/* Instructions that are searched for one sample, however many of its frames are in doubt. */
+/* The instructions that may be decoded for one sample, however many of its frames are in doubt. */
 #define MAX_DECODED_PER_SAMPLE (1U << 16)
 
 struct code_page {

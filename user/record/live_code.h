@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A process's machine code, as an inference reads it: from the file where there is one, and
- * otherwise from the process's memory. Generated code changes, so a page of it is read again when a
- * later sample needs it. Once the process has gone, the last copy serves.
+ * A process's machine code, for inferring unwind rules. It comes from the mapped file if there is
+ * one, and otherwise from the process's memory. Generated code changes, so a page of it is read
+ * again when a later sample needs it. Once the process has gone, the last copy serves.
  */
 #pragma once
 

@@ -43,9 +43,9 @@ static bool is_off_thread_stack(const struct check *check, const struct native_f
 
 /*
  * Whether a bad return address, which the walk took for that of @frame on its way to @caller_sp,
- * may mean that @frame was never called. It does not if the code shows that it was sought in the
- * wrong place, as when a table leaves out pushes; nor in Go, whose tables mark every goroutine's
- * root.
+ * may mean that @frame is a coroutine's root, which was never called. It does not if the
+ * instructions show that the address was sought in the wrong place, as when a table omits pushes.
+ * Nor does it in Go, whose tables mark every goroutine's root.
  */
 static bool may_be_unmarked_root(const struct check *check, const struct native_frame *frame,
 				 u64 caller_sp)
@@ -75,7 +75,10 @@ static bool follows_no_call(const struct check *check, const struct native_frame
 	return code && !arch_ends_in_call(code);
 }
 
-/* Exceptions rely on a table being right at calls. Between them, one written by hand may not be. */
+/*
+ * Exception handling relies on a table being right at calls. Between calls, a hand-written table
+ * may be wrong.
+ */
 static bool is_beyond_doubt(const struct native_frame *frame)
 {
 	return frame->step == STEP_TABLE && !frame->is_exact;
@@ -146,7 +149,9 @@ static void mark_missing_callers(struct walk *walk, size_t index)
 	*vec_splice(&walk->frames, index + 1, 0, 1) = gap;
 }
 
-/* Only a function that makes no calls may leave the back chain alone, and such a one returns. */
+/*
+ * With a back chain, only a leaf function can skip a frame, so only an interrupted one is checked.
+ */
 static void check_guess(const struct check *check, size_t index)
 {
 	const struct native_frame *frame = &check->walk->frames.items[index];
@@ -190,8 +195,8 @@ static bool is_trampoline(const struct check *check, const struct native_frame *
 }
 
 /*
- * Others leave any value where the return address would be. A table that shows no frame may only be
- * one that leaves out the function's pushes.
+ * Other coroutine libraries leave any value where the root's return address would be. But a table
+ * that shows no frame at all may merely omit the function's pushes.
  */
 static bool ends_at_uncalled_root(const struct check *check)
 {
@@ -223,7 +228,10 @@ void check_steps(struct walk *walk, struct process *process, const struct sample
 	if (ends_at_uncalled_root(&check))
 		walk->end = WALK_ENTRY;
 	walk->is_coroutine = is_off_thread_stack(&check, vec_last(&walk->frames));
-	/* From the root down, so that a frame that is added or cut moves none that is to come. */
+	/*
+	 * From the root to the leaf, so that adding or cutting a frame moves none that is still to
+	 * come.
+	 */
 	for (size_t i = walk->frames.count - 1; i--;)
 		if (walk->frames.items[i].step >= STEP_FRAME_POINTER)
 			check_guess(&check, i);

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What has come from the kernel, on its way from one thread to another. */
+/* Records and process events, on their way from a source to the replay. */
 #pragma once
 
 #include "process/process.h"
 
 struct batch {
-	VEC(u64) records;  /* BPF's, in order; each comes after a word that holds its size */
-	event_list events; /* every event that came before those records, and maybe later ones */
+	VEC(u64) records;  /* in order, each after a word that holds its size */
+	event_list events; /* all that came before those records, and maybe later ones */
 	u64 horizon;	   /* no record of a later batch is older than this */
 };
 
 void batch_deinit(struct batch *batch);
 
-/* Takes the whole words of @record. */
+/* Appends a copy of @record, rounded down to whole words. */
 void batch_add(struct batch *batch, const void *record, size_t size);
 
 /* Adds all of @from to the end of @to, and leaves it empty. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a check of the machine found, and what to do about it. */
+/* The result of a check of the machine, and its remedy. */
 #pragma once
 
 #include "source/options.h"
@@ -17,7 +17,7 @@ struct finding {
 	const char *remedy; /* a string constant, or NULL */
 };
 
-/* Answers for the run that @options describe. A table of these ends with an empty entry. */
+/* Checks the machine for the run that @options describe. An empty entry ends a table of checks. */
 struct check {
 	const char *name;
 	void (*run)(const struct record_options *options, struct finding *finding);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* One that is older than these, and still loaded, is named by the kernel itself. */
+/* An older function that is still loaded is named by the kernel itself. */
 #define MAX_FUNCTIONS 1024
 
 void kernel_code_init(struct kernel_code *code)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The names of BPF programs and other code that the kernel has made during the run. It may have
- * been unloaded again by the time that a sample of it is named.
+ * The names of BPF programs and other code that the kernel has generated during the run. They are
+ * kept because the code may have been unloaded by the time its samples are symbolized.
  */
 #pragma once
 
@@ -27,5 +27,5 @@ void kernel_code_deinit(struct kernel_code *code);
 
 void kernel_code_add(struct kernel_code *code, u64 time, u64 start, u64 size, const char *name);
 
-/* The function that had last been put at @address by @time, if any. */
+/* Copies the name of the function that was at @address at @time. False if none is known. */
 bool kernel_code_name(struct kernel_code *code, u64 address, u64 time, char name[MAX_SYMBOL_SIZE]);

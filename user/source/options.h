@@ -21,20 +21,19 @@ struct record_options {
 	bool follow_children;
 	enum profile_mode mode;
 	const struct event *event;
-	/* At most one is set. With neither, every event counts and as many are sampled as is cheap.
-	 */
+	/* At most one is set. With neither, every event is counted, and a subsample gets stacks. */
 	u64 period;	     /* nanoseconds between samples */
 	u64 event_period;    /* events between samples */
 	u64 duration;	     /* 0 for no limit */
-	u64 memory_interval; /* 0 to go by the target, and by what it costs */
+	u64 memory_interval; /* 0 to choose by the target and the cost */
 	u64 max_depth;
-	u64 buffer_size;	      /* 0 to go by the rate and the number of CPUs */
+	u64 buffer_size;	      /* 0 to choose by the rate and the number of CPUs */
 	u64 memory_limit;	      /* for tables and symbols */
 	VEC(const char *) debug_dirs; /* ends with NULL */
 	eval_spec_list eval_specs;
 	bool force; /* run on a kernel that is refused */
 
-	/* What is not wanted need not be collected. */
+	/* What the outputs need. Nothing else is collected. */
 	bool kernel_stacks;
 	bool user_stacks;
 	bool interpreters;

@@ -60,7 +60,7 @@ static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
 	return epoll_ctl(cpus->epoll_fd, EPOLL_CTL_ADD, cpu->sideband_fd, &wakeup);
 }
 
-/* The idle task is in no PID namespace but the first, and has no clock for timing waits. */
+/* The idle task is visible only in the initial PID namespace, and its waits are not timed. */
 bool samples_idle_work(const struct record_options *options)
 {
 	return options->all && options->mode == MODE_CPU && !options->event->class->is_countable &&
@@ -79,7 +79,7 @@ static int open_sampler(struct perf_events *cpus, struct cpu *cpu, int number)
 	cpu->sampler_fd = open_event(&attr, number);
 	if (cpu->sampler_fd < 0 || ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_BPF, cpus->program_fd))
 		return -1;
-	/* All that it writes itself is word that the kernel has throttled it. */
+	/* The sampler itself writes only PERF_RECORD_THROTTLE. */
 	if (ioctl(cpu->sampler_fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->sideband_fd))
 		return -1;
 	return cpus->sampling ? ioctl(cpu->sampler_fd, PERF_EVENT_IOC_ENABLE, 0) : 0;
@@ -178,7 +178,7 @@ void perf_events_stop_sampling(struct perf_events *cpus)
 	set_sampling(cpus, false);
 }
 
-/* A dead event's clock stands still. */
+/* The enabled time of a dead event stands still. */
 static bool is_alive(struct cpu *cpu)
 {
 	struct {

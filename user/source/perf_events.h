@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The perf events, two on each online CPU: one that runs the BPF program, and one that only
- * carries side-band records.
+ * The perf events, two on each online CPU: one drives the sampler, and one only carries side-band
+ * records (fork, exec, mmap, exit).
  *
  * They are per CPU whatever the target is. An event that tasks inherit starts a fresh period in
- * each, and so hardly ever samples short-lived ones.
+ * each task, and so hardly ever samples short-lived ones.
  */
 #pragma once
 
@@ -39,8 +39,8 @@ void perf_events_start_sampling(struct perf_events *cpus);
 void perf_events_stop_sampling(struct perf_events *cpus);
 
 /*
- * An event dies with its CPU, and stays dead. This opens events on the CPUs that have come online
- * or back, and returns whether there were any: their records until now are missing.
+ * An event dies when its CPU goes offline, and stays dead. This opens events on the CPUs that have
+ * come online, and returns whether there were any, since their records until now are missing.
  */
 bool perf_events_follow_hotplug(struct perf_events *cpus);
 

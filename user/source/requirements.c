@@ -43,14 +43,14 @@ u32 upstream_release(const struct utsname *name)
 	return stated >> 12 == release >> 12 ? stated : release;
 }
 
-/* Hardened usercopy took a spinlock that the interrupted code might hold. */
+/* In these releases, hardened usercopy takes a spinlock that the interrupted code may hold. */
 bool release_is_hazardous(u32 release)
 {
 	return (release >= KERNEL_RELEASE(5, 19, 0) && release < KERNEL_RELEASE(6, 1, 36)) ||
 	       (release >= KERNEL_RELEASE(6, 2, 0) && release < KERNEL_RELEASE(6, 3, 10));
 }
 
-/* Stable releases and distributions took the fix at different times, so the types are asked. */
+/* Stable releases and distributions took the fix at different times, so BTF decides. */
 bool ring_has_plain_spinlock(const struct btf *btf)
 {
 	int id = btf__find_by_name_kind(btf, "bpf_ringbuf", BTF_KIND_STRUCT);

@@ -9,16 +9,15 @@
 
 #define KERNEL_RELEASE(major, minor, patch) ((major) << 20 | (minor) << 12 | (patch))
 
-/* The upstream release, as KERNEL_RELEASE() packs it, that a distribution's kernel is built from.
- */
+/* The upstream release that a distribution's kernel is built from, packed by KERNEL_RELEASE(). */
 u32 upstream_release(const struct utsname *name);
 
-/* Whether reading user memory from a sampling interrupt can hang that release. */
+/* Whether reading user memory from a sampling interrupt can hang a kernel of @release. */
 bool release_is_hazardous(u32 release);
 
 struct btf;
 
-/* Whether, by that kernel's types, the lock of a BPF ring buffer is a spinlock_t and no raw one. */
+/* Whether a kernel's BPF ring buffer is locked by a spinlock_t, and not by a raw_spinlock_t. */
 bool ring_has_plain_spinlock(const struct btf *btf);
 
 bool has_capability(int capability);
@@ -33,8 +32,8 @@ bool is_nested_in(const char *kind, u64 initial);
 /* How many descriptors a run needs, besides those of the files that have code. */
 u64 own_open_files(void);
 
-/* These are quick, and make no system call that a sandbox would forbid. */
+/* These checks are quick, and make no system call that a sandbox would forbid. */
 extern const struct check requirements[];
 
-/* Fails with the first of them that does. */
+/* Fails with the message of the first requirement that is not met. */
 int check_requirements(const struct record_options *options, struct error *error);

@@ -19,12 +19,12 @@
 #define MACHINE_INTERVAL NSEC_PER_SEC
 
 #define MEMORY_NICE (-10)
-#define MAX_CPU_PERCENT 2
-#define ROUNDS_PER_SCAN 10ULL /* at least, and a second */
+#define MAX_CPU_PERCENT 2     /* past this, the default interval is lengthened */
+#define ROUNDS_PER_SCAN 10ULL /* between scans of /proc, which are also a second apart */
 
 struct watched {
 	struct memory_change last;
-	/* Of its statm, or -1. It stays with the process, whoever has the ID later. */
+	/* Its statm file, or -1. That stays bound to the process, even if the ID is reused. */
 	int fd;
 	u64 code_pages;
 	bool has_memory; /* it is not a kernel thread, and has not ended */
@@ -84,7 +84,7 @@ static void release_fd(struct rss_poller *poller, struct watched *process)
 	close_fd(&process->fd);
 }
 
-/* All zero if it has no memory, or has left the target. */
+/* All zero if the process has no memory, or has left the target. */
 static struct statm measure(struct rss_poller *poller, struct watched *process)
 {
 	bool is_target = source_is_target(poller->source, process->last.pid);
@@ -160,7 +160,10 @@ static void forget_ended(struct rss_poller *poller)
 	vec_deinit(&ended);
 }
 
-/* Finds those that nobody told of: older than we are, moved into the cgroup, or lost in a gap. */
+/*
+ * Finds the processes that no event announced: those older than the run, moved into the cgroup, or
+ * whose events were lost.
+ */
 static void scan(struct rss_poller *poller)
 {
 	u32 before_exec = read_once(*poller->source->launched_pid);
@@ -192,7 +195,7 @@ static void take_arrivals(struct rss_poller *poller)
 	vec_deinit(&pids);
 }
 
-/* A round's readings have one time, so that their sum means something. */
+/* All readings of a round get the same time, so that they can be summed. */
 static void read_all(struct rss_poller *poller)
 {
 	u64 time = now_ns();
@@ -267,7 +270,7 @@ static void *memory_thread(void *context)
 
 	setpriority(PRIO_PROCESS, gettid(), MEMORY_NICE);
 	read_all(poller);
-	/* The first round opens every file, and is no measure of the others. */
+	/* The first round opens every file, so its cost says nothing about the others. */
 	poller->review_time = now_ns();
 	poller->review_cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	while (wait_for_round(poller)) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The thread that reads the resident size of each process of the target. A periodic timer paces it,
- * so a late round does not put off the next. Only changes are passed on.
+ * The thread that polls the resident size of each process of the target. A periodic timer paces it,
+ * so a late round does not delay the next. Only changes are passed on.
  */
 #pragma once
 
@@ -23,7 +23,7 @@ struct memory_change {
 
 typedef VEC(struct memory_change) change_list;
 
-/* A zeroed one reads nothing, and can be passed to any function below. */
+/* Every function below accepts a zeroed poller, which reads nothing. */
 struct rss_poller {
 	const struct source *source; /* NULL if memory is not wanted */
 	bool running;
@@ -31,9 +31,9 @@ struct rss_poller {
 	int timer_fd;
 	int stop_fd;
 
-	/* The thread's own. */
+	/* Only the poller's thread uses these. */
 	struct u64map processes;
-	size_t spare_fds; /* how many more it may keep open */
+	size_t spare_fds; /* how many more statm files it may keep open */
 	u64 wanted_interval;
 	u64 interval;
 	u64 slowest_interval;
@@ -42,11 +42,11 @@ struct rss_poller {
 	u64 review_time;
 	u64 review_cpu_time;
 
-	pthread_mutex_t lock; /* for these two */
+	pthread_mutex_t lock; /* for @arrivals and @changes */
 	id_list arrivals;
 	change_list changes;
 
-	struct u64map latest; /* the last change of each live process that a profile was given */
+	struct u64map latest; /* the last change that was collected, of each live process */
 };
 
 void rss_poller_init(struct rss_poller *poller, const struct record_options *options,
@@ -56,7 +56,7 @@ void rss_poller_deinit(struct rss_poller *poller);
 /* Starts the thread, if the options want it. The target's processes must have been marked. */
 int rss_poller_start(struct rss_poller *poller, struct error *error);
 
-/* From any thread: a process of the target was born, or has run a new program. */
+/* Says that a process of the target has been forked or has done an exec. Any thread may call it. */
 void rss_poller_note_process(struct rss_poller *poller, u32 pid);
 
 /* Moves what was read before @until into @profile, which began at @start. */

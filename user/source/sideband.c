@@ -8,6 +8,7 @@
 #include "process/find_file.h"
 #include "source/source.h"
 
+/* After an urgent mapping, more are likely: a build, say, starts the same programs again. */
 #define URGENCY_TIME (60 * NSEC_PER_SEC)
 
 /* The layouts are in linux/perf_event.h. Every record ends with its time. */
@@ -42,7 +43,10 @@ union record {
 	u64 words[sizeof(struct mmap_record) / sizeof(u64)];
 };
 
-/* Generated code, a file that was out of reach, or an interpreter that BPF has to be told of. */
+/*
+ * Whether the next mapping of this kind must be seen quickly: it is generated code, a file that
+ * could not be opened in time, or a runtime that the source has to be told of.
+ */
 static bool is_urgent(const struct mapping *mapping)
 {
 	return !mapping->file || mapping->file->open_errno || mapping->file->is_runtime;
@@ -88,7 +92,7 @@ static bool read_record(struct source *source, const union record *record,
 		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
 		       source_is_target(source, event->pid);
 	case PERF_RECORD_FORK:
-		/* The record is written before BPF marks the child. */
+		/* The kernel writes this record before the child is marked as a target. */
 		event->type = PROCESS_FORK;
 		event->parent = record->task.parent_pid;
 		return event->pid == record->task.tid && source->options->follow_children &&
@@ -109,7 +113,7 @@ static bool read_record(struct source *source, const union record *record,
 	}
 }
 
-/* Like a file, a perf map has to be reached while its process lives. */
+/* Like a mapped file, a perf map has to be opened while its process lives. */
 static void follow_perf_map(struct sideband *sideband, struct process_event event,
 			    event_list *events)
 {
@@ -127,7 +131,7 @@ static void follow_perf_map(struct sideband *sideband, struct process_event even
 		vec_push(events, event);
 }
 
-/* So has the root in which an interpreter's source files are. */
+/* The same goes for the root folder under which a runtime's source files are. */
 static void follow_root(struct process_event event, event_list *events)
 {
 	if (event.type != PROCESS_MMAP || !event.mapping.file || !event.mapping.file->is_runtime)
@@ -148,7 +152,10 @@ static void copy_from_ring(void *to, const struct perf_event_mmap_page *ring, u6
 	memcpy((char *)to + first, data, size - first);
 }
 
-/* Copies the record at @position and returns its time. One too large is of no type that we read. */
+/*
+ * Copies the record at @position and returns its time. A record that does not fit is of a type that
+ * we ignore.
+ */
 static u64 copy_record(union record *record, const struct perf_event_mmap_page *ring, u64 position)
 {
 	size_t size;

@@ -11,11 +11,11 @@ struct sideband {
 	struct file_table *files;
 	struct rss_poller *memory;
 	struct kernel_code new_code;
-	u32 has_perf_map[256]; /* recent processes, by the remainder of their ID */
-	u64 urgent_until;      /* a while after the last mapping that could not wait */
+	u32 has_perf_map[256]; /* IDs of processes whose perf map is open, as a hash table */
+	u64 urgent_until;      /* until then, records should be read without delay */
 	u64 overflows;	       /* times that a ring was too full for another record */
 	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
 };
 
-/* Empties the rings into @events, which is in no order afterwards. Files are opened on the way. */
+/* Empties the rings into @events, unsorted, and opens the files that are mapped. */
 void sideband_read(struct source *source, struct perf_events *cpus, event_list *events);

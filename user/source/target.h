@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The tasks that were asked for: finding them, telling the source, and noticing that they have
- * ended. */
+/* The tasks to profile: this finds them, tells the source, and notices when they have ended. */
 #pragma once
 
 #include "process/cgroup.h"
@@ -16,7 +15,7 @@ struct target_task {
 struct target {
 	const struct record_options *options;
 	VEC(struct target_task) tasks; /* those named by the options */
-	struct cgroup cgroup;	       /* its ID is 0 unless that is the target */
+	struct cgroup cgroup;	       /* has ID 0 unless the target is a cgroup */
 	bool was_populated;
 };
 
@@ -27,5 +26,5 @@ void target_deinit(struct target *target);
 /* Marks the processes that exist now, and reads their mappings. The source adds the later ones. */
 void target_enrol(struct target *target, struct source *source, struct process_table *processes);
 
-/* Never true for a started command: its parent knows better. */
+/* Never true for a started command, whose end its parent learns from wait(). */
 bool target_has_ended(struct target *target, const struct source *source);

@@ -19,7 +19,10 @@
 /* What a run takes before its tables and symbols grow. */
 #define BASE_MEMORY (48 * MiB)
 
-/* Each is called with nonsense, which a kernel that lets it through finds invalid. */
+/*
+ * Each system call gets invalid arguments. The kernel answers EINVAL or the like, and a seccomp
+ * filter something else.
+ */
 static void check_seccomp(const struct record_options *options, struct finding *finding)
 {
 	static const struct {
@@ -136,7 +139,7 @@ static u64 room_in(const struct memory_controller *controller, const char *path)
 	return limit - min(used, limit);
 }
 
-/* The least of our cgroup and those above it. In a container, only the last of them may exist. */
+/* The smallest room left in our cgroup and its ancestors. A container may show only the root. */
 static u64 room_under(const struct memory_controller *controller)
 {
 	char text[2 * PATH_MAX] = "\n", *path, *slash;

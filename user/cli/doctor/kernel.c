@@ -35,7 +35,7 @@ static void check_reach(const struct record_options *options, struct finding *fi
 		found_ok(finding, "any process and its files can be read");
 }
 
-/* Opens it for this thread's user mode, which takes the least privilege. Returns an errno. */
+/* Opens @event for this thread's user mode, which takes the least privilege. Returns an errno. */
 static int try_event(const struct event *event)
 {
 	struct perf_event_attr attr =
@@ -63,7 +63,10 @@ static void check_paranoia(const struct record_options *options, struct finding 
 		found_ok(finding, "kernel.perf_event_paranoid is %ld", level);
 }
 
-/* For one who may not open an event: "cpu", "cpu_core", "armv8_pmuv3_0" and their like. */
+/*
+ * Looks in sysfs, for a user who may not open events: "cpu", "cpu_core", "armv8_pmuv3_0" and the
+ * like.
+ */
 static bool has_pmu_driver(void)
 {
 	DIR *dir = opendir("/sys/bus/event_source/devices");

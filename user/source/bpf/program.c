@@ -17,12 +17,13 @@
 #include "source/bpf/table_heap.h"
 #include "source/perf_events.h"
 
-/* Processes beyond this many at once stay on the cold path. */
+/* Processes beyond this many at once have no entry, and stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
 
-/* Samples a second on one CPU, to size the ring by when they go by events and not by time. */
+/* The assumed samples a second on one CPU, to size the ring by when they are not driven by time. */
 #define EVENT_RATE 20000
 
+/* Bounds of subsample_budget(): a low -F still sees enough waits, and a high one stays cheap. */
 #define MIN_SUBSAMPLE_BUDGET 16ULL
 #define MAX_SUBSAMPLE_BUDGET 256ULL
 
@@ -57,7 +58,7 @@ static u32 ring_size(const struct record_options *options)
 	return size;
 }
 
-/* An entry may follow each frame, and each runtime has a first and a last item. */
+/* An ITEM_ENTRY may follow each frame, and each runtime has a first and a last item. */
 static u32 max_items(const struct record_options *options)
 {
 	return options->interpreters ? 2 * options->max_depth + 4ULL * MAX_PROCESS_RUNTIMES : 0;
@@ -70,7 +71,10 @@ static enum weighing weighing_of(const struct record_options *options)
 	return options->period || options->event_period ? WEIGH_PERIOD : WEIGH_SUBSAMPLED;
 }
 
-/* Five times as many waits as there are samples on a busy CPU, within bounds. */
+/*
+ * How many waits a CPU may sample in one window: five times the samples of a busy CPU, so that the
+ * cost of waits follows -F.
+ */
 static u32 subsample_budget(const struct record_options *options)
 {
 	u64 budget = options->period ? (5ULL << SUBSAMPLE_WINDOW_BITS) / options->period : 0;
@@ -78,7 +82,9 @@ static u32 subsample_budget(const struct record_options *options)
 	return min(max(budget, MIN_SUBSAMPLE_BUDGET), MAX_SUBSAMPLE_BUDGET);
 }
 
-/* A kernel with 52-bit addresses keeps to 48 unless mmap() is given a higher hint, as by PyPy. */
+/*
+ * A kernel with 52-bit addresses keeps to 48 unless mmap() is given a higher hint, as by some JITs.
+ */
 static u64 probe_far_bits(void)
 {
 	void *page = mmap((void *)(1ULL << 51), 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -206,7 +212,9 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->skeleton = skeleton;
 
 	configure(skeleton, options, cgroup);
-	/* The kernel wants a shard as a pattern, and libbpf would make one only to throw it away.
+	/*
+	 * The kernel wants an inner map as a template. libbpf would make one only to discard it, so
+	 * the first shard serves.
 	 */
 	program->first_shard_fd = table_heap_new_shard();
 	if (program->first_shard_fd < 0 ||

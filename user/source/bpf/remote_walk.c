@@ -10,7 +10,7 @@
 
 static struct remote_walk *current;
 
-/* What the walkers find in the BPF program. */
+/* Stand-ins for what the walkers use in the BPF program. */
 #define settings (*current->program->settings)
 #define globals (*current->program->globals)
 #define __noinline static
@@ -50,7 +50,7 @@ void remote_walk_deinit(struct remote_walk *walk)
 	free(walk->scratch);
 }
 
-/* A page that is absent must stay so, or BPF would find megabytes of zeros to send. */
+/* An untouched page must stay so, or later cold samples would copy megabytes of zeros. */
 static bool copy_page(const struct sample *sample, u64 address, u64 end)
 {
 	struct memory memory = current->memory;
@@ -160,7 +160,7 @@ void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swe
 			(struct native_frame){ .pc = swept->regs.pc };
 		sample->nr_native = 1;
 	}
-	/* It has waited for the lock only since it joined the queue. */
+	/* The thread has waited for the lock only since it joined the queue. */
 	if (queued)
 		sample->state = swept->sample.state;
 	batch_add(&walk->output, sample, sizeof(*sample) + scratch->nr_words * sizeof(u64));

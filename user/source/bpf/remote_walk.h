@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Takes the sample of a thread that a sweep has listed. BPF reads only the current task's memory,
- * so this does in user space what it would do: it copies the stack for the cold path, and runs the
- * very same walkers of interpreters. They keep their state in globals, so one thread alone may call
- * it.
+ * Takes the sample of a thread that a sweep has listed. BPF can read only the current task's
+ * memory, so this does its work in user space: it copies the stack for the cold path, and runs the
+ * same runtime walkers. Those keep their state in globals, so only one thread may call it.
  */
 #pragma once
 
@@ -14,10 +13,10 @@
 
 struct remote_walk {
 	struct program *program;
-	struct memory memory; /* of the thread in hand */
+	struct memory memory; /* of the current thread */
 	struct batch output;  /* the records that BPF would have sent */
 	struct scratch *scratch;
-	u32 last_pid; /* whose command line has been sent */
+	u32 last_pid; /* the process whose command line has been sent */
 };
 
 void remote_walk_deinit(struct remote_walk *walk);

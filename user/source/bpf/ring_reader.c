@@ -10,19 +10,21 @@
 #include "base/io.h"
 #include "process/priority.h"
 
+/* Often enough for the progress line, and seldom enough for the wakeups to cost nothing. */
 #define DRAIN_INTERVAL (100 * NSEC_PER_MSEC)
+/* The bounds of pause_time(). A longer pause would miss the files of more short processes. */
 #define MIN_PAUSE NSEC_PER_MSEC
 #define MAX_PAUSE (4 * NSEC_PER_MSEC)
-#define MAX_IDLE_WAKEUPS 200 /* between two drains */
+#define MAX_IDLE_WAKEUPS 200 /* between two drains: more than two a millisecond */
 #define HOTPLUG_INTERVAL (500 * NSEC_PER_MSEC)
 
-/* Past this much that the main thread has not taken, the ring fills and BPF counts the losses. */
+/* If the main thread is this far behind, the ring is left to fill, and BPF counts the losses. */
 #define MAX_BACKLOG (64 * MiB)
 
-/* Past this much from ring_reader_add(), the main thread has to take a batch. */
+/* ring_reader_add() refuses more than this until the main thread has taken a batch. */
 #define MAX_ADDED (2 * MiB)
 
-/* What woke the thread. The side-band descriptors are 0. */
+/* What woke the thread. The side-band descriptors have the value 0. */
 enum {
 	WAKE_RING = 1,
 	WAKE_STOP = 2,
@@ -40,7 +42,7 @@ static int gather_record(void *context, void *data, size_t size)
 		       0;
 }
 
-/* Returns whether it has every record that was there when it started. */
+/* Returns whether every record that was in the ring at the start has been read. */
 static bool drain_ring(struct ring_reader *reader)
 {
 	struct pollfd ring = { .fd = reader->program->ring_fd, .events = POLLIN };
@@ -107,9 +109,9 @@ static u32 wait_for_wakeup(struct ring_reader *reader, u64 deadline)
 }
 
 /*
- * A process that comes and goes within a pause is seldom sampled, and its files can mostly be
- * opened without it. Where they cannot, or an interpreter starts, the same is likely to happen
- * again.
+ * How long to let side-band records gather. A process that comes and goes within a pause is seldom
+ * sampled, and its files can mostly be opened without it. After an urgent mapping the pause is kept
+ * short, since the same is likely to happen again.
  */
 static u64 pause_time(const struct ring_reader *reader)
 {
@@ -121,9 +123,10 @@ static u64 pause_time(const struct ring_reader *reader)
 }
 
 /*
- * A short process is half a dozen records in a row, and being woken costs more than reading them.
- * With a whole machine's to follow, the rest of a burst is waited for; one that ends in an exit is
- * over. So it is when other processes keep waking the thread for nothing.
+ * Reads side-band records. A short process makes half a dozen in a row, and a wakeup costs more
+ * than reading them. So under -a the thread pauses for the rest of a burst, unless the burst has
+ * ended in an exit. For other targets it pauses only when other processes keep waking it for
+ * nothing.
  */
 static void read_burst(struct ring_reader *reader)
 {

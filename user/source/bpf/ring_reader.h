@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The thread that keeps the kernel's buffers empty. It copies records and opens files, and does
- * nothing slow, so that neither a sample nor a short-lived file is lost while the main thread
- * builds a table. What it has gathered is handed over in batches.
+ * The thread that keeps the kernel's ring buffers empty. It copies records and opens files, and
+ * does nothing slow, so that neither a sample nor a short-lived file is lost while the main thread
+ * builds an unwind table. It hands over what it has gathered in batches.
  */
 #pragma once
 
@@ -20,15 +20,15 @@ struct ring_reader {
 	bool running;
 	pthread_t thread;
 	u64 hotplug_time;    /* of the last check */
-	u32 nr_idle_wakeups; /* since the last drain, by records of other processes */
+	u32 nr_idle_wakeups; /* by records of other processes, since the last drain */
 
-	pthread_mutex_t gathering_lock; /* for that and @ring; taken before @lock */
+	pthread_mutex_t gathering_lock; /* for @gathering and @ring; taken before @lock */
 	struct batch gathering;
 	pthread_mutex_t lock; /* for @ready and @cpus */
 	struct batch ready;
 };
 
-/* Starts the thread, with side-band records only. */
+/* Starts the thread, which at first gets side-band records only. */
 int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
 		     struct error *error);
 void ring_reader_deinit(struct ring_reader *reader);
@@ -39,12 +39,12 @@ void ring_reader_start_sampling(struct ring_reader *reader);
 void ring_reader_stop(struct ring_reader *reader);
 
 /*
- * Moves the records of @batch in behind all that BPF has sent so far, from any thread. Returns
- * false if that has to wait.
+ * Appends the records of @batch behind all that BPF has sent so far. Any thread may call it.
+ * Returns false if there is no room yet, and the caller must try again.
  */
 bool ring_reader_add(struct ring_reader *reader, struct batch *batch);
 
-/* Has a batch made now. */
+/* Asks the thread to make a batch now. */
 void ring_reader_hurry(struct ring_reader *reader);
 
 /* Adds what is ready to the end of @batch. */

@@ -16,7 +16,7 @@ void runtime_map_deinit(struct runtime_map *map)
 	intern_table_deinit(&map->layouts);
 }
 
-/* The main thread lags, and may speak for a program that has since done an exec. */
+/* The main thread lags behind, and may describe a program that an exec has since replaced. */
 static bool is_overtaken(const struct runtime_instance *added, const struct process_runtimes *old)
 {
 	for (size_t i = 0; i < MAX_PROCESS_RUNTIMES; i++)
@@ -25,8 +25,10 @@ static bool is_overtaken(const struct runtime_instance *added, const struct proc
 	return false;
 }
 
-/* Puts @added first, if there is one, and after it those that it leaves in place and that are from
- * @since on. */
+/*
+ * Rewrites the entry of @pid. @added, which may be NULL, comes first. The old runtimes follow,
+ * except those that @added replaces and those mapped before @since.
+ */
 static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_instance *added,
 		    u64 since)
 {

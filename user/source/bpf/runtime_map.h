@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Tells BPF which interpreters a process has. Unlike native frames, interpreted ones have no cold
- * path, so this is done by whichever thread sees the file mapped, before any sample asks for it.
+ * Tells BPF which runtimes a process has. Unlike native frames, interpreted frames have no cold
+ * path, so whichever thread sees a runtime mapped does this at once, before any sample needs it.
  */
 #pragma once
 

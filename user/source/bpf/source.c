@@ -10,7 +10,8 @@
 #include "source/bpf/sweeper.h"
 #include "source/bpf/unwind_maps.h"
 
-#define MAX_SAMPLE_RATE 20000 /* a second, from all CPUs, before fewer waits are sampled */
+/* The samples a second, from all CPUs, that the one replay thread is trusted to keep up with. */
+#define MAX_SAMPLE_RATE 20000
 #define MAX_RATE_DIVISOR 256
 #define RATE_DIVISOR_INTERVAL (90 * NSEC_PER_MSEC)
 

@@ -10,9 +10,10 @@
 #include "process/priority.h"
 #include "source/bpf/remote_walk.h"
 
+/* A long wait must be met by a sweep before it ends, or else it has no stack. */
 #define MIN_INTERVAL (20 * NSEC_PER_MSEC)
-#define MIN_AGE (5 * NSEC_PER_MSEC) /* a younger wait is likely to end as its stack is read */
-#define MAX_CPU_SHARE 50	    /* a sweep is followed by a pause so many times as long */
+#define MIN_AGE (5 * NSEC_PER_MSEC) /* a younger wait is likely to end while its stack is read */
+#define MAX_CPU_SHARE 50	    /* the pause after a sweep is this many times its CPU time */
 
 struct sweeper {
 	struct program *program;
@@ -80,8 +81,9 @@ static void *sweeper_thread(void *context)
 }
 
 /*
- * A wait that began before the run has a stack only if the second sweep meets it. So the thread is
- * born with its priority: on a busy machine it would wait for a turn in which to raise that.
+ * A wait that began before the run gets a stack only if the sweep after this one finds it. So the
+ * thread inherits a raised priority: on a busy machine it would have to wait for a CPU before it
+ * could raise its own.
  */
 static int start(struct sweeper *sweeper)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Allocation in the memory that BPF reads tables from. It grows by a shard at a time. */
+/*
+ * The allocator for the table heap: the memory, shared with BPF, that holds unwind tables and lists
+ * of mappings. It grows by a shard at a time.
+ */
 #pragma once
 
 #include "base/u64map.h"
@@ -25,15 +28,15 @@ struct table_heap {
 	struct u64map sizes; /* of the allocations, by offset */
 };
 
-/* A descriptor, or -1 with errno set. */
+/* Creates the BPF map for one shard. Returns its descriptor, or -1 with errno set. */
 int table_heap_new_shard(void);
 
 /* The descriptors stay the caller's. */
-void table_heap_init(struct table_heap *table_heap, int shards_fd, int first_shard_fd);
-void table_heap_deinit(struct table_heap *table_heap);
+void table_heap_init(struct table_heap *heap, int shards_fd, int first_shard_fd);
+void table_heap_deinit(struct table_heap *heap);
 
-/* An offset into @memory, which is never 0; or 0 if there is no room. */
-u32 table_heap_alloc(struct table_heap *table_heap, size_t size);
+/* Returns an offset into @memory, or 0 if there is no room. */
+u32 table_heap_alloc(struct table_heap *heap, size_t size);
 
-/* Takes 0 too. The memory is not reused while a walk that began before might be reading it. */
-void table_heap_free(struct table_heap *table_heap, u32 offset);
+/* Accepts 0. The memory is not reused while a walk that began earlier might still read it. */
+void table_heap_free(struct table_heap *heap, u32 offset);

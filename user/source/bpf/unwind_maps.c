@@ -13,7 +13,7 @@
 struct upload {
 	struct unwind_maps *maps;
 	u32 offset; /* 0 if it has nothing there */
-	u32 pid;    /* this and the next are for a process */
+	u32 pid;    /* 0 for a file */
 	u64 time;
 };
 
@@ -113,7 +113,7 @@ static struct code_mapping describe(struct unwind_maps *maps, const struct mappi
 
 typedef VEC(struct code_mapping) code_list;
 
-/* Such code is reported a few pages at a time, so neighbours are joined. */
+/* Generated code is reported a few pages at a time, so neighbouring mappings are joined. */
 static void add_generated(code_list *list, const struct mapping *mapping)
 {
 	struct code_mapping *last = list->count ? vec_last(list) : NULL;
@@ -147,7 +147,9 @@ static bool install(struct upload *upload, struct process *process, const struct
 				add_generated(&list, mapping);
 			continue;
 		}
-		/* The lowest is the executable, which nearly every stack will go through. */
+		/*
+		 * The lowest mapping is the executable, which nearly every stack will go through.
+		 */
 		mapping->file->unwound |= is_first_file;
 		is_first_file = false;
 		vec_push(&list, describe(maps, mapping));
