@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "symbolize/elf/debug_file.h"
 #include "symbolize/location.h"
 #include "symbolize/symbol_table.h"
 
@@ -20,13 +21,6 @@ struct segment {
 };
 
 typedef VEC(struct segment) segment_list;
-
-/* Where debug files are looked for, besides our own /usr/lib/debug. */
-struct debug_search {
-	/* O_PATH descriptor of the binary's root directory, or -1 for our own root. */
-	int root_fd;
-	const char *const *dirs; /* --debug-dir, NULL-terminated or NULL; outlives the binary */
-};
 
 /*
  * Takes ownership of @fd, which is a regular file, and of @search.root_fd. @path is the path of the

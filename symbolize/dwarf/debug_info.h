@@ -6,9 +6,10 @@
  */
 #pragma once
 
-#include "symbolize/binary.h"
 #include "symbolize/demangle.h"
+#include "symbolize/elf/debug_file.h"
 #include "symbolize/elf/file.h"
+#include "symbolize/location.h"
 
 struct debug_info;
 

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "symbolize/binary.h"
 #include "symbolize/dwarf/image.h"
+#include "symbolize/elf/debug_file.h"
 
 struct split_unit {
 	struct dwarf_image image;

@@ -6,8 +6,14 @@
  */
 #pragma once
 
-#include "symbolize/binary.h"
 #include "symbolize/elf/file.h"
+
+/* Where debug files are looked for, besides our own /usr/lib/debug. */
+struct debug_search {
+	/* O_PATH descriptor of the binary's root directory, or -1 for our own root. */
+	int root_fd;
+	const char *const *dirs; /* --debug-dir, NULL-terminated or NULL; outlives the binary */
+};
 
 #define MAX_DEBUG_LINK_FILE_SIZE (4 * GiB) /* the whole file is read, for the CRC */
 
