@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The choice of a frame's rule: the table's, fixed where it is known to be wrong, or else a guess.
- * Rules that the table has only inferred count as guesses, which user space checks.
- * It is compiled twice, like the step. The file that includes it also supplies these:
- *
- *   __u64 unwind_read_code(struct unwinder *, __u64 address)
- *	Eight bytes of code, or 0.
- *   bool unwind_table_rule(struct unwinder *, __u64 address, struct unwind_rule *rule)
- *	False if a table may cover the address but is not at hand. Where none does, the kind is
- *	UNWIND_NONE, with UNWIND_GENERATED added if that applies.
+ * Chooses a frame's rule: the table's rule, fixed where it is known to be wrong, or else a guess. A
+ * rule that was inferred from the instructions also counts as a guess, which user space checks.
+ * Like step.h, this code is compiled into both BPF and user space.
  */
 #pragma once
 

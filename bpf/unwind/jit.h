@@ -1,58 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The rule for a frame of code that a runtime has generated. Such code has no table, and most of
- * it no frame pointer. How much it has pushed varies from one instruction to the next, so the rule
- * comes from a short search of the stack for something that marks the frame.
+ * Finds the rule for a frame of code that a runtime has generated. Such code has no table, and most
+ * of it has no frame pointer. How much the code has pushed varies from one instruction to the next,
+ * so the rule comes from a short search of the stack for something that marks the frame.
  *
- * Only the instruction that was interrupted is ever read: the cold path has no more of the code. A
- * stub that generated code calls or jumps to therefore counts as part of that code's frame.
+ * Of the generated code, only the interrupted instruction is ever read, since the cold path has no
+ * more. A stub that generated code calls or jumps to therefore counts as part of that code's frame.
  *
- * It is compiled twice, like the step. The file that includes it also supplies these:
+ * Like step.h, this code is compiled into both BPF and user space. Each runtime with a JIT compiler
+ * has a step.h of its own, which builds on jit_frame.h and defines:
  *
- *   __u64 unwind_read_runtime_code(struct unwinder *, const struct jit_runtime *, __u64 address)
- *	Eight bytes of the code of the runtime's own file, or 0.
+ *   bool NAME_jit_rule(struct unwinder *, const struct jit_runtime *, struct unwind_rule *)
+ *	Returns true if it has recognised a frame of its compiler, and has set the rule. Otherwise
+ *	it may still set a default rule, which applies unless another runtime replaces it.
  */
 #pragma once
 
-#include "bpf/unwind/step.h"
-
-#define STACK_ALIGNMENT 16
-
-#define STILL_IN_REGISTER ((struct unwind_save){ UNWIND_SAME, 0 })
-
-UNWIND_INLINE __u64 interrupted_code(struct unwinder *u)
-{
-	return u->state.interrupted ? unwind_read_code(u, u->state.regs.pc) : 0;
-}
-
-/* The frame ends @size bytes above the stack pointer. @fp and @ra are offsets from that end. */
-UNWIND_INLINE void set_frame_rule(struct unwind_rule *rule, __s32 size, struct unwind_save fp,
-				  __s32 ra)
-{
-	*rule = (struct unwind_rule){
-		.kind = UNWIND_CFA,
-		.cfa_reg = ARCH_REG_SP,
-		.cfa_offset = size,
-		.save[UNWIND_FP] = fp,
-		.save[UNWIND_AUX] = { UNWIND_LOST, 0 },
-		.save[UNWIND_RA] = { UNWIND_AT_CFA, ra },
-	};
-}
-
-/* A runtime enters generated code by an indirect call. */
-UNWIND_INLINE bool returns_to_runtime(struct unwinder *u, const struct jit_runtime *jit,
-				      __u64 address)
-{
-	return arch_ends_in_indirect_call(unwind_read_runtime_code(u, jit, address - 8));
-}
-
-/*
- * Each runtime with a JIT compiler has a step.h, which defines:
- *
- *   bool NAME_jit_rule(struct unwinder *, const struct jit_runtime *, struct unwind_rule *)
- *	True if it has found the marks of its compiler's frame, and has set the rule. Otherwise it
- *	may still set the rule that its frames have by default, for want of any other claim.
- */
+#include "bpf/unwind/jit_frame.h"
 #include "runtimes/step.h"
 
 #define ASK_JIT(name)                       \

@@ -1,20 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The step from a frame to its caller. It is compiled twice: into the BPF program, and into user
- * space for the cold path and the tests. The file that includes it supplies struct unwinder, with a
- * struct unwind_state called state, and these:
- *
- *   bool unwind_read(struct unwinder *, __u64 address, __u64 *value)
- *	Reads a word of the stack.
- *   bool unwind_read_signal_context(struct unwinder *, __u64 address)
- *	Fills in the unwinder's signal_context.
+ * The step from a frame to its caller, by a rule that has already been chosen. This code is
+ * compiled into the BPF program, and into user space for the cold path and the tests. It reads
+ * memory only through the operations of unwinder.h.
  */
 #pragma once
 
-#include "bpf/abi/sample.h"
-#include "frame.h"
-
-#define UNWIND_INLINE static inline __attribute__((always_inline))
+#include "bpf/unwind/unwinder.h"
 
 /* Added to the kind of a rule that did not come from a table, and so deserves less trust. */
 #define UNWIND_GUESSED 0x80

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The operations of unwinder.h as BPF implements them, on the memory of the current task.
+ *
+ * A read of user memory costs about the same whatever its size, so the stack is read through a
+ * window of up to a page.
+ */
+#pragma once
+
+#include "bpf/unwind/table.h"
+#include "bpf/unwind/unwinder.h"
+
+/* Saved registers lie just below a return address, and are read after it. */
+#define WINDOW_LEAD 64
+
+static __always_inline __u64 window_word(const struct unwinder *u, __u64 offset)
+{
+	return u->window.words[offset % STACK_PAGE_SIZE / sizeof(__u64)];
+}
+
+static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
+{
+	__u64 offset = address - u->window.address;
+
+	if (offset >= u->window_size || offset % sizeof(*value))
+		return false;
+	*value = window_word(u, offset);
+	return true;
+}
+
+/*
+ * Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
+ * It is not inlined: the step has two dozen reads, and runs mostly when the window has to move.
+ */
+__noinline int read_stack(struct unwinder *u, __u64 address)
+{
+	__u64 lead = address % STACK_PAGE_SIZE, size;
+
+	if (!u)
+		return false;
+	if (read_window(u, address, &u->word))
+		return true;
+	if (address % sizeof(__u64) || (u->window_size && address < u->state.regs.r[ARCH_REG_SP]))
+		return !bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address);
+
+	if (lead > WINDOW_LEAD)
+		lead = WINDOW_LEAD;
+	u->window.address = address - lead;
+	size = STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE;
+	u->window_size = 0;
+	if (bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
+		return false;
+	u->window_size = size;
+	u->word = window_word(u, lead);
+	return true;
+}
+
+static __always_inline bool unwind_read(struct unwinder *u, __u64 address, __u64 *value)
+{
+	if (!read_stack(u, address))
+		return false;
+	*value = u->word;
+	return true;
+}
+
+static __always_inline bool unwind_read_signal_context(struct unwinder *u, __u64 address)
+{
+	return !bpf_probe_read_user(&u->signal_context, sizeof(u->signal_context), (void *)address);
+}
+
+static __always_inline __u64 unwind_read_code(struct unwinder *u, __u64 address)
+{
+	bpf_probe_read_user(&u->word, sizeof(u->word), (void *)address); /* zeroes it on failure */
+	return u->word;
+}
+
+static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
+					      struct unwind_rule *rule)
+{
+	if (!find_table_rule(u, address))
+		return false;
+	*rule = u->found;
+	return true;
+}
+
+/* A runtime enters generated code from only a few places, so what is read there is kept. */
+static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u,
+						      const struct jit_runtime *jit, __u64 address)
+{
+	struct cached_code *cached;
+
+	if (address - jit->start >= jit->size)
+		return 0;
+	cached = &u->runtime_code[hash_bits(address, RUNTIME_CODE_BITS)];
+	if (cached->address != address || cached->version != u->code.version || !cached->code)
+		*cached = (struct cached_code){ address, unwind_read_code(u, address),
+						u->code.version };
+	return cached->code;
+}
