@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a frame.h may leave unsaid. Each one includes this last. */
+/* Defaults for the hooks that a frame.h does not define. Each frame.h includes this last. */
 #pragma once
 
 /* With a back chain, generated code needs no rules of its own. */
@@ -27,7 +27,7 @@ static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
 }
 #endif
 
-/* Only where calls push their return address is a stack searched for one. */
+/* A stack is searched for return addresses only on architectures whose calls push them. */
 #if ARCH_REG_LR != UNWIND_NO_REG
 #define arch_ends_in_indirect_call(code) ((void)(code), false)
 #endif

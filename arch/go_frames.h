@@ -1,36 +1,36 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What the unwinder knows of Go's runtime, whatever the architecture.
+ * What the unwinder knows about Go's runtime on every architecture.
  *
- * A thread of Go has three stacks: that of the goroutine that it runs, a system stack for the
- * scheduler, the collector and C, and one for signals. A few functions move between them, and leave
- * the way back in the runtime's structures. Their rule has the kind UNWIND_GO, with the size of the
- * frame in cfa_offset and the function's role in cfa_addend. bpf/unwind/go_step.h follows such a
- * rule.
+ * A Go thread has three stacks: that of the goroutine that it runs; a system stack for the
+ * scheduler, the collector and C; and a signal stack. A few functions move between these stacks,
+ * and record the way back in the runtime's structures. Such a function's rule has the kind
+ * UNWIND_GO, with the size of the frame in cfa_offset and the function's role in cfa_addend.
+ * bpf/unwind/go_step.h follows these rules.
  */
 #pragma once
 
 #include "arch/unwind.h"
 
 enum go_role {
-	GO_SYSTEMSTACK, /* moves to the system stack, unless it is there */
+	GO_SYSTEMSTACK, /* moves to the system stack, unless already on it */
 	GO_ASMCGOCALL,	/* likewise, and calls C */
 	GO_MORESTACK,	/* moves there from a function's prologue, and never returns */
 	GO_MCALL,	/* moves there to give the goroutine up, and never returns */
 	GO_CGOCALLBACK, /* moves from C back to the goroutine's stack */
 	GO_CLONE,	/* returns in two threads */
-	/* The rest are followed without a look at the runtime's structures. */
+	/* The remaining roles do not need the runtime's structures. */
 	GO_FROM_C,    /* saves the link register where the rule says, before its first call */
-	GO_INJECTED,  /* a signal handler has made it look as if it had been called */
-	GO_SCHEDULER, /* the thread's goroutine, if any, is no longer the one that called it */
+	GO_INJECTED,  /* a signal handler has faked a call to it */
+	GO_SCHEDULER, /* was not called by the thread's current goroutine, if any */
 	GO_NR_ROLES,
 };
 
-/* How asmcgocall() makes room for C, and notes the stack pointer if it stays on one stack. */
+/* How asmcgocall() makes room for C, and saves its stack pointer if it stays on one stack. */
 struct go_c_call {
 	__u8 size;     /* taken from the stack pointer, which is then aligned to 16 */
-	__u8 saved_sp; /* from the new stack pointer to the note */
-	bool is_depth; /* the note is the distance from the top of the stack */
+	__u8 saved_sp; /* from the new stack pointer to the saved one */
+	bool is_depth; /* what is saved is the distance from the top of the stack */
 };
 
 struct go_stack {
@@ -46,11 +46,11 @@ enum go_search {
 	GO_IN_SCHEDULER, /* the walk has passed GO_SCHEDULER, and has no use for the goroutine */
 };
 
-/* What a thread's m and its two g say. A walk winds it back as it passes each change of stacks. */
+/* The stacks of a thread's g0 and current g. A walk rewinds this at each change of stacks. */
 struct go_thread {
 	struct go_stack system;
 	struct go_stack goroutine; /* all 0 if the thread runs none */
-	/* Where the goroutine goes on after morestack() or mcall(). */
+	/* Where the goroutine resumes after morestack() or mcall(). */
 	__u64 pc;
 	__u64 lr;
 	__u64 search; /* enum go_search */

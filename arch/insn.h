@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What one machine instruction does to the flow of control and to the registers that hold a frame
- * together. Each architecture's effects.h decodes instructions into this form, and
- * symbolize/unwind/infer_rule.c works out unwind rules from it. Registers are the slots of frame.h.
+ * What one machine instruction does to the flow of control and to the registers that define a
+ * frame. Each architecture's effects.h decodes instructions into this form, and
+ * symbolize/unwind/infer_rule.c derives unwind rules from it. Registers are numbered as in frame.h.
  */
 #pragma once
 
@@ -37,7 +37,7 @@ struct insn_effect {
 	__s32 offset;
 };
 
-/* Outside ARCH_FRAME_REGISTERS, it need list only what moves or adds to an address. */
+/* For a register outside ARCH_FRAME_REGISTERS, only moves and address arithmetic are needed. */
 struct insn {
 	__u8 size;
 	__u8 flow;	 /* enum insn_flow */
@@ -71,7 +71,7 @@ static inline bool insn_ends_function(const struct insn *insn)
 	return insn->flow == FLOW_RETURN || insn->flow == FLOW_TAIL_CALL;
 }
 
-/* Whether control goes to no place in the function that the instruction itself shows. */
+/* Returns whether the instruction has no known successor in its function. */
 static inline bool insn_ends_path(const struct insn *insn)
 {
 	return insn_ends_function(insn) || insn->flow == FLOW_TRAP || insn->flow == FLOW_UNKNOWN;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The words in which every architecture says how to get from a frame to its caller.
+ * Unwind rules and tables, which say how to get from a frame to its caller on any architecture.
  *
  * A rule is one row of DWARF call frame information, cut down to what finds the next frame: the
  * canonical frame address (CFA), which becomes the caller's stack pointer, and three registers.
- * Registers go by their DWARF numbers, except where an architecture's frame.h says otherwise.
+ * Registers have their DWARF numbers, except where an architecture's frame.h says otherwise.
  */
 #pragma once
 
@@ -34,7 +34,7 @@ enum unwind_kind {
 /* The registers that are followed from frame to frame, besides the stack pointer. */
 enum unwind_column {
 	UNWIND_FP,  /* the frame pointer */
-	UNWIND_AUX, /* one more callee-saved register on which a CFA may rest */
+	UNWIND_AUX, /* one more callee-saved register on which a CFA may be based */
 	UNWIND_RA,  /* the return address */
 	UNWIND_NR_COLUMNS,
 };
@@ -81,26 +81,27 @@ enum unwind_hint {
 	HINT_SAVED_AT_SP, /* the return address is saved, and the stack pointer leads to it */
 };
 
-/* What an instruction says of whether the frame has been popped, where tables do not say. */
+/* What an instruction shows about whether the frame has been popped, where tables omit that. */
 enum epilogue_clue {
-	EPILOGUE_MAYBE, /* read on */
-	EPILOGUE_YES,	/* it returns */
-	EPILOGUE_NO,	/* it has no place after the pop */
+	EPILOGUE_MAYBE, /* look at the next instruction */
+	EPILOGUE_YES,	/* the instruction returns */
+	EPILOGUE_NO,	/* the instruction cannot come after the pop */
 };
 
-/* Kept in 32-bit words, so a table is an array of them. */
+/* A rule is stored as 32-bit words, like the rest of a table. */
 #define UNWIND_RULE_WORDS (sizeof(struct unwind_rule) / sizeof(__u32))
 
 /*
- * A file's unwind table is three arrays, one after the other, of 32-bit words:
+ * A file's unwind table is three consecutive arrays of 32-bit words:
  *
  *   pages[nr_pages + 1]   for each 64 KiB of addresses from the table's base, its first row
- *   rows[nr_rows]         sorted by address; a row holds up to the next one's address
+ *   rows[nr_rows]         sorted by address; a row applies up to the next row's address
  *   rules[nr_rules]       each UNWIND_RULE_WORDS long; rule 0 is UNWIND_NONE
  *
- * A row has the low 16 bits of its address on top, then a bit that is set where a function starts,
- * then the number of its rule. The first row is at the base itself and the last has rule 0, so the
- * row for an address is the one before the first of its page that is above it.
+ * From the top down, a row has the low 16 bits of its address, a bit that is set where a function
+ * starts, and the number of its rule. The first row is at the base itself, and the last has rule 0.
+ * To look up an address, find the first row of its page that is above the address, and take the row
+ * before that.
  */
 #define UNWIND_PAGE_SHIFT 16
 #define UNWIND_ROW_FUNCTION (1U << 15)

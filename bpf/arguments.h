@@ -6,9 +6,10 @@
 #include "bpf/walker.h"
 
 /*
- * Fills in scratch->command_line, and returns the size of that record, or 0. A process that has
- * overwritten the last NUL of its arguments has set a title, which may run on up to @title_end.
- * One byte more than MAX_COMMAND_LINE is read, to show that the line is longer.
+ * Fills in scratch->command_line, and returns the size of that record, or 0 on failure. A process
+ * that has overwritten the last NUL of its arguments has set a title, which may extend to
+ * @title_end. One byte more than MAX_COMMAND_LINE is read, so that user space can tell when the
+ * line was cut.
  */
 static __always_inline __u64 read_command_line(struct scratch *scratch, __u64 start, __u64 end,
 					       __u64 title_end)

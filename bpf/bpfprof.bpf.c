@@ -1,44 +1,59 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-/* What runs in the kernel at each tick, and as tasks come, go and move. */
+/*
+ * The BPF object: the sampling program, and the tracepoints that follow fork, exec and moves
+ * between cgroups. The programs for off-CPU time, idle CPUs and skipped ticks are in bpf/sched.
+ */
 #include "bpf/sched/idle.h"
 #include "bpf/sched/sweep.h"
 #include "bpf/sched/timer.h"
 
-/* The kernel's view of a perf_event program's context; the registers are of the code that ran. */
+/* The context of a perf_event program. @regs are the registers of the interrupted code. */
 struct bpf_perf_event_data {
 	__u64 regs[ARCH_USER_REGS_SIZE / sizeof(__u64)];
 	__u64 sample_period;
 };
 
 /*
- * Page faults and context switches can come a million times a second. The first few of each 8 ms
- * are all sampled, and then ever fewer, down to one in 61. Each stands for those that were passed
- * over.
+ * Page faults and context switches can come a million times a second, so each CPU subsamples them.
+ * The stride, which is the number of events that one sample stands for, returns to 1 in each window
+ * of 8 ms. Rare events are therefore all sampled.
  */
-static __always_inline __u64 thin_out(struct thinning *thinning, __u64 time)
+#define EVENT_WINDOW_BITS 23
+
+/* A window's first 16 events are all sampled. The stride grows by one with each further 16. */
+#define EVENTS_PER_STRIDE 16
+
+/*
+ * Limits how many events are attributed to one stack. 61 is prime, so samples at this stride do
+ * not keep landing on the same event of a loop whose cycle is shorter.
+ */
+#define MAX_EVENT_STRIDE 61
+
+/* Returns the number of events that this event's sample stands for, or 0 if it is skipped. */
+static __always_inline __u64 subsample_event(struct event_subsampler *subsampler, __u64 time)
 {
 	__u32 stride, weight;
 
-	if (thinning->interval != time >> 23) {
-		thinning->interval = time >> 23;
-		thinning->events = 0;
+	if (subsampler->window != time >> EVENT_WINDOW_BITS) {
+		subsampler->window = time >> EVENT_WINDOW_BITS;
+		subsampler->events = 0;
 	}
-	stride = 1 + thinning->events++ / 16;
-	weight = ++thinning->passed;
-	if (weight < stride && weight < 61)
+	stride = 1 + subsampler->events++ / EVENTS_PER_STRIDE;
+	weight = ++subsampler->skipped;
+	if (weight < stride && weight < MAX_EVENT_STRIDE)
 		return 0;
-	thinning->passed = 0;
+	subsampler->skipped = 0;
 	return weight;
 }
 
-/* 0 if there is to be no sample. */
+/* Returns the weight of the sample, or 0 if no sample is to be taken. */
 static __always_inline __u64 weigh(struct scratch *scratch, struct bpf_perf_event_data *ctx,
 				   __u64 time)
 {
 	if (time >= globals.stop_time)
 		return 0;
 	if (settings.weighing == WEIGH_SUBSAMPLED)
-		return thin_out(&scratch->thinning, time);
+		return subsample_event(&scratch->event_subsampler, time);
 	return settings.weighing == WEIGH_PERIOD ? ctx->sample_period : 1;
 }
 
@@ -105,7 +120,7 @@ int on_exec(__u64 *args)
 	__u32 pid = process_id(task);
 
 	if (settings.waits)
-		tell_new_name(task);
+		send_new_name(task);
 	if (!pid || pid != globals.launched_pid)
 		return 0;
 	if (settings.waits)
@@ -129,8 +144,9 @@ int on_cgroup_move(__u64 *args)
 }
 
 /*
- * Run by the profiler to name one kernel address. Asking kallsyms this way takes microseconds,
- * where reading /proc/kallsyms takes tens of milliseconds, and it knows code that was loaded since.
+ * User space runs this program to symbolize one kernel address. Asking kallsyms this way takes
+ * microseconds, whereas reading /proc/kallsyms takes tens of milliseconds. It also finds code that
+ * was loaded after the run began.
  */
 SEC("raw_tp")
 int name_address(struct bpf_raw_tracepoint_args *ctx)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The few kernel types that the program reads. libbpf finds each field's place when it loads, and
- * searches all the kernel's types, for a millisecond or two, for each that an access starts from.
+ * The few kernel types that the program reads. libbpf relocates each field's offset when it loads
+ * the program (CO-RE). Each type that an access starts from costs a search of all the kernel's
+ * types, which takes a millisecond or two.
  */
 #pragma once
 
@@ -88,7 +89,7 @@ struct uprobe_task {
 struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
-	int on_cpu; /* later a byte, and missing without SMP */
+	int on_cpu; /* a byte in newer kernels, and missing without SMP */
 	struct mm_struct *mm;
 	unsigned int in_execve : 1;
 	unsigned int in_iowait : 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The program's maps and global data. User space sizes those that have no size here. */
+/* The program's maps and global data. User space sets the sizes that are not given here. */
 #pragma once
 
 #include "bpf/kernel.h"
@@ -8,9 +8,7 @@
 const volatile struct settings settings;
 struct globals globals;
 
-/*
- * A struct scratch for each CPU. It is a plain array, since a per-CPU value holds only 32 KiB.
- */
+/* A struct scratch for each CPU. This is a plain array, since a per-CPU value holds only 32 KiB. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(key_size, sizeof(__u32));

@@ -39,7 +39,7 @@ static __always_inline void copy_name(char *name, struct task_struct *task)
 		((__u64 *)name)[i] = ((__u64 *)task->comm)[i];
 }
 
-/* Makes @sample one that has no stack. This and the next take any task. */
+/* Starts a sample without a stack. Here and in describe_thread(), @task need not be current. */
 static __always_inline void describe_task(struct sample *sample, struct task_struct *task,
 					  __u32 pid, __u32 tid, __u64 time)
 {
@@ -83,10 +83,10 @@ static __always_inline void begin_sample(struct scratch *scratch, struct task_st
 	describe_task(within_reach(&scratch->sample), task, pid, tid, time);
 	scratch->nr_words = 0;
 	if (settings.command_lines && has_user_stack(task))
-		tell_command_line(scratch, task);
+		send_command_line(scratch, task);
 }
 
-/* The rules are for 64-bit frames. */
+/* Unwind rules are for 64-bit frames, so a 32-bit program gets only its leaf. */
 static __always_inline void take_leaf_only(struct scratch *scratch)
 {
 	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
@@ -100,9 +100,12 @@ static __always_inline void take_leaf_only(struct scratch *scratch)
 }
 
 /*
- * A process's entry, and that it has no runtimes, are a sixth of a sample's cost. So they are
- * kept while the process and the maps stay the same. That is for 67 ms at most, well within the
- * arena's grace period, in case the CPU saw the new edition before the change.
+ * Looking up a process in the processes and runtimes maps is a sixth of a sample's cost. So each
+ * CPU caches its last process's entry, and whether that process has no runtimes, until the process
+ * or globals.generation changes.
+ *
+ * A CPU may see the new generation before it sees the change to the map. So the cache also expires
+ * after 67 ms (2^26 ns), well within the table heap's grace period.
  */
 static __always_inline void look_up_process(struct scratch *scratch)
 {
@@ -144,8 +147,8 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 	look_up_process(scratch);
 	walk_native(scratch);
 	if (scratch->sample.end == WALK_COLD)
-		hand_over(scratch, task, scratch->walker.thread.pointer);
-	if (doubts_thread_stack(&scratch->sample, arch_stack_pointer(regs)))
+		start_cold_path(scratch, task, scratch->walker.thread.pointer);
+	if (should_measure_thread_stack(&scratch->sample, arch_stack_pointer(regs)))
 		measure_thread_stack(&scratch->sample, task, &scratch->unwinder.stacks);
 	if (!settings.interpreters || !scratch->lookup.may_have_runtimes)
 		return;
@@ -158,7 +161,7 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 	walk_runtimes(scratch, found);
 }
 
-/* User space drains on a timer. It is woken only to load a table, or when the ring is filling. */
+/* User space drains the ring on a timer, and is woken only for a cold sample or a filling ring. */
 static __always_inline bool send_record(void *record, __u64 size, bool urgent)
 {
 	urgent |= bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 4;
@@ -167,8 +170,9 @@ static __always_inline bool send_record(void *record, __u64 size, bool urgent)
 }
 
 /*
- * The last quarter is kept for the notes that end waits, which user space would else draw out. A
- * wait whose stack could not be copied whole is thus left to a sweep.
+ * The last quarter of the ring is reserved for the notes that end waits. If such a note were lost,
+ * user space would make the wait too long. The limit is the same as for stack copies, so a wait
+ * whose stack could not be copied whole is not sent, and is left to a sweep.
  */
 static __always_inline bool ring_is_crowded(void)
 {

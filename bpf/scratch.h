@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The memory in which one CPU builds a sample. User space needs only its size.
+ * The memory in which one CPU builds a sample. The sweeper has a copy for its walks in user space.
  *
- * Everything that a loop changes lives here, and a bpf_loop() context holds nothing but pointers:
- * the verifier of Linux 6.1 takes a context's first values for constants, and removes the branches
- * that later rounds would take.
+ * For the verifier: everything that a loop changes lives here, and a bpf_loop() context holds
+ * nothing but pointers. Linux 6.1 takes a context's initial values for constants, and removes the
+ * branches that later iterations would take.
  *
- * What is large comes last. An instruction reaches only 32 KiB from its pointer, and a field beyond
- * that takes three, each of which the verifier spends microseconds on at every start.
+ * Large members come last. An instruction's offset reaches only 32 KiB, so an access beyond that
+ * takes three instructions, and the verifier spends microseconds on each at every start.
  */
 #pragma once
 
@@ -21,14 +21,14 @@
 
 struct cached_rule {
 	__u64 address;
-	__u32 version; /* of the process_code that it was found through */
+	__u32 version; /* of the process_code through which the rule was found */
 	struct unwind_rule rule;
 };
 
 /*
- * Slots are taken in turn, as rules are missed, so the callers of a frame tend to be in the slots
- * that follow its own. A walk tries the next slot before it asks the index. It then reads memory in
- * a row, where a hash table would miss the processor's caches at every frame.
+ * Each cache miss takes the next slot, so the rules of a frame's callers tend to follow the frame's
+ * own. A walk tries the next slot before it uses the index. It thus reads memory sequentially,
+ * whereas a hash table would miss the processor's caches at every frame.
  */
 struct rule_cache {
 	struct cached_rule slots[RULE_CACHE_SIZE];
@@ -37,6 +37,7 @@ struct rule_cache {
 
 #define RUNTIME_CODE_BITS 6
 
+/* Eight bytes of a runtime's own code, as cached by unwind_read_runtime_code(). */
 struct cached_code {
 	__u64 address;
 	__u64 code;
@@ -50,13 +51,13 @@ struct unwinder {
 	/* The window shows @window_size bytes of the stack, from @window.address on. */
 	__u64 window_size;
 	struct stack_bounds stacks;
-	__u64 copy_end; /* for the cold path */
+	__u64 copy_end; /* where the cold path's current copy ends */
 	__u64 word;	/* the result of the last read */
 
 	__u32 slot;	   /* of the current frame's rule */
-	__u32 newest_slot; /* the last that was taken */
+	__u32 newest_slot; /* the slot that the last cache miss took */
 
-	bool has_new_code; /* the process may have some that @code does not list */
+	bool has_new_code; /* the process may have code that @code does not list */
 
 	struct search {
 		__u32 low;
@@ -69,7 +70,9 @@ struct unwinder {
 	struct stack_page window;
 };
 
-/* A piece of an interpreter's memory, of any size up to a power of two that offsets are masked by.
+/*
+ * Sizes of buffers for an interpreter's memory. For the verifier: they are powers of two, so that a
+ * mask can bound an offset.
  */
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
@@ -81,7 +84,7 @@ struct unwinder {
  *
  *   NAME_walk		the state of one walk, which shares its memory with the other runtimes'
  *   NAME_cache		what the walker keeps from one sample to the next
- *   NAME_cached_code	what it keeps of one function, in the code cache
+ *   NAME_cached_code	what the walker keeps about one function, in the code cache
  */
 #define RUNTIME_WALK(name) struct name##_walk name;
 #define RUNTIME_CACHE(name) struct name##_cache name##_cache;
@@ -107,8 +110,8 @@ struct interp_walker {
 	__u32 tid;
 	__u32 depth;
 	__u64 word;
-	__u64 code_id;	 /* of the frame in hand */
-	__u64 code_slot; /* its index in @code_cache */
+	__u64 code_id;	 /* of the current frame's function */
+	__u64 code_slot; /* that function's index in @code_cache */
 	union {
 		FOR_EACH_RUNTIME(RUNTIME_WALK)
 	};
@@ -125,32 +128,32 @@ struct interp_walker {
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the small and the hot come first */
 struct scratch {
-	__u64 nr_words; /* in use behind the sample */
+	__u64 nr_words; /* how many of sample.words are in use */
 	struct lookup {
 		__u64 generation;
 		__u64 interval; /* the time, without its low bits */
 		__u64 start_time;
 		__u32 pid;
 		bool may_have_runtimes;
-	} lookup; /* the one that found unwinder.code */
-	struct thinning {
-		__u64 interval; /* the time, without its low bits */
-		__u32 events;	/* in that interval */
-		__u32 passed;	/* over, since the last sample */
-	} thinning;
+	} lookup; /* the cached lookup that filled in unwinder.code */
+	struct event_subsampler {
+		__u64 window;  /* the time, without its low bits */
+		__u32 events;  /* in that window */
+		__u32 skipped; /* events since the last sample */
+	} event_subsampler;
 	struct sampling_timer {
 		__u64 address; /* of its struct hrtimer; 0 until the first tick */
-		bool has_run;  /* the sampling program, in the tick that is going on */
+		bool has_run;  /* the sampling program has run in the current tick */
 	} timer;
 	struct {
-		__u64 handler_since; /* 0 unless it is in an interrupt's handler */
+		__u64 handler_since; /* 0 unless an interrupt handler is running */
 		bool in_softirq;
 	} idle; /* what the idle task is doing */
-	struct picking {
+	struct wait_subsampler {
 		__u32 window;
-		__u32 count; /* of the waits in it */
+		__u32 count; /* of the waits in that window */
 		__u64 random;
-	} picking;
+	} wait_subsampler;
 	struct lock_poll lock_poll;
 	struct unwinder unwinder;
 	struct interp_walker walker;

@@ -9,7 +9,7 @@
 static __u32 own_level;
 static struct pid_namespace *own_namespace;
 
-/* @pid, moved so that its first number is that of @level. */
+/* Returns @pid, offset so that numbers[0] is the entry for the namespace at @level. */
 static __always_inline struct pid *at_level(struct pid *pid, __u32 level)
 {
 	return (void *)pid + (__u64)level * bpf_core_field_size(pid->numbers[0]);
@@ -28,7 +28,9 @@ int learn_namespace(void *ctx)
 	return 0;
 }
 
-/* A global function cannot take a kernel pointer on Linux 6.1, so this is a struct pid's address.
+/*
+ * For the verifier: a global function cannot take a kernel pointer on Linux 6.1, so the struct pid
+ * is passed as a number.
  */
 __noinline __u32 number_in_own_namespace(__u64 address)
 {
@@ -42,7 +44,7 @@ __noinline __u32 number_in_own_namespace(__u64 address)
 	return BPF_CORE_READ(pid, numbers[0].nr);
 }
 
-/* 0 for a task that our namespace cannot see. */
+/* Returns 0 for a task that the profiler's namespace cannot see. */
 static __always_inline __u32 thread_id(struct task_struct *task)
 {
 	return own_level ? number_in_own_namespace((__u64)BPF_CORE_READ(task, thread_pid)) :
@@ -74,14 +76,18 @@ static __always_inline bool is_target_thread(struct task_struct *task)
 	return is_target(process_id(task)) && is_chosen(thread_id(task));
 }
 
-/* The timer cannot interrupt a handler. On arm64 it has one of its own, which is no work. */
+/*
+ * Returns whether the idle task is doing work that deserves a sample. The sampling timer cannot
+ * interrupt a device's handler, so a handler counts only for other events. On arm64 the timer runs
+ * inside a handler of its own, which must not count as work.
+ */
 static __always_inline bool is_idle_work(const struct scratch *scratch)
 {
 	return scratch->idle.in_softirq ||
 	       (settings.weighing != WEIGH_SAMPLES && scratch->idle.handler_since);
 }
 
-/* Whether a sample is due of @task, which is the current one. If so, sets its IDs. */
+/* Returns whether to sample @task, which must be the current task, and if so sets its IDs. */
 static __always_inline bool is_sampled(const struct scratch *scratch, struct task_struct *task,
 				       __u32 *pid, __u32 *tid)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What every walk builds on. The walkers of interpreters are also compiled into user space, where
- * user/source/bpf/remote_walk.c stands in for the maps and for the few helpers that they call.
+ * Helpers for all stack walkers. The interpreters' walkers are also compiled into user space, where
+ * user/source/bpf/remote_walk.c stands in for the maps and for the few BPF helpers that they call.
  */
 #pragma once
 
@@ -12,7 +12,9 @@
 /* For the verifier: keeps the compiler from checking one copy of a value and using another. */
 #define opaque(variable) asm volatile("" : "+r"(variable))
 
-/* Makes the compiler address a far part of the scratch from its own start, and not the scratch's.
+/*
+ * For the verifier: makes the compiler address a distant member of struct scratch from the member's
+ * own start. Offsets then fit in one instruction, which leaves fewer instructions to verify.
  */
 #define within_reach(pointer)                  \
 	({                                     \
@@ -23,7 +25,7 @@
 
 #define hash_bits(value, bits) ((value)*0x9e3779b97f4a7c15ULL >> (64 - (bits)))
 
-/* Room for @words more words at the end of the sample, or NULL. */
+/* Returns room for @words more words at the end of the sample, or NULL if the sample is full. */
 static __always_inline void *sample_room(struct scratch *scratch, __u32 words)
 {
 	__u64 used = scratch->nr_words;

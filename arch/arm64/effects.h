@@ -16,12 +16,6 @@ static inline __u8 a64_data_register(__u32 number)
 	return number % 32 == 31 ? UNWIND_NO_REG : number % 32;
 }
 
-static inline bool a64_is_call(__u32 word)
-{
-	/* bl; any kind of blr */
-	return (word & 0xfc000000) == 0x94000000 || (word & 0xfeff0000) == 0xd63f0000;
-}
-
 static inline void a64_decode_flow(__u32 word, struct insn *insn)
 {
 	if (a64_is_call(word))
@@ -36,7 +30,7 @@ static inline void a64_decode_flow(__u32 word, struct insn *insn)
 		insn->flow = FLOW_RETURN;
 	else if ((word & 0xffe0001f) == 0xd4200000) /* brk */
 		insn->flow = FLOW_TRAP;
-	else if (word >> 24 != 0xd5 && word != INSN_SVC) /* hints and system registers go on */
+	else if (word >> 24 != 0xd5 && word != INSN_SVC) /* not a hint or system instruction */
 		insn->flow = FLOW_UNKNOWN;
 }
 
@@ -50,7 +44,7 @@ static inline void a64_transfer(struct insn *insn, bool is_load, bool is_whole, 
 		insn_clobber(insn, a64_data_register(reg));
 }
 
-/* ldp and stp. In the mode, 1 moves the base afterwards and 3 beforehand. */
+/* ldp and stp. Mode 1 is post-indexed, and mode 3 is pre-indexed. */
 static inline void a64_decode_pair(__u32 word, struct insn *insn)
 {
 	bool is_vector = word >> 26 & 1, is_load = word >> 22 & 1, is_whole = word >> 30 == 2;
@@ -86,7 +80,9 @@ static inline void a64_decode_single(__u32 word, struct insn *insn)
 static inline void a64_decode_arithmetic(__u32 word, struct insn *insn)
 {
 	__s32 constant = (__s32)((word >> 10 & 0xfff) << (word >> 22 & 1 ? 12 : 0));
-	/* add and sub of a constant or an extended register, and logic with one: all without flags
+	/*
+	 * add or sub of a constant or an extended register, or logic with a constant, that sets no
+	 * flags
 	 */
 	bool may_set_sp = (word & 0x3f000000) == 0x11000000 || (word & 0x3fe00000) == 0x0b200000 ||
 			  ((word & 0x1f800000) == 0x12000000 && (word >> 29 & 3) != 3);
@@ -116,7 +112,7 @@ static inline void arch_decode(const __u8 *code, struct insn *insn)
 	else if ((word & 0x1c000000) == 0x10000000 || (word & 0x0e000000) == 0x0a000000)
 		a64_decode_arithmetic(word, insn);
 	else if ((word & 0xbe8003e0) == 0x0c8003e0 || (word & 0xffa0f81f) == 0x0420501f)
-		insn_clobber(insn, ARCH_REG_SP); /* ld1 and its kin, moving it; addvl and addpl */
+		insn_clobber(insn, ARCH_REG_SP); /* ld1 and the like with writeback; addvl, addpl */
 }
 
 static inline bool arch_ends_in_call(__u64 code)

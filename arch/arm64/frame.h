@@ -66,14 +66,19 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
+static inline bool a64_is_call(__u32 word)
+{
+	/* bl; any kind of blr */
+	return (word & 0xfc000000) == 0x94000000 || (word & 0xfeff0000) == 0xd63f0000;
+}
+
 #define ARCH_OPENING_LEAD 4
 
 static inline bool arch_is_opening(__u64 code)
 {
-	__u32 before = code, insn = code >> 32;
+	__u32 insn = code >> 32;
 
-	/* bl; any kind of blr */
-	if ((before & 0xfc000000) == 0x94000000 || (before & 0xfeff0000) == 0xd63f0000)
+	if (a64_is_call(code))
 		return false;
 	/* paciasp; bti c; stp x29, x30, [sp, #-n]! */
 	return insn == 0xd503233f || insn == 0xd503245f || (insn & 0xffc07fff) == 0xa9807bfd;
@@ -106,9 +111,9 @@ struct arch_signal_context {
 	} while (0)
 
 /*
- * Pointer authentication signs a return address in the bits that addresses do not use. They are 0
- * in one that is not signed, so they can always be cleared. How many bits addresses have depends on
- * the kernel, from 36 up. @top has all those above 36.
+ * Pointer authentication signs a return address in the bits that addresses do not use. Those bits
+ * are 0 in an unsigned address, so they can always be cleared. An address has 36 bits or more,
+ * depending on the kernel. @top has a 1 in each address bit beyond those 36.
  */
 static inline __u64 arch_code_address(__u64 return_address, __u64 top)
 {

@@ -4,7 +4,7 @@
 
 #include "frame.h"
 
-/* The start of the kernel's, which is struct user_pt_regs and two fields that never move. */
+/* The start of the kernel's pt_regs: struct user_pt_regs, and two fields that never move. */
 struct pt_regs {
 	__u64 regs[31];
 	__u64 sp;

@@ -29,7 +29,7 @@ static inline __u8 arch_reg_from_dwarf(__u64 number)
 
 #define ARCH_RULE_NO_FRAME ((struct unwind_rule){ .kind = UNWIND_CFA, .cfa_reg = ARCH_REG_SP })
 
-/* Every frame starts with the address of its caller's, where the return address is saved. */
+/* Every frame starts with the address of its caller's frame, which holds the return address. */
 #define ARCH_HAS_BACK_CHAIN 1
 #define ARCH_NO_TABLE_LOSES_SP 0
 #define ARCH_RULE_NO_TABLE                                \
@@ -63,7 +63,10 @@ static inline enum unwind_hint arch_hint(__u64 code)
 	return HINT_NONE;
 }
 
-/* ld r1, 0(r1); ld r3, 32(r1). It follows a call in makecontext(), and so looks like any other. */
+/*
+ * ld r1, 0(r1); ld r3, 32(r1). This code follows a call in makecontext(), so its address looks like
+ * any other return address.
+ */
 #define ARCH_COROUTINE_RETURN 0xe8610020e8210000
 
 /* A local entry point follows addis r2, r12, n, or lis r2, n; and addi r2, r2, n. */
@@ -74,7 +77,7 @@ static inline bool arch_is_opening(__u64 code)
 	return ((__u32)code >> 16 == 0x3c4c || (__u32)code >> 16 == 0x3c40) && code >> 48 == 0x3842;
 }
 
-/* Clang's tables say nothing of epilogues. After the pop, one may restore 18 registers and LR. */
+/* Clang's tables omit epilogues. After the pop, an epilogue may restore 18 registers and LR. */
 #define ARCH_EPILOGUE_LENGTH 24
 
 static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
@@ -88,7 +91,7 @@ static inline enum epilogue_clue arch_epilogue_clue(__u64 code)
 	return is_load || insn == 0x7c0803a6 ? EPILOGUE_MAYBE : EPILOGUE_NO;
 }
 
-#define ARCH_LANDING_PAD 0x60000000 /* there is none; a nop is passed over alike */
+#define ARCH_LANDING_PAD 0x60000000 /* POWER has none, but a nop is skipped the same way */
 
 static inline __u64 arch_jump_target(__u64 code, __u64 address)
 {

@@ -4,7 +4,7 @@
 
 #include "frame.h"
 
-/* The start of the kernel's, which is struct user_pt_regs and never changes. */
+/* The start of the kernel's pt_regs, which is struct user_pt_regs and never changes. */
 struct pt_regs {
 	__u64 gpr[32];
 	__u64 nip;

@@ -66,10 +66,11 @@ static inline void x86_decode_flow(const struct x86_fields *f, struct insn *insn
 		else if (f->reg % 8 >= 3 && f->reg % 8 != 6)
 			insn->flow = FLOW_UNKNOWN;
 		break;
-	/* add to a byte, which is how zeroed memory reads; enter; and far returns */
+	/* add %al, (%rax), which is how zeroed memory decodes */
 	case 0x00:
 		insn->flow = f->is_address && !f->reg && !f->rm ? FLOW_UNKNOWN : FLOW_NEXT;
 		break;
+	/* enter, and far returns */
 	case 0xc8:
 	case 0xca:
 	case 0xcb:

@@ -19,7 +19,7 @@
 #define X86_RSP 4
 #define X86_RBP 5
 #define X86_RIP 16
-#define X86_NO_BASE 17 /* or an address that has an index too */
+#define X86_NO_BASE 17 /* also for an address that has an index */
 
 struct x86_fields {
 	__u8 size;
@@ -27,7 +27,7 @@ struct x86_fields {
 	__u16 opcode;
 	__u8 reg;	 /* a register; or in its low three bits, more of the opcode */
 	__u8 rm;	 /* a register, or the base of an address */
-	bool is_address; /* which of the two */
+	bool is_address; /* @rm is the base of an address */
 	__s32 displacement;
 	__s32 immediate;
 };
@@ -137,7 +137,7 @@ static inline int x86_immediate_size(char operands, const struct x86_fields *fie
 	}
 }
 
-/* False if the bytes are no instruction. */
+/* Returns false if the bytes are not a valid instruction. */
 static inline bool x86_read_fields(const __u8 *start, struct x86_fields *fields)
 {
 	bool is_16_bit = false, has_short_address = false;

@@ -91,7 +91,7 @@ struct arch_signal_context {
 	__u64 di, si, bp, bx, dx, ax, cx, sp, ip;
 };
 
-/* Serves for the kernel's pt_regs too, whose fields have the same names. */
+/* Also copies from the kernel's pt_regs, whose fields have the same names. */
 #define arch_copy_regs(regs, from)           \
 	do {                                 \
 		(regs)->pc = (from)->ip;     \

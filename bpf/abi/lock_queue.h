@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The maps of bpf/sched/lock_queue.h, which the sweeper fills too. */
+/* The keys and values of the maps in bpf/sched/lock_queue.h, which the sweeper also writes to. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +14,7 @@ struct lock_links {
 	__u64 previous;
 };
 
-/* By process. Those in use come first. */
+/* The value of the lock_queues map, whose key is a process ID. Entries in use come first. */
 struct lock_queues {
 	struct lock_queue {
 		__u64 head;
@@ -27,14 +27,18 @@ struct lock_node {
 	__u64 address;
 };
 
-/* By struct lock_node: either a sleep that is being watched, or when the node last joined. */
+/*
+ * The value of the lock_waiters map, whose key is a struct lock_node. It has either the start and
+ * the clock ID of a sleep that is being watched, or the time at which the node was last found to
+ * have joined a queue.
+ */
 struct lock_waiter {
 	__u64 since;
 	__u64 clock;
 	__u64 queued;
 };
 
-/* What a CPU keeps between the rounds of a poll. */
+/* What a CPU keeps between the iterations of a poll. */
 struct lock_poll {
 	struct lock_queue queue;
 	struct lock_node node;
@@ -44,7 +48,7 @@ struct lock_poll {
 	struct clock_note note;
 };
 
-/* Returns false if it was listed. A full list gives up one of its queues. */
+/* Returns false if the queue was already listed. In a full list, it replaces another queue. */
 static inline bool add_lock_queue(struct lock_queues *queues, __u64 head)
 {
 	for (__u32 i = 0; i < MAX_LOCK_QUEUES; i++) {

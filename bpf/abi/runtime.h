@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the BPF program and user space tell each other of interpreters. */
+/* The types that the BPF program and user space share for interpreters. */
 #pragma once
 
 #include <linux/types.h>
@@ -13,18 +13,18 @@ enum runtime_kind {
 	FOR_EACH_RUNTIME(RUNTIME_KIND)
 };
 
-/* The same for every process that maps a file. Addresses in it are the file's own. */
+/* A layout is shared by every process that maps a file. Its addresses are the file's own. */
 #define RUNTIME_LAYOUT(name) struct name##_layout name;
 union runtime_layout {
 	__u64 none;
 	FOR_EACH_RUNTIME(RUNTIME_LAYOUT)
 };
 
-/* A runtime whose JIT compiler may have made the code of a process that is in no file. */
+/* A runtime with a JIT compiler, which may have generated the process's anonymous code. */
 struct jit_runtime {
 	__u64 start;   /* of the runtime's own code */
 	__u32 size;    /* 0 if the process does not have this runtime */
-	__u32 variant; /* what the runtime's jit_variant() said */
+	__u32 variant; /* the result of the runtime's jit_variant() */
 };
 
 #define JIT_RUNTIME(name) struct jit_runtime name;
@@ -40,11 +40,11 @@ struct process_jits {
 struct runtime_instance {
 	__u32 kind;   /* enum runtime_kind */
 	__u32 layout; /* an index into globals.layouts */
-	__u64 bias;   /* what turns the file's addresses into the process's */
+	__u64 bias;   /* added to the file's addresses to give the process's */
 	__u64 since;  /* when it was mapped */
 };
 
-/* The value of the runtimes map. Those in use come first. */
+/* The value of the runtimes map. Instances in use come first. */
 struct process_runtimes {
 	struct runtime_instance instances[MAX_PROCESS_RUNTIMES];
 };
@@ -52,8 +52,9 @@ struct process_runtimes {
 /* What a walker knows of the sampled thread. */
 struct user_thread {
 	__u64 pointer;
-	__u64 live_stack; /* below this its stack is dead; 0 on a signal stack */
-	__u64 futex;	  /* that it sleeps on, or was preempted at for waking another; or 0 */
+	__u64 live_stack; /* the stack below this is unused; 0 on a signal stack */
+	/* The futex that the thread sleeps on, or was preempted while waking; or 0. */
+	__u64 futex;
 	__u64 signal_stack;
 	__u64 signal_stack_size; /* 0 if it has none */
 	/* The walker sets these if the thread can join its lock's queue while it sleeps. */
@@ -62,8 +63,9 @@ struct user_thread {
 };
 
 /*
- * A sample has a run of items for each runtime of its process: ITEM_RUNTIME, the frames from the
- * leaf on with an ITEM_ENTRY after each group of them, and at most one item that says why they end.
+ * A sample has a sequence of items for each runtime of its process. First comes ITEM_RUNTIME. The
+ * frames follow, leaf first, with an ITEM_ENTRY after each group. At most one final item says why
+ * the frames end early.
  */
 enum interp_item_type {
 	ITEM_RUNTIME, /* value: its bias; detail: its kind */
@@ -75,18 +77,18 @@ enum interp_item_type {
 	/* value: the address of the fiber whose frames these are; detail: a FIBER_ value */
 	ITEM_FIBER,
 	/*
-	 * The frames since the last of these belong to one native frame. value: an address in that
-	 * frame, or 0, with its low bit set for struct splice_group's is_local; detail: the low
-	 * half of its return address, or 0.
+	 * The frames since the previous ITEM_ENTRY belong to one native frame. value: an address in
+	 * that native frame, or 0, with the low bit set for struct splice_group's is_local; detail:
+	 * the low half of the native frame's return address, or 0.
 	 */
 	ITEM_ENTRY,
 	ITEM_TOO_DEEP, /* there are more than max_depth frames */
-	ITEM_FAILED,   /* the frames made no sense, and none of them is to be believed */
+	ITEM_FAILED,   /* the frames are inconsistent, and none can be trusted */
 };
 
 #define FIBER_UNMARKED 0
 #define FIBER_ROOT 1
-#define FIBER_MARKED 2 /* a bit; the others change when the fiber is switched out and in again */
+#define FIBER_MARKED 2 /* a flag; the other bits change each time the fiber is resumed */
 
 struct interp_item {
 	__u64 value;

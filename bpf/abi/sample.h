@@ -14,20 +14,18 @@
 enum weighing {
 	WEIGH_SAMPLES,
 	WEIGH_PERIOD,	  /* the events since the last sample, as the kernel counted them */
-	WEIGH_SUBSAMPLED, /* the program runs for every event, and samples fewer as they come faster
-			   */
+	WEIGH_SUBSAMPLED, /* the program sees every event, and subsamples them */
 };
 
 /* Constant once the program is loaded, so the verifier drops the code that they rule out. */
 struct settings {
 	__u64 cgroup;	/* the ID of the cgroup that is the target, or 0 */
-	__u64 far_bits; /* those that an address has only if it was asked for, above the stack's */
+	__u64 far_bits; /* address bits above the stack's, which mmap() uses only on request */
 	__u32 weighing; /* enum weighing */
 	__u32 max_depth;
-	__u32 sample_words; /* the room behind a struct sample */
+	__u32 sample_words; /* the capacity of a struct sample's words */
 	__u32 ring_size;
-	__u32 subsample_budget; /* how many waits a CPU picks in a window before it passes any over
-				 */
+	__u32 subsample_budget; /* waits that a CPU samples in a window before it skips any */
 	bool waits;
 	bool kernel_stacks;
 	bool user_stacks;
@@ -36,7 +34,7 @@ struct settings {
 	bool fibers;
 	bool command_lines;
 	bool cgroups;
-	bool details; /* parents, and the time that the program takes */
+	bool details; /* record parents, and the program's own run time */
 	bool everything;
 	bool idle_work; /* the interrupts and softirqs of idle CPUs too */
 	bool follow_children;
@@ -48,16 +46,20 @@ struct globals {
 	__u64 samples_taken;
 	__u64 samples_lost;
 	__u64 samples_skipped; /* by the kernel, and so never taken */
-	__u64 notes_lost;      /* of clocks */
+	__u64 notes_lost;      /* clock notes that did not fit in the ring */
 	__u64 run_time;
-	char symbol[MAX_SYMBOL_SIZE]; /* also keeps what all CPUs write from what they read */
-	__u64 start_time;	      /* of the clocks; 0 until then */
-	__u64 stop_time;	      /* no sample is taken from then on */
-	__u64 code_epoch; /* goes into every code ID, so that changing it has all code sent again */
+	/*
+	 * The result of name_address(). It also separates the counters above from the settings
+	 * below, against false sharing.
+	 */
+	char symbol[MAX_SYMBOL_SIZE];
+	__u64 start_time; /* when the clocks started; 0 until then */
+	__u64 stop_time;  /* no sample is taken from then on */
+	__u64 code_epoch; /* part of every code ID: a change has all code sent again */
 	__u64 generation; /* rises after user space has changed the processes or the runtimes map */
-	__u32 launched_pid;   /* joins the target when it has done its exec */
-	__u32 rate_divisor;   /* divides the budgets for picking waits */
-	bool has_lock_queues; /* some process has one to poll */
+	__u32 launched_pid;   /* this process joins the target at its exec */
+	__u32 rate_divisor;   /* divides the budgets for subsampling waits */
+	bool has_lock_queues; /* some process has a lock queue to poll */
 	struct sweep_orders {
 		__u64 min_age; /* of the waits to claim */
 		bool is_first;
@@ -69,31 +71,31 @@ struct globals {
 };
 
 /*
- * The arena holds unwind tables and lists of mappings. User space sees it as one stretch of memory;
- * to BPF it is a row of shards, each a map with one value, so that it can grow.
+ * The table heap holds unwind tables and lists of mappings. User space sees it as one stretch of
+ * memory. To BPF it is an array of shards, each a map with one value, so that the heap can grow.
  */
 #define HEAP_SHARD_SIZE (4U << 20)
 #define HEAP_MAX_SHARDS 256
 
-/* One mapping of code. Its size divides a shard's, so it never lies in two. */
+/* One mapping of code. The struct's size divides a shard's, so it never straddles two shards. */
 struct code_mapping {
 	__u64 start;
 	__u64 table_base; /* where page 0 of the table lies in this process */
 	__u32 size;
-	__u32 table; /* an arena offset, or one of the TABLE_ values */
+	__u32 table; /* an offset in the table heap, or one of the TABLE_ values */
 	__u32 nr_pages;
 	__u32 nr_rows;
 };
 
 #define MAX_CODE_MAPPINGS ((1 << 17) - 1) /* of one process */
 
-#define TABLE_NONE 0xffffffffU	    /* the file has none */
-#define TABLE_PENDING 0xfffffffeU   /* it is not in the arena, so take the cold path */
+#define TABLE_NONE 0xffffffffU	    /* the file has no table */
+#define TABLE_PENDING 0xfffffffeU   /* not in the table heap, so take the cold path */
 #define TABLE_GENERATED 0xfffffffdU /* no file, in a process that has a struct jit_runtime */
 
 /*
- * Tells apart the programs that have had one process ID, and most changes to one's mappings. BPF
- * reads it from the task, and user space only hands it back.
+ * Distinguishes the programs that have had the same process ID, and detects most changes to a
+ * program's mappings. BPF reads these values from the task, and user space only hands them back.
  */
 struct image_id {
 	__u64 start_time;
@@ -102,12 +104,12 @@ struct image_id {
 	__u64 initial_sp;
 };
 
-/* The value of the processes map. Without one for its image, a sample takes the cold path. */
+/* The value of the processes map. A sample whose image has no entry takes the cold path. */
 struct process_code {
 	struct image_id image;
 	__u64 as_of;	/* the mappings are those of this time */
 	__u32 version;	/* never 0, and never reused: it tags the rule cache */
-	__u32 mappings; /* the arena offset of a sorted array of struct code_mapping */
+	__u32 mappings; /* the heap offset of a sorted array of struct code_mapping */
 	__u32 nr_mappings;
 	__u32 unused;
 	struct process_jits jits;
@@ -115,7 +117,7 @@ struct process_code {
 
 /* Why a walk of the user stack ended. */
 enum walk_end {
-	WALK_ON,	 /* it has not */
+	WALK_ON,	 /* the walk has not ended */
 	WALK_ENTRY,	 /* it reached an entry point */
 	WALK_NO_STACK,	 /* a kernel thread, a task in exec or exit, or not asked for */
 	WALK_COLD,	 /* a table is not loaded: user space goes on from the state that follows */
@@ -124,7 +126,7 @@ enum walk_end {
 	WALK_NO_TABLE,	 /* code with neither a table nor a usable frame pointer */
 	WALK_BAD_RULE,	 /* a rule that cannot be followed */
 	WALK_COMPAT,	 /* a 32-bit process */
-	/* Only user space finds these. */
+	/* Only user space detects the following. */
 	WALK_NOT_CODE, /* an address is in no known executable mapping */
 	WALK_REMAPPED, /* a library had just been replaced, and BPF had the old table */
 	WALK_NR_ENDS,
@@ -152,28 +154,28 @@ struct unwind_state {
 	__u64 saved_at[UNWIND_RA];
 	__u64 initial_sp; /* the main thread's, at exec */
 	__u64 far_bits;	  /* as in the settings */
-	__u64 code;	  /* for the cold path: that at pc, which may be in no file */
+	__u64 code;	  /* for the cold path: the code at pc, which may be in no file */
 	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
 	__u32 interrupted;
-	__u32 sp_is_lost; /* the one in @regs is only a lower bound */
+	__u32 sp_is_lost; /* the stack pointer in @regs is only a lower bound */
 	struct probed_returns probed;
 	struct go_thread go;
 };
 
-/* How the walk went from a frame to its caller, from the surest way down. */
+/* How the walk went from a frame to its caller, most reliable first. */
 enum step_kind {
 	STEP_TABLE,
 	STEP_INFERRED,	    /* from the instructions, or from what marks a known JIT's frames */
 	STEP_FRAME_POINTER, /* or the back chain */
 	STEP_GUESSED,	    /* from one instruction, or from the link register */
-	STEP_MISSING,	    /* no frame, but the place of callers that may have been skipped */
+	STEP_MISSING,	    /* not a frame: callers may have been skipped here */
 };
 
 struct native_frame {
 	__u64 pc; /* inside the instruction that runs: one less than a return address */
 	__u64 sp : 60;
 	__u64 step : 3;	    /* enum step_kind */
-	__u64 is_exact : 1; /* @pc comes from no return address */
+	__u64 is_exact : 1; /* @pc is not derived from a return address */
 };
 
 enum record_type {
@@ -182,16 +184,17 @@ enum record_type {
 	RECORD_COMMAND_LINE,
 	RECORD_CODE,
 	RECORD_EVAL_LIST,
-	RECORD_THREAD, /* a struct sample with no stack, as its clock starts */
+	RECORD_THREAD, /* a struct sample with no stack, sent as a thread's clock starts */
 	RECORD_CLOCK,
 	RECORD_SWEPT,	  /* a sample of a wait that may have ended while it was taken */
 	RECORD_SKIPPED,	  /* a struct sample with no stack, for a tick that the kernel skipped */
 	RECORD_EXEC,	  /* the same, with the new name of a thread that has a clock */
 	RECORD_INTERRUPT, /* a sample whose first word is a handler that has just returned */
-	RECORD_MOVED,	  /* into the target or out of it, so its side-band records have a hole */
+	RECORD_MOVED,	  /* into or out of the target, so side-band records have a gap */
 };
 
-#define SWEEPER_CPU (~0U) /* its records may come between those of one sample from any CPU */
+/* The sweeper's records may come between the records of any CPU's sample. */
+#define SWEEPER_CPU (~0U)
 
 struct record_header {
 	__u32 type; /* enum record_type */
@@ -205,9 +208,9 @@ enum wait_state {
 	WAIT_IO,
 	WAIT_RUNNABLE,
 	WAIT_STOPPED,
-	WAIT_LOCK,     /* the interpreter's; only its walker can tell */
-	WAIT_HANDOVER, /* preempted in a futex call on that lock, which it may or may not want back
-			*/
+	WAIT_LOCK, /* for the interpreter's lock, which only a walker can detect */
+	/* Preempted in a futex call on that lock, which the thread may or may not want back. */
+	WAIT_HANDOVER,
 };
 
 #define NO_SYSTEM_CALL (-1)
@@ -225,22 +228,22 @@ struct sample {
 	__u32 pid;
 	__u32 tid;
 	__u32 parent;
-	__u32 clock; /* the ID of its thread's, if waits are timed; or 0 */
+	__u32 clock; /* the ID of the thread's clock, if waits are timed; or 0 */
 	char process_name[TASK_NAME_SIZE];
 	char thread_name[TASK_NAME_SIZE];
 	struct image_id image;
-	__u64 weight; /* of a wait: for how many it stands */
+	__u64 weight; /* for a wait, the number of waits that the sample stands for */
 	__u64 cgroup;
 	__u64 as_of; /* of the process_code that the walk used */
 	/* A frame outside these bounds is on a coroutine's stack. */
 	__u64 stack_bottom;
 	__u64 stack_top;
-	/* If it has a clock: when this run or wait began, and the thread's totals by then. */
+	/* With a clock: when this run or wait began, and the thread's totals at that time. */
 	__u64 since;
 	__u64 ran;
 	__u64 nr_waits;
 	__u32 state;	   /* enum wait_state */
-	__s32 system_call; /* that it waits in */
+	__s32 system_call; /* in which the thread waits */
 	__u16 nr_kernel;
 	__u16 nr_native;
 	__u16 nr_items;
@@ -250,10 +253,10 @@ struct sample {
 
 #define WORDS(type) (sizeof(type) / sizeof(__u64))
 
-/* Divides the page size of every architecture, so such a piece is all there or not at all. */
+/* Divides every architecture's page size, so an aligned piece is wholly mapped or not at all. */
 #define STACK_PAGE_SIZE 4096
 #define MAX_COLD_STACK (2U << 20)	    /* some interpreters' threads have a frame of 1 MiB */
-#define STACK_END_SIZE (MAX_COLD_STACK / 8) /* of a stack that is not copied whole */
+#define STACK_END_SIZE (MAX_COLD_STACK / 8) /* copied from each end of a larger stack */
 
 /* The outermost frame may keep its return address above the top of its stack. */
 #define TOP_MARGIN 64
@@ -268,11 +271,12 @@ struct stack_bounds {
 	__u64 start;
 	__u64 end;
 	/*
-	 * The top page of the thread's stack if that is not within those, or else 0. Somewhere
-	 * below is the code that a signal interrupted, or the callers of a frame too large to copy.
+	 * The top page of the thread's stack if it lies outside @start to @end, or else 0.
+	 * Somewhere below that page is the code that a signal interrupted, or the callers of a
+	 * frame that is too large to copy.
 	 */
 	__u64 top;
-	struct stack_range others[2]; /* of a thread of Go */
+	struct stack_range others[2]; /* a Go thread's other stacks */
 };
 
 /* Sent ahead of a cold sample, with the same CPU and time. */
@@ -290,8 +294,9 @@ struct stack_page {
 #define MAX_COMMAND_LINE 4096
 
 /*
- * Word of a process, followed by @size bytes: its arguments for RECORD_COMMAND_LINE; for
- * RECORD_EVAL_LIST, words that are the bias of a runtime and then its eval functions, or 0.
+ * A note about a process, followed by @size bytes. For RECORD_COMMAND_LINE, they are its arguments.
+ * For RECORD_EVAL_LIST, they are words: a runtime's bias, and then its eval functions, with 0 for
+ * an unused entry.
  */
 struct process_note {
 	struct record_header header;
@@ -300,16 +305,17 @@ struct process_note {
 };
 
 /*
- * An interpreted function, sent ahead of the first sample that refers to it: its process may be
- * gone, or its memory reused, before user space could look. The parts follow, one after the other.
+ * Describes an interpreted function. The note is sent ahead of the first sample that refers to it,
+ * since the process may be gone, or its memory reused, before user space could look. The parts
+ * follow in the order of enum code_part.
  */
 struct code_note {
 	struct record_header header;
-	__u64 id; /* a hash of all that it says */
+	__u64 id; /* a hash of the note's contents */
 	__u32 first_line;
 	__u32 flags; /* the runtime's own */
 	__u32 sizes[NR_CODE_PARTS];
-	/* Of a character: 1 for Latin-1, 2 or 4 for wider code points, 0 for UTF-8. */
+	/* Bytes per character: 1 for Latin-1, 2 or 4 for wider code points, 0 for UTF-8. */
 	__u8 widths[NR_CODE_PARTS];
 };
 

@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the BPF program tells user space of waits, besides their samples. */
+/* The records about waits that the BPF program sends to user space, besides their samples. */
 #pragma once
 
 #include "bpf/abi/sample.h"
 
-#define SUBSAMPLE_WINDOW_BITS 26 /* waits are picked in windows of 67 ms */
+/*
+ * The budgets for subsampling waits are renewed in each window of time. A window spans several
+ * sampling periods at 99 Hz, so a budget can be in proportion to the frequency, yet a burst of
+ * waits raises the stride only until the window ends. The length is a power of two, so that a shift
+ * gives the window's number.
+ */
+#define SUBSAMPLE_WINDOW_BITS 26 /* 67 ms */
 
-/* From this age, a wait that stands for itself alone goes into the profile while it lasts. */
+/* A claimed wait that is this old, in ns, goes into the profile while it still lasts. */
 #define LONG_WAIT 100000000ULL
 
 enum clock_event {
-	CLOCK_CLAIMED, /* a wait that was picked now stands for itself alone */
-	CLOCK_WOKEN,   /* from a long wait that is claimed, and now waiting for a CPU */
-	CLOCK_QUEUED,  /* still asleep, it has been put in the queue for its interpreter's lock */
-	CLOCK_SWITCHED_IN, /* after a wait that was picked or claimed */
+	CLOCK_CLAIMED,	   /* a sweep has claimed a sampled wait, which now stands for no other */
+	CLOCK_WOKEN,	   /* from a long, claimed wait; the thread now waits for a CPU */
+	CLOCK_QUEUED,	   /* the sleeping thread has joined its interpreter lock's queue */
+	CLOCK_SWITCHED_IN, /* after a wait that was sampled or claimed */
 	CLOCK_STOPPED,	   /* the thread has ended or left the target, or the run is over */
 };
 
@@ -22,7 +28,7 @@ struct clock_note {
 	__u64 since; /* when the run or wait began */
 	__u64 woken; /* or 0 */
 	__u64 time;
-	__u64 ran;	/* by @since */
+	__u64 ran;	/* the thread's time on a CPU before @since */
 	__u64 nr_waits; /* that had ended by then */
 	__u32 clock;
 	__u8 event; /* enum clock_event */
@@ -31,8 +37,9 @@ struct clock_note {
 };
 
 /*
- * What a sweep lists for a wait whose stack is wanted; MAX_KERNEL_FRAMES words follow. The sample
- * has its kernel stack. It has a user stack if its end says so, and only then is the rest set.
+ * What a sweep writes for each wait whose stack user space must read; MAX_KERNEL_FRAMES words
+ * follow. @sample has the kernel stack. The other members are set only if the thread has a user
+ * stack, which is when sample.end is not WALK_NO_STACK.
  */
 struct swept_thread {
 	struct unwind_regs regs;

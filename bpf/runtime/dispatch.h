@@ -39,7 +39,7 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	return 0;
 }
 
-/* The walker's struct user_thread has been filled in. */
+/* The caller must have filled in scratch->walker.thread. */
 static __always_inline void walk_runtimes(struct scratch *scratch,
 					  const struct process_runtimes *found)
 {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the walkers of interpreters have in common. */
+/* Helpers for the interpreters' walkers: reading objects, adding items, and sending code notes. */
 #pragma once
 
 #include "bpf/walker.h"
 
-/* The IDs of the code that user space has been sent. One that is pushed out is sent again. */
+/* The IDs of the code notes that have been sent. If an ID is evicted, its note is sent again. */
 static __u64 known_code[16384];
 
 static __always_inline __u64 mix(__u64 hash, __u64 value)
@@ -13,14 +13,14 @@ static __always_inline __u64 mix(__u64 hash, __u64 value)
 	return hash ^ hash >> 29;
 }
 
-/* The word at @address, or 0. */
+/* Returns the word at @address, or 0 if it cannot be read. */
 static __always_inline __u64 read_word(struct interp_walker *w, __u64 address)
 {
 	bpf_probe_read_user(&w->word, sizeof(w->word), (void *)address);
 	return w->word;
 }
 
-/* Reads up to INTERP_OBJECT_SIZE bytes: fewer if the object is at the end of its memory. */
+/* Reads at most INTERP_OBJECT_SIZE bytes. Stops at the page's end if the next is unreadable. */
 static __always_inline bool read_object(void *buffer, __u64 address, __u64 size)
 {
 	__u64 in_page = STACK_PAGE_SIZE - address % STACK_PAGE_SIZE;
@@ -35,14 +35,17 @@ static __always_inline bool read_object(void *buffer, __u64 address, __u64 size)
 	       !bpf_probe_read_user(buffer, in_page, (void *)address);
 }
 
-/* A field of an object that has been read, at an offset that is a multiple of its size. */
+/*
+ * A field of an object that has been read, at an offset that is a multiple of the field's size. For
+ * the verifier: the mask keeps the offset inside the buffer.
+ */
 #define field(type, object, offset) \
 	(*(const type *)((const void *)(object) + ((offset) & (INTERP_OBJECT_SIZE - sizeof(type)))))
 
 static __always_inline bool add_item(struct scratch *scratch, enum interp_item_type type,
 				     __u64 value, __u32 detail)
 {
-	/* There is always room left to say that a walk failed. */
+	/* Other items leave room for a final ITEM_FAILED. */
 	struct interp_item *item =
 		sample_room(scratch, (type == ITEM_FAILED ? 1 : 2) * WORDS(*item));
 
@@ -54,7 +57,7 @@ static __always_inline bool add_item(struct scratch *scratch, enum interp_item_t
 	return true;
 }
 
-/* False once there are too many. */
+/* Returns false once the stack is too deep or the sample is full. */
 static __always_inline bool add_frame(struct scratch *scratch, __u32 position)
 {
 	if (scratch->walker.depth++ < settings.max_depth)
@@ -63,7 +66,10 @@ static __always_inline bool add_frame(struct scratch *scratch, __u32 position)
 	return false;
 }
 
-/* A lock's waiters sleep on words that are part of it. @start and @size say what holds it. */
+/*
+ * Marks the wait as a wait for the interpreter's lock if the thread's futex lies in the @size bytes
+ * at @start, which contain that lock.
+ */
 static __always_inline void check_for_lock(struct scratch *scratch, __u64 start, __u64 size)
 {
 	__u64 futex = scratch->walker.thread.futex;
@@ -82,9 +88,10 @@ static __always_inline struct code_slot *current_code_slot(struct interp_walker 
 }
 
 /*
- * The code cache spares a walker from reading a function's names at every frame. It is two-way
- * associative: this makes the current slot the one with @key, which is a hash, or else the older of
- * the pair. The walker checks that the slot is still valid, and sets its key once it has filled it.
+ * The code cache spares a walker from reading a function's names at every frame. The cache is
+ * two-way associative. This selects the slot that has @key, which is a hash, or else the older slot
+ * of the pair. The walker must check that the slot is still valid, and set the slot's key after
+ * filling it.
  */
 static __always_inline struct code_slot *find_code_slot(struct interp_walker *w, __u64 key)
 {
@@ -109,8 +116,8 @@ static __always_inline __u64 *known_slot(__u64 id)
 }
 
 /*
- * Makes @hash the ID of the frame in hand, and returns whether user space knows it. If not, the
- * walker adds each of the note's parts in turn, and sends it.
+ * Derives the current frame's code ID from @hash, and returns whether user space knows that ID. If
+ * not, the walker must add each part of the note in order, and then call send_note().
  */
 static __always_inline bool set_code(struct interp_walker *w, __u64 hash, __u32 first_line)
 {
@@ -124,7 +131,7 @@ static __always_inline bool set_code(struct interp_walker *w, __u64 hash, __u32 
 	return false;
 }
 
-/* Where the next part goes. There is room for MAX_CODE_PART bytes. */
+/* Returns where the note's next part goes. There is room for MAX_CODE_PART bytes. */
 static __always_inline void *note_end(struct interp_walker *w)
 {
 	__u64 used =
@@ -134,7 +141,11 @@ static __always_inline void *note_end(struct interp_walker *w)
 	return &w->note_bytes[used > MAX_CODE_TEXTS ? 0 : used];
 }
 
-/* Text that is too long is cut, and a table that is too long is left out. */
+/*
+ * Text that is too long is cut, and a line table that is too long is left out.
+ *
+ * For the verifier: a global function is checked once, however many walkers call it.
+ */
 __noinline int add_note_part(struct interp_walker *w, __u32 part, __u64 address, __u64 size,
 			     __u32 width)
 {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Each thread's clock, which times all its runs and waits for the price of one lookup at a switch.
- * Stacks are taken for few of them, and user space shares out the time of the rest.
+ * Each target thread has a clock, which times all its runs and waits at the cost of one lookup per
+ * context switch. A run or a wait is called a phase. Stacks are taken for only a few waits, and
+ * user space divides the rest of the time among those samples: see docs/internals/off-cpu.md.
  *
- * A clock is never made in the scheduler, where allocating may have to wake a thread. A thread gets
- * one at its birth, at the exec that makes it a target, or from a sweep.
+ * A clock is never created inside the scheduler, where an allocation may have to wake a thread. A
+ * thread gets its clock when it is created, at the exec that makes it a target, or from a sweep.
  */
 #pragma once
 
@@ -13,21 +14,21 @@
 
 #define PHASE_WAITING 1
 #define PHASE_SUBSAMPLED 2 /* user space has this wait's stack */
-#define PHASE_CLAIMED 4	   /* it stands for itself alone: sure to be picked, or swept */
+#define PHASE_CLAIMED 4	   /* the wait stands for no other: it had stride 1, or was swept */
 #define PHASE_UNKNOWN 8	   /* the thread has not been switched since it got its clock */
 #define PHASE_FLAGS 15
 
 #define STRATUM_BITS 5
 
 struct thread_clock {
-	/* When it last went on or off a CPU, and PHASE_ flags. 0 if the clock stands still. */
+	/* When the thread last went on or off a CPU, with PHASE_ flags. 0 for a stopped clock. */
 	__u64 phase;
-	__u64 ran;	/* before then */
-	__u64 nr_waits; /* that had ended by then */
-	__u64 woken;	/* in this wait; or 0 */
+	__u64 ran;	/* time on a CPU before this phase */
+	__u64 nr_waits; /* waits that ended before this phase */
+	__u64 woken;	/* when the thread was woken from this wait; or 0 */
 	__u32 id;
 	__u32 state; /* enum wait_state, of this wait */
-	/* How many waits it has begun in that window, by a hash of their place. */
+	/* How many waits the thread has begun in @window, by a hash of where it waited. */
 	struct strata {
 		__u32 window;
 		__u16 counts[1 << STRATUM_BITS];
@@ -55,7 +56,7 @@ static __always_inline __u64 phase_start(__u64 phase)
 	return phase & ~PHASE_FLAGS;
 }
 
-/* Clocks stop with the run, and never go back. */
+/* Returns @now, but no later than the end of profiling and no earlier than the phase's start. */
 static __always_inline __u64 phase_end(__u64 phase, __u64 now)
 {
 	__u64 time = phase_start(now < globals.stop_time ? now : globals.stop_time);
@@ -63,14 +64,17 @@ static __always_inline __u64 phase_end(__u64 phase, __u64 now)
 	return time > phase ? time : phase_start(phase);
 }
 
-/* Written seldom, so that the CPUs can share the cache line. */
+/* The flag is written only when it changes, so that the CPUs can share its cache line. */
 static __always_inline void ask_for_sweep(void)
 {
 	if (!globals.sweep.is_wanted)
 		globals.sweep.is_wanted = true;
 }
 
-/* By the freezer of cgroup v1 or v2. The latter also marks the parent of a vfork, which is in D. */
+/*
+ * Returns whether the freezer of cgroup v1 or v2 has stopped the task. The v2 freezer also marks
+ * the parent of a vfork, but that task is in state D and does not count.
+ */
 static __always_inline bool is_frozen(struct task_struct *task, __u32 state)
 {
 	if (state & TASK_FROZEN)
@@ -80,7 +84,7 @@ static __always_inline bool is_frozen(struct task_struct *task, __u32 state)
 	       BPF_CORE_READ_BITFIELD(task, frozen);
 }
 
-/* The kernel shows all that a signal cannot end as D, but for idle workers. */
+/* As in the kernel's state D, any uninterruptible sleep counts as I/O, except an idle worker's. */
 static __always_inline enum wait_state state_of(struct task_struct *task)
 {
 	__u32 state = task->__state;
@@ -96,7 +100,7 @@ static __always_inline enum wait_state state_of(struct task_struct *task)
 	return WAIT_SLEEPING;
 }
 
-/* Makes the sample one of the phase that starts at @since. */
+/* Assigns the sample to the phase that starts at @since. */
 static __always_inline void stamp_sample(struct sample *sample, const struct thread_clock *clock,
 					 __u64 since, enum wait_state state)
 {
@@ -130,7 +134,10 @@ static __always_inline void stamp_wait(struct sample *sample, const struct threa
 				      NO_SYSTEM_CALL;
 }
 
-/* User space hears of a clock before it hears from it. A wait that starts here has no stack. */
+/*
+ * The clock starts only once its RECORD_THREAD has been sent, so that no other record of the clock
+ * can come first. A wait that starts here has no stack.
+ */
 static __always_inline void start_clock(struct task_struct *task, __u64 time, __u64 flags)
 {
 	struct thread_clock *clock =
@@ -155,8 +162,11 @@ static __always_inline void start_clock(struct task_struct *task, __u64 time, __
 		ask_for_sweep();
 }
 
-/* It may end without a sample, and its time would then be shown under its parent's name. */
-static __always_inline void tell_new_name(struct task_struct *task)
+/*
+ * Sends a thread's name after an exec. The thread may end without a sample, and its time would then
+ * be shown under its parent's name.
+ */
+static __always_inline void send_new_name(struct task_struct *task)
 {
 	struct sample sample;
 
@@ -181,9 +191,9 @@ static __always_inline void start_own_clock(struct task_struct *task, __u64 flag
 		start_clock(task, now, flags);
 }
 
-/* @phase is the one that the note is about, which the clock may have left already. */
-static __always_inline void tell_clock(const struct thread_clock *clock, __u64 phase, __u64 now,
-				       enum clock_event event)
+/* Sends a note about @phase, which the clock may already have left. */
+static __always_inline void send_clock_note(const struct thread_clock *clock, __u64 phase,
+					    __u64 now, enum clock_event event)
 {
 	struct clock_note note = {
 		.header = { RECORD_CLOCK, 0, now },
@@ -207,5 +217,5 @@ static __always_inline void stop_clock(struct thread_clock *clock, __u64 now)
 	__u64 phase = __sync_lock_test_and_set(&clock->phase, 0);
 
 	if (phase)
-		tell_clock(clock, phase, now, CLOCK_STOPPED);
+		send_clock_note(clock, phase, now, CLOCK_STOPPED);
 }

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The work that an idle CPU does in softirqs and in the handlers of devices' interrupts. The idle
- * task is sampled during that work, and never in its own loop. The kernel's preempt count would
- * tell them apart too, but each architecture and release keeps it in another place.
+ * Tracks when an idle CPU is in a softirq or in a device's interrupt handler. The idle task is
+ * sampled during that work, and never in the idle loop. The kernel's preempt count would also tell
+ * the two apart, but its location differs between architectures and releases.
  */
 #pragma once
 
 #include "bpf/sample.h"
 
-/* NULL unless this CPU runs its idle task. */
+/* Returns NULL unless this CPU is running its idle task. */
 static __always_inline struct scratch *idle_scratch(void)
 {
 	return bpf_get_current_pid_tgid() ? NULL : own_scratch();
 }
 
-/* Each exit is attached before its entry, so that no entry is left without one. */
+/* Each exit tracepoint is attached before its entry, so that no entry is seen without its exit. */
 SEC("raw_tp/softirq_exit")
 int on_softirq_exit(void *ctx)
 {
@@ -35,7 +35,7 @@ int on_softirq(void *ctx)
 	return 0;
 }
 
-/* The handler has returned, so it goes in front of a stack that ends in this tracepoint. */
+/* The handler has already returned, so its address is added as the leaf of this stack. */
 static __always_inline void sample_handler(struct scratch *scratch,
 					   struct bpf_raw_tracepoint_args *ctx, __u64 now)
 {
@@ -55,8 +55,9 @@ static __always_inline void sample_handler(struct scratch *scratch,
 }
 
 /*
- * A PMU's interrupt can sample a handler, but the timer's waits until the idle loop is back. So a
- * tick that fell due while the handler ran is sampled here, unless a softirq is going to get it.
+ * A PMU's interrupt can sample a handler, but the timer's interrupt is held off until the idle loop
+ * resumes. So a tick that fell due while the handler ran is sampled here, unless the CPU is in a
+ * softirq, where the timer will sample it.
  */
 SEC("raw_tp/irq_handler_exit")
 int on_interrupt_exit(struct bpf_raw_tracepoint_args *ctx)

@@ -2,10 +2,11 @@
 /*
  * Finds the moment at which a sleeping thread starts to wait for its interpreter's lock.
  *
- * Ruby from 3.3 moves a thread to the lock's queue without waking it, so the scheduler sees
- * nothing. The queue is therefore polled whenever another thread of the process leaves a CPU or is
- * sampled. Ruby's timer thread makes that frequent: it runs as the queue gets its first node, and
- * then every 10 ms until the queue is empty.
+ * Some interpreters move a thread into the lock's queue without waking it, so the scheduler sees
+ * nothing. A walker reports such a queue in struct user_thread. The queue is then polled whenever a
+ * thread of the process leaves a CPU or is sampled. Polls are frequent if the interpreter has a
+ * timer thread that runs as the queue gets its first node, and then periodically until the queue is
+ * empty.
  */
 #pragma once
 
@@ -30,9 +31,11 @@ struct {
 static const struct lock_queues no_lock_queues;
 
 /*
- * Acts on what a walker has found in the sample that was just taken. Here and below, keys and
- * values are on the stack, since the verifier of Linux 6.1 takes none from a global function's
- * arguments.
+ * Registers the lock queue that a walker found in the sample just taken, and the thread's node if
+ * the thread is asleep.
+ *
+ * For the verifier: here and below, keys and values are copied to the stack, since Linux 6.1 does
+ * not accept any that come from a global function's arguments.
  */
 __noinline int watch_lock_queue(struct scratch *scratch)
 {
@@ -64,7 +67,7 @@ __noinline int watch_lock_queue(struct scratch *scratch)
 	return 0;
 }
 
-/* Goes from the queue's tail towards its head, as far as the nodes are new. */
+/* Visits one node. The loop goes from the tail towards the head, as far as the previous tail. */
 static long visit_lock_node(__u32 index, struct lock_poll **context)
 {
 	struct lock_poll *poll = *context;
@@ -87,6 +90,7 @@ static long visit_lock_node(__u32 index, struct lock_poll **context)
 	return 0;
 }
 
+/* For the verifier: a global function is checked once, however often a loop calls it. */
 __noinline int poll_lock_queue(struct lock_poll *poll, struct lock_queue *queue)
 {
 	if (!settings.waits || !poll || !queue)
@@ -101,7 +105,7 @@ __noinline int poll_lock_queue(struct lock_poll *poll, struct lock_queue *queue)
 	return 0;
 }
 
-/* @task is the current one. */
+/* @task must be the current task. */
 static __always_inline void poll_lock_queues(struct task_struct *task)
 {
 	struct lock_queues *queues;

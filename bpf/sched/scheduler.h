@@ -1,22 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What runs at the scheduler's tracepoints: it keeps the clocks, and picks waits to sample. */
+/* The programs on the scheduler's tracepoints, which update the clocks and subsample the waits. */
 #pragma once
 
 #include "bpf/sched/lock_queue.h"
 
-/* From there on to the end of a window, ever fewer of one stratum's waits are picked. */
+/*
+ * A stratum is one thread's waits at one code address and stack pointer. In each window, this many
+ * waits of a stratum are sampled whatever the CPU's budget, unless the rate divisor has been
+ * raised. The stratum's stride then grows by one for every so many waits. The number is small
+ * because every stratum of every thread gets it, on top of the CPU's budget.
+ */
 #define STRATUM_BUDGET 2
 
 /*
- * Returns for how many waits this one stands, or 0 if it is passed over. Its length is not known
- * yet, so a pick at random is fair to short and long ones alike.
+ * Returns the number of waits that this wait stands for, or 0 if it is skipped. The wait's length
+ * is not known yet, so a random choice treats short and long waits alike.
  *
- * A CPU's first waits of each window are all picked. The later ones are told apart by thread and
- * place, so that a rare one is not passed over for the sake of a frequent one. Two places that
- * share a stratum in one window are unlikely to do so in the next.
+ * A CPU samples all of its first waits in each window. Later waits are counted by stratum, so that
+ * a frequent wait does not crowd out a rare one. The hash includes the window, so two places that
+ * collide in one window are unlikely to collide in the next.
  */
-static __always_inline __u32 subsample_wait(struct picking *picking, struct thread_clock *clock,
-					    struct task_struct *task, __u64 now)
+static __always_inline __u32 subsample_wait(struct wait_subsampler *subsampler,
+					    struct thread_clock *clock, struct task_struct *task,
+					    __u64 now)
 {
 	__u64 place = 0, stride, stratum_stride, rate_divisor = globals.rate_divisor;
 	__u32 window = now >> SUBSAMPLE_WINDOW_BITS;
@@ -28,22 +34,22 @@ static __always_inline __u32 subsample_wait(struct picking *picking, struct thre
 		place = mix(mix(window, arch_stack_pointer(regs)), arch_program_counter(regs));
 	}
 	stratum = &clock->strata.counts[hash_bits(place, STRATUM_BITS)];
-	if (picking->window != window) {
-		picking->window = window;
-		picking->count = 0;
+	if (subsampler->window != window) {
+		subsampler->window = window;
+		subsampler->count = 0;
 	}
 	if (clock->strata.window != window)
 		clock->strata = (struct strata){ .window = window };
 
-	stride = 1 + picking->count++ * rate_divisor / settings.subsample_budget;
+	stride = 1 + subsampler->count++ * rate_divisor / settings.subsample_budget;
 	stratum_stride = (1 + (*stratum)++ / STRATUM_BUDGET) * rate_divisor;
 	if (stride > stratum_stride)
 		stride = stratum_stride;
-	picking->random = mix(picking->random + 1, now);
-	return (picking->random >> 32) * stride >> 32 ? 0 : stride;
+	subsampler->random = mix(subsampler->random + 1, now);
+	return (subsampler->random >> 32) * stride >> 32 ? 0 : stride;
 }
 
-/* The walk that /proc/PID/stack shows, since it is the only one that a sweep can have too. */
+/* Takes the stack that /proc/PID/stack shows, since a sweep can take no other and must agree. */
 static __always_inline __u32 take_waiting_kernel_stack(struct sample *sample,
 						       struct task_struct *task)
 {
@@ -55,7 +61,7 @@ static __always_inline __u32 take_waiting_kernel_stack(struct sample *sample,
 	return sample->nr_kernel = size > 0 ? size / sizeof(__u64) : 0;
 }
 
-/* Returns the PHASE_ flags that the wait has earned. */
+/* Samples the wait if subsampling selects it. Returns the PHASE_ flags to set for the wait. */
 static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task_struct *task,
 					 __u64 since, __u64 now)
 {
@@ -65,7 +71,7 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 
 	if (!scratch || now >= globals.stop_time)
 		return 0;
-	stride = subsample_wait(&scratch->picking, clock, task, now);
+	stride = subsample_wait(&scratch->wait_subsampler, clock, task, now);
 	pid = stride ? process_id(task) : 0;
 	if (!pid)
 		return 0;
@@ -84,16 +90,19 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 	return stride > 1 ? PHASE_SUBSAMPLED : PHASE_SUBSAMPLED | PHASE_CLAIMED;
 }
 
-/* A sweep may claim the wait at this very moment. One of us then sees what the other has done. */
+/*
+ * A sweep may be claiming the wait on another CPU. Both sides change the phase atomically, so
+ * either this function sees the claim, or the sweep sees that the wait has ended.
+ */
 static __always_inline void switch_in(struct thread_clock *clock, __u64 now)
 {
 	__u64 end = phase_end(clock->phase, now);
 	__u64 phase = __sync_lock_test_and_set(&clock->phase, end);
 
 	if (phase & (PHASE_SUBSAMPLED | PHASE_CLAIMED))
-		tell_clock(clock, phase, now, CLOCK_SWITCHED_IN);
+		send_clock_note(clock, phase, now, CLOCK_SWITCHED_IN);
 	clock->woken = 0;
-	clock->nr_waits += end > phase_start(phase); /* none counts once the run is over */
+	clock->nr_waits += end > phase_start(phase); /* no wait counts after profiling ends */
 }
 
 static __always_inline void switch_out(struct thread_clock *clock, struct task_struct *task,
@@ -101,7 +110,9 @@ static __always_inline void switch_out(struct thread_clock *clock, struct task_s
 {
 	__u64 since, flags;
 
-	/* A lookup fails if it interrupts another, so a switch can have been missed. */
+	/*
+	 * A task storage lookup fails if it interrupts another, so a switch may have been missed.
+	 */
 	if (clock->phase & PHASE_WAITING)
 		switch_in(clock, now);
 	if (task->__state & TASK_DEAD) {
@@ -151,6 +162,6 @@ int on_wakeup(__u64 *args)
 	now = bpf_ktime_get_ns();
 	clock->woken = phase_end(phase, now);
 	if (phase & PHASE_CLAIMED && clock->woken - phase_start(phase) >= LONG_WAIT)
-		tell_clock(clock, phase, now, CLOCK_WOKEN);
+		send_clock_note(clock, phase, now, CLOCK_WOKEN);
 	return 0;
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The kernel's half of a sweep, which goes through all threads. It starts and stops their clocks,
- * and claims the waits that have lasted: user space reads the stacks of those that were not picked.
+ * The BPF half of a sweep, which is a task iterator. A sweep starts and stops the threads' clocks,
+ * and claims the waits that have lasted long enough. If a claimed wait has not been sampled, the
+ * sweep lists the thread, and user space reads its stack.
  */
 #pragma once
 
 #include "bpf/sched/scheduler.h"
 
-/* There is one sweep at a time. It can be interrupted, and so has no CPU's scratch. */
+/* Only one sweep runs at a time. A sample can interrupt it, so it cannot use a CPU's scratch. */
 static __u64 swept_words[WORDS(struct swept_thread) + MAX_KERNEL_FRAMES];
 
 static __always_inline void describe_user_side(struct swept_thread *swept, struct task_struct *task)
@@ -48,8 +49,9 @@ static __always_inline bool is_on_cpu(struct task_struct *task)
 /* NOLINTEND(clang-analyzer-core.*) */
 
 /*
- * The switch's tracepoint comes before on_cpu changes, so that cannot be trusted as a clock starts.
- * If there has been no switch by the next sweep, it can.
+ * Finds out whether a thread with a new clock is running or waiting. The sched_switch tracepoint
+ * fires before on_cpu changes, so on_cpu cannot be trusted when the clock starts. It can be trusted
+ * at the next sweep, if the thread has not been switched since.
  */
 static __always_inline void learn_phase(struct thread_clock *clock, struct task_struct *task,
 					__u64 phase)
@@ -62,7 +64,7 @@ static __always_inline void learn_phase(struct thread_clock *clock, struct task_
 		clock->state = state;
 }
 
-/* If the wait ends before its stack has been read, the note that says so comes first. */
+/* If the wait ends before user space has read its stack, the clock's note precedes the sample. */
 static __always_inline void claim_wait(struct seq_file *list, struct thread_clock *clock,
 				       struct task_struct *task, __u64 now)
 {
@@ -77,16 +79,17 @@ static __always_inline void claim_wait(struct seq_file *list, struct thread_cloc
 	if (__sync_val_compare_and_swap(&clock->phase, phase, phase | PHASE_CLAIMED) != phase)
 		return;
 	if (phase & PHASE_SUBSAMPLED)
-		tell_clock(clock, phase | PHASE_CLAIMED, now, CLOCK_CLAIMED);
+		send_clock_note(clock, phase | PHASE_CLAIMED, now, CLOCK_CLAIMED);
 	else
 		list_thread(list, clock, task, phase, now);
 }
 
 /*
- * One that is still being made gets its clock from the tracepoint of its birth, or the next sweep.
- * One that is exiting gets it only while it sleeps: its last switch may else have come by then.
+ * Starts the clock of a target thread that has none. A thread that is still being created is left
+ * to the task_newtask tracepoint or the next sweep. An exiting thread gets a clock only while it
+ * sleeps, since otherwise its last switch might come before the clock has started.
  */
-static __always_inline void adopt(struct task_struct *task, __u64 now)
+static __always_inline void start_missing_clock(struct task_struct *task, __u64 now)
 {
 	__u32 state = task->__state;
 
@@ -113,7 +116,7 @@ int sweep(struct bpf_iter__task *ctx)
 	now = bpf_ktime_get_ns();
 	if (!clock) {
 		if (globals.sweep.is_first || clocks_run(now))
-			adopt(task, now);
+			start_missing_clock(task, now);
 		return 0;
 	}
 	if (clock->phase & PHASE_UNKNOWN)

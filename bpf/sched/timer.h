@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Counts the ticks for which the kernel does not run the sampling program. It skips that, and keeps
- * no count, while the CPU is in a bpf() call on a map or in a program on a kprobe or tracepoint
- * (bpf_prog_active). A raw tracepoint is exempt, so one on the end of each timer sees every tick.
+ * Counts the ticks for which the kernel does not run the sampling program. The kernel skips the
+ * program, without counting, while the CPU is in a bpf() call on a map or in a program on a kprobe
+ * or tracepoint (bpf_prog_active). Raw tracepoints are exempt, so a program on the end of each
+ * timer sees every tick.
  */
 #pragma once
 
 #include "bpf/sched/clock.h"
 
-/* The sampling program's first act. The next timer to end on this CPU is the one that ran it. */
+/* The sampling program calls this first. The next timer to end on this CPU is the sampler's. */
 static __always_inline void note_tick(struct scratch *scratch)
 {
 	scratch->timer.has_run = true;

@@ -8,8 +8,8 @@
 
 #include "bpf/unwind/step.h"
 
-/* Whether the rule was written by whoever made the code. */
-UNWIND_INLINE bool is_written(const struct unwind_rule *rule)
+/* Returns whether the rule came with the file, and was not inferred from its instructions. */
+UNWIND_INLINE bool is_from_file(const struct unwind_rule *rule)
 {
 	return unwind_kind_of(rule) != UNWIND_NONE && rule->kind != UNWIND_INFERRED;
 }
@@ -26,21 +26,22 @@ UNWIND_INLINE bool is_new_thread(struct unwinder *u)
 }
 
 /*
- * C libraries end their tables just before the system call in clone(), since the child comes out of
- * it on another stack, and right after the one in the signal trampoline.
+ * Uses the rule from just before the system call that the thread has made. C libraries end their
+ * tables just before the system call in clone(), since the child returns on another stack, and
+ * right after the system call in the signal trampoline.
  */
 UNWIND_INLINE bool rule_before_syscall(struct unwinder *u, struct unwind_rule *rule)
 {
 	__u64 syscall = u->state.regs.pc - ARCH_SYSCALL_SIZE;
 
-	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) || !is_written(rule))
+	if (!follows_syscall(u) || !unwind_table_rule(u, syscall - 1, rule) || !is_from_file(rule))
 		return false;
 	if (rule->kind != UNWIND_SIGNAL && is_new_thread(u))
 		rule->kind = UNWIND_OUTERMOST;
 	return true;
 }
 
-/* Whether the frame that the rule for code with no table finds returns to @address. */
+/* Returns whether following ARCH_RULE_NO_TABLE from this frame leads to @address. */
 UNWIND_INLINE bool frame_returns_to(struct unwinder *u, __u64 address)
 {
 	const struct unwind_rule rule = ARCH_RULE_NO_TABLE;
@@ -52,10 +53,10 @@ UNWIND_INLINE bool frame_returns_to(struct unwinder *u, __u64 address)
 }
 
 /*
- * A function that has made a call has a link register that points into itself, where there is no
- * table. So one that points where there is one holds the return address, and unless that has been
- * saved, the function is a leaf without a frame: like those of arm64's vDSO. The same goes for one
- * that points into generated code.
+ * Guesses the rule for an interrupted function that has no table. If the function has made a call,
+ * its link register points into the function itself. So a link register that points into code with
+ * a table, or into generated code, holds the return address. Unless that address has also been
+ * saved, the function is a leaf without a frame, like the functions of arm64's vDSO.
  */
 UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hint,
 					 struct unwind_rule *rule)
@@ -68,7 +69,7 @@ UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hi
 		lr = code_address(&u->state, lr);
 		if (!unwind_table_rule(u, lr - 1, rule))
 			return false;
-		frameless = (is_written(rule) || rule->kind == UNWIND_GENERATED) &&
+		frameless = (is_from_file(rule) || rule->kind == UNWIND_GENERATED) &&
 			    !frame_returns_to(u, lr);
 	}
 	*rule = frameless ? ARCH_RULE_NO_FRAME : ARCH_RULE_NO_TABLE;
@@ -81,12 +82,15 @@ UNWIND_INLINE bool guess_for_interrupted(struct unwinder *u, enum unwind_hint hi
 	return true;
 }
 
-/* A return address at the start of a function, after no code, was put there by makecontext(). */
+/*
+ * Guesses the rule for a caller that has no table. If a table's coverage starts exactly at the
+ * return address, that address is the start of a function, and makecontext() put it there.
+ */
 UNWIND_INLINE bool guess_for_caller(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (!unwind_table_rule(u, u->state.regs.pc, rule))
 		return false;
-	if (is_written(rule)) {
+	if (is_from_file(rule)) {
 		*rule = (struct unwind_rule){ .kind = UNWIND_OUTERMOST };
 		return true;
 	}
@@ -96,7 +100,7 @@ UNWIND_INLINE bool guess_for_caller(struct unwinder *u, struct unwind_rule *rule
 	return true;
 }
 
-/* What is inferred of a frame that never ends is only that it has a frame pointer. */
+/* For a function that never returns, inference finds only that it has a frame pointer. */
 UNWIND_INLINE bool take_inferred_rule(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (!unwind_table_rule(u, unwind_address(&u->state), rule))
@@ -134,8 +138,9 @@ UNWIND_INLINE bool is_in_epilogue(struct unwinder *u)
 }
 
 /*
- * Only a back chain keeps the return address in the caller's frame. Elsewhere a table that puts it
- * there has left out what the PLT pushed, as that of glibc's lazy resolver does on arm64.
+ * Only an architecture with a back chain keeps the return address in the caller's frame. On any
+ * other, a table that puts the address there has left out what the PLT pushed, as the table of
+ * glibc's lazy resolver does on arm64.
  */
 UNWIND_INLINE bool omits_plt_push(const struct unwind_rule *rule)
 {
@@ -144,7 +149,7 @@ UNWIND_INLINE bool omits_plt_push(const struct unwind_rule *rule)
 	       rule->save[UNWIND_RA].where == UNWIND_AT_CFA && rule->save[UNWIND_RA].offset == 8;
 }
 
-/* That table says so only from the second instruction on. */
+/* The lazy resolver's table shows that mistake only from its second instruction on. */
 UNWIND_INLINE void look_past_landing_pad(struct unwinder *u, struct unwind_rule *rule)
 {
 	if (rule->kind != UNWIND_CFA || rule->cfa_reg != ARCH_REG_SP || rule->cfa_offset ||
@@ -186,9 +191,9 @@ UNWIND_INLINE void fix_rule(struct unwinder *u, struct unwind_rule *rule)
 }
 
 /*
- * Finds the rule for the current frame, or returns false if its table is not at hand. A guess for
- * an interrupted frame holds for this moment only; any other rule depends on the address alone.
- * One that has UNWIND_GENERATED is yet to be given to unwind_jit_rule().
+ * Finds the rule for the current frame, or returns false if its table is not loaded. A guess for an
+ * interrupted frame is valid for this sample only; any other rule depends on the address alone. If
+ * the rule has UNWIND_GENERATED, the caller must pass it to unwind_jit_rule().
  */
 UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *rule)
 {
@@ -196,7 +201,7 @@ UNWIND_INLINE bool unwind_choose_rule(struct unwinder *u, struct unwind_rule *ru
 		return false;
 	if (rule->kind == UNWIND_GENERATED)
 		return true;
-	if (is_written(rule)) {
+	if (is_from_file(rule)) {
 		fix_rule(u, rule);
 		return true;
 	}

@@ -18,10 +18,10 @@ static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
 }
 
 /*
- * How much there may be above @sp, or MAX_COLD_STACK or more if the end is not in sight. The main
- * thread's stack ends at the initial stack pointer, and C libraries put a thread's control block on
- * top of its stack. Asking for the mapping comes last, because that fails while another thread maps
- * memory.
+ * Returns how many bytes of stack may lie above @sp, or at least MAX_COLD_STACK if no end is found
+ * that near. The main thread's stack ends at the initial stack pointer, and C libraries put a
+ * thread's control block on top of its stack. bpf_find_vma() is the last resort, because it fails
+ * while another thread is mapping memory.
  */
 static __always_inline __u64 stack_left(struct stack_bounds *stacks, struct task_struct *task,
 					__u64 sp, __u64 thread_pointer)
@@ -61,7 +61,7 @@ static __always_inline void find_stacks(struct stack_bounds *stacks, struct task
 		      -sizeof(__u64);
 }
 
-/* Stack copies may not crowd out samples: a short stack is better than none. */
+/* Stack copies must leave room in the ring for samples: a short stack is better than none. */
 static __always_inline bool ring_has_room(void)
 {
 	return bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + sizeof(struct stack_page) <=
@@ -84,7 +84,7 @@ static __always_inline bool send_page(struct unwinder *u)
 				   BPF_RB_NO_WAKEUP);
 }
 
-/* The untouched pages of a large frame are absent, and the callers lie beyond them. */
+/* Continues past an unreadable page: a large frame may have untouched pages below its callers. */
 static long send_going_up(__u32 index, struct unwinder **context)
 {
 	struct unwinder *u = *context;
@@ -117,20 +117,21 @@ __noinline int send_stack(struct unwinder *u, __u64 start, __u64 end)
 	return 0;
 }
 
-static __always_inline void hand_over(struct scratch *scratch, struct task_struct *task,
-				      __u64 thread_pointer)
+/* Adds the unwinder's state to the sample, and sends the stacks' pages ahead of the sample. */
+static __always_inline void start_cold_path(struct scratch *scratch, struct task_struct *task,
+					    __u64 thread_pointer)
 {
 	struct unwinder *u = &scratch->unwinder;
 	struct unwind_state *state = sample_room(scratch, WORDS(*state));
 
-	/* These may be saved in frames that have been left behind. */
+	/* FP and AUX may be saved in frames that the walk has left, which are not copied. */
 	unwind_load(u, UNWIND_FP, ARCH_REG_FP);
 	unwind_load(u, UNWIND_AUX, ARCH_REG_AUX);
 	u->state.code = unwind_read_code(u, u->state.regs.pc);
 	find_stacks(&u->stacks, task, u->state.regs.r[ARCH_REG_SP], thread_pointer);
 	add_go_stacks(scratch, &u->stacks);
 	if (state)
-		bpf_probe_read_kernel(state, sizeof(*state), &u->state); /* a memcpy() */
+		bpf_probe_read_kernel(state, sizeof(*state), &u->state); /* serves as memcpy() */
 	scratch->nr_words += WORDS(*state);
 
 	u->window.header = scratch->sample.header;

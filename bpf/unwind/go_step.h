@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The step from one of the functions in which Go's runtime changes stacks, or fakes a call, to its
- * caller. arch/go_frames.h has their roles. The step is compiled twice, like the ordinary one, and
- * expects the state's go_thread to have been sought. That is empty in a thread that is just
- * starting, and in one of C that has not yet been lent a g; neither has changed stacks.
+ * The step out of the functions in which Go's runtime changes stacks or fakes a call.
+ * arch/go_frames.h lists their roles. Like step.h, this code is compiled into both BPF and user
+ * space.
+ *
+ * find_go_thread() must already have filled in the state's go_thread. That struct is empty for a
+ * thread that is just starting, and for a C thread that has not yet been given a g. Neither kind
+ * has changed stacks.
  *
  * A sample can land on any instruction of these functions, so a step never assumes that the change
- * has been made. It tells by the stack that the stack pointer is on.
+ * has been made. It checks which stack the stack pointer is on.
  */
 #pragma once
 
@@ -15,7 +18,10 @@
 
 #define GO_HAS_LR (ARCH_REG_LR != UNWIND_NO_REG)
 
-/* The most that these take from the system stack. No caller that is there already has so little. */
+/*
+ * The most bytes that asmcgocall(), and mcall() or morestack(), use after moving to the system
+ * stack. A caller that was already on that stack has always used more.
+ */
 #define GO_MAX_C_CALL 80
 #define GO_MAX_MCALL 40
 
@@ -38,13 +44,13 @@ UNWIND_INLINE bool is_on_goroutine(const struct unwinder *u)
 	return go_stack_holds(&u->state.go.goroutine, go_sp(u));
 }
 
-/* Whether the frame is the first that a move to the system stack has put there. */
+/* Returns whether this is the first frame since the thread moved to the system stack. */
 UNWIND_INLINE bool opens_system_stack(const struct unwinder *u, __u64 max_size)
 {
 	return u->state.go.system.sp - go_sp(u) <= max_size;
 }
 
-/* Go saves no register but the frame pointer, and each frame that needs it saves it anew. */
+/* Go has no callee-saved register but the frame pointer, which each frame that needs it saves. */
 UNWIND_INLINE enum walk_end go_return_to(struct unwinder *u, __u64 pc, __u64 sp)
 {
 	struct unwind_state *state = &u->state;
@@ -73,7 +79,7 @@ UNWIND_INLINE enum walk_end leave_go_frame(struct unwinder *u, __u64 sp, __s32 s
 	return go_return_to(u, pc, go_frame_end(sp, size));
 }
 
-/* The function has left its frame on the goroutine's stack. */
+/* The step for a function that runs on the system stack, but whose frame is on the goroutine's. */
 UNWIND_INLINE enum walk_end leave_by_goroutine(struct unwinder *u, __s32 size)
 {
 	const struct go_stack *stack = &u->state.go.goroutine;
@@ -82,7 +88,7 @@ UNWIND_INLINE enum walk_end leave_by_goroutine(struct unwinder *u, __s32 size)
 						  WALK_BAD_RULE;
 }
 
-/* If the function has made no call yet, the link register has its return address. */
+/* Returns whether the link register holds the return address, as it does until the first call. */
 UNWIND_INLINE bool returns_by_lr(struct unwinder *u, enum go_role role)
 {
 	struct unwind_rule rule;
@@ -103,14 +109,14 @@ UNWIND_INLINE enum walk_end leave_systemstack(struct unwinder *u, __s32 size)
 		return leave_go_frame(u, go_sp(u), size);
 	if (opens_system_stack(u, ARCH_GO_MIN_FRAME) && (size || !GO_HAS_LR))
 		return leave_by_goroutine(u, size);
-	/* Before its tail call, it pops its frame in a way that the table may not show. */
+	/* systemstack() pops its frame before its tail call, which the table may not show. */
 	if (returns_by_lr(u, GO_SYSTEMSTACK) && unwind_read(u, go_sp(u), &saved) &&
 	    saved != go_register(u, ARCH_REG_LR))
 		size = 0;
 	return leave_go_frame(u, go_sp(u), size);
 }
 
-/* The stack pointer that asmcgocall() had, if its frame is laid out as @call says; or else 0. */
+/* Returns asmcgocall()'s own stack pointer if its frame has the layout @call, or else 0. */
 UNWIND_INLINE __u64 sp_before_c_call(struct unwinder *u, struct go_c_call call)
 {
 	__u64 sp;
@@ -135,8 +141,9 @@ UNWIND_INLINE enum walk_end leave_asmcgocall(struct unwinder *u, __s32 size)
 }
 
 /*
- * The caller has no frame yet. With a link register, its own return address is then in no memory,
- * so it is treated as if it had been interrupted at its call.
+ * Returns to a caller that is still in its prologue and has no frame. With a link register, the
+ * caller's own return address is not yet in memory, so the caller is treated as if it had been
+ * interrupted at its call.
  */
 UNWIND_INLINE enum walk_end return_to_prologue(struct unwinder *u, __u64 pc, __u64 sp, __u64 lr)
 {
@@ -151,8 +158,8 @@ UNWIND_INLINE enum walk_end return_to_prologue(struct unwinder *u, __u64 pc, __u
 }
 
 /*
- * Leaves morestack() or mcall(). Once the thread has let its goroutine go, which may then run
- * elsewhere, either of them is the root of the scheduler's stack.
+ * Leaves morestack() or mcall(). Once the thread has released its goroutine, which may then run
+ * elsewhere, that function is the root of the scheduler's stack.
  */
 UNWIND_INLINE enum walk_end leave_one_way_call(struct unwinder *u, enum go_role role, __s32 size)
 {
@@ -177,9 +184,9 @@ UNWIND_INLINE enum walk_end leave_one_way_call(struct unwinder *u, enum go_role 
 }
 
 /*
- * It has a frame on each stack. The one on the goroutine's lies where the call of C had left that
- * stack. The one on the system stack has C for its caller, and holds where that stack was left
- * before.
+ * cgocallback() has a frame on each stack. Its frame on the goroutine's stack lies where the call
+ * to C left that stack. Its frame on the system stack was called from C, and holds the system
+ * stack's previously saved stack pointer.
  */
 UNWIND_INLINE enum walk_end leave_cgocallback(struct unwinder *u, __s32 size)
 {
@@ -211,7 +218,7 @@ UNWIND_INLINE enum walk_end leave_for_c(struct unwinder *u, const struct unwind_
 	return end;
 }
 
-/* The caller was interrupted. The signal handler has pushed its link register, if there is one. */
+/* The caller was interrupted. The signal handler has pushed the caller's link register, if any. */
 UNWIND_INLINE enum walk_end leave_injected_call(struct unwinder *u, __s32 size)
 {
 	enum walk_end end = leave_go_frame(u, go_sp(u), size);
@@ -227,7 +234,7 @@ UNWIND_INLINE enum walk_end leave_injected_call(struct unwinder *u, __s32 size)
 	return WALK_ON;
 }
 
-/* The new thread starts at the very top of a stack, which is not yet one that its g knows. */
+/* The new thread starts at the very top of a stack whose bounds its g does not have yet. */
 UNWIND_INLINE enum walk_end leave_clone(struct unwinder *u)
 {
 	if (is_on_goroutine(u) || go_stack_holds(&u->state.go.system, go_sp(u)))

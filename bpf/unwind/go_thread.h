@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Finds the stacks of a thread of Go. It needs nothing from the program's file, so it also serves
- * the cold path, which has to copy those stacks before anyone knows that the program is Go. Like
- * the walkers of interpreters, it is also compiled into user space, for the sweeps.
+ * Finds the stacks of a Go thread. The search needs nothing from the program's file, so it also
+ * serves the cold path, which must copy those stacks before the program is known to be Go. Like the
+ * interpreters' walkers, this code is also compiled into user space, for the sweeper.
  */
 #pragma once
 
@@ -17,7 +17,7 @@
 #define G_SCHED_PC 64
 #define M_G0 0
 
-/* These lie behind a gobuf, which was one word longer before Go 1.25. */
+/* These offsets are Go 1.25's. They follow a gobuf, which was one word longer before that. */
 #define G_SCHED_LR 88
 #define M_GSIGNAL 72
 #define M_CURG 184
@@ -48,7 +48,8 @@ static __always_inline void read_go_stack(struct interp_walker *w, __u64 g, stru
 }
 
 /*
- * Fills in the unwinder's go_thread if @g is a g: its m has two more, which point back at it.
+ * Fills in the unwinder's go_thread if @g points at a g. The test is that its m has a g0 and a
+ * gsignal, which both point back at the m.
  *
  * For the verifier: a global function is checked once, however often a loop calls it.
  */
@@ -69,7 +70,7 @@ __noinline int read_go_thread(struct scratch *scratch, __u64 g)
 	if (!is_g_of(w, read_word(w, m + M_GSIGNAL), m)) {
 		__u64 gsignal = read_word(w, m + M_GSIGNAL + sizeof(__u64));
 
-		/* The main thread has neither that nor a goroutine while the runtime starts. */
+		/* While the runtime starts, the main thread has no gsignal and no goroutine. */
 		if (gsignal && !is_g_of(w, gsignal, m))
 			return false;
 		shift = sizeof(__u64);
@@ -105,14 +106,14 @@ static long search_tls_chunk(__u32 index, struct scratch **context)
 }
 
 /*
- * Looks for the thread's g, once in a sample, and from the cheapest place on:
+ * Looks for the thread's g, at most once per sample. The cheapest places come first:
  *
- *   - The thread-local variable is always right. With a link register, only cgo keeps it.
- *   - The register is right except in C and in the vDSO.
- *   - Without cgo, a call of the vDSO saves the register at the bottom of the signal stack.
- *   - asmcgocall() saves it in its frame, which the walk may have reached.
+ *   - The thread-local variable is always right. With a link register, only cgo maintains it.
+ *   - The g register is right except in C and in the vDSO.
+ *   - Without cgo, a call to the vDSO saves that register at the bottom of the signal stack.
+ *   - asmcgocall() saves the g in its frame, which the walk may have reached.
  *
- * For the verifier: this too is checked once.
+ * For the verifier: this too is a global function, so that it is checked once.
  */
 __noinline int find_go_thread(struct scratch *scratch)
 {
@@ -127,7 +128,7 @@ __noinline int find_go_thread(struct scratch *scratch)
 	if (read_go_thread(scratch, read_word(w, w->thread.pointer + ARCH_GO_FIRST_TLS)) ||
 	    read_go_thread(scratch, state->regs.r[ARCH_GO_REG_G]))
 		return 0;
-	/* Every thread of Go has a signal stack, once it has started. */
+	/* Every Go thread has a signal stack, once it has started. */
 	if (!w->thread.signal_stack_size ||
 	    read_go_thread(scratch, read_word(w, w->thread.signal_stack)))
 		return 0;
@@ -140,13 +141,13 @@ __noinline int find_go_thread(struct scratch *scratch)
 	return 0;
 }
 
-/* Of a stack that the C library has made, the runtime may know only roughly where it is. */
+/* The runtime may know only the rough bounds of a stack that the C library has allocated. */
 static __always_inline bool has_exact_bounds(const struct go_stack *stack)
 {
 	return (stack->low | stack->high) % STACK_PAGE_SIZE == 0;
 }
 
-/* Pages are copied whole, since a copy takes the place of any earlier one of its page. */
+/* Pages are copied whole, since a later copy of a page replaces any earlier copy. */
 static __always_inline struct stack_range pages_of(__u64 start, __u64 end)
 {
 	if (end - start > MAX_COLD_STACK)
@@ -179,8 +180,8 @@ static __always_inline __u64 system_stack_top(const struct scratch *scratch)
 }
 
 /*
- * If the thread is one of Go, adds its other stacks to what the cold path copies. Go's stacks lie
- * in its heap, so the one that is in use is also cut to its size.
+ * For a Go thread, adds its other stacks to what the cold path copies. Go's stacks lie in its heap,
+ * so the copy of the current stack is also limited to that stack's bounds.
  */
 static __always_inline void add_go_stacks(struct scratch *scratch, struct stack_bounds *stacks)
 {

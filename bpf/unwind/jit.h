@@ -23,7 +23,7 @@
 	if (!is_claimed && jits->name.size) \
 		is_claimed = name##_jit_rule(u, &jits->name, rule);
 
-/* Replaces a rule that has UNWIND_GENERATED with the one for the current frame. */
+/* Replaces a rule that has UNWIND_GENERATED with the rule for the current frame. */
 UNWIND_INLINE void unwind_jit_rule(struct unwinder *u, const struct process_jits *jits,
 				   struct unwind_rule *rule)
 {

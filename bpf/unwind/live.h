@@ -10,7 +10,10 @@
 #include "bpf/unwind/table.h"
 #include "bpf/unwind/unwinder.h"
 
-/* Saved registers lie just below a return address, and are read after it. */
+/*
+ * The window starts this far below a missed address, since saved registers lie just below a return
+ * address and are read after it.
+ */
 #define WINDOW_LEAD 64
 
 static __always_inline __u64 window_word(const struct unwinder *u, __u64 offset)
@@ -29,8 +32,11 @@ static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64
 }
 
 /*
- * Puts the word at @address in u->word, and moves the window there if the walk is headed that way.
- * It is not inlined: the step has two dozen reads, and runs mostly when the window has to move.
+ * Puts the word at @address in u->word, and moves the window there unless the address is unaligned
+ * or behind the walk.
+ *
+ * For the verifier: this is a global function, which is checked once for the step's two dozen
+ * reads. The call costs little, since the step runs mostly when the window has to move.
  */
 __noinline int read_stack(struct unwinder *u, __u64 address)
 {
@@ -83,7 +89,7 @@ static __always_inline bool unwind_table_rule(struct unwinder *u, __u64 address,
 	return true;
 }
 
-/* A runtime enters generated code from only a few places, so what is read there is kept. */
+/* A runtime enters generated code from only a few places, so the code read there is cached. */
 static __always_inline __u64 unwind_read_runtime_code(struct unwinder *u,
 						      const struct jit_runtime *jit, __u64 address)
 {

@@ -12,7 +12,10 @@
 #include "bpf/unwind/jit.h"
 #include "bpf/unwind/live.h"
 
-/* Where the kernel guards against return speculation, returning from a callback costs ten steps. */
+/*
+ * With mitigations against return speculation, returning from a bpf_loop() callback costs as much
+ * as ten steps. So each iteration takes several plain frames.
+ */
 #define PLAIN_FRAMES_PER_ROUND 16
 
 static __always_inline struct cached_rule *slot_at(struct scratch *scratch, __u32 number)
@@ -46,7 +49,13 @@ static __always_inline bool is_plain(const struct unwind_rule *rule)
 	       rule->save[UNWIND_AUX].where <= UNWIND_AT_CFA;
 }
 
-/* Makes u->slot that of the current frame's rule, or returns false if the table is not loaded. */
+/*
+ * Points u->slot at the current frame's rule, which is chosen and cached on a miss. Returns false
+ * if the table is not loaded.
+ *
+ * For the verifier: this and the next three are global functions. Each is checked only once, but
+ * must test its pointers for NULL.
+ */
 __noinline int find_slot(struct scratch *scratch)
 {
 	struct cached_rule *slot;
@@ -91,7 +100,7 @@ __noinline int undo_return_probe(struct unwinder *u)
 	return 0;
 }
 
-/* For the verifier: a global function is checked once, and may be given null pointers. */
+/* Steps out of a function in which Go's runtime changes stacks or fakes a call. */
 __noinline int walk_go_frame(struct scratch *scratch, struct native_frame *frame)
 {
 	if (!scratch || !frame)
@@ -123,8 +132,9 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 }
 
 /*
- * What walk_frame() does for nearly every caller, in a fifth of the instructions: its rule is
- * cached and plain, and what that reads is in the window. Otherwise this changes nothing.
+ * The fast path, which does the work of walk_frame() in a fifth of the instructions. It applies to
+ * nearly every caller: the rule is cached and plain, and the words that the rule needs are in the
+ * window. Otherwise this returns false and changes nothing.
  */
 static __always_inline bool walk_plain_frame(struct scratch *scratch, struct native_frame *frame)
 {
@@ -163,7 +173,7 @@ static __always_inline bool walk_plain_frame(struct scratch *scratch, struct nat
 	return true;
 }
 
-/* Returns whether it has taken all that a round may. */
+/* Returns true if it has walked all PLAIN_FRAMES_PER_ROUND frames. */
 static __always_inline bool walk_plain_frames(struct scratch *scratch)
 {
 	struct native_frame *frames = sample_room(scratch, PLAIN_FRAMES_PER_ROUND * WORDS(*frames));
@@ -195,7 +205,7 @@ static __always_inline bool same_program(const struct image_id *a, const struct 
 		 (a->initial_sp ^ b->initial_sp));
 }
 
-/* Adds frames to the sample, from the unwinder's state on, and says why they end. */
+/* Adds frames to the sample, starting from the unwinder's state, and sets sample->end. */
 static __always_inline void walk_native(struct scratch *scratch)
 {
 	struct unwinder *u = &scratch->unwinder;
@@ -207,9 +217,9 @@ static __always_inline void walk_native(struct scratch *scratch)
 	if (!u->code.version || !same_program(&u->code.image, &sample->image))
 		return;
 	/*
-	 * A JIT may make pages writable and executable by turns, so their number is seldom as it
-	 * was. Generated code is listed too, so the walk may go on until it meets an unlisted
-	 * address.
+	 * A JIT compiler may switch pages between writable and executable, so the number of code
+	 * pages seldom matches. Generated code is listed among the mappings too, so such a process
+	 * can be walked until an unlisted address is met.
 	 */
 	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
 	if (u->has_new_code && !u->code.jits.count)

@@ -14,15 +14,15 @@
 /* Added if its CFA is only a lower bound of the caller's stack pointer. */
 #define UNWIND_LOSES_SP 0x40
 
-/* Added in BPF's cache, if the rule is one for its short way. */
+/* Added in BPF's rule cache if the rule qualifies for the fast path. */
 #define UNWIND_PLAIN 0x10
 
 #define unwind_kind_of(rule) ((rule)->kind & (UNWIND_PLAIN - 1))
 
-/* A frame pointer that leads further than a whole default stack is not one. */
+/* A guessed frame that is larger than a whole default stack is taken to be wrong. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)
 
-/* Call it when @state has been given all of a frame's registers. */
+/* Call this once @state has all the registers of an interrupted frame. */
 UNWIND_INLINE void unwind_start(struct unwind_state *state)
 {
 	state->saved_at[UNWIND_FP] = 0;
@@ -31,7 +31,10 @@ UNWIND_INLINE void unwind_start(struct unwind_state *state)
 	state->sp_is_lost = false;
 }
 
-/* A return address may lie in the next function, if the call was its caller's last instruction. */
+/*
+ * Returns the address whose rule applies. For a caller, that is just before the return address,
+ * which lies in the next function if the call was the caller's last instruction.
+ */
 UNWIND_INLINE __u64 unwind_address(const struct unwind_state *state)
 {
 	return state->regs.pc - 1 + state->interrupted;
@@ -47,7 +50,10 @@ UNWIND_INLINE bool is_near_initial_sp(const struct unwind_state *state)
 	return state->initial_sp - state->regs.r[ARCH_REG_SP] <= ARCH_ENTRY_FRAME_SIZE;
 }
 
-/* Call it before a frame's rule is chosen. The kernel's trampoline is at the start of a page. */
+/*
+ * Restores a return address that a uretprobe has replaced. Call this before choosing the frame's
+ * rule. The kernel's trampoline is at the start of a page, so other addresses need no search.
+ */
 UNWIND_INLINE void unwind_undo_return_probe(struct unwind_state *state)
 {
 	if (state->interrupted || state->regs.pc % STACK_PAGE_SIZE)
@@ -60,7 +66,7 @@ UNWIND_INLINE void unwind_undo_return_probe(struct unwind_state *state)
 	}
 }
 
-/* Brings FP or AUX into @regs. */
+/* Loads FP or AUX into the state's registers, from where a callee has saved it. */
 UNWIND_INLINE bool unwind_load(struct unwinder *u, enum unwind_column column, __u8 reg)
 {
 	struct unwind_state *state = &u->state;
@@ -96,7 +102,9 @@ UNWIND_INLINE bool get_register(struct unwinder *u, __u64 reg, __u64 *value)
 	return true;
 }
 
-/* FP points at this frame's record, if it has one, and the rule says how far that is from the CFA.
+/*
+ * Finds the CFA when the stack pointer is not known. FP points at this frame's record, if there is
+ * one, and the rule gives the record's distance from the CFA.
  */
 UNWIND_INLINE enum walk_end find_cfa_by_frame_record(struct unwinder *u,
 						     const struct unwind_rule *rule, __u64 *cfa)

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding an address's rule in the arena. arch/unwind.h has the layout of a table. */
+/* Looks up an address's rule in the table heap. arch/unwind.h has the layout of a table. */
 #pragma once
 
 #include "bpf/walker.h"
 
-/* Enough halvings for MAX_CODE_MAPPINGS, and for the rows of a page. */
+/* Enough steps of a binary search for MAX_CODE_MAPPINGS, and for the rows of a page. */
 #define MAX_SEARCH_STEPS 17
 
-/* @size is a power of two, and @offset a multiple of it. */
+/*
+ * @size is a power of two, and @offset a multiple of it. For the verifier: the mask that gives the
+ * offset within a shard also proves that all @size bytes are in bounds.
+ */
 static __always_inline const void *heap_at(__u32 offset, __u32 size)
 {
 	__u32 index = offset / HEAP_SHARD_SIZE, zero = 0;
@@ -31,9 +34,10 @@ static __always_inline const struct code_mapping *code_mapping(struct unwinder *
 }
 
 /*
- * The last index in [first, end) for which @at_most holds, or first - 1.
+ * A binary search for the last index in [first, end) for which @at_most holds, or first - 1.
  *
- * For the verifier: with the bounds in map memory it sees one path through each round, not two.
+ * For the verifier: with the bounds in map memory, it sees one path through each iteration, not
+ * two.
  */
 #define search(u, first, end, index, at_most)                         \
 	({                                                            \

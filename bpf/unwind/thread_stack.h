@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Where a thread's own stack lies. Only elsewhere may a stack end at a coroutine's root, which no
- * table marks: see user/record/step_check.h.
+ * Finds the bounds of a thread's own stack. Only outside those bounds may a walk end at a
+ * coroutine's root, which no table marks: see user/record/step_check.h.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 #define SMALL_THREAD_STACK (128U << 10)
 #define DEFAULT_THREAD_STACK (8U << 20)
 
-/* The kernel leaves all that is above the other mappings to the main thread's stack. */
+/* The kernel reserves everything above mmap_base for the main thread's stack. */
 static __always_inline void guess_thread_stack(struct sample *sample, struct task_struct *task,
 					       const struct user_thread *thread)
 {
@@ -19,7 +19,7 @@ static __always_inline void guess_thread_stack(struct sample *sample, struct tas
 	sample->stack_top = top;
 	sample->stack_bottom =
 		task->pid == task->tgid ? task->mm->mmap_base : top - DEFAULT_THREAD_STACK;
-	/* A signal stack is elsewhere too, but has no root. */
+	/* A signal stack is outside the thread's stack too, but has no coroutine's root. */
 	if (!thread->live_stack) {
 		sample->stack_top = ~0ULL;
 		sample->stack_bottom = 0;
@@ -27,10 +27,10 @@ static __always_inline void guess_thread_stack(struct sample *sample, struct tas
 }
 
 /*
- * Whether the guess may matter and be wrong, for a walk that began at @sp. Even one that reached an
- * entry point may have left a coroutine by a stale frame pointer.
+ * Returns whether the guessed bounds may both matter and be wrong, for a walk that began at @sp.
+ * Even a walk that reached an entry point may have left a coroutine by a stale frame pointer.
  */
-static __always_inline bool doubts_thread_stack(const struct sample *sample, __u64 sp)
+static __always_inline bool should_measure_thread_stack(const struct sample *sample, __u64 sp)
 {
 	__u64 depth = sample->stack_top - sp;
 
@@ -46,8 +46,10 @@ static long note_stack_bottom(struct task_struct *task, struct vm_area_struct *v
 }
 
 /*
- * This costs too much for every sample, and leaves the guess while another thread maps memory. An
- * interrupt can look up only one mapping, which the cold path may have done for the @copied stack.
+ * Replaces the guessed bottom of the stack with the start of its mapping. That costs too much for
+ * every sample, and fails while another thread is mapping memory, in which case the guess stays.
+ * bpf_find_vma() works only once per interrupt, and the cold path may have used it for the @copied
+ * stack.
  */
 static __always_inline void measure_thread_stack(struct sample *sample, struct task_struct *task,
 						 const struct stack_bounds *copied)

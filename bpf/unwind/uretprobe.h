@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A uretprobe, such as bpftrace or funclatency sets, replaces a function's return address with that
- * of the kernel's trampoline. The task keeps a list of the real ones, innermost first.
+ * A uretprobe, as set by bpftrace or funclatency, replaces a function's return address with the
+ * address of the kernel's trampoline. The task keeps a list of the real addresses, innermost first.
  */
 #pragma once
 
