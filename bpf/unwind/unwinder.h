@@ -16,33 +16,35 @@
 #include "bpf/abi/sample.h"
 #include "frame.h"
 
-#define UNWIND_INLINE static inline __attribute__((always_inline))
-
 #ifdef __bpf__
 #include "bpf/scratch.h"
-#define UNWIND_OPERATION UNWIND_INLINE
-#else
-#define UNWIND_OPERATION extern /* so that a file need define only the operations that it uses */
 #endif
+
+#define UNWIND_INLINE static inline __attribute__((always_inline))
 
 struct unwinder;
 
+/* A file need define only the operations that its steps use. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-function"
+
 /* Reads a word of the stack. */
-UNWIND_OPERATION bool unwind_read(struct unwinder *u, __u64 address, __u64 *value);
+static bool unwind_read(struct unwinder *u, __u64 address, __u64 *value);
 
 /* Reads the registers that a signal frame has saved into u->signal_context. */
-UNWIND_OPERATION bool unwind_read_signal_context(struct unwinder *u, __u64 address);
+static bool unwind_read_signal_context(struct unwinder *u, __u64 address);
 
 /* Returns the eight bytes of code at @address, or 0. */
-UNWIND_OPERATION __u64 unwind_read_code(struct unwinder *u, __u64 address);
+static __u64 unwind_read_code(struct unwinder *u, __u64 address);
 
 /* Like unwind_read_code(), but returns 0 outside the code of the runtime's own file. */
-UNWIND_OPERATION __u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit,
-						__u64 address);
+static __u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit,
+				      __u64 address);
 
 /*
  * Looks up the rule for @address. Returns false if a table may cover the address but is not loaded.
  * If no table covers it, the kind is UNWIND_NONE, or UNWIND_GENERATED for generated code.
  */
-UNWIND_OPERATION bool unwind_table_rule(struct unwinder *u, __u64 address,
-					struct unwind_rule *rule);
+static bool unwind_table_rule(struct unwinder *u, __u64 address, struct unwind_rule *rule);
+
+#pragma GCC diagnostic pop
