@@ -16,35 +16,33 @@
 #include "bpf/abi/sample.h"
 #include "frame.h"
 
+#define UNWIND_INLINE static inline __attribute__((always_inline))
+
 #ifdef __bpf__
 #include "bpf/scratch.h"
+#define UNWIND_OPERATION UNWIND_INLINE
+#else
+#define UNWIND_OPERATION extern /* so that a file need define only the operations that it uses */
 #endif
-
-#define UNWIND_INLINE static inline __attribute__((always_inline))
 
 struct unwinder;
 
-/* A file need define only the operations that its steps use. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-function"
-
 /* Reads a word of the stack. */
-static bool unwind_read(struct unwinder *u, __u64 address, __u64 *value);
+UNWIND_OPERATION bool unwind_read(struct unwinder *u, __u64 address, __u64 *value);
 
 /* Reads the registers that a signal frame has saved into u->signal_context. */
-static bool unwind_read_signal_context(struct unwinder *u, __u64 address);
+UNWIND_OPERATION bool unwind_read_signal_context(struct unwinder *u, __u64 address);
 
 /* Returns the eight bytes of code at @address, or 0. */
-static __u64 unwind_read_code(struct unwinder *u, __u64 address);
+UNWIND_OPERATION __u64 unwind_read_code(struct unwinder *u, __u64 address);
 
 /* Like unwind_read_code(), but returns 0 outside the code of the runtime's own file. */
-static __u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit,
-				      __u64 address);
+UNWIND_OPERATION __u64 unwind_read_runtime_code(struct unwinder *u, const struct jit_runtime *jit,
+						__u64 address);
 
 /*
  * Looks up the rule for @address. Returns false if a table may cover the address but is not loaded.
  * If no table covers it, the kind is UNWIND_NONE, or UNWIND_GENERATED for generated code.
  */
-static bool unwind_table_rule(struct unwinder *u, __u64 address, struct unwind_rule *rule);
-
-#pragma GCC diagnostic pop
+UNWIND_OPERATION bool unwind_table_rule(struct unwinder *u, __u64 address,
+					struct unwind_rule *rule);
