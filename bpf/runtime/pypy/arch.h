@@ -1,30 +1,39 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What the code that PyPy generates looks like on each architecture. `code` is the eight bytes at
- * an address, as a little-endian number.
+ * What the code that PyPy generates looks like on each architecture. @code is the eight bytes at an
+ * address, as a little-endian number.
  *
- *   ARCH_PYPY_FRAME		The size of its frames, and where things lie in them.
- *   arch_pypy_hint()		Like arch_hint(), for the instructions at which a frame is not
- *whole. ARCH_PYPY_NR_REGISTERS	How many registers its JIT allocates. With 0, no frames are read.
- *   arch_pypy_register()	The slot in struct unwind_regs of each of those.
- *   ARCH_PYPY_HAS_SPANS	Its map of its code has the inlined calls.
- *   ARCH_PYPY_HAS_VECTORS	Its JIT can vectorise loops, for which guards have one more field.
- *   ARCH_PYPY_SLOW_PATH_TAIL	If slow paths lie out of line, one jumps back within so many bytes
- *				of its call.
- *   ARCH_PYPY_GUARD_SIZE	If a guard records only its failure stub, the size of the branch
- *that leads there. arch_pypy_guard_target() decodes that branch.
+ * ARCH_PYPY_FRAME
+ *     The layout of a native frame of generated code.
+ * arch_pypy_hint()
+ *     Like arch_hint(): recognises the instructions at which a frame is only partly set up.
+ * ARCH_PYPY_NR_REGISTERS
+ *     How many registers the JIT allocates. If it is 0, PyPy's frames are not read.
+ * arch_pypy_register()
+ *     Maps the JIT's number for a register to its slot in struct unwind_regs.
+ * ARCH_PYPY_HAS_SPANS
+ *     Whether the codemap lists inlined calls.
+ * ARCH_PYPY_HAS_VECTORS
+ *     Whether the JIT can vectorise loops, which gives guards one more field.
+ * ARCH_PYPY_SLOW_PATH_TAIL
+ *     If slow paths are out of line: the most bytes from a path's call to its jump back.
+ * ARCH_PYPY_GUARD_SIZE
+ *     If a guard records the address of its failure stub and not its own: the size of the
+ *     branch to that stub.
+ * arch_pypy_guard_target()
+ *     Returns the target of such a branch, or 0 for any other instruction.
  */
 #pragma once
 
 #include "frame.h"
 
-/* A frame of the code that PyPy generates, in bytes from its lowest address. */
+/* A native frame of generated code. Offsets are in bytes from its lowest address. */
 struct pypy_frame_layout {
 	__s32 size;
 	__s32 fp;
 	__s32 ra;
-	__s32 entry;	  /* in the thread's list of frames */
-	__u32 max_pushed; /* below the frame, by its stubs */
+	__s32 entry;	  /* the frame's entry on the vmprof stack */
+	__u32 max_pushed; /* the most bytes that stubs push below the frame */
 };
 
 #if defined(ARCH_X86_64)
@@ -77,7 +86,9 @@ static inline enum unwind_hint arch_pypy_hint(__u64 code, const struct unwind_re
 
 	if (insn == 0xa9bb77fe || insn == INSN_RET) /* stp x30, x29, [sp, #-80]! */
 		return HINT_NO_FRAME;
-	/* stp x19, x20, [sp, #64]; then each of the entry's three stores, and what comes before it
+	/*
+	 * stp x19, x20, [sp, #64]; or one of the three stores that fill in the vmprof entry, or the
+	 * instruction before such a store.
 	 */
 	if (insn == 0xa90453f3 || insn == 0xf90013f0 || next == 0xf90013f0 || insn == 0xf90017f1 ||
 	    next == 0xf90017f1 || insn == 0xf9001bf0 || next == 0xf9001bf0)

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Follows the chain of PyPy's frame objects alongside the thread's list, for the generators that
- * generated code runs, whose IDs are not constant, and for frames of it whose PC is not known.
+ * Follows the chain of frame objects (topframeref, then f_backref) alongside the vmprof stack. The
+ * chain identifies the generators that generated code runs, whose IDs are not constants, and the
+ * calls of generated code whose PC is unknown.
  *
- * Where generated code has begun a call, the link is a virtual reference. That leads to the frame
- * if something has asked for it, and otherwise to the JIT frame, whose guard describes it.
+ * Where generated code has inlined a call, the link is a virtual reference. It points to the frame
+ * object if something has forced that object, and otherwise to the jitframe, whose guard describes
+ * the frame.
  *
- * Generated code brings the head of the chain up to date only when it calls out. So the walk may
- * start out of step, and falls in at the first frame or guard that both sides know.
+ * Generated code updates the head of the chain only when it calls out. So the chain may start out
+ * of sync with the vmprof stack, and is synced at the first frame or guard that both know.
  */
 #pragma once
 
@@ -15,12 +17,14 @@
 
 #define PYPY_MAX_SKIPPED 16
 
+/* JitVirtualRef: @jit_frame is its virtual_token, and @frame is its "forced". */
 struct pypy_virtual_reference {
 	struct pypy_header header;
 	__u64 jit_frame;
 	__u64 frame;
 };
 
+/* Records the jitframe at @address, or the one that has replaced it, and the guard of its call. */
 static __always_inline void pypy_peek_jit_frame(struct interp_walker *w, __u64 address)
 {
 	const struct pypy_jit_frame *frame = (void *)w->object;
@@ -33,7 +37,10 @@ static __always_inline void pypy_peek_jit_frame(struct interp_walker *w, __u64 a
 	chain->guard = address ? pypy_read_object(w, frame->call_guard, 2 * sizeof(__u64)) : 0;
 }
 
-/* Looks at what the next link leads to: a frame and its ID, a JIT frame and its guard, or none. */
+/*
+ * Reads the next link without moving past it. Sets chain->id if the link leads to a frame object,
+ * chain->guard if it leads to a jitframe, and neither if it cannot be read.
+ */
 __noinline int pypy_peek(struct interp_walker *w)
 {
 	const struct pypy_virtual_reference *reference;
@@ -60,7 +67,7 @@ __noinline int pypy_peek(struct interp_walker *w)
 	return 0;
 }
 
-/* Moves on behind the calls of the JIT frame that has been peeked at. */
+/* Moves the chain past all inlined calls of the jitframe that was last peeked at. */
 __noinline int pypy_pass_jit_frame(struct interp_walker *w, struct pypy_resume *resume)
 {
 	if (!w || !resume)
@@ -93,55 +100,58 @@ static long pypy_skip_link(__u32 step, struct interp_walker **context)
 }
 
 /*
- * Moves to the frame with that ID, or to the JIT frame with that guard. In step, the next link is
- * the one, and if generated code has made it, it tells an ID that is unknown.
+ * Advances the chain to the frame with @id or to the jitframe with @guard, and returns whether it
+ * was found. If the chain is already synced, the next link is the right one. So if that link is a
+ * virtual reference, it supplies an @id that is unknown.
  */
-static __always_inline bool pypy_fall_in(struct interp_walker *w, __u64 id, __u64 guard,
-					 bool may_skip)
+static __always_inline bool pypy_sync_chain(struct interp_walker *w, __u64 id, __u64 guard,
+					    bool may_skip)
 {
 	struct pypy_chain *chain = &w->pypy.chain;
 	__u64 start = chain->reference;
 
 	pypy_peek(w);
-	if (id == PYPY_UNKNOWN && chain->is_in_step && chain->is_virtual_reference)
+	if (id == PYPY_UNKNOWN && chain->is_synced && chain->is_virtual_reference)
 		id = chain->id;
 	chain->wanted_id = id;
 	chain->wanted_guard = guard;
 	if (!pypy_is_at_wanted(chain) && may_skip)
 		bpf_loop(PYPY_MAX_SKIPPED, pypy_skip_link, &w, 0);
-	chain->is_in_step = pypy_is_at_wanted(chain);
-	if (!chain->is_in_step)
+	chain->is_synced = pypy_is_at_wanted(chain);
+	if (!chain->is_synced)
 		chain->reference = start;
 	else if (chain->id)
 		chain->reference = chain->back;
-	return chain->is_in_step;
+	return chain->is_synced;
 }
 
-/* The innermost entry may not be on the chain yet, so no link is skipped for it. */
+/*
+ * Moves the chain past one deferred entry. The innermost entry's frame may not be on the chain yet,
+ * so no links are skipped in search of that frame.
+ */
 static long pypy_pass_entry(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
 	struct pypy_chain *chain = &w->pypy.chain;
 	const struct pypy_entry *entry = (void *)w->text;
-	bool is_innermost = w->pypy.nr_entries == chain->nr_behind-- + 1;
+	bool is_innermost = w->pypy.nr_entries == chain->nr_deferred-- + 1;
 
-	if (!read_object(w->text, chain->first_behind, sizeof(*entry)))
+	if (!read_object(w->text, chain->first_deferred, sizeof(*entry)))
 		return 1;
-	chain->first_behind = entry->next;
-	pypy_fall_in(w, entry->value, 0, !is_innermost);
+	chain->first_deferred = entry->next;
+	pypy_sync_chain(w, entry->value, 0, !is_innermost);
 	return 0;
 }
 
-/* Only generated code needs the chain, so it is not followed through the interpreter's entries...
- */
-static __always_inline void pypy_fall_behind(struct pypy_chain *chain, __u64 entry)
+/* Only generated code needs the chain, so following it past an interpreted entry is deferred. */
+static __always_inline void pypy_defer_entry(struct pypy_chain *chain, __u64 entry)
 {
-	if (!chain->nr_behind++)
-		chain->first_behind = entry;
+	if (!chain->nr_deferred++)
+		chain->first_deferred = entry;
 }
 
-/* ...until an entry of generated code comes. */
-static __always_inline void pypy_catch_up(struct interp_walker *w)
+/* Moves the chain past the deferred entries, once an entry of generated code needs the chain. */
+static __always_inline void pypy_pass_deferred(struct interp_walker *w)
 {
-	bpf_loop(w->pypy.chain.nr_behind, pypy_pass_entry, &w, 0);
+	bpf_loop(w->pypy.chain.nr_deferred, pypy_pass_entry, &w, 0);
 }

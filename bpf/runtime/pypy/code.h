@@ -1,31 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * From the ID of PyPy code to its names, by a search of the weak list of code objects.
+ * Finds the names for a code ID, by searching the weak list of code objects.
  *
- * That list hands out its free slots from the top down, while IDs count up. So any slot tells where
- * the IDs near its own are: exactly, in the half that was added when the list last doubled, and as
- * a place to start from among slots that were reused. A first pass tries a few slots of each power
- * of two, and a second goes on slot by slot from the nearest miss.
+ * The list hands out its free slots from the top down, while IDs count up. So the ID in any slot
+ * predicts the slots of nearby IDs. The prediction is exact in the half that was added when the
+ * list last doubled, and is only a starting point among reused slots. A first pass probes a few
+ * slots for each power of two. A second pass goes slot by slot from the best prediction.
  */
 #pragma once
 
 #include "bpf/runtime/interp.h"
 
-/* A probe takes about 0.4 us. What lies further off is left to user space. */
+/* A probe takes about 0.4 us. A search that needs more probes is left to user space. */
 #define PYPY_MAX_PROBES 4352
 #define PYPY_MAX_SAMPLE_PROBES 8192
 
-/* While the collector runs, an object that it has moved starts with this and its new address. */
+/* During a collection, a moved object starts with this marker, followed by its new address. */
 #define PYPY_MOVED ((__u64)-42)
 
-/* Where the object is now. Its first two words are left in w->text, unless it has moved. */
+/* Returns @object's current address. Leaves the two words at its old address in w->text. */
 static __always_inline __u64 pypy_follow(struct interp_walker *w, __u64 object)
 {
 	bpf_probe_read_user(w->text, 2 * sizeof(__u64), (void *)object);
 	return w->text[0] == PYPY_MOVED ? w->text[1] : object;
 }
 
-/* The ID in that slot, or 0. A move leaves it intact. */
+/* Returns the ID of the code in @slot, or 0. The old copy of a moved object still has its ID. */
 static __always_inline __u64 pypy_probe(struct interp_walker *w, __u64 slot)
 {
 	struct pypy_code_search *search = &w->pypy.search;
@@ -37,7 +37,7 @@ static __always_inline __u64 pypy_probe(struct interp_walker *w, __u64 slot)
 	return search->code ? read_word(w, search->code + w->layout.pypy.code.id) : 0;
 }
 
-/* Works out where the ID would be, going by the @id that the first pass has seen in @slot. */
+/* Predicts the slot of the wanted ID, given that the first pass has found @id in @slot. */
 static __always_inline void pypy_note_miss(struct pypy_code_search *search, __u64 slot, __u64 id)
 {
 	__s64 ahead = (__s64)(id / PYPY_ID_STEP - search->wanted.id / PYPY_ID_STEP);
@@ -77,7 +77,7 @@ static long pypy_search_handles(__u32 step, struct interp_walker **context)
 	return 0;
 }
 
-/* Leaves the code object in w->object. */
+/* Searches for the wanted ID, and reads its code object into w->object. */
 static __always_inline bool pypy_find_code(struct interp_walker *w)
 {
 	struct pypy_code_search *search = &w->pypy.search;

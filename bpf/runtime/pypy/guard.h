@@ -2,8 +2,9 @@
 /*
  * Finds the guards around a PC in PyPy's generated code.
  *
- * A piece of code starts with a table of the objects that it refers to. Its guards are among them,
- * in the order of the code, and each has its position until a bridge is attached to it.
+ * A trace's machine code starts with its GC table, which lists the objects that the code refers to.
+ * The descriptors of its guards are among those objects, in the order of the code. Each descriptor
+ * holds its guard's address (adr_jump_offset, here @position) until a bridge is attached to it.
  */
 #pragma once
 
@@ -14,7 +15,10 @@
 #define PYPY_ADDRESS_BITS 48
 #define PYPY_BRANCH_SEARCH_SIZE 1024
 
-/* A ResumeGuardDescr, from behind its header and the layout's guard_padding. */
+/*
+ * The fields of a ResumeGuardDescr, which follow its header and the layout's guard_padding.
+ * @locations is rd_locs, @loop rd_loop_token, @constants rd_consts and @numbering rd_numb.
+ */
 struct pypy_guard {
 	__u64 position;
 	__u64 locations;
@@ -23,21 +27,25 @@ struct pypy_guard {
 	__u64 status;
 	union {
 		__u64 constants;
-		__u64 original; /* in a guard that shares resume data, which ends here */
+		__u64 original; /* in a ResumeGuardCopiedDescr, which ends here */
 	};
 	__u64 numbering;
 	__u64 pending_fields;
 	__u64 virtuals;
-	__u64 driver; /* only in the guard of a call */
+	__u64 driver; /* only in the guard of a call: a ResumeGuardForcedDescr */
 };
 
 enum pypy_object_kind {
 	PYPY_BEYOND_TABLE,
-	PYPY_NO_GUARD, /* or one that has lost its position */
-	/* It resumes where an earlier guard does, so it tells nothing of its own position. */
+	PYPY_NO_GUARD, /* another object, or a guard that has lost its position */
+	/*
+	 * This guard shares an earlier guard's resume data, which does not describe this position.
+	 */
 	PYPY_SHARING_GUARD,
 	PYPY_OWN_GUARD,
-	/* It follows a call that may run Python code, for which the chain of frames is made whole.
+	/*
+	 * A guard_not_forced. It follows a call that may run Python code, before which the chain of
+	 * frame objects is brought up to date.
 	 */
 	PYPY_CALL_GUARD,
 };
@@ -47,7 +55,10 @@ enum pypy_object_kind {
 	 offsetof(struct pypy_guard, member))
 #define pypy_guard_field(w, member) field(__u64, (w)->object, pypy_guard_offset(w, member))
 
-/* Reads the start of an object into w->object, from wherever the collector has moved it. */
+/*
+ * Reads the start of an object into w->object, following a move by the collector. Returns the
+ * object's current address, or 0.
+ */
 static __always_inline __u64 __pypy_read_object(struct interp_walker *w, __u64 address, __u64 size)
 {
 	if (!address || !read_object(w->object, address, size))
@@ -68,7 +79,10 @@ static __always_inline __u64 pypy_read_guard(struct interp_walker *w, __u64 addr
 	return pypy_read_object(w, address, pypy_guard_offset(w, driver) + sizeof(__u64));
 }
 
-/* Any guard passes for PYPY_SHARING_GUARD here. The machine code after the table points nowhere. */
+/*
+ * Reads entry @index of the GC table, and returns PYPY_SHARING_GUARD for a guard of any kind. The
+ * table's length is unknown, but the machine code that follows it does not look like pointers.
+ */
 static __always_inline enum pypy_object_kind pypy_look_at(struct interp_walker *w, __s32 index)
 {
 	struct pypy_guard_search *table = &w->pypy.table;
@@ -87,7 +101,7 @@ static __always_inline enum pypy_object_kind pypy_look_at(struct interp_walker *
 		       PYPY_NO_GUARD;
 }
 
-/* Tells the kinds of guard apart. A driver is prebuilt, so it lies in PyPy's own file. */
+/* Like pypy_look_at(), but tells guards apart. A jitdriver is prebuilt, so it is in PyPy's file. */
 static __always_inline enum pypy_object_kind pypy_classify(struct interp_walker *w, __s32 index)
 {
 	enum pypy_object_kind kind = pypy_look_at(w, index);
@@ -100,7 +114,7 @@ static __always_inline enum pypy_object_kind pypy_classify(struct interp_walker 
 										PYPY_OWN_GUARD;
 }
 
-/* A binary search that goes on from each middle to the first object with a position. */
+/* One step of a binary search. From each midpoint, it scans on to the first guard. */
 static long pypy_bisect_table(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -122,8 +136,9 @@ static long pypy_bisect_table(__u32 step, struct interp_walker **context)
 }
 
 /*
- * A guard in a slow path lies behind its successors, and so the binary search may have ended too
- * early. A guard on the wrong side of the PC is therefore passed over.
+ * One step of a linear scan. A guard in an out-of-line slow path has a higher address than its
+ * successors in the table, which can end the binary search too early. So the scan skips guards that
+ * are on the wrong side of the PC.
  */
 static long pypy_scan_table(__u32 step, struct interp_walker **context)
 {
@@ -140,8 +155,10 @@ static long pypy_scan_table(__u32 step, struct interp_walker **context)
 	return 0;
 }
 
-/* Moves from index @from to the nearest guard of at least that kind, and returns whether there is
- * one. */
+/*
+ * Scans the GC table from index @from for the nearest guard whose kind is at least @kind. Returns
+ * whether there is such a guard.
+ */
 __noinline int pypy_seek_guard(struct interp_walker *w, __s32 from, __s32 direction, __u32 kind)
 {
 	if (!w)
@@ -153,11 +170,12 @@ __noinline int pypy_seek_guard(struct interp_walker *w, __s32 from, __s32 direct
 	return w->pypy.table.kind >= kind;
 }
 
-/* Looks for the next branch to a failure stub. The stubs follow the rest of the code, in order. */
+/* Looks for the next branch to a failure stub. The stubs follow the trace's body, in order. */
 static long pypy_search_branch(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
 	struct pypy_guard_search *table = &w->pypy.table;
+	/* The modulo is for the verifier. */
 	__u64 offset = table->at++ * sizeof(__u32) % PYPY_BRANCH_SEARCH_SIZE;
 	__u64 address = w->window_start + offset;
 	__u64 target = arch_pypy_guard_target(*(__u32 *)((void *)w->window + offset), address);
@@ -170,7 +188,10 @@ static long pypy_search_branch(__u32 step, struct interp_walker **context)
 	return 1;
 }
 
-/* Where a guard has the position of its stub, the least that one at or after the PC can have. */
+/*
+ * For architectures where a guard's position is that of its failure stub. Returns the lowest
+ * position that a guard at or after the PC can have.
+ */
 static __always_inline __u64 pypy_least_position(struct interp_walker *w)
 {
 	const struct pypy_jit_search *jit = &w->pypy.jit;
@@ -181,7 +202,7 @@ static __always_inline __u64 pypy_least_position(struct interp_walker *w)
 		return jit->pc;
 	w->window_start = jit->pc & ~3ULL;
 	size = jit->start + jit->code_size - w->window_start;
-	opaque(size);
+	opaque(size); /* for the verifier, which must see the bound below */
 	if (size > PYPY_BRANCH_SEARCH_SIZE)
 		size = PYPY_BRANCH_SEARCH_SIZE;
 	bpf_probe_read_user(w->window, size, (void *)w->window_start);
@@ -192,14 +213,14 @@ static __always_inline __u64 pypy_least_position(struct interp_walker *w)
 }
 
 /*
- * By a hash of a PC and of its piece, where that PC divides the table, under a tag in the top bits.
- * A piece's spans are allocated with it, so their address tells it from an earlier one in its
- * place.
+ * Caches the results of pypy_divide_table(), by a hash of the PC and its trace. An entry is the
+ * result XORed with the hash, so its top bits act as a tag. The hash includes the address of the
+ * trace's spans, which tells the trace from an earlier one at the same address.
  */
 static __u64 pypy_divisions[2048];
 #define PYPY_INDEX_MASK 0xfffffULL
 
-/* The index that the guards before the PC lie below, and the others at or above. */
+/* Returns the index that divides the GC table: the guards below that index are before the PC. */
 __noinline int pypy_divide_table(struct interp_walker *w)
 {
 	struct pypy_guard_search *table;

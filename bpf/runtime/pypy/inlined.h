@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Lists the calls that a frame of PyPy's generated code has in progress.
+ * Lists the inlined calls that are in progress in a native frame of PyPy's generated code.
  *
- * A frame that has called out is just before that call's guard, which has them exactly. Any other
- * lies between two guards. The JIT's map leads from either to the PC, and where it cannot be
- * trusted, the frame has the calls that both guards have.
+ * If the frame has called out, its PC is just before that call's guard, whose resume data lists the
+ * inlined calls exactly. Any other PC lies between two guards, and the codemap carries the calls of
+ * either guard over to the PC. Where the codemap cannot be trusted, only the calls that both guards
+ * have in common are listed.
  */
 #pragma once
 
@@ -12,8 +13,9 @@
 #include "bpf/runtime/pypy/spans.h"
 
 /*
- * Until a function is compiled, generated code calls a placeholder, which runs the interpreter.
- * That begins no call and so has no guard for one. It is known by its short table.
+ * Until a function is compiled, generated code calls a placeholder (compile_tmp_callback) that runs
+ * the interpreter. The placeholder inlines nothing and has no call guard. It is recognised by its
+ * short GC table.
  */
 #define PYPY_PLACEHOLDER_OBJECTS 4
 #define PYPY_MAX_CALL_TAIL 192 /* bytes of code from a call to its guard */
@@ -22,10 +24,13 @@ static __always_inline void pypy_list_gap(struct pypy_walk *walk)
 {
 	walk->calls.ids[0] = PYPY_UNKNOWN;
 	walk->calls.count = 1;
-	walk->chain.is_in_step = false;
+	walk->chain.is_synced = false;
 }
 
-/* From the innermost call outwards, until the chain leads to the JIT frame, which has the rest. */
+/*
+ * Identifies one call, going from the innermost outwards. The chain of frames is followed until it
+ * reaches the jitframe, which holds the values for the remaining calls.
+ */
 static long pypy_follow_call(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -33,7 +38,7 @@ static long pypy_follow_call(__u32 step, struct interp_walker **context)
 	struct pypy_chain *chain = &w->pypy.chain;
 	__u32 call = --chain->nr_left, id = pypy_identify_call(w, resume, call);
 
-	if (!resume->jit_frame && pypy_fall_in(w, id, resume->guard, true)) {
+	if (!resume->jit_frame && pypy_sync_chain(w, id, resume->guard, true)) {
 		if (chain->guard)
 			pypy_pass_jit_frame(w, resume);
 		id = id ?: chain->id ?: pypy_identify_call(w, resume, call);
@@ -50,11 +55,11 @@ static __always_inline void pypy_list_at_call(struct interp_walker *w, __u64 gua
 		pypy_list_gap(walk);
 		return;
 	}
-	/* If the frame pointer leads to the JIT frame, the chain need not be searched for it. */
+	/* If the frame pointer points to the jitframe, there is no need to search the chain. */
 	pypy_peek_jit_frame(w, walk->jit.frame_pointer);
 	if (walk->next.calls.count && walk->chain.guard == walk->next.guard) {
 		pypy_pass_jit_frame(w, &walk->next);
-		walk->chain.is_in_step = true;
+		walk->chain.is_synced = true;
 	}
 	walk->calls.count = walk->chain.nr_left = walk->next.calls.count;
 	bpf_loop(walk->calls.count, pypy_follow_call, &w, 0);
@@ -72,7 +77,7 @@ static long pypy_identify_next(__u32 step, void **context)
 	return 0;
 }
 
-/* Reads the calls at the nearest guard in that direction that has resume data of its own. */
+/* Reads the calls at the nearest guard in @direction that has resume data of its own. */
 __noinline int pypy_read_nearest(struct interp_walker *w, struct pypy_resume *resume, __s32 from,
 				 __s32 direction)
 {
@@ -80,7 +85,7 @@ __noinline int pypy_read_nearest(struct interp_walker *w, struct pypy_resume *re
 
 	if (!w || !resume || !pypy_seek_guard(w, from, direction, PYPY_OWN_GUARD))
 		return false;
-	/* A guard in a slow path lies beyond its successor. */
+	/* If this guard is in an out-of-line slow path, its successor in the table is nearer. */
 	resume->guard = w->pypy.table.guard;
 	resume->position = w->pypy.table.position;
 	if (ARCH_PYPY_SLOW_PATH_TAIL && direction > 0 &&
@@ -89,7 +94,7 @@ __noinline int pypy_read_nearest(struct interp_walker *w, struct pypy_resume *re
 		resume->guard = w->pypy.table.guard;
 	if (!pypy_open_resume(w, resume, resume->guard))
 		return false;
-	/* A helper keeps the registers that are still in use after its call. */
+	/* A helper preserves the registers that are still live after its call. */
 	resume->is_live = w->pypy.jit.is_running || direction > 0;
 	resume->is_nearby = true;
 	resume->has_unknown = false;
@@ -115,16 +120,19 @@ static long pypy_take_common_call(__u32 step, struct interp_walker **context)
 	return 0;
 }
 
+/*
+ * Lists the calls at a PC between two guards, from the guard that agrees better with the codemap.
+ */
 static __always_inline void pypy_list_between(struct interp_walker *w, __s32 division)
 {
 	struct pypy_walk *walk = &w->pypy;
 	bool has_previous = pypy_read_nearest(w, &walk->other, division - 1, -1);
 	int previous = has_previous ? pypy_align(w, &walk->other) : 0, next;
 
-	walk->chain.is_in_step = false;
+	walk->chain.is_synced = false;
 	if (previous == PYPY_BEST_RATING)
 		return;
-	/* A piece of code ends with no call in progress. */
+	/* With no later guard, use the end of the trace, where no call is in progress. */
 	if (!pypy_read_nearest(w, &walk->next, division, 1)) {
 		walk->next.calls.count = walk->next.has_unknown = 0;
 		walk->next.position = walk->jit.start + walk->jit.code_size;
@@ -139,23 +147,27 @@ static __always_inline void pypy_list_between(struct interp_walker *w, __s32 div
 	bpf_loop(PYPY_MAX_INLINED, pypy_take_common_call, &w, 0);
 }
 
-/* Without a PC, the chain still tells whether generated code has made the next call, and which. */
+/*
+ * For a frame whose PC is unknown or not in the codemap. The chain of frames still tells whether
+ * the generated code has made a call. Returns that call's guard, or 0.
+ */
 static __always_inline __u64 pypy_guard_by_chain(struct interp_walker *w)
 {
 	struct pypy_chain *chain = &w->pypy.chain;
 	bool is_leaf = w->pypy.nr_entries == 1;
 
 	pypy_peek(w);
-	if (chain->guard && (chain->is_in_step || (is_leaf && !w->pypy.jit.pc)))
+	if (chain->guard && (chain->is_synced || (is_leaf && !w->pypy.jit.pc)))
 		return chain->guard;
-	if (!is_leaf && (chain->is_virtual_reference || !chain->is_in_step))
+	if (!is_leaf && (chain->is_virtual_reference || !chain->is_synced))
 		pypy_list_gap(&w->pypy);
 	return 0;
 }
 
 /*
- * Returns the guard of the call that the frame has made, or 0 once it has listed the calls. Only
- * the innermost frame can be anywhere else: running, or in a helper that runs no Python code.
+ * Returns the guard of the call that the frame has made. Otherwise lists the inlined calls itself,
+ * and returns 0. Only the innermost frame can be anywhere but at such a call: it may be running, or
+ * in a helper that runs no Python code.
  */
 static __always_inline __u64 pypy_guard_by_pc(struct interp_walker *w)
 {
@@ -189,7 +201,7 @@ __noinline int pypy_list_inlined(struct interp_walker *w)
 
 	if (!w)
 		return 0;
-	pypy_catch_up(w);
+	pypy_pass_deferred(w);
 	if (w->pypy.jit.pc && pypy_find_node(w)) {
 		w->pypy.owner = pypy_owner(w);
 		guard = pypy_guard_by_pc(w);

@@ -1,55 +1,63 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * From a frame of PyPy's generated code to the piece of code that it is running.
+ * Finds the PC of a native frame of PyPy's generated code, and the trace that contains the PC.
  *
- * The JIT's map is a skip list with a node for each piece of code. A piece is a loop, or a bridge
- * that continues from a guard which often fails.
+ * The codemap is a skip list with a node for each compiled trace. A trace is either a loop, or a
+ * bridge, which continues from a guard that often fails.
  */
 #pragma once
 
 #include "bpf/runtime/interp.h"
 
-#define PYPY_MAX_HEAD_TRIES 1024 /* in one sample; the next goes on from there */
+#define PYPY_MAX_HEAD_TRIES 1024 /* per sample; the next sample continues the search */
 #define PYPY_MAX_MAP_STEPS 1024
 
+/* skipnode_t */
 struct pypy_node {
 	__u64 start;
-	__u64 piece;		      /* it follows the last link */
-	__u64 links[PYPY_MAP_HEIGHT]; /* there may be fewer */
+	__u64 trace;		      /* points just past the last link */
+	__u64 links[PYPY_MAP_HEIGHT]; /* a node may have fewer links */
 };
 
-struct pypy_piece {
+/* codemap_data_t: @spans is its bytecode_info, of @nr_words words. */
+struct pypy_trace {
 	__u32 code_size;
 	__u32 nr_words;
 	__u64 spans;
 };
 
-/* By a hash of a build, how far from the end of .bss its head was. It is checked at each use. */
+/*
+ * The distance of the codemap's head from the end of .bss, by a hash of the build. Every use checks
+ * the head again.
+ */
 static __u32 pypy_heads[64];
 
 /*
- * By a hash of a PC, its node, under a tag in the top bits. Freed nodes can look sound, so the tag
- * changes ten times a second.
+ * Caches the codemap node for a PC. An entry is the node's address, with a tag in the top bits. A
+ * freed node can still look valid, so the tag changes about ten times a second.
  */
 static __u64 pypy_nodes[1024];
 #define PYPY_TAG_MASK (~0ULL << 52)
 
-/* Reads a node into w->object. Returns the offset of its piece, or 0 if it is no node. */
+/* Reads a node into w->object. Returns the offset of its pypy_trace, or 0 if it is not a node. */
 static __always_inline __u64 pypy_read_node(struct interp_walker *w, __u64 address)
 {
 	const struct pypy_node *node = (void *)w->object;
 	__u64 offset;
 
-	if (!read_object(w->object, address, sizeof(*node) + sizeof(struct pypy_piece)))
+	if (!read_object(w->object, address, sizeof(*node) + sizeof(struct pypy_trace)))
 		return 0;
-	offset = node->piece - address;
+	offset = node->trace - address;
 	return node->start && offset > offsetof(struct pypy_node, links) &&
 			       offset <= sizeof(*node) ?
 		       offset :
 		       0;
 }
 
-/* The head has neither code nor a piece. The linker tends to put it last. */
+/*
+ * Tests one word of .bss for the codemap's head, which has links but neither an address nor a
+ * trace. The search goes backwards, since the linker tends to put the head last.
+ */
 static long pypy_search_head(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -59,7 +67,7 @@ static long pypy_search_head(__u32 step, struct interp_walker **context)
 
 	bpf_probe_read_user(head, sizeof(*head),
 			    (void *)(w->bias + layout->bss_end - sizeof(*head) - tried));
-	if (head->start || head->piece || !head->links[0] || !pypy_read_node(w, head->links[0])) {
+	if (head->start || head->trace || !head->links[0] || !pypy_read_node(w, head->links[0])) {
 		*distance = tried < layout->bss_size ? tried + sizeof(__u64) : 0;
 		return 0;
 	}
@@ -68,7 +76,7 @@ static long pypy_search_head(__u32 step, struct interp_walker **context)
 	return 1;
 }
 
-/* Ends at the last node that starts at or before the PC. */
+/* One step of the skip list search, which ends at the last node that starts at or before the PC. */
 static long pypy_search_map(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -88,23 +96,23 @@ static long pypy_search_map(__u32 step, struct interp_walker **context)
 	return 0;
 }
 
-/* Whether that node's code holds the PC, in which case it becomes the piece in hand. */
+/* Returns whether the node at @address covers the PC, and if so makes its trace the current one. */
 __noinline int pypy_open_node(struct interp_walker *w, __u64 address)
 {
 	struct pypy_jit_search *jit;
-	__u64 piece, offset;
+	__u64 trace, offset;
 
 	if (!w || !address)
 		return false;
 	jit = &w->pypy.jit;
-	piece = pypy_read_node(w, address);
+	trace = pypy_read_node(w, address);
 	offset = jit->pc - field(__u64, w->object, offsetof(struct pypy_node, start));
-	jit->code_size = field(__u32, w->object, piece);
-	if (!piece || offset >= jit->code_size)
+	jit->code_size = field(__u32, w->object, trace);
+	if (!trace || offset >= jit->code_size)
 		return false;
 	jit->start = jit->pc - offset;
-	jit->nr_words = field(__u32, w->object, piece + offsetof(struct pypy_piece, nr_words));
-	jit->spans = field(__u64, w->object, piece + offsetof(struct pypy_piece, spans));
+	jit->nr_words = field(__u32, w->object, trace + offsetof(struct pypy_trace, nr_words));
+	jit->spans = field(__u64, w->object, trace + offsetof(struct pypy_trace, spans));
 	return true;
 }
 
@@ -131,8 +139,8 @@ __noinline int pypy_find_node(struct interp_walker *w)
 }
 
 /*
- * The slow path of an allocation or a write barrier lies behind the rest of its piece. This moves a
- * PC that has called out from one to where the path jumps back, and returns whether it has.
+ * The slow path of an allocation or a write barrier is out of line, at the end of its trace. If the
+ * PC is at a call in such a path, this moves the PC to where the path jumps back, and returns true.
  */
 static __always_inline bool pypy_leave_slow_path(struct interp_walker *w)
 {
@@ -153,7 +161,9 @@ static __always_inline bool pypy_leave_slow_path(struct interp_walker *w)
 	return false;
 }
 
-/* Moves on to the native frame whose stack pointer the entry holds, and takes its PC. */
+/*
+ * Advances to the native frame whose stack pointer is the vmprof entry's value, and takes its PC.
+ */
 static long pypy_search_native(__u32 step, struct scratch **context)
 {
 	struct scratch *scratch = *context;
@@ -161,12 +171,12 @@ static long pypy_search_native(__u32 step, struct scratch **context)
 	__u64 at = scratch->sample.nr_kernel + walk->jit.native * WORDS(struct native_frame);
 	const struct native_frame *frame;
 
-	opaque(at);
+	opaque(at); /* for the verifier, which must see the bound below */
 	if (walk->jit.native >= scratch->sample.nr_native ||
 	    at > settings.sample_words - WORDS(*frame))
 		return 1;
 	frame = (void *)&scratch->sample.words[at];
-	/* A callee that has no frame shares that stack pointer, so the last one counts. */
+	/* A frameless callee has the same stack pointer, so the last match wins. */
 	if (frame->sp > walk->entry.value)
 		return 1;
 	if (frame->sp == walk->entry.value)
@@ -176,8 +186,8 @@ static long pypy_search_native(__u32 step, struct scratch **context)
 }
 
 /*
- * Generated code keeps its JIT frame in the frame pointer. A callee that is generated too has saved
- * that in a known place, and most small helpers leave it alone.
+ * Generated code keeps the address of its jitframe in the frame pointer register. A callee that is
+ * also generated code saves that register at a known offset, and most small helpers leave it alone.
  */
 static __always_inline void pypy_find_frame_pointer(struct interp_walker *w,
 						    const struct pypy_entry *callee)
@@ -194,7 +204,7 @@ static __always_inline void pypy_find_frame_pointer(struct interp_walker *w,
 		jit->frame_pointer = 0;
 }
 
-/* Leaves the PC at 0 if it cannot be known. */
+/* Sets jit->pc for the current vmprof entry, or leaves it 0 if the PC cannot be found. */
 static __always_inline void pypy_find_pc(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;

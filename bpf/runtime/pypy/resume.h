@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Reads a guard's resume data, from which PyPy rebuilds its frames when the guard fails. So it has
- * exactly the calls that the generated code has begun and not ended.
+ * Reads a guard's resume data, from which PyPy rebuilds its frames when the guard fails. The data
+ * therefore lists exactly the inlined calls that are in progress at the guard.
  *
- * Its numbering is a row of variable-length items: two sizes; a count, and that many values of the
- * frame that the code was compiled for; a count, and that many pairs of a frame and the virtual
- * reference to it, outermost first. Then come the RPython functions in progress, each as its
- * number, a position and the values that it still needs. How many values that is, only its code
- * tells.
+ * Its numbering (rd_numb) is a sequence of variable-length integers:
+ *
+ * - two sizes;
+ * - a count, and that many values of the virtualizable, the frame that the trace was compiled for;
+ * - a count, and that many pairs of a frame and its virtual reference, outermost first;
+ * - for each RPython function in progress, its jitcode's index, a position and its live values.
+ *
+ * The number of live values is not stored. Only the jitcode could tell it.
  */
 #pragma once
 
@@ -19,22 +22,26 @@
 enum {
 	PYPY_TAG_CONSTANT,
 	PYPY_TAG_INTEGER,
-	PYPY_TAG_BOX,	  /* in a register, or in a slot of the JIT frame */
+	PYPY_TAG_BOX,	  /* in a register, or in a slot of the jitframe */
 	PYPY_TAG_VIRTUAL, /* an object that has not been allocated, given by its fields' values */
 };
 
 #define PYPY_TAGGED_NULL (-4)
 
-/* Positions in vmprof's wrapper are below this. Its number is above, unlike most tagged values. */
+/*
+ * Positions in vmprof's wrapper function are below this limit. The index of the wrapper's jitcode
+ * is above it, unlike most tagged values.
+ */
 #define PYPY_WRAPPER_SIZE 64
 
-/* A JIT frame is on the heap, and holds the values that generated code has spilled. */
+/* A jitframe is on the heap, and holds the values that generated code has spilled. */
 struct pypy_jit_frame {
 	struct pypy_header header;
 	__u64 unused[2];
-	__u64 call_guard; /* of the last call that could run Python code */
+	/* Jf_force_descr: the guard of the last call that could run Python code. */
+	__u64 call_guard;
 	__u64 more_unused[3];
-	__u64 successor; /* a larger one that has replaced it */
+	__u64 successor; /* jf_forward: a larger jitframe that has replaced this one */
 	__u64 length;
 };
 
@@ -42,9 +49,10 @@ struct pypy_jit_frame {
 	((resume)->recent[((resume)->nr_items - (distance)) % PYPY_RECENT_ITEMS])
 
 /*
- * Each call leaves a row of items that can be recognised without those counts: the number of
- * vmprof's wrapper, a position, the ID and a null pointer; then the next number, which is
- * execute_frame(), a position and the frame. This tests the row that began @distance items ago.
+ * Each inlined call leaves a pattern of items that can be recognised without the counts of live
+ * values: the jitcode index of vmprof's wrapper, a position, the ID and a null pointer; then the
+ * next jitcode index, which is execute_frame()'s, a position and the frame. This tests for the
+ * pattern at @distance items before the current one.
  */
 static __always_inline bool pypy_is_wrapper(const struct pypy_resume *resume, __u32 distance)
 {
@@ -55,7 +63,7 @@ static __always_inline bool pypy_is_wrapper(const struct pypy_resume *resume, __
 	       pypy_recent(resume, distance - 3) == PYPY_TAGGED_NULL;
 }
 
-/* A generator that is being resumed has an integer before its frame. */
+/* Looks for that pattern, ending in @item. A resumed generator has an integer before its frame. */
 static __always_inline void pypy_match_wrapper(struct pypy_resume *resume, __s32 item)
 {
 	__u32 call = resume->nr_matched % PYPY_MAX_INLINED;
@@ -70,6 +78,7 @@ static __always_inline void pypy_match_wrapper(struct pypy_resume *resume, __s32
 	}
 }
 
+/* Decodes one item of the numbering. The modulo operations on indexes are for the verifier. */
 static long pypy_read_item(__u32 step, void **context)
 {
 	struct interp_walker *w = context[0];
@@ -102,7 +111,10 @@ static long pypy_read_item(__u32 step, void **context)
 	return resume->nr_matched == resume->calls.count;
 }
 
-/* Reads which values the frames are, and so how many calls there are. */
+/*
+ * Reads @guard's resume data into @resume: the number of inlined calls, and the tagged values of
+ * their frames and IDs.
+ */
 __noinline int pypy_open_resume(struct interp_walker *w, struct pypy_resume *resume, __u64 guard)
 {
 	void *context[] = { w, resume };
@@ -117,7 +129,7 @@ __noinline int pypy_open_resume(struct interp_walker *w, struct pypy_resume *res
 	resume->virtuals = pypy_guard_field(w, virtuals);
 	numbering = pypy_read_object(w, pypy_guard_field(w, numbering), sizeof(struct pypy_array));
 	size = field(__u64, w->object, offsetof(struct pypy_array, length));
-	opaque(size);
+	opaque(size); /* for the verifier, which must see the bound below */
 	if (size > PYPY_MAX_NUMBERING)
 		size = PYPY_MAX_NUMBERING;
 	if (!resume->guard || !numbering ||
@@ -135,15 +147,15 @@ __noinline int pypy_open_resume(struct interp_walker *w, struct pypy_resume *res
 }
 
 /*
- * The word at that index behind an object's header, or 0. This makes no call, since pypy_value() is
- * already as deep as the verifier of Linux 6.1 allows.
+ * Returns word @index after @object's header, or 0. This must not call a function: pypy_value() is
+ * already at the deepest call level that the verifier of Linux 6.1 allows.
  */
 static __always_inline __u64 pypy_member(struct interp_walker *w, __u64 object, __u32 index)
 {
 	return __pypy_read_object(w, object, 3 * sizeof(__u64)) ? w->object[1 + index] : 0;
 }
 
-/* A move overwrites only the start of an array, so its items are read where they were. */
+/* Returns an element of @array. A move overwrites only an array's start, so the old copy serves. */
 static __always_inline __u64 pypy_item(struct interp_walker *w, __u64 array, __s64 index,
 				       __u64 size)
 {
@@ -154,7 +166,7 @@ static __always_inline __u64 pypy_item(struct interp_walker *w, __u64 array, __s
 	return w->word;
 }
 
-/* The word that a tagged value stands for, or 0 if it is virtual or out of reach. */
+/* Returns the word that @tagged stands for, or 0 if the value is virtual or cannot be read. */
 __noinline __u64 pypy_value(struct interp_walker *w, struct pypy_resume *resume, __s32 tagged)
 {
 	__s32 index = tagged >> 2;
@@ -177,7 +189,7 @@ __noinline __u64 pypy_value(struct interp_walker *w, struct pypy_resume *resume,
 	return resume->is_live ? w->regs.r[arch_pypy_register(location) % 32] : 0;
 }
 
-/* The pointer at @offset in the frame of that call, whether or not the frame exists; or 0. */
+/* Returns the pointer at @offset in the frame of @call, even if that frame is virtual; or 0. */
 static __always_inline __u64 pypy_frame_field(struct interp_walker *w, struct pypy_resume *resume,
 					      __u32 call, __u32 offset)
 {
@@ -205,8 +217,9 @@ static __always_inline __u32 pypy_code_id(struct interp_walker *w, __u64 code)
 }
 
 /*
- * A function's ID is a constant. A generator's is not, and is taken from its frame. Away from the
- * guard, the frame's place may hold another one, so there the ID's own place must agree.
+ * Returns the ID of the inlined @call. A function's ID is a constant in the resume data, while a
+ * generator's is read from its frame object. If the PC is not at the guard, the frame's register or
+ * slot may hold another frame by now, so the ID's own register or slot must agree.
  */
 __noinline __u32 pypy_identify_call(struct interp_walker *w, struct pypy_resume *resume, __u32 call)
 {

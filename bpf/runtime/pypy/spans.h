@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Carries the calls at a guard over to a PC nearby, by the spans of the JIT's map.
+ * Derives the inlined calls at a PC from those at a nearby guard, by the spans in the codemap.
  *
- * A piece of code has a span for each call that was inlined in it. They nest, and are listed in the
- * order of their starts. A piece's own spans are exact. Those that a bridge inherits, which start
- * at 0, are not: they are the spans at the guard that failed, which may have resumed elsewhere. And
- * a call has no span while it starts, ends or only passes values on with `yield from`.
+ * A trace has a span of machine code for each call that was inlined into it. Spans nest, and are
+ * sorted by their starts. A trace's own spans are exact. A bridge also inherits spans, which start
+ * at offset 0 and are not exact: they are the spans at the guard that failed, and that guard may
+ * have resumed elsewhere. Also, a call has no span while it is starting or ending, or while it only
+ * passes values on with `yield from`.
  */
 #pragma once
 
@@ -20,7 +21,7 @@ struct pypy_span {
 	__u64 id; /* 0 for what is not Python, such as a regular expression */
 	__u64 start;
 	__u64 end;
-	__u64 next; /* the word at which the first span that is not inside this one starts */
+	__u64 next; /* the word index of the first span that is not nested in this span */
 };
 
 static __always_inline const struct pypy_span *pypy_span_at(struct interp_walker *w, __u32 word)
@@ -30,7 +31,7 @@ static __always_inline const struct pypy_span *pypy_span_at(struct interp_walker
 	__u64 size = (jit->nr_words - word) * sizeof(__u64);
 
 	if (offset >= w->window_size) {
-		opaque(size);
+		opaque(size); /* for the verifier, which must see the bound below */
 		if (size > PYPY_SPANS_READ)
 			size = PYPY_SPANS_READ;
 		if (bpf_probe_read_user(w->window, size, (void *)address))
@@ -39,10 +40,11 @@ static __always_inline const struct pypy_span *pypy_span_at(struct interp_walker
 		w->window_size = size;
 		offset = 0;
 	}
+	/* The mask is for the verifier. */
 	return (void *)w->window + (offset & (PYPY_SPANS_READ - sizeof(struct pypy_span)));
 }
 
-/* The ID of the function that the piece in hand was compiled for, or 0 if that is not Python's. */
+/* Returns the ID of the function that the current trace was compiled for, or 0 if not Python. */
 static __always_inline __u32 pypy_owner(struct interp_walker *w)
 {
 	const struct pypy_span *span = (void *)w->text;
@@ -52,7 +54,10 @@ static __always_inline __u32 pypy_owner(struct interp_walker *w)
 	return span->start ? PYPY_UNKNOWN : span->id;
 }
 
-/* Lists the spans at the PC and at the guard. Both start with the span of the whole loop. */
+/*
+ * Lists the spans that cover the PC, and those that cover the guard. Both lists start with the span
+ * of the whole loop.
+ */
 static long pypy_search_spans(__u32 step, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -69,8 +74,9 @@ static long pypy_search_spans(__u32 step, struct interp_walker **context)
 	alignment->is_done = span->start > offset && span->start > alignment->guard_offset;
 	has_pc = offset - span->start < span->end - span->start;
 	has_guard = alignment->guard_offset - span->start < span->end - span->start;
-	/* A bridge may have inherited nothing, and an inherited ID counts only if a guard confirms
-	 * it. */
+	/*
+	 * A bridge may have inherited no spans. An inherited ID counts only if a guard confirms it.
+	 */
 	if (alignment->is_done || (!alignment->at && (span->start || !has_guard)) ||
 	    (has_pc && !has_guard && !span->start))
 		return 1;
@@ -88,9 +94,10 @@ static long pypy_search_spans(__u32 step, struct interp_walker **context)
 }
 
 /*
- * Compares the spans at the guard with its calls, from the innermost outwards, until a call is
- * known to be that of a span which places the PC. Calls that have no span may trail behind. They
- * can be told from spans that a bridge has failed to inherit only behind one of the piece's own.
+ * Compares the spans at the guard with the guard's calls, from the innermost outwards, until a call
+ * matches a span from which the PC's calls can be derived. The innermost calls may have no span, so
+ * a mismatch restarts with one more such trailing call. Trailing calls are allowed only inside one
+ * of the trace's own spans. Elsewhere they look like spans that a bridge has failed to inherit.
  */
 static long pypy_compare_call(__u32 step, void **context)
 {
@@ -114,6 +121,9 @@ static long pypy_compare_call(__u32 step, void **context)
 	       ++alignment->nr_trailing >= calls->count;
 }
 
+/*
+ * Lists one call at the PC: outer calls come from the guard, and inner calls from the PC's spans.
+ */
 static long pypy_take_call(__u32 step, void **context)
 {
 	struct pypy_walk *walk = context[0];
@@ -132,9 +142,9 @@ static long pypy_take_call(__u32 step, void **context)
 }
 
 /*
- * How far an alignment can be trusted. A guard knows nothing of calls without a span that lie
- * beyond it, so the more of the PC's spans it is in, the better. Next, it counts that more than
- * inherited spans agree with it, and then that it knows all its calls.
+ * Rates how far an alignment can be trusted. What counts most is how many of the PC's spans also
+ * cover the guard, since the guard cannot reveal spanless calls inside the others. Next is whether
+ * the guard matched any span that is not inherited, and last whether all of its calls have IDs.
  */
 static __always_inline __u32 pypy_rate_alignment(const struct pypy_walk *walk,
 						 const struct pypy_resume *resume)
@@ -147,7 +157,7 @@ static __always_inline __u32 pypy_rate_alignment(const struct pypy_walk *walk,
 	return PYPY_BEST_RATING - 4 * nr_beyond - 2 * is_inherited - resume->has_unknown;
 }
 
-/* Lists the calls at the PC and returns a rating, or 0 if the map and the guard do not agree. */
+/* Lists the calls at the PC and returns a rating, or 0 if the codemap and the guard disagree. */
 __noinline int pypy_align(struct interp_walker *w, struct pypy_resume *resume)
 {
 	struct pypy_alignment *alignment;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The state of PyPy's walker. */
+/*
+ * The PyPy walker's state. It is in map memory, since the verifier of Linux 6.1 mishandles loop
+ * state on the stack.
+ */
 #pragma once
 
 #include "bpf/runtime/pypy/abi.h"
@@ -25,6 +28,7 @@ struct pypy_calls {
 	__u32 ids[PYPY_MAX_INLINED];
 };
 
+/* The modulo is for the verifier. */
 #define pypy_call(calls, index) ((calls)->ids[(__u32)(index) % PYPY_MAX_INLINED])
 
 /* What a guard's resume data says of the calls that are in progress there. */
@@ -34,27 +38,28 @@ struct pypy_resume {
 	__u64 locations;
 	__u64 constants;
 	__u64 virtuals;
-	__u64 jit_frame; /* where its values are, or 0 if that is not known */
-	bool is_live;	 /* some of them are in the thread's registers */
+	__u64 jit_frame; /* the jitframe that holds the spilled values, or 0 if unknown */
+	bool is_live;	 /* the values in registers can be taken from the sampled registers */
 	__s32 nr_locations;
 	__u32 at;	  /* the next byte of the numbering */
-	__u32 nr_items;	  /* that have been read */
-	__u32 pairs_at;	  /* the item that counts the frames */
-	__u32 nr_matched; /* of @ids */
+	__u32 nr_items;	  /* how many items have been decoded */
+	__u32 pairs_at;	  /* the index of the item that counts the frames */
+	__u32 nr_matched; /* how many of @ids have been found */
 	bool has_frames;
-	bool is_nearby; /* the code is not at this guard */
+	bool is_nearby; /* the PC is near this guard, and not at it */
 	bool has_unknown;
 	__s32 recent[PYPY_RECENT_ITEMS];
 	struct pypy_calls calls;
-	__s16 frames[PYPY_MAX_INLINED]; /* this and the next are tagged values */
+	__s16 frames[PYPY_MAX_INLINED]; /* @frames and @ids hold tagged values */
 	__s16 ids[PYPY_MAX_INLINED];
 };
 
 struct pypy_walk {
-	__u64 process; /* a hash; IDs are never reused within it */
+	__u64 process; /* a hash that identifies the process, within which IDs are unique */
 	__u64 locals;
-	__u64 mark; /* an entry that has been passed, to notice a circle by */
+	__u64 mark; /* an earlier entry, to detect a cycle by Brent's method */
 	__u64 nr_entries;
+	/* vmprof_stack_t. @value is a code ID, or the stack pointer of generated code. */
 	struct pypy_entry {
 		__u64 next;
 		__u64 value;
@@ -65,55 +70,55 @@ struct pypy_walk {
 
 	struct pypy_jit_search {
 		__u64 pc;
-		__u64 frame_pointer; /* may be the JIT frame, unless the collector has moved that */
+		__u64 frame_pointer; /* may point to the jitframe, unless the GC has moved that */
 		__u64 node;
 		__u64 links[PYPY_MAP_HEIGHT];
 		__u64 too_far; /* the last node that lay beyond @pc */
-		__u64 start;   /* this and the next three are of the piece that holds @pc */
+		__u64 start;   /* this field and the next three describe the trace that holds @pc */
 		__u64 spans;
 		__u32 nr_words;
 		__u32 code_size;
 		__u32 level;
 		__u32 native;	       /* an index into the sample's native frames */
-		bool is_running;       /* the sample has interrupted this frame, and not a callee */
-		bool is_direct_caller; /* of more generated code */
+		bool is_running;       /* the sample interrupted this frame, not a callee */
+		bool is_direct_caller; /* this frame's callee is generated code too */
 	} jit;
 
-	/* In the table of a piece's objects. The first four are indexes. */
+	/* A search of a trace's GC table. @low, @high, @middle and @at are indexes. */
 	struct pypy_guard_search {
 		__u32 low;
 		__u32 high;
 		__u32 middle;
 		__s32 at;
 		__s32 direction;
-		__u32 kind; /* enum pypy_object_kind, of the last that was looked at */
+		__u32 kind; /* the enum pypy_object_kind of the last entry that was read */
 		__u64 position;
 		__u64 wanted;
 		__u64 guard;
 	} table;
 
 	struct pypy_chain {
-		__u64 reference; /* to the next frame that has not been listed */
-		__u64 back;	 /* this and the next are of that frame, if it exists */
+		__u64 reference; /* the link to the next frame that has not been listed */
+		__u64 back;	 /* that frame's f_backref and ID, if the frame is not virtual */
 		__u64 id;
-		__u64 jit_frame; /* this and the next are of the code that keeps it virtual */
+		__u64 jit_frame; /* its jitframe and guard, if the frame is virtual */
 		__u64 guard;
 		__u64 wanted_id;
 		__u64 wanted_guard;
-		__u64 first_behind; /* of the entries that the chain has yet to pass */
-		__u32 nr_behind;
-		__u32 nr_left; /* of the guard's calls, that are still to be looked for */
+		__u64 first_deferred; /* the first vmprof entry that the chain has yet to pass */
+		__u32 nr_deferred;
+		__u32 nr_left; /* how many of the guard's calls remain to be identified */
 		bool is_virtual_reference;
-		bool is_in_step;
+		bool is_synced;
 	} chain;
 
-	/* A comparison of the JIT's map with a guard's resume data. */
+	/* A comparison of the codemap's spans with a guard's resume data. */
 	struct pypy_alignment {
-		__u32 at; /* counts the words of the spans */
+		__u32 at; /* the word index of the next span */
 		__u32 guard_offset;
-		__u32 nr_common;
-		__u32 nr_inherited; /* at the guard */
-		__u32 nr_trailing;
+		__u32 nr_common;    /* spans that cover both the PC and the guard */
+		__u32 nr_inherited; /* inherited spans that cover the guard */
+		__u32 nr_trailing;  /* the guard's innermost calls that have no span */
 		__u32 nr_compared;
 		bool is_done;
 	} alignment;
@@ -124,24 +129,26 @@ struct pypy_walk {
 		__u64 length;
 		__u64 code;
 		__u64 coarse;  /* one more than the next slot of the first pass */
-		__u64 nearest; /* the least difference from the ID so far */
+		__u64 nearest; /* the smallest distance from the wanted ID so far */
 		__u64 guess;
-		__u64 slot; /* the next of the second pass */
+		__u64 slot; /* the next slot of the second pass */
 		__s64 direction;
 		__u32 nr_probes; /* in this sample */
 		bool has_guess;
 	} search;
 
-	struct pypy_calls calls; /* of the entry in hand, that are still to be added */
+	struct pypy_calls calls; /* the current entry's calls that remain to be added */
 	struct pypy_calls spans_at_pc;
 	struct pypy_calls spans_at_guard;
 	struct pypy_resume next; /* the guard after the PC */
 	struct pypy_resume other;
 
+	/* Blocks of memory around the vmprof entries that this sample has read. */
 	__u64 block_starts[1 << PYPY_BLOCK_BITS];
 	__u64 blocks[1 << PYPY_BLOCK_BITS][PYPY_BLOCK_SIZE / sizeof(__u64)];
 };
 
+/* Every walker must define these two types. PyPy's keeps nothing in them. */
 struct pypy_cache {
 };
 struct pypy_cached_code {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The step out of the code that PyPy generates. bpf/unwind/jit.h includes this. */
+/* The unwind rule for code that PyPy generates. bpf/unwind/jit.h includes this file. */
 #pragma once
 
 #include "bpf/runtime/pypy/arch.h"
@@ -7,7 +7,10 @@
 /* The kind of a JIT frame's entry in PyPy's list of frames: VMPROF_JITTED_TAG. */
 #define PYPY_JITTED 3
 
-/* When PyPy compiles a loop anew, it writes a jump over the old one's first instruction. */
+/*
+ * Detects a frame that is not set up yet, where arch_pypy_hint() cannot: when PyPy recompiles a
+ * loop, it overwrites the first instruction of the old loop with a jump.
+ */
 UNWIND_INLINE bool has_just_been_entered(struct unwinder *u, const struct jit_runtime *jit)
 {
 	__u64 sp = u->state.regs.r[ARCH_REG_SP], word;
@@ -16,7 +19,7 @@ UNWIND_INLINE bool has_just_been_entered(struct unwinder *u, const struct jit_ru
 	       returns_to_runtime(u, jit, word);
 }
 
-/* The entry is { next, value, kind }, and its value is the address of the frame that holds it. */
+/* A frame holds its own vmprof entry, { next, value, kind }, whose value is the frame's address. */
 UNWIND_INLINE bool is_pypy_frame(struct unwinder *u, __u64 address)
 {
 	__u64 entry = address + ARCH_PYPY_FRAME.entry, word;

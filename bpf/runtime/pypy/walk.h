@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The walk of a thread's PyPy frames. Each entry of its list becomes one group. That of the
- * interpreter has one function, and no anchor since it is on the heap. That of generated code is on
- * the stack, and has the calls that this code has begun. The function that the code was compiled
- * for is listed by the next entry, and is moved from there, since the generated code is running it.
+ * Walks a thread's vmprof stack. Each entry becomes one group of frames for the splice.
+ *
+ * An interpreted entry has one function. It is on the heap, so its group has no anchor. An entry of
+ * generated code is on the native stack, and its group has the inlined calls that are in progress.
+ * The function that the trace was compiled for belongs to the next entry, and is moved into the
+ * trace's group, since the generated code is what runs it.
+ *
+ * The __noinline functions of this folder are global functions, which the verifier checks only
+ * once. It assumes that their pointer arguments may be NULL, so each function tests for that.
  */
 #pragma once
 
@@ -14,11 +19,10 @@
 #define PYPY_MAX_ID_GAP 4096 /* from pthread_self() up to the thread pointer */
 #define PYPY_MAX_JIT_FRAME_SIZE 512
 
-/* By the remainder of a thread's ID, where its locals were last found. It is checked at each use.
- */
+/* Caches the address of each thread's locals, by thread ID. Every use checks the address again. */
 static __u64 pypy_threads[1024];
 
-/* Whether those are the sampled thread's locals. It leaves them in w->object. */
+/* Reads @locals into w->object, and returns whether they belong to the sampled thread. */
 static __always_inline bool pypy_try_locals(struct interp_walker *w, __u64 locals)
 {
 	const struct pypy_layout *layout = &w->layout.pypy;
@@ -38,7 +42,9 @@ static long pypy_search_threads(__u32 step, struct interp_walker **context)
 	return w->pypy.is_sound || !next || next == w->bias + w->layout.pypy.threads;
 }
 
-/* The sampled thread's innermost entry, or 0. It also starts the chain of frame objects. */
+/*
+ * Returns the top of the thread's vmprof stack, or 0. Also finds the head of the chain of frames.
+ */
 __noinline __u64 pypy_first_entry(struct interp_walker *w)
 {
 	__u64 *last, context;
@@ -60,15 +66,15 @@ __noinline __u64 pypy_first_entry(struct interp_walker *w)
 }
 
 /*
- * malloc() hands out entries in runs, and shuffles them as it reuses them. So each is read with its
- * neighbours, which are kept for the rest of the sample.
+ * Reads a vmprof entry. malloc() places entries close together, but out of order once it reuses
+ * them. So the whole block around an entry is read, and is kept for the rest of the sample.
  */
 static __always_inline bool pypy_fetch_entry(struct pypy_walk *walk, __u64 address)
 {
 	__u64 offset = address % PYPY_BLOCK_SIZE, start = address - offset;
 	__u64 slot = hash_bits(start, PYPY_BLOCK_BITS);
 
-	opaque(offset);
+	opaque(offset); /* for the verifier, which must see the bound below */
 	if (offset > PYPY_BLOCK_SIZE - sizeof(walk->entry))
 		return !bpf_probe_read_user(&walk->entry, sizeof(walk->entry), (void *)address);
 	if (walk->block_starts[slot] != start &&
@@ -79,7 +85,7 @@ static __always_inline bool pypy_fetch_entry(struct pypy_walk *walk, __u64 addre
 	return true;
 }
 
-/* Moves on to the next entry, and returns whether it is sound. */
+/* Advances to the next vmprof entry, and returns whether that entry is valid. */
 __noinline int pypy_advance(struct interp_walker *w)
 {
 	struct pypy_entry callee;
@@ -100,7 +106,7 @@ __noinline int pypy_advance(struct interp_walker *w)
 	if (walk->entry.kind == PYPY_INTERPRETED) {
 		walk->calls.ids[0] = walk->entry.value;
 		walk->calls.count = 1;
-		pypy_fall_behind(&walk->chain, callee.next);
+		pypy_defer_entry(&walk->chain, callee.next);
 		return walk->entry.value && walk->entry.value == walk->calls.ids[0];
 	}
 	pypy_find_frame_pointer(w, &callee);
@@ -122,7 +128,7 @@ static __always_inline bool pypy_read_entry(struct scratch *scratch)
 	return true;
 }
 
-/* Adds the innermost of the calls that are left. */
+/* Adds the innermost of the remaining calls to the sample. */
 static __always_inline bool pypy_add_call(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
@@ -139,7 +145,7 @@ static __always_inline bool pypy_add_call(struct scratch *scratch)
 	return false;
 }
 
-/* Ends the group of the entry in hand, if there is one, and moves on. Returns whether to go on. */
+/* Ends the current entry's group, if any, and reads the next entry. Returns false at the end. */
 static __always_inline bool pypy_next_group(struct scratch *scratch)
 {
 	struct pypy_walk *walk = &scratch->walker.pypy;
@@ -165,7 +171,7 @@ static long pypy_step(__u32 step, struct scratch **context)
 	struct pypy_walk *walk = &scratch->walker.pypy;
 
 	walk->is_sound = false;
-	/* Entries without a frame of their own take room too. */
+	/* Entries with no frames still take items, so the depth limit alone is not enough. */
 	if (scratch->sample.nr_items > 2 * settings.max_depth + 8) {
 		walk->is_sound = add_item(scratch, ITEM_TOO_DEEP, 0, 0);
 		return 1;
@@ -189,7 +195,7 @@ static __always_inline bool pypy_walk_thread(struct scratch *scratch)
 	walk->entry.next = pypy_first_entry(w);
 	walk->mark = walk->nr_entries = 0;
 	walk->calls.count = walk->jit.native = walk->search.nr_probes = 0;
-	walk->owner = walk->chain.nr_behind = walk->chain.is_in_step = 0;
+	walk->owner = walk->chain.nr_deferred = walk->chain.is_synced = 0;
 	__builtin_memset(walk->block_starts, 0xff, sizeof(walk->block_starts));
 	bpf_loop(4 * settings.max_depth + PYPY_MAX_INLINED, pypy_step, &scratch, 0);
 	return walk->is_sound;

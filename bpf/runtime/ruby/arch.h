@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What the code that YJIT and ZJIT generate looks like on each architecture. `code` is the eight
+ * What the code that YJIT and ZJIT generate looks like on each architecture. @code is the eight
  * bytes at an address, as a little-endian number.
  *
- *   arch_ruby_hint()		Like arch_hint(), for the instructions at which a frame is not
- *whole. ARCH_YJIT_MAX_FRAME	How far to search for a return address, or 0 if YJIT always keeps a
- *				frame pointer.
- *   ARCH_ZJIT_FIRST_CODE	How ZJIT's memory starts, if it must be told from YJIT's; or 0.
+ * arch_ruby_hint()
+ *     Like arch_hint(): recognises the instructions at which a frame is only partly set up.
+ * ARCH_YJIT_MAX_FRAME
+ *     How many bytes to search for a return address, or 0 if YJIT always has a frame pointer.
+ * ARCH_ZJIT_FIRST_CODE
+ *     The first bytes of ZJIT's code region, or 0 if ZJIT need not be told from YJIT.
  */
 #pragma once
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From the class or module that owns a method to the name that backtraces put before it. */
+/*
+ * Finds the scope of a method: the name of the class or module that owns it, as backtraces print it
+ * before the method's name. Up to Ruby 3.2, that name is a hidden instance variable.
+ */
 #pragma once
 
 #include "bpf/runtime/ruby/object.h"
@@ -7,16 +10,18 @@
 #define RUBY_MAX_CLASS_VARIABLES 1024
 #define RUBY_ID_SCOPE_MASK 0xe /* 0 for a name like that of a local variable */
 
-/* The first eight bytes of the two names. */
+/* The first eight bytes of "__classpath__" and of "__attached__". */
 #define RUBY_CLASSPATH 0x707373616c635f5fULL
 #define RUBY_ATTACHED 0x6863617474615f5fULL
 
+/* st_table_entry */
 struct ruby_table_entry {
-	__u64 hash; /* all ones once it is deleted */
+	__u64 hash; /* all ones in a deleted entry */
 	__u64 key;
 	__u64 value;
 };
 
+/* rb_shape_t, as of 3.2 */
 struct ruby_shape {
 	__u64 edges;
 	__u64 name;
@@ -29,7 +34,10 @@ struct ruby_shape {
 #define RUBY_SHAPE_ROOT 0
 #define RUBY_SHAPE_VARIABLE 1
 
-/* IDs are numbered as a process meets them, so the first match goes by the name. */
+/*
+ * Returns whether @id is that of __classpath__ or of __attached__, whichever is being searched for.
+ * Each process numbers its IDs differently, so names are compared until the first match.
+ */
 static __always_inline bool ruby_is_wanted(struct interp_walker *w, __u64 id)
 {
 	struct ruby_process *process = &w->ruby_cache.process;
@@ -42,6 +50,7 @@ static __always_inline bool ruby_is_wanted(struct interp_walker *w, __u64 id)
 	return id && id == *wanted;
 }
 
+/* Tests one instance variable of the class: the next st_table entry, or the next parent shape. */
 static long ruby_try_variable(__u32 index, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -71,7 +80,10 @@ static long ruby_try_variable(__u32 index, struct interp_walker **context)
 	return 0;
 }
 
-/* Leaves in w->word the name of the class in w->text, or its attached object; or else 0. */
+/*
+ * Sets w->word to the classpath of @class, or with @for_attached to its attached object, or to 0 if
+ * there is none. The caller must have read the start of @class into w->text.
+ */
 __noinline int ruby_class_value(struct interp_walker *w, __u64 class, int for_attached)
 {
 	const struct ruby_layout *layout;
@@ -118,7 +130,10 @@ static __always_inline bool ruby_starts_constant(__u8 byte)
 	return (byte >= 'A' && byte <= 'Z') || byte >= 0x80;
 }
 
-/* As ruby_read_string(). False for an anonymous class, and for the singleton of a plain object. */
+/*
+ * Reads the name of @owner with ruby_read_string(). Returns false for an anonymous class, and for
+ * the singleton class of an object that is not a class or module.
+ */
 static __always_inline bool ruby_read_scope(struct interp_walker *w, __u64 owner, __u32 *flags)
 {
 	if (!ruby_read_class(w, owner))

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From a Ruby frame's instruction sequence and method entry to its ID and its line. */
+/*
+ * Turns a control frame's iseq (instruction sequence) and method entry into a code ID, and sends
+ * the names of new code to user space. The results are kept in the code cache for as long as gc.h
+ * allows.
+ */
 #pragma once
 
 #include "bpf/runtime/ruby/class.h"
@@ -7,13 +11,13 @@
 
 #define RUBY_BODY_SIZE 176
 #define RUBY_MAX_CLAUSE_DEPTH 16
-#define RUBY_ISEQ_RESCUE 4 /* and then ensure, and eval */
+#define RUBY_ISEQ_RESCUE 4 /* ISEQ_TYPE_RESCUE; ensure and eval follow */
 #define RUBY_ISEQ_EVAL 6
 #define RUBY_METHOD_IS_RUBY 0
 #define RUBY_METHOD_IS_C 1
 #define RUBY_INTERNAL_PREFIX 0x616e7265746e693cULL /* "<interna" */
 
-/* The start of an instruction sequence's body, which every release has in common. */
+/* The start of rb_iseq_constant_body, which is the same in every release. */
 struct ruby_body {
 	__u32 type;
 	__u32 size;
@@ -24,6 +28,7 @@ struct ruby_body {
 	__u64 label;
 };
 
+/* rb_callable_method_entry_t */
 struct ruby_method_entry {
 	__u64 flags;
 	__u64 defined_class;
@@ -32,9 +37,10 @@ struct ruby_method_entry {
 	__u64 owner;
 };
 
+/* rb_method_definition_t */
 struct ruby_method_definition {
 	__u64 type;
-	__u64 function; /* or instruction sequence */
+	__u64 function; /* a C function or an iseq, by @type */
 	__u64 unused[2];
 	__u64 id;
 };
@@ -45,8 +51,8 @@ static __always_inline struct ruby_cached_code *ruby_code(struct interp_walker *
 }
 
 /*
- * Leaves the frame's method entry in w->text, and returns its address or 0. A frame that has
- * matched a pattern has it one step away.
+ * Reads the current frame's method entry into w->text, and returns its address or 0. Once a frame
+ * has matched a regexp, its environment points to an svar, which points to the method entry.
  */
 static __always_inline __u64 ruby_read_entry(struct interp_walker *w)
 {
@@ -64,7 +70,10 @@ static __always_inline bool ruby_borrows_label(__u32 type)
 	return type >= RUBY_ISEQ_RESCUE && type <= RUBY_ISEQ_EVAL;
 }
 
-/* Leaves in w->word the label of what the clause or the eval in w->object is part of. */
+/*
+ * w->object holds the iseq body of a rescue clause, an ensure clause or an eval. Sets w->word to
+ * the label of the nearest parent iseq that is none of these.
+ */
 __noinline int ruby_find_outer_label(struct interp_walker *w)
 {
 	const struct ruby_body *body;
@@ -86,7 +95,7 @@ __noinline int ruby_find_outer_label(struct interp_walker *w)
 	return false;
 }
 
-/* These two leave in w->word a hash of the name and of where the code is. */
+/* This function and the next set w->word to a hash of the code's name and address. */
 static __always_inline bool ruby_read_iseq(struct interp_walker *w, struct ruby_cached_code *code)
 {
 	const struct ruby_body *body = (void *)w->object;
@@ -124,7 +133,10 @@ static __always_inline bool ruby_read_c_method(struct interp_walker *w,
 	return true;
 }
 
-/* A script that was started by a relative path has its real one too. */
+/*
+ * Reads an iseq's path with ruby_read_string(). @paths is its pathobj: a string, or an array of the
+ * path and the real path. The real path is used if the path is relative.
+ */
 __noinline int ruby_read_path(struct interp_walker *w, __u64 paths)
 {
 	__u64 path, start;
@@ -142,7 +154,7 @@ __noinline int ruby_read_path(struct interp_walker *w, __u64 paths)
 	return ruby_read_string(w, path);
 }
 
-/* Clears @text if that works. */
+/* Adds @text to the code note, and clears @text unless it could not be read. */
 static __always_inline void ruby_add_text(struct interp_walker *w, enum code_part part,
 					  struct ruby_text *text)
 {
@@ -166,8 +178,8 @@ static __always_inline bool ruby_send_code(struct interp_walker *w)
 }
 
 /*
- * Leaves in w->word a hash of the scope of the code in hand, and its text in w->ruby.string. A
- * class may get its name at any time, but keeps one that is a constant's.
+ * Sets w->ruby.string to the name of the current code's class, and w->word to a hash of that name.
+ * A class can get a name at any time, and the name is final only once it is that of a constant.
  */
 __noinline int ruby_hash_scope(struct interp_walker *w)
 {
@@ -190,8 +202,9 @@ __noinline int ruby_hash_scope(struct interp_walker *w)
 }
 
 /*
- * Sets w->code_id from w->word and all of the names, and sends them if they are new. It is inlined,
- * since the search for a class's name takes the last of the verifier's eight levels of calls.
+ * Sets w->code_id from the hash in w->word and from the code's names, and sends the names if they
+ * are new. This must be inlined: the search for a class's name already takes the last of the eight
+ * call frames that the verifier allows.
  */
 static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_cached_code *code)
 {
@@ -222,10 +235,10 @@ static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_
 }
 
 /*
- * The innermost frame can be linked before it is filled in, and then has parts of an earlier one.
- * Returns whether it is a method's frame whose instructions are not that method's.
+ * Ruby may publish the innermost cfp before it has filled in the frame, which then holds parts of
+ * an earlier frame. Returns true for a method frame whose iseq is not that of its method entry.
  */
-static __always_inline bool ruby_is_half_made(struct interp_walker *w, __u64 method, __u64 address)
+static __always_inline bool ruby_is_incomplete(struct interp_walker *w, __u64 method, __u64 address)
 {
 	const struct ruby_method_definition *definition = (void *)w->object;
 
@@ -236,7 +249,7 @@ static __always_inline bool ruby_is_half_made(struct interp_walker *w, __u64 met
 		definition->function != w->ruby.iseq);
 }
 
-/* Reads all of the names of the frame in hand into its slot. */
+/* Reads the current frame's names, and fills in its slot of the code cache. */
 __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 {
 	const struct ruby_method_entry *entry;
@@ -247,7 +260,7 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 		return false;
 	entry = (void *)w->text;
 	method = ruby_read_entry(w);
-	if (ruby_is_half_made(w, method, entry->definition))
+	if (ruby_is_incomplete(w, method, entry->definition))
 		return false;
 	code = ruby_code(w);
 	current_code_slot(w)->key = 0;
@@ -264,7 +277,7 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 	return true;
 }
 
-/* The slow half of the check that a slot still describes the frame in hand. */
+/* The slow path of the check that the cache slot still describes the current frame. */
 __noinline int ruby_has_same_method(struct interp_walker *w)
 {
 	const struct ruby_cached_code *code;
@@ -277,7 +290,7 @@ __noinline int ruby_has_same_method(struct interp_walker *w)
 	return !code->is_anonymous || (ruby_hash_scope(w) && w->word == code->scope);
 }
 
-/* The code of the frame in hand, or NULL. */
+/* Returns the current frame's code, from the cache if possible, or NULL if it cannot be read. */
 static __always_inline struct ruby_cached_code *ruby_find_code(struct interp_walker *w)
 {
 	struct ruby_walk *walk = &w->ruby;

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The state of Ruby's garbage collector, which says for how long an address keeps its meaning.
+ * Reads the state of Ruby's garbage collector (the objspace), which tells how long an address keeps
+ * referring to the same object.
  *
- * Reading a frame's names takes some twenty reads, so they are cached by address. An object that is
- * on a stack cannot be freed or moved before the next collection, and an old one not before the
- * next major collection. A cycle is a number that stays the same for one of those two spans.
+ * A frame's names take about twenty reads, so they are cached by address. An object that is on a
+ * stack cannot be freed or moved before the next collection, and an old object not before the next
+ * major collection. A "cycle" is a number that identifies one such period: the minor cycle changes
+ * with every collection, and the major cycle with every major collection.
  */
 #pragma once
 
@@ -22,7 +24,10 @@ struct ruby_gc_counts {
 	__u64 total;
 };
 
-/* Fills in w->ruby.gc. Its cycles stay 0 if objects are being moved, or if that is not known. */
+/*
+ * Fills in w->ruby.gc. Both cycles stay 0, which disables the cache, during compaction or if the
+ * collector's counts cannot be read.
+ */
 __noinline int ruby_read_gc(struct interp_walker *w)
 {
 	const struct ruby_gc_counts *counts;
@@ -43,13 +48,13 @@ __noinline int ruby_read_gc(struct interp_walker *w)
 					 __builtin_offsetof(struct ruby_gc_counts, total))) ||
 	    counts->minor + counts->major != counts->total)
 		return 0;
-	/* Marking may yet miss an object that is seen while it goes on, so it is a cycle itself. */
+	/* An object that is in use during marking may still be swept: marking is its own cycle. */
 	gc->minor_cycle = counts->total << 2 | (gc->is_marking ? 3 : 1);
 	gc->major_cycle = counts->major << 2 | 2;
 	return 0;
 }
 
-/* The longest cycle that an object with these flags, which is now in use, is sure to outlive. */
+/* Returns the longest cycle that an object with @flags, which is in use now, is sure to survive. */
 static __always_inline __u64 ruby_safe_cycle(const struct interp_walker *w, __u64 flags)
 {
 	bool is_old = !(~flags & w->layout.ruby.old_flags);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The line of a Ruby frame. An instruction sequence has an entry for each place where the line
- * changes, and an index that gives how many entries there are up to a position: packed counts for
- * the first positions, and then blocks of one bit for each.
+ * Finds the source line of a Ruby frame. An iseq's insns_info has an entry for each position at
+ * which the line changes. Its succ_index_table gives the number of entries up to any position: the
+ * first positions have packed 7-bit counts, and the rest have one bit each, in blocks of 512.
  */
 #pragma once
 
@@ -12,9 +12,11 @@
 #define RUBY_PACKED_POSITIONS 54
 #define RUBY_COUNTS_PER_WORD 9
 
+/* succ_dict_block */
 struct ruby_line_block {
-	__u32 before;	   /* entries before the block */
-	__u64 before_word; /* and in it, before each word of bits but the first: 9 bits each */
+	__u32 before; /* the number of entries before the block */
+	/* 9 bits each: the block's entries before @bits[1], @bits[2] and so on. */
+	__u64 before_word;
 	__u64 bits[8];
 };
 
@@ -56,14 +58,14 @@ __noinline int ruby_read_line(struct interp_walker *w, __u32 position)
 	return true;
 }
 
-/* 0 if it is not known. */
+/* Returns the current frame's line, or 0 if it is unknown. */
 static __always_inline __u32 ruby_line(struct interp_walker *w, const struct ruby_cached_code *code)
 {
 	__u64 position = (w->ruby.pc - code->start) / sizeof(__u64);
 
 	if (!settings.lines || !w->ruby.iseq || position > code->size)
 		return 0;
-	position -= position != 0; /* the pc is past the instruction that runs */
+	position -= position != 0; /* the pc points past the running instruction */
 	if (code->last_position != position + 1)
 		ruby_read_line(w, position);
 	return code->last_line;

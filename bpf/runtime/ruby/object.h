@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reading Ruby's strings, arrays and symbols. Each checks the type of what it is given. */
+/* Reads Ruby's strings, arrays and symbols. Each function checks the type of its object. */
 #pragma once
 
 #include "bpf/runtime/interp.h"
@@ -9,7 +9,7 @@ enum ruby_type {
 	RUBY_T_MODULE = 3,
 	RUBY_T_STRING = 5,
 	RUBY_T_ARRAY = 7,
-	/* The interpreter's own objects have a second type. */
+	/* The VM's internal objects are T_IMEMO, with an imemo_type in bits 12 to 15. */
 	RUBY_T_SVAR = 0x201a,
 	RUBY_T_METHOD_ENTRY = 0x601a,
 	RUBY_T_ISEQ = 0x701a,
@@ -17,7 +17,7 @@ enum ruby_type {
 
 #define RUBY_OBJECT_SIZE 40
 #define RUBY_EMBED_FLAG 0x2000	  /* set in an embedded array, and clear in an embedded string */
-#define RUBY_MAX_STRING (1 << 20) /* a name that claims more is not one */
+#define RUBY_MAX_STRING (1 << 20) /* a longer name is taken for garbage */
 #define RUBY_EMBEDDED_STRING 24
 #define RUBY_HASHED_BYTES 64
 #define RUBY_SYMBOLS_PER_PAGE 512
@@ -27,7 +27,7 @@ static __always_inline enum ruby_type ruby_type(__u64 flags)
 	return flags & ((flags & 0x1f) == 0x1a ? 0xf01f : 0x1f);
 }
 
-/* Leaves the start of an object in w->text and returns its type, or 0. */
+/* Reads the start of @object into w->text. Returns its type, or 0 if it is not a heap object. */
 static __always_inline enum ruby_type ruby_read(struct interp_walker *w, __u64 object)
 {
 	/* A failed read leaves zeroes. */
@@ -51,7 +51,9 @@ static __always_inline __u64 ruby_hash_words(const __u64 *words, __u64 size)
 	return hash;
 }
 
-/* Sets w->ruby.string, and leaves a hash of it in w->word; if it is short, its start in w->text[0].
+/*
+ * Sets w->ruby.string to the address and size of the RString @object's bytes, and w->word to their
+ * hash. If there are at most RUBY_HASHED_BYTES, w->text[0] holds the first eight.
  */
 __noinline int ruby_read_string(struct interp_walker *w, __u64 object)
 {
@@ -74,10 +76,13 @@ __noinline int ruby_read_string(struct interp_walker *w, __u64 object)
 	}
 
 	size = string->size;
-	opaque(size);
+	opaque(size); /* for the verifier, which must see the bound below */
 	if (size > RUBY_HASHED_BYTES)
 		size = RUBY_HASHED_BYTES;
-	/* It is their ends that tell paths apart. One that is not in memory is a constant. */
+	/*
+	 * Hash the end of a long string, since that is where paths differ. Bytes that are not paged
+	 * in are a constant of the file, so their address identifies them.
+	 */
 	if ((w->text[0] & RUBY_EMBED_FLAG || string->size > size) &&
 	    bpf_probe_read_user(&w->text[3], size, (void *)(string->address + string->size - size)))
 		w->text[3] = string->address;
@@ -86,7 +91,7 @@ __noinline int ruby_read_string(struct interp_walker *w, __u64 object)
 	return string->size <= RUBY_MAX_STRING;
 }
 
-/* 0 if there is none. */
+/* Returns the element at @index of the RArray @array, or 0. */
 static __always_inline __u64 ruby_array_item(struct interp_walker *w, __u64 array, __u64 index)
 {
 	__u64 length, items;
@@ -102,7 +107,10 @@ static __always_inline __u64 ruby_array_item(struct interp_walker *w, __u64 arra
 	return index < length ? read_word(w, items + index * sizeof(__u64)) : 0;
 }
 
-/* Leaves the string of an ID in w->word. @table has pages of pairs of a string and a symbol. */
+/*
+ * Sets w->word to the RString that names @id. @table is ruby_global_symbols, whose "ids" is an
+ * array of pages. A page is an array with a string and a symbol for each ID.
+ */
 __noinline int ruby_look_up(struct interp_walker *w, __u64 table, __u64 id)
 {
 	__u64 serial, page;
@@ -115,21 +123,24 @@ __noinline int ruby_look_up(struct interp_walker *w, __u64 table, __u64 id)
 	return true;
 }
 
-/* As ruby_read_string(). */
+/* Reads the name of @id with ruby_read_string(). */
 static __always_inline bool ruby_read_id(struct interp_walker *w, __u64 table, __u64 id)
 {
 	ruby_look_up(w, table, id);
 	return ruby_read_string(w, w->word);
 }
 
-/* Whether the string that was just read is of that size and starts with those bytes. */
+/* Returns whether the string that was just read has @size bytes and begins with @start. */
 static __always_inline bool ruby_string_is(struct interp_walker *w, __u64 start, __u64 size)
 {
 	return w->ruby.string.size == size &&
 	       (size < 8 ? w->text[0] & ((1ULL << 8 * size) - 1) : w->text[0]) == start;
 }
 
-/* No release exports its symbol table. The real one knows the operators by their characters. */
+/*
+ * Tests one candidate for ruby_global_symbols, which no release exports. The ID of a one-character
+ * operator is that character, so the real table has "+" for the ID '+'.
+ */
 static long ruby_try_symbol_table(__u32 index, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The step out of the code that YJIT and ZJIT generate. bpf/unwind/jit.h includes this. */
+/* The unwind rule for code that YJIT and ZJIT generate. bpf/unwind/jit.h includes this file. */
 #pragma once
 
 #include "bpf/runtime/ruby/arch.h"
 
 /*
- * Without a frame pointer, a YJIT frame holds only registers that it has pushed, so nothing in it
- * is left over from earlier calls. It ends at the first word that lies where a call puts its return
- * address and that leads to just behind an indirect call in Ruby. The frame pointer is then the
- * caller's, and cannot point into the frame: if it does, the frame has a record.
+ * Finds the end of a YJIT frame that has no frame pointer. Such a frame holds only registers that
+ * it has pushed, and no stale words from earlier calls. So its return address is the first word
+ * that is aligned like one and that points just past an indirect call in Ruby's file.
+ *
+ * The frame pointer then belongs to the caller. If it points into the frame, the frame has a frame
+ * record after all, and the search stops.
  */
 UNWIND_INLINE bool search_yjit_frame(struct unwinder *u, const struct jit_runtime *jit,
 				     struct unwind_rule *rule)
@@ -34,8 +36,9 @@ UNWIND_INLINE bool search_yjit_frame(struct unwinder *u, const struct jit_runtim
 }
 
 /*
- * Both of Ruby's compilers put a frame record, if any, at the very top, so it gives the CFA. ZJIT
- * always has one, and must not be searched: its spill slots may hold old return addresses.
+ * Both compilers put a frame record, if there is one, at the very top of the frame, so the record
+ * gives the CFA. A ZJIT frame always has a record. It must not be searched, because its spill slots
+ * may hold stale return addresses.
  */
 UNWIND_INLINE bool ruby_jit_rule(struct unwinder *u, const struct jit_runtime *jit,
 				 struct unwind_rule *rule)

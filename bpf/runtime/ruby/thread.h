@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding the execution context of the sampled thread's fiber, and what that is doing. */
+/*
+ * Finds the execution context (ec) of the fiber that the sampled thread is running, and whether the
+ * thread is collecting garbage or waiting for the global VM lock (GVL).
+ */
 #pragma once
 
 #include "bpf/runtime/ruby/object.h"
@@ -7,27 +10,29 @@
 #define RUBY_MAX_STACK_WORDS (1 << 28)
 #define RUBY_MAX_TLS_OFFSET (1 << 28)
 
-/* A ractor's running_ec is somewhere in here, by the release and the size of a mutex. */
+/* The part of rb_ractor_t that holds running_ec, whose offset depends on the release and libc. */
 #define RUBY_RUNNING_CONTEXT_START 256
 #define RUBY_RUNNING_CONTEXT_WORDS 64
-#define RUBY_QUEUE_TO_RUNNING_CONTEXT 40 /* from 3.3, the lock's queue is just before it */
+#define RUBY_QUEUE_TO_RUNNING_CONTEXT 40 /* from 3.3, the GVL's queue is just before running_ec */
 
-/* Up to 3.2, this part of a ractor has its lock, whatever the size of a mutex. */
+/* Up to 3.2, this part of rb_ractor_t contains the GVL, whatever the size of a mutex. */
 #define RUBY_LOCK_START 320
 #define RUBY_LOCK_SIZE 224
 
 #define RUBY_MARK_WORDS 96
 
-struct ruby_context {
+/* The start of rb_execution_context_t. */
+struct ruby_ec {
 	__u64 stack;
 	__u64 stack_words;
-	__u64 frame;
+	__u64 cfp;
 	__u64 tag;
 	__u64 interrupts;
 	__u64 fiber;
 	__u64 thread;
 };
 
+/* The start of rb_thread_t. */
 struct ruby_thread {
 	__u64 unused[3];
 	__u64 ractor;
@@ -35,6 +40,7 @@ struct ruby_thread {
 	__u64 more[2];
 };
 
+/* Returns the address of the sampled thread's TLS block for Ruby's file. */
 static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
 {
 	const struct ruby_layout *layout = &w->layout.ruby;
@@ -45,29 +51,32 @@ static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
 		word = read_word(w, word);
 	else if (layout->tls != RUBY_TLS_MODULE)
 		return w->thread.pointer + layout->tls_offset + word;
-	if (!word) /* no module has that number: an offset follows it */
+	if (!word) /* module 0 stands for static TLS, and the next word holds the offset */
 		return w->thread.pointer + layout->tls_offset +
 		       read_word(w, w->bias + layout->tls_word + sizeof(word));
 	return read_word(w, read_word(w, w->thread.pointer + layout->tls_vector) +
 				    word * layout->tls_vector_stride);
 }
 
-/* Whether it is the context that its thread runs. It is left in w->object, and that in w->text. */
+/*
+ * Returns whether @address is an ec whose thread points back to it. Leaves the ec in w->object and
+ * its thread in w->text.
+ */
 __noinline int ruby_read_context(struct interp_walker *w, __u64 address)
 {
-	const struct ruby_context *context;
+	const struct ruby_ec *context;
 
 	if (!w)
 		return false;
 	context = (void *)w->object;
 	return !bpf_probe_read_user(w->object, sizeof(*context), (void *)address) &&
 	       context->stack_words < RUBY_MAX_STACK_WORDS &&
-	       context->frame - context->stack < context->stack_words * sizeof(__u64) &&
+	       context->cfp - context->stack < context->stack_words * sizeof(__u64) &&
 	       !bpf_probe_read_user(w->text, sizeof(struct ruby_thread), (void *)context->thread) &&
 	       field(__u64, w->text, w->layout.ruby.thread_context) == address;
 }
 
-/* From 3.3 the variable is not exported, so it is known by what it points to. */
+/* Tests one TLS word. From 3.3, ruby_current_ec is not exported, so its value must identify it. */
 static long ruby_try_slot(__u32 index, struct interp_walker **context)
 {
 	struct interp_walker *w = *context;
@@ -79,7 +88,7 @@ static long ruby_try_slot(__u32 index, struct interp_walker **context)
 	return 1;
 }
 
-/* Returns whether there is a context to look for. */
+/* Searches for the symbol table and for ruby_current_ec. Returns whether the latter is known. */
 __noinline int ruby_learn_process(struct interp_walker *w)
 {
 	if (!w)
@@ -93,7 +102,10 @@ __noinline int ruby_learn_process(struct interp_walker *w)
 	return w->ruby_cache.process.context_slot != 0;
 }
 
-/* The flag is the whole process's. The collector is the thread that has the locks. */
+/*
+ * Returns whether the ec @context is collecting garbage. The during_gc flag is process-wide, so the
+ * ec must also be its ractor's running_ec, and no other ractor may hold the VM lock.
+ */
 __noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 ractor)
 {
 	__u64 owner;
@@ -112,8 +124,9 @@ __noinline int ruby_is_collecting(struct interp_walker *w, __u64 context, __u64 
 }
 
 /*
- * A thread that wants the lock sleeps on a condition of its own, but is in the lock's queue. Up to
- * 3.2, one that has just yielded the lock first waits, in the lock itself, until another has it.
+ * Marks the sample if its thread is waiting for the GVL. A waiter sleeps on a condition variable of
+ * its own, but is linked into the GVL's queue. Up to 3.2, a thread that has just yielded the GVL
+ * first waits on a futex inside the GVL, until another thread has taken over.
  */
 __noinline int ruby_check_for_lock(struct scratch *scratch, __u64 thread, __u64 ractor)
 {
@@ -143,7 +156,10 @@ static long ruby_try_running_context(__u32 index, struct interp_walker **context
 	return 1;
 }
 
-/* Its offset changes between patch releases, so it is searched for. Overwrites w->object. */
+/*
+ * Records the addresses of the GVL's wait queue and of this thread's node. The queue's offset
+ * changes between patch releases, so it is found by a search for running_ec. Overwrites w->object.
+ */
 __noinline int ruby_find_lock_queue(struct interp_walker *w, __u64 thread, __u64 ractor)
 {
 	if (!settings.waits || !w || w->layout.ruby.yields_in_lock)
@@ -158,12 +174,13 @@ __noinline int ruby_find_lock_queue(struct interp_walker *w, __u64 thread, __u64
 }
 
 /*
- * Gives the detail of an ITEM_FIBER. Ruby counts no switches between fibers, but a scheduler runs
- * on the root fiber, and hardly does so without leaving other values around the top of its stack.
+ * Returns the detail of an ITEM_FIBER: a value that changes when the fiber has been switched out.
+ * Ruby does not count fiber switches. But a fiber scheduler runs on the root fiber, and nearly
+ * always changes the values around the top of that fiber's VM stack, so those values are hashed.
  */
 __noinline __u32 ruby_mark_fiber(struct interp_walker *w, __u64 address, __u64 fiber, __u64 thread)
 {
-	const struct ruby_context *context;
+	const struct ruby_ec *context;
 	__u64 root, start, hash = 0;
 
 	if (!w)
@@ -172,11 +189,11 @@ __noinline __u32 ruby_mark_fiber(struct interp_walker *w, __u64 address, __u64 f
 	root = read_word(w, thread + w->layout.ruby.thread_root_fiber);
 	if (!root || root == fiber)
 		return FIBER_ROOT;
-	root += address - fiber; /* each has its context in the same place */
+	root += address - fiber; /* every rb_fiber_t embeds its ec at the same offset */
 	if (bpf_probe_read_user(w->window, sizeof(*context), (void *)root) ||
 	    context->thread != thread)
 		return FIBER_UNMARKED;
-	start = read_word(w, context->frame + sizeof(__u64)) - RUBY_MARK_WORDS / 2 * sizeof(__u64);
+	start = read_word(w, context->cfp + sizeof(__u64)) - RUBY_MARK_WORDS / 2 * sizeof(__u64);
 	bpf_probe_read_user(w->window, RUBY_MARK_WORDS * sizeof(__u64),
 			    (void *)(start > context->stack ? start : context->stack));
 	for (__u32 i = 0; i < RUBY_MARK_WORDS; i++)

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The walk of a fiber's Ruby frames. Control frames lie in an array; each points at an environment,
- * which has its flags and leads to its method. A frame that is flagged to finish is the first of a
- * call of the eval function.
+ * Walks the Ruby frames of a fiber. Its control frames are an array on the VM stack, from ec->cfp
+ * upwards. Each frame's ep points to an environment, which holds the frame's flags and leads to its
+ * method entry. VM_FRAME_FLAG_FINISH marks the first frame of each call of vm_exec().
+ *
+ * The __noinline functions of this folder are global functions, which the verifier checks only
+ * once. It assumes that their pointer arguments may be NULL, so each function tests for that.
  */
 #pragma once
 
@@ -12,15 +15,16 @@
 #define RUBY_FRAMES_PER_ROUND 2
 #define RUBY_MAX_BLOCK_DEPTH 1024
 
+/* The start of rb_control_frame_t. */
 struct ruby_frame {
 	__u64 pc;
 	__u64 sp;
 	__u64 iseq;
 	__u64 self;
-	__u64 env;
+	__u64 ep;
 };
 
-/* An environment on the stack is read with those of its callers, which lie below it. */
+/* Reads the VM stack below @end into w->window, so that the callers' environments come too. */
 __noinline int ruby_move_env_window(struct interp_walker *w, __u64 end)
 {
 	__u64 size;
@@ -28,7 +32,7 @@ __noinline int ruby_move_env_window(struct interp_walker *w, __u64 end)
 	if (!w)
 		return false;
 	size = end - w->ruby.stack_start;
-	opaque(size);
+	opaque(size); /* for the verifier, which must see the bound below */
 	if (size > RUBY_WINDOW_SIZE)
 		size = RUBY_WINDOW_SIZE;
 	w->window_start = end - size;
@@ -45,12 +49,13 @@ static __always_inline bool ruby_read_env(struct interp_walker *w, __u64 pointer
 	struct ruby_walk *walk = &w->ruby;
 	__u64 start = pointer + sizeof(__u64) - sizeof(walk->env);
 
-	/* One that has escaped to the heap must not cost us the window. */
+	/* An environment that has escaped to the heap is read alone, which keeps the window. */
 	if (start - walk->stack_start >= walk->stack_end - walk->stack_start)
 		return !bpf_probe_read_user(&walk->env, sizeof(walk->env), (void *)start);
 	if (start - w->window_start >= w->window_size &&
 	    !ruby_move_env_window(w, start + sizeof(walk->env)))
 		return false;
+	/* The offset is already in range: the mask is for the verifier. */
 	walk->env = *(struct ruby_env *)((void *)w->window + ((start - w->window_start) &
 							      (RUBY_WINDOW_SIZE - sizeof(__u64))));
 	return true;
@@ -68,7 +73,7 @@ static long ruby_leave_block(__u32 index, struct interp_walker **context)
 	return !ruby_read_env(w, w->ruby.env.previous & ~3ULL) || !ruby_is_in_block(&w->ruby);
 }
 
-/* Moves on to the environment of the method that a block is in. */
+/* Follows the enclosing environments of a block out to that of its method. */
 __noinline int ruby_leave_blocks(struct interp_walker *w)
 {
 	if (w)
@@ -76,14 +81,15 @@ __noinline int ruby_leave_blocks(struct interp_walker *w)
 	return 0;
 }
 
+/* Returns the control frame at the cfp and advances the cfp. Frames are read a window at a time. */
 static __always_inline const struct ruby_frame *ruby_next_frame(struct interp_walker *w)
 {
 	struct ruby_walk *walk = &w->ruby;
-	__u64 address = walk->frame, size = walk->stack_end - address;
+	__u64 address = walk->cfp, size = walk->stack_end - address;
 
-	walk->frame += w->layout.ruby.frame_size;
+	walk->cfp += w->layout.ruby.frame_size;
 	if (address + sizeof(struct ruby_frame) - walk->frames_start > walk->frames_size) {
-		opaque(size);
+		opaque(size); /* for the verifier, which must see the bound below */
 		if (size > RUBY_WINDOW_SIZE)
 			size = RUBY_WINDOW_SIZE;
 		walk->frames_start = address;
@@ -91,22 +97,24 @@ static __always_inline const struct ruby_frame *ruby_next_frame(struct interp_wa
 		if (bpf_probe_read_user(w->ruby_cache.frames, size, (void *)address))
 			return NULL;
 	}
+	/* The mask is for the verifier. */
 	return (void *)w->ruby_cache.frames +
 	       ((address - walk->frames_start) & (RUBY_WINDOW_SIZE - sizeof(__u64)));
 }
 
 /*
- * Compiled code saves its position only for a call that may need it, so the innermost frame's can
- * be of any earlier line. A compiled frame ends with an address to return to; others have 0 there.
+ * JIT code stores cfp->pc only before a call that may need it, so the innermost frame's pc can be
+ * that of any earlier line. The last word of a control frame, jit_return, is 0 unless the frame is
+ * running JIT code.
  */
 static __always_inline bool ruby_has_stale_pc(struct interp_walker *w)
 {
-	return !w->ruby.has_saved_pc && read_word(w, w->ruby.frame - sizeof(__u64));
+	return !w->ruby.has_saved_pc && read_word(w, w->ruby.cfp - sizeof(__u64));
 }
 
 enum ruby_found {
-	RUBY_NONSENSE,
-	RUBY_NOTHING, /* a frame that no backtrace shows, and that no eval function runs */
+	RUBY_INVALID,
+	RUBY_SKIPPED, /* a frame that backtraces omit and that vm_exec() does not run */
 	RUBY_FRAME,
 };
 
@@ -116,8 +124,8 @@ static __always_inline enum ruby_found ruby_read_frame(struct interp_walker *w)
 	struct ruby_walk *walk = &w->ruby;
 	enum ruby_frame_kind kind;
 
-	if (!frame || !ruby_read_env(w, frame->env))
-		return RUBY_NONSENSE;
+	if (!frame || !ruby_read_env(w, frame->ep))
+		return RUBY_INVALID;
 	walk->flags = walk->env.flags;
 	walk->iseq = frame->iseq;
 	walk->pc = frame->pc;
@@ -125,9 +133,9 @@ static __always_inline enum ruby_found ruby_read_frame(struct interp_walker *w)
 	/* An extension's Init function runs under a top frame with no instructions. */
 	if (kind == RUBY_FRAME_DUMMY || kind == RUBY_FRAME_C_BLOCK ||
 	    (kind == RUBY_FRAME_TOP && !walk->pc))
-		return RUBY_NOTHING;
+		return RUBY_SKIPPED;
 	if (!(kind & 1) || (kind == RUBY_FRAME_C_METHOD) == (walk->iseq != 0))
-		return RUBY_NONSENSE;
+		return RUBY_INVALID;
 	if (ruby_is_in_block(walk))
 		ruby_leave_blocks(w);
 	walk->entry = walk->env.entry;
@@ -177,19 +185,20 @@ static __always_inline bool ruby_walk_frame(struct scratch *scratch)
 	enum ruby_found found = ruby_read_frame(w);
 	const struct ruby_cached_code *code = found == RUBY_FRAME ? ruby_find_code(w) : NULL;
 
-	/* The compiler may have let the innermost frame be linked before it is filled in. */
-	if (!code && found != RUBY_NOTHING && !walk->is_first)
+	/* The innermost frame may be incomplete, since the C compiler can store ec->cfp first. */
+	if (!code && found != RUBY_SKIPPED && !walk->is_first)
 		return true;
 	walk->is_first = false;
 	if (code && !ruby_add_frame(scratch, code))
 		walk->is_sound = w->depth > settings.max_depth;
-	else if (walk->frame < walk->stack_end)
+	else if (walk->cfp < walk->stack_end)
 		return false;
 	else
-		walk->is_sound = walk->frame == walk->stack_end;
+		walk->is_sound = walk->cfp == walk->stack_end;
 	return true;
 }
 
+/* The loop is not unrolled, which keeps the program small for the verifier. */
 static long ruby_walk_round(__u32 round, struct scratch **context)
 {
 #pragma nounroll
@@ -199,12 +208,12 @@ static long ruby_walk_round(__u32 round, struct scratch **context)
 	return 0;
 }
 
-/* Returns false unless the thread runs a fiber of Ruby's. */
+/* Finds the thread's ec and starts the walk. Returns false unless the thread runs a Ruby fiber. */
 static __always_inline bool ruby_start_walk(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 	const struct ruby_process *process = &w->ruby_cache.process;
-	const struct ruby_context *context = (void *)w->object;
+	const struct ruby_ec *context = (void *)w->object;
 	const struct ruby_thread *thread = (void *)w->text;
 	__u64 address;
 
@@ -219,7 +228,7 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 		.tag = context->tag,
 		.stack_start = context->stack,
 		.stack_end = context->stack + context->stack_words * sizeof(__u64),
-		.frame = context->frame,
+		.cfp = context->cfp,
 		.is_first = true,
 	};
 	if (settings.fibers)
@@ -251,7 +260,7 @@ static __always_inline bool ruby_walk_thread(struct scratch *scratch)
 		*known = (struct ruby_process){ .key = key };
 	cache->process = *known;
 	w->ruby.is_sound = false;
-	/* Frames that are not shown take steps too. */
+	/* The limit is generous, since hidden frames take iterations too. */
 	if (ruby_start_walk(scratch))
 		bpf_loop(4 * settings.max_depth / RUBY_FRAMES_PER_ROUND + 8, ruby_walk_round,
 			 &scratch, 0);

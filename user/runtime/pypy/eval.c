@@ -9,8 +9,8 @@
 #include "symbolize/unwind/table.h"
 
 #define CHUNK_SIZE (64 * KiB)
-#define MAX_EVAL_SIZE (2 * KiB) /* it has 700 to 1100 bytes */
-#define MAX_LOAD_GAP 20		/* between those of a frame's code object and of that one's ID */
+#define MAX_EVAL_SIZE (2 * KiB) /* the eval function has 700 to 1100 bytes */
+#define MAX_LOAD_GAP 20		/* bytes between the loads of frame->pycode and of its ID */
 #define ENTRY_KIND 16
 
 /* An instruction that moves a word from or to memory. */
@@ -20,7 +20,7 @@ struct move {
 		LOAD,
 		STORE
 	} kind;
-	u8 loaded; /* this and the next are registers */
+	u8 loaded; /* register numbers */
 	u8 base;
 	u32 offset;
 };
@@ -28,11 +28,11 @@ struct move {
 struct machine {
 	u16 number;
 	u8 alignment;
-	u32 sets_size; /* how the instruction starts that passes 24 to malloc() */
+	u32 sets_size; /* the start of the instruction that passes 24 to malloc() */
 	struct move (*decode)(u64 bits);
 };
 
-/* Only with a displacement of one byte. A base of %r12 takes an index byte as well. */
+/* Decodes only moves with a one-byte displacement. A base of %r12 needs a SIB byte as well. */
 static struct move decode_x86_64(u64 bits)
 {
 	u8 prefix = bits, opcode = bits >> 8, mode = bits >> 16;
@@ -89,7 +89,7 @@ static bool is_load_between(struct move move, u32 low, u32 high)
 	return move.kind == LOAD && move.offset >= low && move.offset < high;
 }
 
-/* The offsets of both fields differ from release to release. */
+/* Looks for a load of frame->pycode and then of its ID. Both offsets vary with the release. */
 static bool loads_id(const struct listing *function, size_t at)
 {
 	struct move code = move_at(function, at);
@@ -105,7 +105,9 @@ static bool loads_id(const struct listing *function, size_t at)
 	return false;
 }
 
-/* The JIT's tracer makes entries too, but is handed the ID. */
+/*
+ * The JIT's tracer makes vmprof entries too, but gets the ID as an argument and does not load it.
+ */
 bool pypy_makes_entry(u16 machine, const u8 *code, size_t size)
 {
 	struct listing function = { machine_for(machine), code, size };
@@ -120,7 +122,7 @@ bool pypy_makes_entry(u16 machine, const u8 *code, size_t size)
 	return has_id && has_kind;
 }
 
-/* The start of the function around @address if that is an eval function, or else 0. */
+/* Returns the start of the function that contains @address if it is an eval function, or 0. */
 static u64 eval_around(struct binary *binary, const struct machine *machine, u64 address)
 {
 	u8 code[MAX_EVAL_SIZE];
@@ -132,7 +134,10 @@ static u64 eval_around(struct binary *binary, const struct machine *machine, u64
 	return pypy_makes_entry(machine->number, code, end - start) ? start : 0;
 }
 
-/* Returns how many eval functions allocate in the chunk at @address, besides @function. */
+/*
+ * Sets @function to the last eval function in the chunk at @address, and returns how many new ones
+ * the chunk has.
+ */
 static size_t search_chunk(struct binary *binary, const struct machine *machine, u64 address,
 			   u64 *function)
 {

@@ -8,16 +8,16 @@
 #define MAX_SLOTS (1U << 20) /* a cache that grows past this starts afresh */
 #define NR_TRIES 2	     /* the collector may move an object while it is being read */
 
-/* Going through lists may take a second, and a tenth of the time after that. */
-#define SWEEP_SHARE 10
-#define MAX_DEBT (SWEEP_SHARE * 1000000000ULL)
+/* Scans of weak lists may take one second in a burst, and after that a tenth of the time. */
+#define SCAN_SHARE 10
+#define MAX_DEBT (SCAN_SHARE * 1000000000ULL)
 
 struct search {
 	struct pypy_unfound wanted;
 	struct memory memory;
 };
 
-/* By a hash of a process and an ID, the slot that the code was seen in, plus one. */
+/* Maps a hash of a process and an ID to the code's slot in the weak list, plus one. */
 static struct u64map slots;
 static u64 in_debt_until;
 
@@ -35,8 +35,8 @@ static u64 read_word(const struct search *search, u64 address)
 	return memory_read(search->memory, &word, sizeof(word), address) ? word : 0;
 }
 
-/* Notes the slot of every ID in the list, since where one was missed, more will be. */
-static void sweep(struct search *search)
+/* Records the slot of every ID in the weak list: if BPF has missed one ID, it will miss more. */
+static void scan_list(struct search *search)
 {
 	u64 array = read_word(search, search->wanted.handles), start = now_ns();
 	u64 length = read_word(search, array + offsetof(struct pypy_array, length));
@@ -44,7 +44,7 @@ static void sweep(struct search *search)
 
 	if (length > PYPY_MAX_HANDLES || in_debt_until > start + MAX_DEBT)
 		return;
-	/* Neighbours in the list lie close in memory too, so a page is read only once. */
+	/* Neighbouring slots point to the same pages, so let the reader reuse its copies. */
 	search->memory.since = start;
 	handles = xcalloc(length, sizeof(*handles));
 	if (!memory_read(search->memory, handles, length * sizeof(*handles),
@@ -63,7 +63,7 @@ static void sweep(struct search *search)
 		if (id)
 			u64map_insert(&slots, slot_key(search, id))->value = i + 1;
 	}
-	in_debt_until = max(in_debt_until, start) + SWEEP_SHARE * (now_ns() - start);
+	in_debt_until = max(in_debt_until, start) + SCAN_SHARE * (now_ns() - start);
 }
 
 static bool read_string(const struct search *search, u64 pointer, char **text)
@@ -87,7 +87,7 @@ static u64 code_in_slot(const struct search *search, u64 slot)
 	return read_word(search, read_word(search, handles + slot * 8) + PYPY_WEAK_TARGET);
 }
 
-/* The process runs on, so the object is checked after it has been read. */
+/* The process keeps running, so the object is checked afterwards against fresh copies of memory. */
 static bool read_code(const struct search *search, struct code *code)
 {
 	const struct pypy_code_layout *layout = &search->wanted.code;
@@ -116,7 +116,7 @@ bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *bin
 	search.memory.since = MEMORY_NOW;
 	found = read_code(&search, code);
 	for (int i = 0; !found && i < NR_TRIES; i++) {
-		sweep(&search);
+		scan_list(&search);
 		search.memory.since = MEMORY_NOW;
 		found = read_code(&search, code);
 	}

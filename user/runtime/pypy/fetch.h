@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Reads the names of PyPy code that BPF has given up looking for. That happens in programs with
- * many thousands of functions, which are also the ones that are still there to be read.
+ * Reads the names of PyPy code that BPF has given up searching for. That happens in programs with
+ * many thousands of functions, which tend to live long enough for user space to read them.
  */
 #pragma once
 
 #include "runtime/runtime.h"
 
-/* For struct runtime_type. What is found is cached, so this is for one thread. */
+/* Implements fetch_code of struct runtime_type. It has a global cache, so it is not thread-safe. */
 bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *binary);

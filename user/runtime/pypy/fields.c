@@ -9,8 +9,8 @@
 #define SCAN_SIZE (64 * KiB)
 #define MAX_NAME 80
 #define MAX_OFFSET 248	  /* BPF reads no more of a frame */
-#define MAX_NAMES 65536	  /* that are read; 3.9 has 2,000 descriptors that fit */
-#define PARENT_TYPE_AT 48 /* in the descriptor of a structure */
+#define MAX_NAMES 65536	  /* a limit on the names read; 3.9 has 2,000 candidates */
+#define PARENT_TYPE_AT 48 /* the offset of the type ID in a SizeDescr */
 
 /* The end of a FieldDescr. */
 struct field {

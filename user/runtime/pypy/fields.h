@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds where PyPy's frame objects keep their links and their code, and which code is hidden. Its
- * JIT has a prebuilt descriptor of each field that it may touch, with the field's name, so a
- * stripped build tells this too.
+ * Finds the offsets of the fields that link PyPy's frame objects to each other and to their code,
+ * and of the flag that hides code. The JIT has a prebuilt, named FieldDescr for each field that it
+ * may access, so this works for a stripped build too.
  */
 #pragma once
 
 #include "runtime/pypy/layout.h"
 
-/* Sets @chain and @code.is_hidden, if every field is found. A build without a JIT has none. */
+/*
+ * Sets layout->chain and layout->code.is_hidden, if all fields are found. A build without a JIT has
+ * no descriptors.
+ */
 void pypy_find_fields(struct pypy_data data, struct pypy_layout *layout);

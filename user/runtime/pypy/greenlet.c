@@ -7,10 +7,10 @@
 struct stacklet_code {
 	bool is_searched;
 	struct range root;    /* g_initialstub(), which calls a new greenlet's function */
-	struct range restore; /* g_restore_state(), which copies its part of the stack back in */
+	struct range restore; /* g_restore_state(), which copies a saved stack back in */
 };
 
-/* The function that has a check with that message, or all 0. */
+/* Returns the function that has an assertion with @message, or an empty range. */
 static struct range find_check(struct binary *binary, const struct symbol_table *symbols,
 			       u64 neighbour, const char *message)
 {
@@ -40,8 +40,8 @@ static void find_stacklet_code(const struct mapped_runtime *mapped, struct stack
 }
 
 /*
- * Beyond a greenlet's root, a walk either fails or meets eval frames that the interpreter has not
- * listed. The innermost may be starting or ending.
+ * A walk that goes past a greenlet's root either fails, or finds more eval frames than the vmprof
+ * stack has interpreted entries. One extra is normal: the innermost call may be starting or ending.
  */
 static bool may_have_passed_root(const struct runtime_sample *sample, const struct walk *walk)
 {
@@ -55,8 +55,9 @@ static bool may_have_passed_root(const struct runtime_sample *sample, const stru
 }
 
 /*
- * Finding the stacklets' code takes a tenth of a second, so it is put off until a stack needs it.
- * Their root also runs a switch, and then has no eval frame below it.
+ * Finding the stacklet functions takes a tenth of a second, so it waits until a stack needs them.
+ * g_initialstub() also performs switches. It is a greenlet's root only if it has called an eval
+ * frame.
  */
 bool pypy_cut_walk(const struct runtime_sample *sample, struct walk *walk)
 {

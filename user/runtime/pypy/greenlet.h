@@ -7,5 +7,5 @@
 
 #include "runtime/registry.h"
 
-/* As struct runtime_type's cut_walk. */
+/* Implements cut_walk of struct runtime_type. */
 bool pypy_cut_walk(const struct runtime_sample *sample, struct walk *walk);

@@ -15,12 +15,12 @@
 #define MIN_HANDLES 128
 #define MAX_PREBUILT_HANDLES 16384
 #define MAX_CANDIDATES 256 /* arrays that get a closer look */
-#define NR_CODES 64	   /* that a layout is judged by */
+#define NR_CODES 64	   /* code objects from which the layout is inferred */
 #define NR_FIELDS (PYPY_CODE_SIZE / sizeof(u64))
 #define MAX_TEXT 256
 #define MAX_LINE 100000
 
-/* The data is read as it is needed: a short script may be over before all of it could be. */
+/* The file's data, read on demand: a short script could end before all of it had been read. */
 struct image {
 	struct pypy_data data;
 	u64 *words;
@@ -33,7 +33,7 @@ struct codes {
 	const u64 *items[NR_CODES];
 };
 
-/* NULL unless that much lies at @address. */
+/* Returns @size bytes at @address, or NULL if they are misaligned or not all in the data. */
 static const void *bytes_at(struct image *image, u64 address, u64 size)
 {
 	u64 total = image->data.addresses.end - image->data.addresses.start;
@@ -59,7 +59,7 @@ static u64 word_at(struct image *image, u64 address)
 	return word ? *word : 0;
 }
 
-/* Copies the string at @address, if there is a short one that is text. Returns its type, or 0. */
+/* Copies the RPython string at @address, if it is short and printable. Returns its type, or 0. */
 static u32 text_at(struct image *image, u64 address, char text[MAX_TEXT])
 {
 	const struct pypy_string *string = bytes_at(image, address, sizeof(*string));
@@ -76,7 +76,10 @@ static u32 text_at(struct image *image, u64 address, char text[MAX_TEXT])
 	return string->header.type;
 }
 
-/* Takes objects from all over the array, if it is one of weak references to objects of one type. */
+/*
+ * Picks NR_CODES objects from all over @array. Fails unless the array holds weak references to
+ * objects of a single type.
+ */
 static bool take_codes(struct image *image, u64 array, u64 length, struct codes *codes)
 {
 	const u64 *handles = bytes_at(image, array + sizeof(struct pypy_array), length * 8);
@@ -99,7 +102,9 @@ static bool take_codes(struct image *image, u64 array, u64 length, struct codes 
 	return count == NR_CODES;
 }
 
-/* How many values a field has, or 0 unless all are multiples of @step from 0 to @limit. */
+/*
+ * Returns how many distinct values @field has, or 0 unless all are multiples of @step up to @limit.
+ */
 static size_t count_numbers(const struct codes *codes, size_t field, u64 step, u64 limit)
 {
 	struct u64map seen = {};
@@ -123,7 +128,7 @@ enum field_kind {
 	NR_KINDS
 };
 
-static enum field_kind judge_text(struct image *image, const struct codes *codes, size_t field)
+static enum field_kind classify_text(struct image *image, const struct codes *codes, size_t field)
 {
 	size_t paths = 0, dotted = 0, special = 0;
 	char text[MAX_TEXT];
@@ -146,18 +151,21 @@ static enum field_kind judge_text(struct image *image, const struct codes *codes
 	return dotted ? QUALIFIED_NAME : NAME;
 }
 
-/* No count of arguments, variables or stack slots varies as much as the first line. */
-static enum field_kind judge(struct image *image, const struct codes *codes, size_t field,
-			     u64 length)
+/* The first line is recognised by its variety: counts of arguments or variables repeat far more. */
+static enum field_kind classify_field(struct image *image, const struct codes *codes, size_t field,
+				      u64 length)
 {
 	if (count_numbers(codes, field, PYPY_ID_STEP, 4 * length * PYPY_ID_STEP) == NR_CODES)
 		return ID;
 	if (count_numbers(codes, field, 1, MAX_LINE) > NR_CODES / 2)
 		return LINE;
-	return judge_text(image, codes, field);
+	return classify_text(image, codes, field);
 }
 
-/* The object may be shorter than what is looked at, and another like it may follow. */
+/*
+ * Returns the number of words in a code object. It may be shorter than PYPY_CODE_SIZE, in which
+ * case the header of the next code object may follow it.
+ */
 static size_t count_fields(const struct codes *codes)
 {
 	for (size_t field = 1; field < NR_FIELDS; field++)
@@ -167,7 +175,7 @@ static size_t count_fields(const struct codes *codes)
 	return NR_FIELDS;
 }
 
-/* A kind that two fields seem to be of is not believed. */
+/* Fails if two fields look alike, since either could be the wanted one. */
 static bool find_fields(struct image *image, const struct codes *codes, u64 length,
 			struct pypy_code_layout *layout, bool *is_qualified)
 {
@@ -175,7 +183,7 @@ static bool find_fields(struct image *image, const struct codes *codes, u64 leng
 
 	image->string_type = 0;
 	for (size_t field = 1; field < nr_fields; field++) {
-		enum field_kind kind = judge(image, codes, field, length);
+		enum field_kind kind = classify_field(image, codes, field, length);
 
 		counts[kind]++;
 		offsets[kind] = field * sizeof(u64);
@@ -204,7 +212,7 @@ static bool is_array(struct image *image, u64 array, u64 length, struct pypy_cod
 	       find_fields(image, &codes, length, layout, is_qualified);
 }
 
-/* Most of what this passes over is of no further use, so it goes through one small buffer. */
+/* Scans the data for the weak list's array. Most data is not needed again, so it is not cached. */
 static u64 find_array(struct image *image, struct pypy_code_layout *layout, bool *is_qualified)
 {
 	struct range all = image->data.addresses;
@@ -225,7 +233,7 @@ static u64 find_array(struct image *image, struct pypy_code_layout *layout, bool
 	return 0;
 }
 
-/* Only the list points at its array, and it tends to follow closely. */
+/* Finds the list's pointer to @array. It is the only such pointer, and tends to follow closely. */
 static u64 find_pointer(struct image *image, u64 array)
 {
 	struct range all = image->data.addresses;
@@ -240,7 +248,10 @@ static u64 find_pointer(struct image *image, u64 array)
 	return 0;
 }
 
-/* The ring of threads starts empty. It is C's data, which comes after the translator's. */
+/*
+ * Finds the head of the ring of threads, which is empty in the file. The search goes backwards,
+ * since the data of PyPy's C sources follows the translator's.
+ */
 static u64 find_threads(struct image *image)
 {
 	for (u64 at = image->data.addresses.end & ~7ULL; at > image->data.addresses.start;

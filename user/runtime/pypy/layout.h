@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds PyPy's roots and the fields of its code objects in a file that names none of them. The
- * translator orders fields anew for each release, but it also leaves hundreds of finished code
- * objects in the file's data, and those show which field is which.
+ * Finds the weak list of code objects, the ring of threads and the fields of PyCode, in a file that
+ * has no symbols for them. The RPython translator orders fields differently in each release. But it
+ * also leaves hundreds of prebuilt code objects in the file's data, whose values show which field
+ * is which.
  */
 #pragma once
 
 #include "bpf/abi/sample.h"
 #include "symbolize/range.h"
 
-/* The initialised data of a file. Its pointers must hold the file's own addresses. */
+/* The initialised data of a file. Its pointers must be valid without applying relocations. */
 struct pypy_data {
 	int fd;
 	u64 offset;
@@ -17,7 +18,7 @@ struct pypy_data {
 };
 
 /*
- * Sets @threads, @handles and @code in @layout, and says whether the name that it has chosen is a
- * qualified one. Returns what is wrong, or NULL.
+ * Sets @threads, @handles and @code in @layout. Sets @is_qualified if the name field that was
+ * chosen is co_qualname. Returns NULL on success, and otherwise the reason for the failure.
  */
 const char *pypy_find_layout(struct pypy_data data, struct pypy_layout *layout, bool *is_qualified);

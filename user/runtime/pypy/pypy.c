@@ -12,7 +12,10 @@
 #include "runtime/runtime.h"
 #include "symbolize/elf/symbols.h"
 
-/* Of a thread's locals. Only a build that has them in TLS tells their size. */
+/*
+ * The usual offset of the thread ID in pypy_threadlocal_s. Only a build that keeps that struct in
+ * TLS reveals its real size.
+ */
 #define LOCALS_UP_TO_ID 56
 
 #define VERSION_SEARCH_SIZE (2 * MiB)
@@ -36,7 +39,9 @@ static bool parse_version(const char *text, size_t size, struct runtime *runtime
 	return true;
 }
 
-/* It is early in the data. The pieces overlap by more than its length. */
+/*
+ * sys.version is early in the data. The chunks that are searched overlap by more than its length.
+ */
 static void name_version(struct elf_file *file, const GElf_Phdr *data, struct runtime *runtime)
 {
 	char text[32 * KiB + 1] = "";
@@ -59,8 +64,8 @@ static bool is_at_least(const char *version, const char *release)
 }
 
 /*
- * The translator sorts a thread's locals by name, which puts its ID near the end and its innermost
- * entry last. From 8.0, a list of spare entries comes between them.
+ * The translator sorts the thread locals by name, which puts the thread ID near the end and the top
+ * of the vmprof stack last. From PyPy 8.0, a free list of entries comes between them.
  */
 static void place_locals(const struct elf_file *file, const char *version,
 			 struct pypy_layout *layout)
@@ -136,7 +141,7 @@ static void finish_code(const struct runtime *runtime, struct code *code, int ro
 {
 	char *qualified = NULL;
 
-	/* PyPy hides its start-up code too, but that has no caller to which its time could go. */
+	/* PyPy hides its start-up code too, but that code has no caller to take over its time. */
 	code->is_plumbing = code->flags & PYPY_CODE_HIDDEN && strcmp(code->file, START_UP_FILE);
 	code->short_file = shorten(root_fd, code->file);
 	if (runtime->release != HAS_QUALIFIED_NAMES)
@@ -148,7 +153,7 @@ static void finish_code(const struct runtime *runtime, struct code *code, int ro
 	}
 }
 
-/* These have names only with a debug file. */
+/* These functions have names only if there is a debug file. */
 static bool is_plumbing(const char *name)
 {
 	static const char *const patterns[] = {
@@ -203,7 +208,7 @@ const struct runtime_type pypy_runtime = {
 	.name = "pypy",
 	.title = "PyPy",
 	.kind = RUNTIME_pypy,
-	.native_frames_per_call = 8, /* it takes about seven */
+	.native_frames_per_call = 8, /* an interpreted call takes about seven */
 	.has_empty_groups = true,
 	.hides_generated_code = true,
 	.detect = detect,

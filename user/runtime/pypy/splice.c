@@ -14,9 +14,10 @@ static bool has_callback(const struct native_stack *stack)
 }
 
 /*
- * Places groups that have no anchor in @stack, which is the stretch from frame @base up to the next
- * anchor. Nothing tells which of them have no eval frame. They are taken for the innermost, which
- * matters only if that could put a function on the wrong side of a library that calls back.
+ * Places unanchored groups in @stack, which is the stretch of native frames from index @base up to
+ * the next anchor. If there are more groups than eval frames, nothing tells which groups lack one,
+ * so the innermost are assumed to. That guess could put a function on the wrong side of a library
+ * that calls back into Python, so the splice fails if the stretch has such a library.
  */
 static bool splice_stretch(const struct native_stack *stack, size_t base,
 			   struct splice_group *groups, size_t count)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Where PyPy's frames go in the native stack. The group of a frame of generated code has that
- * frame's stack pointer for its anchor. Between those there is a group for each eval frame, and
- * more where the JIT runs calls by other means. A group may be empty.
+ * PyPy's splice rule. The group of a native frame of generated code is anchored by that frame's
+ * stack pointer. The groups between two anchors are matched by order: there is one for each eval
+ * frame, and there are more where the JIT runs calls by other means. A group may be empty.
  */
 #pragma once
 

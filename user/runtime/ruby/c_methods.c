@@ -4,7 +4,7 @@
 #include "runtime/callees.h"
 #include "runtime/registry.h"
 
-/* The native frames [@low, @high), among which one C method must have been called. */
+/* The native frames [@low, @high), among which the function of one C method must be. */
 struct search {
 	const struct process *process;
 	const struct splice_frame *frames;
@@ -12,7 +12,7 @@ struct search {
 	size_t high;
 };
 
-/* The outermost frame whose address is in @code, once that is moved by @bias. */
+/* Returns the outermost frame whose pc, less @bias, is in @code. */
 static size_t find_frame(const struct search *search, struct range code, u64 bias)
 {
 	for (size_t i = search->high; i-- > search->low;)
@@ -21,7 +21,7 @@ static size_t find_frame(const struct search *search, struct range code, u64 bia
 	return SPLICE_NOWHERE;
 }
 
-/* The outermost frame of any function that @function ends by jumping to. */
+/* Returns the outermost frame of any function that @function tail-calls. */
 static size_t find_tail_callee(const struct search *search, struct binary *binary, u64 function,
 			       u64 bias)
 {
@@ -39,7 +39,7 @@ static size_t find_tail_callee(const struct search *search, struct binary *binar
 	return best;
 }
 
-/* The frame of the function at @address, or with @follows_jumps one that has replaced it. */
+/* Returns the frame of the function at @address or, with @follows_jumps, of its tail callee. */
 static size_t find_function(const struct search *search, u64 address, bool follows_jumps)
 {
 	const struct mapping *mapping = mapping_at(&search->process->mappings, address);
@@ -60,8 +60,9 @@ static size_t find_function(const struct search *search, u64 address, bool follo
 }
 
 /*
- * Moves the C methods in @all[@first, @end), whose functions were not found, up to the frame that
- * they call. Native code has called them, so any earlier place could be before their callers.
+ * @all[@first, @end) are C methods whose native frames were not found. Moves them leafwards to @at,
+ * next to the frame that they call. Native code has called them, so a place nearer the root could
+ * put them before their callers.
  */
 static void place_before_callee(struct placed_frame *all, size_t first, size_t end, u32 at)
 {
@@ -70,9 +71,9 @@ static void place_before_callee(struct placed_frame *all, size_t first, size_t e
 }
 
 /*
- * A C method moves up to just below its function's native frame, and takes the frames above it
- * along. If the function has left by a tail call, a method that Ruby code calls stays with that
- * code.
+ * Goes from the root to the leaf. Each C method moves leafwards until it is the direct caller of
+ * its C function's native frame, and its callees move with it. If that function has left the stack
+ * by a tail call and Ruby code has called the method, the method stays with that Ruby code.
  */
 void ruby_place_c_methods(const struct splice *splice, struct placed_frame *all, size_t count)
 {

@@ -4,5 +4,5 @@
 
 #include "runtime/runtime.h"
 
-/* As struct runtime_type's place_callees. */
+/* Implements place_callees of struct runtime_type. */
 void ruby_place_c_methods(const struct splice *splice, struct placed_frame *all, size_t count);

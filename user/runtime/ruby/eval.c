@@ -5,7 +5,7 @@
 #include "runtime/callees.h"
 #include "runtime/runtime.h"
 
-#define MIN_LOOP_SIZE (8 * KiB) /* the smallest seen has twice that */
+#define MIN_LOOP_SIZE (8 * KiB) /* the smallest vm_exec_core() seen is twice as large */
 #define MIN_LOOP_FRAME 32
 
 static u64 size_of(struct range range)
@@ -13,7 +13,7 @@ static u64 size_of(struct range range)
 	return range.end - range.start;
 }
 
-/* The PLT is as large, but has no frame. */
+/* The PLT can be as large as vm_exec_core(), but has no stack frame. */
 static bool may_be_loop(const struct unwind_table *table, struct range code)
 {
 	for (u64 at = code.start; size_of(code) >= MIN_LOOP_SIZE && at < code.end; at += KiB) {
@@ -25,7 +25,10 @@ static bool may_be_loop(const struct unwind_table *table, struct range code)
 	return false;
 }
 
-/* Nothing else that vm_exec() calls comes near its size. Empty if there is none. */
+/*
+ * Returns the largest callee of @function that could be vm_exec_core(), or an empty range. No other
+ * callee of vm_exec() comes near that size.
+ */
 static struct range find_loop(struct binary *binary, const struct unwind_table *table, u64 function)
 {
 	callee_list callees = find_callees(binary, table, function);

@@ -8,7 +8,7 @@ struct relocations {
 	Elf_Data *symbols;
 };
 
-/* Where its variable lies in the file's block. Returns false for another file's. */
+/* Finds the offset of @relocation's variable in the TLS block. Fails if another file defines it. */
 static bool find_variable(const struct relocations *all, const GElf_Rela *relocation, u64 *offset)
 {
 	u32 index = GELF_R_SYM(relocation->r_info);
@@ -22,9 +22,10 @@ static bool find_variable(const struct relocations *all, const GElf_Rela *reloca
 }
 
 /*
- * On POWER, glibc gives a block that it can place at start-up the module number 0, and puts an
- * offset from the thread pointer in the next word. That leads to the variable which the word's own
- * relocation names, or without one to the biased start of the block.
+ * On POWER, glibc gives a block in static TLS the module number 0, and stores an offset from the
+ * thread pointer in the next GOT word. That offset leads to the variable that the word's own
+ * relocation names or, if the word has no relocation, to the biased start of the block. Returns
+ * that place's offset in the block.
  */
 static u64 variable_after_module(const struct relocations *all, u64 module_word)
 {
@@ -38,7 +39,7 @@ static u64 variable_after_module(const struct relocations *all, u64 module_word)
 	return ARCH_TLS_BLOCK_BIAS;
 }
 
-/* Any relocation for one of the file's own variables tells where they all are. */
+/* A TLS relocation for any of the file's own variables locates the whole block. */
 static bool follow_relocation(struct ruby_layout *layout, const struct relocations *all,
 			      const GElf_Rela *relocation)
 {
@@ -85,7 +86,7 @@ static bool find_relocation(struct ruby_layout *layout, struct elf_file *file, c
 	return false;
 }
 
-/* musl has no symbol versions. */
+/* Tells glibc from musl, which has no symbol versions. A DTV entry has two words in glibc only. */
 static bool is_for_glibc(struct elf_file *file)
 {
 	static const char version[] = "GLIBC_2.";

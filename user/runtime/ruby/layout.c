@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Ruby installs none of these structures' headers. tests/selftests/ruby.sh uses every field. */
+/*
+ * Ruby installs no headers for these structures, so tests/selftests/ruby.sh checks the offsets by
+ * exercising every field.
+ */
 #include "runtime/ruby/layout.h"
 
 #include <pthread.h>
@@ -8,16 +11,16 @@
 #include "frame.h"
 #include "runtime/ruby/find_tls.h"
 
-/* rb_vm_t has mutexes, whose size is the C library's. */
+/* rb_vm_t contains mutexes, whose size depends on the C library. */
 #define VM_LOCK 48
 #define SHAPES_TO_OBJSPACE (712 + sizeof(pthread_mutex_t)) /* in 3.2 */
 
-/* rb_thread_t has one too. The offsets are those of x86-64, where it has 40 bytes. */
+/* So does rb_thread_t. @offset is that on x86-64, where a mutex has 40 bytes. */
 #define ROOT_FIBER_AT(offset) .thread_root_fiber = ((offset)-40 + sizeof(pthread_mutex_t))
 
 #define MIN_OBJSPACE_OFFSET 512
 #define MAX_OBJSPACE_OFFSET 16384
-#define DURING_GC_SIZE 64 /* enough of that function, and of rb_gc_count() */
+#define DURING_GC_SIZE 64 /* bytes to decode of rb_during_gc() and of rb_gc_count() */
 #define MIN_COUNT_OFFSET 256
 
 #define MAX_DATA_SIZE (16 * MiB)
@@ -65,8 +68,8 @@ static const struct {
 };
 
 /*
- * rb_during_gc() loads the objspace from the VM, and next the word of that which has the flags.
- * With a collector that is loaded as a module it does not, and this gives 0.
+ * Returns the offset of objspace in rb_vm_t. rb_during_gc() loads that field, and its next load is
+ * of the objspace's flags. Returns 0 for a build with a modular GC, whose code differs.
  */
 static u16 find_objspace(struct elf_file *file, u64 during_gc, u8 flags)
 {
@@ -86,7 +89,7 @@ static u16 find_objspace(struct elf_file *file, u64 during_gc, u8 flags)
 	return 0;
 }
 
-/* The last field that rb_gc_count() loads is the objspace's count of collections. Or 0. */
+/* Returns the offset of the objspace's GC count, which rb_gc_count() loads last; or 0. */
 static u16 find_gc_count(struct elf_file *file, const struct symbol_query *gc_count)
 {
 	struct cursor code = elf_read_address(
@@ -105,7 +108,10 @@ static u16 find_gc_count(struct elf_file *file, const struct symbol_query *gc_co
 	return found;
 }
 
-/* The table starts out as the number of built-in symbols, and nothing else. BPF tries each. */
+/*
+ * Lists the candidates for ruby_global_symbols, which BPF then tests in the process. In the file,
+ * that struct holds only last_id, the number of built-in symbols, and is otherwise zero.
+ */
 static void find_symbol_tables(struct elf_file *file, struct ruby_layout *layout)
 {
 	struct elf_section section;

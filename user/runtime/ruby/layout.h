@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The layout of one build of CRuby: a table for each release, and the rest from the file. */
+/* Finds the layout of one build of CRuby, from a table for each release and from the ELF file. */
 #pragma once
 
 #include "bpf/runtime/ruby/abi.h"
@@ -7,6 +7,9 @@
 
 #define RUBY(major, minor) ((major)*100U + (minor))
 
-/* The last two are rb_during_gc() and rb_gc_count(). Returns why it cannot be done, or NULL. */
+/*
+ * @during_gc is the address of rb_during_gc(), and @gc_count the symbol rb_gc_count(). Returns NULL
+ * on success, and otherwise the reason why the build cannot be read.
+ */
 const char *ruby_fill_layout(struct ruby_layout *layout, struct elf_file *file, u32 release,
 			     u64 during_gc, const struct symbol_query *gc_count);

@@ -11,7 +11,7 @@
 
 #define MAX_PROJECT_DEPTH 16
 
-/* A temporary name, or one inside an anonymous module, is not made of constants. */
+/* Returns false for a temporary class name, and for a name inside an anonymous module. */
 static bool is_constant_path(const char *scope)
 {
 	if (!*scope || islower((u8)*scope))
@@ -72,7 +72,7 @@ static bool has_gemfile(int root_fd, const char *folder)
 	return fd >= 0;
 }
 
-/* The system's own folders of that name hold whole applications. */
+/* A project's lib folder. The system's lib folders do not count: they hold whole applications. */
 static bool is_library(const char *folder)
 {
 	return has_suffix(folder, "/lib") && !has_suffix(folder, "/var/lib") &&

@@ -23,7 +23,7 @@ enum {
 	NR_SYMBOLS
 };
 
-/* 0 if the two ways in which the file says it disagree. */
+/* Sets runtime->version. Returns the release, or 0 if ruby_version and ruby_api_version differ. */
 static u32 find_release(struct elf_file *file, const struct symbol_query *symbols,
 			struct runtime *runtime)
 {
@@ -58,7 +58,10 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	return true;
 }
 
-/* ZJIT's memory starts with the code by which it is entered. A process that has gone ran YJIT. */
+/*
+ * ZJIT's code region starts with its entry trampoline. If the process cannot be read, for example
+ * because it has exited, YJIT is assumed.
+ */
 static u32 jit_variant(const struct process *process, u64 time)
 {
 	u64 code, end = 0, nr_tried = 0;
@@ -82,7 +85,10 @@ struct sources {
 	u64 bias;
 };
 
-/* The file comes first, as it outlives the process. An extension's names are not in it. */
+/*
+ * Reads a string that BPF could not. Ruby's file is tried first, since it outlives the process. The
+ * names of a C extension are not in that file, and come from the process's memory.
+ */
 static bool fetch_text(const struct sources *sources, struct ruby_text wanted, char **text)
 {
 	size_t size = min(wanted.size, (u64)MAX_CODE_TEXT);
@@ -112,7 +118,10 @@ static bool fetch_code(struct code *code, struct memory memory, struct binary *b
 	       fetch_text(&sources, unread.scope, &code->scope);
 }
 
-/* In 3.4, those that YJIT puts in the place of C methods do. */
+/*
+ * Returns whether backtraces show this built-in Ruby method like a C method, without a file. From
+ * 4.0 they show all <internal:...> methods so, and in 3.4 only YJIT's replacements for C methods.
+ */
 static bool passes_for_c(const struct runtime *runtime, const struct code *code)
 {
 	static const char *const stand_ins[] = { "Array#each", "Array#map", "Array#select",
@@ -127,9 +136,9 @@ static bool passes_for_c(const struct runtime *runtime, const struct code *code)
 }
 
 /*
- * The compiler turns some syntax, such as "->" and "alias", into calls of a hidden object's C
- * methods. No program makes those calls, and TracePoint leaves them out. The object has a name
- * from 4.0.
+ * Ruby compiles some syntax, such as "->" and "alias", into calls of the C methods of a hidden
+ * object, FrozenCore. The program's source has no such calls, and TracePoint leaves them out. The
+ * object has a name only from 4.0.
  */
 static bool is_vm_core_method(const struct code *code)
 {

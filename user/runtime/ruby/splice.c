@@ -3,7 +3,7 @@
 
 #include "runtime/splice_rules.h"
 
-/* While the runtime switches stacks, its frames are of the one and the native ones of the other. */
+/* Fails during a fiber switch, when the Ruby and the native frames belong to different fibers. */
 static bool splice_from_root(const struct native_stack *stack, struct splice_group *groups,
 			     size_t count)
 {
@@ -34,7 +34,7 @@ bool ruby_splice(struct splice *splice)
 	const struct native_stack *stack = &splice->stack;
 	bool caller_is_own = false;
 
-	/* Generated code that Ruby itself calls is its compiler's. */
+	/* Generated code that Ruby's own file has called is the code of YJIT or ZJIT. */
 	for (size_t i = stack->count; i--;) {
 		struct splice_frame *frame = &stack->frames[i];
 

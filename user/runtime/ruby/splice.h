@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Where Ruby's frames go in the native stack. There is one group for each eval frame, from the root
- * on. A group is made before its eval frame, and ends before it. The anchor is an address anywhere
- * in the stack, which only shows that the frames are this stack's.
+ * Ruby's splice rule. Groups are matched with eval frames one to one, starting at the root. Ruby
+ * pushes a group's first control frame before it calls vm_exec(), and pops that frame before
+ * vm_exec() returns, so the counts can differ by one. The anchor is ec->tag, which may be anywhere
+ * in the native stack. It only confirms that the Ruby frames belong to this stack.
  */
 #pragma once
 
