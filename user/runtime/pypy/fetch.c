@@ -36,7 +36,7 @@ static u64 read_word(const struct search *search, u64 address)
 }
 
 /* Records the slot of every ID in the weak list: if BPF has missed one ID, it will miss more. */
-static void scan_list(struct search *search)
+static void scan_list(const struct search *search)
 {
 	u64 array = read_word(search, search->wanted.handles), start = now_ns();
 	u64 length = read_word(search, array + offsetof(struct pypy_array, length));
@@ -44,8 +44,6 @@ static void scan_list(struct search *search)
 
 	if (length > PYPY_MAX_HANDLES || in_debt_until > start + MAX_DEBT)
 		return;
-	/* Neighbouring slots point to the same pages, so let the reader reuse its copies. */
-	search->memory.since = start;
 	handles = xcalloc(length, sizeof(*handles));
 	if (!memory_read(search->memory, handles, length * sizeof(*handles),
 			 array + sizeof(struct pypy_array)))
@@ -88,18 +86,20 @@ static u64 code_in_slot(const struct search *search, u64 slot)
 }
 
 /* The process keeps running, so the object is checked afterwards against fresh copies of memory. */
-static bool read_code(const struct search *search, struct code *code)
+static bool read_code(struct search *search, struct code *code)
 {
 	const struct pypy_code_layout *layout = &search->wanted.code;
-	u64 slot = u64map_get(&slots, slot_key(search, search->wanted.id));
-	u64 address = slot ? code_in_slot(search, slot - 1) : 0;
+	u64 slot = u64map_get(&slots, slot_key(search, search->wanted.id)), address;
 
+	search->memory.since = now_ns();
+	address = slot ? code_in_slot(search, slot - 1) : 0;
 	if (!address || !read_string(search, address + layout->name, &code->name) ||
 	    !read_string(search, address + layout->file, &code->file))
 		return false;
 	code->first_line = read_word(search, address + layout->first_line);
 	if (layout->is_hidden && (u8)read_word(search, address + layout->is_hidden))
 		code->flags = PYPY_CODE_HIDDEN;
+	search->memory.since = now_ns();
 	return (u32)read_word(search, address) == layout->type &&
 	       read_word(search, address + layout->id) == search->wanted.id &&
 	       code_in_slot(search, slot - 1) == address;
@@ -113,13 +113,8 @@ bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *bin
 	if (code->lines_size != sizeof(search.wanted))
 		return true;
 	memcpy(&search.wanted, code->lines, sizeof(search.wanted));
-	search.memory.since = MEMORY_NOW;
-	found = read_code(&search, code);
-	for (int i = 0; !found && i < NR_TRIES; i++) {
+	for (int i = 0; !(found = read_code(&search, code)) && i < NR_TRIES; i++)
 		scan_list(&search);
-		search.memory.since = MEMORY_NOW;
-		found = read_code(&search, code);
-	}
 	code->short_file = code->file;
 	return found;
 }
