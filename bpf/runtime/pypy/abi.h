@@ -38,6 +38,10 @@ struct pypy_array {
 #define PYPY_ID_STEP 4
 #define PYPY_MAX_HANDLES (1U << 22)
 
+/* The kinds of entry on the vmprof stack: VMPROF_CODE_TAG and VMPROF_JITTED_TAG. */
+#define PYPY_INTERPRETED 1
+#define PYPY_JITTED 3
+
 struct pypy_code_layout {
 	__u32 type;
 	__u32 string_type;

@@ -194,11 +194,11 @@ static __always_inline void pypy_find_frame_pointer(struct interp_walker *w,
 {
 	struct pypy_jit_search *jit = &w->pypy.jit;
 
-	jit->is_direct_caller = w->pypy.nr_entries > 1 && callee->kind == PYPY_COMPILED &&
+	jit->is_direct_caller = w->pypy.nr_entries > 1 && callee->kind == PYPY_JITTED &&
 				callee->value + ARCH_PYPY_FRAME.size == w->pypy.entry.value;
 	if (w->pypy.nr_entries == 1)
 		jit->frame_pointer = w->regs.r[ARCH_REG_FP];
-	else if (callee->kind == PYPY_COMPILED)
+	else if (callee->kind == PYPY_JITTED)
 		jit->frame_pointer = read_word(w, callee->value + ARCH_PYPY_FRAME.fp);
 	else
 		jit->frame_pointer = 0;

@@ -16,12 +16,6 @@
 
 #define PYPY_UNKNOWN 0 /* in place of an ID */
 
-/* The kinds of entry in a thread's list. */
-enum {
-	PYPY_INTERPRETED = 1,
-	PYPY_COMPILED = 3
-};
-
 /* IDs of code objects, outermost first. */
 struct pypy_calls {
 	__u32 count;

@@ -4,9 +4,6 @@
 
 #include "bpf/runtime/pypy/arch.h"
 
-/* The kind of a JIT frame's entry in PyPy's list of frames: VMPROF_JITTED_TAG. */
-#define PYPY_JITTED 3
-
 /*
  * Detects a frame that is not set up yet, where arch_pypy_hint() cannot: when PyPy recompiles a
  * loop, it overwrites the first instruction of the old loop with a jump.

@@ -110,7 +110,7 @@ __noinline int pypy_advance(struct interp_walker *w)
 		return walk->entry.value && walk->entry.value == walk->calls.ids[0];
 	}
 	pypy_find_frame_pointer(w, &callee);
-	return walk->entry.kind == PYPY_COMPILED &&
+	return walk->entry.kind == PYPY_JITTED &&
 	       callee.next - walk->entry.value <= PYPY_MAX_JIT_FRAME_SIZE;
 }
 
@@ -121,7 +121,7 @@ static __always_inline bool pypy_read_entry(struct scratch *scratch)
 
 	if (!pypy_advance(w))
 		return false;
-	if (w->pypy.entry.kind == PYPY_COMPILED) {
+	if (w->pypy.entry.kind == PYPY_JITTED) {
 		pypy_find_pc(scratch);
 		pypy_list_inlined(w);
 	}
@@ -150,7 +150,7 @@ static __always_inline bool pypy_next_group(struct scratch *scratch)
 {
 	struct pypy_walk *walk = &scratch->walker.pypy;
 	const struct pypy_calls *calls = &walk->calls;
-	__u64 anchor = walk->entry.kind == PYPY_COMPILED ? walk->entry.value : 0;
+	__u64 anchor = walk->entry.kind == PYPY_JITTED ? walk->entry.value : 0;
 	bool has_group = walk->nr_entries, is_last = !walk->entry.next;
 	__u32 owner = walk->owner;
 

@@ -18,15 +18,12 @@
 #define RUBY_FRAME_BMETHOD 0x40 /* a block that define_method has made a method */
 #define RUBY_FRAME_KIND 0x7fff0001
 
-/* VM_FRAME_MAGIC_* */
+/* The VM_FRAME_MAGIC_* values that the walker treats specially. */
 enum ruby_frame_kind {
 	RUBY_FRAME_METHOD = 0x11110001,
-	RUBY_FRAME_BLOCK = 0x22220001,
-	RUBY_FRAME_CLASS = 0x33330001,
 	RUBY_FRAME_TOP = 0x44440001,
 	RUBY_FRAME_C_METHOD = 0x55550001,
 	RUBY_FRAME_C_BLOCK = 0x66660001,
-	RUBY_FRAME_EVAL = 0x77770001,
 	RUBY_FRAME_RESCUE = 0x78880001,
 	RUBY_FRAME_DUMMY = 0x79990001,
 };

@@ -40,14 +40,12 @@ static bool splice_stretch(const struct native_stack *stack, size_t base,
 	return true;
 }
 
+/* Returns the frame that holds @anchor. The last frame has no known end, and must start there. */
 static size_t find_compiled(const struct native_stack *stack, size_t from, u64 anchor)
 {
-	size_t last = stack->count - 1;
+	size_t at = find_holder(stack, from, anchor);
 
-	for (size_t i = from; i < stack->count; i++)
-		if (holds(stack, i, anchor) || (i == last && stack->frames[i].sp == anchor))
-			return i;
-	return stack->count;
+	return at == stack->count && from < at && stack->frames[at - 1].sp == anchor ? at - 1 : at;
 }
 
 bool pypy_splice(struct splice *splice)

@@ -79,25 +79,20 @@ static u32 jit_variant(const struct process *process, u64 time)
 	return RUBY_YJIT;
 }
 
-struct sources {
-	struct memory memory;
-	struct binary *binary;
-	u64 bias;
-};
-
 /*
  * Reads a string that BPF could not. Ruby's file is tried first, since it outlives the process. The
  * names of a C extension are not in that file, and come from the process's memory.
  */
-static bool fetch_text(const struct sources *sources, struct ruby_text wanted, char **text)
+static bool fetch_text(struct memory memory, struct binary *binary, u64 bias,
+		       struct ruby_text wanted, char **text)
 {
 	size_t size = min(wanted.size, (u64)MAX_CODE_TEXT);
 	char bytes[MAX_CODE_TEXT];
 
 	if (!size)
 		return true;
-	if (!binary_read_address(sources->binary, wanted.address - sources->bias, bytes, size) &&
-	    !memory_read(sources->memory, bytes, size, wanted.address))
+	if (!binary_read_address(binary, wanted.address - bias, bytes, size) &&
+	    !memory_read(memory, bytes, size, wanted.address))
 		return false;
 	free(*text);
 	*text = xstrndup(bytes, size);
@@ -106,16 +101,14 @@ static bool fetch_text(const struct sources *sources, struct ruby_text wanted, c
 
 static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
-	struct sources sources = { .memory = memory, .binary = binary };
 	struct ruby_unread unread;
 
 	if (code->lines_size != sizeof(unread))
 		return true;
 	memcpy(&unread, code->lines, sizeof(unread));
-	sources.bias = unread.bias;
-	return fetch_text(&sources, unread.name, &code->name) &&
-	       fetch_text(&sources, unread.file, &code->file) &&
-	       fetch_text(&sources, unread.scope, &code->scope);
+	return fetch_text(memory, binary, unread.bias, unread.name, &code->name) &&
+	       fetch_text(memory, binary, unread.bias, unread.file, &code->file) &&
+	       fetch_text(memory, binary, unread.bias, unread.scope, &code->scope);
 }
 
 /*
@@ -127,12 +120,9 @@ static bool passes_for_c(const struct runtime *runtime, const struct code *code)
 	static const char *const stand_ins[] = { "Array#each", "Array#map", "Array#select",
 						 "Integer#downto" };
 
-	if (!has_prefix(code->file, "<internal:"))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++)
-		if (!strcmp(code->name, stand_ins[i]))
-			return true;
-	return runtime->layout.ruby.hides_internal;
+	return has_prefix(code->file, "<internal:") &&
+	       (runtime->layout.ruby.hides_internal ||
+		symbol_matches(code->name, stand_ins, ARRAY_SIZE(stand_ins)));
 }
 
 /*
