@@ -2,12 +2,13 @@
 #include "runtime/cpython/greenlet.h"
 
 #include "base/text.h"
+#include "base/u64map.h"
 #include "symbolize/binary.h"
 
 #define UNKNOWN_COUNT ((size_t)-1)
 
 enum greenlet_function {
-	GREENLET_OTHER,
+	GREENLET_OTHER = 1, /* a u64map cannot store 0 */
 	GREENLET_BOOTSTRAP, /* calls a greenlet's function, and is its root */
 	GREENLET_SWITCH,
 	/* Before greenlet 2.0, the root is a static function that also starts the switch. */
@@ -17,19 +18,24 @@ enum greenlet_function {
 /* Where a process has the code of the greenlet module. */
 struct greenlet_module {
 	bool is_current;
-	struct range code; /* all 0 if it has none */
+	struct range code;	 /* all 0 if the process has not loaded the module */
+	struct u64map functions; /* caches function_at(), by address */
 };
 
 static void invalidate(void *state)
 {
-	*(struct greenlet_module *)state = (struct greenlet_module){};
+	struct greenlet_module *module = state;
+
+	u64map_deinit(&module->functions);
+	*module = (struct greenlet_module){};
 }
 
 /* Python finds a module by the name of its file. */
-static struct range find_module(struct process *process)
+static struct greenlet_module *find_module(struct process *process)
 {
 	static const struct attachment_type type = { sizeof(struct greenlet_module),
-						     .invalidate = invalidate };
+						     .invalidate = invalidate,
+						     .deinit = invalidate };
 	struct greenlet_module *module = attachment_get(&process->attachments, &type);
 
 	for (size_t i = 0; !module->is_current && i < process->mappings.count; i++) {
@@ -40,7 +46,7 @@ static struct range find_module(struct process *process)
 			module->code = (struct range){ mapping->start, mapping->end };
 	}
 	module->is_current = true;
-	return module->code;
+	return module;
 }
 
 static enum greenlet_function function_at(const struct process *process, u64 pc)
@@ -79,19 +85,21 @@ static size_t count_eval_calls(const struct runtime_sample *sample)
 
 bool cpython_cut_walk(const struct runtime_sample *sample, struct walk *walk)
 {
-	struct range module = find_module(sample->process);
+	struct greenlet_module *module = find_module(sample->process);
 	size_t nr_evals = 0;
 
-	for (size_t i = 0; module.end && i < walk->frames.count; i++) {
+	for (size_t i = 0; module->code.end && i < walk->frames.count; i++) {
 		u64 pc = walk->frames.items[i].pc;
 		const struct eval_range *eval = eval_range_at(sample->registry, pc);
 		enum greenlet_function function;
+		struct u64map_slot *slot;
 		bool is_root;
 
 		nr_evals += eval && eval->kind == EVAL;
-		if (pc < module.start || pc >= module.end)
+		if (!range_holds(module->code, pc, 1))
 			continue;
-		function = function_at(sample->process, pc);
+		slot = u64map_insert(&module->functions, pc);
+		function = slot->value = slot->value ?: function_at(sample->process, pc);
 		if (function == GREENLET_OTHER ||
 		    (function == GREENLET_MAYBE_BOOTSTRAP && nr_evals < count_eval_calls(sample)))
 			continue;
