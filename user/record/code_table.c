@@ -17,20 +17,18 @@ struct code_entry {
 	struct u64map frames; /* a frame's number plus one, by position */
 };
 
-static void free_entry(struct code_entry *entry)
-{
-	free(entry->code.name);
-	free(entry->code.file);
-	free(entry->code.scope);
-	free(entry->code.lines);
-	u64map_deinit(&entry->frames);
-	free(entry);
-}
-
 static void free_entries(struct u64map *entries)
 {
-	u64map_for_each(slot, entries)
-		free_entry(slot->pointer);
+	u64map_for_each(slot, entries) {
+		struct code_entry *entry = slot->pointer;
+
+		free(entry->code.name);
+		free(entry->code.file);
+		free(entry->code.scope);
+		free(entry->code.lines);
+		u64map_deinit(&entry->frames);
+		free(entry);
+	}
 	u64map_deinit(entries);
 }
 
@@ -40,16 +38,12 @@ void code_table_deinit(struct code_table *table)
 	free_entries(&table->previous);
 }
 
-static void forget_frames(struct u64map *entries)
-{
-	u64map_for_each(slot, entries)
-		u64map_deinit(&((struct code_entry *)slot->pointer)->frames);
-}
-
 void code_table_forget_frames(struct code_table *table)
 {
-	forget_frames(&table->current);
-	forget_frames(&table->previous);
+	u64map_for_each(slot, &table->current)
+		u64map_deinit(&((struct code_entry *)slot->pointer)->frames);
+	u64map_for_each(slot, &table->previous)
+		u64map_deinit(&((struct code_entry *)slot->pointer)->frames);
 }
 
 static char *decode_text(const u8 *bytes, size_t size, size_t width)
@@ -95,7 +89,6 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 		.lines = xmemdup(lines, note->sizes[CODE_LINES]),
 		.lines_size = note->sizes[CODE_LINES],
 	};
-	entry->code.short_file = entry->code.file;
 	u64map_insert(&table->current, note->id)->pointer = entry;
 }
 
@@ -112,6 +105,7 @@ static bool finish(struct code_entry *entry, const struct runtime_sample *sample
 		return false;
 	}
 	entry->is_finished = true;
+	entry->code.short_file = entry->code.file;
 	entry->code.program_start = process->program_start;
 	if (type->finish_code)
 		type->finish_code(runtime, &entry->code,

@@ -2,7 +2,6 @@
 /* The interpreted functions that BPF has sent, and the profile's frames for them. */
 #pragma once
 
-#include "process/process.h"
 #include "profile/profile.h"
 #include "runtime/registry.h"
 #include "source/source.h"

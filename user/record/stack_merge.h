@@ -2,10 +2,8 @@
 /* Makes one stack of a sample's native frames and the frames of its interpreters. */
 #pragma once
 
-#include "process/walk.h"
 #include "record/code_table.h"
 #include "record/symbolizer.h"
-#include "runtime/registry.h"
 
 /* What is known of one native frame. */
 struct merged_frame {

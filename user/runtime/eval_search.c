@@ -4,7 +4,6 @@
 #include "base/edit_distance.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "symbolize/function_parts.h"
 
 /* Any other question is the address of a function. */
 #define QUESTION_OWN (~0ULL)
@@ -38,10 +37,12 @@ eval_part_list *eval_parts_of(struct mapped_file *file)
 
 static bool is_new_question(struct mapped_file *file, u64 question)
 {
-	vec_for_each(part, eval_parts_of(file))
+	eval_part_list *parts = eval_parts_of(file);
+
+	vec_for_each(part, parts)
 		if (part->question == question)
 			return false;
-	vec_push(eval_parts_of(file), (struct eval_part){ .question = question });
+	vec_push(parts, (struct eval_part){ .question = question });
 	return file->binary;
 }
 
@@ -110,9 +111,10 @@ u64 search_own_eval(struct mapped_file *file)
 
 bool is_in_collector(struct mapped_file *file, u64 address)
 {
-	vec_for_each(part, eval_parts_of(file))
-		if (part->question == QUESTION_COLLECTOR && address >= part->range.start &&
-		    address < part->range.end)
+	const eval_part_list *parts = eval_parts_of(file);
+
+	vec_for_each(part, parts)
+		if (part->question == QUESTION_COLLECTOR && range_holds(part->range, address, 1))
 			return true;
 	return false;
 }
@@ -130,10 +132,11 @@ u64 search_function(struct mapped_file *file, u64 address)
 }
 
 struct symbol_search {
+	struct mapped_file *file;
+	u64 question;
 	const char *wanted;
 	struct spec_result *result;
-	VEC(u64) matches;
-	VEC(u64) mangled; /* may match once demangled */
+	struct symbol_table symbols;
 };
 
 static void note_near_miss(struct spec_result *result, const char *wanted, const char *name)
@@ -166,39 +169,22 @@ static bool is_name_of(const char *name, const char *wanted)
 static void try_symbol(const char *name, struct range range, void *context)
 {
 	struct symbol_search *search = context;
-	const char *colon = strrchr(search->wanted, ':');
-
-	if (is_name_of(name, search->wanted) && !strstr(name, ".cold"))
-		vec_push(&search->matches, range.start);
-	else if ((has_prefix(name, "_Z") || has_prefix(name, "_R")) &&
-		 strstr(name, colon ? colon + 1 : search->wanted))
-		vec_push(&search->mangled, range.start);
-	else
-		note_near_miss(search->result, search->wanted, name);
-}
-
-static void search_symbol(struct mapped_file *file, u64 question, const char *wanted,
-			  struct spec_result *result)
-{
-	struct symbol_search search = { .wanted = wanted, .result = result };
-	struct symbol_table symbols;
+	const char *wanted = search->wanted, *colon = strrchr(wanted, ':');
+	bool matches = is_name_of(name, wanted) && !strstr(name, ".cold");
 	struct location location;
 
-	binary_list_symbols(file->binary, &symbols);
-	symbol_table_for_each(&symbols, try_symbol, &search);
-	vec_for_each(address, &search.mangled) {
-		binary_locate(file->binary, *address, false, &location);
-		if (location.frames[0].name && !strcmp(location.frames[0].name, wanted))
-			vec_push(&search.matches, *address);
-		else if (location.frames[0].name)
-			note_near_miss(result, wanted, location.frames[0].name);
+	/* Demangling is slow, so a symbol must first contain the last part of the wanted name. */
+	if (!matches && (has_prefix(name, "_Z") || has_prefix(name, "_R")) &&
+	    strstr(name, colon ? colon + 1 : wanted)) {
+		binary_locate(search->file->binary, range.start, false, &location);
+		name = location.frames[0].name;
+		matches = name && !strcmp(name, wanted);
 	}
-	vec_for_each(address, &search.matches)
-		add_function(file, &symbols, question, *address, EVAL);
-	result->matched |= search.matches.count;
-	vec_deinit(&search.matches);
-	vec_deinit(&search.mangled);
-	symbol_table_deinit(&symbols);
+	if (matches)
+		add_function(search->file, &search->symbols, search->question, range.start, EVAL);
+	else if (name)
+		note_near_miss(search->result, wanted, name);
+	search->result->matched |= matches;
 }
 
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file)
@@ -209,7 +195,12 @@ u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *fi
 	if (!eval_spec_names_file(spec, file->path) || !is_new_question(file, question))
 		return question;
 	if (spec->symbol) {
-		search_symbol(file, question, spec->symbol, &search->results[index]);
+		struct symbol_search by_name = { file, question, spec->symbol,
+						 .result = &search->results[index] };
+
+		binary_list_symbols(file->binary, &by_name.symbols);
+		symbol_table_for_each(&by_name.symbols, try_symbol, &by_name);
+		symbol_table_deinit(&by_name.symbols);
 	} else {
 		vec_push(eval_parts_of(file),
 			 (struct eval_part){ question, spec->range.start, spec->range, EVAL });

@@ -2,7 +2,6 @@
 /* Finding the code of eval functions in files. Each file is asked each question once. */
 #pragma once
 
-#include "process/process.h"
 #include "runtime/eval_spec.h"
 #include "runtime/runtime.h"
 

@@ -35,14 +35,11 @@ int eval_spec_parse(struct eval_spec *spec, const char *text, struct error *erro
 	}
 	colon = find_separator(text);
 	if (colon) {
-		char *given = xstrndup(text, colon - text);
+		char *given __free = xstrndup(text, colon - text);
 
 		/* Mappings are reported by their real paths. */
 		spec->file = strchr(given, '/') ? realpath(given, NULL) : NULL;
-		if (spec->file)
-			free(given);
-		else
-			spec->file = given;
+		spec->file = spec->file ?: xstrdup(given);
 		text = colon + 1;
 	}
 	if (!has_prefix(text, "0x"))

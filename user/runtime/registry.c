@@ -84,9 +84,10 @@ static void add_answers(struct registry *registry, const struct mapping *mapping
 			struct eval_range range)
 {
 	struct mapped_file *file = mapping->file;
+	const eval_part_list *parts = eval_parts_of(file);
 	u64 address;
 
-	vec_for_each(part, eval_parts_of(file)) {
+	vec_for_each(part, parts) {
 		if (part->question != question || part->range.start == part->range.end ||
 		    !binary_mapping_address(file->binary, mapping->offset,
 					    mapping->end - mapping->start, &address))

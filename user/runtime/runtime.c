@@ -9,14 +9,19 @@ const struct runtime_type *const runtime_types[] = { FOR_EACH_RUNTIME(RUNTIME_TY
 
 static const struct attachment_type attached_runtime = { .size = sizeof(struct runtime) };
 
-static struct runtime *detect_in(struct elf_file *file)
+struct runtime *runtime_detect(int fd)
 {
+	struct damage damage = {}; /* ignored: the symbolizer will meet it too, and report it */
+	struct elf_file file __cleanup(elf_file_close) = {};
 	const GElf_Phdr *code = NULL;
+	struct stat st;
 
-	vec_for_each(segment, &file->segments)
+	if (fstat(fd, &st) || !elf_file_open(&file, fd, NULL, st.st_size, &damage))
+		return NULL;
+	vec_for_each(segment, &file.segments)
 		if (!code && elf_segment_is_code(segment))
 			code = segment;
-	if (!code || file->header.e_ident[EI_CLASS] != ELFCLASS64)
+	if (!code || file.header.e_ident[EI_CLASS] != ELFCLASS64)
 		return NULL;
 
 	for (const struct runtime_type *const *type = runtime_types; *type; type++) {
@@ -27,25 +32,10 @@ static struct runtime *detect_in(struct elf_file *file)
 		runtime.code_offsets =
 			(struct range){ code->p_offset, code->p_offset + code->p_filesz };
 		runtime.code_address = code->p_vaddr;
-		if (runtime.type->detect(file, &runtime))
+		if (runtime.type->detect(&file, &runtime))
 			return xmemdup(&runtime, sizeof(runtime));
 	}
 	return NULL;
-}
-
-/* Damage is left for whoever reads the file's names to report. */
-struct runtime *runtime_detect(int fd)
-{
-	struct damage damage = {};
-	struct runtime *runtime;
-	struct elf_file file;
-	struct stat st;
-
-	if (fstat(fd, &st) || !elf_file_open(&file, fd, NULL, st.st_size, &damage))
-		return NULL;
-	runtime = detect_in(&file);
-	elf_file_close(&file);
-	return runtime;
 }
 
 bool runtime_attach(struct mapped_file *file, int fd)
@@ -67,6 +57,18 @@ bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset,
 	*bias = start - offset + runtime->code_offsets.start - runtime->code_address;
 	return offset < runtime->code_offsets.end &&
 	       offset + (end - start) > runtime->code_offsets.start;
+}
+
+bool fetch_code_text(struct memory memory, u64 address, u64 max_size, char **text)
+{
+	char *fetched __free =
+		memory_read_string(memory, address, min(max_size, (u64)MAX_CODE_TEXT));
+
+	if (fetched) {
+		free(*text);
+		*text = xstrdup(fetched); /* the reader's buffer has the maximum size */
+	}
+	return fetched;
 }
 
 bool symbol_matches(const char *name, const char *const *patterns, size_t count)

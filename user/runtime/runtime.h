@@ -123,5 +123,11 @@ struct runtime *runtime_of(const struct mapped_file *file);
  * code. */
 bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset, u64 *bias);
 
+/*
+ * For fetch_code(): replaces @text with the string at @address, which ends at a NUL, after
+ * @max_size bytes, or after MAX_CODE_TEXT. Returns false, and keeps @text, if it cannot be read.
+ */
+bool fetch_code_text(struct memory memory, u64 address, u64 max_size, char **text);
+
 /* Whether @name, without a compiler's suffix such as ".cold", matches any of the shell patterns. */
 bool symbol_matches(const char *name, const char *const *patterns, size_t count);

@@ -52,11 +52,6 @@ static void name_version(struct runtime *runtime, u32 version, bool is_free_thre
 			 version >> 8 & 0xff, is_free_threaded ? " free-threaded" : "");
 }
 
-static Elf_Data *read_table(struct elf_file *file, const GElf_Shdr *header, Elf_Type type)
-{
-	return elf_read(file, header->sh_offset, header->sh_size, type);
-}
-
 /*
  * A program that refers to libpython's data may get a copy of it, which is then the one in use.
  * This finds a word that the dynamic linker points at whichever that is, or gives 0. It takes the
@@ -84,8 +79,8 @@ static void find_pointers(struct elf_file *file, struct cpython_layout *layout)
 	if (!elf_section_by_name(file, ".rela.dyn", &rela) ||
 	    !elf_section_by_name(file, ".dynsym", &dynsym))
 		return;
-	relocations = read_table(file, &rela.header, ELF_T_RELA);
-	symbols = read_table(file, &dynsym.header, ELF_T_SYM);
+	relocations = elf_read(file, rela.header.sh_offset, rela.header.sh_size, ELF_T_RELA);
+	symbols = elf_read(file, dynsym.header.sh_offset, dynsym.header.sh_size, ELF_T_SYM);
 	layout->runtime_pointer = find_pointer(relocations, symbols, layout->runtime);
 	layout->code_type_pointer = find_pointer(relocations, symbols, layout->code_type);
 }
@@ -126,17 +121,12 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 	return true;
 }
 
-/* From 3.13, a frame of _Py_InitCleanup may lie under __init__(), to check what that returns. */
-static bool is_init_cleanup(const struct code *code)
-{
-	return !strcmp(code->name, "__init__") && !strcmp(code->file, "__init__");
-}
-
 static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
 {
 	char *qualified = NULL;
 
-	code->hidden = is_init_cleanup(code);
+	/* From 3.13, __init__() may run above an _Py_InitCleanup frame, which checks its result. */
+	code->hidden = !strcmp(code->name, "__init__") && !strcmp(code->file, "__init__");
 	code->short_file = python_short_file(root_fd, code->file);
 	if (runtime->release < PYTHON(11))
 		qualified = python_qualify(code->program_start, root_fd, code->file,

@@ -291,22 +291,16 @@ void outline_deinit(struct outline *outline)
 	vec_deinit(&outline->names);
 }
 
-static bool is_named(const struct outline *outline, const struct outline_entry *entry,
-		     const char *name)
-{
-	/* The scanner does not tell the two kinds of braces apart. */
-	return !strcmp(outline->names.items + entry->name,
-		       strcmp(name, "<dictcomp>") ? name : "<setcomp>");
-}
-
 char *outline_qualify(const struct outline *outline, u32 line, const char *name)
 {
 	const struct outline_entry *entries = outline->entries.items;
 	size_t at = partition_point(outline->entries.count, i, entries[i].last_line < line);
+	/* The scanner does not tell a dict's braces from a set's. */
+	const char *listed_as = strcmp(name, "<dictcomp>") ? name : "<setcomp>";
 	char *qualified;
 
 	if (at == outline->entries.count || entries[at].first_line > line ||
-	    !is_named(outline, &entries[at], name))
+	    strcmp(outline->names.items + entries[at].name, listed_as) != 0)
 		return NULL;
 	qualified = xstrdup(name);
 	while (entries[at].parent) {

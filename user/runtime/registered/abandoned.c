@@ -39,11 +39,6 @@ static bool find_site(const struct search *search, u64 address, struct code_site
 	return site->table;
 }
 
-static bool is_eval(const struct search *search, u64 address)
-{
-	return eval_range_at(search->sample->registry, address);
-}
-
 /* The address of the function that has @address, or 0. */
 static u64 function_at(const struct search *search, u64 address)
 {
@@ -159,7 +154,8 @@ static bool is_known_holder(const struct search *search, u64 function)
 
 static bool is_holder(const struct search *search, u64 function)
 {
-	return is_known_holder(search, function) || is_eval(search, function);
+	return is_known_holder(search, function) ||
+	       eval_range_at(search->sample->registry, function);
 }
 
 enum fate {

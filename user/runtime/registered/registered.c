@@ -62,18 +62,6 @@ static size_t read_eval_list(const struct runtime *runtime, u64 bias, struct mem
 	return 1 + REGISTERED_MAX_EVAL;
 }
 
-/* Replaces @text, unless @address is 0. */
-static bool fetch_text(struct memory memory, u64 address, char **text)
-{
-	char *fetched = address ? memory_read_string(memory, address, MAX_CODE_TEXT) : NULL;
-
-	if (fetched) {
-		free(*text);
-		*text = fetched;
-	}
-	return fetched || !address;
-}
-
 /* This also maps the pages, so that BPF can read their other names itself. */
 static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
@@ -90,11 +78,8 @@ static bool fetch_code(struct code *code, struct memory memory, struct binary *b
 		unread.file = fetched.file;
 		code->first_line = fetched.first_line;
 	}
-	if (!fetch_text(memory, unread.name, &code->name) ||
-	    !fetch_text(memory, unread.file, &code->file))
-		return false;
-	code->short_file = code->file;
-	return true;
+	return (!unread.name || fetch_code_text(memory, unread.name, MAX_CODE_TEXT, &code->name)) &&
+	       (!unread.file || fetch_code_text(memory, unread.file, MAX_CODE_TEXT, &code->file));
 }
 
 static u32 line_at(const struct runtime *runtime, const struct code *code, u32 position)
