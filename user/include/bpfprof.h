@@ -14,8 +14,8 @@
  *	bpfprof_register_eval((void *)run);
  *
  * It is C99 and C++11, for gcc and clang, with nothing to link. Where bpfprof does not run, the
- * calls do nothing. Names that end in _ or _v1 are private. What those in _v1 lay out in memory is
- * read by the profiler and shared between modules, and so never changes.
+ * calls do nothing. Names that end in _ or _v1 are private. The profiler reads the _v1 structures,
+ * and modules share them, so their layout never changes.
  */
 #ifndef BPFPROF_H
 #define BPFPROF_H
@@ -44,7 +44,7 @@ struct bpfprof_code {
 
 /* One call. It needs no initialising, and must not move between enter and leave. */
 struct bpfprof_frame {
-	/* For the interpreter to update. Enter sets 0, which stands for first_line. */
+	/* For the interpreter to update. bpfprof_enter() sets 0, which stands for first_line. */
 	volatile int line;
 	uint32_t index_;
 };
@@ -66,11 +66,13 @@ extern "C" {
 #define BPFPROF_MAX_DEPTH_ (1U << 22)
 #define BPFPROF_REACH_ 65536 /* a frame this near to its anchor is taken to be on the stack */
 
-/* Calls are listed in an array, as a list through the frames would not survive longjmp(). */
+/*
+ * Calls are listed in an array, since a list linked through the frames would not survive longjmp().
+ */
 struct bpfprof_call_v1 {
 	uintptr_t frame;
 	const struct bpfprof_code *code;
-	uintptr_t anchor;	  /* in the native frame that entered it, above the locals */
+	uintptr_t anchor;	  /* in the native frame that entered the call, above its locals */
 	uintptr_t return_address; /* of that native frame */
 };
 
@@ -86,16 +88,16 @@ struct bpfprof_process_v1 {
 	uintptr_t thread_offset; /* of bpfprof_self_v1, from the thread pointer */
 	void *functions[BPFPROF_MAX_EVAL];
 	/* The profiler reads no further. */
-	uint32_t key; /* plus one; it frees a thread's calls */
+	uint32_t key; /* a pthread key plus one; its destructor frees a thread's calls */
 	uint32_t first_calls_taken;
 	struct bpfprof_call_v1 first_calls[BPFPROF_FIRST_DEPTH_];
 };
 
 /*
- * Each module has a struct bpfprof_process_v1, which a note of type 1 leads the profiler to. Where
- * the dynamic linker unifies these two symbols, all modules use the first one's, and the rest stay
- * empty. They are defined in assembly because C has no COMDAT: weak definitions would take static
- * TLS, which is scarce, for every source file.
+ * Each module has a struct bpfprof_process_v1, which the profiler finds through an ELF note of type
+ * 1. Where the dynamic linker unifies these two symbols, all modules use the first module's struct,
+ * and the others stay empty. The symbols are defined in assembly because C has no COMDAT: weak
+ * definitions would take static TLS, which is scarce, for every source file.
  */
 extern struct bpfprof_process_v1 *bpfprof_shared_v1 __attribute__((visibility("default")));
 extern __thread struct bpfprof_thread_v1 bpfprof_self_v1
@@ -160,9 +162,9 @@ BPFPROF_INLINE_ uintptr_t bpfprof_thread_pointer_(void)
 	return pointer;
 }
 
-static int bpfprof_made_key_; /* its destructor is this source file's */
+static int bpfprof_made_key_; /* the pthread key's destructor is in this source file */
 
-/* A later destructor that runs interpreted code starts afresh. */
+/* Frees a thread's calls. If a later destructor runs interpreted code, it gets a new array. */
 static inline void bpfprof_end_thread_(void *unused)
 {
 	struct bpfprof_call_v1 *calls = bpfprof_self_v1.calls;
@@ -201,7 +203,7 @@ static inline void bpfprof_free_at_thread_end_(struct bpfprof_process_v1 *proces
 		pthread_setspecific(key - 1, process);
 }
 
-/* Not by realloc(): a sample may come at any instruction, and must find the calls. */
+/* This avoids realloc(), because a sample may come at any instruction and must find the calls. */
 static inline void bpfprof_grow_(struct bpfprof_thread_v1 *self)
 {
 	struct bpfprof_process_v1 *process = bpfprof_shared_v1;
@@ -227,7 +229,7 @@ static inline void bpfprof_grow_(struct bpfprof_thread_v1 *self)
 		free(old);
 }
 
-/* Whether @call's frame was in a native frame that has gone, as seen from a later @next. */
+/* Returns whether @call's frame was in a native frame that is gone when @next is entered. */
 static inline int bpfprof_is_dead_(const struct bpfprof_call_v1 *call,
 				   const struct bpfprof_call_v1 *next)
 {
@@ -242,8 +244,9 @@ static inline int bpfprof_is_dead_(const struct bpfprof_call_v1 *call,
 }
 
 /*
- * Drops the calls that longjmp() or an exception has left behind. Frames off the stack are searched
- * for @next's only while they lie in order, as in an array, or each call would cost its depth.
+ * Drops the calls that longjmp() or an exception has left behind. Frames that are not on the stack
+ * are compared with @next's frame only while their addresses are in order, as in an array.
+ * Otherwise each call would take time in proportion to its depth.
  */
 static inline void bpfprof_drop_dead_(struct bpfprof_thread_v1 *self,
 				      const struct bpfprof_call_v1 *next)
@@ -307,7 +310,7 @@ BPFPROF_INLINE_ void bpfprof_enter(struct bpfprof_frame *frame, const struct bpf
 	}
 	frame->line = 0;
 	frame->index_ = depth;
-	/* The operand tells the compiler that others can see the frame. */
+	/* The operand tells the compiler that the frame escapes, so its stores are kept. */
 	__asm__ __volatile__("" : : "r"(frame) : "memory");
 	bpfprof_self_v1.depth = depth + 1;
 	BPFPROF_ORDER_();

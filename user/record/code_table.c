@@ -6,15 +6,15 @@
 #include "base/clock.h"
 #include "base/utf8.h"
 
-/* A program that compiles code all the time must not make us grow for ever. */
+/* Bounds our memory for a program that compiles new code all the time. */
 #define MAX_GENERATION_SIZE (16 * MiB)
 #define ENTRY_OVERHEAD 512
 
 struct code_entry {
 	struct code code;
 	bool is_finished;
-	u32 failed_pid;	      /* the last that could not give the rest of it */
-	struct u64map frames; /* a frame's number plus one, by position */
+	u32 failed_pid;	      /* the last process for which fetch_code() failed */
+	struct u64map frames; /* a frame's ID plus one, by position */
 };
 
 static void free_entries(struct u64map *entries)

@@ -10,7 +10,9 @@ struct code_table {
 	struct profile *profile;
 	struct source *source;
 	bool lines;
-	/* By ID. When one fills up, BPF is told to send everything again, and it becomes the other.
+	/*
+	 * Two generations of functions, by ID. When @current is full, it replaces @previous, and
+	 * the source is told to send every function again.
 	 */
 	struct u64map current;
 	struct u64map previous;
@@ -18,13 +20,13 @@ struct code_table {
 };
 
 void code_table_deinit(struct code_table *table);
-/* For when the profile has been emptied. */
+/* Forgets all cached frame IDs. Call this when the profile has been emptied. */
 void code_table_forget_frames(struct code_table *table);
 void code_table_add(struct code_table *table, const struct code_note *note);
 
 #define NO_FRAME (~0U)	   /* the function is hidden */
-#define UNKNOWN_CODE (~1U) /* it was never sent */
+#define UNKNOWN_CODE (~1U) /* the function was never sent, or its names cannot be read */
 
-/* The frame for an ITEM_FRAME of @sample's runtime, or one of those two. */
+/* Returns the frame for an ITEM_FRAME of @sample's runtime, or NO_FRAME or UNKNOWN_CODE. */
 u32 code_table_frame(struct code_table *table, const struct runtime_sample *sample,
 		     const struct interp_item *item);

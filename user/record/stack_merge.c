@@ -31,9 +31,9 @@ void stack_merge_forget_frames(struct stack_merge *merge)
 	code_table_forget_frames(&merge->codes);
 }
 
-/* Fills in the runtime of @view, and that runtime's items. */
-static void look_through(struct runtime_sample *view, const struct mapped_runtime *mapped,
-			 const struct sample *sample)
+/* Points @view at the runtime @mapped, and at that runtime's items in @sample. */
+static void select_runtime(struct runtime_sample *view, const struct mapped_runtime *mapped,
+			   const struct sample *sample)
 {
 	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
 
@@ -92,10 +92,13 @@ static u32 frame_of_item(struct stack_merge *merge, const struct runtime_sample 
 	return code_table_frame(&merge->codes, view, item);
 }
 
-/* Adds the frames to @placed, each for now at the index of its group. */
+/*
+ * Splits the runtime's items into groups, and adds their frames to @placed. Until the splice, a
+ * frame's @at is the index of its group. Returns false if a function is unknown.
+ */
 static bool read_groups(struct stack_merge *merge, const struct runtime_sample *view)
 {
-	bool is_open = false, is_shown = false; /* the last group, and the last frame */
+	bool is_open = false, is_shown = false; /* of the last group, and of the last frame */
 
 	merge->groups.count = 0;
 	for (const struct interp_item *item = view->items; item < view->items_end; item++) {
@@ -135,8 +138,9 @@ static bool read_groups(struct stack_merge *merge, const struct runtime_sample *
 }
 
 /*
- * An eval frame with no group has nothing to show if it need not have one, or is the innermost and
- * so may be starting or ending. Any other is running frames that we have not seen.
+ * Marks the eval frames whose interpreted frames are known. A frame without a group counts too if
+ * it need not have one, or is the innermost, which may be just starting or ending. Any other eval
+ * frame is running frames that the walker has not seen.
  */
 static void mark_read(struct stack_merge *merge)
 {
@@ -156,7 +160,10 @@ static void mark_read(struct stack_merge *merge)
 	}
 }
 
-/* The callers of the frames that are missing are cut off too, or the stack would have a hole. */
+/*
+ * The walker stopped at the maximum depth. This cuts off the native frames beyond its last group
+ * too, or the stack would have a hole.
+ */
 static void cut_at_last_group(struct stack_merge *merge, struct walk *walk)
 {
 	size_t at = merge->groups.count ? vec_last(&merge->groups)->at : SPLICE_NOWHERE;
@@ -172,7 +179,7 @@ static void place_items(struct stack_merge *merge, const struct runtime_sample *
 	const struct runtime_type *type = view->mapped->runtime->type;
 	size_t first = merge->placed.count, kept = first;
 	bool too_deep = ends_with(view, ITEM_TOO_DEEP);
-	bool is_sound = !ends_with(view, ITEM_FAILED) && read_groups(merge, view);
+	bool is_valid = !ends_with(view, ITEM_FAILED) && read_groups(merge, view);
 	struct splice splice = {
 		.sample = view,
 		.stack = { merge->splice_frames.items, merge->splice_frames.count,
@@ -182,7 +189,7 @@ static void place_items(struct stack_merge *merge, const struct runtime_sample *
 		.nr_groups = merge->groups.count,
 	};
 
-	if (!is_sound || !splice.stack.count || !type->splice(&splice)) {
+	if (!is_valid || !splice.stack.count || !type->splice(&splice)) {
 		merge->placed.count = first;
 		return;
 	}
@@ -224,7 +231,10 @@ static void place_runtime(struct stack_merge *merge, const struct runtime_sample
 	if (runtime->problem || walk->end == WALK_NO_STACK)
 		return;
 	claim_frames(merge, view, walk);
-	/* Even with no eval frame: only its walker can tell of a runtime's list of them. */
+	/*
+	 * The walker must run even if the stack has no eval frame, because only the walker can send
+	 * a runtime's list of eval functions.
+	 */
 	if (!view->items)
 		source_notify(merge->symbolizer->source, note_runtimes, view->process, 0);
 	else if (runtime->eval_function || has_ranges(view))
@@ -238,12 +248,12 @@ static int leaf_first(const void *a, const void *b)
 	return compare(x->at, y->at) ?: compare(x->order, y->order);
 }
 
-/* Returns false if the sample has caught a runtime switching between its coroutines. */
+/* Returns false if the sample caught a runtime while it was switching coroutines. */
 static bool cut_at_coroutine(struct runtime_sample *view, const struct sample *sample,
 			     struct walk *walk)
 {
 	vec_for_each(mapped, &view->registry->runtimes) {
-		look_through(view, mapped, sample);
+		select_runtime(view, mapped, sample);
 		if (mapped->runtime->type->cut_walk && !mapped->runtime->type->cut_walk(view, walk))
 			return false;
 	}
@@ -276,7 +286,7 @@ void stack_merge_place(struct stack_merge *merge, struct process *process,
 		vec_push(&merge->natives,
 			 (struct merged_frame){ .range = eval_range_at(registry, frame->pc) });
 	vec_for_each(mapped, &registry->runtimes) {
-		look_through(&view, mapped, sample);
+		select_runtime(&view, mapped, sample);
 		place_runtime(merge, &view, walk);
 	}
 	if (registry->runtimes.count > 1)
@@ -313,7 +323,10 @@ static u32 eval_frame(struct stack_merge *merge, u32 native, const struct eval_r
 	return slot->value - 1;
 }
 
-/* Pushes the interpreted frames that go in native frame @at or beyond. @left of them remain. */
+/*
+ * Pushes the interpreted frames that go in native frame @at or further out. @left counts the frames
+ * that have not been pushed yet.
+ */
 static u32 push_placed(struct stack_merge *merge, u32 stack, size_t at, size_t *left)
 {
 	while (*left && merge->placed.items[*left - 1].at >= at)
@@ -337,7 +350,10 @@ u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *proce
 	size_t left = merge->placed.count;
 
 	stack = push_placed(merge, stack, walk->frames.count, &left);
-	/* The innermost of those may be what an outermost eval frame runs. It calls no other. */
+	/*
+	 * Native frames are missing between those outer frames and the rest, unless the outermost
+	 * native frame is an eval frame, which may be running the innermost of the outer frames.
+	 */
 	if (merge->has_outer_frames && !vec_last(&merge->natives)->range)
 		stack = push_native_gap(merge, stack);
 	for (size_t i = walk->frames.count; i--;) {

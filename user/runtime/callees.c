@@ -4,7 +4,7 @@
 #include "decode.h"
 #include "frame.h"
 
-#define MAX_SEARCHED (64 * KiB) /* of one function */
+#define MAX_SEARCHED (64 * KiB) /* bytes of one function */
 #define MAX_CALLEES 256
 
 /* Bytes that only look like a call hardly ever lead to the very start of a function. */

@@ -5,10 +5,10 @@
 #include "base/log.h"
 #include "base/text.h"
 
-/* Any other question is the address of a function. */
-#define QUESTION_OWN (~0ULL)
-#define QUESTION_COLLECTOR (~1ULL)
-#define QUESTION_SPEC(index) (~2ULL - (index))
+/* Any other query is the address of a function. */
+#define QUERY_OWN (~0ULL)
+#define QUERY_COLLECTOR (~1ULL)
+#define QUERY_SPEC(index) (~2ULL - (index))
 
 void eval_search_init(struct eval_search *search, const eval_spec_list *specs)
 {
@@ -35,18 +35,18 @@ eval_part_list *eval_parts_of(struct mapped_file *file)
 	return attachment_get(&file->attachments, &type);
 }
 
-static bool is_new_question(struct mapped_file *file, u64 question)
+static bool is_new_query(struct mapped_file *file, u64 query)
 {
 	eval_part_list *parts = eval_parts_of(file);
 
 	vec_for_each(part, parts)
-		if (part->question == question)
+		if (part->query == query)
 			return false;
-	vec_push(parts, (struct eval_part){ .question = question });
+	vec_push(parts, (struct eval_part){ .query = query });
 	return file->binary;
 }
 
-static void add_function(struct mapped_file *file, const struct symbol_table *symbols, u64 question,
+static void add_function(struct mapped_file *file, const struct symbol_table *symbols, u64 query,
 			 u64 address, enum eval_kind kind)
 {
 	range_list parts = {};
@@ -54,7 +54,7 @@ static void add_function(struct mapped_file *file, const struct symbol_table *sy
 	find_function_parts(file->binary, symbols, address, &parts);
 	vec_for_each(part, &parts)
 		vec_push(eval_parts_of(file),
-			 (struct eval_part){ question, parts.items->start, *part, kind });
+			 (struct eval_part){ query, parts.items->start, *part, kind });
 	vec_deinit(&parts);
 }
 
@@ -64,7 +64,7 @@ static void add_if_eval_part(const char *name, struct range range, void *context
 
 	if (runtime_of(file)->type->is_eval_part(name))
 		vec_push(eval_parts_of(file),
-			 (struct eval_part){ QUESTION_OWN, range.start, range, MAYBE_EVAL });
+			 (struct eval_part){ QUERY_OWN, range.start, range, MAYBE_EVAL });
 }
 
 static void add_collector(struct mapped_file *file, const struct symbol_table *symbols)
@@ -80,7 +80,7 @@ static void add_collector(struct mapped_file *file, const struct symbol_table *s
 		log_debug("%s: the garbage collector has %#llx-%#llx", file->path, part->start,
 			  part->end);
 		vec_push(eval_parts_of(file),
-			 (struct eval_part){ .question = QUESTION_COLLECTOR, .range = *part });
+			 (struct eval_part){ .query = QUERY_COLLECTOR, .range = *part });
 	}
 	vec_deinit(&parts);
 }
@@ -91,22 +91,22 @@ u64 search_own_eval(struct mapped_file *file)
 	u64 function = runtime_of(file)->eval_function, loop = 0;
 	struct symbol_table symbols;
 
-	if (!function || !is_new_question(file, QUESTION_OWN))
-		return QUESTION_OWN;
+	if (!function || !is_new_query(file, QUERY_OWN))
+		return QUERY_OWN;
 	if (type->find_eval && !type->find_eval(file->binary, &function, &loop)) {
 		runtime_of(file)->problem = "its eval function cannot be found";
-		return QUESTION_OWN;
+		return QUERY_OWN;
 	}
 	binary_list_symbols(file->binary, &symbols);
-	add_function(file, &symbols, QUESTION_OWN, function, EVAL);
+	add_function(file, &symbols, QUERY_OWN, function, EVAL);
 	if (loop)
-		add_function(file, &symbols, QUESTION_OWN, loop, MAYBE_EVAL);
+		add_function(file, &symbols, QUERY_OWN, loop, MAYBE_EVAL);
 	if (type->is_eval_part)
 		symbol_table_for_each(&symbols, add_if_eval_part, file);
 	if (type->find_collector)
 		add_collector(file, &symbols);
 	symbol_table_deinit(&symbols);
-	return QUESTION_OWN;
+	return QUERY_OWN;
 }
 
 bool is_in_collector(struct mapped_file *file, u64 address)
@@ -114,7 +114,7 @@ bool is_in_collector(struct mapped_file *file, u64 address)
 	const eval_part_list *parts = eval_parts_of(file);
 
 	vec_for_each(part, parts)
-		if (part->question == QUESTION_COLLECTOR && range_holds(part->range, address, 1))
+		if (part->query == QUERY_COLLECTOR && range_holds(part->range, address, 1))
 			return true;
 	return false;
 }
@@ -123,7 +123,7 @@ u64 search_function(struct mapped_file *file, u64 address)
 {
 	struct symbol_table symbols;
 
-	if (!is_new_question(file, address))
+	if (!is_new_query(file, address))
 		return address;
 	binary_list_symbols(file->binary, &symbols);
 	add_function(file, &symbols, address, address, EVAL);
@@ -133,7 +133,7 @@ u64 search_function(struct mapped_file *file, u64 address)
 
 struct symbol_search {
 	struct mapped_file *file;
-	u64 question;
+	u64 query;
 	const char *wanted;
 	struct spec_result *result;
 	struct symbol_table symbols;
@@ -160,7 +160,7 @@ static void note_near_miss(struct spec_result *result, const char *wanted, const
 	near[at] = (struct near_miss){ xstrdup(name), distance };
 }
 
-/* The compiler's copies of a function, such as run.constprop.0, are that function. */
+/* A compiler's clone of a function, such as run.constprop.0, counts as that function. */
 static bool is_name_of(const char *name, const char *wanted)
 {
 	return has_prefix(name, wanted) && strchr(".", name[strlen(wanted)]);
@@ -181,7 +181,7 @@ static void try_symbol(const char *name, struct range range, void *context)
 		matches = name && !strcmp(name, wanted);
 	}
 	if (matches)
-		add_function(search->file, &search->symbols, search->question, range.start, EVAL);
+		add_function(search->file, &search->symbols, search->query, range.start, EVAL);
 	else if (name)
 		note_near_miss(search->result, wanted, name);
 	search->result->matched |= matches;
@@ -190,12 +190,12 @@ static void try_symbol(const char *name, struct range range, void *context)
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file)
 {
 	const struct eval_spec *spec = &search->specs->items[index];
-	u64 question = QUESTION_SPEC(index);
+	u64 query = QUERY_SPEC(index);
 
-	if (!eval_spec_names_file(spec, file->path) || !is_new_question(file, question))
-		return question;
+	if (!eval_spec_names_file(spec, file->path) || !is_new_query(file, query))
+		return query;
 	if (spec->symbol) {
-		struct symbol_search by_name = { file, question, spec->symbol,
+		struct symbol_search by_name = { file, query, spec->symbol,
 						 .result = &search->results[index] };
 
 		binary_list_symbols(file->binary, &by_name.symbols);
@@ -203,10 +203,10 @@ u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *fi
 		symbol_table_deinit(&by_name.symbols);
 	} else {
 		vec_push(eval_parts_of(file),
-			 (struct eval_part){ question, spec->range.start, spec->range, EVAL });
+			 (struct eval_part){ query, spec->range.start, spec->range, EVAL });
 		search->results[index].matched = true;
 	}
-	return question;
+	return query;
 }
 
 static void warn_of_no_match(const struct eval_spec *spec, const struct spec_result *result)
@@ -222,7 +222,7 @@ static void warn_of_no_match(const struct eval_spec *spec, const struct spec_res
 		    hint.message);
 }
 
-/* A process that was never sampled has not been searched. */
+/* The files of a process that was never sampled have not been searched yet. */
 static void search_process(struct eval_search *search, size_t index, const struct process *process)
 {
 	u32 pid = search->specs->items[index].pid;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finding the code of eval functions in files. Each file is asked each question once. */
+/*
+ * Finds the code of eval functions in files. Each search is identified by a query number, and runs
+ * only once for each file, which keeps the results.
+ */
 #pragma once
 
 #include "runtime/eval_spec.h"
@@ -7,10 +10,10 @@
 
 #define MAX_NEAR_MISSES 3
 
-/* A stretch of a file's code, in answer to @question; or if it is empty, word that it was asked. */
+/* A range of a file's code that @query found. An empty range only records that @query has run. */
 struct eval_part {
-	u64 question;
-	u64 function; /* where the function that it belongs to starts */
+	u64 query;
+	u64 function; /* the start of the function that the range belongs to */
 	struct range range;
 	enum eval_kind kind;
 };
@@ -35,7 +38,10 @@ void eval_search_deinit(struct eval_search *search);
 
 eval_part_list *eval_parts_of(struct mapped_file *file);
 
-/* Each of these sees to it that the answer is in eval_parts_of(file), and returns its question. */
+/*
+ * These search for the eval function of the file's runtime, for the function at @address, and for
+ * the --eval-func at @index. Each returns the query under which eval_parts_of() has the results.
+ */
 u64 search_own_eval(struct mapped_file *file);
 u64 search_function(struct mapped_file *file, u64 address);
 u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *file);
@@ -43,5 +49,5 @@ u64 search_spec(struct eval_search *search, size_t index, struct mapped_file *fi
 /* Whether the file's @address is in a garbage collector that search_own_eval() has found. */
 bool is_in_collector(struct mapped_file *file, u64 address);
 
-/* Warns of each spec that matches nothing in any process that it is for. */
+/* Warns of each --eval-func that matches nothing in any process to which it applies. */
 void eval_search_finish(struct eval_search *search, const struct process_table *processes);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* The "::" of a C++ name is no separator. */
+/* Finds the first single colon. The "::" of a C++ name is not a separator. */
 static const char *find_separator(const char *text)
 {
 	for (const char *colon = text; (colon = strchr(colon, ':')); colon += 2)

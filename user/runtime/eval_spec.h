@@ -10,8 +10,8 @@ struct eval_spec {
 	const char *text;
 	u32 pid;	    /* 0 for any */
 	char *file;	    /* NULL for any */
-	const char *symbol; /* NULL for @range */
-	struct range range; /* of the file's own addresses */
+	const char *symbol; /* NULL if @range is given instead */
+	struct range range; /* addresses in the file */
 };
 
 typedef VEC(struct eval_spec) eval_spec_list;
@@ -20,5 +20,8 @@ typedef VEC(struct eval_spec) eval_spec_list;
 int eval_spec_parse(struct eval_spec *spec, const char *text, struct error *error);
 void eval_spec_deinit(struct eval_spec *spec);
 
-/* By its path, its name, or a library's name without the version. */
+/*
+ * Returns whether @spec names the file at @path: by its path, by its name, or by a library's name
+ * without the version. A spec without a file names every file.
+ */
 bool eval_spec_names_file(const struct eval_spec *spec, const char *path);

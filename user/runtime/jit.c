@@ -29,7 +29,7 @@ static struct jit_runtime *jit_of(struct process_jits *jits, const struct runtim
 	return NULL;
 }
 
-/* Of two copies of one runtime, the lower counts. */
+/* If a process maps two copies of one runtime, only the copy at the lower address counts. */
 struct process_jits find_jits(const struct process *process, u64 time, u32 max_depth)
 {
 	struct process_jits jits = { .max_frames = max_depth };

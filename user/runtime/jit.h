@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the native walk has to know of the JIT compilers in a process. */
+/* What the native unwinder needs to know about the JIT compilers in a process. */
 #pragma once
 
 #include "runtime/runtime.h"
 
-/* The runtimes that may have generated the process's code that is in no file, as of @time. */
+/* Returns the runtimes that may have generated the anonymous code of @process, as of @time. */
 struct process_jits find_jits(const struct process *process, u64 time, u32 max_depth);
 
 /* The largest max_frames that find_jits() gives for any process. */

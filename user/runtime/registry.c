@@ -60,7 +60,7 @@ const struct eval_range *eval_range_at(const struct registry *registry, u64 addr
 	return &registry->ranges.items[at];
 }
 
-/* Adds as much of @range as none before it has claimed. */
+/* Adds the parts of @range that no earlier range covers. */
 static void add_range(struct registry *registry, struct eval_range range)
 {
 	while (range.start < range.end) {
@@ -79,8 +79,8 @@ static void add_range(struct registry *registry, struct eval_range range)
 	}
 }
 
-/* Adds the answers to @question that lie in @mapping. @range has the rest of what they share. */
-static void add_answers(struct registry *registry, const struct mapping *mapping, u64 question,
+/* Adds the results of @query that lie in @mapping. @range gives their source and bias. */
+static void add_results(struct registry *registry, const struct mapping *mapping, u64 query,
 			struct eval_range range)
 {
 	struct mapped_file *file = mapping->file;
@@ -88,7 +88,7 @@ static void add_answers(struct registry *registry, const struct mapping *mapping
 	u64 address;
 
 	vec_for_each(part, parts) {
-		if (part->question != question || part->range.start == part->range.end ||
+		if (part->query != query || part->range.start == part->range.end ||
 		    !binary_mapping_address(file->binary, mapping->offset,
 					    mapping->end - mapping->start, &address))
 			continue;
@@ -116,25 +116,25 @@ static void add_detected(struct registry *registry, const struct mapping *mappin
 	    memcmp(vec_last(&registry->runtimes), &found, sizeof(found)))
 		vec_push(&registry->runtimes, found);
 	if (wants_ranges && !found.runtime->problem)
-		add_answers(registry, mapping, search_own_eval(file),
+		add_results(registry, mapping, search_own_eval(file),
 			    (struct eval_range){ .source = EVAL_DETECTED, .bias = found.bias });
 }
 
 static void add_listed(struct registry *registry, const struct process *process, u64 function)
 {
 	const struct mapping *mapping = mapping_at(&process->mappings, function);
-	u64 question;
+	u64 query;
 
 	if (!mapping || !mapping_file_address(mapping, function, &function))
 		return;
-	question = search_function(mapping->file, function);
+	query = search_function(mapping->file, function);
 	vec_for_each(other, &process->mappings)
 		if (other->file == mapping->file)
-			add_answers(registry, other, question,
+			add_results(registry, other, query,
 				    (struct eval_range){ .source = EVAL_LISTED });
 }
 
-/* A list goes when its library is unloaded. */
+/* A list counts only while the library that sent it is still mapped. */
 static void add_list(struct registry *registry, const struct process *process,
 		     const struct eval_list *list)
 {
@@ -151,7 +151,7 @@ static void add_given(struct registry *registry, const struct process *process,
 
 	vec_for_each(mapping, &process->mappings)
 		if (mapping->file && (!pid || pid == process->pid))
-			add_answers(registry, mapping, search_spec(search, index, mapping->file),
+			add_results(registry, mapping, search_spec(search, index, mapping->file),
 				    (struct eval_range){ .source = EVAL_GIVEN });
 }
 

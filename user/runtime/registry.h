@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A process's runtimes, and the address ranges of their eval functions. They come from what is
- * detected in the files that it maps, from --eval-func, and from the lists of bpfprof.h.
+ * The registry of a process holds its runtimes and the address ranges of their eval functions. Eval
+ * functions are detected in the mapped files, given by --eval-func, or listed by the process itself
+ * at run time.
  *
- * All is worked out from the mappings, again whenever those change. So a fork inherits the ranges,
- * and an exec or another mapping in their place ends them, with nothing more to do.
+ * The registry is rebuilt from the mappings whenever they change. So fork, exec and a mapping that
+ * replaces another need no bookkeeping.
  */
 #pragma once
 
@@ -12,7 +13,7 @@
 
 enum eval_source {
 	EVAL_DETECTED,
-	EVAL_GIVEN, /* by the user; it joins every runtime of the process */
+	EVAL_GIVEN, /* by --eval-func; applies to every runtime of the process */
 	EVAL_LISTED,
 };
 
@@ -21,9 +22,9 @@ struct eval_range {
 	u64 end;
 	enum eval_source source;
 	enum eval_kind kind;
-	u64 bias; /* of the runtime that it was detected in */
+	u64 bias; /* for EVAL_DETECTED, the load bias of the range's runtime */
 	struct mapped_file *file;
-	u64 function; /* in the file */
+	u64 function; /* the function's address in @file */
 };
 
 struct mapped_runtime {
@@ -37,13 +38,13 @@ struct runtime_sample {
 	struct process *process;
 	const struct registry *registry;
 	const struct mapped_runtime *mapped;
-	/* The walker's items after its ITEM_RUNTIME. Both are NULL if it did not run. */
+	/* The items that follow the ITEM_RUNTIME. Both are NULL if the walker did not run. */
 	const struct interp_item *items;
 	const struct interp_item *items_end;
 };
 
 struct eval_list {
-	u64 bias; /* of its runtime */
+	u64 bias; /* the load bias of the runtime that sent the list */
 	VEC(u64) functions;
 };
 
@@ -54,16 +55,19 @@ struct registry {
 	VEC(struct eval_list) lists;
 };
 
-/* Valid until the process's mappings or lists change. With a NULL @search, it has no ranges. */
+/*
+ * Returns the registry of @process, which is valid until its mappings or eval lists change. If
+ * @search is NULL, the registry has runtimes but no ranges.
+ */
 const struct registry *registry_of(struct process *process, struct eval_search *search);
 
-/* @words are those of a RECORD_EVAL_LIST. */
+/* Replaces one runtime's list of eval functions. @words is the body of a RECORD_EVAL_LIST. */
 void registry_set_list(struct process *process, const u64 *words, size_t count);
 
 const struct eval_range *eval_range_at(const struct registry *registry, u64 address);
 
-/* What a range is to one runtime of its process. @range may be NULL. */
+/* Returns whether @range is eval code for the runtime @mapped. @range may be NULL. */
 enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *mapped);
 
-/* The name of the range's function, to be freed. */
+/* Returns the name of the range's function, which the caller frees. */
 char *eval_range_name(const struct eval_range *range);

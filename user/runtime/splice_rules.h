@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the runtimes' splice rules share. */
+/* Helpers for the runtimes' splice rules. */
 #pragma once
 
 #include "runtime/splice.h"
 
-/* A frame reaches from its stack pointer to its caller's. Where the last one ends is not known. */
+/*
+ * Returns whether frame @i holds the stack @address. A frame spans from its stack pointer to its
+ * caller's. The end of the last frame is unknown, so that frame holds nothing.
+ */
 static inline bool holds(const struct native_stack *stack, size_t i, u64 address)
 {
 	return stack->frames[i].sp <= address && i + 1 < stack->count &&
@@ -19,7 +22,10 @@ static inline size_t find_holder(const struct native_stack *stack, size_t from, 
 	return from;
 }
 
-/* The first eval frame from @from on, or the number of frames. */
+/*
+ * The first eval frame from @from on, or the number of frames. MAYBE_EVAL frames count too if
+ * @least is MAYBE_EVAL.
+ */
 static inline size_t next_eval(const struct native_stack *stack, size_t from, enum eval_kind least)
 {
 	while (from < stack->count && stack->frames[from].eval != EVAL &&
@@ -39,8 +45,9 @@ static inline size_t count_evals(const struct native_stack *stack, enum eval_kin
 }
 
 /*
- * For a rule that matches by order, when a complete stack has no eval frame. The groups ran in the
- * first gap, or else somewhere beyond the native frames.
+ * For a rule that matches by order, when a complete stack has no eval frame. Places the groups in
+ * the first gap, or else beyond the native frames. Returns false if no frame holds the first
+ * group's anchor.
  */
 bool splice_without_eval(const struct native_stack *stack, struct splice_group *groups,
 			 size_t count);

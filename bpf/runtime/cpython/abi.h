@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Where one build of CPython keeps what its walker reads. */
+/* The addresses and offsets that the walker needs for one build of CPython. */
 #pragma once
 
 #include <linux/types.h>
 
-/* The fields of a thread state, a frame or a code object must lie in its first so many bytes. */
+/* The walker reads at most this many bytes of a thread state, a frame or a code object. */
 #define CPYTHON_OBJECT_SIZE 256
 #define CPYTHON_MAX_STRING_HEADER 128
 
 enum cpython_frames {
-	CPYTHON_HEAP_FRAMES,	/* 3.9: each frame has a call of the eval function to itself */
+	CPYTHON_HEAP_FRAMES,	/* 3.9: each frame has its own call of the eval function */
 	CPYTHON_CFRAMES,	/* 3.10: the same, and each call keeps a cframe on the C stack */
 	CPYTHON_FLAGGED_FRAMES, /* 3.11: the first frame of a call has is_entry; cframes too */
 	CPYTHON_SHIM_FRAMES,	/* from 3.12: a call starts with a shim frame on the C stack */
@@ -18,8 +18,8 @@ enum cpython_frames {
 /* Offsets in bytes, named by structure and field. */
 struct cpython_layout {
 	__u64 runtime;	 /* the address in the file of _PyRuntime */
-	__u64 code_type; /* and of PyCode_Type */
-	/* Of words that point to those two, which a program may have copied elsewhere; or 0. */
+	__u64 code_type; /* the address in the file of PyCode_Type */
+	/* Addresses of words that point to those two, or 0. A copy relocation may move both. */
 	__u64 runtime_pointer;
 	__u64 code_type_pointer;
 	__u64 eval_function;
@@ -32,7 +32,7 @@ struct cpython_layout {
 	__u8 thread_next;
 	__u8 thread_interpreter;
 	__u8 thread_id;
-	__u8 thread_frame;  /* 0 in 3.11 and 3.12, where it is the cframe that leads to the frame */
+	__u8 thread_frame;  /* 0 in 3.11 and 3.12, where the cframe points to the frame */
 	__u8 thread_cframe; /* 0 if there is none */
 	__u8 cframe_frame;
 	__u8 cframe_previous;
@@ -44,14 +44,14 @@ struct cpython_layout {
 	 * pointer is past the start of the instructions, and so may be -2.
 	 */
 	__u8 frame_position;
-	/* f_executing in 3.9, f_stackdepth in 3.10, is_entry in 3.11, and then owner. */
+	/* f_executing in 3.9, f_stackdepth in 3.10, is_entry in 3.11, and owner from 3.12. */
 	__u8 frame_entry;
-	__u8 entry_running; /* up to 3.10, its low byte while the frame runs */
-	__u8 shim_owner;    /* the least owner that is a shim's */
+	__u8 entry_running; /* up to 3.10, that field's low byte while the frame runs */
+	__u8 shim_owner;    /* the lowest value of owner that marks a shim frame */
 	__u8 frame_copy;    /* tlbc_index, where threads have copies of the instructions; or 0 */
 
 	__u8 object_type;
-	__u8 code_name; /* the qualified one, if there is one */
+	__u8 code_name; /* co_qualname if it exists, or else co_name */
 	__u8 code_file;
 	__u8 code_flags;
 	__u8 code_first_line;
@@ -59,7 +59,7 @@ struct cpython_layout {
 	__u8 code_copies; /* co_tlbc: a size, and then the pointers */
 	__u16 code_instructions;
 
-	__u8 string_length; /* the hash follows it */
+	__u8 string_length; /* the string's hash is the next word */
 	__u8 string_state;
 	__u8 string_kind_shift; /* in the state: 3 bits, and then "compact" and "ascii" */
 	__u8 string_ascii_data;

@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From a CPython code object to its ID, sending its names if they are new. */
+/* Computes the ID of a CPython code object, and sends its names if they are new. */
 #pragma once
 
 #include "bpf/runtime/interp.h"
 
-#define MAX_STRING_LENGTH (1 << 20) /* a name that claims more is not one */
+#define MAX_STRING_LENGTH (1 << 20) /* a longer length means that the object is not a name */
 
-/* So much of an object's data is read along with its header, which is all of most names. */
+/* This much data is read along with an object's header. It covers most names entirely. */
 #define FIRST_PIECE_SIZE 96
 
 struct cpython_text {
 	__u64 offset; /* of the characters, in the string */
 	__u64 size;
-	__u32 width; /* 0 if it is not a compact string, as those of code objects are */
+	__u32 width; /* 0 unless the string is compact, as those in code objects are */
 };
 
-/* Of the string whose start is in w->text. */
+/* Locates the characters of the string whose header is in w->text. */
 static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
@@ -68,7 +68,10 @@ static __always_inline void cpython_hash_data(struct interp_walker *w, __u64 obj
 			break;
 }
 
-/* Leaves a hash of a line table in w->word. The same source, compiled again, may have moved. */
+/*
+ * Leaves a hash of a line table in w->word. A function that is compiled again may keep its name but
+ * have different lines.
+ */
 __noinline int cpython_hash_lines(struct interp_walker *w, __u64 bytes)
 {
 	if (!w || !read_object(w->text, bytes, w->layout.cpython.bytes_data + FIRST_PIECE_SIZE))
@@ -105,7 +108,7 @@ __noinline int cpython_add_string(struct interp_walker *w, __u32 part, __u64 str
 	return add_note_part(w, part, string + text.offset, text.size, text.width);
 }
 
-/* The start of a table that is too long still serves the start of the code. */
+/* A table that is too long is cut. Its start still gives the lines for the start of the code. */
 static __always_inline bool cpython_add_lines(struct interp_walker *w, __u64 bytes)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
@@ -125,8 +128,8 @@ static __always_inline bool cpython_is_code_type(struct interp_walker *w, __u64 
 }
 
 /*
- * Code objects are freed, and the next one gets the same address, as do its strings. So its ID
- * comes from what the strings say, and not only from where they are.
+ * When a code object is freed, the next one often gets the same address, and so do its strings. So
+ * the ID is a hash of the strings' contents, and not only of the address.
  */
 __noinline int cpython_read_code(struct interp_walker *w)
 {
@@ -171,8 +174,8 @@ __noinline int cpython_read_code(struct interp_walker *w)
 }
 
 /*
- * Nothing tells that a code object has been freed, so what was read of one holds only during the
- * walk in hand, whose frames keep it alive. That still spares a recursion most of its reads.
+ * Nothing signals that a code object has been freed, so a cache entry is valid only during the
+ * current walk, whose frames keep the object alive. That still saves most reads in a recursion.
  */
 static __always_inline bool cpython_find_code(struct interp_walker *w, __u64 address)
 {

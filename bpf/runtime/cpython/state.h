@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the CPython walker keeps between the rounds of its loops. */
+/* The loop state and the caches of the CPython walker. */
 #pragma once
 
 #include <linux/types.h>
@@ -7,7 +7,7 @@
 
 struct cpython_cached_code {
 	__u64 address;
-	__u64 walk; /* the number of the one that read it */
+	__u64 walk; /* the number of the walk that read the code object */
 	__u64 id;
 	__u64 copies;
 	__u32 flags;
@@ -15,15 +15,15 @@ struct cpython_cached_code {
 
 struct cpython_walk {
 	__u64 interpreter;
-	__u64 thread; /* the next to look at */
-	__u64 state;  /* the sampled thread's */
+	__u64 thread; /* the next thread state to examine */
+	__u64 state;  /* the sampled thread's state */
 	__u64 cframe;
 	__u64 frame;
 	__u64 last_frame;
-	__u64 mark; /* a frame that has been passed, to notice a circle by */
+	__u64 mark; /* an earlier frame, for cycle detection */
 	__u64 steps;
-	struct cpython_cached_code code; /* of the frame in hand */
-	__u64 file;			 /* the string that @file_hash is of */
+	struct cpython_cached_code code; /* of the current frame */
+	__u64 file;			 /* the address of the string whose hash is @file_hash */
 	__u64 file_hash;
 	__u64 position;
 	__u64 entry;
@@ -33,7 +33,7 @@ struct cpython_walk {
 		__u64 nr_words;
 		__u32 nr_items;
 		__u32 depth;
-	} start; /* of the thread state in hand */
+	} start; /* where the walk of the current thread state began, for a retry */
 	__u32 nr_states;
 	bool is_retry;
 	bool has_thread;
@@ -41,5 +41,5 @@ struct cpython_walk {
 };
 
 struct cpython_cache {
-	__u64 walks; /* so far, which is the number of the current one */
+	__u64 walks; /* counts the walks, and so numbers the current one */
 };

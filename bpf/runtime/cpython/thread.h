@@ -1,33 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding the sampled thread's own CPython state, whether or not it holds the lock. */
+/* Finds the sampled thread's PyThreadState, whether or not the thread holds the GIL. */
 #pragma once
 
 #include "bpf/runtime/interp.h"
 
-#define CPYTHON_MAX_THREADS 8192 /* and interpreters, in all */
+#define CPYTHON_MAX_THREADS 8192 /* thread states and interpreters in one search */
 
-/* A thread's ID is pthread_self(), which is at the thread pointer or this far below at most. */
+/* A state's thread_id is pthread_self(), which is at most this far below the thread pointer. */
 #define MAX_PTHREAD_SIZE 4096
 
-#define CPYTHON_INTERPRETER_LOCK_END 16384 /* an interpreter is larger, and has it below this */
+/* An interpreter state is larger, and has its GIL below this. */
+#define CPYTHON_INTERPRETER_LOCK_END 16384
 
 #define MAX_THREAD_STATE_SIZE 512 /* in the releases that have cframes */
 
 /*
- * By the remainder of a thread's ID, where its state in the main interpreter was last found. It is
- * checked at each use.
+ * Caches the address of each thread's state in the main interpreter, indexed by its TID modulo the
+ * size. An entry is checked at each use.
  */
 static __u64 cpython_threads[4096];
 
-/* The first cframe of all is part of the thread state, and 3.10 leaves its link unset. */
+/* The root cframe is part of the thread state, and 3.10 leaves its link uninitialised. */
 static __always_inline bool cpython_cframe_is_a_call(const struct cpython_walk *walk)
 {
 	return walk->cframe && walk->cframe - walk->state >= MAX_THREAD_STATE_SIZE;
 }
 
 /*
- * Whether @thread is the sampled thread's state and is in a call, in which case this sets the first
- * frame. It leaves the state in w->object.
+ * Returns whether @thread is the sampled thread's state and is inside an eval call, and if so sets
+ * the walk's first frame. Leaves a copy of the state in w->object.
  */
 __noinline int cpython_try_thread(struct interp_walker *w, __u64 thread)
 {
@@ -78,8 +79,8 @@ static long cpython_search_threads(__u32 step, struct interp_walker **context)
 }
 
 /*
- * Moves on to the thread's state in the next interpreter that has one. They are listed from the
- * newest to the main one, which is the order in which a stack has them.
+ * Moves on to the thread's state in the next interpreter that has one. Interpreters are listed from
+ * the newest to the main one, which is also their order on a stack.
  */
 __noinline int cpython_next_state(struct interp_walker *w)
 {
@@ -100,7 +101,9 @@ static __always_inline __u64 cpython_runtime_address(struct interp_walker *w)
 					 w->bias + layout->runtime;
 }
 
-/* Finds the state without a search, if it is where it was and the main interpreter is alone. */
+/*
+ * Finds the state without a search, if the cached address is valid and there is no subinterpreter.
+ */
 static __always_inline bool cpython_only_state(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The walk of a thread's CPython frames. */
+/* Walks a thread's CPython frames. */
 #pragma once
 
 #include "bpf/runtime/cpython/code.h"
@@ -8,18 +8,20 @@
 /* A thread has a state in each interpreter that it has entered. */
 #define CPYTHON_MAX_STATES 3
 
-/* The frames of calls from Python to Python lie back to back. */
+/* The frames of Python-to-Python calls are adjacent. Two frames this close count as such. */
 #define MAX_FRAME_STRIDE 1024
 
-/* The eval function has linked its cframe and its frame within so many bytes of its start. */
+/* The eval function links its cframe and its frame within this many bytes of its start. */
 #define MAX_EVAL_PROLOGUE 512
 
 #define CPYTHON_FRAMES_PER_ROUND 2
 #define OWNED_BY_GENERATOR 1
 #define CO_MAKES_GENERATOR 0x2a0 /* CO_GENERATOR, CO_COROUTINE or CO_ASYNC_GENERATOR */
 
-/* The bytes of the frame in hand. Once two frames are seen to be neighbours, the rest are read at
- * once. */
+/*
+ * Returns the bytes of the current frame. Once two frames have proved adjacent, one read fetches
+ * all the earlier frames in the window.
+ */
 static __always_inline const void *cpython_frame_bytes(struct interp_walker *w, __u64 size)
 {
 	struct cpython_walk *walk = &w->cpython;
@@ -42,8 +44,8 @@ static __always_inline const void *cpython_frame_bytes(struct interp_walker *w, 
 }
 
 /*
- * Moves on to the cframe of the eval call before the one that ends here, and checks that the frames
- * lead there too. The first cframe of all belongs to no call.
+ * At the end of an eval call's frames, moves on to the cframe of the previous call, and checks that
+ * the frame list leads to the same call. The root cframe belongs to no call.
  */
 static __always_inline bool cpython_leave_call(struct interp_walker *w)
 {
@@ -59,7 +61,9 @@ static __always_inline bool cpython_leave_call(struct interp_walker *w)
 				read_word(w, walk->cframe + layout->cframe_frame) == walk->frame);
 }
 
-/* By the owner, or by 3.10's f_gen, which follows the entry field. 3.9's f_executing needs no help.
+/*
+ * From 3.11, the owner field tells. In 3.10, f_gen does, which follows the entry field. In 3.9 any
+ * frame may count as a generator's, since f_executing alone shows whether it is delegating.
  */
 static __always_inline bool cpython_is_generator(const struct cpython_layout *layout,
 						 const void *frame)
@@ -73,13 +77,13 @@ static __always_inline bool cpython_is_generator(const struct cpython_layout *la
 }
 
 enum cpython_found {
-	FOUND_NONSENSE,
+	FOUND_INVALID,
 	FOUND_FRAME = 1,
 	FOUND_ENTRY = 2,  /* with FOUND_FRAME, or alone for a shim */
 	FOUND_HIDDEN = 4, /* in place of FOUND_FRAME */
 };
 
-/* Reads the frame in hand and moves on to the one before it. */
+/* Reads the current frame and moves on to its caller. Returns enum cpython_found bits. */
 static __always_inline int cpython_read_frame(struct interp_walker *w)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
@@ -95,7 +99,7 @@ static __always_inline int cpython_read_frame(struct interp_walker *w)
 	       sizeof(__u64);
 	frame = walk->frame % sizeof(__u64) ? NULL : cpython_frame_bytes(w, size);
 	if (!frame)
-		return FOUND_NONSENSE;
+		return FOUND_INVALID;
 	code = field(__u64, frame, layout->frame_code) & ~3ULL;
 	entry = field(__u8, frame, layout->frame_entry);
 	is_generator = cpython_is_generator(layout, frame);
@@ -109,17 +113,17 @@ static __always_inline int cpython_read_frame(struct interp_walker *w)
 	walk->entry = walk->frame;
 	walk->frame = field(__u64, frame, layout->frame_previous);
 	if (layout->frames == CPYTHON_SHIM_FRAMES && entry >= layout->shim_owner)
-		return cpython_leave_call(w) ? FOUND_ENTRY : FOUND_NONSENSE;
+		return cpython_leave_call(w) ? FOUND_ENTRY : FOUND_INVALID;
 	walk->last_frame = walk->entry;
-	/* Older releases do not give it a caller either, and then it has no place at all. */
+	/* Older releases give such a generator no caller either, so it cannot be placed. */
 	if (is_delegating && !walk->frame)
 		return FOUND_ENTRY;
 
 	if (code != walk->code.address && !cpython_find_code(w, code))
-		return FOUND_NONSENSE;
+		return FOUND_INVALID;
 	/*
-	 * From 3.11, a call of a generator function has a frame just while it makes the generator.
-	 * Tracebacks leave that out, since the function's body has not begun.
+	 * From 3.11, a call of a generator function has a frame only while it creates the
+	 * generator. Tracebacks leave that frame out, since the function's body has not begun.
 	 */
 	if (!w->depth && walk->code.flags & CO_MAKES_GENERATOR && !is_generator)
 		found = FOUND_HIDDEN;
@@ -135,15 +139,14 @@ static __always_inline int cpython_read_frame(struct interp_walker *w)
 	walk->entry = walk->cframe;
 	if (cpython_leave_call(w))
 		return found | FOUND_ENTRY;
-	/* In 3.11 a delegating generator has the is_entry of the last time that it ran. */
+	/* In 3.11, a delegating generator keeps a stale is_entry from the last time that it ran. */
 	walk->cframe = walk->entry;
 	return layout->frames == CPYTHON_FLAGGED_FRAMES && is_generator ? FOUND_FRAME :
-									  FOUND_NONSENSE;
+									  FOUND_INVALID;
 }
 
-/* Brent's way: the mark moves on at each power of two, so a circle of any length comes back to it.
- */
-static __always_inline bool cpython_is_circling(struct cpython_walk *walk)
+/* Brent's cycle detection: the mark moves at each power of two, so any cycle returns to it. */
+static __always_inline bool cpython_is_in_cycle(struct cpython_walk *walk)
 {
 	__u64 steps = walk->steps++;
 
@@ -159,7 +162,7 @@ static __always_inline bool cpython_walk_frame(struct scratch *scratch)
 {
 	struct cpython_walk *walk = &scratch->walker.cpython;
 	int found =
-		cpython_is_circling(walk) ? FOUND_NONSENSE : cpython_read_frame(&scratch->walker);
+		cpython_is_in_cycle(walk) ? FOUND_INVALID : cpython_read_frame(&scratch->walker);
 
 	if (!found)
 		return true;
@@ -173,7 +176,7 @@ static __always_inline bool cpython_walk_frame(struct scratch *scratch)
 	return !walk->frame;
 }
 
-/* For the verifier: with a loop here, a recent one goes over the whole program twice. */
+/* Unrolled for the verifier: with a loop here, recent kernels check the whole program twice. */
 static long cpython_walk_round(__u32 round, struct scratch **context)
 {
 #pragma unroll
@@ -192,7 +195,7 @@ static __always_inline void cpython_note_start(struct scratch *scratch)
 	walk->is_retry = false;
 }
 
-/* A native walk that has added no frame, for want of a table, is still where it started. */
+/* If the native walk had no table and added no frame, the unwinder still has the sampled PC. */
 static __always_inline __u64 sampled_user_pc(struct scratch *scratch)
 {
 	__u64 at = scratch->sample.nr_kernel;
@@ -204,8 +207,8 @@ static __always_inline __u64 sampled_user_pc(struct scratch *scratch)
 }
 
 /*
- * After a sound walk of 3.10: whether a cframe is left over because the innermost call has yet to
- * link its frame. A greenlet has one left over too, but wherever the sample falls.
+ * After a successful walk of 3.10, returns whether a cframe is left over because the innermost call
+ * has not linked its frame yet. A greenlet leaves a cframe over too, but at any PC.
  */
 static __always_inline bool cpython_is_half_entered(struct scratch *scratch)
 {
@@ -219,7 +222,8 @@ static __always_inline bool cpython_is_half_entered(struct scratch *scratch)
 
 /*
  * As an eval call starts and ends, its cframe and its frame are linked and unlinked some
- * instructions apart, and meanwhile disagree. This takes back the walk, to leave that call out.
+ * instructions apart, and disagree in between. This undoes the walk, so that the retry leaves that
+ * call out.
  */
 static __always_inline void cpython_skip_call(struct scratch *scratch)
 {
@@ -243,9 +247,9 @@ static __always_inline void cpython_skip_call(struct scratch *scratch)
 }
 
 /*
- * One try at the frames of one thread state; each state gets up to two. For the verifier: it checks
- * a callback anew for each place and path that calls it, so the frames' loop is called from here
- * alone.
+ * Makes one attempt to walk the frames of a thread state. Each state gets up to two. The verifier
+ * checks a callback anew for each place and path that calls it, so only this function starts the
+ * loop over the frames.
  */
 static long cpython_try_state(__u32 attempt, struct scratch **context)
 {
@@ -273,8 +277,9 @@ static long cpython_try_state(__u32 attempt, struct scratch **context)
 }
 
 /*
- * The main interpreter's lock is in _PyRuntime. From 3.12, another may have one of its own. The
- * locks that Python code uses are on the heap, and their waiters sleep on the heap or the stack.
+ * Checks whether the thread waits for the GIL. The main interpreter's GIL is in _PyRuntime, and
+ * from 3.12 a subinterpreter may have its own. The locks that Python code uses cannot be mistaken
+ * for it: they are on the heap, and their waiters sleep on the heap or the stack.
  */
 __noinline int cpython_check_for_lock(struct scratch *scratch, bool has_state)
 {

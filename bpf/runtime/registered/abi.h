@@ -12,7 +12,7 @@ struct registered_layout {
 	__u64 process; /* the address in the file of a struct registered_process */
 };
 
-/* The eval functions follow. */
+/* The start of struct bpfprof_process_v1. The array of eval functions follows. */
 struct registered_process {
 	__u32 generation;
 	__u32 has_threads;
@@ -39,8 +39,9 @@ struct registered_code {
 };
 
 /*
- * BPF cannot read a page that the process has never touched, and constant names often lie in one.
- * The note then has this for its CODE_LINES: the addresses that are left for user space, or 0.
+ * BPF cannot read a page that the process has never touched, and constant names often lie in such a
+ * page. The code note then carries this struct as its CODE_LINES part. Each field is an address for
+ * user space to read, or 0.
  */
 struct registered_unread {
 	__u64 code;

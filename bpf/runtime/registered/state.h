@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the walker of bpfprof.h's frames keeps between the rounds of its loops. */
+/* The loop state of the walker for bpfprof.h. */
 #pragma once
 
 #include "bpf/abi/sample.h"
@@ -13,14 +13,14 @@ struct registered_text {
 
 struct registered_walk {
 	struct registered_process process;
-	struct registered_thread thread; /* its depth counts the calls to come */
+	struct registered_thread thread; /* its depth counts down the calls still to be read */
 	struct registered_code code;
 	__u64 code_address;
 	struct registered_text name;
 	struct registered_text file;
-	__u64 occasion; /* a hash of the process and the second */
+	__u64 epoch; /* a hash of the process's identity and the current second */
 	__u64 sp;
-	__u64 anchor; /* of the group in hand, or 0 */
+	__u64 anchor; /* of the current group, or 0 */
 	__u32 return_address;
 	bool is_sound;
 	struct {

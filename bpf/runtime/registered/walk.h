@@ -1,26 +1,32 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The walk of the frames that an interpreter lists through bpfprof.h. */
+/* Walks the frames that an interpreter lists through bpfprof.h. */
 #pragma once
 
 #include "bpf/runtime/interp.h"
 
 #define REGISTERED_WINDOW_CALLS (INTERP_WINDOW_SIZE / sizeof(struct registered_call))
-#define REGISTERED_MAX_DEAD 16384 /* calls that one walk passes over */
+#define REGISTERED_MAX_DEAD 16384 /* abandoned calls that one walk may skip */
 #define REGISTERED_PIECE (INTERP_OBJECT_SIZE - sizeof(__u64))
 
-/* By a hash of the process and module, a hash of what their eval list was last sent for. */
+/*
+ * A hash of the generation and the time at which each eval list was last sent, indexed by a hash of
+ * its process and module.
+ */
 static __u64 registered_lists[4096];
 
-/* When it has changed, and again every second or so, in case user space has let go of it. */
-static __always_inline void registered_tell_list(struct scratch *scratch, __u64 functions)
+/*
+ * Sends the list of eval functions when it has changed, and again about every second in case user
+ * space has dropped it.
+ */
+static __always_inline void registered_send_list(struct scratch *scratch, __u64 functions)
 {
 	struct interp_walker *w = &scratch->walker;
 	struct registered_walk *walk = &w->registered;
 	__u64 *last = &registered_lists[mix(scratch->sample.pid, functions) %
 					(sizeof(registered_lists) / sizeof(*registered_lists))];
-	__u64 occasion = mix(mix(walk->occasion, functions), walk->process.generation);
+	__u64 epoch = mix(mix(walk->epoch, functions), walk->process.generation);
 
-	if (*last == occasion)
+	if (*last == epoch)
 		return;
 	walk->list.note =
 		(struct process_note){ w->header, scratch->sample.pid,
@@ -30,10 +36,10 @@ static __always_inline void registered_tell_list(struct scratch *scratch, __u64 
 	if (!bpf_probe_read_user(walk->list.functions, sizeof(walk->list.functions),
 				 (void *)functions) &&
 	    !bpf_ringbuf_output(&ring, &walk->list, sizeof(walk->list), BPF_RB_NO_WAKEUP))
-		*last = occasion;
+		*last = epoch;
 }
 
-/* Adds the next piece of a string to what is known of it. Returns whether more follows. */
+/* Adds the next piece of a string to its hash and size. Returns whether more follows. */
 __noinline int registered_hash_piece(struct interp_walker *w, struct registered_text *text)
 {
 	__u64 hash;
@@ -46,8 +52,7 @@ __noinline int registered_hash_piece(struct interp_walker *w, struct registered_
 	       1;
 	if (size < 0) {
 		*text = (struct registered_text){ .address = text->address,
-						  .hash = mix(w->registered.occasion,
-							      text->address),
+						  .hash = mix(w->registered.epoch, text->address),
 						  .unread = text->address };
 		return false;
 	}
@@ -92,7 +97,7 @@ __noinline int registered_send_code(struct interp_walker *w, __u64 unread_code)
 	return send_note(w);
 }
 
-/* A struct bpfprof_code may be freed and its memory reused, so its ID comes from what it says. */
+/* A struct bpfprof_code may be freed and reused, so its ID is a hash of its contents. */
 __noinline int registered_read_code(struct interp_walker *w, __u64 address)
 {
 	struct registered_walk *walk;
@@ -108,7 +113,7 @@ __noinline int registered_read_code(struct interp_walker *w, __u64 address)
 	registered_hash_text(w, &walk->name, walk->code.name);
 	registered_hash_text(w, &walk->file, walk->code.file);
 	hash = mix(mix(mix(RUNTIME_registered, walk->name.hash), walk->file.hash),
-		   unread ? mix(walk->occasion, unread) : walk->code.first_line);
+		   unread ? mix(walk->epoch, unread) : walk->code.first_line);
 	return set_code(w, hash, walk->code.first_line) || registered_send_code(w, unread);
 }
 
@@ -132,7 +137,10 @@ static __always_inline bool registered_is_local(const struct registered_call *ca
 	return call->anchor - call->frame < REGISTERED_REACH;
 }
 
-/* Its frame is in dead stack. A function that calls nothing may have its anchor just below @sp. */
+/*
+ * Returns whether the call's frame lies in the dead part of the stack, below @sp. A leaf function
+ * may have its anchor just below @sp.
+ */
 static __always_inline bool registered_is_dead(const struct registered_call *call, __u64 sp)
 {
 	if (registered_is_local(call))
@@ -198,10 +206,9 @@ static __always_inline bool registered_walk_thread(struct scratch *scratch)
 
 	if (bpf_probe_read_user(&walk->process, sizeof(walk->process), (void *)process))
 		return false;
-	walk->occasion =
-		mix(mix(mix(sample->pid, sample->image.start_time), sample->image.exec_count),
-		    w->header.time >> 30);
-	registered_tell_list(scratch, process + sizeof(walk->process));
+	walk->epoch = mix(mix(mix(sample->pid, sample->image.start_time), sample->image.exec_count),
+			  w->header.time >> 30);
+	registered_send_list(scratch, process + sizeof(walk->process));
 	if (!walk->process.has_threads)
 		return true;
 	if (bpf_probe_read_user(&walk->thread, sizeof(walk->thread),

@@ -24,7 +24,7 @@ enum {
 	NR_SYMBOLS
 };
 
-/* Py_Version came with 3.11. Before that, only what is exported tells the releases apart. */
+/* Py_Version came with 3.11. Earlier releases are told apart by the symbols that they export. */
 static u32 find_version(struct elf_file *file, const struct symbol_query *symbols)
 {
 	struct cursor version;
@@ -53,9 +53,10 @@ static void name_version(struct runtime *runtime, u32 version, bool is_free_thre
 }
 
 /*
- * A program that refers to libpython's data may get a copy of it, which is then the one in use.
- * This finds a word that the dynamic linker points at whichever that is, or gives 0. It takes the
- * first, as those that never change again come before .data.
+ * A program that refers to libpython's data may get its own copy by a copy relocation, and that
+ * copy is then the one in use. This returns the address of a word that the dynamic linker points at
+ * the live copy of @address, or 0. It takes the lowest such word, because the words that never
+ * change after relocation come before .data.
  */
 static u64 find_pointer(Elf_Data *relocations, Elf_Data *symbols, u64 address)
 {

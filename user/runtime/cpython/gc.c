@@ -4,8 +4,9 @@
 #include "symbolize/string_users.h"
 
 /*
- * The function is not exported, and has been collect(), gc_collect_main() and _PyGC_Collect(). But
- * in every release it alone prints this, under gc.DEBUG_STATS.
+ * The collector's function is not exported, and has been called collect(), gc_collect_main() and
+ * _PyGC_Collect(). But in every release it is the only function that prints this message, under
+ * gc.DEBUG_STATS.
  */
 #define DEBUG_MESSAGE "gc: collecting generation %d...\n"
 
@@ -14,7 +15,10 @@ struct check {
 	bool has_other_work;
 };
 
-/* Were it inlined into an allocator or the eval function, all their time would pass for its own. */
+/*
+ * Rejects a function whose symbol is not the collector's. If the collector were inlined into an
+ * allocator or the eval function, all their time would count as collection.
+ */
 static void check_name(const char *name, struct range range, void *context)
 {
 	struct check *check = context;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finding the code of CPython's cycle collector. Every collection runs inside one native function,
- * so that function's frame says which thread collects, and which frames are its finalizers'. The
- * interpreter's own flag says neither.
+ * Finds the code of CPython's cycle collector. Every collection runs inside one native function, so
+ * a frame of that function shows which thread is collecting, and which frames are finalizers. The
+ * interpreter's own "collecting" flag shows neither.
  */
 #pragma once
 
 #include "symbolize/function_parts.h"
 
-/* Adds the parts of that function, and of the compiler's copies of it, to @parts. */
+/* Adds the code of that function, and of the compiler's clones of it, to @parts. */
 void cpython_find_collector(struct binary *binary, const struct symbol_table *symbols,
 			    u64 eval_function, range_list *parts);

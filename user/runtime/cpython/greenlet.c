@@ -9,7 +9,7 @@
 
 enum greenlet_function {
 	GREENLET_OTHER = 1, /* a u64map cannot store 0 */
-	GREENLET_BOOTSTRAP, /* calls a greenlet's function, and is its root */
+	GREENLET_BOOTSTRAP, /* calls a greenlet's function, and is the greenlet's root */
 	GREENLET_SWITCH,
 	/* Before greenlet 2.0, the root is a static function that also starts the switch. */
 	GREENLET_MAYBE_BOOTSTRAP,
@@ -30,7 +30,7 @@ static void invalidate(void *state)
 	*module = (struct greenlet_module){};
 }
 
-/* Python finds a module by the name of its file. */
+/* Python imports a module by its file name, so that name identifies the module. */
 static struct greenlet_module *find_module(struct process *process)
 {
 	static const struct attachment_type type = { sizeof(struct greenlet_module),
@@ -70,7 +70,7 @@ static enum greenlet_function function_at(const struct process *process, u64 pc)
 	return found;
 }
 
-/* The calls of the eval function that have frames, which are all the running greenlet's. */
+/* Counts the eval calls that have Python frames. All of them belong to the running greenlet. */
 static size_t count_eval_calls(const struct runtime_sample *sample)
 {
 	size_t count = sample->items ? 0 : UNKNOWN_COUNT;
@@ -103,7 +103,7 @@ bool cpython_cut_walk(const struct runtime_sample *sample, struct walk *walk)
 		if (function == GREENLET_OTHER ||
 		    (function == GREENLET_MAYBE_BOOTSTRAP && nr_evals < count_eval_calls(sample)))
 			continue;
-		/* What has called all of a greenlet's Python frames is its root. */
+		/* An uncertain frame is the root if it has called all of the Python frames. */
 		is_root = function == GREENLET_BOOTSTRAP ||
 			  (function == GREENLET_MAYBE_BOOTSTRAP && nr_evals);
 		walk_cut(walk, i + 1, is_root ? WALK_ENTRY : WALK_BAD_RULE);

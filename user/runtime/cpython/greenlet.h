@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds where the stack of a Python greenlet ends. All greenlets of a thread run on its one C
- * stack, and a switch copies their parts of it in and out. So beyond a greenlet's first frame lie
- * whatever bytes the others have left, which may well unwind as callers.
+ * Finds where the stack of a Python greenlet ends. All greenlets of a thread run on the thread's C
+ * stack, and a switch copies their parts of that stack in and out. So beyond a greenlet's first
+ * frame lie stale bytes of other greenlets, which may well unwind as callers.
  */
 #pragma once
 
 #include "runtime/registry.h"
 
-/* As struct runtime_type's cut_walk. Amid a switch, only the frames of the switch are kept. */
+/* The cut_walk() callback. During a switch, it keeps only the frames of the switch. */
 bool cpython_cut_walk(const struct runtime_sample *sample, struct walk *walk);

@@ -10,7 +10,7 @@
 #define RELEASE_CANDIDATE 0xc /* the level from which a release's structures are frozen */
 #define SHIM_OWNER 3	      /* FRAME_OWNED_BY_CSTACK, and from 3.14 _BY_INTERPRETER */
 
-/* Of objects, in the builds that have the global lock. */
+/* The offsets in objects, strings and bytes, for the builds that have the GIL. */
 #define OBJECTS(ascii_data, other_data)                                                         \
 	.object_type = 8, .string_length = 16, .string_state = 32, .string_kind_shift = 2,      \
 	.string_ascii_data = (ascii_data), .string_other_data = (other_data), .bytes_size = 16, \
@@ -105,14 +105,15 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 };
 
 /*
- * _Py_DebugOffsets is 64-bit words: a cookie, the version, whether the build is free-threaded, and
- * then a group for each structure, which starts with that structure's size. Releases add words in
- * the middle, so this says which word each group starts at, and where in it the movable ones are.
+ * _Py_DebugOffsets consists of 64-bit words: a cookie, the version, a free-threading flag, and then
+ * a group of offsets for each structure, which starts with that structure's size. New releases
+ * insert words in the middle. So this gives the word at which each group starts, and the index of
+ * thread_id within its group.
  */
 struct description {
 	u8 interpreter, thread, frame, code, object, bytes, string;
 	u8 thread_id;
-	bool has_copies; /* of the instructions, for each thread of a free-threaded build */
+	bool has_copies; /* a free-threaded build copies the instructions for each thread */
 	u8 free_threaded_kind_shift;
 };
 
@@ -147,7 +148,10 @@ bool cpython_is_free_threaded(struct cursor runtime)
 	return has_cookie(runtime) && word_at(&runtime, WORD_FREE_THREADED);
 }
 
-/* The offset of a field of @size bytes, which must be in its structure, and end by @limit. */
+/*
+ * Reads word @index of @group, which is the offset of a field of @size bytes. Fails the cursor
+ * unless the field is aligned, lies inside its structure, and ends by @limit.
+ */
 static u64 offset_below(struct cursor *words, size_t group, size_t index, size_t size, u64 limit)
 {
 	u64 end = min(word_at(words, group), limit), offset = word_at(words, group + index);
@@ -220,7 +224,10 @@ static void read_objects(struct cpython_layout *layout, struct cursor *words,
 	layout->string_other_data = layout->string_ascii_data + utf8_size;
 }
 
-/* The walker reads each object only as far as the field that is last in all known releases. */
+/*
+ * The walker reads each object only up to the field that comes last in all known releases. This
+ * checks that the other fields do come before that field.
+ */
 static bool is_in_order(const struct cpython_layout *layout)
 {
 	u8 frame_last = max(layout->frame_entry, layout->frame_position);

@@ -7,15 +7,15 @@
 #define CODE_UNIT 2 /* bytes */
 #define NO_LINE_3_10 (-128)
 
-/* Bits 3 to 6 of an entry's first byte. The forms below these stay on the same line. */
+/* Bits 3 to 6 of an entry's first byte. Forms 0 to 9 stay on the same line. */
 enum location_form {
-	FORM_ONE_LINE = 10, /* and the next two: the form says how many lines on */
+	FORM_ONE_LINE = 10, /* forms 10, 11 and 12 advance by 0, 1 and 2 lines */
 	FORM_NO_COLUMNS = 13,
 	FORM_LONG,
 	FORM_NONE,
 };
 
-/* 3.9: pairs of steps, in bytes and in lines, to where each line starts. */
+/* 3.9: each pair of bytes is an offset delta and a line delta, to the start of a line. */
 static u32 line_in_lnotab(struct cursor table, u32 line, u64 offset)
 {
 	for (u64 start = 0; cursor_left(&table); line += cursor_signed(&table, 1)) {
@@ -27,7 +27,7 @@ static u32 line_in_lnotab(struct cursor table, u32 line, u64 offset)
 	return table.error || table.end >= MAX_CODE_PART ? 0 : line;
 }
 
-/* 3.10: pairs of a run's size in bytes, and the step to its line. */
+/* 3.10: each pair of bytes is the size of a run of instructions, and its line delta. */
 static u32 line_in_runs(struct cursor table, u32 line, u64 offset)
 {
 	u64 end = 0;
@@ -45,7 +45,10 @@ static u32 line_in_runs(struct cursor table, u32 line, u64 offset)
 	return 0;
 }
 
-/* Six bits to a byte, the lowest first, with bit 6 set if more follow. Bit 0 is the sign. */
+/*
+ * Reads a signed varint: six bits a byte, lowest first, with bit 6 set if more bytes follow. Bit 0
+ * of the value is the sign.
+ */
 static s32 read_step(struct cursor *table)
 {
 	u32 value = 0;
@@ -61,7 +64,10 @@ static s32 read_step(struct cursor *table)
 	return 0;
 }
 
-/* From 3.11: an entry for each run of up to 8 code units. Only its first byte has the top bit. */
+/*
+ * From 3.11: an entry for each run of up to 8 code units. Only the first byte of an entry has the
+ * top bit set.
+ */
 static u32 line_in_locations(struct cursor table, u32 first_line, u64 offset)
 {
 	bool has_started = false;
@@ -77,7 +83,7 @@ static u32 line_in_locations(struct cursor table, u32 first_line, u64 offset)
 			line += read_step(&table);
 		else if (form >= FORM_ONE_LINE && form != FORM_NONE)
 			line += form - FORM_ONE_LINE;
-		/* What sets a frame up has no line, or in a module line 0. */
+		/* The instructions that set up a frame have no line, or line 0 in a module. */
 		has_started |= form != FORM_NONE && line;
 		end += ((head & 7) + 1ULL) * CODE_UNIT;
 		if (end > offset && !table.error)

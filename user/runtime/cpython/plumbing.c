@@ -8,8 +8,8 @@
 #include "runtime/runtime.h"
 
 /*
- * A function is here if it only passes a call on, so that the frames on either side say it all. One
- * that a Python programmer would know by its name, such as builtin_sorted, is not.
+ * A function is listed if it only passes a call on, so that it adds nothing to the frames on either
+ * side. A function that a Python programmer would recognise, such as builtin_sorted, is not listed.
  */
 static const char *const plumbing[] = {
 	/* Calls */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sorts CPython's own native functions by their names, which may have a compiler's suffixes. */
+/* Classifies CPython's native functions by name. A name may have a compiler's suffix. */
 #pragma once
 
 #include "base/types.h"

@@ -6,8 +6,9 @@
 #include "runtime/splice_rules.h"
 
 /*
- * With one eval frame too many, the innermost has yet to link its frame, or has just unlinked it.
- * With more, the outer ones run frames that the walker did not get to.
+ * If there is one more eval frame than groups, the innermost has not linked its Python frame yet,
+ * or has just unlinked it. If there are more, the outer eval frames run Python frames that the
+ * walker did not reach.
  */
 static bool splice_in_order(const struct native_stack *stack, struct splice_group *groups,
 			    size_t count)
@@ -26,7 +27,10 @@ static bool splice_in_order(const struct native_stack *stack, struct splice_grou
 	return true;
 }
 
-/* Where a group goes whose frame the native walk did not get to the end of. */
+/*
+ * Places a group whose anchor no frame holds: in the last native frame, whose end is unknown, if
+ * that is an eval frame that could hold it, and otherwise beyond the native frames.
+ */
 static size_t at_the_end(const struct native_stack *stack, size_t from, u64 anchor)
 {
 	size_t last = stack->count - 1;
@@ -38,8 +42,8 @@ static size_t at_the_end(const struct native_stack *stack, size_t from, u64 anch
 
 /*
  * A greenlet starts with a cframe of its own. Near the start of 3.10's eval function, the walker
- * takes that for the sign of a call that has no frame yet, and gives each group its caller's
- * anchor.
+ * mistakes that spare cframe for a call that has no Python frame yet, and so gives each group its
+ * caller's anchor. This recognises that case.
  */
 static bool is_shifted(const struct native_stack *stack, const struct splice_group *groups,
 		       size_t count)
@@ -75,8 +79,7 @@ bool cpython_splice(struct splice *splice)
 {
 	struct native_stack *stack = &splice->stack;
 
-	/* CPython knows nothing of a C library's coroutines, so its frames go on past their root.
-	 */
+	/* CPython is unaware of a C library's coroutines, so its frames go on past their root. */
 	stack->complete &= !splice->is_coroutine;
 	if (splice->sample->mapped->runtime->release != PYTHON(9))
 		return splice_exactly(stack, splice->groups, splice->nr_groups);

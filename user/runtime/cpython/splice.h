@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Where CPython's frames go in the native stack. From 3.10, a group's anchor is an address in its
- * eval frame. 3.9 has no anchors, and one group for each eval frame, in order.
+ * CPython's splice rule. From 3.10, a group's anchor is an address in its eval frame. 3.9 has no
+ * anchors, so its groups are matched with the eval frames by order.
  */
 #pragma once
 

@@ -18,14 +18,14 @@ struct word {
 	size_t length;
 };
 
-/* A logical line, which brackets, strings and backslashes may spread over several. */
+/* A logical line, which brackets, strings and backslashes may spread over several lines. */
 struct statement {
 	u32 first_line;
 	size_t indent;
 	size_t depth;
-	char brackets[MAX_BRACKETS]; /* those that are open; 0 once one has had its "for" */
+	char brackets[MAX_BRACKETS]; /* the open brackets; each becomes 0 at its first "for" */
 	u32 nr_anonymous;	     /* lambdas and comprehensions */
-	const char *anonymous;	     /* the name of the last */
+	const char *anonymous;	     /* the name of the last of those */
 };
 
 struct scanner {
@@ -35,13 +35,13 @@ struct scanner {
 	u32 decorated_from; /* the line of the first decorator that awaits a definition, or 0 */
 	struct scope {
 		size_t indent;
-		u32 entry; /* an index plus one */
+		u32 entry; /* the index of the scope's outline entry, plus one */
 	} scopes[MAX_SCOPES];
 	size_t nr_scopes;
-	struct u64map globals; /* a set of the hashes of names, each plus its scope */
+	struct u64map globals; /* the names declared global, as hash of name plus scope */
 };
 
-/* 0 at the end. */
+/* Returns 0 at the end of the source. */
 static u8 peek(const struct scanner *scanner)
 {
 	struct cursor ahead = scanner->source;
@@ -57,7 +57,7 @@ static u8 next(struct scanner *scanner)
 	return c;
 }
 
-/* @text has no line break. */
+/* Consumes @text if it comes next. @text must not contain a line break. */
 static bool accept_text(struct scanner *scanner, const char *text)
 {
 	struct cursor ahead = scanner->source;
@@ -69,7 +69,7 @@ static bool accept_text(struct scanner *scanner, const char *text)
 	return true;
 }
 
-/* Passes what follows a backslash. */
+/* Skips the character that follows a backslash. */
 static void skip_escaped(struct scanner *scanner)
 {
 	accept_text(scanner, "\r");
@@ -83,7 +83,7 @@ static void skip_space(struct scanner *scanner)
 			skip_escaped(scanner);
 }
 
-/* A name, a keyword or a number. It is empty if something else comes next. */
+/* Reads a name, a keyword or a number. The word is empty if something else comes next. */
 static struct word read_word(struct scanner *scanner)
 {
 	struct word word;
@@ -106,7 +106,10 @@ static bool is_format_prefix(struct word word)
 	       (memchr(word.start, 'f', word.length) || memchr(word.start, 'F', word.length));
 }
 
-/* From behind the first quote. Even in a raw string, a backslash keeps a quote from ending it. */
+/*
+ * Skips a string whose first quote has been read. Even in a raw string, a backslash keeps a quote
+ * from ending the string.
+ */
 static void skip_string(struct scanner *scanner, struct statement *statement, char quote,
 			struct word prefix)
 {
@@ -117,7 +120,7 @@ static void skip_string(struct scanner *scanner, struct statement *statement, ch
 		char c;
 
 		if (has_code && (accept_text(scanner, "lambda") || accept_text(scanner, "for "))) {
-			statement->nr_anonymous += 2; /* it is too hard to say what is in what */
+			statement->nr_anonymous += 2; /* nesting is unknown here, so list none */
 			continue;
 		}
 		c = next(scanner);
@@ -144,7 +147,7 @@ static void note_anonymous(struct statement *statement, struct word word)
 	}
 }
 
-/* Passes the rest of a statement, of which @word has just been read, up to its line break. */
+/* Skips the rest of a statement, up to its line break. @word is the word that was read last. */
 static void skip_statement(struct scanner *scanner, struct statement *statement, struct word word)
 {
 	for (;; word = read_word(scanner)) {
@@ -172,7 +175,7 @@ static u32 current_scope(const struct scanner *scanner)
 	return scanner->nr_scopes ? scanner->scopes[scanner->nr_scopes - 1].entry : 0;
 }
 
-/* Whether @name has been declared global in this scope. It is from now on, if @declare. */
+/* Returns whether @name is declared global in this scope. With @declare, declares it first. */
 static bool is_global(struct scanner *scanner, struct word name, bool declare)
 {
 	u64 key = hash_bytes(name.start, name.length) + current_scope(scanner);
@@ -219,7 +222,10 @@ static void read_definition(struct scanner *scanner, const struct statement *sta
 		(struct scope){ statement->indent, scanner->outline->entries.count };
 }
 
-/* Of several in one statement, one may be inside another, so only a lone one is listed. */
+/*
+ * Lists a lambda or comprehension only if it is the only one in its statement. If there are
+ * several, one may be nested in another.
+ */
 static void add_anonymous(struct scanner *scanner, const struct statement *statement)
 {
 	struct outline_entry entry = { .first_line = statement->first_line,

@@ -15,14 +15,14 @@
 
 #define MAX_SOURCE_SIZE (8 * MiB)
 
-/* A cache that grows past its limit starts afresh. */
+/* A cache is emptied when it grows past its limit. */
 #define MAX_FOLDERS 65536
 #define MAX_OUTLINES_SIZE (32 * MiB)
 
-/* By a hash of a root and a folder in it, the length of the path above its package, plus one. */
+/* Maps a hash of a root directory and a folder in it to the result of find_root(), plus one. */
 static struct u64map package_roots;
 
-/* By a hash of a file's identity and age. */
+/* Maps a file's hash_identity() to its outline. */
 static struct u64map outlines;
 static size_t outlines_size;
 
@@ -49,7 +49,10 @@ static bool is_package(int root_fd, const char *folder)
 	return fd >= 0;
 }
 
-/* How much of @path to leave out. The first @length bytes are its folder, with the slash. */
+/*
+ * Returns how many leading bytes of @path lie above its package or load-path root. The first
+ * @length bytes of @path are its folder, with the final slash.
+ */
 static size_t find_root(int root_fd, const char *path, size_t length)
 {
 	char *folder __free = xstrndup(path, length);
@@ -92,7 +95,7 @@ const char *python_short_file(int root_fd, const char *path)
 	slot = u64map_insert(&package_roots, hash_identity(&root) + hash_bytes(path, length));
 	if (!slot->value)
 		slot->value = find_root(root_fd, path, length) + 1;
-	return path + min(slot->value - 1, (u64)length); /* even if two hashes are the same */
+	return path + min(slot->value - 1, (u64)length); /* bounded in case of a hash collision */
 }
 
 static void forget_outlines(void)
@@ -105,7 +108,7 @@ static void forget_outlines(void)
 	outlines_size = 0;
 }
 
-/* That of a file that cannot be read is empty. */
+/* The outline of a file that cannot be read is empty. */
 static struct outline *read_outline(int fd, size_t size)
 {
 	struct outline *outline = xcalloc(1, sizeof(*outline));
@@ -118,13 +121,16 @@ static struct outline *read_outline(int fd, size_t size)
 	return outline;
 }
 
-/* Unlike the time of the last write, this one is not kept by mv, tar or rsync. */
+/* Uses ctime because, unlike mtime, it is not preserved by mv, tar or rsync. */
 static bool has_changed_since(const struct stat *st, u64 time)
 {
 	return timespec_ns(st->st_ctim) > time + FILE_TIME_SLACK;
 }
 
-/* A deployment may turn a link such as "current" to files that are older than the program. */
+/*
+ * A deployment may point a symbolic link such as "current" at other files, which are themselves
+ * older than the program.
+ */
 static bool has_link_newer_than(int root_fd, const char *path, u64 time)
 {
 	char *folder __free = xstrdup(path);

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What a Python program's files add to the names of its functions. @path is looked up under
- * @root_fd, and only if it is absolute. What is found is cached, so these are for one thread.
+ * Improves the names of Python functions from the program's source files. @path is looked up under
+ * @root_fd, and only if it is absolute. Results are cached without a lock, so only one thread may
+ * call these functions.
  */
 #pragma once
 
 #include "base/types.h"
 
-/* The end of @path, from its package or load-path root. */
+/* Returns the suffix of @path below its package or load-path root. */
 const char *python_short_file(int root_fd, const char *path);
 
 /*
- * The qualified name, to be freed, if the file defines @name at @line; or NULL. A file that has
- * been written or put in place since @program_start, on CLOCK_REALTIME, may not be what the program
- * runs, and gives NULL too.
+ * Returns the qualified name, which the caller frees, or NULL unless the file defines @name at
+ * @line. Also returns NULL if the file was written or put in place after @program_start, on
+ * CLOCK_REALTIME, because it may not be the source that the program runs.
  */
 char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name);

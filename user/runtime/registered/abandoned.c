@@ -11,7 +11,9 @@
 
 #define STACK_ALIGNMENT 16
 
-/* On arm64, clang's anchor is the frame record, which has up to so many bytes of registers above.
+/*
+ * On arm64, clang's anchor is the frame record. Up to this many bytes of saved registers lie
+ * between that record and the CFA.
  */
 #define MAX_SAVED_REGISTERS 160
 
@@ -19,8 +21,8 @@ struct search {
 	const struct runtime_sample *sample;
 	const struct native_stack *stack;
 	const struct splice_group *groups;
-	/* The eval functions and wrappers that have been seen to hold a group, further out. */
-	struct u64map holders;
+	/* The eval functions and wrappers that are known to own a live group further out. */
+	struct u64map owners;
 };
 
 /* A place in the code of a mapped file. */
@@ -39,7 +41,7 @@ static bool find_site(const struct search *search, u64 address, struct code_site
 	return site->table;
 }
 
-/* The address of the function that has @address, or 0. */
+/* Returns the start of the function that contains @address, or 0. */
 static u64 function_at(const struct search *search, u64 address)
 {
 	const struct eval_range *range = eval_range_at(search->sample->registry, address);
@@ -55,7 +57,7 @@ static u64 function_at(const struct search *search, u64 address)
 	return address - site.in_file + start;
 }
 
-/* The function that a direct call before @return_address leads to, or 0. */
+/* Returns the target of the direct call that precedes @return_address, or 0. */
 static u64 callee_before(const struct search *search, u64 return_address)
 {
 	u64 call = return_address - ARCH_CALL_SIZE, code;
@@ -67,7 +69,10 @@ static u64 callee_before(const struct search *search, u64 return_address)
 	return function_at(search, arch_call_target(code, call));
 }
 
-/* A group has only the low half of its return address, which is near the interpreter's code. */
+/*
+ * A group has only the low half of its return address. The high half is taken from a nearby eval
+ * frame, since the address is close to the interpreter's code.
+ */
 static u64 return_address_of(const struct native_stack *stack, const struct splice_group *group)
 {
 	size_t eval = next_eval(stack, 0, EVAL), next;
@@ -78,25 +83,32 @@ static u64 return_address_of(const struct native_stack *stack, const struct spli
 	return stack->frames[eval].pc + (s32)(group->return_address - (u32)stack->frames[eval].pc);
 }
 
-/* An anchor is the word below the CFA, which is aligned. Any other lies up to so much lower. */
+/*
+ * Returns how far the CFA may lie above its usual place, one word above @anchor. The CFA is
+ * aligned, so an anchor that does not fit that alignment must be clang's frame record on arm64.
+ */
 static u64 slack_of(u64 anchor)
 {
 	return (anchor + sizeof(u64)) % STACK_ALIGNMENT ? MAX_SAVED_REGISTERS : 0;
 }
 
-/* The frame of the call that entered @group, or the number of frames. */
-static size_t find_live_enterer(const struct native_stack *stack, const struct splice_group *group)
+/* Returns the native frame of the call that entered @group, or the number of frames. */
+static size_t find_live_entering_frame(const struct native_stack *stack,
+				       const struct splice_group *group)
 {
 	u64 least_cfa = group->anchor + sizeof(u64);
 
 	for (size_t i = 0; i + 1 < stack->count; i++)
 		if (stack->frames[i + 1].sp - least_cfa <= slack_of(group->anchor) &&
-		    returns_like_enterer(stack, i, group))
+		    has_return_address_of(stack, i, group))
 			return i;
 	return stack->count;
 }
 
-/* Whether @frame has since made the call that entered @group, with its stack pointer elsewhere. */
+/*
+ * Returns whether @frame has since entered another group from the same call site as @group, but
+ * with a different stack pointer.
+ */
 static bool is_displaced(const struct search *search, const struct splice_group *group,
 			 const struct splice_frame *frame)
 {
@@ -110,8 +122,9 @@ static bool is_displaced(const struct search *search, const struct splice_group 
 }
 
 /*
- * The frame that is now where the caller of a group's enterer was, or the number of frames. Where
- * its table does not give that caller's CFA, it may have moved its stack pointer since, either way.
+ * Returns the native frame that is now where the caller of @group's entering function was, or the
+ * number of frames. If the unwind table does not give that caller's CFA from its stack pointer, the
+ * caller may have moved its stack pointer since, up or down.
  */
 static size_t find_caller(const struct search *search, const struct splice_group *group,
 			  u64 return_address)
@@ -139,60 +152,63 @@ static size_t find_caller(const struct search *search, const struct splice_group
 	return stack->count;
 }
 
-static void note_holder(struct search *search, size_t i)
+static void note_owner(struct search *search, size_t i)
 {
 	const struct splice_frame *frames = search->stack->frames;
 
 	if (frames[i].eval || (i && frames[i - 1].eval))
-		u64map_insert(&search->holders, function_at(search, frames[i].pc))->value = true;
+		u64map_insert(&search->owners, function_at(search, frames[i].pc))->value = true;
 }
 
-static bool is_known_holder(const struct search *search, u64 function)
+static bool is_known_owner(const struct search *search, u64 function)
 {
-	return function && u64map_get(&search->holders, function);
+	return function && u64map_get(&search->owners, function);
 }
 
-static bool is_holder(const struct search *search, u64 function)
+static bool is_owner(const struct search *search, u64 function)
 {
-	return is_known_holder(search, function) ||
+	return is_known_owner(search, function) ||
 	       eval_range_at(search->sample->registry, function);
 }
 
-enum fate {
+enum liveness {
 	LIVE,
 	ABANDONED,
-	UNDECIDED, /* its enterer and that one's caller have gone, but both may be helpers */
+	UNDECIDED, /* the entering function and its caller are gone, but both may be helpers */
 };
 
-static enum fate judge(struct search *search, const struct splice_group *group)
+static enum liveness classify(struct search *search, const struct splice_group *group)
 {
 	const struct native_stack *stack = search->stack;
-	size_t at = find_live_enterer(stack, group);
+	size_t at = find_live_entering_frame(stack, group);
 	u64 return_address, caller;
 
 	if (at < stack->count) {
-		note_holder(search, at);
+		note_owner(search, at);
 		return LIVE;
 	}
 	if (group->is_local)
 		return ABANDONED;
 	return_address = return_address_of(stack, group);
-	if (is_holder(search, callee_before(search, return_address)))
+	if (is_owner(search, callee_before(search, return_address)))
 		return ABANDONED;
 
 	caller = function_at(search, return_address - 1);
 	at = find_caller(search, group, return_address);
 	if (at < stack->count && function_at(search, stack->frames[at].pc) == caller) {
-		note_holder(search, at);
+		note_owner(search, at);
 		return LIVE;
 	}
-	/* The handlers of a threaded interpreter go on to each other by tail calls. */
-	if (at < stack->count && stack->frames[at].eval && !is_known_holder(search, caller))
+	/* The opcode handlers of a threaded interpreter replace each other by tail calls. */
+	if (at < stack->count && stack->frames[at].eval && !is_known_owner(search, caller))
 		return UNDECIDED;
-	return is_holder(search, caller) ? ABANDONED : UNDECIDED;
+	return is_owner(search, caller) ? ABANDONED : UNDECIDED;
 }
 
-/* Whether no eval frame lies between the two anchors, so that @inner was entered under @outer. */
+/*
+ * Returns whether no eval frame lies between the two anchors, so that @inner was entered under
+ * @outer.
+ */
 static bool goes_with(const struct native_stack *stack, const struct splice_group *inner,
 		      const struct splice_group *outer)
 {
@@ -204,10 +220,10 @@ static bool goes_with(const struct native_stack *stack, const struct splice_grou
 }
 
 /*
- * That a frame is not on the stack proves nothing if there is a gap, or near a truncated end. So
- * only the groups with an anchor below this can be judged.
+ * Returns the stack address below which a group's anchor must lie for the group to be classified.
+ * The absence of a native frame proves nothing if the stack has a gap, or near a truncated end.
  */
-static u64 limit_of_proof(const struct native_stack *stack)
+static u64 decidable_limit(const struct native_stack *stack)
 {
 	u64 limit = 0;
 
@@ -226,19 +242,20 @@ void registered_find_abandoned(const struct splice *splice)
 	struct splice_group *groups = splice->groups;
 	size_t count = splice->nr_groups;
 	struct search search = { .sample = splice->sample, .stack = stack, .groups = groups };
-	u64 limit = limit_of_proof(stack);
+	u64 limit = decidable_limit(stack);
 	size_t nr_local = 0;
 
-	/* The splice needs no help with those. */
+	/* The splice itself recognises abandoned local groups. */
 	while (nr_local < count && groups[nr_local].is_local)
 		nr_local++;
 	for (size_t i = count; nr_local < count && i--;) {
-		enum fate fate = groups[i].anchor < limit ? judge(&search, &groups[i]) : LIVE;
+		enum liveness liveness =
+			groups[i].anchor < limit ? classify(&search, &groups[i]) : LIVE;
 
-		if (fate == ABANDONED ||
-		    (fate == UNDECIDED && i + 1 < count && groups[i + 1].at == SPLICE_NOWHERE &&
+		if (liveness == ABANDONED ||
+		    (liveness == UNDECIDED && i + 1 < count && groups[i + 1].at == SPLICE_NOWHERE &&
 		     goes_with(stack, &groups[i], &groups[i + 1])))
 			groups[i].at = SPLICE_NOWHERE;
 	}
-	u64map_deinit(&search.holders);
+	u64map_deinit(&search.owners);
 }

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds the frames of bpfprof.h that longjmp() or an exception has left on a thread's list, when
- * they are no local variables of the function that entered them, and so did not go with it.
+ * Finds the bpfprof_frames that longjmp() or an exception has left on a thread's list. This is
+ * needed for frames that are not local variables of the function that called bpfprof_enter(), the
+ * entering function, since those do not end when that function does.
  *
- * Such a frame may outlive that function, if it is only a helper. But it does not outlive the call
- * of an eval function, or of a wrapper around one, that entered it or called the helper.
+ * Such a frame may outlive its entering function, if that is only a helper. But it cannot outlive
+ * its owner: the call of an eval function, or of a wrapper around one, that entered the frame or
+ * called the helper.
  */
 #pragma once
 
 #include "runtime/splice.h"
 
-/* Sets @at to SPLICE_NOWHERE in those groups. It is 0 in all to begin with. */
+/* Sets @at to SPLICE_NOWHERE in the abandoned groups. @at must start as 0 in all groups. */
 void registered_find_abandoned(const struct splice *splice);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Any interpreter that includes bpfprof.h. It is known by a note, which strip leaves in place. */
+/*
+ * The runtime for any interpreter that includes bpfprof.h. Its file is recognised by an ELF note,
+ * which strip leaves in place.
+ */
 #include <stdio.h>
 
 #include "runtime/registered/splice.h"
@@ -8,11 +11,12 @@
 #define NOTE_NAME "bpfprof"
 #define NOTE_VERSION 1 /* the note's type */
 #define MAX_NOTE_SEGMENTS 64
-#define MAX_NOTE_SEGMENT_SIZE MiB /* that is searched */
+#define MAX_NOTE_SEGMENT_SIZE MiB /* bytes searched in each segment */
 
 /*
- * The note holds the distance from its own value to the struct registered_process. It is aligned to
- * 4 whatever the segment says: mold 1.10 puts notes of both alignments in one.
+ * The note's descriptor holds the distance from itself to the struct registered_process. The note
+ * is aligned to 4 bytes whatever its segment says: mold 1.10 puts notes of both alignments in one
+ * segment.
  */
 static void search_notes(struct elf_file *file, const GElf_Phdr *segment, struct runtime *runtime)
 {
@@ -62,7 +66,7 @@ static size_t read_eval_list(const struct runtime *runtime, u64 bias, struct mem
 	return 1 + REGISTERED_MAX_EVAL;
 }
 
-/* This also maps the pages, so that BPF can read their other names itself. */
+/* Reading also faults the pages in, so that BPF can read the other names in them itself. */
 static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
 {
 	struct registered_unread unread;
