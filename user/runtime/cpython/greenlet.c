@@ -73,8 +73,10 @@ static enum greenlet_function function_at(const struct process *process, u64 pc)
 /* Counts the eval calls that have Python frames. All of them belong to the running greenlet. */
 static size_t count_eval_calls(const struct runtime_sample *sample)
 {
-	size_t count = sample->items ? 0 : UNKNOWN_COUNT;
+	size_t count = 0;
 
+	if (!sample->items)
+		return UNKNOWN_COUNT;
 	for (const struct interp_item *item = sample->items; item != sample->items_end; item++) {
 		if (item->type == ITEM_FAILED)
 			return UNKNOWN_COUNT;
