@@ -27,6 +27,8 @@
 
 struct unwinder;
 
+/* NOLINTBEGIN(readability-redundant-declaration): a file may define these above its includes */
+
 /* Reads a word of the stack. */
 UNWIND_OPERATION bool unwind_read(struct unwinder *u, __u64 address, __u64 *value);
 
@@ -46,3 +48,5 @@ UNWIND_OPERATION __u64 unwind_read_runtime_code(struct unwinder *u, const struct
  */
 UNWIND_OPERATION bool unwind_table_rule(struct unwinder *u, __u64 address,
 					struct unwind_rule *rule);
+
+/* NOLINTEND(readability-redundant-declaration) */
