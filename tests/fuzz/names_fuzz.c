@@ -7,10 +7,14 @@
 #include "fuzz.h"
 #include "process/find_file.h"
 #include "runtime/python/source.h"
-#include "runtime/ruby/names.h"
+#include "runtimes/list.h"
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf/source_path.h"
 #include "symbolize/perf_map.h"
+
+#ifdef HAS_RUNTIME_ruby
+#include "runtime/ruby/names.h"
+#endif
 
 #define MAP_NAME "perf.map"
 
@@ -76,7 +80,9 @@ static void read_path(char *text)
 
 	check_is_end(short_source_path(build_dir, path), path);
 	check_is_end(python_short_file(root_fd, file), file);
+#ifdef HAS_RUNTIME_ruby
 	check_is_end(ruby_short_file(root_fd, file), file);
+#endif
 }
 
 static void read_symbol(char *text)
@@ -85,7 +91,9 @@ static void read_symbol(char *text)
 
 	use_string(name);
 	free(demangle_ada(text));
+#ifdef HAS_RUNTIME_ruby
 	free(ruby_qualify(text, "Shop", true));
+#endif
 	make_printable(text);
 }
 

@@ -7,9 +7,13 @@
 #include <stdint.h>
 
 #include "fuzz.h"
+#include "runtime/python/outline.h"
+#include "runtimes/list.h"
+
+#ifdef HAS_RUNTIME_cpython
 #include "runtime/cpython/layout.h"
 #include "runtime/cpython/lines.h"
-#include "runtime/python/outline.h"
+#endif
 
 #define MAX_LOOKUPS 64
 
@@ -31,6 +35,7 @@ static void read_source(struct cursor source)
 	outline_deinit(&outline);
 }
 
+#ifdef HAS_RUNTIME_cpython
 static void read_lines(u32 release, struct cursor input)
 {
 	u32 first_line = cursor_u32(&input);
@@ -40,6 +45,7 @@ static void read_lines(u32 release, struct cursor input)
 	for (s32 at = -4; at < MAX_LOOKUPS; at += 3)
 		check(cpython_line_at(release, input, first_line, at) <= INT32_MAX);
 }
+#endif
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
@@ -48,7 +54,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (kind == 's')
 		read_source(cursor_over(data + 1, size - 1));
+#ifdef HAS_RUNTIME_cpython
 	else
 		read_lines(PYTHON(kind), input);
+#endif
 	return 0;
 }

@@ -19,6 +19,10 @@ fuzz: ## Fuzz each parser briefly; FUZZ=name picks some, and FUZZ_SECONDS=600 ma
 	$(Q)$(MAKE) --no-print-directory --keep-going O=$(O)/fuzz CC=$(CLANG) \
 		CFLAGS='-O1 -gline-tables-only' SANITIZE='$(FUZZ_SANITIZERS)' $(FUZZ:%=fuzz/%)
 
+# This only compiles the targets' own files, with any compiler.
+.PHONY: fuzz-objects
+fuzz-objects: $(FUZZ_PROGRAMS:%=%.o)
+
 # PREPARE=1 only builds them.
 fuzz/%: $(O)/tests/fuzz/%_fuzz $(O)/tests/fuzz/seed_recording
 	$(Q)$(if $(PREPARE),:,tests/fuzz/run $(O) $*)

@@ -65,7 +65,7 @@ FUNCTION(rb_iseq_eval, rb_vm_exec)
 #define WEAK(n) { 0x300, &heap.codes[n] },
 #define HANDLE(n) &heap.weak[n],
 
-/* What pypy_layout.c looks for. Each object starts with its type. */
+/* What user/runtime/pypy/layout.c looks for. Each object starts with its type. */
 __attribute__((used)) static struct {
 	char version[32];
 	struct {
@@ -106,7 +106,7 @@ char more_data[32768] = { 1 };
 __asm__(".section .rodata; .skip 65536; .previous");
 #endif
 
-/* The instructions that pypy_eval.c knows x86-64's by. */
+/* The instructions that user/runtime/pypy/eval.c knows x86-64's eval function by. */
 static __attribute__((noinline)) int execute_frame(int n)
 {
 	__asm__ volatile(".quad 0x40408b48000018bf, 0x40408b48, 0x11040c748");

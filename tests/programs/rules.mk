@@ -112,8 +112,9 @@ $(PROGRAMS)/interp-stripped $(PROGRAMS)/libwork-stripped.so:
 $(PROGRAMS)/libwork.symbols: $(PROGRAMS)/libwork.so
 	$(Q)$$($(CC) -print-prog-name=nm) $< > $@
 
-$(PROGRAMS)/manifest: $(PROGRAM_NAMES:%=$(PROGRAMS)/%)
-	$(Q)printf '%s\n' $(PROGRAM_NAMES) > $@
+# The manifest also tells the scripts which runtimes bpfprof was built with.
+$(PROGRAMS)/manifest: $(PROGRAM_NAMES:%=$(PROGRAMS)/%) $(RUNTIME_LIST)
+	$(Q)printf '%s\n' $(PROGRAM_NAMES) $(RUNTIME_NAMES:%=runtime:%) > $@
 
 # Only guests need these. Elsewhere, go.sh builds its programs with the go that it is to test.
 GO_PROGRAMS := $(patsubst tests/programs/%.go,$(PROGRAMS)/%,$(wildcard tests/programs/go/*.go))

@@ -3,7 +3,7 @@
 # The layout that is detected for $PYTHON, against what that version's own headers say.
 #
 #   PYTHON    /usr/bin/python3 by default
-#   BPFPROF   the detector is linked from the object files in its folder
+#   BPFPROF   the detector is linked from the unit tests' archive, below its folder
 #
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../selftests/lib/ktap.sh"
@@ -24,8 +24,8 @@ build_comparison() {
 	cc -I"$top" -I"$headers"{,/internal,/internal/mimalloc} -o headers \
 		"$top/tests/runtimes/layout_headers.c"
 	./headers >expected.inc
-	ar qcsT objects.a "$build"/{user/{runtime,process,base},symbolize}/*.o
-	cc -D_GNU_SOURCE -I. -I"$top"{,/user} -o compare "$top/tests/runtimes/layout.c" objects.a \
+	cc -D_GNU_SOURCE -I. -I"$top"{,/user,"/arch/$(uname -m | sed s/aarch64/arm64/)"} -I"$build" \
+		-o compare "$top/tests/runtimes/layout.c" "$build/tests/unit/libbpfprof.a" \
 		-ldeflate -ldw -lelf -liberty -llzma -lz
 }
 

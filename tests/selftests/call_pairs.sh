@@ -4,6 +4,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/python.sh"
 source "$(dirname "$0")/lib/pairs.sh"
+script_needs_runtime cpython
 
 # The hook starts with the script, so the interpreter's own start and end are left out.
 every_call_is_one_that_the_hook_sees() {

@@ -81,7 +81,7 @@ under_lockdown() {
 }
 
 lockdown() {
-	[[ -d /sys/kernel/security ]] || skip 'the kernel has no securityfs'
+	[[ -d /sys/kernel/security ]] || unsupported 'the kernel has no securityfs'
 	exits_with 0 under_lockdown integrity doctor
 	expect_line out '^ok +lockdown +integrity'
 	exits_with 1 under_lockdown confidentiality doctor
@@ -89,12 +89,14 @@ lockdown() {
 	expect_error 1 lockdown=integrity under_lockdown confidentiality -- true
 }
 
-the_PMU_is_as_a_run_finds_it() {
-	if "$BPFPROF" -e cycles -- true >/dev/null 2>&1; then
-		exits_with 0 "$BPFPROF" doctor -e cycles
-		expect_line out '^ok +trial run .*cycles'
-		return
-	fi
+a_PMU_passes_the_trial_run() {
+	has_PMU || unsupported 'this machine has no PMU'
+	exits_with 0 "$BPFPROF" doctor -e cycles
+	expect_line out '^ok +trial run .*cycles'
+}
+
+no_PMU() {
+	! has_PMU || unsupported 'this machine has a PMU'
 	exits_with 0 "$BPFPROF" doctor
 	expect_finding warn PMU cycles cpu-clock
 	exits_with 1 "$BPFPROF" doctor -e cycles
@@ -159,7 +161,8 @@ check root_without_capabilities
 check root_of_a_user_namespace
 check every_failure_is_listed
 check lockdown
-check the_PMU_is_as_a_run_finds_it
+check a_PMU_passes_the_trial_run
+check no_PMU
 check seccomp bpf refuse
 check seccomp perf_event_open kill
 check harmless_seccomp

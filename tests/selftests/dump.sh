@@ -31,6 +31,7 @@ line_of() {
 a_deadlock_names_both_lines() {
 	local blocked='[^)]*\): sleeping, in futex;'
 
+	need_runtime cpython
 	start_deadlock
 	dump
 	expect_line text "^Process $target: .*contend.py deadlock\$"
@@ -41,6 +42,7 @@ a_deadlock_names_both_lines() {
 }
 
 as_json() {
+	need_runtime cpython
 	start_deadlock
 	exits_with 0 "$BPFPROF" dump --json -p "$target"
 	"$PYTHON" -c '

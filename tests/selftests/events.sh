@@ -20,18 +20,16 @@ weights_count() {
 	expect_share 15 35 "$MAIN;seldom;${CAUSES[$1]}(;|\$)"
 }
 
-has_PMU() {
-	compgen -G '/sys/bus/event_source/devices/*/events/cpu[-_]cycles' >/dev/null
+hardware_event() {
+	has_PMU || unsupported 'this machine has no PMU'
+	profile -e "$1" -- chain 300
+	expect_nearly_all "$CHAIN"
 }
 
-hardware_event_works_or_names_the_PMU() {
-	if has_PMU; then
-		profile -e "$1" -- chain 300
-		expect_nearly_all "$CHAIN"
-	else
-		expect_error 1 PMU "$BPFPROF" -e "$1" -- touch started
-		[[ ! -e started ]] || fail 'the command ran'
-	fi
+hardware_event_is_refused_without_a_PMU() {
+	! has_PMU || unsupported 'this machine has a PMU'
+	expect_error 1 PMU "$BPFPROF" -e "$1" -- touch started
+	[[ ! -e started ]] || fail 'the command ran'
 }
 
 wrong_usage() {
@@ -43,8 +41,10 @@ check weights_count page-faults 200000 101
 check weights_count page-faults 8000 1
 check weights_count context-switches 6000
 check weights_count context-switches 6000 7
-check hardware_event_works_or_names_the_PMU cycles
-check hardware_event_works_or_names_the_PMU instructions
+for event in cycles instructions; do
+	check hardware_event $event
+	check hardware_event_is_refused_without_a_PMU $event
+done
 check wrong_usage nonsense -e nonsense
 check wrong_usage 'period|-c' -e page-faults -c 0
 finish

@@ -3,6 +3,7 @@
 # Python's greenlets, which take turns on one C stack.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/python.sh"
+script_needs_runtime cpython
 
 "$PYTHON" -c 'import greenlet' 2>/dev/null || skip_all 'greenlet is not installed'
 

@@ -150,9 +150,7 @@ check a_failed_walk_is_no_root signal
 check a_failed_walk_is_no_root coroutine
 check built_with gcc
 check built_with clang
-if [[ ${IN_GUEST:-} != 1 && $(uname -m) == x86_64 ]]; then
-	check crafted_code_is_given_up
-	check a_neighbours_prologue_confirms_nothing
-	check a_bare_frame_record_needs_no_return
-fi
+check_unless "${NOT_X86_64:-$EMULATED}" crafted_code_is_given_up
+check_unless "${NOT_X86_64:-$EMULATED}" a_neighbours_prologue_confirms_nothing
+check_unless "${NOT_X86_64:-$EMULATED}" a_bare_frame_record_needs_no_return
 finish

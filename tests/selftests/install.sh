@@ -67,7 +67,7 @@ uninstall_takes_only_its_own() {
 from_the_package() {
 	need_command dpkg-shlibdeps
 	need_command lintian
-	grep -qw overlay /proc/filesystems || skip 'the kernel has no overlayfs'
+	grep -qw overlay /proc/filesystems || unsupported 'the kernel has no overlayfs'
 	need_installation
 	make_clone deb
 	mv "$CLONE"/build/bpfprof_*.deb a.deb

@@ -52,6 +52,7 @@ repeat() {
 
 # A recursion that is not unrolled has a frame for each call.
 record_pypy() {
+	need_runtime pypy
 	need_command "$pypy"
 	runtime=("$pypy" --jit 'max_unroll_recursion=0,threshold=50,function_threshold=50,trace_eagerness=20')
 	record_job nest.py "$@"
@@ -96,6 +97,9 @@ has_compiler() {
 
 # record_ruby COMPILER JOB [cold]
 record_ruby() {
+	need_runtime ruby
+	need_command "$ruby"
+	[[ "${RUBY:-} " == *" --$1 "* ]] || has_compiler "$1" || unsupported "this Ruby has no $1"
 	choose_compiler "$1"
 	record_job nest.rb "${@:2}"
 	outline
@@ -128,11 +132,10 @@ check pypy_calls_through_c
 check pypy_makes_short_calls
 check pypy_reads_the_clock
 for compiler in yjit yjit-fp zjit; do
-	[[ "${RUBY:-} " == *" --$compiler "* ]] || has_compiler $compiler || continue
 	check ruby_calls_through_c $compiler
 	check ruby_calls_through_c $compiler cold
 	check ruby_makes_short_calls $compiler
 	check ruby_compiles $compiler
-	[[ $compiler != zjit ]] || check ruby_leaves_spill_slots_unwritten
 done
+check ruby_leaves_spill_slots_unwritten
 finish

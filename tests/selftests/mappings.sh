@@ -89,7 +89,7 @@ done
 # Only an inaccessible gap is mapped next to its text, as is usual on arm64.
 check text_was_moved_before_the_run in_place libwork-spaced.so
 check other_code_does_not_get_the_names_of_an_unloaded_library
-[[ ${IN_GUEST:-} == 1 ]] || check node_with_large_pages
+check_unless "$EMULATED" node_with_large_pages
 check libraries_in_a_ZIP_archive
 check programs_that_are_appended_to_another
 finish

@@ -55,7 +55,7 @@ check exported_function_of_a_stripped_program
 check static_functions_of_a_stripped_library_are_named_by_their_start
 check static_function_of_libc_from_its_debug_file
 # Elsewhere the trampoline is the kernel's.
-[[ $(uname -m) != x86_64 ]] || check signal_trampoline
+check_unless "$NOT_X86_64" signal_trampoline
 check no_symbol_versions
 check separator_in_a_process_name
 finish

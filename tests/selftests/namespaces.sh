@@ -158,7 +158,7 @@ all_shows_PIDs_as_the_caller_sees_them() {
 	expect_share 100 100 "^twin-b/$nested;"
 }
 
-# At this rate each run is over within the intake's longest pause, and takes its root with it.
+# At this rate each run is over within the ring reader's longest pause, and takes its root with it.
 all_reaches_a_containers_short_program() {
 	add_to_image "$PROGRAMS/twin-b" /twin
 	add_to_image "$BASH" /bash

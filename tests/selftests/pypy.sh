@@ -3,6 +3,7 @@
 # PyPy's frames, in their places among the native ones.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/pypy_common.sh"
+script_needs_runtime pypy
 
 readonly JOBS=$PYTHONPATH/jobs.py WORK=$top/tests/programs/pypy/work.py
 readonly INTERPRETED=' \([^;]*(\.py|>|<builtin>[^;]*)\)(;|$)'
@@ -45,13 +46,15 @@ script_of_100_ms() {
 	expect_none '\[unknown\].*\.py\)'
 }
 
+callers_of_inlined_code() {
+	profile_pypy on "$WORK" inlines 700 --frames all
+	keep_job inlines
+	expect_nearly_all "$(calls_through_c main inlines)"
+}
+
 inlined_frames() {
 	profile_pypy on "$WORK" inlines 700 --frames all
 	keep_job inlines
-	if [[ $MACHINE != x86_64 ]]; then
-		expect_nearly_all "$(calls_through_c main inlines)"
-		return
-	fi
 	# With no native frame between them, they were compiled into one.
 	expect_share 60 82 "$(calls inlines thrice divide)"
 	expect_share 15 32 "$(calls inlines once divide)"
@@ -245,6 +248,7 @@ doctor_names_the_runtime() {
 }
 
 native_stacks_and_one_warning() {
+	[[ $MACHINE == ppc64le ]] || unsupported 'it is for ppc64le'
 	profile_pypy off "$WORK" children 200
 	expect_equal 'the number of warnings' "$(grep -c 'its stacks are native' err)" 1
 	expect_none "$INTERPRETED|$UNREAD"
@@ -257,11 +261,8 @@ threads_wait_for_the_lock() {
 }
 
 check doctor_names_the_runtime
-if [[ $MACHINE == ppc64le ]]; then
-	check native_stacks_and_one_warning
-	finish
-	exit
-fi
+check native_stacks_and_one_warning
+[[ $MACHINE != ppc64le ]] || the_rest_is_unsupported 'PyPy keeps no list of its frames here'
 for jit in on off; do
 	check three_to_one $jit
 	check script_of_100_ms $jit
@@ -270,9 +271,10 @@ for jit in on off; do
 	check greenlets $jit
 	check five_hundred_frames $jit
 	# An emulated CPU takes minutes over the imports.
-	[[ ${IN_GUEST:-} == 1 ]] || check real_work_has_its_frames $jit
+	check_unless "$EMULATED" real_work_has_its_frames $jit
 done
-check inlined_frames
+check callers_of_inlined_code
+check_unless "$NOT_X86_64" inlined_frames
 check compiled_recursion_keeps_its_depth
 check branching_recursion_keeps_its_depth
 check compiled_generators_that_only_pass_values_on

@@ -4,8 +4,9 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/pypy_common.sh"
 source "$(dirname "$0")/lib/pairs.sh"
+script_needs_runtime pypy
 
-[[ $(uname -m) != ppc64le ]] || skip_all 'PyPy keeps no list of its frames here'
+[[ $(uname -m) != ppc64le ]] || the_rest_is_unsupported 'PyPy keeps no list of its frames here'
 
 # The hook starts with the script, so PyPy's own start-up code is left out. The JIT has compiled most
 # of the work after a second. What remains unseen are finalizers, which run wherever they may.

@@ -3,6 +3,7 @@
 # CPython's frames, in their places among the native ones. This needs nothing but $PYTHON.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/python.sh"
+script_needs_runtime cpython
 
 script_of_200_ms() {
 	profile_python jobs outer 200
@@ -27,12 +28,13 @@ sort_that_calls_back() {
 	profile_python jobs sorts 150 --frames all
 	keep_job sorts
 	expect_nearly_all "$(calls sorts)$NATIVE+$(calls key)$(calls_through_c spin)"
-	# A stripped build has no name for the sort.
-	if grep -qa list_sort_impl "$PYTHON"; then
-		profile_python jobs sorts 150
-		keep_job sorts
-		expect_nearly_all "$(calls sorts)$NATIVE*;[^;]*[sS]ort[^;]*$NATIVE*$(calls key spin)"
-	fi
+}
+
+sort_is_named_between_its_caller_and_its_key() {
+	grep -qa list_sort_impl "$PYTHON" || unsupported 'this Python is stripped'
+	profile_python jobs sorts 150
+	keep_job sorts
+	expect_nearly_all "$(calls sorts)$NATIVE*;[^;]*[sS]ort[^;]*$NATIVE*$(calls key spin)"
 }
 
 c_library_that_calls_back() {
@@ -98,13 +100,18 @@ split_off_part_of_the_eval_function() {
 	doctor
 	start=$(split_off_starts)
 	part=";($EVAL\\.cold[^;]*|[^;]+\\+(${start:-none}))(;|\$)"
-	if [[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON"; then
-		expect_line doctor 'split-off part \(detected\)'
-		record_target 300 -F $((5 * RATE)) -p "$target" --frames native
-		expect_some "$part"
-	fi
+	[[ $start ]] || grep -qaF "$EVAL.cold" "$PYTHON" ||
+		unsupported "this Python's eval function is in one piece"
+	expect_line doctor 'split-off part \(detected\)'
+	record_target 300 -F $((5 * RATE)) -p "$target" --frames native
+	expect_some "$part"
 	record_target 300 -p "$target" --frames all
 	expect_none "$part"
+}
+
+rare_instructions_have_their_frames() {
+	start_python rare_instructions
+	record_target 300 -p "$target" --frames all
 	expect_share 99 100 "$(calls_through_c main rare_instructions)"
 }
 
@@ -255,14 +262,20 @@ doctor_names_the_runtime() {
 	expect_no_line doctor 'its stacks are native'
 }
 
+is_free_threaded() {
+	"$PYTHON" -S -c 'import sys; sys.exit(getattr(sys, "_is_gil_enabled", lambda: True)())'
+}
+
+free_threads_wait_for_no_lock() {
+	is_free_threaded || unsupported 'this Python has the GIL'
+	start_ready "$PYTHON" -BS "$SCRIPTS/contend.py" share
+	record --mode wall -p "$target" -d "$(ms 500)ms"
+	expect_some "$(calls spins)"
+	expect_none "$LOCK"
+}
+
 threads_wait_for_the_lock() {
-	if "$PYTHON" -S -c 'import sys; sys.exit(getattr(sys, "_is_gil_enabled", lambda: True)())'; then
-		start_ready "$PYTHON" -BS "$SCRIPTS/contend.py" share
-		record --mode wall -p "$target" -d "$(ms 500)ms"
-		expect_some "$(calls spins)"
-		expect_none "$LOCK" # there is none
-		return
-	fi
+	! is_free_threaded || unsupported 'this Python is free-threaded'
 	expect_shared_lock "$PYTHON" -BS "$SCRIPTS/contend.py" share
 	expect_equal_turns
 }
@@ -271,6 +284,7 @@ check script_of_200_ms
 check qualified_name_and_short_path
 check names_beyond_ascii
 check sort_that_calls_back
+check sort_is_named_between_its_caller_and_its_key
 check c_library_that_calls_back
 check thread_that_has_released_the_lock
 check generators
@@ -278,6 +292,7 @@ check nested_coroutines
 check five_hundred_frames
 check max_depth_keeps_the_leaf
 check split_off_part_of_the_eval_function
+check rare_instructions_have_their_frames
 check same_stack_and_lines_as_traceback tangle
 check same_stack_and_lines_as_traceback tangle_in_thread
 check lines_of_the_running_function
@@ -293,6 +308,7 @@ check finalizers_are_above_gc
 check gc_is_not_charged_to_a_bystander
 check gc_in_another_thread
 check threads_wait_for_the_lock
+check free_threads_wait_for_no_lock
 for frames in mixed all interp native; do
 	check view $frames
 done

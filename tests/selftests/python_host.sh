@@ -3,6 +3,7 @@
 # CPython on real work, with damaged frames, and in other files than its own. Too much for a guest.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/python.sh"
+script_needs_runtime cpython
 
 config() {
 	"$PYTHON" -c "import sysconfig; print(sysconfig.get_config_var('$1'))"
@@ -103,6 +104,7 @@ collector_that_is_not_found() {
 }
 
 embedded_shared_library() {
+	[[ $MINOR -lt 15 || -e $LIBPYTHON ]] || unsupported "conda-forge's 3.15 has no libpython"
 	need_command cc
 	cc -o embed "$SCRIPTS/embed.c" "$LIBPYTHON" -Wl,-rpath,"${LIBPYTHON%/*}"
 	PYTHONHOME=$(config prefix) PYTHONPATH=$SCRIPTS PYTHONDONTWRITEBYTECODE=1 \
@@ -113,6 +115,7 @@ embedded_shared_library() {
 
 # The job forks and runs the file again, which must not repeat the warning.
 unknown_version_gives_native_stacks() {
+	((MINOR >= 11)) || unsupported 'Py_Version came with 3.11'
 	make_home
 	"$PYTHON" "$SCRIPTS/patch_version.py" >bin/future
 	chmod +x bin/future
@@ -133,8 +136,6 @@ check frames_beyond_a_coroutine_are_kept
 check renamed_and_stripped_copy
 check collector_of_a_stripped_copy
 check collector_that_is_not_found
-# conda-forge's 3.15 comes without the library.
-[[ $MINOR -ge 15 && ! -e $LIBPYTHON ]] || check embedded_shared_library
-# Py_Version came with 3.11.
-((MINOR < 11)) || check unknown_version_gives_native_stacks
+check embedded_shared_library
+check unknown_version_gives_native_stacks
 finish

@@ -3,6 +3,7 @@
 # Interpreters that list their frames through bpfprof.h.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/bpfprof.sh"
+script_needs_runtime registered
 
 readonly A='a \(t\.x\)' B='b \(t\.x\)' C='c \(t\.x\)' FAR='far \(lib\.x\)' WORK="work;$SPIN"
 
@@ -111,7 +112,7 @@ thread_outlives_the_library() {
 
 # built_with COMPILER FLAG...
 built_with() {
-	[[ ${IN_GUEST:-} != 1 ]] || skip 'a guest has no compiler'
+	[[ ${IN_GUEST:-} != 1 ]] || unsupported 'a guest has no compiler'
 	need_command "$1"
 	"$@" -O2 -fno-optimize-sibling-calls -D_GNU_SOURCE -I"$top" -Wl,--gc-sections -o interp \
 		"$top"/tests/programs/{interp,libinterp}.c
@@ -121,7 +122,7 @@ built_with() {
 
 # header_is_clean COMPILER FLAG...
 header_is_clean() {
-	[[ ${IN_GUEST:-} != 1 ]] || skip 'a guest has no compiler'
+	[[ ${IN_GUEST:-} != 1 ]] || unsupported 'a guest has no compiler'
 	need_command "$1"
 	echo '#include "bpfprof.h"' |
 		"$@" -Wall -Wextra -Wshadow -Wconversion -pedantic -Werror -I"$top/user/include" -c -o a.o -
@@ -191,7 +192,7 @@ for mode in recursive flat restart wrapper helper nested fork limit; do
 	check frames_are_in_place $mode
 done
 # These names are read from the live process, which under emulation has ended by then.
-[[ ${IN_GUEST:-} == 1 ]] || check frames_are_in_place untouched
+check_unless "$EMULATED" frames_are_in_place untouched
 for sequel in spin call helper-call; do
 	check frames_are_in_place longjmp $sequel
 done

@@ -3,6 +3,7 @@
 # Ruby's frames, in their places among the native ones. This needs nothing but $RUBY.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/ruby.sh"
+script_needs_runtime ruby
 
 script_of_50_ms() {
 	profile_ruby jobs outer 50
@@ -303,14 +304,14 @@ check c_library_that_calls_back
 check five_hundred_frames
 check max_depth_keeps_the_leaf
 check same_stacks_and_lines_as_caller_locations
-((!HAS_YJIT)) || check same_stacks_and_lines_as_caller_locations --yjit --yjit-call-threshold=1
-((!HAS_YJIT)) || check compiled_code_gives_way_to_ruby_frames mixed
-((!HAS_YJIT)) || check compiled_code_gives_way_to_ruby_frames all
+check_unless "$NO_YJIT" same_stacks_and_lines_as_caller_locations --yjit --yjit-call-threshold=1
+check_unless "$NO_YJIT" compiled_code_gives_way_to_ruby_frames mixed
+check_unless "$NO_YJIT" compiled_code_gives_way_to_ruby_frames all
 check lines_of_the_running_method
-((!HAS_YJIT)) || check compiled_code_shows_no_earlier_line
+check_unless "$NO_YJIT" compiled_code_shows_no_earlier_line
 check three_to_one two_threads
-((RELEASE < 303)) || check three_to_one two_threads RUBY_MN_THREADS=1
-((!HAS_YJIT)) || check three_to_one two_threads RUBY_YJIT_ENABLE=1
+check_unless "$NO_MN_THREADS" three_to_one two_threads RUBY_MN_THREADS=1
+check_unless "$NO_YJIT" three_to_one two_threads RUBY_YJIT_ENABLE=1
 check three_to_one two_fibers
 check three_to_one two_ractors
 check enumerator_and_its_consumer

@@ -5,6 +5,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/ruby.sh"
 source "$(dirname "$0")/lib/pairs.sh"
+script_needs_runtime ruby
 
 config() {
 	"${ruby[@]}" -rrbconfig -e "puts RbConfig::CONFIG['$1']"
@@ -130,7 +131,7 @@ unknown_version_gives_native_stacks() {
 
 check real_work_has_its_frames
 check calls_are_those_that_tracepoint_sees
-((!HAS_YJIT)) || check calls_are_those_that_tracepoint_sees --yjit
+check_unless "$NO_YJIT" calls_are_those_that_tracepoint_sees --yjit
 check extension_that_yields mixed
 check extension_that_yields all
 check c_method_that_calls_a_c_method

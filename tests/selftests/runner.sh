@@ -53,6 +53,15 @@ skips_fail_only_in_CI() {
 	done
 }
 
+what_no_package_supplies_is_a_skip_in_CI_too() {
+	local cases="source '$ktap'; check_unless '' true; check_unless why false; check unsupported how"
+
+	CI=true verdict 0 '1 passed, 0 failed, 2 skipped' "$cases; finish"
+	expect_line err '^SKIPPED ./program: ok 2 false # SKIP unsupported: why$'
+	CI=true verdict 1 '2 passed, 1 failed, 3 skipped' \
+		"$cases; check true; check skip missing; the_rest_is_unsupported why; check false; finish"
+}
+
 each_program_keeps_its_result() {
 	write_program good 'echo 1..1; echo ok 1'
 	write_program slow 'sleep 0.2; echo 1..2; echo ok 1; echo ok 2'
@@ -71,6 +80,7 @@ cases_are_picked_by_name() {
 check results_are_counted
 check broken_programs_fail
 check skips_fail_only_in_CI
+check what_no_package_supplies_is_a_skip_in_CI_too
 check each_program_keeps_its_result
 check cases_are_picked_by_name
 finish

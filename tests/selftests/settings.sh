@@ -24,7 +24,7 @@ one_thread_by_period_into_a_recording() {
 	expect_equal 'the weight that is no multiple of the period' $(($(samples) % 101)) 0
 }
 
-a_cgroup_thinned_with_native_user_frames_alone() {
+a_cgroup_subsampled_with_native_user_frames_alone() {
 	make_cgroups web
 	start_in web kernel fault
 	record_briefly --cgroup "$BASE/web" -e page-faults --frames native -U
@@ -49,7 +49,7 @@ a_namespace_off_the_cpu_with_kernel_frames_alone() {
 }
 
 check one_thread_by_period_into_a_recording
-check a_cgroup_thinned_with_native_user_frames_alone
+check a_cgroup_subsampled_with_native_user_frames_alone
 check a_cgroup_by_the_wall_clock_into_a_recording
 check a_namespace_off_the_cpu_with_kernel_frames_alone
 finish

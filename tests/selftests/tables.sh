@@ -46,6 +46,7 @@ expect_two_lines() {
 }
 
 source_of_Python() {
+	need_runtime cpython
 	need_command /usr/bin/python3
 	cat >work.py <<-EOF
 		from time import process_time as now
@@ -62,6 +63,7 @@ source_of_Python() {
 }
 
 source_of_Ruby() {
+	need_runtime ruby
 	need_command ruby
 	cat >work.rb <<-EOF
 		def now = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)

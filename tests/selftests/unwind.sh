@@ -5,12 +5,14 @@
 source "$(dirname "$0")/lib/bpfprof.sh"
 
 chain() {
+	need_program "chain-$1"
 	profile "chain-$1" 300
 	expect_nearly_all "$CHAIN"
 }
 
 # musl's own start-up code has no unwind table, so nothing is known below main's caller.
 chain_with_static_musl() {
+	need_program chain-musl
 	profile chain-musl 300
 	expect_nearly_all ";main;outer;inner;$SPIN"
 }
@@ -141,7 +143,8 @@ sample_in_an_interrupt() {
 }
 
 process_of_32_bits() {
-	"$PROGRAMS/chain32" 2>/dev/null || skip 'this kernel does not run 32-bit programs'
+	need_program chain32
+	"$PROGRAMS/chain32" 2>/dev/null || unsupported 'this kernel does not run 32-bit programs'
 	record -- "$PROGRAMS/chain32"
 	keep_user_stacks
 	if (($(samples "$TRUNCATED"))); then
@@ -155,9 +158,9 @@ process_of_32_bits() {
 }
 
 for build in pie no-pie static lld mold debug-frame frame-pointer; do
-	! has_program "chain-$build" || check chain "$build"
+	check chain "$build"
 done
-! has_program chain-musl || check chain_with_static_musl
+check chain_with_static_musl
 check signal_handler same-stack
 check signal_handler alternate-stack
 check coroutine
@@ -176,5 +179,5 @@ check all_16384_call_paths_sampled_once_each
 check sample_in_a_system_call
 check sample_in_a_page_fault
 check sample_in_an_interrupt
-! has_program chain32 || check process_of_32_bits
+check process_of_32_bits
 finish

@@ -144,7 +144,7 @@ pprof_count() {
 		awk -v name="$2" '$NF == name { print $4 }'
 }
 
-# The long one is booked in pieces as it goes on, and few of the short ones are picked.
+# The long one is booked in pieces as it goes on, and few of the short ones are sampled.
 waits_are_counted() {
 	local file
 

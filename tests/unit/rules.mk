@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Each tests/unit/*_test.c is one cmocka program, to be run from the top of the repository.
+# Each *_test.c is one cmocka program, to be run from the top of the repository. Those in
+# tests/unit/runtime/NAME are built, and given to clang-tidy, only if that runtime is listed.
 
-UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*_test.c))
+UNIT_FOLDERS := tests/unit tests/unit/runtime $(RUNTIME_NAMES:%=tests/unit/runtime/%)
+UNIT_SOURCES := $(wildcard $(UNIT_FOLDERS:%=%/*_test.c))
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(O)/%)
 UNIT_SUPPORT := $(O)/tests/unit/unit.o
 UNIT_ARCHIVE := $(O)/tests/unit/libbpfprof.a
 
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
+
+$(addprefix tidy/,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/runtime/*/*.c))): ;
 
 $(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS)) $(O)/tests/unit/made_up.o
 	$(call say,AR,$@)
@@ -15,7 +20,7 @@ $(UNIT_ARCHIVE): $(filter-out $(O)/user/cli/main.o,$(OBJECTS)) $(O)/tests/unit/m
 
 # These need no BPF object, so that they build for the host with any ARCH's frames.
 LIBDW_TEST := $(O)/tests/unit/libdw_test
-PORTABLE_TESTS := $(addprefix $(O)/tests/unit/,libdw_test infer_test step_test jit_step_test go_test)
+PORTABLE_TESTS := $(filter %/libdw_test %/infer_test %/step_test %/go_test,$(UNIT_TESTS))
 $(PORTABLE_TESTS): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
 $(filter-out $(PORTABLE_TESTS),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Spins under bsearch() with a damaged stack, and then mends it."""
+"""Spins under bsearch() with a damaged stack, and then repairs it."""
 import ctypes
 import gc
 import sys

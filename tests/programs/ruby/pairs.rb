@@ -4,7 +4,7 @@
 # Runs the standard library's work, or prints each "CALLER;CALLEE" that TracePoint sees in it.
 require_relative "library_work"
 
-# Keeps a stack for each fiber from the events, and spells frames as docs/ruby.md says.
+# Keeps a stack for each fiber from the events, and spells frames as docs/reference/ruby.md says.
 class Tracer
   CALLS = %i[call c_call b_call].freeze
   RETURNS = %i[return c_return b_return].freeze

@@ -47,9 +47,33 @@ readonly \
 # shellcheck disable=SC2034
 readonly CHAIN="$MAIN;outer;inner;$SPIN" FOREVER=$((60000 * TIME_SCALE))
 
-# Whether this architecture has that test program.
-has_program() {
-	grep -qx -- "$1" "$PROGRAMS/manifest"
+# Reasons for check_unless. Each is empty where it does not apply.
+NOT_X86_64='' EMULATED=''
+[[ $(uname -m) == x86_64 ]] || NOT_X86_64='it is for x86-64'
+[[ ${IN_GUEST:-} != 1 ]] || EMULATED='an emulated guest is too slow, or lacks the tools'
+# shellcheck disable=SC2034
+readonly NOT_X86_64 EMULATED
+
+# Inside a case: tests/programs/rules.mk does not build every program for every architecture.
+need_program() {
+	grep -qx -- "$1" "$PROGRAMS/manifest" || unsupported "$1 is not built for this architecture"
+}
+
+has_runtime() {
+	grep -qx -- "runtime:$1" "$PROGRAMS/manifest"
+}
+
+# Inside a case that needs the frames of that runtime of user/runtime/list.
+need_runtime() {
+	has_runtime "$1" || skip "the runtime $1 is not built"
+}
+
+script_needs_runtime() {
+	has_runtime "$1" || skip_all "the runtime $1 is not built"
+}
+
+has_PMU() {
+	compgen -G '/sys/bus/event_source/devices/*/events/cpu[-_]cycles' >/dev/null
 }
 
 # ms N: print N milliseconds, scaled.

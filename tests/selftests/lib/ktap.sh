@@ -8,7 +8,7 @@
 #   OMIT    leave out those that match this one
 
 readonly KSFT_SKIP=4
-ktap_cases=0 ktap_failed=0 ktap_skipped=0
+ktap_cases=0 ktap_failed=0 ktap_skipped=0 ktap_obstacle=''
 
 ktap_scratch=$(mktemp -d) || exit 1
 chmod 755 "$ktap_scratch"
@@ -20,10 +20,16 @@ skip_all() {
 	exit $KSFT_SKIP
 }
 
-# Inside a case: end it as skipped, with a reason.
+# Inside a case: end it as skipped, with a reason. With CI=true, tests/run takes that for a failure.
 skip() {
 	echo "$*"
 	exit $KSFT_SKIP
+}
+
+# Like skip, for what no package can supply: hardware, an architecture, or a feature of the kernel
+# or of the interpreter under test. It stays a skip with CI=true.
+unsupported() {
+	skip "unsupported: $*"
 }
 
 # Inside a case: end it as failed, and show the start of its standard error, kept in "err".
@@ -62,6 +68,7 @@ check() {
 		trap '((BASH_SUBSHELL > 1)) || echo "FAIL: status $? from: $BASH_COMMAND" >&2' ERR
 		trap ktap_end_jobs EXIT
 		cd "$directory"
+		[[ -z $ktap_obstacle ]] || unsupported "$ktap_obstacle"
 		"$@"
 	) >"$directory.log" 2>&1
 	status=$?
@@ -78,6 +85,18 @@ check() {
 		echo "not ok $ktap_cases $name"
 		((++ktap_failed))
 	fi
+}
+
+# check_unless REASON FUNCTION [ARGUMENT...]: the case is unsupported, unless REASON is empty.
+check_unless() {
+	local ktap_obstacle=${1:-$ktap_obstacle}
+
+	check "${@:2}"
+}
+
+# the_rest_is_unsupported REASON: that goes for every later case of the script.
+the_rest_is_unsupported() {
+	ktap_obstacle=$1
 }
 
 finish() {

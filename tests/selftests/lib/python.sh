@@ -18,6 +18,7 @@ readonly MINOR SCRIPTS=$top/tests/programs/python EVAL=_PyEval_EvalFrameDefault 
 
 # profile_python SCRIPT JOB MS [OPTION...]: what the script prints is in "err".
 profile_python() {
+	need_runtime cpython
 	record "${@:4}" -- "$PYTHON" -BS "$SCRIPTS/$1.py" "$2" "$(ms "$3")"
 }
 

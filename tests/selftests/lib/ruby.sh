@@ -15,8 +15,13 @@ read -r VERSION RELEASE HAS_YJIT < <("$RUBY" --disable-gems -e '
 	major, minor = RUBY_VERSION.split(".").map(&:to_i)
 	puts "#{major}.#{minor} #{major * 100 + minor} #{defined?(RubyVM::YJIT) ? 1 : 0}"')
 
+# Reasons for check_unless.
+NO_YJIT='' NO_MN_THREADS=''
+((HAS_YJIT)) || NO_YJIT='this Ruby has no YJIT'
+((RELEASE >= 303)) || NO_MN_THREADS='M:N threads came with Ruby 3.3'
+
 # shellcheck disable=SC2034 # These are for the scripts.
-readonly VERSION RELEASE HAS_YJIT SCRIPTS=$top/tests/programs/ruby \
+readonly VERSION RELEASE HAS_YJIT NO_YJIT NO_MN_THREADS SCRIPTS=$top/tests/programs/ruby \
 	INTERPRETED=' \([^;]*(\.rb|>)(:[0-9]+)?\)(;|$)'
 
 # _start has no name where its symbol has no size.
@@ -27,6 +32,7 @@ ruby=("$RUBY" --disable-gems)
 
 # profile_ruby SCRIPT JOB MS [OPTION...]: what the script prints is in "err".
 profile_ruby() {
+	need_runtime ruby
 	record "${@:4}" -- "${ruby[@]}" "$SCRIPTS/$1.rb" "$2" "$(ms "$3")"
 }
 

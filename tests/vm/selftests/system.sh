@@ -82,9 +82,7 @@ BPF_program_is_named() {
 check all_covers_old_and_new_processes
 check idle_is_left_out
 check softirqs_on_an_idle_CPU
-if [[ $(uname -m) == x86_64 ]]; then
-	check interrupts_on_an_idle_CPU
-fi
+check_unless "$NOT_X86_64" interrupts_on_an_idle_CPU
 check kernel_threads_have_kernel_stacks
 check BPF_program_is_named
 finish

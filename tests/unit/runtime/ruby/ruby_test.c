@@ -6,7 +6,7 @@
 #include "runtime/ruby/eval.h"
 #include "runtime/ruby/names.h"
 #include "runtime/runtime.h"
-#include "unit.h"
+#include "tests/unit/unit.h"
 
 static void check_name(const char *label, const char *scope, bool singleton, const char *expected)
 {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "unit.h"
+#include "tests/unit/unit.h"
 
 /* Builds a program whose function @name prints the message, and says whether that is found. */
 static bool is_taken_for_collector(const char *name)

@@ -9,7 +9,7 @@
 #include "base/io.h"
 #include "runtime/pypy/eval.h"
 #include "runtime/pypy/fields.h"
-#include "unit.h"
+#include "tests/unit/unit.h"
 
 #define BASE 0x2000000ULL
 #define NR_WORDS 65536

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Prints what this Python says of the code in some of its standard library, for cpython_test.c."""
+"""Prints what this Python says of some code of its standard library. See python_answers.h."""
 import ctypes
 import dis
 import inspect
