@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/runtime/pypy/arch.h"
+#include "bpf/unwind/jit_frame.h"
 
 /*
  * Detects a frame that is not set up yet, where arch_pypy_hint() cannot: when PyPy recompiles a

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/runtime/ruby/arch.h"
+#include "bpf/unwind/jit_frame.h"
 
 /*
  * Finds the end of a YJIT frame that has no frame pointer. Such a frame holds only registers that

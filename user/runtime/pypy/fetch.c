@@ -115,6 +115,5 @@ bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *bin
 	memcpy(&search.wanted, code->lines, sizeof(search.wanted));
 	for (int i = 0; !(found = read_code(&search, code)) && i < NR_TRIES; i++)
 		scan_list(&search);
-	code->short_file = code->file;
 	return found;
 }

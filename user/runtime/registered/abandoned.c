@@ -3,7 +3,6 @@
 
 #include "decode.h"
 #include "frame.h"
-#include "runtime/registered/splice.h"
 #include "runtime/registry.h"
 #include "runtime/splice_rules.h"
 #include "symbolize/binary.h"

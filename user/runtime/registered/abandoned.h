@@ -12,5 +12,12 @@
 
 #include "runtime/splice.h"
 
+/* Returns whether frame @i has the same return address as the function that entered @group. */
+static inline bool has_return_address_of(const struct native_stack *stack, size_t i,
+					 const struct splice_group *group)
+{
+	return i + 1 < stack->count && (u32)(stack->frames[i + 1].pc + 1) == group->return_address;
+}
+
 /* Sets @at to SPLICE_NOWHERE in the abandoned groups. @at must start as 0 in all groups. */
 void registered_find_abandoned(const struct splice *splice);
