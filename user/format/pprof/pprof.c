@@ -88,11 +88,6 @@ struct line {
 	u32 module;
 };
 
-struct module_use {
-	u32 mapping; /* 0 until it is needed */
-	bool has_lines;
-};
-
 struct pprof {
 	FILE *out;
 	const struct profile *profile;
@@ -101,13 +96,12 @@ struct pprof {
 	struct string_table strings;
 	struct intern_table functions;
 	struct intern_table lines;
-	VEC(u32) line_locations; /* by line; 0 until a location starts with it */
-	u32 nr_locations;
-	VEC(u32) mapped_modules;    /* by mapping */
-	u32 *frame_functions;	    /* by frame; 0 until it is needed */
-	struct module_use *modules; /* by module */
+	struct intern_table locations; /* the innermost line of each */
+	struct intern_table mappings;  /* the module of each */
+	u32 *frame_functions;	       /* by frame; 0 until it is needed */
+	bool *has_lines;	       /* by module */
 	frame_list frames;
-	VEC(u32) locations;
+	VEC(u32) path;		      /* the locations of the current sample, root first */
 	byte_list top, message, part; /* the three levels of nesting */
 };
 
@@ -219,37 +213,29 @@ static u32 add_function(struct pprof *pprof, u32 id)
 static u32 add_line(struct pprof *pprof, u32 outer, u32 id)
 {
 	const struct frame *frame = export_frame(pprof->profile, id);
-	u32 *function = &pprof->frame_functions[id], index;
+	u32 *function = &pprof->frame_functions[id];
 
 	*function = *function ?: add_function(pprof, id);
-	index = intern(&pprof->lines,
-		       &(struct line){ outer, *function, frame->line, frame->module },
-		       sizeof(struct line));
-	if (index == pprof->line_locations.count)
-		vec_push(&pprof->line_locations, 0);
-	pprof->modules[frame->module].has_lines |= frame->line != 0;
-	return index + 1;
+	pprof->has_lines[frame->module] |= frame->line != 0;
+	return 1 + intern(&pprof->lines,
+			  &(struct line){ outer, *function, frame->line, frame->module },
+			  sizeof(struct line));
 }
 
 static u32 add_mapping(struct pprof *pprof, u32 module)
 {
-	if (!pprof->modules[module].mapping) {
-		vec_push(&pprof->mapped_modules, module);
-		pprof->modules[module].mapping = pprof->mapped_modules.count;
-	}
-	return pprof->modules[module].mapping;
+	return 1 + intern(&pprof->mappings, &module, sizeof(module));
 }
 
 /* Returns the ID of the location whose innermost line is @line. */
 static u32 add_location(struct pprof *pprof, u32 line)
 {
 	const struct line *lines = pprof->lines.items;
-	u32 *id = &pprof->line_locations.items[line - 1];
+	u32 count = pprof->locations.count, id = 1 + intern(&pprof->locations, &line, sizeof(line));
 
-	if (*id)
-		return *id;
-	*id = ++pprof->nr_locations;
-	protobuf_number(&pprof->message, LOCATION_ID, *id);
+	if (id <= count)
+		return id;
+	protobuf_number(&pprof->message, LOCATION_ID, id);
 	protobuf_number(&pprof->message, LOCATION_MAPPING,
 			add_mapping(pprof, lines[line - 1].module));
 	for (; line; line = lines[line - 1].outer) {
@@ -258,7 +244,7 @@ static u32 add_location(struct pprof *pprof, u32 line)
 		protobuf_nest(&pprof->message, LOCATION_LINE, &pprof->part);
 	}
 	end_message(pprof, PROFILE_LOCATION);
-	return *id;
+	return id;
 }
 
 /* The view may have hidden the frame that @inner_id was inlined into. */
@@ -277,15 +263,15 @@ static void put_locations(struct pprof *pprof, u32 site)
 	bool with_owners = pprof->view->threads || pprof->view->group_by != GROUP_BY_NAME;
 
 	export_stack(pprof->view, pprof->profile, site, with_owners, &pprof->frames);
-	pprof->locations.count = 0;
+	pprof->path.count = 0;
 	vec_for_each(frame, &pprof->frames) {
 		u32 outer = 0;
 
-		if (pprof->locations.count && is_inlined_into(pprof->profile, *frame, frame[-1]))
-			outer = pprof->locations.items[--pprof->locations.count];
-		vec_push(&pprof->locations, add_line(pprof, outer, *frame));
+		if (pprof->path.count && is_inlined_into(pprof->profile, *frame, frame[-1]))
+			outer = pprof->path.items[--pprof->path.count];
+		vec_push(&pprof->path, add_line(pprof, outer, *frame));
 	}
-	vec_for_each(location, &pprof->locations)
+	vec_for_each(location, &pprof->path)
 		*location = add_location(pprof, *location);
 }
 
@@ -350,8 +336,8 @@ static void put_sample(struct pprof *pprof, u32 id)
 	u64 count = counted < 0 ? weight : profile_total(pprof->profile, id, counted);
 
 	put_locations(pprof, id);
-	for (size_t i = pprof->locations.count; i--;)
-		put_uleb128(&pprof->part, pprof->locations.items[i]);
+	for (size_t i = pprof->path.count; i--;)
+		put_uleb128(&pprof->part, pprof->path.items[i]);
 	protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
 
 	if (pprof->measure.counted)
@@ -377,27 +363,27 @@ static void put_mapping(struct pprof *pprof, u32 id)
 	const struct module *module = profile_module(pprof->profile, id);
 	byte_list *message = &pprof->message;
 
-	protobuf_number(message, MAPPING_ID, pprof->modules[id].mapping);
+	protobuf_number(message, MAPPING_ID, add_mapping(pprof, id));
 	put_string(pprof, message, MAPPING_FILE, profile_string(pprof->profile, module->path));
 	put_string(pprof, message, MAPPING_BUILD_ID,
 		   profile_string(pprof->profile, module->build_id));
 	protobuf_number(message, MAPPING_HAS_FUNCTIONS, true);
-	protobuf_number(message, MAPPING_HAS_FILES, pprof->modules[id].has_lines);
-	protobuf_number(message, MAPPING_HAS_LINES, pprof->modules[id].has_lines);
-	protobuf_number(message, MAPPING_HAS_INLINED, pprof->modules[id].has_lines);
+	protobuf_number(message, MAPPING_HAS_FILES, pprof->has_lines[id]);
+	protobuf_number(message, MAPPING_HAS_LINES, pprof->has_lines[id]);
+	protobuf_number(message, MAPPING_HAS_INLINED, pprof->has_lines[id]);
 	end_message(pprof, PROFILE_MAPPING);
 }
 
 static void write_pprof(FILE *out, const struct profile *profile, const struct view *view)
 {
 	u32 *frame_functions __free = xcalloc(export_nr_frames(profile), sizeof(u32));
-	struct module_use *modules __free = xcalloc(profile->modules.count, sizeof(*modules));
+	bool *has_lines __free = xcalloc(profile->modules.count, sizeof(bool));
 	struct pprof pprof = { .out = out,
 			       .profile = profile,
 			       .view = view,
 			       .measure = choose_measure(&profile->metadata),
 			       .frame_functions = frame_functions,
-			       .modules = modules };
+			       .has_lines = has_lines };
 
 	intern_string(&pprof.strings, "");
 	put_header(&pprof);
@@ -405,8 +391,8 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 	for (u32 site = 0; site < profile->sites.count; site++)
 		if (profile_weight(profile, site))
 			put_sample(&pprof, site);
-	vec_for_each(module, &pprof.mapped_modules)
-		put_mapping(&pprof, *module);
+	for (u32 i = 0; i < pprof.mappings.count; i++)
+		put_mapping(&pprof, ((const u32 *)pprof.mappings.items)[i]);
 	vec_for_each(string, &pprof.strings.strings) {
 		protobuf_bytes(&pprof.top, PROFILE_STRING, *string, strlen(*string));
 		flush(&pprof);
@@ -415,10 +401,10 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 	string_table_deinit(&pprof.strings);
 	intern_table_deinit(&pprof.functions);
 	intern_table_deinit(&pprof.lines);
-	vec_deinit(&pprof.line_locations);
-	vec_deinit(&pprof.mapped_modules);
+	intern_table_deinit(&pprof.locations);
+	intern_table_deinit(&pprof.mappings);
 	vec_deinit(&pprof.frames);
-	vec_deinit(&pprof.locations);
+	vec_deinit(&pprof.path);
 	vec_deinit(&pprof.top);
 	vec_deinit(&pprof.message);
 	vec_deinit(&pprof.part);

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/utf8.h"
+#include "report/view.h"
 
 #define NAMES_IN_TITLE 3
 
@@ -21,12 +21,6 @@ const char *put_commas(char *buffer, u64 number)
 	}
 	*out = '\0';
 	return buffer;
-}
-
-static void add(phrase_list *phrases, char *phrase)
-{
-	make_printable(phrase);
-	vec_push(phrases, phrase);
 }
 
 /* The names of the busiest processes. */
@@ -87,14 +81,16 @@ static void add_facts(phrase_list *facts, const struct profile *profile)
 	struct tm tm;
 
 	if (*metadata_kind(metadata))
-		add(facts, describe_event(metadata));
+		vec_push(facts, printable(describe_event(metadata)));
 	if (metadata->statistics[STAT_DURATION])
-		add(facts, xasprintf("%.2f s", (double)metadata->statistics[STAT_DURATION] / 1e6));
-	add(facts, xasprintf("%s sample%s", with_commas(samples), plural(samples)));
+		vec_push(facts,
+			 printable(xasprintf("%.2f s",
+					     (double)metadata->statistics[STAT_DURATION] / 1e6)));
+	vec_push(facts, printable(xasprintf("%s sample%s", with_commas(samples), plural(samples))));
 	if (*metadata->host)
-		add(facts, xasprintf("%s (%s)", metadata->host, metadata->arch));
+		vec_push(facts, printable(xasprintf("%s (%s)", metadata->host, metadata->arch)));
 	if (start && gmtime_r(&start, &tm) && strftime(date, sizeof(date), "%F %R UTC", &tm))
-		add(facts, xstrdup(date));
+		vec_push(facts, printable(xstrdup(date)));
 }
 
 static u64 weight_with(const struct profile *profile, enum frame_kind kind)
@@ -118,8 +114,8 @@ static void add_share(phrase_list *warnings, const struct profile *profile, enum
 	if (!weight)
 		return;
 	share = 100.0 * (double)weight / (double)profile_total_weight(profile);
-	add(warnings, xasprintf("%s%.1f%% of stacks %s", share < 0.1 ? "under " : "",
-				max(share, 0.1), predicate));
+	vec_push(warnings, printable(xasprintf("%s%.1f%% of stacks %s", share < 0.1 ? "under " : "",
+					       max(share, 0.1), predicate)));
 }
 
 static void add_warnings(phrase_list *warnings, const struct profile *profile)
@@ -128,18 +124,18 @@ static void add_warnings(phrase_list *warnings, const struct profile *profile)
 	u64 pauses = profile->metadata.statistics[STAT_THROTTLES];
 
 	if (lost)
-		add(warnings, xasprintf("%s sample%s lost", with_commas(lost), plural(lost)));
+		vec_push(warnings,
+			 printable(xasprintf("%s sample%s lost", with_commas(lost), plural(lost))));
 	add_share(warnings, profile, FRAME_TRUNCATED, "truncated");
 	add_share(warnings, profile, FRAME_MISSING, "lack a caller");
 	if (pauses)
-		add(warnings,
-		    xasprintf("throttled %s time%s", with_commas(pauses), plural(pauses)));
+		vec_push(warnings, printable(xasprintf("throttled %s time%s", with_commas(pauses),
+						       plural(pauses))));
 }
 
 void caption_init(struct caption *caption, const struct profile *profile)
 {
-	*caption = (struct caption){ .title = make_title(profile) };
-	make_printable(caption->title);
+	*caption = (struct caption){ .title = printable(make_title(profile)) };
 	add_facts(&caption->facts, profile);
 	add_warnings(&caption->warnings, profile);
 }
