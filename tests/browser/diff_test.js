@@ -11,7 +11,7 @@ function open(viewer, ...options) {
   return viewer.open(output("html", "diff", folded(BEFORE), folded(AFTER), ...options));
 }
 
-/** Above 0 for red, and below for blue. */
+/** Positive for a red frame, and negative for a blue one. */
 async function redness(viewer, name) {
   const [red, , blue] = await viewer.colour(name);
 

@@ -28,7 +28,7 @@ module.exports = [
     },
   },
   {
-    // Some of their functions run in the page.
+    // Some functions of the tests run in the page.
     files: ["tests/browser/*.js"],
     languageOptions: { sourceType: "commonjs", globals: { ...globals.node, ...globals.browser } },
   },

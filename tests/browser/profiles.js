@@ -15,7 +15,7 @@ shop;main;flush;write;vfs_write_[k] 250
 cron;[truncated];sweep 100
 `;
 
-/** As bytes, and as they must be shown. */
+/** Odd names, as bytes and as they must be shown. */
 const HOSTILE = [
   ["</script><script>alert(1)</script>"],
   ["<!--"],

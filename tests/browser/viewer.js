@@ -124,7 +124,7 @@ class Viewer {
     return (await this.frames()).map((frame) => frame.text);
   }
 
-  /** The widest of that name. */
+  /** The widest frame of that name. */
   async frame(name) {
     const frames = await this.frames();
     const [found] = frames.filter(({ text }) => text === name).sort((a, b) => b.width - a.width);
@@ -147,7 +147,7 @@ class Viewer {
     }, await this.frame(name));
   }
 
-  /** Gives the tooltip's text. */
+  /** Returns the text of the tooltip. */
   async hover(name) {
     const { x, y, width, height } = await this.frame(name);
 
@@ -162,7 +162,7 @@ class Viewer {
     await this.settle();
   }
 
-  /** From one share of the timeline's width to another. */
+  /** Drags between two positions, given as shares of the timeline's width. */
   async drag(from, to) {
     const { x, y, width } = await this.page.locator("#tracks").boundingBox();
 
@@ -173,7 +173,7 @@ class Viewer {
     await this.settle();
   }
 
-  /** Each is self, total and name. */
+  /** The rows of the table, each as self, total and name. */
   rows() {
     return this.page.locator("tbody tr").evaluateAll((rows) => rows.map((row) =>
       [row.cells[0], row.cells[1], row.querySelector(".name")].map((cell) => cell.textContent)));

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * 32 bits of choices, and then a recording. Checksums would turn nearly every mutation away, so in
- * its place may come chunks that are not packed, each after a 16-bit size. They are packed here.
+ * its place may come chunks that are not packed, each after a 16-bit size. They are packed here,
+ * as version 1 if the top four bits of the choices are set.
  */
 #include "format/format.h"
 #include "format/recording/layout.h"
@@ -46,7 +47,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (recording_format.probe((const char *)data + input.position, cursor_left(&input)))
 		vec_append(&file, data + input.position, cursor_left(&input));
 	else
-		pack(&file, input, choices >> 31 ? 1 : RECORDING_VERSION);
+		pack(&file, input, choices >> 28 == 15 ? 1 : RECORDING_VERSION);
 	if (read_profile(&profile, file.items, file.count, choices & 1)) {
 		if (choices & 6)
 			exercise_profile(&profile, choices >> 3);

@@ -32,7 +32,7 @@ function load(file) {
 	const deadline = Date.now() + 60000;
 
 	daemon.unref();
-	// One that hangs on a bad file would not answer a request to stop.
+	// A daemon that hangs on a bad file would not answer a request to stop.
 	process.on('exit', () => {
 		daemon.kill('SIGKILL');
 		fs.rmSync(sessions, { recursive: true, maxRetries: 3 });

@@ -290,7 +290,8 @@ static void version_1_is_migrated(void **state)
 		const struct site *site = profile_site(profile, sample->site);
 
 		assert_int_equal(profile_thread(profile, site->thread)->pid, 7);
-		assert_int_equal(labels_fiber(profile, site->labels), fibers[i]);
+		assert_int_equal(labels_fiber(profile, site->labels),
+				 fibers[i % ARRAY_SIZE(fibers)]);
 		assert_int_equal(sample->resumed, i == 1);
 		assert_int_equal(sample->values[COUNT_VALUE], i ? 1 : 5);
 		assert_int_equal(sample->values[WEIGHT], 10 * ++i);

@@ -118,7 +118,7 @@ static ssize_t read_stream(void *cookie, char *bytes, size_t size)
 static int open_stream(struct stream *stream, const char *path)
 {
 	struct input *input = stream->input;
-	struct stat st;
+	struct stat st = {};
 
 	stream->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC) :
 					 fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);

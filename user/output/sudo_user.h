@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The user who ran us through sudo. A started command runs as that user, who also owns the output.
- */
+/* The user who ran us through sudo. That user runs a started command, and owns the outputs. */
 #pragma once
 
 #include <sys/types.h>

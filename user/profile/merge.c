@@ -33,8 +33,7 @@ static bool select_sample(const struct copy *copy, struct timed_sample *sample)
 	if (start >= end || (selection->sites && !selection->sites[sample->site]))
 		return false;
 	for (u32 i = 0; end - start < sample->span && i < MAX_VALUES; i++) {
-		/* A wait is counted where it starts, so that the counts of adjacent ranges add up.
-		 */
+		/* A wait counts where it starts, so the counts of adjacent ranges add up. */
 		if (copy->from->metadata.values[i].unit != UNIT_COUNT)
 			sample->values[i] =
 				(unsigned __int128)sample->values[i] * (end - start) / sample->span;

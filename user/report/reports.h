@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The reports that people read. Each renders a profile through a view, and leaves errors in @out.
- */
+/* The reports that people read. Each shows a profile through a view, and leaves errors in @out. */
 #pragma once
 
 #include <stdio.h>

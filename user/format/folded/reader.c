@@ -348,8 +348,7 @@ static int read_folded(struct input *input, struct profile *profile, struct erro
 	return err;
 }
 
-/* Folded text has no signature, and so no probe: it is what an input is when no probe accepts it.
- */
+/* Folded text has no signature, and so no probe. It gets each input that no probe accepts. */
 const struct format folded_format = {
 	.name = "folded",
 	.endings = { ".folded", ".txt" },

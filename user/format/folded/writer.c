@@ -58,9 +58,11 @@ static struct line_weights *end_line(struct folder *folder)
 	for (size_t i = 0; i < count; i++) {
 		const char *label = folder->labels.items[folder->is_inverted ? i : count - 1 - i];
 
+		if (i)
+			vec_push(&folder->line, ';');
 		vec_append(&folder->line, label, strlen(label));
-		vec_push(&folder->line, i + 1 < count ? ';' : '\0');
 	}
+	vec_push(&folder->line, '\0');
 	protect_ends(folder->line.items);
 
 	id = intern_string(&folder->stacks, folder->line.items);

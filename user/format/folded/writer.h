@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes folded stacks, merged and sorted: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER".
- */
+/* Writes merged and sorted stacks: "process;root;...;leaf WEIGHT", or "... BEFORE AFTER". */
 #pragma once
 
 #include "report/reports.h"

@@ -147,8 +147,7 @@ static bool read_row(struct section_reader *reader, struct cursor *data, enum ta
 		known_choice(reader, data, row->cells[0], NR_FRAME_KINDS);
 		known_choice(reader, data, row->cells[1], NR_FRAME_ROLES);
 	}
-	/* Rows that differ only in what no output needs become one row, which keeps reports fast.
-	 */
+	/* Rows that differ only in what no output needs become one, to keep reports fast. */
 	if (table == TABLE_FRAMES && !(reader->input->needs & NEEDS_OFFSETS))
 		row->translated[offsetof(struct frame, offset) / sizeof(u32)] = 0;
 	if (table == TABLE_SITES && !(reader->input->needs & NEEDS_LABELS))

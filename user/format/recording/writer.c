@@ -213,8 +213,7 @@ static void write_statistics(struct recording_writer *writer, const struct metad
 		end_section(writer, SECTION_STATS);
 }
 
-/* The last chunk has a fixed size, so the range of time is found there without unpacking the rest.
- */
+/* The last chunk has a fixed size, so a reader can find the range of time at the file's end. */
 static void write_end(struct recording_writer *writer, const struct profile *profile)
 {
 	const u64 range[] = { start_of(profile), profile->metadata.statistics[STAT_DURATION] };
