@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/io.h"
+#include "format/input.h"
 
 #define NR_THREADS 8
 #define NR_FUNCTIONS 2000

@@ -2,9 +2,10 @@
 #include "cli/info.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/report.h"
+#include "format/input.h"
+#include "profile/schema.h"
 
 #define LABEL "%-15s"
 #define SHORT_LIST 10

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "format/input.h"
 #include "output/output.h"
 #include "profile/folded_owner.h"
 #include "profile/merge.h"

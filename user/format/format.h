@@ -5,7 +5,9 @@
  */
 #pragma once
 
-#include "format/input.h"
+#include <sys/types.h>
+
+#include "base/error.h"
 #include "report/reports.h"
 
 /* What a format uses beyond the frames that the view shows. A run collects only what is needed. */
@@ -18,6 +20,23 @@ enum format_needs {
 	NEEDS_LABELS = 32,
 	NEEDS_OFFSETS = 64, /* of native frames; they make many more frames and stacks distinct */
 	NEEDS_ALL = 128,    /* command lines, and every frame, even those that the view hides */
+};
+
+/* A file that is being read. */
+struct input {
+	const char *name;   /* for messages */
+	unsigned int needs; /* enum format_needs: the reader may leave out all else */
+	const struct format *format;
+	u32 version; /* of the format, if its files state one; or 0 */
+	u64 size;    /* the bytes read so far, before any unpacking */
+	mode_t mode; /* of the file; a pipe has every permission */
+	bool is_gzipped;
+	bool is_cut; /* the gzip stream or the recording ends too soon */
+
+	/* These are valid only while the format reads. */
+	FILE *file;	  /* the unpacked content, from its first byte */
+	const char *head; /* a copy of the first bytes, followed by a NUL */
+	size_t head_size;
 };
 
 struct format {

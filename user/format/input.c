@@ -7,7 +7,6 @@
 
 #include "base/gzip.h"
 #include "base/io.h"
-#include "format/format.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)

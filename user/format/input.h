@@ -5,27 +5,7 @@
  */
 #pragma once
 
-#include <stdio.h>
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "profile/profile.h"
-
-struct input {
-	const char *name;   /* for messages */
-	unsigned int needs; /* enum format_needs: the reader may leave out all else */
-	const struct format *format;
-	u32 version; /* of the format, if its files state one; or 0 */
-	u64 size;    /* the bytes read so far, before any unpacking */
-	mode_t mode; /* of the file; a pipe has every permission */
-	bool is_gzipped;
-	bool is_cut; /* the gzip stream or the recording ends too soon */
-
-	/* These are valid only while the format reads. */
-	FILE *file;	  /* the unpacked content, from its first byte */
-	const char *head; /* a copy of the first bytes, followed by a NUL */
-	size_t head_size;
-};
+#include "format/format.h"
 
 /* What messages call @path. "-" is standard input. */
 const char *input_name(const char *path);

@@ -64,7 +64,6 @@ static void apply_fork(struct process_table *table, struct process *child,
 	if (parent->root_fd >= 0)
 		child->root_fd = fcntl(parent->root_fd, F_DUPFD_CLOEXEC, 0);
 	child->program_start = parent->program_start;
-	child->command_line = parent->command_line;
 	attachments_inherit(&child->attachments, &parent->attachments);
 	mappings_copy(&child->mappings, &parent->mappings);
 	displaced_copy(&child->displaced, &parent->displaced);

@@ -48,7 +48,6 @@ struct process {
 	u64 program_start;	   /* when its program started, at the latest; CLOCK_REALTIME */
 	u64 exit_time;		   /* of its main thread, or 0 */
 
-	u32 command_line;
 	struct attachments attachments;
 };
 

@@ -2,7 +2,7 @@
 #include "process/procfs.h"
 
 #include <dirent.h>
-#include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/sysmacros.h>
 
@@ -124,63 +124,38 @@ void procfs_list_threads(u32 pid, id_list *ids)
 	list_ids(path, ids);
 }
 
-/* Reads a number and the character that must follow it. On failure, *@text becomes NULL. */
-static u64 take_number(char **text, int base, char separator)
-{
-	char *end = NULL;
-	u64 number = *text ? strtoull(*text, &end, base) : 0;
-
-	*text = end && end != *text && *end == separator ? end + 1 : NULL;
-	return number;
-}
-
 bool mapping_is_anonymous(const struct mapping_report *report)
 {
 	return !report->inode || report->path[0] != '/' || has_prefix(report->path, "/dev/zero") ||
 	       has_prefix(report->path, "/anon_hugepage") || has_prefix(report->path, "/SYSV");
 }
 
-static bool has_flags(const char *flags, const char *wanted)
-{
-	for (; *wanted; wanted++)
-		if (!memchr(flags, *wanted, strlen("rwxp")))
-			return false;
-	return true;
-}
-
-/* A line is "start-end rwxp offset major:minor inode   path". It must have all of @flags. */
+/* A line is "start-end rwxp offset major:minor inode   path". Its flags must match @flags. */
 static bool parse_mapping(char *line, const char *flags, struct mapping_report *report)
 {
 	u32 major, minor;
+	int path_at = 0;
 
-	report->start = take_number(&line, 16, '-');
-	report->end = take_number(&line, 16, ' ');
-	if (!line || strnlen(line, 5) < 5 || !has_flags(line, flags))
-		return false;
-	line += 5;
-	report->offset = take_number(&line, 16, ' ');
-	major = take_number(&line, 16, ':');
-	minor = take_number(&line, 16, ' ');
-	report->device = makedev(major, minor);
-	report->inode = take_number(&line, 10, ' ');
-	if (!line)
-		return false;
-
-	line += strspn(line, " ");
 	line[strcspn(line, "\n")] = '\0';
-	report->path = line;
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel's numbers do not overflow */
+	if (fnmatch(flags, line + strcspn(line, " "), 0) ||
+	    sscanf(line, "%llx-%llx %*s %llx %x:%x %llu %n", &report->start, &report->end,
+		   &report->offset, &major, &minor, &report->inode, &path_at) != 6)
+		return false;
+	report->device = makedev(major, minor);
+	report->path = line + path_at;
 	return report->start < report->end;
 }
 
 bool procfs_parse_mapping(char *line, struct mapping_report *report)
 {
-	return parse_mapping(line, "x", report);
+	return parse_mapping(line, " ??x*", report);
 }
 
 /* The dynamic linker leaves the gaps between segments mapped, without access. */
 static bool parse_file_mapping(char *line, struct mapping_report *report)
 {
-	return parse_mapping(line, "rp", report) && !mapping_is_anonymous(report);
+	return parse_mapping(line, " r??p*", report) && !mapping_is_anonymous(report);
 }
 
 static size_t read_maps(u32 tid, bool (*parse)(char *, struct mapping_report *),

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "profile/profile.h"
 
-#include "profile/schema.h"
-
 void profile_init(struct profile *profile)
 {
 	*profile = (struct profile){};
@@ -30,8 +28,10 @@ static void free_samples(struct profile *profile)
 void profile_deinit(struct profile *profile)
 {
 	string_table_deinit(&profile->strings);
-	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++)
-		intern_table_deinit(table_rows(profile, table));
+	intern_table_deinit(&profile->modules);
+	intern_table_deinit(&profile->frames);
+	intern_table_deinit(&profile->threads);
+	intern_table_deinit(&profile->labels);
 	vec_deinit(&profile->replaced_frames);
 	free_samples(profile);
 }
@@ -146,23 +146,4 @@ u64 profile_sum(const struct profile *profile, u32 value)
 	vec_for_each(total, &profile->totals[value])
 		sum += *total;
 	return sum;
-}
-
-size_t profile_memory(const struct profile *profile)
-{
-	size_t size = profile->strings.strings.capacity * sizeof(char *) +
-		      profile->strings.index.capacity * sizeof(u32);
-
-	vec_for_each(string, &profile->strings.strings)
-		size += strlen(*string) + 1;
-	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++) {
-		const struct intern_table *rows = table_rows(profile, table);
-
-		size += (rows->capacity * schemas[table].nr_columns + rows->index.capacity) *
-			sizeof(u32);
-	}
-	for (u32 value = 0; value < MAX_VALUES; value++)
-		size += profile->totals[value].capacity * sizeof(u64);
-	return size + profile->timeline.bytes.capacity +
-	       profile->readings.capacity * sizeof(struct memory_reading);
 }

@@ -186,9 +186,6 @@ bool *profile_stacks_with(const struct profile *profile, enum frame_kind kind);
 u64 profile_sum(const struct profile *profile, u32 value);
 #define profile_total_weight(profile) profile_sum(profile, WEIGHT)
 
-/* The bytes that the profile has allocated. */
-size_t profile_memory(const struct profile *profile);
-
 /* Whether the timeline has every sample, each at its real time. */
 static inline bool profile_is_timed(const struct profile *profile)
 {

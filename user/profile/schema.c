@@ -44,3 +44,22 @@ u32 table_add_row(struct profile *profile, enum table table, const u32 *row)
 {
 	return intern(table_rows(profile, table), row, schemas[table].nr_columns * sizeof(*row));
 }
+
+size_t profile_memory(const struct profile *profile)
+{
+	size_t size = profile->strings.strings.capacity * sizeof(char *) +
+		      profile->strings.index.capacity * sizeof(u32);
+
+	vec_for_each(string, &profile->strings.strings)
+		size += strlen(*string) + 1;
+	for (enum table table = TABLE_MODULES; table < NR_TABLES; table++) {
+		const struct intern_table *rows = table_rows(profile, table);
+
+		size += (rows->capacity * schemas[table].nr_columns + rows->index.capacity) *
+			sizeof(u32);
+	}
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		size += profile->totals[value].capacity * sizeof(u64);
+	return size + profile->timeline.bytes.capacity +
+	       profile->readings.capacity * sizeof(struct memory_reading);
+}

@@ -34,3 +34,6 @@ struct intern_table *table_rows(const struct profile *profile, enum table table)
 u32 table_size(const struct profile *profile, enum table table);
 const u32 *table_row(const struct profile *profile, enum table table, u32 id);
 u32 table_add_row(struct profile *profile, enum table table, const u32 *row);
+
+/* The bytes that the profile has allocated. */
+size_t profile_memory(const struct profile *profile);

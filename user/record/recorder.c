@@ -52,13 +52,10 @@ static int open_source(struct recorder *recorder, const struct source_ops *ops, 
 {
 	struct source *source = recorder->source = xcalloc(1, ops->size);
 
-	*source = (struct source){
-		.ops = ops,
-		.options = recorder->options,
-		.sideband = { .files = &recorder->replay.processes.files,
-			      .memory = &recorder->memory },
-	};
-	kernel_code_init(&source->sideband.new_code);
+	source->ops = ops;
+	source->options = recorder->options;
+	source->sideband.files = &recorder->replay.processes.files;
+	source->sideband.memory = &recorder->memory;
 	rss_poller_init(&recorder->memory, recorder->options, source);
 	replay_init(&recorder->replay, source, recorder->replay.profile);
 	return ops->open(source, recorder->target.cgroup.id, error);
@@ -115,7 +112,6 @@ void recorder_deinit(struct recorder *recorder)
 		rss_poller_deinit(&recorder->memory);
 		source->ops->close(source);
 		replay_deinit(&recorder->replay);
-		kernel_code_deinit(&source->sideband.new_code);
 		free(source);
 	}
 	target_deinit(&recorder->target);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/replay.h"
+#include "source/rss_poller.h"
 #include "source/target.h"
 
 struct recorder {

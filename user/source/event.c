@@ -35,21 +35,21 @@ const struct event *event_parse(const char *text)
 	return *event;
 }
 
-struct perf_event_attr event_attr(const struct event *event, struct sample_rate rate)
+struct perf_event_attr event_attr(const struct event *event, u64 period, u64 event_period)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = event->class->type,
 		.config = event->config,
-		.sample_period = rate.event_period   ?:
-					 rate.period ?:
-						       1,
+		.sample_period = event_period	?:
+					 period ?:
+						  1,
 		.disabled = 1,
 	};
 
-	if (rate.period && !event->class->is_timer) {
+	if (period && !event->class->is_timer) {
 		attr.freq = 1;
-		attr.sample_freq = max(NSEC_PER_SEC / rate.period, 1ULL);
+		attr.sample_freq = max(NSEC_PER_SEC / period, 1ULL);
 	}
 	return attr;
 }

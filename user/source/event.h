@@ -9,12 +9,6 @@
 
 #include "base/types.h"
 
-/* How often to sample. At most one is set; with neither, the source is told of every event. */
-struct sample_rate {
-	u64 period;	  /* nanoseconds between samples */
-	u64 event_period; /* events between samples */
-};
-
 struct event_class {
 	u32 type; /* perf_event_attr's */
 	/* A timer drives it. Its events are nanoseconds, and its samples weigh 1, not their events.
@@ -40,5 +34,8 @@ extern const struct event *const known_events[];
 /* The event that -e names with @text, or NULL. */
 const struct event *event_parse(const char *text);
 
-/* What perf_event_open() needs to sample @event, once the result has been enabled. */
-struct perf_event_attr event_attr(const struct event *event, struct sample_rate rate);
+/*
+ * What perf_event_open() needs to sample @event, every @period nanoseconds or else every
+ * @event_period events. If both are 0, the sampler runs at each event. It starts disabled.
+ */
+struct perf_event_attr event_attr(const struct event *event, u64 period, u64 event_period);

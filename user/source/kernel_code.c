@@ -3,30 +3,14 @@
 
 #include <stdio.h>
 
-/* An older function that is still loaded is named by the kernel itself. */
-#define MAX_FUNCTIONS 1024
-
-void kernel_code_init(struct kernel_code *code)
-{
-	*code = (struct kernel_code){ .lock = PTHREAD_MUTEX_INITIALIZER };
-}
-
-void kernel_code_deinit(struct kernel_code *code)
-{
-	vec_for_each(function, &code->functions)
-		free(function->name);
-	vec_deinit(&code->functions);
-}
-
 void kernel_code_add(struct kernel_code *code, u64 time, u64 start, u64 size, const char *name)
 {
+	struct kernel_function *function;
+
 	pthread_mutex_lock(&code->lock);
-	if (code->functions.count == MAX_FUNCTIONS) {
-		free(code->functions.items->name);
-		vec_splice(&code->functions, 0, 1, 0);
-	}
-	vec_push(&code->functions,
-		 (struct kernel_function){ time, start, size, xstrndup(name, MAX_SYMBOL_SIZE) });
+	function = &code->functions[code->nr_added++ % ARRAY_SIZE(code->functions)];
+	*function = (struct kernel_function){ .time = time, .start = start, .size = size };
+	snprintf(function->name, sizeof(function->name), "%.*s", MAX_SYMBOL_SIZE - 1, name);
 	pthread_mutex_unlock(&code->lock);
 }
 
@@ -35,7 +19,9 @@ bool kernel_code_name(struct kernel_code *code, u64 address, u64 time, char name
 	const struct kernel_function *found = NULL;
 
 	pthread_mutex_lock(&code->lock);
-	vec_for_each(function, &code->functions)
+	for (const struct kernel_function *function = code->functions;
+	     function < code->functions + min(code->nr_added, ARRAY_SIZE(code->functions));
+	     function++)
 		if (address - function->start < function->size && function->time <= time &&
 		    (!found || found->time < function->time))
 			found = function;

@@ -7,23 +7,22 @@
 
 #include <pthread.h>
 
-#include "base/vec.h"
+#include "base/types.h"
 #include "bpf/abi/sample.h"
 
 struct kernel_function {
 	u64 time;
 	u64 start;
 	u64 size;
-	char *name;
+	char name[MAX_SYMBOL_SIZE];
 };
 
+/* A zeroed one is empty. */
 struct kernel_code {
 	pthread_mutex_t lock;
-	VEC(struct kernel_function) functions; /* the latest, oldest first */
+	u64 nr_added;
+	struct kernel_function functions[1024]; /* the latest; the kernel names older ones itself */
 };
-
-void kernel_code_init(struct kernel_code *code);
-void kernel_code_deinit(struct kernel_code *code);
 
 void kernel_code_add(struct kernel_code *code, u64 time, u64 start, u64 size, const char *name);
 

@@ -42,7 +42,7 @@ struct record_options {
 	bool thread_ids;
 	bool command_lines;
 	bool cgroups;
-	bool details; /* the parents of processes, and what the run costs */
+	bool details; /* frames' offsets, processes' parents, and what the run costs */
 	bool timeline;
 	bool snapshot;
 	bool memory; /* the resident sizes of the processes */

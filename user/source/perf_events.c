@@ -6,8 +6,8 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "source/requirements.h"
@@ -70,8 +70,8 @@ bool samples_idle_work(const struct record_options *options)
 static int open_sampler(struct perf_events *cpus, struct cpu *cpu, int number)
 {
 	const struct record_options *options = cpus->options;
-	struct perf_event_attr attr = event_attr(
-		options->event, (struct sample_rate){ options->period, options->event_period });
+	struct perf_event_attr attr =
+		event_attr(options->event, options->period, options->event_period);
 
 	attr.exclude_idle = options->event->class->is_timer && !samples_idle_work(options);
 	if (cpus->program_fd < 0)

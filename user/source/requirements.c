@@ -21,15 +21,11 @@
 
 static u32 parse_release(const char *text)
 {
-	u32 parts[3] = {};
-	char *end;
+	u32 major = 0, minor = 0, patch = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++, text = end + 1) {
-		parts[i] = min(strtoul(text, &end, 10), i == 2 ? 0xfffUL : 0xffUL);
-		if (*end != '.')
-			break;
-	}
-	return KERNEL_RELEASE(parts[0], parts[1], parts[2]);
+	/* NOLINTNEXTLINE(cert-err34-c): the widths rule out an overflow */
+	sscanf(text, "%9u.%9u.%9u", &major, &minor, &patch);
+	return KERNEL_RELEASE(min(major, 0xffU), min(minor, 0xffU), min(patch, 0xfffU));
 }
 
 /* Debian's "6.1.0-18" has the real patch level in its version: "#1 SMP Debian 6.1.76-1". */

@@ -2,17 +2,13 @@
 #include "source/rss_poller.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
-#include <sys/timerfd.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "process/priority.h"
-#include "source/source.h"
 
 #define PROCESS_INTERVAL (10 * NSEC_PER_MSEC)
 #define CGROUP_INTERVAL (100 * NSEC_PER_MSEC)
@@ -216,15 +212,6 @@ static void read_all(struct rss_poller *poller)
 	vec_deinit(&changes);
 }
 
-static int set_interval(struct rss_poller *poller, u64 interval)
-{
-	struct timespec time = { (time_t)(interval / NSEC_PER_SEC),
-				 (long)(interval % NSEC_PER_SEC) };
-
-	poller->interval = interval;
-	return timerfd_settime(poller->timer_fd, 0, &(struct itimerspec){ time, time }, NULL);
-}
-
 /* Once a second, fits the interval to what the rounds have cost. */
 static void review_cost(struct rss_poller *poller)
 {
@@ -242,8 +229,7 @@ static void review_cost(struct rss_poller *poller)
 		interval /= 2;
 	for (; cost > budget; cost /= 2)
 		interval *= 2;
-	if (interval != poller->interval)
-		set_interval(poller, interval);
+	poller->interval = interval;
 	if (interval <= poller->slowest_interval)
 		return;
 	poller->slowest_interval = interval;
@@ -252,28 +238,27 @@ static void review_cost(struct rss_poller *poller)
 		MAX_CPU_PERCENT, interval / NSEC_PER_MSEC);
 }
 
-static bool wait_for_round(struct rss_poller *poller)
+/* Rounds that have been missed are skipped. Returns false once the poller has been stopped. */
+static bool wait_for_round(struct rss_poller *poller, u64 *due)
 {
-	struct pollfd fds[] = { { .fd = poller->stop_fd, .events = POLLIN },
-				{ .fd = poller->timer_fd, .events = POLLIN } };
-	u64 expirations;
+	struct timespec deadline;
 
-	do
-		poll(fds, ARRAY_SIZE(fds), -1);
-	while (!fds[0].revents && read(poller->timer_fd, &expirations, sizeof(expirations)) < 0);
-	return !fds[0].revents;
+	*due += poller->interval * (1 + (max(now_ns(), *due) - *due) / poller->interval);
+	deadline = monotonic_deadline(*due);
+	return sem_clockwait(&poller->stop, CLOCK_MONOTONIC, &deadline);
 }
 
 static void *memory_thread(void *context)
 {
 	struct rss_poller *poller = context;
+	u64 due = now_ns();
 
 	setpriority(PRIO_PROCESS, gettid(), MEMORY_NICE);
 	read_all(poller);
 	/* The first round opens every file, so its cost says nothing about the others. */
 	poller->review_time = now_ns();
 	poller->review_cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	while (wait_for_round(poller)) {
+	while (wait_for_round(poller, &due)) {
 		read_all(poller);
 		review_cost(poller);
 	}
@@ -296,10 +281,9 @@ void rss_poller_init(struct rss_poller *poller, const struct record_options *opt
 	getrlimit(RLIMIT_NOFILE, &files);
 	*poller = (struct rss_poller){
 		.source = options->memory ? source : NULL,
-		.timer_fd = -1,
-		.stop_fd = -1,
 		.spare_fds = files.rlim_cur / 4, /* mapped files have more need of the rest */
 		.wanted_interval = interval,
+		.interval = interval,
 		.slowest_interval = interval,
 		.may_back_off = !options->memory_interval,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -310,10 +294,7 @@ int rss_poller_start(struct rss_poller *poller, struct error *error)
 {
 	if (!poller->source)
 		return 0;
-	poller->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	poller->stop_fd = eventfd(0, EFD_CLOEXEC);
-	if (poller->stop_fd < 0 || set_interval(poller, poller->wanted_interval))
-		return error_from_errno(error, "cannot set the timer for reading memory");
+	sem_init(&poller->stop, 0, 0);
 	errno = pthread_create(&poller->thread, NULL, memory_thread, poller);
 	if (errno)
 		return error_from_errno(error, "cannot start a thread");
@@ -326,7 +307,7 @@ void rss_poller_deinit(struct rss_poller *poller)
 	if (!poller->source)
 		return;
 	if (poller->running) {
-		eventfd_write(poller->stop_fd, 1);
+		sem_post(&poller->stop);
 		pthread_join(poller->thread, NULL);
 	}
 	u64map_for_each(slot, &poller->processes) {
@@ -339,8 +320,6 @@ void rss_poller_deinit(struct rss_poller *poller)
 	u64map_deinit(&poller->latest);
 	vec_deinit(&poller->arrivals);
 	vec_deinit(&poller->changes);
-	close_fd(&poller->timer_fd);
-	close_fd(&poller->stop_fd);
 }
 
 void rss_poller_note_process(struct rss_poller *poller, u32 pid)

@@ -1,18 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The thread that polls the resident size of each process of the target. A periodic timer paces it,
- * so a late round does not delay the next. Only changes are passed on.
+ * The thread that polls the resident size of each process of the target. Its deadlines are
+ * absolute, so a late round does not delay the next. Only changes are passed on.
  */
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 
-#include "base/error.h"
 #include "base/u64map.h"
 #include "profile/profile.h"
-#include "source/options.h"
-
-struct source;
+#include "source/source.h"
 
 struct memory_change {
 	u64 time;
@@ -28,8 +26,7 @@ struct rss_poller {
 	const struct source *source; /* NULL if memory is not wanted */
 	bool running;
 	pthread_t thread;
-	int timer_fd;
-	int stop_fd;
+	sem_t stop;
 
 	/* Only the poller's thread uses these. */
 	struct u64map processes;

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "process/find_file.h"
-#include "source/source.h"
+#include "source/rss_poller.h"
 
 /* After an urgent mapping, more are likely: a build, say, starts the same programs again. */
 #define URGENCY_TIME (60 * NSEC_PER_SEC)

@@ -6,8 +6,23 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "source/batch.h"
-#include "source/sideband.h"
+#include "source/kernel_code.h"
+#include "source/options.h"
+
+struct source;
+
+/* What sideband_read() works with, which is the same for every source. */
+struct sideband {
+	struct file_table *files;
+	struct rss_poller *memory;
+	struct kernel_code new_code;
+	u32 has_perf_map[256]; /* IDs of processes whose perf map is open, as a hash table */
+	u64 urgent_until;      /* until then, records should be read without delay */
+	u64 overflows;	       /* times that a ring was too full for another record */
+	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
+};
 
 struct source_statistics {
 	u64 taken;

@@ -38,8 +38,7 @@ static void check_reach(const struct record_options *options, struct finding *fi
 /* Opens @event for this thread's user mode, which takes the least privilege. Returns an errno. */
 static int try_event(const struct event *event)
 {
-	struct perf_event_attr attr =
-		event_attr(event, (struct sample_rate){ .event_period = 1000000 });
+	struct perf_event_attr attr = event_attr(event, 0, 1000000);
 	int fd __close = -1;
 
 	attr.exclude_kernel = attr.exclude_hv = 1;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/top/history.h"
+#include "profile/schema.h"
 
 /* Generated code and short-lived processes add new names without end. */
 #define MAX_ROWS 40000

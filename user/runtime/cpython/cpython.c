@@ -124,18 +124,11 @@ static bool detect(struct elf_file *file, struct runtime *runtime)
 
 static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
 {
-	char *qualified = NULL;
-
 	/* From 3.13, __init__() may run above an _Py_InitCleanup frame, which checks its result. */
 	code->hidden = !strcmp(code->name, "__init__") && !strcmp(code->file, "__init__");
 	code->short_file = python_short_file(root_fd, code->file);
 	if (runtime->release < PYTHON(11))
-		qualified = python_qualify(code->program_start, root_fd, code->file,
-					   code->first_line, code->name);
-	if (qualified) {
-		free(code->name);
-		code->name = qualified;
-	}
+		python_qualify_code(code, root_fd);
 }
 
 static u32 line_at(const struct runtime *runtime, const struct code *code, u32 position)

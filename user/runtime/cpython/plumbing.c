@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
 #include "runtime/runtime.h"
 

@@ -69,13 +69,9 @@ static bool read_string(const struct search *search, u64 pointer, char **text)
 	u64 address = read_word(search, pointer);
 	struct pypy_string string;
 
-	if (!memory_read(search->memory, &string, sizeof(string), address) ||
-	    string.header.type != search->wanted.code.string_type)
-		return false;
-	string.length = min(string.length, (u64)MAX_CODE_TEXT);
-	free(*text);
-	*text = xcalloc(string.length + 1, 1);
-	return memory_read(search->memory, *text, string.length, address + sizeof(string));
+	return memory_read(search->memory, &string, sizeof(string), address) &&
+	       string.header.type == search->wanted.code.string_type &&
+	       fetch_code_text(search->memory, address + sizeof(string), string.length, text);
 }
 
 static u64 code_in_slot(const struct search *search, u64 slot)

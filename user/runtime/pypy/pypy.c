@@ -139,18 +139,11 @@ static const char *shorten(int root_fd, const char *path)
 
 static void finish_code(const struct runtime *runtime, struct code *code, int root_fd)
 {
-	char *qualified = NULL;
-
 	/* PyPy hides its start-up code too, but that code has no caller to take over its time. */
 	code->is_plumbing = code->flags & PYPY_CODE_HIDDEN && strcmp(code->file, START_UP_FILE);
 	code->short_file = shorten(root_fd, code->file);
 	if (runtime->release != HAS_QUALIFIED_NAMES)
-		qualified = python_qualify(code->program_start, root_fd, code->file,
-					   code->first_line, code->name);
-	if (qualified) {
-		free(code->name);
-		code->name = qualified;
-	}
+		python_qualify_code(code, root_fd);
 }
 
 /* These functions have names only if there is a debug file. */

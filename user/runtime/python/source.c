@@ -166,3 +166,12 @@ char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line,
 		slot->pointer = read_outline(fd, st.st_size);
 	return outline_qualify(slot->pointer, line, name);
 }
+
+void python_qualify_code(struct code *code, int root_fd)
+{
+	char *name __free = code->name;
+
+	code->name =
+		python_qualify(code->program_start, root_fd, code->file, code->first_line, name) ?:
+			xstrdup(name);
+}

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/types.h"
+#include "runtime/runtime.h"
 
 /* Returns the suffix of @path below its package or load-path root. */
 const char *python_short_file(int root_fd, const char *path);
@@ -17,3 +17,6 @@ const char *python_short_file(int root_fd, const char *path);
  * CLOCK_REALTIME, because it may not be the source that the program runs.
  */
 char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name);
+
+/* Gives @code its qualified name, if python_qualify() finds one. */
+void python_qualify_code(struct code *code, int root_fd);

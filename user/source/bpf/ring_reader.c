@@ -24,12 +24,6 @@
 /* ring_reader_add() refuses more than this until the main thread has taken a batch. */
 #define MAX_ADDED (2 * MiB)
 
-/* What woke the thread. The side-band descriptors have the value 0. */
-enum {
-	WAKE_RING = 1,
-	WAKE_STOP = 2,
-};
-
 static int gather_record(void *context, void *data, size_t size)
 {
 	struct ring_reader *reader = context;
@@ -97,15 +91,16 @@ static void gather_batch(struct ring_reader *reader, bool last)
 	eventfd_write(reader->source->fd, 1);
 }
 
-static u32 wait_for_wakeup(struct ring_reader *reader, u64 deadline)
+/* Returns whether a batch has been asked for. The side-band descriptors have the value 0. */
+static bool wait_for_wakeup(struct ring_reader *reader, u64 deadline)
 {
 	struct epoll_event events[64];
 	int count = epoll_wait(reader->epoll_fd, events, ARRAY_SIZE(events), msec_until(deadline));
-	u32 reasons = 0;
+	bool wants_batch = false;
 
 	for (int i = 0; i < count; i++)
-		reasons |= events[i].data.u32;
-	return reasons;
+		wants_batch |= events[i].data.u32;
+	return wants_batch;
 }
 
 /*
@@ -149,25 +144,25 @@ static void *ring_reader_thread(void *context)
 {
 	struct ring_reader *reader = context;
 	u64 deadline = now_ns() + DRAIN_INTERVAL;
-	u32 reasons;
+	bool is_last = false;
 
 	raise_thread_priority();
-	do {
-		reasons = wait_for_wakeup(reader, deadline);
-		if (reasons || now_ns() >= deadline) {
-			gather_batch(reader, reasons & WAKE_STOP);
+	while (!is_last) {
+		if (wait_for_wakeup(reader, deadline) || now_ns() >= deadline) {
+			is_last = __atomic_load_n(&reader->is_stopping, __ATOMIC_SEQ_CST);
+			gather_batch(reader, is_last);
 			deadline = now_ns() + DRAIN_INTERVAL;
 			reader->nr_idle_wakeups = 0;
 		} else {
 			read_burst(reader);
 		}
-	} while (!(reasons & WAKE_STOP));
+	}
 	return NULL;
 }
 
-static int watch(struct ring_reader *reader, int fd, u32 reason)
+static int watch(struct ring_reader *reader, int fd)
 {
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = reason };
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = 1 };
 
 	return epoll_ctl(reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
 }
@@ -181,7 +176,6 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 		.source = source,
 		.program = program,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
-		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.hurry_fd = eventfd(0, EFD_CLOEXEC),
 		.hotplug_time = now_ns(),
 		.gathering_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -189,8 +183,8 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 	};
 	source->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	reader->ring = ring_buffer__new(program->ring_fd, gather_record, reader, NULL);
-	if (!reader->ring || source->fd < 0 || watch(reader, program->ring_fd, WAKE_RING) ||
-	    watch(reader, reader->hurry_fd, WAKE_RING) || watch(reader, reader->stop_fd, WAKE_STOP))
+	if (!reader->ring || source->fd < 0 || watch(reader, program->ring_fd) ||
+	    watch(reader, reader->hurry_fd))
 		return error_from_errno(error, "cannot set up the sample buffer");
 
 	err = perf_events_init(&reader->cpus, source->options, program->sampler_fd,
@@ -215,7 +209,8 @@ void ring_reader_stop(struct ring_reader *reader)
 {
 	if (!reader->running)
 		return;
-	eventfd_write(reader->stop_fd, 1);
+	__atomic_store_n(&reader->is_stopping, true, __ATOMIC_SEQ_CST);
+	ring_reader_hurry(reader);
 	pthread_join(reader->thread, NULL);
 	reader->running = false;
 }
@@ -228,7 +223,6 @@ void ring_reader_deinit(struct ring_reader *reader)
 	perf_events_deinit(&reader->cpus);
 	ring_buffer__free(reader->ring);
 	close_fd(&reader->epoll_fd);
-	close_fd(&reader->stop_fd);
 	close_fd(&reader->hurry_fd);
 	close_fd(&reader->source->fd);
 	batch_deinit(&reader->gathering);

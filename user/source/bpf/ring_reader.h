@@ -7,7 +7,7 @@
 #pragma once
 
 #include "source/bpf/program.h"
-#include "source/source.h"
+#include "source/sideband.h"
 
 struct ring_reader {
 	struct source *source;
@@ -15,9 +15,9 @@ struct ring_reader {
 	struct perf_events cpus;
 	struct ring_buffer *ring;
 	int epoll_fd;
-	int stop_fd;
 	int hurry_fd;
 	bool running;
+	bool is_stopping;
 	pthread_t thread;
 	u64 hotplug_time;    /* of the last check */
 	u32 nr_idle_wakeups; /* by records of other processes, since the last drain */
