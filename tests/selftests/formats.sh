@@ -24,6 +24,7 @@ outputs() {
 make_profiles() {
 	local job=("$PYTHON" -BS "$SCRIPTS/two_threads.py" "$(ms 300)")
 
+	need_runtime cpython
 	[[ ! -e $PROFILES ]] || return 0
 	record $(outputs direct) -- "${job[@]}"
 	record -o run.bpfprof -- "${job[@]}"
@@ -225,6 +226,7 @@ marker_field() {
 firefox_has_markers_and_a_counter() {
 	local asleep runs
 
+	need_runtime ruby
 	need_command ruby
 	need_readers
 	record --mode wall -o run.bpfprof -o run.json.gz -- \

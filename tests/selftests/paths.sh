@@ -3,6 +3,7 @@
 # Two scripts with one name, in folders that are no packages, are spelled apart.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/python.sh"
+script_needs_runtime cpython
 
 readonly SHOP=';index \(shop/views\.py\)' BLOG=';index \(blog/views\.py\)'
 

@@ -26,6 +26,7 @@ same_as_written_directly() {
 }
 
 keeps_what_the_view_leaves_out() {
+	need_runtime cpython
 	record -K --frames native -o run.bpfprof -- /usr/bin/python3 -c '
 import os, time
 def reads():
@@ -199,6 +200,7 @@ rotation() {
 rotation_keeps_interpreted_names() {
 	local file
 
+	need_runtime cpython
 	record --rotate 1 --output-dir folder --lines --group-by cmdline -- /usr/bin/python3 -c '
 import time
 def spins():

@@ -69,7 +69,7 @@ static void tick(u32 clock, const char *name, u64 since, u64 time)
 	add(clock, name, (struct sample){ .header.time = at(time), .since = at(since) });
 }
 
-static void pick(u32 clock, const char *name, u64 since, enum wait_state state, u64 stride)
+static void sample_wait(u32 clock, const char *name, u64 since, enum wait_state state, u64 stride)
 {
 	add(clock, name, (struct sample){ .since = at(since), .state = state, .weight = stride });
 }
@@ -123,9 +123,9 @@ static u64 count(const char *name, enum thread_state state)
 static void a_wait_is_split_where_it_is_woken(void **state)
 {
 	start(1, 0);
-	pick(1, "read", 0, WAIT_IO, 1);
+	sample_wait(1, "read", 0, WAIT_IO, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_IO, 0, 30, 34);
-	pick(1, "spin", 34, WAIT_LOCK, 1);
+	sample_wait(1, "spin", 34, WAIT_LOCK, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_LOCK, 34, 39, 41);
 	assert_int_equal(weight("read", STATE_IO), 30000);
 	assert_int_equal(weight("read", STATE_RUNNABLE), 4000);
@@ -135,19 +135,19 @@ static void a_wait_is_split_where_it_is_woken(void **state)
 static void a_handover_is_a_wait_for_the_lock_only_if_it_is_wanted_back(void **state)
 {
 	start(1, 0);
-	pick(1, "forced", 0, WAIT_HANDOVER, 1);
+	sample_wait(1, "forced", 0, WAIT_HANDOVER, 1);
 	tell(1, CLOCK_CLAIMED, WAIT_RUNNABLE, 0, 0, 6);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_RUNNABLE, 0, 0, 8);
 	assert_true(accounting_expect(&accounting, &(struct sample){ .clock = 1, .since = at(8) }));
-	pick(1, "take", 8, WAIT_LOCK, 1);
+	sample_wait(1, "take", 8, WAIT_LOCK, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 8, 0, 10);
-	pick(1, "before read", 10, WAIT_HANDOVER, 1);
+	sample_wait(1, "before read", 10, WAIT_HANDOVER, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_RUNNABLE, 10, 0, 13);
-	pick(1, "read", 13, WAIT_SLEEPING, 1);
+	sample_wait(1, "read", 13, WAIT_SLEEPING, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 13, 0, 20);
-	pick(1, "before zlib", 20, WAIT_HANDOVER, 1);
+	sample_wait(1, "before zlib", 20, WAIT_HANDOVER, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_RUNNABLE, 20, 0, 24);
-	pick(1, "take", 30, WAIT_LOCK, 1);
+	sample_wait(1, "take", 30, WAIT_LOCK, 1);
 	assert_int_equal(weight("forced", STATE_LOCK), 8000);
 	assert_int_equal(weight("before read", STATE_RUNNABLE), 3000);
 	assert_int_equal(weight("before zlib", STATE_RUNNABLE), 4000);
@@ -157,7 +157,8 @@ static void picked_waits_share_the_time_of_the_others(void **state)
 {
 	start(1, 0);
 	for (u64 time = 10; time < 90; time += 10) {
-		pick(1, time < 70 ? "often" : "seldom", time, WAIT_SLEEPING, time < 70 ? 10 : 20);
+		sample_wait(1, time < 70 ? "often" : "seldom", time, WAIT_SLEEPING,
+			    time < 70 ? 10 : 20);
 		tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, time, 0, time + 1);
 	}
 	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 85, 0, 90);
@@ -169,7 +170,7 @@ static void picked_waits_share_the_time_of_the_others(void **state)
 static void a_claimed_wait_stands_for_itself_and_counts_as_it_goes(void **state)
 {
 	start(1, 0);
-	pick(1, "poll", 0, WAIT_SLEEPING, 50);
+	sample_wait(1, "poll", 0, WAIT_SLEEPING, 50);
 	tell(1, CLOCK_CLAIMED, WAIT_SLEEPING, 0, 0, 20);
 	accounting_settle(&accounting, at(700), SETTLE_PERIOD);
 	assert_int_equal(weight("poll", STATE_SLEEPING), 700000);
@@ -185,9 +186,9 @@ static void a_claimed_wait_stands_for_itself_and_counts_as_it_goes(void **state)
 static void picked_waits_share_the_count_of_the_others(void **state)
 {
 	start(1, 0);
-	pick(1, "often", 0, WAIT_SLEEPING, 30);
+	sample_wait(1, "often", 0, WAIT_SLEEPING, 30);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 1);
-	pick(1, "seldom", 1, WAIT_SLEEPING, 10);
+	sample_wait(1, "seldom", 1, WAIT_SLEEPING, 10);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 1, 0, 9);
 	add(1, "once",
 	    (struct sample){ .since = at(90), .nr_waits = 48, .state = WAIT_IO, .weight = 1 });
@@ -198,13 +199,13 @@ static void picked_waits_share_the_count_of_the_others(void **state)
 	assert_int_equal(count("once", STATE_IO), 1);
 }
 
-/* As when there are too many threads to sweep often, or to pick every wait. */
+/* As when there are too many threads to sweep often, or to sample every wait. */
 static void no_thread_is_given_the_time_of_another(void **state)
 {
 	for (u32 clock = 1; clock <= 10; clock++) {
 		start(clock, 0);
 		if (clock == 5) {
-			pick(clock, "barrier", 0, WAIT_SLEEPING, 10);
+			sample_wait(clock, "barrier", 0, WAIT_SLEEPING, 10);
 			tell(clock, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 900);
 			tick(clock, "work", 900, 900);
 		}
@@ -216,7 +217,7 @@ static void no_thread_is_given_the_time_of_another(void **state)
 		assert_int_equal(weight_of_thread(clock), 901000);
 }
 
-static void a_swept_stack_is_believed_only_while_its_wait_lasts(void **state)
+static void a_swept_stack_is_trusted_only_while_its_wait_lasts(void **state)
 {
 	const struct sample swept = { .clock = 1, .since = at(5) };
 
@@ -230,7 +231,7 @@ static void a_swept_stack_is_believed_only_while_its_wait_lasts(void **state)
 static void a_long_wait_with_no_stack_gets_no_other(void **state)
 {
 	start(1, 0);
-	pick(1, "read", 0, WAIT_SLEEPING, 2);
+	sample_wait(1, "read", 0, WAIT_SLEEPING, 2);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 0, 2);
 	tell(1, CLOCK_STOPPED, WAIT_SLEEPING, 2, 0, 202);
 	accounting_settle(&accounting, at(202), SETTLE_RUN);
@@ -273,7 +274,7 @@ static void time_that_nothing_stands_for_stays_with_its_thread(void **state)
 static void lost_sleeps_do_not_turn_into_waits_for_a_cpu(void **state)
 {
 	start(1, 0);
-	pick(1, "read", 0, WAIT_SLEEPING, 1);
+	sample_wait(1, "read", 0, WAIT_SLEEPING, 1);
 	tell(1, CLOCK_SWITCHED_IN, WAIT_SLEEPING, 0, 9, 10);
 	tell(1, CLOCK_STOPPED, WAIT_NONE, 1010, 0, 1010);
 	accounting_settle(&accounting, at(1010), SETTLE_RUN);
@@ -306,7 +307,7 @@ static void a_wait_keeps_its_stack_in_a_new_profile(void **state)
 
 	stack_of("takes the first numbers");
 	start(7, 0);
-	pick(7, "accept", 0, WAIT_SLEEPING, 1);
+	sample_wait(7, "accept", 0, WAIT_SLEEPING, 1);
 	accounting_settle(&accounting, at(200), SETTLE_PERIOD);
 	old = profile;
 	accounting.profile = &old;
@@ -329,7 +330,7 @@ int main(void)
 		test(a_claimed_wait_stands_for_itself_and_counts_as_it_goes),
 		test(picked_waits_share_the_count_of_the_others),
 		test(no_thread_is_given_the_time_of_another),
-		test(a_swept_stack_is_believed_only_while_its_wait_lasts),
+		test(a_swept_stack_is_trusted_only_while_its_wait_lasts),
 		test(a_long_wait_with_no_stack_gets_no_other),
 		test(a_short_thread_stands_for_those_that_were_missed),
 		test(time_that_nothing_stands_for_stays_with_its_thread),
