@@ -5,7 +5,7 @@
 
 /*
  * Adds @weight to a frame of @node. Most nodes have one frame, so the heaviest frame is kept in
- * @origins, and only its rivals take room in @others.
+ * @origins, and only the other frames take room in @others.
  */
 static void vote(struct origin *origins, struct u64map *others, u32 node, u32 frame, u64 weight)
 {
