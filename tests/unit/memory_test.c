@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "process/memory.h"
+#include "process/procfs.h"
 #include "unit.h"
 
 static u8 *pages; /* two, and then one that is not mapped */
@@ -95,15 +96,19 @@ static void an_untouched_page_can_be_left_so(void **state)
 	assert_false(memory_read(memory, &byte, 1, (uintptr_t)pages + page_size));
 }
 
-static void a_read_that_hangs_costs_only_its_own_process(void **state)
+/* Makes a read of a new process hang, and then recover. Returns the number of our threads. */
+static size_t hang_once(void)
 {
 	pid_t child = fork();
 	struct memory other = memory_of(child, MEMORY_NOW);
+	id_list threads = {};
+	size_t count;
 	u8 byte;
 
 	if (!child)
 		_exit(prctl(PR_SET_PDEATHSIG, SIGKILL) ?: pause());
 	sem_init(&released, 0, 0);
+	nr_hangs = 0;
 	hanging_address = (uintptr_t)pages;
 	assert_false(memory_read(other, &byte, 1, hanging_address));
 	assert_false(memory_read(other, &byte, 1, hanging_address));
@@ -116,6 +121,19 @@ static void a_read_that_hangs_costs_only_its_own_process(void **state)
 	assert_true(memory_read(other, &byte, 1, hanging_address));
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
+
+	procfs_list_threads(getpid(), &threads);
+	count = threads.count;
+	vec_deinit(&threads);
+	return count;
+}
+
+static void a_read_that_hangs_costs_only_its_own_process(void **state)
+{
+	size_t nr_threads = hang_once();
+
+	/* The worker that recovered serves again, so further hangs need no more threads. */
+	assert_int_equal(hang_once(), nr_threads);
 }
 
 int main(void)

@@ -4,14 +4,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
-
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
-#include "base/u64map.h"
 #include "process/priority.h"
 
 #define COPY_SIZE 4096 /* divides every architecture's page size */
@@ -33,6 +31,8 @@ struct page_copy {
 };
 
 struct worker {
+	struct worker *next;
+	bool is_stuck; /* its last request timed out, and the answer has not been seen */
 	sem_t asked;
 	sem_t answered;
 	struct memory memory; /* this and the next are the request */
@@ -48,9 +48,7 @@ struct worker {
 	struct page_copy copies[NR_COPIES];
 };
 
-static __thread struct worker *own_worker;
-static __thread struct u64map stuck_workers; /* by the process that each is stuck in */
-static __thread u64 stuck_time;		     /* the CPU time that those had used */
+static __thread struct worker *workers;
 
 static int open_proc(u32 id, const char *name)
 {
@@ -95,9 +93,7 @@ static void *worker_thread(void *context)
 	struct worker *worker = context;
 
 	raise_thread_priority();
-	for (;;) {
-		if (sem_wait(&worker->asked))
-			continue;
+	while (!TEMP_FAILURE_RETRY(sem_wait(&worker->asked))) {
 		copy_page(worker, worker->memory, worker->wanted);
 		sem_post(&worker->answered);
 	}
@@ -105,9 +101,9 @@ static void *worker_thread(void *context)
 }
 
 /* A forked child has none of our threads. */
-static void forget_worker(void)
+static void forget_workers(void)
 {
-	own_worker = NULL;
+	workers = NULL;
 }
 
 static struct worker *start_worker(void)
@@ -120,9 +116,10 @@ static struct worker *start_worker(void)
 	worker->memory_fd = worker->pagemap_fd = -1;
 	errno = pthread_create(&thread, NULL, worker_thread, worker);
 	if (!errno) {
-		pthread_atfork(NULL, NULL, forget_worker);
+		pthread_atfork(NULL, NULL, forget_workers);
 		pthread_getcpuclockid(thread, &worker->clock);
-		return worker;
+		worker->next = workers;
+		return workers = worker;
 	}
 	log_warning_once("cannot start a thread: %s; stacks may lack frames", strerror(errno));
 	free(worker);
@@ -140,22 +137,27 @@ static bool await_answer(struct worker *worker)
 	return false;
 }
 
-static bool is_stuck(u32 pid)
+/* Returns a worker that is free, or NULL while one is stuck in process @pid. */
+static struct worker *worker_for(u32 pid)
 {
-	struct worker *worker = u64map_get_pointer(&stuck_workers, pid);
+	struct worker *idle = NULL;
 
-	if (worker && sem_trywait(&worker->answered))
-		return true;
-	u64map_remove(&stuck_workers, pid);
-	return false;
+	for (struct worker *worker = workers; worker; worker = worker->next) {
+		worker->is_stuck = worker->is_stuck && sem_trywait(&worker->answered);
+		if (!worker->is_stuck)
+			idle = worker;
+		else if (worker->memory.pid == pid)
+			return NULL;
+	}
+	return idle ?: start_worker();
 }
 
 static const struct page_copy *get_page(struct memory memory, u64 address)
 {
-	struct worker *worker = own_worker ?: (own_worker = start_worker());
+	struct worker *worker = worker_for(memory.pid);
 	struct page_copy *copy;
 
-	if (!worker || is_stuck(memory.pid))
+	if (!worker)
 		return NULL;
 	copy = &worker->copies[address / COPY_SIZE % NR_COPIES];
 	if (copy->pid == memory.pid && copy->address == address &&
@@ -173,9 +175,7 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 			"the memory of process %u cannot be read, as it is stuck in the kernel; "
 			"its stacks may lack frames",
 			memory.pid);
-		u64map_insert(&stuck_workers, memory.pid)->pointer = worker;
-		stuck_time += clock_ns(worker->clock);
-		own_worker = NULL;
+		worker->is_stuck = true;
 		return NULL;
 	}
 	if (worker->open_errno && worker->open_errno != ENOENT && worker->open_errno != ESRCH)
@@ -218,6 +218,9 @@ char *memory_read_string(struct memory memory, u64 address, size_t max_length)
 
 u64 memory_reader_cpu_time(void)
 {
-	return clock_ns(CLOCK_THREAD_CPUTIME_ID) + stuck_time +
-	       (own_worker ? clock_ns(own_worker->clock) : 0);
+	u64 time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	for (struct worker *worker = workers; worker; worker = worker->next)
+		time += clock_ns(worker->clock);
+	return time;
 }

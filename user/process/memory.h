@@ -5,7 +5,8 @@
  * A read can hang for ever: it takes the target's mmap lock, and may wait for a page of a FUSE
  * file. So each thread that reads has a worker thread, started on first use, that does the reading.
  * A worker that has not answered within a second is left behind, and reads of that process fail at
- * once until it has. Pages are cached, since waking the worker costs more than copying a page.
+ * once until it has; it is then used again. Pages are cached, since waking the worker costs more
+ * than copying a page.
  */
 #pragma once
 
