@@ -12,7 +12,9 @@
 /* Every callback may be NULL. */
 struct attachment_type {
 	size_t size;
-	/* A process has mapped or unmapped a file, or a file is evicted; also before either ends.
+	/*
+	 * A process has mapped or unmapped a file, or a file is evicted. This also comes before
+	 * deinit(), except when the whole table is freed: the source has been closed by then.
 	 */
 	void (*invalidate)(void *state);
 	void (*deinit)(void *state);

@@ -304,8 +304,6 @@ int rss_poller_start(struct rss_poller *poller, struct error *error)
 
 void rss_poller_deinit(struct rss_poller *poller)
 {
-	if (!poller->source)
-		return;
 	if (poller->running) {
 		sem_post(&poller->stop);
 		pthread_join(poller->thread, NULL);

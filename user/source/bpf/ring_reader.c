@@ -207,8 +207,6 @@ void ring_reader_start_sampling(struct ring_reader *reader)
 
 void ring_reader_stop(struct ring_reader *reader)
 {
-	if (!reader->running)
-		return;
 	__atomic_store_n(&reader->is_stopping, true, __ATOMIC_SEQ_CST);
 	ring_reader_hurry(reader);
 	pthread_join(reader->thread, NULL);
@@ -219,7 +217,6 @@ void ring_reader_deinit(struct ring_reader *reader)
 {
 	if (!reader->program)
 		return;
-	ring_reader_stop(reader);
 	perf_events_deinit(&reader->cpus);
 	ring_buffer__free(reader->ring);
 	close_fd(&reader->epoll_fd);

@@ -31,6 +31,7 @@ struct ring_reader {
 /* Starts the thread, which at first gets side-band records only. */
 int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
 		     struct error *error);
+/* A thread that is running must have been stopped. */
 void ring_reader_deinit(struct ring_reader *reader);
 
 void ring_reader_start_sampling(struct ring_reader *reader);
