@@ -48,7 +48,7 @@ static void a_read_is_all_or_nothing(void **state)
 {
 	char text[8] = "";
 
-	memcpy(pages + page_size - 3, "across", 6);
+	memcpy(pages + page_size - 3, "across", 7);
 	assert_true(read_own(MEMORY_NOW, text, 6, page_size - 3));
 	assert_string_equal(text, "across");
 	assert_false(memory_read(memory_of(getpid(), MEMORY_NOW), text, 1, 0));
