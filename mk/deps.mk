@@ -18,6 +18,7 @@ PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite
 PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils dwz xz-utils python3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
 	lld mold musl-tools ruby ruby-dev $(NODE)
+PACKAGES_check := $(PACKAGES_test)
 PACKAGES_test-sanitized := $(PACKAGES_test)
 PACKAGES_test-runtimes := binutils lld mold musl-tools
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3 \

@@ -10,9 +10,9 @@
 #include "bpf/runtime/interp.h"
 #include "runtimes/walk.h"
 
-#define CALL_WALKER(name)                            \
-	case RUNTIME_##name:                         \
-		sound = name##_walk_thread(scratch); \
+#define CALL_WALKER(name)                               \
+	case RUNTIME_##name:                            \
+		is_sound = name##_walk_thread(scratch); \
 		break;
 
 static long walk_runtime(__u32 index, struct scratch **context)
@@ -21,7 +21,7 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	struct interp_walker *w = &scratch->walker;
 	struct runtime_instance *instance =
 		&w->runtimes.instances[w->next_runtime++ % MAX_PROCESS_RUNTIMES];
-	bool sound = false;
+	bool is_sound = false;
 
 	if (instance->kind == RUNTIME_NONE ||
 	    !add_item(scratch, ITEM_RUNTIME, instance->bias, instance->kind))
@@ -34,7 +34,7 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	switch (instance->kind) {
 		FOR_EACH_RUNTIME(CALL_WALKER)
 	}
-	if (!sound)
+	if (!is_sound)
 		add_item(scratch, ITEM_FAILED, 0, 0);
 	return 0;
 }

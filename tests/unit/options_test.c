@@ -145,6 +145,7 @@ static void patterns_that_would_exhaust_the_machine(void **state)
 		"[]+{9999}][^]{9999}]",
 		"[[:alpha:]{9999}]+",
 		"a)",
+		"a\\\\1",
 		"(.*)+run",
 		"(a*)*",
 		"([a-z]*::|b)+x{30}",
@@ -154,6 +155,7 @@ static void patterns_that_would_exhaust_the_machine(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		expect_refused(WORDS_OF("report", "a", "--focus", (char *)refused[i]),
 			       "too complex to compile in 200 ms");
+	expect_refused(WORDS_OF("report", "a", "--focus", "b(|)(\\1\\1)*"), "back-references");
 	expect_refused(WORDS_OF("report", "a", "--ignore", "a{99999999999999999999}"), "too big");
 	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
 		assert_int_equal(check_pattern(accepted[i], &error), 0);

@@ -60,7 +60,7 @@ enum settling {
 void accounting_settle(struct accounting *accounting, u64 time, enum settling settling);
 
 /*
- * Copies the rows that the accounts refer to into the profile @to, and continues there. Call it
- * after SETTLE_PERIOD, before the old profile is emptied.
+ * Copies the rows that the threads' time pools and open waits refer to into the profile @to, and
+ * continues there. Call it after SETTLE_PERIOD, before the old profile is emptied.
  */
 void accounting_move(struct accounting *accounting, struct profile *to);

@@ -7,6 +7,7 @@
 
 #include <regex.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -37,8 +38,13 @@ static bool compile_and_reply(const char *text, int fd)
 int check_pattern(const char *text, struct error *error)
 {
 	int fd __close = -1;
-	pid_t child = fork_connected(&fd);
+	pid_t child;
 
+	/* POSIX has no back-references in extended patterns, and glibc's can crash regexec(). */
+	for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2)
+		if (strchr("123456789", at[1]))
+			return error_set(error, EINVAL, "back-references are not supported");
+	child = fork_connected(&fd);
 	if (child < 0)
 		return error_from_errno(error, "cannot start a process");
 	if (!child)

@@ -13,7 +13,7 @@ static struct remote_walk *current;
 /* Stand-ins for what the walkers use in the BPF program. */
 #define settings (*current->program->settings)
 #define globals (*current->program->globals)
-#define __noinline static
+#define __noinline static __attribute__((unused))
 
 #define bpf_ringbuf_output(ring, record, size, flags) (batch_add(&current->output, record, size), 0)
 
