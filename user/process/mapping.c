@@ -21,10 +21,13 @@ size_t mappings_after(const mapping_list *list, u64 address)
 	return partition_point(list->count, i, list->items[i].end <= address);
 }
 
+/* Neighbouring frames are mostly in one mapping, so the last index is tried first. */
 const struct mapping *mapping_at(const mapping_list *list, u64 address)
 {
-	size_t i = mappings_after(list, address);
+	static __thread size_t i;
 
+	if (i >= list->count || address < list->items[i].start || address >= list->items[i].end)
+		i = mappings_after(list, address);
 	return i < list->count && list->items[i].start <= address ? &list->items[i] : NULL;
 }
 

@@ -49,13 +49,9 @@ void walk_drop_false_root(struct walk *walk, const mapping_list *mappings)
 void walk_verify(struct walk *walk, const mapping_list *mappings, size_t nr_kernel_steps, u64 as_of,
 		 u64 time)
 {
-	const struct mapping *mapping = NULL;
-
 	for (size_t i = 0; i < walk->frames.count; i++) {
-		u64 pc = walk->frames.items[i].pc;
+		const struct mapping *mapping = mapping_at(mappings, walk->frames.items[i].pc);
 
-		if (!mapping || pc < mapping->start || pc >= mapping->end)
-			mapping = mapping_at(mappings, pc);
 		if (!mapping || mapping->since > time)
 			cut_before(walk, i, mapping ? WALK_REMAPPED : WALK_NOT_CODE);
 		else if (i < nr_kernel_steps && mapping->since > as_of)

@@ -159,23 +159,13 @@ void perf_events_deinit(struct perf_events *cpus)
 	vec_deinit(&cpus->all);
 }
 
-static void set_sampling(struct perf_events *cpus, bool on)
+void perf_events_set_sampling(struct perf_events *cpus, bool on)
 {
 	cpus->sampling = on;
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->sampler_fd >= 0)
 			ioctl(cpu->sampler_fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      0);
-}
-
-void perf_events_start_sampling(struct perf_events *cpus)
-{
-	set_sampling(cpus, true);
-}
-
-void perf_events_stop_sampling(struct perf_events *cpus)
-{
-	set_sampling(cpus, false);
 }
 
 /* The enabled time of a dead event stands still. */

@@ -33,10 +33,8 @@ int perf_events_init(struct perf_events *cpus, const struct record_options *opti
 		     int epoll_fd, struct error *error);
 void perf_events_deinit(struct perf_events *cpus);
 
-void perf_events_start_sampling(struct perf_events *cpus);
-
-/* When this returns, the program is not running on any CPU. */
-void perf_events_stop_sampling(struct perf_events *cpus);
+/* Once sampling has been turned off, the sampler is not running on any CPU. */
+void perf_events_set_sampling(struct perf_events *cpus, bool on);
 
 /*
  * An event dies when its CPU goes offline, and stays dead. This opens events on the CPUs that have

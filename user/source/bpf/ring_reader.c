@@ -77,7 +77,7 @@ static bool has_backlog(struct ring_reader *reader)
 static void gather_batch(struct ring_reader *reader, bool last)
 {
 	if (last)
-		perf_events_stop_sampling(&reader->cpus);
+		perf_events_set_sampling(&reader->cpus, false);
 	pthread_mutex_lock(&reader->gathering_lock);
 	if (last || !has_backlog(reader))
 		drain_ring(reader);
@@ -201,7 +201,7 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 void ring_reader_start_sampling(struct ring_reader *reader)
 {
 	pthread_mutex_lock(&reader->lock);
-	perf_events_start_sampling(&reader->cpus);
+	perf_events_set_sampling(&reader->cpus, true);
 	pthread_mutex_unlock(&reader->lock);
 }
 
