@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The reader of other processes' memory. This program is linked so that a read can be made to hang.
  */
+#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -136,6 +137,36 @@ static void a_read_that_hangs_costs_only_its_own_process(void **state)
 	assert_int_equal(hang_once(), nr_threads);
 }
 
+static void *read_under_watchdog(void *memory)
+{
+	u8 byte;
+
+	memory_read(*(struct memory *)memory, &byte, 1, hanging_address);
+	return memory;
+}
+
+static void a_reader_with_a_watchdog_can_be_left_behind(void **state)
+{
+	u64 watchdog = 0, start = now_ns();
+	struct memory memory = { .pid = getpid(), .since = MEMORY_NOW, .watchdog = &watchdog };
+	pthread_t reader;
+	void *result;
+
+	assert_false(memory_abandon_reader(&memory));
+	nr_hangs = 0;
+	hanging_address = (uintptr_t)pages;
+	sem_init(&released, 0, 0);
+	assert_int_equal(pthread_create(&reader, NULL, read_under_watchdog, &memory), 0);
+	while (!memory_abandon_reader(&memory)) {
+		assert_true(now_ns() - start < 60 * NSEC_PER_SEC);
+		usleep(1000);
+	}
+	assert_true(now_ns() - start >= NSEC_PER_SEC);
+	sem_post(&released);
+	pthread_join(reader, &result);
+	assert_null(result);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -144,6 +175,7 @@ int main(void)
 		cmocka_unit_test_setup(a_string_ends_at_its_nul_or_its_limit, map_pages),
 		cmocka_unit_test_setup(an_untouched_page_can_be_left_so, map_pages),
 		cmocka_unit_test_setup(a_read_that_hangs_costs_only_its_own_process, map_pages),
+		cmocka_unit_test_setup(a_reader_with_a_watchdog_can_be_left_behind, map_pages),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

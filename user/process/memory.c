@@ -19,6 +19,8 @@
 #define ROUND_TIME (100 * NSEC_PER_MSEC)
 #define MAX_ROUNDS 10
 
+#define STUCK_WARNING "cannot be read, as it is stuck in the kernel; stacks may lack frames"
+
 /* In an entry of /proc/PID/pagemap. */
 #define PAGE_IS_SWAPPED (1ULL << 62)
 #define PAGE_IS_PRESENT (1ULL << 63)
@@ -38,13 +40,14 @@ struct worker {
 	struct memory memory; /* this and the next are the request */
 	struct page_copy *wanted;
 	int open_errno;
-	clockid_t clock; /* of its CPU time */
 
 	/* Descriptors stay bound to the program that ran when they were opened. */
 	u32 open_id;
 	u64 open_time;
 	int memory_fd;
 	int pagemap_fd;
+	u64 first_entry; /* the number of the page that @entries start at */
+	u64 entries[64];
 	struct page_copy copies[NR_COPIES];
 };
 
@@ -60,13 +63,16 @@ static int open_proc(u32 id, const char *name)
 /* True also if the kernel does not tell. */
 static bool is_touched(struct worker *worker, u64 address)
 {
-	u64 entry;
+	u64 page = address / getpagesize(), first = round_down(page, ARRAY_SIZE(worker->entries));
 
 	if (worker->pagemap_fd < 0)
 		worker->pagemap_fd = open_proc(worker->open_id, "pagemap");
-	return read_at(worker->pagemap_fd, &entry, sizeof(entry),
-		       address / getpagesize() * sizeof(entry)) ||
-	       entry & (PAGE_IS_PRESENT | PAGE_IS_SWAPPED);
+	if (first != worker->first_entry &&
+	    pread(worker->pagemap_fd, worker->entries, sizeof(worker->entries),
+		  (off_t)(first * sizeof(u64))) <= 0)
+		return true;
+	worker->first_entry = first;
+	return worker->entries[page - first] & (PAGE_IS_PRESENT | PAGE_IS_SWAPPED);
 }
 
 /* Unlike process_vm_readv(), /proc does not wait for a page that userfaultfd is to supply. */
@@ -80,6 +86,7 @@ static void copy_page(struct worker *worker, struct memory memory, struct page_c
 		close_fd(&worker->pagemap_fd);
 		worker->memory_fd = open_proc(id, "mem");
 		worker->open_errno = worker->memory_fd < 0 ? errno : 0;
+		worker->first_entry = ~0ULL;
 		worker->open_id = id;
 		worker->open_time = now;
 	}
@@ -117,7 +124,6 @@ static struct worker *start_worker(void)
 	errno = pthread_create(&thread, NULL, worker_thread, worker);
 	if (!errno) {
 		pthread_atfork(NULL, NULL, forget_workers);
-		pthread_getcpuclockid(thread, &worker->clock);
 		worker->next = workers;
 		return workers = worker;
 	}
@@ -126,14 +132,16 @@ static struct worker *start_worker(void)
 	return NULL;
 }
 
-static bool await_answer(struct worker *worker)
+static bool ask(struct worker *worker)
 {
+	sem_post(&worker->asked);
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		struct timespec deadline = monotonic_deadline(now_ns() + ROUND_TIME);
 
 		if (!sem_clockwait(&worker->answered, CLOCK_MONOTONIC, &deadline))
 			return true;
 	}
+	log_warning("the memory of process %u " STUCK_WARNING, worker->memory.pid);
 	return false;
 }
 
@@ -169,12 +177,12 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 	copy->time = 0;
 	worker->memory = memory;
 	worker->wanted = copy;
-	sem_post(&worker->asked);
-	if (!await_answer(worker)) {
-		log_warning(
-			"the memory of process %u cannot be read, as it is stuck in the kernel; "
-			"its stacks may lack frames",
-			memory.pid);
+	if (memory.watchdog) {
+		__atomic_store_n(memory.watchdog, now_ns(), __ATOMIC_SEQ_CST);
+		copy_page(worker, memory, copy);
+		if (!__atomic_exchange_n(memory.watchdog, 0, __ATOMIC_SEQ_CST))
+			pthread_exit(NULL);
+	} else if (!ask(worker)) {
 		worker->is_stuck = true;
 		return NULL;
 	}
@@ -216,11 +224,13 @@ char *memory_read_string(struct memory memory, u64 address, size_t max_length)
 	return text;
 }
 
-u64 memory_reader_cpu_time(void)
+bool memory_abandon_reader(struct memory *memory)
 {
-	u64 time = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	u64 since = __atomic_load_n(memory->watchdog, __ATOMIC_SEQ_CST);
 
-	for (struct worker *worker = workers; worker; worker = worker->next)
-		time += clock_ns(worker->clock);
-	return time;
+	if (!since || now_ns() - since < MAX_ROUNDS * ROUND_TIME ||
+	    !__sync_bool_compare_and_swap(memory->watchdog, since, 0))
+		return false;
+	log_warning("the memory of process %u " STUCK_WARNING, memory->pid);
+	return true;
 }

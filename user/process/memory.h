@@ -21,6 +21,11 @@ struct memory {
 	u32 tid;   /* the thread to go through, as the leader may have ended; 0 for the leader */
 	/* Fail at a page that the process has never touched. Reading it would allocate it. */
 	bool touched_only;
+	/*
+	 * For a thread that reads much, and that can itself be left behind: it then does its own
+	 * reading, and notes here when each read began. NULL for any other thread.
+	 */
+	u64 *watchdog;
 };
 
 static inline struct memory memory_of(u32 pid, u64 since)
@@ -37,5 +42,9 @@ u64 memory_read(struct memory memory, void *buffer, size_t size, u64 address);
 /* The string at @address, cut to @max_length bytes, to be freed; or NULL. */
 char *memory_read_string(struct memory memory, u64 address, size_t max_length);
 
-/* The CPU time of the calling thread and of its reads, for callers that ration their work. */
-u64 memory_reader_cpu_time(void);
+/*
+ * Called by another thread, for a reader with a watchdog. Returns true if that reader has been in
+ * one read for a second. If the read ever ends, the reader then exits, and touches only the
+ * watchdog.
+ */
+bool memory_abandon_reader(struct memory *memory);

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "process/find_file.h"
-#include "process/memory.h"
 #include "record/code_history.h"
 #include "symbolize/perf_map.h"
 
@@ -80,11 +79,12 @@ static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u6
 /* Rereads the code now: a map may be written as the process exits, when it is too late to look. */
 static void recheck_placeholders(struct jit_names *names)
 {
-	u64 start = memory_reader_cpu_time();
+	u64 start = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	vec_for_each(waiting, &names->placeholders)
 		code_history_read(&names->code, waiting->address, names->update_time);
-	names->recheck_time = now_ns() + (memory_reader_cpu_time() - start) * RECHECK_TIME_DIVISOR;
+	names->recheck_time =
+		now_ns() + (clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start) * RECHECK_TIME_DIVISOR;
 }
 
 /* The address whose code is remembered, to check later that the function's line still applies. */

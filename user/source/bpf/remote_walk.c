@@ -137,9 +137,9 @@ void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swe
 	u64 queued = 0;
 
 	current = walk;
-	walk->memory = (struct memory){ .pid = swept->sample.pid,
-					.since = now_ns(),
-					.tid = swept->sample.tid };
+	walk->memory.pid = swept->sample.pid;
+	walk->memory.tid = swept->sample.tid;
+	walk->memory.since = now_ns();
 	if (!walk->scratch)
 		walk->scratch = xcalloc(1, sizeof(*scratch) + settings.sample_words * sizeof(u64));
 	scratch = walk->scratch;

@@ -20,6 +20,7 @@ struct sweeper {
 	struct ring_reader *ring_reader;
 	pthread_t thread;
 	sem_t stop; /* posted to ask for the last sweep */
+	u64 watchdog;
 	struct remote_walk walk;
 };
 
@@ -72,10 +73,10 @@ static void *sweeper_thread(void *context)
 			monotonic_deadline(now_ns() + max(cost * MAX_CPU_SHARE, MIN_INTERVAL));
 
 		is_last = !sem_clockwait(&sweeper->stop, CLOCK_MONOTONIC, &next);
-		cost = memory_reader_cpu_time();
+		cost = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		if (read_once(sweeper->program->globals->sweep.is_wanted))
 			sweep(sweeper, (struct sweep_orders){ .min_age = is_last ? 0 : MIN_AGE });
-		cost = memory_reader_cpu_time() - cost;
+		cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
 	}
 	return NULL;
 }
@@ -104,7 +105,7 @@ struct sweeper *sweeper_new(struct program *program, struct ring_reader *ring_re
 	*sweeper = (struct sweeper){
 		.program = program,
 		.ring_reader = ring_reader,
-		.walk = { .program = program },
+		.walk = { .program = program, .memory.watchdog = &sweeper->watchdog },
 	};
 	sem_init(&sweeper->stop, 0, 0);
 	errno = start(sweeper);
@@ -118,11 +119,15 @@ struct sweeper *sweeper_new(struct program *program, struct ring_reader *ring_re
 bool sweeper_stop(struct sweeper *sweeper)
 {
 	struct timespec deadline = monotonic_deadline(now_ns() + NSEC_PER_MSEC);
+	bool has_ended;
 
 	sem_post(&sweeper->stop);
-	if (pthread_clockjoin_np(sweeper->thread, NULL, CLOCK_MONOTONIC, &deadline))
+	has_ended = !pthread_clockjoin_np(sweeper->thread, NULL, CLOCK_MONOTONIC, &deadline);
+	if (!has_ended && !memory_abandon_reader(&sweeper->walk.memory))
 		return false;
 	sweep(sweeper, (struct sweep_orders){ .is_last = true });
+	if (!has_ended)
+		return true; /* the thread may still use its watchdog */
 	remote_walk_deinit(&sweeper->walk);
 	free(sweeper);
 	return true;

@@ -15,6 +15,6 @@ struct sweeper *sweeper_new(struct program *program, struct ring_reader *ring_re
 
 /*
  * Asks for a last sweep, and waits a moment for it. Until this returns true, the caller must keep
- * taking batches. By then the clocks have been stopped, and @sweeper has been freed.
+ * taking batches. By then the clocks have been stopped, and @sweeper must not be used again.
  */
 bool sweeper_stop(struct sweeper *sweeper);
