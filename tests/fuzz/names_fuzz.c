@@ -62,7 +62,7 @@ static void read_proc_line(char *text)
 	struct task_stat stat;
 
 	procfs_parse_stat(text, &stat);
-	if (procfs_parse_mapping(text, &report))
+	if (procfs_parse_mapping(text, EXECUTABLE_MAPPINGS, &report))
 		free(mapped_path(&report));
 }
 

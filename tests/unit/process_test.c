@@ -223,17 +223,17 @@ static void maps_lines(void **state)
 			   "2000-1000 r-xp 00000000 00:00 0 \n" };
 	struct mapping_report report;
 
-	assert_true(procfs_parse_mapping(code, &report));
+	assert_true(procfs_parse_mapping(code, EXECUTABLE_MAPPINGS, &report));
 	assert_int_equal(report.start, 0x7f00);
 	assert_int_equal(report.end, 0x7f80);
 	assert_int_equal(report.offset, 0x2000);
 	assert_int_equal(report.device, makedev(0xfe, 0x11));
 	assert_int_equal(report.inode, 4242);
 	assert_string_equal(report.path, "/opt/a b;c/é.so (deleted)");
-	assert_true(procfs_parse_mapping(anonymous, &report));
+	assert_true(procfs_parse_mapping(anonymous, EXECUTABLE_MAPPINGS, &report));
 	assert_string_equal(report.path, "");
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		assert_false(procfs_parse_mapping(bad[i], &report));
+		assert_false(procfs_parse_mapping(bad[i], EXECUTABLE_MAPPINGS, &report));
 }
 
 static void a_name_cannot_forge_a_stat_line(void **state)

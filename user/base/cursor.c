@@ -10,7 +10,7 @@ void cursor_fail(struct cursor *cursor, const char *error)
 	cursor->end = cursor->position;
 }
 
-static u64 read_leb128(struct cursor *cursor, bool is_signed)
+u64 cursor_leb128(struct cursor *cursor, bool is_signed)
 {
 	u64 value = 0;
 
@@ -29,29 +29,6 @@ static u64 read_leb128(struct cursor *cursor, bool is_signed)
 			value |= ~0ULL << (shift + 7);
 		return value;
 	}
-}
-
-u64 cursor_uleb128(struct cursor *cursor)
-{
-	size_t left = cursor->data ? cursor_left(cursor) : 0;
-	u64 value = 0;
-
-	/* Up to nine bytes cannot overflow. */
-	for (size_t i = 0; i < left && i < 9; i++) {
-		u8 byte = cursor->data[cursor->position + i];
-
-		value |= (u64)(byte & 0x7f) << 7 * i;
-		if (byte < 0x80) {
-			cursor->position += i + 1;
-			return value;
-		}
-	}
-	return read_leb128(cursor, false);
-}
-
-s64 cursor_sleb128(struct cursor *cursor)
-{
-	return (s64)read_leb128(cursor, true);
 }
 
 const char *cursor_string(struct cursor *cursor)

@@ -79,8 +79,28 @@ static inline u64 cursor_u64(struct cursor *cursor)
 }
 
 /* A number that does not fit in 64 bits, or takes more than ten bytes, is an error. */
-u64 cursor_uleb128(struct cursor *cursor);
-s64 cursor_sleb128(struct cursor *cursor);
+u64 cursor_leb128(struct cursor *cursor, bool is_signed);
+
+#define cursor_sleb128(cursor) ((s64)cursor_leb128(cursor, true))
+
+/* Inline, since reading a recording is little else. */
+static inline u64 cursor_uleb128(struct cursor *cursor)
+{
+	size_t left = cursor->data ? cursor_left(cursor) : 0;
+	u64 value = 0;
+
+	/* Up to nine bytes cannot overflow. */
+	for (size_t i = 0; i < left && i < 9; i++) {
+		u8 byte = cursor->data[cursor->position + i];
+
+		value |= (u64)(byte & 0x7f) << 7 * i;
+		if (byte < 0x80) {
+			cursor->position += i + 1;
+			return value;
+		}
+	}
+	return cursor_leb128(cursor, false);
+}
 
 /* A string that ends with a NUL. It points into the data, and is never NULL. */
 const char *cursor_string(struct cursor *cursor);

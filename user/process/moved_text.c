@@ -123,6 +123,8 @@ static void visit_file_mapping(const struct mapping_report *report, void *contex
 	struct search *search = context;
 	const struct mapping *code = mapping_at(search->mappings, report->start);
 
+	if (mapping_is_anonymous(report))
+		return;
 	if (code && may_hold_a_copy(code))
 		return;
 	if (has_room_for_a_copy(search->mappings, search->last.end, report->start)) {
@@ -166,7 +168,8 @@ void displaced_find(displaced_list *list, const mapping_list *mappings, struct f
 	if (has_room_for_a_copy(mappings, stat->code_start, stat->code_end))
 		add_program(&search, tid, stat->code_start);
 	if (has_room_for_a_copy(mappings, 0, ~0ULL))
-		procfs_for_each_file_mapping(tid, visit_file_mapping, &search);
+		procfs_for_each_mapping(tid, PRIVATE_READABLE_MAPPINGS, visit_file_mapping,
+					&search);
 }
 
 static enum likeness probe(struct memory memory, const struct mapping *part, u64 offset,

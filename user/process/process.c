@@ -165,7 +165,8 @@ static bool read_through_thread(struct reading *reading, u32 tid)
 	struct task_stat before, after;
 
 	/* An exec between the two reads of stat would leave the mappings of two programs. */
-	if (!procfs_stat(tid, &before) || !procfs_for_each_mapping(tid, add_reported, reading) ||
+	if (!procfs_stat(tid, &before) ||
+	    !procfs_for_each_mapping(tid, EXECUTABLE_MAPPINGS, add_reported, reading) ||
 	    !procfs_stat(tid, &after) || before.initial_sp != after.initial_sp) {
 		mappings_deinit(&reading->process->mappings);
 		return false;

@@ -130,8 +130,8 @@ bool mapping_is_anonymous(const struct mapping_report *report)
 	       has_prefix(report->path, "/anon_hugepage") || has_prefix(report->path, "/SYSV");
 }
 
-/* A line is "start-end rwxp offset major:minor inode   path". Its flags must match @flags. */
-static bool parse_mapping(char *line, const char *flags, struct mapping_report *report)
+/* A line is "start-end rwxp offset major:minor inode   path". */
+bool procfs_parse_mapping(char *line, const char *flags, struct mapping_report *report)
 {
 	u32 major, minor;
 	int path_at = 0;
@@ -147,19 +147,8 @@ static bool parse_mapping(char *line, const char *flags, struct mapping_report *
 	return report->start < report->end;
 }
 
-bool procfs_parse_mapping(char *line, struct mapping_report *report)
-{
-	return parse_mapping(line, " ??x*", report);
-}
-
-/* The dynamic linker leaves the gaps between segments mapped, without access. */
-static bool parse_file_mapping(char *line, struct mapping_report *report)
-{
-	return parse_mapping(line, " r??p*", report) && !mapping_is_anonymous(report);
-}
-
-static size_t read_maps(u32 tid, bool (*parse)(char *, struct mapping_report *),
-			void (*visit)(const struct mapping_report *, void *), void *context)
+size_t procfs_for_each_mapping(u32 tid, const char *flags,
+			       void (*visit)(const struct mapping_report *, void *), void *context)
 {
 	struct mapping_report report = { .tid = tid, .time = now_ns() };
 	char *path __free = xasprintf("/proc/%u/maps", tid);
@@ -174,23 +163,11 @@ static size_t read_maps(u32 tid, bool (*parse)(char *, struct mapping_report *),
 		return 0;
 	}
 	while (getline(&line, &size, maps) > 0) {
-		if (parse(line, &report)) {
+		if (procfs_parse_mapping(line, flags, &report)) {
 			visit(&report, context);
 			count++;
 		}
 	}
 	fclose(maps);
 	return count;
-}
-
-size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
-			       void *context)
-{
-	return read_maps(tid, procfs_parse_mapping, visit, context);
-}
-
-size_t procfs_for_each_file_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
-				    void *context)
-{
-	return read_maps(tid, parse_file_mapping, visit, context);
 }

@@ -68,13 +68,16 @@ void procfs_list_threads(u32 pid, id_list *ids);
 /* Also true of shared anonymous memory, which has an inode and a path like /dev/zero. */
 bool mapping_is_anonymous(const struct mapping_report *report);
 
-/* False unless @line describes an executable mapping. The report's path points into @line. */
-bool procfs_parse_mapping(char *line, struct mapping_report *report);
+/*
+ * Shell patterns for @flags, which match a line of /proc/PID/maps from the space before its "rwxp".
+ * The dynamic linker leaves the gaps between a file's segments mapped, but not readable.
+ */
+#define EXECUTABLE_MAPPINGS " ??x*"
+#define PRIVATE_READABLE_MAPPINGS " r??p*"
 
-/* Calls @visit for each executable mapping, and returns how many there were. */
-size_t procfs_for_each_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
-			       void *context);
+/* False unless @line describes a mapping with such @flags. The report's path points into @line. */
+bool procfs_parse_mapping(char *line, const char *flags, struct mapping_report *report);
 
-/* Calls @visit for each private and readable mapping of a file, executable or not. */
-size_t procfs_for_each_file_mapping(u32 tid, void (*visit)(const struct mapping_report *, void *),
-				    void *context);
+/* Calls @visit for each mapping with such @flags, and returns how many there were. */
+size_t procfs_for_each_mapping(u32 tid, const char *flags,
+			       void (*visit)(const struct mapping_report *, void *), void *context);
