@@ -137,8 +137,8 @@ bool procfs_parse_mapping(char *line, const char *flags, struct mapping_report *
 	int path_at = 0;
 
 	line[strcspn(line, "\n")] = '\0';
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel's numbers do not overflow */
 	if (fnmatch(flags, line + strcspn(line, " "), 0) ||
+	    /* NOLINTNEXTLINE(cert-err34-c): the kernel's numbers do not overflow */
 	    sscanf(line, "%llx-%llx %*s %llx %x:%x %llu %n", &report->start, &report->end,
 		   &report->offset, &major, &minor, &report->inode, &path_at) != 6)
 		return false;
