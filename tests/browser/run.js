@@ -4,7 +4,7 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const { readdirSync } = require("node:fs");
+const { readFileSync, readdirSync } = require("node:fs");
 const { Viewer, launch } = require("./viewer.js");
 
 function chosenCases() {
@@ -13,6 +13,12 @@ function chosenCases() {
   return readdirSync(__dirname).filter((file) => file.endsWith("_test.js"))
     .flatMap((file) => Object.entries(require(`./${file}`)))
     .filter(([name]) => name.match(CASES ?? "") && !(OMIT && name.match(OMIT)));
+}
+
+/** A case's `runtime` is the one of user/runtime/list whose frames it needs. */
+function lacksRuntime({ runtime }) {
+  return runtime && !readFileSync(`${process.env.PROGRAMS}/manifest`, "utf8").split("\n")
+    .includes(`runtime:${runtime}`);
 }
 
 async function main() {
@@ -24,6 +30,10 @@ async function main() {
     const viewer = run.window ? await Viewer.create(browser, run.window) : shared;
     const result = `ok ${i + 1} ${name.replaceAll("_", " ")}`;
 
+    if (lacksRuntime(run)) {
+      console.log(`${result} # SKIP the runtime ${run.runtime} is not built`);
+      continue;
+    }
     try {
       await run(viewer);
       assert.deepEqual(viewer.problems, []);

@@ -99,6 +99,7 @@ exports.fiber_runs_are_those_of_the_stalls_table = async (viewer) => {
   assertNear(+shownLength, length, 0.6);
   assertNear(+shownStart, start, 0.001);
 };
+exports.fiber_runs_are_those_of_the_stalls_table.runtime = "ruby";
 
 exports.the_timeline_zooms_in = async (viewer) => {
   const { fiber, middle } = longestRun();
@@ -116,6 +117,7 @@ exports.the_timeline_zooms_in = async (viewer) => {
   await viewer.press("Escape");
   assert.deepEqual(await bounds(viewer), whole);
 };
+exports.the_timeline_zooms_in.runtime = "ruby";
 
 exports.gc_has_a_track = async (viewer) => {
   await viewer.open(output("html", "record", "--", "ruby", "--disable-gems", "-e",
@@ -126,6 +128,7 @@ exports.gc_has_a_track = async (viewer) => {
     tips.push(await pointAt(viewer, "GC", whole, whole.from + share * (whole.to - whole.from)));
   assert(tips.some((tip) => tip.startsWith("Garbage collection")), tips.join());
 };
+exports.gc_has_a_track.runtime = "ruby";
 
 exports.memory_follows_the_chosen_process = async (viewer) => {
   const file = recorded("steps.bpfprof", "--", "sh", "-c",
