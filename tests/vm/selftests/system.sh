@@ -25,7 +25,8 @@ idle_is_left_out() {
 	"$PROGRAMS/twin-a" "$(ms 100)"
 	stop_profiler
 	expect_some "$A_CHAIN"
-	drop_stacks "$SOFTIRQ|$HANDLER"
+	# A softirq begins and ends in its dispatcher, which is then the leaf.
+	drop_stacks "${SOFTIRQ%;}(;|\$)|$HANDLER"
 	# The kernel's own walk can end at once, as in a retpoline on Linux 6.1.
 	expect_none '^swapper[^;]*;[^;]*;|;do_idle_\[k\]'
 	expect_between 'the samples of an idle CPU with one frame' "$(samples '^swapper')" 0 3
