@@ -12,7 +12,7 @@
  *
  *   bool NAME_jit_rule(struct unwinder *, const struct jit_runtime *, struct unwind_rule *)
  *	Returns true if it has recognised a frame of its compiler, and has set the rule. Otherwise
- *	it may still set a default rule, which applies unless another runtime replaces it.
+ *	it may still set a default rule, which applies only if the process has no other compiler.
  */
 #pragma once
 
@@ -27,9 +27,11 @@
 UNWIND_INLINE void unwind_jit_rule(struct unwinder *u, const struct process_jits *jits,
 				   struct unwind_rule *rule)
 {
-	bool is_claimed __attribute__((unused)) = false;
+	bool is_claimed = false;
 
 	rule->kind = UNWIND_UNSUPPORTED;
 	FOR_EACH_JIT(ASK_JIT)
+	if (!is_claimed && jits->count > 1)
+		rule->kind = UNWIND_UNSUPPORTED;
 	rule->kind |= UNWIND_GUESSED | UNWIND_GENERATED;
 }

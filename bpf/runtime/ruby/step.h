@@ -5,6 +5,23 @@
 #include "bpf/runtime/ruby/arch.h"
 #include "bpf/unwind/jit_frame.h"
 
+/* Too little stack for another runtime's interpreter and generated code to have run in. */
+#define RUBY_NEAR_RECORD 256
+
+/*
+ * Returns whether the frame pointer is sure to be this frame's: its record is close by, and returns
+ * to Ruby's file.
+ */
+UNWIND_INLINE bool has_ruby_record(struct unwinder *u, const struct jit_runtime *jit)
+{
+	__u64 fp, address;
+
+	return get_register(u, ARCH_REG_FP, &fp) &&
+	       fp - u->state.regs.r[ARCH_REG_SP] < RUBY_NEAR_RECORD &&
+	       unwind_read(u, fp + 8, &address) &&
+	       code_address(&u->state, address) - jit->start < jit->size;
+}
+
 /*
  * Finds the end of a YJIT frame that has no frame pointer. Such a frame holds only registers that
  * it has pushed, and no stale words from earlier calls. So its return address is the first word
@@ -49,7 +66,8 @@ UNWIND_INLINE bool ruby_jit_rule(struct unwinder *u, const struct jit_runtime *j
 	*rule = hint == HINT_NO_FRAME ? ARCH_RULE_NO_FRAME : ARCH_RULE_NO_TABLE;
 	if (hint == HINT_SAVED_AT_SP)
 		rule->cfa_reg = ARCH_REG_SP;
-	else if (ARCH_YJIT_MAX_FRAME && hint == HINT_NONE && jit->variant == RUBY_YJIT)
-		return search_yjit_frame(u, jit, rule);
-	return hint != HINT_NONE;
+	return hint != HINT_NONE ||
+	       (ARCH_YJIT_MAX_FRAME && jit->variant == RUBY_YJIT &&
+		search_yjit_frame(u, jit, rule)) ||
+	       has_ruby_record(u, jit);
 }

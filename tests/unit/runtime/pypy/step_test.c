@@ -3,7 +3,7 @@
 #include "tests/unit/runtime/step_harness.h"
 
 #define PYPY ((struct process_jits){ .pypy = { CALLER } })
-#define BOTH ((struct process_jits){ .pypy = { BYSTANDER }, .ruby = { CALLER } })
+#define BOTH ((struct process_jits){ .count = 2, .pypy = { BYSTANDER }, .ruby = { CALLER } })
 
 #if HAS_JIT_RULES
 static void put_pypy_entry(struct unwinder *u, u64 frame, u64 kind)
@@ -52,7 +52,7 @@ static void two_compilers_share_a_process(void **state)
 {
 	struct unwinder u = in_pypy_body();
 
-	u.jits = (struct process_jits){ .pypy = { CALLER }, .ruby = { BYSTANDER } };
+	u.jits = (struct process_jits){ .count = 2, .pypy = { CALLER }, .ruby = { BYSTANDER } };
 	SP(&u) -= 32;
 	expect_caller(&u, 0);
 
@@ -62,6 +62,19 @@ static void two_compilers_share_a_process(void **state)
 	FP(&u) = CFA - 16;
 	SP(&u) = CFA - 48;
 	expect_caller(&u, 0);
+}
+
+/* The frame pointer leads to a sound record, but that belongs to a caller of the frame. */
+static void rubys_default_rule_does_not_apply_to_a_frame_that_may_be_pypys(void **state)
+{
+	struct unwinder far = entered(BOTH), near = entered(BOTH);
+
+	SP(&far) = CFA - 0x200;
+	assert_int_equal(step(&far), WALK_NO_TABLE);
+
+	SP(&near) = CFA;
+	WORD(&near, CALLERS_FP + 8) = near.jits.pypy.start + 0x10;
+	assert_int_equal(step(&near), WALK_NO_TABLE);
 }
 #endif
 
@@ -133,6 +146,7 @@ int main(void)
 		cmocka_unit_test(each_instruction_of_pypys_prologue),
 #ifdef HAS_RUNTIME_ruby
 		cmocka_unit_test(two_compilers_share_a_process),
+		cmocka_unit_test(rubys_default_rule_does_not_apply_to_a_frame_that_may_be_pypys),
 #endif
 #endif
 		cmocka_unit_test(any_stack_is_safe_and_no_step_leads_down),
