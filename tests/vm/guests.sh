@@ -16,10 +16,12 @@ ppc64le-6.1       ppc64le  powerpc64le           6.1   65536  power9      no-btf
 '
 
 # The console, and the emulator. VOF stands in for the pseries firmware, which is slow to start.
+# With a thread for each x86-64 CPU, QEMU 7.2 can miss that another CPU has patched code. The CPU
+# then loops on a breakpoint that is gone, and any tracepoint that is turned on or off can do that.
 declare -rA MACHINES=(
-	[x86_64]='ttyS0 qemu-system-x86_64'
-	[arm64]='ttyAMA0 qemu-system-aarch64 -M virt'
-	[ppc64le]='hvc0 qemu-system-ppc64 -M pseries,x-vof=on'
+	[x86_64]='ttyS0 qemu-system-x86_64 -accel tcg,thread=single'
+	[arm64]='ttyAMA0 qemu-system-aarch64 -accel tcg -M virt'
+	[ppc64le]='hvc0 qemu-system-ppc64 -accel tcg -M pseries,x-vof=on'
 )
 
 readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
