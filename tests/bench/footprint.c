@@ -74,10 +74,8 @@ static u64 visit_program(struct footprint *footprint, struct u64map *seen, u32 i
 		return 0;
 	for (u32 i = 0; i < info.nr_map_ids && i < ARRAY_SIZE(maps); i++)
 		bytes += map_bytes(seen, maps[i]);
-	if (info.type == BPF_PROG_TYPE_PERF_EVENT && !strcmp(info.name, "on_sample")) {
-		close_fd(&footprint->sampler_fd);
-		footprint->sampler_fd = take_fd(&fd);
-	}
+	if (info.type == BPF_PROG_TYPE_PERF_EVENT && !u64map_get(&footprint->samplers, id))
+		u64map_insert(&footprint->samplers, id)->value = take_fd(&fd);
 	return bytes;
 }
 
@@ -131,17 +129,30 @@ static void update_mappings(struct footprint *footprint, pid_t pid)
 	footprint->buffers = max(footprint->buffers, buffers);
 }
 
+/* The high-water mark shows a peak between two updates. */
+static u64 peak_resident(const struct footprint *footprint)
+{
+	u64 mark = footprint->high_water;
+
+	return max(footprint->resident, mark - min(mark, footprint->mapped));
+}
+
 void footprint_update(struct footprint *footprint, pid_t pid)
 {
 	char status[8192];
-	u64 peak = 0;
 
-	/* The high-water mark shows a peak between two updates. It is read before its correction.
-	 */
-	if (read_text(status, sizeof(status), "/proc/%d/status", pid) > 0)
-		peak = field(status, "VmHWM:") * KiB;
-	update_mappings(footprint, pid);
-	if (peak > footprint->resident + footprint->mapped)
-		footprint->resident = peak - footprint->mapped;
 	update_bpf(footprint, pid);
+	update_mappings(footprint, pid);
+	/*
+	 * While a buffer is being mapped, the mark has its pages before smaps lists it. So a mark
+	 * is corrected only by the next update, or the buffer would be counted twice.
+	 */
+	footprint->resident = peak_resident(footprint);
+	if (read_text(status, sizeof(status), "/proc/%d/status", pid) > 0)
+		footprint->high_water = field(status, "VmHWM:") * KiB;
+}
+
+u64 footprint_bytes(const struct footprint *footprint)
+{
+	return peak_resident(footprint) + footprint->maps + footprint->buffers;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What another process holds, as seen from outside: resident memory, BPF maps, perf buffers, and
- * its sampling program.
+ * its sampling programs.
  *
  * A mapped BPF map also shows as resident memory, and a ring buffer does so twice. Whether a perf
  * buffer does depends on the kernel. So both kinds are taken out of the resident figure, and
@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "base/types.h"
+#include "base/u64map.h"
 
 /* Each size is the most bytes seen so far. */
 struct footprint {
@@ -19,13 +20,10 @@ struct footprint {
 	u64 mapped;   /* the maps and buffers that showed as resident */
 	u64 maps;
 	u64 buffers;
-	int sampler_fd; /* the perf_event program on_sample, kept past the exit of the process, or
-			   -1 */
+	u64 high_water; /* the kernel's mark at the last update, which includes @mapped */
+	/* By ID, a descriptor for each perf_event program, which keeps its statistics readable. */
+	struct u64map samplers;
 };
 
 void footprint_update(struct footprint *footprint, pid_t pid);
-
-static inline u64 footprint_bytes(const struct footprint *footprint)
-{
-	return footprint->resident + footprint->maps + footprint->buffers;
-}
+u64 footprint_bytes(const struct footprint *footprint);

@@ -6,8 +6,8 @@
  *   children_ns  CPU time of the processes that it waited for, such as its target
  *   children     the most child processes seen at once
  *   peak_bytes   its own peak memory, as footprint.h counts it
- *   bpf_ns       run time of its BPF program on_sample, if it has one
- *   bpf_runs     how often that ran
+ *   bpf_ns       run time of its BPF programs for perf events, including those that it replaced
+ *   bpf_runs     how often they ran
  *
  * getrusage() would mix the target's peak memory with the profiler's. So the profiler is polled,
  * and traced for the sole purpose of a last look just before its memory goes.
@@ -24,7 +24,8 @@
 #include "base/io.h"
 #include "tests/bench/footprint.h"
 
-#define POLL_INTERVAL_NS (50 * NSEC_PER_MSEC)
+#define MIN_POLL_INTERVAL_NS (NSEC_PER_MSEC / 2)
+#define MAX_POLL_INTERVAL_NS (50 * NSEC_PER_MSEC)
 
 struct meter {
 	pid_t pid;
@@ -62,16 +63,29 @@ static void look(struct meter *meter)
 	meter->children = max(meter->children, children);
 }
 
+/*
+ * A short run maps its buffers for only a few milliseconds. If no look saw them, they would pass
+ * for resident memory and be counted twice. So the interval is a small share of the run so far.
+ */
+static struct timespec poll_interval(u64 start)
+{
+	u64 ns = (clock_ns(CLOCK_MONOTONIC) - start) / 100;
+
+	return (struct timespec){ .tv_nsec = min(max(ns, MIN_POLL_INTERVAL_NS),
+						 MAX_POLL_INTERVAL_NS) };
+}
+
 /* Leaves the process a zombie, whose CPU clock can still be read. */
 static void watch_until_exit(struct meter *meter)
 {
-	struct timespec interval = { .tv_nsec = POLL_INTERVAL_NS };
+	u64 start = clock_ns(CLOCK_MONOTONIC);
 	sigset_t wakeup;
 
 	sigemptyset(&wakeup);
 	sigaddset(&wakeup, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &wakeup, NULL);
 	for (;;) {
+		struct timespec interval = poll_interval(start);
 		siginfo_t info = { 0 };
 
 		if (waitid(P_PID, meter->pid, &info, WEXITED | WNOHANG | WNOWAIT))
@@ -112,19 +126,25 @@ static int write_cpu_time(FILE *out, pid_t pid)
 	return status;
 }
 
-static void write_bpf_time(FILE *out, int program_fd)
+static void write_bpf_time(FILE *out, const struct u64map *samplers)
 {
-	struct bpf_prog_info info = { 0 };
-	u32 size = sizeof(info);
+	u64 ns = 0, runs = 0;
 
-	if (bpf_obj_get_info_by_fd(program_fd, &info, &size))
-		err(1, "cannot read the statistics of on_sample");
-	fprintf(out, "bpf_ns %llu\nbpf_runs %llu\n", info.run_time_ns, info.run_cnt);
+	u64map_for_each(sampler, samplers) {
+		struct bpf_prog_info info = { 0 };
+		u32 size = sizeof(info);
+
+		if (bpf_obj_get_info_by_fd(sampler->value, &info, &size))
+			err(1, "cannot read the statistics of BPF program %llu", sampler->key);
+		ns += info.run_time_ns;
+		runs += info.run_cnt;
+	}
+	fprintf(out, "bpf_ns %llu\nbpf_runs %llu\n", ns, runs);
 }
 
 int main(int argc, char **argv)
 {
-	struct meter meter = { .footprint.sampler_fd = -1 };
+	struct meter meter = { 0 };
 	int status;
 	FILE *out;
 
@@ -143,8 +163,7 @@ int main(int argc, char **argv)
 	status = write_cpu_time(out, meter.pid);
 	fprintf(out, "children %u\n", meter.children);
 	fprintf(out, "peak_bytes %llu\n", footprint_bytes(&meter.footprint));
-	if (meter.footprint.sampler_fd >= 0)
-		write_bpf_time(out, meter.footprint.sampler_fd);
+	write_bpf_time(out, &meter.footprint.samplers);
 	if (fclose(out))
 		err(1, "%s", argv[1]);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
