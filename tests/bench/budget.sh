@@ -5,51 +5,8 @@
 # shellcheck source=tests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-ROUNDS=${ROUNDS:-3}
 QUICK_ROUNDS=15
-PYTHON_SECONDS=10
 FLOOD_RATE=10000 FLOOD_SECONDS=${FLOOD_SECONDS:-60}
-
-PYTHON_JOB=(/usr/bin/python3 -I "$HERE/workloads/records.py" "$PYTHON_SECONDS")
-
-# require_samples PROFILER COUNT: fails unless $WORK/folded has nine tenths of them.
-require_samples() {
-	local found
-
-	found=$(awk '{ n += $NF } END { print n + 0 }' "$WORK/folded")
-	((found * 10 >= $2 * 9)) || die "$1 gave $found samples, where $2 were due"
-}
-
-python_rows() {
-	local round ours=() theirs=() ratios=() our_peaks=() their_peaks=()
-
-	for ((round = 0; round < ROUNDS; round++)); do
-		run_bpfprof -- "${PYTHON_JOB[@]}"
-		require_one_child bpfprof
-		require_samples bpfprof $((PYTHON_SECONDS * RATE))
-		ours+=("$(calc %.4f "${COST[own_ns]} / 1e9")")
-		our_peaks+=("$(calc %.2f "${COST[peak_bytes]} / 2 ^ 20")")
-
-		run_perf --call-graph=dwarf "${PYTHON_JOB[@]}"
-		require_samples perf $((PYTHON_SECONDS * RATE))
-		theirs+=("$(calc %.4f "${COST[own_ns]} / 1e9")")
-		their_peaks+=("$(calc %.2f "${COST[peak_bytes]} / 2 ^ 20")")
-		ratios+=("$(calc %.4f "${ours[-1]} / ${theirs[-1]}")")
-	done
-	row "$PYTHON_SECONDS s of Python: CPU time, s" "$(spread "${ours[@]}")" \
-		"$(spread "${theirs[@]}")" -
-	row "The same, as a share of perf's" "$(spread "${ratios[@]}")" 1 0.2
-	row "The same: peak memory, MiB" "$(spread "${our_peaks[@]}")" \
-		"$(spread "${their_peaks[@]}")" 48
-}
-
-# milliseconds COMMAND...: by the wall clock.
-milliseconds() {
-	local start=$EPOCHREALTIME
-
-	"$@" 2>"$WORK/log" || die "failed: $*"
-	calc %.2f "($EPOCHREALTIME - $start) * 1000"
-}
 
 perf_on_true() {
 	"${PERF_RECORD[@]}" --call-graph=dwarf -- true &&
@@ -95,10 +52,9 @@ flood_row() {
 		"$(calc %.2f "${COST[own_ns]} / ${COST[samples]} / 1000")" - -
 }
 
-need perf clang /usr/bin/python3
+need perf clang
 table "The budget, against $(perf --version): median (range) of the rounds" \
 	Measure bpfprof "perf --call-graph=dwarf" "At most"
-python_rows
 start_row
 table_rows
 flood_row

@@ -7,16 +7,21 @@ set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
 
+# git reads a repository as root only if SUDO_UID says whose it is.
+GIT=(env ${SUDO_UID:+"SUDO_UID=$SUDO_UID"} git)
+
 # Under sudo bpfprof would run the target as the caller, and its peers would run it as root.
 unset SUDO_UID SUDO_GID SUDO_USER
 
 HERE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 BUILD=$(realpath "${BUILD:-$HERE/../../build}")
 PROGRAMS=$BUILD/tests/bench
+BPFPROF=$BUILD/bpfprof
 RATE=${RATE:-997}
 
 WORK=$(mktemp -d)
-trap 'rm -rf "$WORK"' EXIT
+# A benchmark that fails may leave a target behind, whose end also ends its profilers.
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; rm -rf "$WORK"' EXIT
 
 # The figures of the last metered command, by the names in meter.c.
 declare -A COST
@@ -40,6 +45,36 @@ need_from_conda() {
 	! command -v "$1" >/dev/null || return 0
 	"$HERE/../runtimes/install" "${CACHE:?run make bench}/$1" "$1"
 	PATH+=:$CACHE/$1/bin
+}
+
+# Sets RELEASE to a bpfprof to compare with. It may name one already; otherwise it names a commit of
+# this repository, which is built once and kept in the build folder.
+need_release() {
+	local commit folder
+
+	: "${RELEASE:=303aeaf}"
+	if [[ ! -f $RELEASE ]]; then
+		need git
+		commit=$("${GIT[@]}" -C "$HERE" rev-parse -q --verify "$RELEASE^{commit}") ||
+			die "$RELEASE is neither a file nor a commit in this tree's history;" \
+				"fetch the whole history, or set RELEASE to a bpfprof to compare with"
+		folder=$BUILD/tests/bench/release-$commit
+		RELEASE=$folder/bpfprof
+		[[ -f $RELEASE ]] || build_commit "$commit" "$folder"
+	fi
+	[[ -x $RELEASE ]] || die "$RELEASE is not executable"
+	RELEASE=$(realpath "$RELEASE")
+	export RELEASE
+}
+
+# build_commit COMMIT FOLDER: leaves only the executable there.
+build_commit() {
+	echo "Building $1 to compare with" >&2
+	mkdir -p "$WORK/release" "$2"
+	"${GIT[@]}" -C "$HERE/../.." archive "$1" | tar -x -C "$WORK/release"
+	MAKEFLAGS='' make -s -j"$(nproc)" -C "$WORK/release" O=build >/dev/null ||
+		die "cannot build $1"
+	mv "$WORK/release/build/bpfprof" "$2"
 }
 
 # calc FORMAT EXPRESSION
@@ -82,12 +117,16 @@ table() {
 
 # metered COMMAND...: runs it, fills COST, and leaves its standard error in $WORK/log.
 metered() {
-	local name value
-
 	if ! "$PROGRAMS/meter" "$WORK/cost" "$@" 2>"$WORK/log"; then
 		tail -n 20 "$WORK/log" >&2
 		die "failed: $*"
 	fi
+	read_cost
+}
+
+read_cost() {
+	local name value
+
 	COST=()
 	while read -r name value; do
 		COST[$name]=$value
@@ -96,16 +135,22 @@ metered() {
 
 # Sets COST[sample_us] from COST[samples].
 set_time_per_sample() {
-	((${COST[bpf_ns]:-0})) || die "no run time was seen for a BPF program named on_sample"
+	((${COST[bpf_ns]:-0})) || die "no run time was seen for a BPF program that samples"
 	((COST[samples])) || die "no samples were taken"
 	COST[sample_us]=$(calc %.4f "${COST[bpf_ns]} / ${COST[samples]} / 1000")
 }
 
 # run_bpfprof [OPTION...] -- COMMAND...
-# Leaves the profile in $WORK/folded, and adds samples and sample_us to COST. The program also runs
-# for other tasks, and returns at once. Those runs add to the time, but must not add to the count.
+# Leaves the profile in $WORK/folded, and adds samples and sample_us to COST. It runs this tree's
+# program, or the one that BPFPROF names.
 run_bpfprof() {
-	metered "$BUILD/bpfprof" -v -F "$RATE" -o "$WORK/folded" "$@" >/dev/null
+	metered "$BPFPROF" -v -F "$RATE" -o "$WORK/folded" "$@" >/dev/null
+	count_samples
+}
+
+# The BPF program also runs for other tasks, and returns at once. Those runs add to the time, but
+# must not add to the count.
+count_samples() {
 	COST[samples]=$(sed -n 's/^bpfprof: samples: .* taken, \([0-9]*\) written.*/\1/p' "$WORK/log")
 	[[ ${COST[samples]} ]] || die "bpfprof -v did not say how many samples it wrote"
 	set_time_per_sample
@@ -155,6 +200,12 @@ run_baseline() {
 	require_nearly_all $((COST[samples] - $(<"$WORK/shallow"))) "had $1 frames in the baseline"
 }
 
+# run_deep_stack MSEC: run_bpfprof on the target of 60 frames, which it must find whole.
+run_deep_stack() {
+	run_bpfprof -- "$PROGRAMS/deep-stack" "$1"
+	require_stack "^deep-stack;_start;.*;main$(printf ';frame_%02d' {1..60})[; ]"
+}
+
 # require_nearly_all COUNT WHAT: of COST[samples]. A few fall into the target's start and exit.
 require_nearly_all() {
 	(($1 * 100 >= COST[samples] * 98)) || die "only $1 of ${COST[samples]} samples $2"
@@ -165,6 +216,83 @@ require_stack() {
 	require_nearly_all \
 		"$(awk -v stack="$1" '$0 ~ stack { n += $NF } END { print n + 0 }' "$WORK/folded")" \
 		"had the whole stack"
+}
+
+# release_table CAPTION: opens a table for the rows of ratio_row.
+release_table() {
+	table "$1: median (range) of the rounds" Measure bpfprof "The release" Ratio "Goal, at most"
+}
+
+# ratio_row LABEL GOAL OURS THEIRS [OURS THEIRS...]: prints a row from each round's pair of figures.
+ratio_row() {
+	local label=$1 goal=$2 ours=() theirs=() ratios=()
+
+	shift 2
+	while (($#)); do
+		ours+=("$1")
+		theirs+=("$2")
+		ratios+=("$(calc %.4f "$1 / $2")")
+		shift 2
+	done
+	row "$label" "$(spread "${ours[@]}")" "$(spread "${theirs[@]}")" \
+		"$(spread "${ratios[@]}")" "$goal"
+}
+
+# against_release LABEL GOAL COMMAND...
+# Prints a ratio_row of ROUNDS rounds. COMMAND runs $BPFPROF and prints a figure. The two programs
+# take turns to go first, so that a drift in the machine's speed favours neither.
+against_release() {
+	local round ours theirs pairs=()
+
+	for ((round = 0; round < ROUNDS; round++)); do
+		((round % 2)) || theirs=$(BPFPROF=$RELEASE "${@:3}")
+		ours=$("${@:3}")
+		((round % 2 == 0)) || theirs=$(BPFPROF=$RELEASE "${@:3}")
+		pairs+=("$ours" "$theirs")
+	done
+	ratio_row "$1" "$2" "${pairs[@]}"
+}
+
+# start_metered NAME PROFILER OPTION...
+# Starts it in the background, and returns once it samples. Its files are those that run_bpfprof
+# leaves, but in $WORK/NAME. Sets METERING[NAME] to the job and PROFILER[NAME] to the profiler.
+declare -A METERING PROFILER
+start_metered() {
+	local folder=$WORK/$1
+
+	rm -rf "$folder"
+	mkdir "$folder"
+	WORK=$folder metered "$2" -v -o "$folder/folded" "${@:3}" &
+	METERING[$1]=$!
+	until grep -qs '^bpfprof: sampling ' "$folder/log"; do
+		kill -0 $! 2>/dev/null || die "$2 did not start"
+		sleep 0.05
+	done
+	# shellcheck disable=SC2034 # for the caller
+	PROFILER[$1]=$(pgrep -P "$(pgrep -P $!)")
+}
+
+# finish_metered NAME: waits for its end, moves its files to $WORK, and fills COST.
+finish_metered() {
+	wait "${METERING[$1]}"
+	mv "$WORK/$1/"* "$WORK"
+	read_cost
+}
+
+# milliseconds COMMAND...: by the wall clock.
+milliseconds() {
+	local start=$EPOCHREALTIME
+
+	"$@" >"$WORK/output" 2>"$WORK/log" || die "failed: $*"
+	calc %.2f "($EPOCHREALTIME - $start) * 1000"
+}
+
+# require_samples PROFILER COUNT: fails unless $WORK/folded has nine tenths of them.
+require_samples() {
+	local found
+
+	found=$(awk '{ n += $NF } END { print n + 0 }' "$WORK/folded")
+	((found * 10 >= $2 * 9)) || die "$1 gave $found samples, where $2 were due"
 }
 
 # compare_sample_time LABEL OURS THEIRS

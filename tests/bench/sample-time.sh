@@ -8,8 +8,7 @@
 MSEC=2000
 
 deep_stack_bpfprof() {
-	run_bpfprof -- "$PROGRAMS/deep-stack" $MSEC
-	require_stack "^deep-stack;_start;.*;main$(printf ';frame_%02d' {1..60})[; ]"
+	run_deep_stack $MSEC
 }
 
 deep_stack_baseline() {

@@ -7,8 +7,10 @@
 #   WARM_UP     seconds before the measurement; 10 by default
 #   MEASURE     seconds of measurement; 20 by default
 #   CHURN       seconds over which memory is followed; 30 by default, and 0 for none
+#
+# With the argument release-rows, it prints only its rows of the table in release.sh.
 
-(($$ == 1)) || exec unshare --pid --fork --mount-proc --kill-child "$0"
+(($$ == 1)) || exec unshare --pid --fork --mount-proc --kill-child "$0" "$@"
 # Process 1 gets only the signals that it handles.
 trap 'exit 130' INT TERM
 
@@ -18,33 +20,16 @@ trap 'exit 130' INT TERM
 # shellcheck source=tests/bench/workloads/crowd.sh
 . "$HERE/workloads/crowd.sh"
 
-# Sets $profiler. Its costs come back through a file, since it is metered in the background.
-start_profiler() {
-	local shell
-
-	rm -f "$WORK/log"
-	{
-		metered "$BUILD/bpfprof" -a -F "$RATE" -o "$WORK/folded"
-		echo "${COST[peak_bytes]}" >"$WORK/peak"
-	} &
-	shell=$!
-	until grep -qs '^bpfprof: sampling everything' "$WORK/log"; do
-		kill -0 $shell 2>/dev/null || die 'bpfprof did not start'
-		sleep 0.1
-	done
-	profiler=$(pgrep -P "$(pgrep -P $shell)")
-	metering=$shell
-}
-
+# stop_profiler NAME
 stop_profiler() {
-	kill -TERM "$profiler"
-	wait "$metering"
+	kill -TERM "${PROFILER[$1]}"
+	finish_metered "$1"
 }
 
-# sum_fdinfo ID FIELD: add up a field over the BPF programs or maps that the profiler holds.
+# sum_fdinfo PID ID FIELD: add up a field over the BPF programs or maps that a process holds.
 sum_fdinfo() {
 	# Descriptors come and go, so some of these files are gone by the time they are read.
-	{ grep -sE "^($1|$2):" "/proc/$profiler/fdinfo/"* || true; } | awk -F: -v id="$1" '
+	{ grep -sE "^($2|$3):" "/proc/$1/fdinfo/"* || true; } | awk -F: -v id="$2" '
 		$2 == id { object[$1] = $3 + 0; next }
 		{ value[$1] = $3 }
 		END {
@@ -55,11 +40,11 @@ sum_fdinfo() {
 		}'
 }
 
-# Prints the time, the profiler's CPU time and its BPF programs' time in ns, and the execs so far.
+# counters PID: prints the time, its CPU time and its BPF programs' time in ns, and the execs so far.
 counters() {
 	echo "$(date +%s%N)" \
-		"$(awk '{ ns += $1 } END { printf "%.0f", ns }' "/proc/$profiler/task/"*/schedstat)" \
-		"$(sum_fdinfo prog_id run_time_ns)" "$(stat -c %s "$WORK/execs")"
+		"$(awk '{ ns += $1 } END { printf "%.0f", ns }' "/proc/$1/task/"*/schedstat)" \
+		"$(sum_fdinfo "$1" prog_id run_time_ns)" "$(stat -c %s "$WORK/execs")"
 }
 
 mib() {
@@ -71,55 +56,103 @@ closing() {
 	sed -En "s/^bpfprof:(.*[a-z],)? ([0-9.%]+) $1.*/\\2/p" "$WORK/log" | tail -n 1
 }
 
-measure_cost() {
-	local before after spent=() i sampled
+# watch_activity NAME...: runs the crowd under these profilers, and keeps their counters.
+declare -A BEFORE AFTER
+watch_activity() {
+	local name
 
-	grow_crowd "$1"
-	start_profiler
 	start_activity
 	sleep "$WARM_UP"
-	read -ra before < <(counters)
+	for name; do
+		BEFORE[$name]=$(counters "${PROFILER[$name]}")
+	done
 	sleep "$MEASURE"
-	read -ra after < <(counters)
+	for name; do
+		AFTER[$name]=$(counters "${PROFILER[$name]}")
+	done
 	stop_activity
-	stop_profiler
+}
 
+# finish_measurement NAME: stops it, and adds programs, exec_rate, cpu_share and bpf_share to COST.
+finish_measurement() {
+	local before after spent=() i
+
+	stop_profiler "$1"
+	read -ra before <<<"${BEFORE[$1]}"
+	read -ra after <<<"${AFTER[$1]}"
 	for i in 0 1 2 3; do
 		spent[i]=$((after[i] - before[i]))
 	done
 	((spent[2] > 0)) || die 'no BPF run time was seen'
 	((spent[3] * 10 ** 9 >= spent[0] * EXECS_PER_SECOND * 9 / 10)) ||
 		die "only ${spent[3]} execs in $MEASURE s; the machine is too busy"
-	sampled=$(count_sampled_programs "$WORK/folded")
-	((sampled >= 20)) || die "only $sampled programs were sampled"
-	row "$1" "$sampled" "$(calc %.0f "${spent[3]} * 1e9 / ${spent[0]}")" \
+	COST[programs]=$(count_sampled_programs "$WORK/folded")
+	((COST[programs] >= 20)) || die "only ${COST[programs]} programs were sampled"
+	COST[exec_rate]=$(calc %.0f "${spent[3]} * 1e9 / ${spent[0]}")
+	COST[cpu_share]=$(calc %.4f "100 * ${spent[1]} / ${spent[0]}")
+	COST[bpf_share]=$(calc %.4f "100 * ${spent[2]} / ${spent[0]}")
+}
+
+measure_cost() {
+	grow_crowd "$1"
+	start_metered ours "$BPFPROF" -a -F "$RATE"
+	watch_activity ours
+	finish_measurement ours
+	row "$1" "${COST[programs]}" "${COST[exec_rate]}" \
 		"$(closing samples)" "$(closing complete)" "$(closing lost)" \
-		"$(calc %.2f "100 * ${spent[1]} / ${spent[0]}")%" \
-		"$(calc %.2f "100 * ${spent[2]} / ${spent[0]}")%" "$(mib "$(<"$WORK/peak")")"
+		"$(calc %.2f%% "${COST[cpu_share]}")" "$(calc %.2f%% "${COST[bpf_share]}")" \
+		"$(mib "${COST[peak_bytes]}")"
+}
+
+# Both profilers watch the same crowd at once, and take turns to attach first.
+release_rows() {
+	local round name names=(ours release) totals=() bpf=()
+	local -A programs=([ours]=$BPFPROF [release]=$RELEASE)
+
+	grow_crowd 500
+	for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+		for name in "${names[round % 2]}" "${names[1 - round % 2]}"; do
+			start_metered "$name" "${programs[$name]}" -a -F "$RATE"
+		done
+		watch_activity "${names[@]}"
+		for name in "${names[@]}"; do
+			finish_measurement "$name"
+			totals+=("$(calc %.4f "${COST[cpu_share]} + ${COST[bpf_share]}")")
+			bpf+=("${COST[bpf_share]}")
+		done
+	done
+	ratio_row "\`-a\` at $RATE Hz over 500 processes, % of a CPU" 0.5 "${totals[@]}"
+	ratio_row "The same: BPF time alone" - "${bpf[@]}"
 }
 
 follow_memory() {
-	local start
+	local start profiler
 
 	grow_crowd 500
-	start_profiler
+	start_metered ours "$BPFPROF" -a -F "$RATE"
+	profiler=${PROFILER[ours]}
 	start_activity churn
 	start=$SECONDS
 	for _ in {1..10}; do
 		sleep "$(calc %.1f "$CHURN / 10")"
 		row $((SECONDS - start)) "$(stat -c %s "$WORK/execs")" \
 			"$(mib "$(awk '$1 == "RssAnon:" { print $2 }' "/proc/$profiler/status") * 1024")" \
-			"$(mib "$(sum_fdinfo map_id memlock)")" \
+			"$(mib "$(sum_fdinfo "$profiler" map_id memlock)")" \
 			"$(find "/proc/$profiler/fd" -mindepth 1 | wc -l)"
 	done
 	stop_activity
-	stop_profiler
+	stop_profiler ours
 	printf '\nPeak memory %s MiB; %s complete, %s lost.\n' \
-		"$(mib "$(<"$WORK/peak")")" "$(closing complete)" "$(closing lost)"
+		"$(mib "${COST[peak_bytes]}")" "$(closing complete)" "$(closing lost)"
 }
 
 need pgrep
 prepare_crowd
+if [[ ${1:-} == release-rows ]]; then
+	need_release
+	release_rows
+	exit
+fi
 if ((CHURN)); then
 	table 'Memory of -a under churn, over 500 processes' \
 		Seconds Execs 'Anonymous memory, MiB' 'BPF maps, MiB' Descriptors
