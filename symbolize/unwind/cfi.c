@@ -258,11 +258,15 @@ static void index_section(struct compiler *c, struct section *section)
 {
 	struct cursor data = section->data;
 	struct fde_list list = {};
+	size_t nr_fdes = 0;
 	struct entry entry;
 
 	while (next_entry(section, &data, &entry))
 		if (entry.is_cie)
 			read_cie(c, section, &entry);
+		else
+			nr_fdes++;
+	vec_reserve(&list, min(nr_fdes, (size_t)CFI_MAX_FDES));
 	data = section->data;
 	while (next_entry(section, &data, &entry))
 		if (!entry.is_cie)

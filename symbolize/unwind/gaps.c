@@ -157,6 +157,19 @@ static struct unwind_rule find_rule(struct unwind_gaps *gaps, struct prologue *p
 	return rule;
 }
 
+/* Most gaps are no-ops or traps that end at the next function. A search finds no rule for them. */
+static bool is_padding(const struct unwind_gaps *gaps, const struct gap *gap, u64 address)
+{
+	struct insn insn;
+
+	for (; address < gap->range.end; address += insn.size) {
+		arch_decode(code_of(gaps, gap, address), &insn);
+		if (insn.nr_effects || (insn.flow != FLOW_NEXT && insn.flow != FLOW_TRAP))
+			return false;
+	}
+	return address == gap->range.end;
+}
+
 static void compile_gap(struct unwind_gaps *gaps, const struct gap *gap,
 			struct unwind_builder *builder)
 {
@@ -164,6 +177,8 @@ static void compile_gap(struct unwind_gaps *gaps, const struct gap *gap,
 	struct prologue prologue = {};
 	bool has_begun = false;
 
+	if (is_padding(gaps, gap, address))
+		return;
 	while (address < gap->range.end) {
 		struct range rest = { address, gap->range.end };
 		struct unwind_rule rule = { .kind = UNWIND_NONE };

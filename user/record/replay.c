@@ -342,6 +342,7 @@ void replay_clear_samples(struct replay *replay)
 	profile_init(&parked);
 	accounting_move(&replay->accounting, &parked);
 	profile_clear_samples(replay->profile);
+	stack_merge_forget_stacks(&replay->stack_merge);
 	accounting_move(&replay->accounting, replay->profile);
 	profile_deinit(&parked);
 }

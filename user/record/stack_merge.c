@@ -25,8 +25,14 @@ void stack_merge_deinit(struct stack_merge *merge)
 	vec_deinit(&merge->groups);
 }
 
+void stack_merge_forget_stacks(struct stack_merge *merge)
+{
+	memset(merge->calls, 0, sizeof(merge->calls));
+}
+
 void stack_merge_forget_frames(struct stack_merge *merge)
 {
+	stack_merge_forget_stacks(merge);
 	u64map_deinit(&merge->eval_frames);
 	code_table_forget_frames(&merge->codes);
 }
@@ -300,12 +306,25 @@ void stack_merge_place(struct stack_merge *merge, struct process *process,
 		merge->has_gap |= placed->frame == merge->symbolizer->missing_frame;
 }
 
-static u32 push_as(struct profile *profile, u32 stack, u32 id, enum frame_role role)
+/* Most calls of a sample are those of the sample before it, and need no lookup in the profile. */
+static inline u32 push(struct stack_merge *merge, u32 stack, u32 frame)
 {
+	struct known_call *call = &merge->calls[merge->depth++ % ARRAY_SIZE(merge->calls)];
+
+	if (call->callers != stack || call->frame != frame || call->stack == EMPTY_STACK)
+		*call = (struct known_call){
+			stack, frame, profile_add_call(merge->symbolizer->profile, stack, frame)
+		};
+	return call->stack;
+}
+
+static u32 push_as(struct stack_merge *merge, u32 stack, u32 id, enum frame_role role)
+{
+	struct profile *profile = merge->symbolizer->profile;
 	struct frame frame = *profile_frame(profile, id);
 
 	frame.role = role;
-	return profile_add_call(profile, stack, profile_add_frame(profile, frame));
+	return push(merge, stack, profile_add_frame(profile, frame));
 }
 
 static u32 eval_frame(struct stack_merge *merge, u32 native, const struct eval_range *range)
@@ -330,25 +349,24 @@ static u32 eval_frame(struct stack_merge *merge, u32 native, const struct eval_r
 static u32 push_placed(struct stack_merge *merge, u32 stack, size_t at, size_t *left)
 {
 	while (*left && merge->placed.items[*left - 1].at >= at)
-		stack = profile_add_call(merge->symbolizer->profile, stack,
-					 merge->placed.items[--*left].frame);
+		stack = push(merge, stack, merge->placed.items[--*left].frame);
 	return stack;
 }
 
-static u32 push_native_gap(const struct stack_merge *merge, u32 stack)
+static u32 push_native_gap(struct stack_merge *merge, u32 stack)
 {
 	bool are_all_read = merge->placed.count && !merge->has_unread;
 
-	return push_as(merge->symbolizer->profile, stack, merge->symbolizer->missing_frame,
+	return push_as(merge, stack, merge->symbolizer->missing_frame,
 		       are_all_read ? ROLE_NATIVE_GAP : ROLE_NONE);
 }
 
 u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *process,
 		     const struct walk *walk)
 {
-	struct profile *profile = merge->symbolizer->profile;
 	size_t left = merge->placed.count;
 
+	merge->depth = 0;
 	stack = push_placed(merge, stack, walk->frames.count, &left);
 	/*
 	 * Native frames are missing between those outer frames and the rest, unless the outermost
@@ -374,19 +392,17 @@ u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *proce
 		if (!native || !native->range) {
 			for (u32 j = 0; j < run.count; j++)
 				stack = native && native->role ?
-						push_as(profile, stack, run.frames[j],
-							native->role) :
-						profile_add_call(profile, stack, run.frames[j]);
+						push_as(merge, stack, run.frames[j], native->role) :
+						push(merge, stack, run.frames[j]);
 			stack = push_placed(merge, stack, i, &left);
 			continue;
 		}
-		stack = push_as(profile, stack, run.frames[0], ROLE_EVAL);
+		stack = push_as(merge, stack, run.frames[0], ROLE_EVAL);
 		if (!native->is_read)
-			stack = profile_add_call(profile, stack,
-						 eval_frame(merge, run.frames[0], native->range));
+			stack = push(merge, stack, eval_frame(merge, run.frames[0], native->range));
 		stack = push_placed(merge, stack, i, &left);
 		for (u32 j = 1; j < run.count; j++)
-			stack = push_as(profile, stack, run.frames[j],
+			stack = push_as(merge, stack, run.frames[j],
 					native->range->source == EVAL_DETECTED ? ROLE_PLUMBING :
 										 ROLE_NONE);
 	}

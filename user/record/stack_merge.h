@@ -13,14 +13,23 @@ struct merged_frame {
 	bool is_claimed; /* it is an eval frame of a runtime whose frames can be read */
 };
 
+/* @stack is what profile_add_call() gave for @callers and @frame, or EMPTY_STACK if unknown. */
+struct known_call {
+	u32 callers;
+	u32 frame;
+	u32 stack;
+};
+
 struct stack_merge {
 	struct symbolizer *symbolizer;
 	struct eval_search search;
 	struct code_table codes;
 	/* The ID of an [eval] frame plus one, by the ID of the native frame that it follows. */
 	struct u64map eval_frames;
+	struct known_call calls[512]; /* the last one pushed at each depth */
 
 	/* The rest describes the current sample. */
+	u32 depth; /* the frames that have been pushed */
 	bool has_eval;
 	bool has_unread;
 	bool has_gap;		  /* [missing] is among its native or its interpreted frames */
@@ -35,7 +44,10 @@ struct stack_merge {
 void stack_merge_init(struct stack_merge *merge, struct symbolizer *symbolizer);
 void stack_merge_deinit(struct stack_merge *merge);
 
-/* Forgets all cached frame IDs. Call this when the profile has been emptied. */
+/* Forgets all cached stack IDs. Call this when the profile's samples have been cleared. */
+void stack_merge_forget_stacks(struct stack_merge *merge);
+
+/* Forgets all cached frame and stack IDs. Call this when the profile has been emptied. */
 void stack_merge_forget_frames(struct stack_merge *merge);
 
 /*
