@@ -101,6 +101,13 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	return 0;
 }
 
+SEC("perf_event")
+int enter_sample(void *ctx)
+{
+	bpf_tail_call(ctx, &on_sample_slot, 0);
+	return 0;
+}
+
 SEC("tp_btf/task_newtask")
 int on_fork(__u64 *args)
 {
@@ -158,4 +165,9 @@ int name_address(struct bpf_raw_tracepoint_args *ctx)
 	return 0;
 }
 
-char LICENSE[] SEC("license") = "Dual BSD/GPL";
+/* User space runs this program to find the ID of a hook, and so need not read the kernel's BTF. */
+SEC("syscall")
+int find_type(__u64 *kind)
+{
+	return (int)bpf_btf_find_by_name_kind(globals.symbol, sizeof(globals.symbol), *kind, 0);
+}

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The few kernel types that the program reads. libbpf relocates each field's offset when it loads
- * the program (CO-RE). Each type that an access starts from costs a search of all the kernel's
- * types, which takes a millisecond or two.
+ * The few kernel types that the program reads. The kernel relocates each field's offset when it
+ * loads the program (CO-RE). Each type that an access starts from costs a search of all the
+ * kernel's types, unless the kernel has the result in its small cache.
  */
 #pragma once
 

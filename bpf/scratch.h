@@ -109,6 +109,7 @@ struct interp_walker {
 	__u32 pid;
 	__u32 tid;
 	__u32 depth;
+	bool lacks_walker; /* one of the process's runtimes is still being loaded */
 	__u64 word;
 	__u64 code_id;	 /* of the current frame's function */
 	__u64 code_slot; /* that function's index in @code_cache */

@@ -10,7 +10,7 @@
 #define RUNTIME_KIND(name) RUNTIME_##name,
 enum runtime_kind {
 	RUNTIME_NONE,
-	FOR_EACH_RUNTIME(RUNTIME_KIND)
+	FOR_EACH_RUNTIME(RUNTIME_KIND) NR_RUNTIME_KINDS,
 };
 
 /* A layout is shared by every process that maps a file. Its addresses are the file's own. */

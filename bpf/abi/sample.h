@@ -39,6 +39,9 @@ struct settings {
 	bool idle_work; /* the interrupts and softirqs of idle CPUs too */
 	bool follow_children;
 	bool chosen_threads; /* a target's threads count only if they are in the threads map */
+	/* By enum runtime_kind: the runtimes whose code is part of this instance of the program. */
+	bool walkers[NR_RUNTIME_KINDS];
+	bool jit_steps[NR_RUNTIME_KINDS];
 };
 
 /* What changes while the program runs. User space has it mapped. */
@@ -49,8 +52,8 @@ struct globals {
 	__u64 notes_lost;      /* clock notes that did not fit in the ring */
 	__u64 run_time;
 	/*
-	 * The result of name_address(). It also separates the counters above from the settings
-	 * below, against false sharing.
+	 * The result of name_address(), and the argument of find_type(). It also separates the
+	 * counters above from the settings below, against false sharing.
 	 */
 	char symbol[MAX_SYMBOL_SIZE];
 	__u64 start_time; /* when the clocks started; 0 until then */
@@ -74,8 +77,8 @@ struct globals {
  * The table heap holds unwind tables and lists of mappings. User space sees it as one stretch of
  * memory. To BPF it is an array of shards, each a map with one value, so that the heap can grow.
  */
-#define HEAP_SHARD_SIZE (4U << 20)
-#define HEAP_MAX_SHARDS 256
+#define HEAP_SHARD_SIZE (1U << 20)
+#define HEAP_MAX_SHARDS 1024
 
 /* One mapping of code. The struct's size divides a shard's, so it never straddles two shards. */
 struct code_mapping {

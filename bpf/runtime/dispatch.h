@@ -10,10 +10,16 @@
 #include "bpf/runtime/interp.h"
 #include "runtimes/walk.h"
 
-#define CALL_WALKER(name)                               \
-	case RUNTIME_##name:                            \
-		is_sound = name##_walk_thread(scratch); \
-		break;
+#define CALL_WALKER(name)                                               \
+	if (settings.walkers[RUNTIME_##name] && kind == RUNTIME_##name) \
+		return name##_walk_thread(scratch);
+
+static __always_inline bool call_walker(struct scratch *scratch, __u32 kind)
+{
+	FOR_EACH_RUNTIME(CALL_WALKER)
+	scratch->walker.lacks_walker = true;
+	return false;
+}
 
 static long walk_runtime(__u32 index, struct scratch **context)
 {
@@ -21,7 +27,6 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	struct interp_walker *w = &scratch->walker;
 	struct runtime_instance *instance =
 		&w->runtimes.instances[w->next_runtime++ % MAX_PROCESS_RUNTIMES];
-	bool is_sound = false;
 
 	if (instance->kind == RUNTIME_NONE ||
 	    !add_item(scratch, ITEM_RUNTIME, instance->bias, instance->kind))
@@ -31,10 +36,7 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	w->depth = 0;
 	w->window_size = 0;
 
-	switch (instance->kind) {
-		FOR_EACH_RUNTIME(CALL_WALKER)
-	}
-	if (!is_sound)
+	if (!call_walker(scratch, instance->kind))
 		add_item(scratch, ITEM_FAILED, 0, 0);
 	return 0;
 }

@@ -80,8 +80,12 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 	stamp_wait(&scratch->sample, clock, since, task);
 	scratch->sample.weight = stride;
 	scratch->nr_words = take_waiting_kernel_stack(&scratch->sample, task);
+	scratch->walker.lacks_walker = false;
 	if (has_user_stack(task))
 		take_user_stack(scratch, task);
+	/* The wait may last for hours, so it is left to a sweep, which has every walker. */
+	if (scratch->walker.lacks_walker)
+		return 0;
 	is_sent = send_sample(scratch);
 	watch_lock_queue(scratch);
 	count_run_time(now);
@@ -145,6 +149,13 @@ int on_switch(__u64 *args)
 		switch_in(coming, now);
 	if (leaving)
 		switch_out(leaving, prev, (bool)args[0], now);
+	return 0;
+}
+
+SEC("tp_btf/sched_switch")
+int enter_switch(void *ctx)
+{
+	bpf_tail_call(ctx, &on_switch_slot, 0);
 	return 0;
 }
 

@@ -19,9 +19,17 @@
 #include "bpf/unwind/jit_frame.h"
 #include "runtimes/step.h"
 
-#define ASK_JIT(name)                       \
-	if (!is_claimed && jits->name.size) \
+#define ASK_JIT(name)                                                \
+	if (unwind_has_step(name) && !is_claimed && jits->name.size) \
 		is_claimed = name##_jit_rule(u, &jits->name, rule);
+
+#define LACKS_STEP(name) || (!unwind_has_step(name) && jits->name.size)
+
+/* Whether one of @jits has a step that is still being loaded. */
+UNWIND_INLINE bool unwind_lacks_step(const struct process_jits *jits)
+{
+	return false FOR_EACH_JIT(LACKS_STEP);
+}
 
 /* Replaces a rule that has UNWIND_GENERATED with the rule for the current frame. */
 UNWIND_INLINE void unwind_jit_rule(struct unwinder *u, const struct process_jits *jits,

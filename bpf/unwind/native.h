@@ -214,7 +214,8 @@ static __always_inline void walk_native(struct scratch *scratch)
 	u->window_size = 0;
 	u->state.go.search = GO_NOT_SOUGHT;
 	sample->end = WALK_COLD;
-	if (!u->code.version || !same_program(&u->code.image, &sample->image))
+	if (!u->code.version || !same_program(&u->code.image, &sample->image) ||
+	    unwind_lacks_step(&u->code.jits))
 		return;
 	/*
 	 * A JIT compiler may switch pages between writable and executable, so the number of code

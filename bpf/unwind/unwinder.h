@@ -19,10 +19,12 @@
 #define UNWIND_INLINE static inline __attribute__((always_inline))
 
 #ifdef __bpf__
-#include "bpf/scratch.h"
+#include "bpf/maps.h"
 #define UNWIND_OPERATION UNWIND_INLINE
+#define unwind_has_step(name) settings.jit_steps[RUNTIME_##name]
 #else
 #define UNWIND_OPERATION extern /* so that a file need define only the operations that it uses */
+#define unwind_has_step(name) true
 #endif
 
 struct unwinder;

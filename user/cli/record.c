@@ -13,6 +13,7 @@
 #include "cli/top/top.h"
 #include "output/sinks.h"
 #include "record/recorder.h"
+#include "runtime/expect.h"
 
 #define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
 /* A sample may also wait 0.1 s in the kernel, so a recording is less than a second behind. */
@@ -85,6 +86,9 @@ static int prepare_command(struct run *run, struct error *error)
 	int err = command_init(&run->command, &setup, error);
 
 	options->record.launched_pid = run->command.pid;
+	if (!err)
+		options->record.expected_runtimes |=
+			expect_runtimes(run->command.path, options->command);
 	return err;
 }
 

@@ -143,7 +143,8 @@ static void open_binary(struct file_table *table, struct mapped_file *file, int 
 	struct debug_search search = { open_foreign_root(tid), table->debug_dirs };
 
 	file->in_memory |= is_on(fd, HUGETLBFS_MAGIC);
-	file->is_runtime = table->detect_runtime && table->detect_runtime(file, fd);
+	file->is_runtime =
+		table->detect_runtime && table->detect_runtime(file, fd, table->ignored_runtimes);
 	file->binary = binary_open(fd, file->path, search);
 	file->is_foreign = !elf_code_offsets(file->binary, &file->code);
 	/* JIT compilers map memory files in many pieces, at offsets of any size. */

@@ -42,9 +42,9 @@ struct file_table {
 	struct u64map current; /* the newest file, by a hash of device and inode */
 	u64 copies_size;       /* of the embedded files */
 	const char *const *debug_dirs;
-	/* May be NULL. It is called as each file is opened, before any other thread sees the file.
-	 */
-	bool (*detect_runtime)(struct mapped_file *file, int fd);
+	/* May be NULL. It is called as each file is opened, before another thread sees the file. */
+	bool (*detect_runtime)(struct mapped_file *file, int fd, u32 ignored);
+	u32 ignored_runtimes; /* its last argument */
 };
 
 void file_table_init(struct file_table *table, const char *const *debug_dirs);

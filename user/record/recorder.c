@@ -83,6 +83,9 @@ int recorder_init(struct recorder *recorder, const struct record_options *option
 	target_enrol(&recorder->target, source, &recorder->replay.processes);
 	u64map_for_each(slot, &recorder->replay.processes.by_pid)
 		source_notify(source, note_runtimes, slot->pointer, 0);
+	err = source->ops->prepare(source, error);
+	if (err)
+		return err;
 
 	describe_run(&profile->metadata, options);
 	profile->keeps_samples = options->timeline;

@@ -38,10 +38,14 @@ struct runtime *runtime_detect(int fd)
 	return NULL;
 }
 
-bool runtime_attach(struct mapped_file *file, int fd)
+bool runtime_attach(struct mapped_file *file, int fd, u32 ignored)
 {
 	struct runtime *found __free = runtime_detect(fd);
 
+	if (found && ignored >> found->type->kind & 1) {
+		found->problem = "--runtimes leaves it out";
+		found->warned = true;
+	}
 	return found &&
 	       memcpy(attachment_get(&file->attachments, &attached_runtime), found, sizeof(*found));
 }

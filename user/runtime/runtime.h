@@ -43,9 +43,14 @@ struct code {
 };
 
 struct runtime_type {
-	const char *name;	/* as doctor prints it */
+	const char *name;	/* as doctor prints it, and --runtimes takes it */
 	const char *title;	/* for doctor's list of the known runtimes */
 	enum runtime_kind kind; /* RUNTIME_NAME */
+	/*
+	 * What the names of its programs start with, and of its libraries after "lib"; or NULL if
+	 * it can be in any file. This only has the walker loaded in time: see expect.h.
+	 */
+	const char *file_prefix;
 	/*
 	 * Raises the limit on native frames to this many times --max-depth, for a runtime that has
 	 * a step.h; 0 keeps the limit at --max-depth.
@@ -149,9 +154,9 @@ struct runtime *runtime_detect(int fd);
 
 /*
  * The detect_runtime callback of struct file_table. Attaches the runtime in @fd to @file, and
- * returns whether there is a runtime.
+ * returns whether there is a runtime. @ignored has a bit for each kind whose frames are not wanted.
  */
-bool runtime_attach(struct mapped_file *file, int fd);
+bool runtime_attach(struct mapped_file *file, int fd, u32 ignored);
 
 /* Returns the runtime that is attached to @file, or NULL. @file may be NULL. */
 struct runtime *runtime_of(const struct mapped_file *file);

@@ -31,7 +31,10 @@ struct record_options {
 	u64 memory_limit;	      /* for tables and symbols */
 	VEC(const char *) debug_dirs; /* ends with NULL */
 	eval_spec_list eval_specs;
-	bool force; /* run on a kernel that is refused */
+	/* These have a bit for each enum runtime_kind. */
+	u32 ignored_runtimes;  /* those whose frames are not read */
+	u32 expected_runtimes; /* those to be ready for before they are met */
+	bool force;	       /* run on a kernel that is refused */
 
 	/* What the outputs need. Nothing else is collected. */
 	bool kernel_stacks;

@@ -47,6 +47,8 @@ struct source_ops {
 	void (*add_target)(struct source *source, u32 pid);
 	bool (*is_target)(const struct source *source, u32 pid);
 
+	/* Does what takes time, once the processes that exist have been added and noted. */
+	int (*prepare)(struct source *source, struct error *error);
 	/* Samples from @start until @stop. */
 	int (*start)(struct source *source, u64 start, u64 stop, struct error *error);
 	/* Adds what is ready to the end of @batch. */

@@ -12,11 +12,16 @@ readonly BUDGET=250000
 # The cases add to this file, which is beside the folders that they run in.
 readonly SEEN=../seen
 
+# The message for a name that is not known lists those that are.
+all_runtimes() {
+	"$BPFPROF" --runtimes '?' 2>&1 | sed -En 's/ or /, /; s/, /,/g; s/.*expected auto,(none,)?([^; ]+).*/\2/p'
+}
+
 # within_budget ARGUMENT...
 within_budget() {
 	local count name
 
-	exits_with 0 "$BPFPROF" -v "$@"
+	exits_with 0 "$BPFPROF" -v --runtimes "$(all_runtimes)" "$@"
 	sed -En 's/.*the verifier processed ([0-9]+) instructions of (\w+)$/\1 \2/p' err | sort -rn >counts
 	[[ -s counts ]] || fail 'no program was reported'
 	cut -d ' ' -f 2 counts >>$SEEN

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "cli/options/pattern.h"
 #include "cli/options/values.h"
+#include "runtime/runtime.h"
 
 static const char *mode_choices(size_t index)
 {
@@ -40,6 +41,41 @@ static const char *frames_choices(size_t index)
 					     NULL };
 
 	return names[index];
+}
+
+enum {
+	RUNTIMES_AUTO,
+	RUNTIMES_NONE,
+	FIRST_RUNTIME
+};
+
+static const char *runtime_choices(size_t index)
+{
+	if (index < FIRST_RUNTIME)
+		return index == RUNTIMES_AUTO ? "auto" : "none";
+	return runtime_types[index - FIRST_RUNTIME] ? runtime_types[index - FIRST_RUNTIME]->name :
+						      NULL;
+}
+
+static int set_runtimes(struct options *options, const char *value, struct error *error)
+{
+	char *copy __free = xstrdup(value);
+	u32 named = 0;
+	int choice;
+
+	for (char *rest = copy; rest;) {
+		choice = parse_choice(strsep(&rest, ","), runtime_choices, error);
+		if (choice < 0)
+			return choice;
+		if (choice >= FIRST_RUNTIME)
+			named |= 1U << runtime_types[choice - FIRST_RUNTIME]->kind;
+		else if (strchr(value, ','))
+			return error_set(error, EINVAL, "%s cannot be part of a list",
+					 runtime_choices(choice));
+	}
+	options->record.expected_runtimes = named;
+	options->record.ignored_runtimes = strcmp(value, "auto") ? ~named : 0;
+	return 0;
 }
 
 static int set_event(struct options *options, const char *value, struct error *error)
@@ -203,6 +239,9 @@ const struct option_spec option_specs[] = {
 	  .set = set_memory_interval, .commands = RECORD | DOCTOR },
 	{ "max-depth", 0, "N", "frames kept of a user stack (default 1024)",
 	  COUNT(record.max_depth, MAX_DEPTH_LIMIT), .commands = SAMPLERS | DUMP },
+	{ "runtimes", 0, "LIST",
+	  "the runtimes whose frames are read: auto (default), none, or names", .set = set_runtimes,
+	  .choices = runtime_choices, .commands = SAMPLERS | DUMP },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for samples (default 4M or more)",
 	  SIZE(record.buffer_size, GiB) },
 	{ "memory-limit", 0, "SIZE", "memory for unwind tables and symbols (default 256M)",

@@ -141,6 +141,7 @@ const struct runtime_type cpython_runtime = {
 	.name = "cpython",
 	.title = "CPython",
 	.kind = RUNTIME_cpython,
+	.file_prefix = "python",
 	.detect = detect,
 	.splice = cpython_splice,
 	.cut_walk = cpython_cut_walk,

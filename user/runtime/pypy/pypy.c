@@ -201,6 +201,7 @@ const struct runtime_type pypy_runtime = {
 	.name = "pypy",
 	.title = "PyPy",
 	.kind = RUNTIME_pypy,
+	.file_prefix = "pypy",
 	.native_frames_per_call = 8, /* an interpreted call takes about seven */
 	.has_empty_groups = true,
 	.hides_generated_code = true,

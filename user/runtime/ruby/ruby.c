@@ -155,6 +155,7 @@ const struct runtime_type ruby_runtime = {
 	.name = "ruby",
 	.title = "CRuby",
 	.kind = RUNTIME_ruby,
+	.file_prefix = "ruby",
 	.detect = detect,
 	.splice = ruby_splice,
 	.jit_variant = jit_variant,

@@ -2,7 +2,8 @@
 #include "source/bpf/program.h"
 
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
+#include <linux/btf.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@
 #define MIN_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
 #define MAX_RING_SIZE (256 * MiB)
 
-/* libbpf's messages, and with them the verifier's log, are for -v. */
+/* libbpf's messages are for -v. */
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
 {
 	char *text __free = NULL;
@@ -95,12 +96,9 @@ static u64 probe_far_bits(void)
 	return (uintptr_t)page >> 48 ? 0xfULL << 48 : 0;
 }
 
-static void configure(struct bpfprof_bpf *skeleton, const struct record_options *options,
-		      u64 cgroup)
+static void choose_settings(struct settings *settings, const struct record_options *options,
+			    u64 cgroup)
 {
-	struct settings *settings = &skeleton->rodata->settings;
-	bool waits = options->mode != MODE_CPU;
-
 	*settings = (struct settings){
 		.cgroup = cgroup,
 		.far_bits = probe_far_bits(),
@@ -112,7 +110,7 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
 		.ring_size = ring_size(options),
 		.subsample_budget = subsample_budget(options),
-		.waits = waits,
+		.waits = options->mode != MODE_CPU,
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
 		.interpreters = options->interpreters,
@@ -126,9 +124,13 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 		.follow_children = options->follow_children,
 		.chosen_threads = options->tids.count,
 	};
-	skeleton->bss->globals.launched_pid = options->launched_pid;
-	skeleton->bss->globals.stop_time = ~0ULL;
-	skeleton->bss->globals.rate_divisor = 1;
+	/* The sweeper walks in user space, where every walker is at hand. */
+	memset(settings->walkers, true, sizeof(settings->walkers));
+}
+
+static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options *options)
+{
+	const struct settings *settings = &skeleton->rodata->settings;
 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
 	bpf_map__set_value_size(skeleton->maps.scratches,
@@ -137,116 +139,222 @@ static void configure(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
 	bpf_map__set_max_entries(skeleton->maps.runtimes, MAX_WARM_PROCESSES);
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
-	bpf_program__set_autoload(skeleton->progs.on_cgroup_move, cgroup);
-	bpf_program__set_autoload(skeleton->progs.on_exec, options->launched_pid || waits);
-	bpf_program__set_autoload(skeleton->progs.on_sample, options->mode != MODE_OFFCPU);
-	bpf_program__set_autoload(skeleton->progs.on_timer,
-				  options->mode != MODE_OFFCPU && options->event->class->is_timer);
-	bpf_program__set_autoload(skeleton->progs.on_softirq, settings->idle_work);
-	bpf_program__set_autoload(skeleton->progs.on_softirq_exit, settings->idle_work);
-	bpf_program__set_autoload(skeleton->progs.on_interrupt, settings->idle_work);
-	bpf_program__set_autoload(skeleton->progs.on_interrupt_exit, settings->idle_work);
-	bpf_program__set_autoload(skeleton->progs.on_switch, waits);
-	bpf_program__set_autoload(skeleton->progs.on_wakeup, waits);
-	bpf_program__set_autoload(skeleton->progs.sweep, waits);
-	bpf_map__set_autocreate(skeleton->maps.clocks, waits);
-	bpf_map__set_autocreate(skeleton->maps.lock_queues, waits);
-	bpf_map__set_autocreate(skeleton->maps.lock_waiters, waits);
 }
 
-static int run(const struct bpf_program *program, u64 argument)
+/* Returns what the program returns, or -1 with errno set. */
+static int run(int fd, u64 argument)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
 
-	return bpf_prog_test_run_opts(bpf_program__fd(program), &opts);
+	if (fd < 0 || bpf_prog_test_run_opts(fd, &opts))
+		return -1;
+	if ((int)opts.retval < 0)
+		errno = -(int)opts.retval;
+	return max((int)opts.retval, -1);
 }
 
-static int load_error(struct error *error, const char *step)
+int program_error(struct error *error, int errnum)
 {
-	int errnum = errno;
-
 	return error_set(
-		error, errnum, "cannot %s the BPF program: %s; %s", step, strerror(errnum),
+		error, errnum, "cannot load the BPF program: %s; %s", strerror(errnum),
 		errnum == EPERM ?
 			"it needs root outside any user namespace, and a kernel that is not locked down" :
 			"-v shows what the kernel said");
 }
 
-static void log_verifier_work(const struct bpf_program *program)
+static int load(struct program *program, const struct bpf_program *which, u32 attach_id)
 {
-	struct bpf_prog_info info = {};
-	u32 size = sizeof(info);
-
-	if (log_enabled(LOG_DEBUG) && bpf_program__autoload(program) &&
-	    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
-		log_debug("the verifier processed %u instructions of %s", info.verified_insns,
-			  bpf_program__name(program));
+	return loader_load(&program->loader, which, program->skeleton->rodata, attach_id);
 }
 
-static u64 map_memory(const struct bpf_object *object)
+/* Closes @fd along with @program, and returns it. */
+static int keep(struct program *program, int fd)
 {
-	struct bpf_map *map;
-	u64 total = 0;
+	if (fd >= 0)
+		vec_push(&program->fds, fd);
+	return fd;
+}
 
-	bpf_object__for_each_map(map, object) {
-		char text[1024], *field;
+/* The name of a section is the kind of program, a slash, and the hook. */
+static const char *hook_of(const struct bpf_program *which)
+{
+	return strchr(bpf_program__section_name(which), '/') + 1;
+}
 
-		if (read_text(text, sizeof(text), "/proc/self/fdinfo/%d", bpf_map__fd(map)) > 0 &&
-		    (field = strstr(text, "memlock:")))
-			total += strtoull(field + strlen("memlock:"), NULL, 10);
-	}
-	return total;
+/* Returns the ID of the hook's type in the kernel's BTF, or 0 if the program needs none. */
+static int find_hook(struct program *program, const struct bpf_program *which)
+{
+	bool is_iterator = bpf_program__expected_attach_type(which) == BPF_TRACE_ITER;
+
+	if (bpf_program__type(which) != BPF_PROG_TYPE_TRACING)
+		return 0;
+	snprintf(program->globals->symbol, MAX_SYMBOL_SIZE, "%s_%s",
+		 is_iterator ? "bpf_iter" : "btf_trace", hook_of(which));
+	return run(program->find_type_fd, is_iterator ? BTF_KIND_FUNC : BTF_KIND_TYPEDEF);
+}
+
+/* Returns the descriptor of the link. */
+static int attach_at(struct program *program, const struct bpf_program *which, int attach_id)
+{
+	int fd __close = attach_id < 0 ? -1 : load(program, which, attach_id);
+
+	if (fd < 0)
+		return -1;
+	if (bpf_program__expected_attach_type(which) == BPF_TRACE_ITER)
+		return keep(program, bpf_link_create(fd, 0, BPF_TRACE_ITER, NULL));
+	return keep(program, bpf_raw_tracepoint_open(attach_id ? NULL : hook_of(which), fd));
+}
+
+static bool attach(struct program *program, const struct bpf_program *which)
+{
+	return attach_at(program, which, find_hook(program, which)) >= 0;
+}
+
+static bool get_map(struct program *program, const struct bpf_map *map, int *fd)
+{
+	*fd = loader_map_fd(&program->loader, map);
+	return *fd >= 0;
+}
+
+static bool create_maps(struct program *program)
+{
+	const __auto_type maps = &program->skeleton->maps;
+
+	/* The kernel wants an inner map as a template, and the first shard serves. */
+	program->first_shard_fd = keep(program, table_heap_new_shard());
+	loader_set_template(&program->loader, maps->table_heap, program->first_shard_fd);
+	return program->first_shard_fd >= 0 && !loader_share_bss(&program->loader) &&
+	       get_map(program, maps->table_heap, &program->heap_fd) &&
+	       get_map(program, maps->ring, &program->ring_fd) &&
+	       get_map(program, maps->processes, &program->processes_fd) &&
+	       get_map(program, maps->runtimes, &program->runtimes_fd) &&
+	       get_map(program, maps->threads, &program->threads_fd);
+}
+
+static bool load_helpers(struct program *program)
+{
+	const __auto_type progs = &program->skeleton->progs;
+	int fd __close = load(program, progs->learn_namespace, 0);
+
+	return !run(fd, 0) &&
+	       (program->name_address_fd = keep(program, load(program, progs->name_address, 0))) >=
+		       0 &&
+	       (program->find_type_fd = keep(program, load(program, progs->find_type, 0))) >= 0;
+}
+
+static bool add_sampler(struct program *program, const struct bpf_program *which,
+			const struct bpf_map *slot)
+{
+	struct sampler_site *site = &program->sites[program->nr_sites++];
+
+	*site = (struct sampler_site){ .program = which, .attach_id = find_hook(program, which) };
+	return site->attach_id >= 0 && get_map(program, slot, &site->slot_fd);
+}
+
+static bool add_samplers(struct program *program, enum profile_mode mode)
+{
+	const __auto_type progs = &program->skeleton->progs;
+	const __auto_type maps = &program->skeleton->maps;
+
+	return (mode == MODE_OFFCPU ||
+		add_sampler(program, progs->on_sample, maps->on_sample_slot)) &&
+	       (mode == MODE_CPU || add_sampler(program, progs->on_switch, maps->on_switch_slot));
+}
+
+static bool attach_for_samples(struct program *program, const struct record_options *options)
+{
+	const __auto_type progs = &program->skeleton->progs;
+
+	program->sampler_fd = keep(program, load(program, progs->enter_sample, 0));
+	if (program->sampler_fd < 0 ||
+	    (options->event->class->is_timer && !attach(program, progs->on_timer)))
+		return false;
+	return !program->settings->idle_work ||
+	       (attach(program, progs->on_softirq_exit) && attach(program, progs->on_softirq) &&
+		attach(program, progs->on_interrupt_exit) && attach(program, progs->on_interrupt));
+}
+
+static bool attach_for_waits(struct program *program)
+{
+	const __auto_type progs = &program->skeleton->progs;
+	const __auto_type maps = &program->skeleton->maps;
+
+	program->sweep_fd = attach_at(program, progs->sweep, find_hook(program, progs->sweep));
+	return program->sweep_fd >= 0 && attach(program, progs->enter_switch) &&
+	       attach(program, progs->on_wakeup) &&
+	       get_map(program, maps->lock_queues, &program->lock_queues_fd) &&
+	       get_map(program, maps->lock_waiters, &program->lock_waiters_fd);
+}
+
+int program_attach(struct program *program, const struct record_options *options,
+		   struct error *error)
+{
+	const __auto_type progs = &program->skeleton->progs;
+	const struct settings *settings = program->settings;
+
+	if ((!settings->waits || attach_for_waits(program)) &&
+	    (options->mode == MODE_OFFCPU || attach_for_samples(program, options)) &&
+	    attach(program, progs->on_fork) &&
+	    (!(options->launched_pid || settings->waits) || attach(program, progs->on_exec)) &&
+	    (!settings->cgroup || attach(program, progs->on_cgroup_move)))
+		return 0;
+	return program_error(error, errno);
 }
 
 int program_init(struct program *program, const struct record_options *options, u64 cgroup,
 		 struct error *error)
 {
 	struct bpfprof_bpf *skeleton;
-	struct bpf_program *each;
+	const void *image;
+	size_t size;
 
+	*program = (struct program){ .sampler_fd = -1 };
 	keep_freed_memory();
 	libbpf_set_print(print_libbpf);
-	skeleton = bpfprof_bpf__open();
+	skeleton = program->skeleton = bpfprof_bpf__open();
 	if (!skeleton)
-		return load_error(error, "open");
-	program->skeleton = skeleton;
-
-	configure(skeleton, options, cgroup);
-	/*
-	 * The kernel wants an inner map as a template. libbpf would make one only to discard it, so
-	 * the first shard serves.
-	 */
-	program->first_shard_fd = table_heap_new_shard();
-	if (program->first_shard_fd < 0 ||
-	    bpf_map__set_inner_map_fd(skeleton->maps.table_heap, program->first_shard_fd) ||
-	    bpfprof_bpf__load(skeleton))
-		return load_error(error, "load");
-	if (run(skeleton->progs.learn_namespace, 0) || bpfprof_bpf__attach(skeleton))
-		return load_error(error, "attach");
-
-	program->map_memory = options->details ? map_memory(skeleton->obj) : 0;
+		return program_error(error, errno);
 	program->globals = &skeleton->bss->globals;
 	program->settings = &skeleton->rodata->settings;
-	program->sweep_fd = skeleton->links.sweep ? bpf_link__fd(skeleton->links.sweep) : -1;
-	program->sampler_fd = bpf_program__fd(skeleton->progs.on_sample);
-	program->ring_fd = bpf_map__fd(skeleton->maps.ring);
-	program->processes_fd = bpf_map__fd(skeleton->maps.processes);
-	program->runtimes_fd = bpf_map__fd(skeleton->maps.runtimes);
-	program->lock_queues_fd = bpf_map__fd(skeleton->maps.lock_queues);
-	program->lock_waiters_fd = bpf_map__fd(skeleton->maps.lock_waiters);
-	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
-	program->heap_fd = bpf_map__fd(skeleton->maps.table_heap);
-	bpf_object__for_each_program(each, skeleton->obj)
-		log_verifier_work(each);
-	return 0;
+	choose_settings(&skeleton->rodata->settings, options, cgroup);
+	size_maps(skeleton, options);
+
+	image = bpfprof_bpf__elf_bytes(&size);
+	if (loader_init(&program->loader, skeleton->obj, image, size) || !create_maps(program))
+		return program_error(error, errno);
+	program->globals->launched_pid = options->launched_pid;
+	program->globals->stop_time = ~0ULL;
+	program->globals->rate_divisor = 1;
+	return load_helpers(program) && add_samplers(program, options->mode) ?
+		       0 :
+		       program_error(error, errno);
 }
 
 void program_deinit(struct program *program)
 {
-	if (program->skeleton)
-		close_fd(&program->first_shard_fd);
+	vec_for_each(fd, &program->fds)
+		close_fd(fd);
+	vec_deinit(&program->fds);
+	loader_deinit(&program->loader);
 	bpfprof_bpf__destroy(program->skeleton);
 	*program = (struct program){};
+}
+
+int program_load_sampler(struct program *program, const struct sampler_site *site, u32 walkers,
+			 u32 jit_steps)
+{
+	const struct bpfprof_bpf *skeleton = program->skeleton;
+	size_t start = (const char *)program->settings - (const char *)skeleton->rodata;
+	char *rodata __free = xmemdup(skeleton->rodata, bpf_map__value_size(skeleton->maps.rodata));
+	struct settings *settings = (struct settings *)(rodata + start);
+	int fd __close = -1;
+
+	for (u32 kind = 0; kind < NR_RUNTIME_KINDS; kind++) {
+		settings->walkers[kind] = walkers >> kind & 1;
+		settings->jit_steps[kind] = jit_steps >> kind & 1;
+	}
+	fd = loader_load(&program->loader, site->program, rodata, site->attach_id);
+	return fd < 0 || bpf_map_update_elem(site->slot_fd, &(u32){ 0 }, &fd, BPF_ANY) ? -errno : 0;
 }
 
 void program_note_map_change(struct program *program)
@@ -257,6 +365,6 @@ void program_note_map_change(struct program *program)
 bool program_name_address(struct program *program, u64 address)
 {
 	/* An address that has no name is printed as a number, which is not ours to show. */
-	return !run(program->skeleton->progs.name_address, address) &&
+	return !run(program->name_address_fd, address) &&
 	       !has_prefix(program->globals->symbol, "0x");
 }

@@ -7,14 +7,30 @@
 
 #include "base/error.h"
 #include "bpf/abi/sample.h"
+#include "source/bpf/loader/loader.h"
 #include "source/options.h"
+
+/* A sampler is a program that walks stacks. There is one for events, and one for the scheduler. */
+#define MAX_SAMPLERS 2
+
+struct sampler_site {
+	const struct bpf_program *program;
+	int attach_id;
+	int slot_fd; /* the program array through which the attached stub calls the sampler */
+};
 
 struct program {
 	struct bpfprof_bpf *skeleton;
+	struct loader loader;
+	VEC(int) fds; /* links and programs */
+	struct sampler_site sites[MAX_SAMPLERS];
+	u32 nr_sites;
 	struct globals *globals; /* shared with the running program */
 	const struct settings *settings;
 	int sampler_fd; /* negative if there are no samples on the CPU */
 	int sweep_fd;
+	int name_address_fd;
+	int find_type_fd;
 	int ring_fd;
 	int processes_fd;
 	int runtimes_fd;
@@ -23,16 +39,28 @@ struct program {
 	int threads_fd;
 	int heap_fd;
 	int first_shard_fd;
-	u64 map_memory; /* without the table heap's shards; 0 unless details are wanted */
 };
 
-/* Loads the program and starts following forks. Sampling starts when events are attached to it. */
+/* Creates the maps. Afterwards, samplers can be loaded. */
 int program_init(struct program *program, const struct record_options *options, u64 cgroup,
 		 struct error *error);
 void program_deinit(struct program *program);
 
-/* Each CPU caches its last lookup, so call this after changing the processes or the runtimes map.
+/* Loads and attaches all but the samplers, and so starts following forks. */
+int program_attach(struct program *program, const struct record_options *options,
+		   struct error *error);
+
+/*
+ * Loads a sampler with the code of some runtimes, given as a bit for each enum runtime_kind, and
+ * puts it in the place of the last one. Any thread may call it. Returns 0 or a negative errno.
  */
+int program_load_sampler(struct program *program, const struct sampler_site *site, u32 walkers,
+			 u32 jit_steps);
+
+/* Sets the message for a failure to load, and returns -@errnum. */
+int program_error(struct error *error, int errnum);
+
+/* Each CPU caches its last lookup, so call this after changing the processes or runtimes map. */
 void program_note_map_change(struct program *program);
 
 /* Has the kernel look up @address in kallsyms, and leaves the result in globals->symbol. */

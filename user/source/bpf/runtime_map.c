@@ -6,9 +6,11 @@
 #include "base/log.h"
 #include "runtime/runtime.h"
 
-void runtime_map_init(struct runtime_map *map, struct program *program)
+void runtime_map_init(struct runtime_map *map, struct samplers *samplers)
 {
-	*map = (struct runtime_map){ .program = program, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*map = (struct runtime_map){ .program = samplers->program,
+				     .samplers = samplers,
+				     .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void runtime_map_deinit(struct runtime_map *map)
@@ -61,10 +63,13 @@ bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *map
 	const struct runtime *runtime = runtime_of(mapping->file);
 	struct runtime_instance instance = { .since = mapping->since };
 
-	if (!runtime || runtime->problem ||
-	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
+	if (!runtime)
 		return false;
 	instance.kind = runtime->type->kind;
+	samplers_meet(map->samplers, instance.kind);
+	if (runtime->problem ||
+	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
+		return false;
 
 	pthread_mutex_lock(&map->lock);
 	instance.layout = intern(&map->layouts, &runtime->layout, sizeof(runtime->layout));

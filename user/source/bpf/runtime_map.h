@@ -7,15 +7,16 @@
 
 #include "base/intern.h"
 #include "process/process.h"
-#include "source/bpf/program.h"
+#include "source/bpf/samplers.h"
 
 struct runtime_map {
 	struct program *program;
+	struct samplers *samplers;
 	pthread_mutex_t lock;
 	struct intern_table layouts;
 };
 
-void runtime_map_init(struct runtime_map *map, struct program *program);
+void runtime_map_init(struct runtime_map *map, struct samplers *samplers);
 void runtime_map_deinit(struct runtime_map *map);
 
 /* Does nothing, and returns false, unless the mapping is of a runtime whose frames can be read. */

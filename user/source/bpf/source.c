@@ -18,10 +18,12 @@
 struct bpf_source {
 	struct source base;
 	struct program program;
+	struct samplers samplers;
 	struct unwind_maps unwind_maps;
 	struct runtime_map runtime_map;
 	struct ring_reader ring_reader;
 	struct sweeper *sweeper; /* NULL unless waits are being timed */
+	u64 map_memory;		 /* without the table heap's shards; 0 unless details are wanted */
 	u64 divisor_time;	 /* when the rate divisor was last adjusted */
 	u64 divisor_taken;	 /* the number of samples by then */
 };
@@ -42,9 +44,18 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 		if (bpf_map_update_elem(bpf->program.threads_fd, tid, &(u8){ 1 }, BPF_ANY))
 			return error_from_errno(error, "cannot select thread %u", *tid);
 	source->launched_pid = &bpf->program.globals->launched_pid;
+	samplers_init(&bpf->samplers, &bpf->program, source->options);
 	unwind_maps_init(&bpf->unwind_maps, &bpf->program);
-	runtime_map_init(&bpf->runtime_map, &bpf->program);
-	return ring_reader_init(&bpf->ring_reader, source, &bpf->program, error);
+	runtime_map_init(&bpf->runtime_map, &bpf->samplers);
+
+	/*
+	 * The runtimes of a command have been foreseen, so its samplers can load meanwhile.
+	 * Attaching waits for an RCU grace period if any tracepoint has just been turned off.
+	 */
+	if (source->options->launched_pid && samplers_start(&bpf->samplers, error))
+		return -EAGAIN;
+	return program_attach(&bpf->program, source->options, error) ?:
+		       ring_reader_init(&bpf->ring_reader, source, &bpf->program, error);
 }
 
 static void bpf_close(struct source *source)
@@ -52,6 +63,7 @@ static void bpf_close(struct source *source)
 	struct bpf_source *bpf = to_bpf(source);
 
 	ring_reader_deinit(&bpf->ring_reader);
+	samplers_deinit(&bpf->samplers);
 	runtime_map_deinit(&bpf->runtime_map);
 	unwind_maps_deinit(&bpf->unwind_maps);
 	program_deinit(&bpf->program);
@@ -73,6 +85,21 @@ static bool is_target(const struct source *source, u32 pid)
 	return pid && (source->options->all ||
 		       pid == __atomic_load_n(source->launched_pid, __ATOMIC_ACQUIRE) ||
 		       __atomic_load_n(target_word(source, pid), __ATOMIC_RELAXED) >> pid % 64 & 1);
+}
+
+static int bpf_prepare(struct source *source, struct error *error)
+{
+	struct bpf_source *bpf = to_bpf(source);
+	int err = samplers_start(&bpf->samplers, error);
+
+	if (err)
+		return err;
+	/* This mostly sleeps, and so is done while the verifier works. */
+	table_heap_grow(&bpf->unwind_maps.table_heap);
+	err = samplers_wait(&bpf->samplers, error);
+	if (source->options->details)
+		bpf->map_memory = loader_map_memory(&bpf->program.loader);
+	return err;
 }
 
 static int bpf_start(struct source *source, u64 start, u64 stop, struct error *error)
@@ -142,7 +169,7 @@ static struct source_statistics bpf_statistics(const struct source *source)
 		.skipped = read_once(globals->samples_skipped),
 		.notes_lost = read_once(globals->notes_lost),
 		.kernel_time = read_once(globals->run_time),
-		.kernel_memory = bpf->program.map_memory +
+		.kernel_memory = bpf->map_memory +
 				 (u64)bpf->unwind_maps.table_heap.nr_shards * HEAP_SHARD_SIZE,
 	};
 }
@@ -186,6 +213,7 @@ const struct source_ops bpf_source = {
 	.close = bpf_close,
 	.add_target = add_target,
 	.is_target = is_target,
+	.prepare = bpf_prepare,
 	.start = bpf_start,
 	.poll = bpf_poll,
 	.hurry = bpf_hurry,

@@ -70,8 +70,7 @@ static void release_retired(struct table_heap *heap)
 	vec_splice(&heap->retired, 0, count, 0);
 }
 
-/* Adding a shard waits for an RCU grace period, some milliseconds, which is why they are large. */
-static bool grow(struct table_heap *heap)
+bool table_heap_grow(struct table_heap *heap)
 {
 	u32 start = heap->nr_shards * HEAP_SHARD_SIZE, skip = start ? 0 : GRANULE;
 	int fd __close = -1;
@@ -115,7 +114,7 @@ u32 table_heap_alloc(struct table_heap *heap, size_t size)
 	release_retired(heap);
 	do
 		offset = take_first_fit(heap, round_up(size ?: 1, GRANULE));
-	while (!offset && grow(heap));
+	while (!offset && table_heap_grow(heap));
 	return offset;
 }
 

@@ -35,6 +35,9 @@ int table_heap_new_shard(void);
 void table_heap_init(struct table_heap *heap, int shards_fd, int first_shard_fd);
 void table_heap_deinit(struct table_heap *heap);
 
+/* Adds a shard ahead of need. That waits for an RCU grace period, which takes milliseconds. */
+bool table_heap_grow(struct table_heap *heap);
+
 /* Returns an offset into @memory, or 0 if there is no room. */
 u32 table_heap_alloc(struct table_heap *heap, size_t size);
 

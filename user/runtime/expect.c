@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "runtime/expect.h"
+
+#include <fcntl.h>
+#include <limits.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "runtime/runtime.h"
+
+#define MAX_SHEBANG 256 /* what the kernel reads of a #! line */
+#define MAX_SHEBANG_DEPTH 4
+#define MAX_LIBRARIES 1024
+
+static u32 named_by(const char *name)
+{
+	u32 kinds = 0;
+
+	for (const struct runtime_type *const *type = runtime_types; *type; type++)
+		if ((*type)->file_prefix && has_prefix(name, (*type)->file_prefix))
+			kinds |= 1U << (*type)->kind;
+	return kinds;
+}
+
+static u32 named_in(const char *text)
+{
+	char *words __free = xstrdup(text);
+	u32 kinds = 0;
+
+	for (char *rest = words; rest;)
+		kinds |= named_by(base_name(strsep(&rest, " \t\n;&|(`\"'")));
+	return kinds;
+}
+
+/* A runtime that has no name of its own may be in any library that is not the C library. */
+static u32 in_library(const char *name)
+{
+	static const char *const c_library[] = { "libc",       "libm", "libdl",
+						 "libpthread", "ld-*", "ld64" };
+	u32 kinds = has_prefix(name, "lib") ? named_by(name + strlen("lib")) : 0;
+
+	if (kinds || symbol_matches(name, c_library, ARRAY_SIZE(c_library)))
+		return kinds;
+	for (const struct runtime_type *const *type = runtime_types; *type; type++)
+		if (!(*type)->file_prefix)
+			kinds |= 1U << (*type)->kind;
+	return kinds;
+}
+
+static u32 in_libraries(int fd)
+{
+	struct damage damage = {};
+	struct elf_file file __cleanup(elf_file_close) = {};
+	Elf_Data *dynamic;
+	GElf_Dyn entry;
+	u32 kinds = 0;
+
+	if (!elf_file_open(&file, fd, NULL, lseek(fd, 0, SEEK_END), &damage))
+		return 0;
+	dynamic = elf_read_dynamic(&file);
+	for (int i = 0; i < MAX_LIBRARIES && gelf_getdyn(dynamic, i, &entry) && entry.d_tag; i++) {
+		char name[PATH_MAX] = "";
+
+		if (entry.d_tag == DT_NEEDED &&
+		    elf_copy_address(&file, name,
+				     elf_dynamic_value(dynamic, DT_STRTAB) + entry.d_un.d_val,
+				     sizeof(name) - 1))
+			kinds |= in_library(base_name(name));
+	}
+	return kinds;
+}
+
+/* Reads the start of the file into @line, and returns what follows its "#!", or NULL. */
+static char *read_shebang(int fd, char line[MAX_SHEBANG])
+{
+	memset(line, 0, MAX_SHEBANG);
+	if (pread(fd, line, MAX_SHEBANG - 1, 0) < 0 || !has_prefix(line, "#!"))
+		return NULL;
+	line[strcspn(line, "\n")] = '\0';
+	return line + strlen("#!") + strspn(line + strlen("#!"), " \t");
+}
+
+u32 expect_runtimes(const char *path, char *const *argv)
+{
+	char line[MAX_SHEBANG];
+	u32 kinds = 0;
+
+	while (*argv)
+		kinds |= named_in(*argv++);
+	for (int depth = 0; depth <= MAX_SHEBANG_DEPTH; depth++) {
+		int fd __close = open_regular_in(AT_FDCWD, path);
+		char *command = fd < 0 ? NULL : read_shebang(fd, line);
+
+		if (!command) {
+			struct runtime *runtime __free = runtime_detect(fd);
+
+			return kinds | (runtime ? 1U << runtime->type->kind : in_libraries(fd));
+		}
+		kinds |= named_in(command);
+		path = strsep(&command, " \t");
+	}
+	return kinds;
+}

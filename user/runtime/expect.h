@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Foresees the runtimes of a command that has not started yet, so that their walkers are loaded
+ * before its first sample. A wrong guess only costs time: a runtime is still detected by the
+ * contents of the files that a process maps.
+ */
+#pragma once
+
+#include "base/types.h"
+
+/*
+ * Returns a bit for each enum runtime_kind that is in the program at @path, or is named by one of
+ * its libraries, its #! line, or a word of @argv, which covers env, timeout and sh -c.
+ */
+u32 expect_runtimes(const char *path, char *const *argv);

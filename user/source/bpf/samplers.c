@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/bpf/samplers.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "process/priority.h"
+
+#define RUNTIME_BIT(name) | 1U << RUNTIME_##name
+#define JIT_KINDS (0 FOR_EACH_JIT(RUNTIME_BIT))
+
+void samplers_init(struct samplers *samplers, struct program *program,
+		   const struct record_options *options)
+{
+	*samplers = (struct samplers){
+		.program = program,
+		.chosen = options->interpreters ? ~options->ignored_runtimes : 0,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+	};
+	for (enum runtime_kind kind = 0; kind < NR_RUNTIME_KINDS; kind++)
+		if (options->expected_runtimes >> kind & 1)
+			samplers_meet(samplers, kind);
+}
+
+void samplers_deinit(struct samplers *samplers)
+{
+	pthread_mutex_lock(&samplers->lock);
+	samplers->is_stopping = true;
+	pthread_cond_broadcast(&samplers->changed);
+	pthread_mutex_unlock(&samplers->lock);
+	while (samplers->nr_threads)
+		pthread_join(samplers->each[--samplers->nr_threads].thread, NULL);
+}
+
+/* Native stacks need a runtime's step over its generated code even if its frames are not read. */
+void samplers_meet(struct samplers *samplers, enum runtime_kind kind)
+{
+	u32 bit = 1U << kind & (samplers->chosen | JIT_KINDS);
+
+	if (!(bit & ~read_once(samplers->met)))
+		return;
+	pthread_mutex_lock(&samplers->lock);
+	__atomic_or_fetch(&samplers->met, bit, __ATOMIC_RELAXED);
+	pthread_cond_broadcast(&samplers->changed);
+	pthread_mutex_unlock(&samplers->lock);
+}
+
+static int load(const struct sampler *sampler, u32 kinds)
+{
+	struct samplers *all = sampler->all;
+	const struct sampler_site *site = &all->program->sites[sampler - all->each];
+	u64 start = now_ns();
+	int err = program_load_sampler(all->program, site, kinds & all->chosen, kinds);
+
+	if (sampler->nr_loads && err)
+		log_warning_once(
+			"cannot load the stack walker of a runtime: %s; its frames show as [eval]",
+			strerror(-err));
+	else if (sampler->nr_loads)
+		log_debug("%s was loaded again for a new runtime, in %llu ms",
+			  bpf_program__name(site->program), (now_ns() - start) / NSEC_PER_MSEC);
+	return err;
+}
+
+static void *sampler_thread(void *context)
+{
+	struct sampler *sampler = context;
+	struct samplers *all = sampler->all;
+
+	pthread_mutex_lock(&all->lock);
+	while (!all->is_stopping) {
+		u32 kinds = all->met;
+		int err;
+
+		pthread_mutex_unlock(&all->lock);
+		err = load(sampler, kinds);
+		/* Frames are missing for as long as a later load takes. */
+		raise_thread_priority();
+		pthread_mutex_lock(&all->lock);
+
+		if (!sampler->nr_loads++)
+			sampler->result = err;
+		pthread_cond_broadcast(&all->changed);
+		while (!all->is_stopping && all->met == kinds)
+			pthread_cond_wait(&all->changed, &all->lock);
+	}
+	pthread_mutex_unlock(&all->lock);
+	return NULL;
+}
+
+int samplers_start(struct samplers *samplers, struct error *error)
+{
+	for (; samplers->nr_threads < samplers->program->nr_sites; samplers->nr_threads++) {
+		struct sampler *sampler = &samplers->each[samplers->nr_threads];
+
+		sampler->all = samplers;
+		errno = pthread_create(&sampler->thread, NULL, sampler_thread, sampler);
+		if (errno)
+			return error_from_errno(error, "cannot start a thread");
+	}
+	return 0;
+}
+
+int samplers_wait(struct samplers *samplers, struct error *error)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&samplers->lock);
+	for (u32 i = 0; i < samplers->nr_threads; i++) {
+		while (!samplers->each[i].nr_loads)
+			pthread_cond_wait(&samplers->changed, &samplers->lock);
+		err = err ?: samplers->each[i].result;
+	}
+	pthread_mutex_unlock(&samplers->lock);
+	return err ? program_error(error, -err) : 0;
+}
