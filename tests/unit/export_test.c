@@ -156,6 +156,23 @@ static void pprof_starts_stacks_with_their_owners_if_asked(void **state)
 	expect_in(text, ": run worker/8 app/7>");
 }
 
+static void pprof_joins_stacks_that_differ_in_offsets(void **state)
+{
+	struct frame caller = { .name = profile_add_string(&profile, "main") };
+	u32 owner = thread(7, 7, "app", "app");
+	char *text __free = NULL;
+
+	for (caller.offset = 1; caller.offset <= 3; caller.offset++) {
+		u32 stack = profile_add_call(&profile, EMPTY_STACK,
+					     profile_add_frame(&profile, caller));
+
+		add(owner, call(stack, FRAME_NATIVE, caller.offset == 2 ? "b" : "a", "", 0), 0,
+		    caller.offset, 0);
+	}
+	text = written(&pprof_format, (struct view){});
+	expect_in(text, "<4 40000000: a main> <2 20000000: b main>");
+}
+
 static void events_are_counted(void **state)
 {
 	char *timed __free = NULL, *untimed __free = NULL, *speedscope __free = NULL;
@@ -316,6 +333,7 @@ int main(void)
 		test(pprof_has_inlined_lines_in_one_location),
 		test(pprof_numbers_everything_in_order),
 		test(pprof_starts_stacks_with_their_owners_if_asked),
+		test(pprof_joins_stacks_that_differ_in_offsets),
 		test(events_are_counted),
 		test(time_off_the_cpu_is_not_called_cpu_time),
 		test(a_wait_lasts_its_span),

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "format/export.h"
 #include "format/format.h"
+#include "profile/join_offsets.h"
 
 /* The numbers of the fields. */
 enum {
@@ -327,13 +328,10 @@ static void put_label(struct pprof *pprof, const char *key, u32 field, u32 value
 	protobuf_nest(&pprof->message, SAMPLE_LABEL, &pprof->part);
 }
 
-static void put_sample(struct pprof *pprof, u32 id)
+static void put_sample(struct pprof *pprof, u32 id, u64 weight, u64 count)
 {
 	const struct site *site = profile_site(pprof->profile, id);
 	const struct thread *thread = profile_thread(pprof->profile, site->thread);
-	u64 weight = profile_weight(pprof->profile, id);
-	int counted = metadata_find_value(&pprof->profile->metadata, COUNT_NAME);
-	u64 count = counted < 0 ? weight : profile_total(pprof->profile, id, counted);
 
 	put_locations(pprof, id);
 	for (size_t i = pprof->path.count; i--;)
@@ -352,6 +350,28 @@ static void put_sample(struct pprof *pprof, u32 id)
 	put_label(pprof, "pid", LABEL_NUMBER, thread->pid);
 	put_label(pprof, "tid", LABEL_NUMBER, thread->tid);
 	end_message(pprof, PROFILE_SAMPLE);
+}
+
+/* Sites that differ only in offsets are one sample. */
+static void put_samples(struct pprof *pprof)
+{
+	const struct profile *profile = pprof->profile;
+	int counted = max(metadata_find_value(&profile->metadata, COUNT_NAME), WEIGHT);
+	u32 *firsts __free = join_sites(profile);
+	struct sums {
+		u64 weight;
+		u64 count;
+	} *sums __free = xcalloc(profile->sites.count, sizeof(*sums));
+
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		struct sums *sum = &sums[firsts ? firsts[site] : site];
+
+		sum->weight += profile_weight(profile, site);
+		sum->count += profile_total(profile, site, counted);
+	}
+	for (u32 site = 0; site < profile->sites.count; site++)
+		if (sums[site].weight)
+			put_sample(pprof, site, sums[site].weight, sums[site].count);
 }
 
 /*
@@ -388,9 +408,7 @@ static void write_pprof(FILE *out, const struct profile *profile, const struct v
 	intern_string(&pprof.strings, "");
 	put_header(&pprof);
 	add_mapping(&pprof, find_program(profile)); /* the first mapping is the program */
-	for (u32 site = 0; site < profile->sites.count; site++)
-		if (profile_weight(profile, site))
-			put_sample(&pprof, site);
+	put_samples(&pprof);
 	for (u32 i = 0; i < pprof.mappings.count; i++)
 		put_mapping(&pprof, ((const u32 *)pprof.mappings.items)[i]);
 	vec_for_each(string, &pprof.strings.strings) {

@@ -2,6 +2,7 @@
 #include "report/html/origin.h"
 
 #include "base/u64map.h"
+#include "profile/join_offsets.h"
 
 /*
  * Adds @weight to a frame of @node. Most nodes have one frame, so the heaviest frame is kept in
@@ -25,30 +26,11 @@ static void vote(struct origin *origins, struct u64map *others, u32 node, u32 fr
 	*leader = (struct origin){ weight, frame };
 }
 
-/* Frames that differ only in their offsets vote as one. Returns the first such frame, by frame. */
-static u32 *join_offsets(const struct profile *profile)
-{
-	u32 *firsts __free = xcalloc(profile->frames.count, sizeof(u32));
-	u32 *joined = xcalloc(profile->frames.count, sizeof(u32));
-	struct intern_table names __cleanup(intern_table_deinit) = {};
-
-	for (u32 id = 0; id < profile->frames.count; id++) {
-		struct frame frame = *profile_frame(profile, id);
-		u32 *first;
-
-		frame.offset = 0;
-		first = &firsts[intern(&names, &frame, sizeof(frame))];
-		*first = *first ?: id + 1;
-		joined[id] = *first - 1;
-	}
-	return joined;
-}
-
 struct origin *find_origins(const struct call_tree *tree, const struct profile *profile,
 			    const struct view *view, unsigned int shape)
 {
 	struct origin *origins = xcalloc(tree->nodes.count, sizeof(*origins));
-	u32 *joined __free = join_offsets(profile);
+	u32 *joined __free = join_frames(profile); /* so that they vote as one */
 	bool is_inverted = shape & TREE_INVERTED;
 	struct u64map others = {};
 	frame_list frames = {};
