@@ -4,6 +4,8 @@
  * its place may come chunks that are not packed, each after a 16-bit size. They are packed here,
  * as version 1 if the top four bits of the choices are set.
  */
+#include <zlib.h>
+
 #include "format/format.h"
 #include "format/recording/layout.h"
 #include "fuzz.h"

@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 #include "base/cursor.h"
+#include "base/decimal.h"
 #include "base/intern.h"
 #include "base/sort.h"
 #include "base/u64map.h"
+#include "base/varint.h"
 #include "tests/unit/unit.h"
 
 #define ROUNDS 50000
@@ -238,6 +240,66 @@ static void cursor_stays_in_bounds_and_errors_stick(void **state)
 	}
 }
 
+static u64 random_of_any_size(void)
+{
+	return random_u64() >> random_below(64);
+}
+
+static void runs_of_numbers_match_single_ones(void **state)
+{
+	for (int round = 0; round < 1000; round++) {
+		u64 values[40] = {}, read[ARRAY_SIZE(values)];
+		size_t count = random_below(ARRAY_SIZE(values));
+		byte_list run = {}, singles = {};
+		struct cursor cursor;
+
+		for (size_t i = 0; i < count; i++)
+			put_uleb128(&singles, values[i] = random_of_any_size());
+		put_uleb128s(&run, values, count);
+		assert_int_equal(run.count, singles.count);
+		assert_memory_equal(run.items, singles.items, run.count);
+
+		cursor = cursor_over(run.items, run.count);
+		memset(read, 0xff, sizeof(read));
+		read_uleb128s(&cursor, read, count / 2);
+		read_uleb128s(&cursor, read + count / 2, ARRAY_SIZE(read) - count / 2);
+		assert_null(cursor.error);
+		assert_memory_equal(read, values, sizeof(values));
+
+		vec_push(&run, 0x80); /* a number that is cut off */
+		cursor = cursor_over(run.items, run.count);
+		read_uleb128s(&cursor, read, ARRAY_SIZE(read));
+		assert_non_null(cursor.error);
+		vec_deinit(&run);
+		vec_deinit(&singles);
+	}
+}
+
+static void check_decimals(u64 number)
+{
+	char text[DECIMAL_ROOM], expected[DECIMAL_ROOM];
+
+	*put_decimal(text, number) = '\0';
+	snprintf(expected, sizeof(expected), "%llu", number);
+	assert_string_equal(text, expected);
+	*put_thousandths(text, number) = '\0';
+	snprintf(expected, sizeof(expected), "%llu.%03llu", number / 1000, number % 1000);
+	if (!(number % 1000))
+		*strchr(expected, '.') = '\0';
+	assert_string_equal(text, expected);
+}
+
+static void decimals_match_printf(void **state)
+{
+	for (u64 i = 0, power = 1; i < 20; i++, power *= 10) {
+		check_decimals(power - 1);
+		check_decimals(power);
+	}
+	check_decimals(~0ULL);
+	for (int round = 0; round < ROUNDS; round++)
+		check_decimals(random_of_any_size());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -250,6 +312,8 @@ int main(void)
 		cmocka_unit_test(cursor_refuses_numbers_beyond_64_bits),
 		cmocka_unit_test(sub_cursor_has_its_own_end_and_error),
 		cmocka_unit_test(cursor_stays_in_bounds_and_errors_stick),
+		cmocka_unit_test(runs_of_numbers_match_single_ones),
+		cmocka_unit_test(decimals_match_printf),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -35,6 +35,78 @@ static void a_sample_takes_at_most_13_bytes(void **state)
 	profile_deinit(&profile);
 }
 
+static void assert_same_sample(const struct timed_sample *a, const struct timed_sample *b)
+{
+	assert_int_equal(a->site, b->site);
+	assert_int_equal(a->time, b->time);
+	assert_int_equal(a->span, b->span);
+	assert_int_equal(a->resumed, b->resumed);
+	assert_memory_equal(a->values, b->values, sizeof(a->values));
+}
+
+/* Sites and steps in time are of every size, and the other members seldom change. */
+static void a_timeline_is_the_same_in_batches(void **state)
+{
+	VEC(struct timed_sample) samples = {};
+	struct timeline timeline = {}, copy = {};
+	struct timed_sample next = {};
+	struct sample_batch batch;
+	size_t count = 0;
+
+	for (int i = 0; i < 20000; i++) {
+		next.site = random_u64() >> (32 + random_below(32));
+		next.time += unzigzag(random_u64() >> (random_below(50) ? 39 + i % 25 : i % 64));
+		if (!random_below(300)) {
+			next.values[random_below(MAX_VALUES)] = random_below(3);
+			next.span = random_below(2);
+			next.resumed = random_below(2);
+		}
+		vec_push(&samples, next);
+		timeline_add(&timeline, &next);
+	}
+	timeline_for_each_batch(&batch, &timeline)
+	{
+		for (u32 i = 0; i < batch.count; i++) {
+			next = batch_sample(&batch, i);
+			assert_same_sample(&next, &samples.items[count++]);
+		}
+		timeline_add_batch(&copy, &batch);
+	}
+	assert_int_equal(count, samples.count);
+	assert_int_equal(copy.count, samples.count);
+	count = 0;
+	timeline_for_each(sample, &copy)
+		assert_same_sample(sample, &samples.items[count++]);
+	assert_int_equal(count, samples.count);
+	timeline_deinit(&timeline);
+	timeline_deinit(&copy);
+	vec_deinit(&samples);
+}
+
+/* Each sample's weight follows from its time, and neighbours often share it. */
+static void sorting_a_timeline_keeps_samples_whole(void **state)
+{
+	struct timeline timeline = {};
+	u64 time = 0;
+
+	for (u32 i = 0; i < 1000; i++) {
+		u64 shuffled = i ^ 5;
+
+		timeline_add(&timeline, &(struct timed_sample){ .time = shuffled,
+								.site = 2 * shuffled,
+								.values = { shuffled / 3 } });
+	}
+	timeline_sort(&timeline);
+	timeline_for_each(sample, &timeline) {
+		assert_same_sample(sample, &(struct timed_sample){ .time = time,
+								   .site = 2 * time,
+								   .values = { time / 3 } });
+		time++;
+	}
+	assert_int_equal(time, 1000);
+	timeline_deinit(&timeline);
+}
+
 static void a_merged_copy_is_the_same(void **state)
 {
 	struct profile profile, copy;
@@ -194,6 +266,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sample_takes_at_most_13_bytes),
+		cmocka_unit_test(a_timeline_is_the_same_in_batches),
+		cmocka_unit_test(sorting_a_timeline_keeps_samples_whole),
 		cmocka_unit_test(a_merged_copy_is_the_same),
 		cmocka_unit_test(rates_are_scaled_and_times_aligned),
 		cmocka_unit_test(a_range_takes_its_part_of_a_wait),

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Recordings: written and read back, cut off, damaged, and forged with good checksums. */
+#include <zlib.h>
+
 #include "format/recording/writer.h"
 #include "made_up.h"
 #include "profile/fiber.h"
@@ -104,6 +106,41 @@ static void nothing_is_lost(void **state)
 	assert_int_equal(profile.timeline.bytes.count, read.profile.timeline.bytes.count);
 	assert_memory_equal(profile.timeline.bytes.items, read.profile.timeline.bytes.items,
 			    profile.timeline.bytes.count);
+	profile_deinit(&profile);
+	free(file.bytes);
+}
+
+/* Most batches are of like samples. In others a weight changes, or the threads' weights differ. */
+static void long_runs_of_samples_come_back(void **state)
+{
+	struct profile profile;
+	struct reading read;
+	struct file file;
+	FILE *out = open_memstream(&file.bytes, &file.size);
+	u64 time = 0;
+
+	make_up_profile(&profile, 1000000, 50);
+	for (u32 i = 0; i < MAX_SAMPLES_PER_SECTION + 5000; i++) {
+		struct timed_sample sample = { .site = random_below(profile.sites.count),
+					       .time = time += random_below(2000),
+					       .resumed = !random_below(5000) };
+		u32 thread = profile_site(&profile, sample.site)->thread, phase = i / 3000 % 3;
+
+		sample.values[WEIGHT] = phase == 2 ? 1 + thread : 1 + phase;
+		profile_add_sample(&profile, &sample);
+	}
+	write_recording(out, &profile, NULL);
+	fclose(out);
+	read = read_back(file.bytes, file.size);
+	expect(!read.err, "%s", read.error.message);
+	assert_int_equal(read.profile.nr_samples, profile.nr_samples);
+	for (u32 site = 0; site < profile.sites.count; site++)
+		assert_int_equal(profile_weight(&read.profile, site),
+				 profile_weight(&profile, site));
+	assert_int_equal(profile.timeline.bytes.count, read.profile.timeline.bytes.count);
+	assert_memory_equal(profile.timeline.bytes.items, read.profile.timeline.bytes.items,
+			    profile.timeline.bytes.count);
+	reading_deinit(&read);
 	profile_deinit(&profile);
 	free(file.bytes);
 }
@@ -345,6 +382,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(nothing_is_lost),
+		cmocka_unit_test(long_runs_of_samples_come_back),
 		cmocka_unit_test(a_cut_gives_the_whole_chunks),
 		cmocka_unit_test(any_damage_is_noticed),
 		cmocka_unit_test(claims_are_checked),

@@ -23,7 +23,7 @@ void keep_freed_memory(void)
 	mallopt(M_TRIM_THRESHOLD, 16 * MiB);
 }
 
-static void *checked(void *memory)
+void *checked_allocation(void *memory)
 {
 	if (memory)
 		return memory;
@@ -34,22 +34,22 @@ static void *checked(void *memory)
 
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ?: 1));
+	return checked_allocation(malloc(size ?: 1));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ?: 1, size ?: 1));
+	return checked_allocation(calloc(count ?: 1, size ?: 1));
 }
 
 void *xrealloc(void *old, size_t size)
 {
-	return checked(realloc(old, size ?: 1));
+	return checked_allocation(realloc(old, size ?: 1));
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ?: 1, size ?: 1));
+	return checked_allocation(reallocarray(old, count ?: 1, size ?: 1));
 }
 
 void *xmemdup(const void *data, size_t size)
@@ -61,12 +61,12 @@ void *xmemdup(const void *data, size_t size)
 
 char *xstrdup(const char *string)
 {
-	return checked(strdup(string));
+	return checked_allocation(strdup(string));
 }
 
 char *xstrndup(const char *string, size_t length)
 {
-	return checked(strndup(string, length));
+	return checked_allocation(strndup(string, length));
 }
 
 char *xasprintf(const char *format, ...)
@@ -78,5 +78,5 @@ char *xasprintf(const char *format, ...)
 	if (vasprintf(&string, format, args) < 0)
 		string = NULL;
 	va_end(args);
-	return checked(string);
+	return checked_allocation(string);
 }

@@ -18,6 +18,9 @@ void set_out_of_memory_handler(void (*handler)(void));
  */
 void keep_freed_memory(void);
 
+/* Returns @memory, which a library has allocated. NULL counts as running out of memory. */
+void *checked_allocation(void *memory);
+
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *old, size_t size); /* libiberty calls this too */

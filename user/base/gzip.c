@@ -2,11 +2,12 @@
 #include "base/gzip.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include "base/alloc.h"
 
-#define LEVEL 6
+#define LEVEL 5 /* level 6 saves up to 5% of a Firefox profile, and can take twice as long */
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define MEMORY_LEVEL 8
 #define PIECE_SIZE (64 * KiB)
@@ -103,12 +104,12 @@ FILE *gzip_open(FILE *out)
 
 u8 *zlib_compress(const void *bytes, size_t size, int level, size_t *packed_size)
 {
-	uLongf room = compressBound(size);
+	struct libdeflate_compressor *deflater =
+		checked_allocation(libdeflate_alloc_compressor(level));
+	size_t room = libdeflate_zlib_compress_bound(deflater, size);
 	u8 *packed = xmalloc(room);
 
-	/* With that much room, only a lack of memory makes it fail. */
-	if (compress2(packed, &room, bytes, size, level) != Z_OK)
-		abort();
-	*packed_size = room;
+	*packed_size = libdeflate_zlib_compress(deflater, bytes, size, packed, room);
+	libdeflate_free_compressor(deflater);
 	return packed;
 }

@@ -16,5 +16,8 @@
 /* Returns a stream that compresses into @out and owns it. Returns NULL on failure or if @out is. */
 FILE *gzip_open(FILE *out);
 
-/* Returns @bytes as one zlib stream (RFC 1950) of @packed_size bytes, for the caller to free. */
+/*
+ * Returns @bytes as one zlib stream (RFC 1950) of @packed_size bytes, for the caller to free.
+ * @level is libdeflate's, and 0 stores the bytes as they are.
+ */
 u8 *zlib_compress(const void *bytes, size_t size, int level, size_t *packed_size);

@@ -49,6 +49,15 @@ static inline __attribute__((always_inline)) u32 intern(struct intern_table *tab
 	return intern_add(table, item, size);
 }
 
+/* Like intern(), but first tries the ID @guess, which may be any number. A hit spares the index. */
+static inline __attribute__((always_inline)) u32
+intern_with_guess(struct intern_table *table, const void *item, size_t size, u32 guess)
+{
+	if (guess < table->count && !memcmp(intern_item(table, guess, size), item, size))
+		return guess;
+	return intern(table, item, size);
+}
+
 void intern_table_deinit(struct intern_table *table);
 
 /* Copies of strings, whose addresses stay valid until string_table_deinit(). */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/decimal.h"
 #include "base/utf8.h"
 
 static void break_line(const struct json *json)
@@ -59,31 +60,30 @@ void json_string(struct json *json, const char *key, const char *text)
 	putc('"', out);
 }
 
-/* There are several numbers to each sample, and fprintf() would take most of the time. */
-static void put_digits(FILE *out, u64 number, int at_least)
-{
-	char digits[20];
-	int count = 0;
-
-	for (; number || count < at_least; number /= 10)
-		digits[count++] = (char)('0' + number % 10);
-	while (count)
-		putc_unlocked(digits[--count], out);
-}
-
 void json_number(struct json *json, const char *key, u64 number)
 {
+	char text[DECIMAL_ROOM];
+
 	start_value(json, key);
-	put_digits(json->out, number, 1);
+	fwrite_unlocked(text, 1, put_decimal(text, number) - text, json->out);
 }
 
 void json_thousandths(struct json *json, const char *key, u64 number)
 {
-	json_number(json, key, number / 1000);
-	if (number % 1000) {
-		putc_unlocked('.', json->out);
-		put_digits(json->out, number % 1000, 3);
-	}
+	char text[DECIMAL_ROOM];
+
+	start_value(json, key);
+	fwrite_unlocked(text, 1, put_thousandths(text, number) - text, json->out);
+}
+
+void json_elements(struct json *json, const char *text, size_t size)
+{
+	size_t skipped = !json->after_value;
+
+	if (!size)
+		return;
+	fwrite_unlocked(text + skipped, 1, size - skipped, json->out);
+	json->after_value = true;
 }
 
 void json_bool(struct json *json, const char *key, bool value)

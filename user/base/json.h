@@ -28,6 +28,8 @@ void json_thousandths(struct json *json, const char *key, u64 number);
 void json_bool(struct json *json, const char *key, bool value);
 /* Writes @text as it is, so it must be valid JSON. */
 void json_literal(struct json *json, const char *key, const char *text);
+/* Adds to the open array the elements in @text, each of which has a comma before it. */
+void json_elements(struct json *json, const char *text, size_t size);
 
 /* These write null for a text that is NULL or empty, and for a number that is 0. */
 void json_string_or_null(struct json *json, const char *key, const char *text);

@@ -121,5 +121,7 @@ u64 metadata_weight_nsec(const struct metadata *metadata);
 /* Converts a weight or a time to a finer unit. The product stops at the largest signed value. */
 static inline u64 saturating_multiply(u64 a, u64 b)
 {
-	return b && a > LLONG_MAX / b ? LLONG_MAX : a * b;
+	s64 product;
+
+	return __builtin_mul_overflow(a, b, &product) ? LLONG_MAX : product;
 }

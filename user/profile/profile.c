@@ -103,18 +103,33 @@ u32 profile_add_site(struct profile *profile, u32 thread, u32 stack, u32 labels)
 	return intern(&profile->sites, &site, sizeof(site));
 }
 
-void profile_add_sample(struct profile *profile, const struct timed_sample *sample)
+static void add_to_totals(struct profile *profile, const u64 *values, const u32 *sites, u32 count)
 {
 	for (u32 value = 0; value < MAX_VALUES; value++) {
-		if (!sample->values[value])
-			continue;
-		while (profile->totals[value].count <= sample->site)
-			vec_push(&profile->totals[value], 0);
-		profile->totals[value].items[sample->site] += sample->values[value];
+		__auto_type totals = &profile->totals[value];
+		u64 amount = values[value];
+
+		for (u32 i = 0; amount && i < count; i++) {
+			while (totals->count <= sites[i])
+				vec_push(totals, 0);
+			totals->items[sites[i]] += amount;
+		}
 	}
-	profile->nr_samples++;
+	profile->nr_samples += count;
+}
+
+void profile_add_sample(struct profile *profile, const struct timed_sample *sample)
+{
+	add_to_totals(profile, sample->values, &sample->site, 1);
 	if (profile->keeps_samples)
 		timeline_add(&profile->timeline, sample);
+}
+
+void profile_add_batch(struct profile *profile, const struct sample_batch *batch)
+{
+	add_to_totals(profile, batch->shared.values, batch->sites, batch->count);
+	if (profile->keeps_samples)
+		timeline_add_batch(&profile->timeline, batch);
 }
 
 struct timed_sample profile_site_sample(const struct profile *profile, u32 site)

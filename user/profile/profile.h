@@ -165,6 +165,7 @@ u32 profile_add_label(struct profile *profile, u32 labels, const char *key, cons
 		      u32 number);
 u32 profile_add_site(struct profile *profile, u32 thread, u32 stack, u32 labels);
 void profile_add_sample(struct profile *profile, const struct timed_sample *sample);
+void profile_add_batch(struct profile *profile, const struct sample_batch *batch);
 
 /* Drops the single samples and the memory readings, and keeps the totals. */
 void profile_clear_timeline(struct profile *profile);

@@ -9,6 +9,7 @@ struct builder {
 	u32 *known[LABEL_THREAD + 1];
 	frame_list frames;
 	VEC(u32) path;
+	VEC(u32) last_nodes; /* by depth: the node of the last site that went so deep */
 };
 
 u32 call_tree_add_label(struct call_tree *tree, enum label_type type, const char *text)
@@ -52,6 +53,19 @@ u32 call_tree_add(struct call_tree *tree, u32 parent, u32 label)
 	return id;
 }
 
+/* Consecutive sites share most of their callers, and those need no lookup. */
+static u32 descend(struct builder *builder, size_t depth, u32 parent, u32 label)
+{
+	const struct call_node *last;
+
+	if (depth == builder->last_nodes.count)
+		vec_push(&builder->last_nodes, ROOT_NODE);
+	last = call_tree_node(builder->tree, builder->last_nodes.items[depth]);
+	if (last->parent != parent || last->label != label)
+		builder->last_nodes.items[depth] = call_tree_add(builder->tree, parent, label);
+	return builder->last_nodes.items[depth];
+}
+
 static u32 add_site(struct builder *builder, const struct site *site, unsigned int shape)
 {
 	u32 node = ROOT_NODE;
@@ -71,9 +85,8 @@ static u32 add_site(struct builder *builder, const struct site *site, unsigned i
 
 	length = builder->path.count;
 	for (size_t i = 0; i < length; i++)
-		node = call_tree_add(
-			builder->tree, node,
-			builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
+		node = descend(builder, i, node,
+			       builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
 	return node;
 }
 
@@ -106,6 +119,7 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 	call_tree_add_up(tree, tree->weights.items);
 	vec_deinit(&builder.frames);
 	vec_deinit(&builder.path);
+	vec_deinit(&builder.last_nodes);
 }
 
 void call_tree_deinit(struct call_tree *tree)

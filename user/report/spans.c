@@ -47,10 +47,12 @@ struct builder {
 
 static bool has_switches(const struct span_finder *finder)
 {
-	timeline_for_each(sample, &finder->profile->timeline)
-		if (shows_fiber_switch(sample, finder->sites[sample->site].fiber))
+	const struct profile *profile = finder->profile;
+
+	for (u32 site = 0; site < profile->sites.count; site++)
+		if (finder->sites[site].fiber > ROOT_FIBER)
 			return true;
-	return false;
+	return profile->timeline.has_resumed;
 }
 
 void span_finder_init(struct span_finder *finder, const struct profile *profile)

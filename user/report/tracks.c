@@ -11,6 +11,7 @@ struct splitter {
 	const struct profile *profile;
 	const struct view *view;
 	u32 *thread_tracks; /* by thread: its track plus one, once it has had a sample */
+	u64 nr_batches;
 	struct string_table labels;
 	struct intern_table processes;
 	struct intern_table keys; /* numbered as the tracks are */
@@ -42,51 +43,67 @@ static u32 add_track(struct splitter *splitter, u32 id)
 	return index;
 }
 
-static void add_sample(struct splitter *splitter, struct timed_sample sample)
+static inline struct track *track_of(struct splitter *splitter, u32 thread)
 {
-	const struct profile *profile = splitter->profile;
-	u32 thread = profile_site(profile, sample.site)->thread;
-	u64 nsec = metadata_weight_nsec(&profile->metadata), length;
-	struct track *track;
-
-	if (!sample.values[WEIGHT])
-		return;
 	if (!splitter->thread_tracks[thread])
 		splitter->thread_tracks[thread] = add_track(splitter, thread) + 1;
-	track = &splitter->tracks->items[splitter->thread_tracks[thread] - 1];
-	if (profile_is_timed(profile)) {
-		length = sample.span ?: profile->metadata.period / NSEC_PER_USEC;
-	} else {
-		sample.time = track->end;
-		length = saturating_multiply(sample.values[WEIGHT], nsec ?: NSEC_PER_MSEC) /
-			 NSEC_PER_USEC;
+	return &splitter->tracks->items[splitter->thread_tracks[thread] - 1];
+}
+
+/* Each sample lasts for @length. */
+static void add_batch(struct splitter *splitter, const struct sample_batch *batch, u64 length)
+{
+	u64 weight = batch->shared.values[WEIGHT], number = ++splitter->nr_batches;
+	u32 threads[BATCH_SIZE], count = batch->count;
+
+	for (u32 i = 0; i < count; i++)
+		threads[i] = profile_site(splitter->profile, batch->sites[i])->thread;
+	for (u32 i = 0; i < count; i++) {
+		struct track *track = track_of(splitter, threads[i]);
+		u64 time = batch->times[i];
+
+		track->needs_sorting |= time < track->samples.last.time;
+		track->weight += weight;
+		track->end = max(track->end, time + length);
+		if (batch->shared.span)
+			track->waited += batch->shared.span;
+		if (track->last_batch == number) {
+			timeline_add_alike(&track->samples, batch->sites[i], time);
+		} else {
+			struct timed_sample sample = batch_sample(batch, i);
+
+			timeline_add(&track->samples, &sample);
+			track->last_batch = number;
+		}
 	}
-	track->needs_sorting |= sample.time < track->samples.last.time;
-	track->weight += sample.values[WEIGHT];
-	track->end = max(track->end, sample.time + length);
-	timeline_add(&track->samples, &sample);
 }
 
-static int compare_samples(const void *a, const void *b)
+static void split_timeline(struct splitter *splitter)
 {
-	const struct timed_sample *x = a, *y = b;
+	u64 period = splitter->profile->metadata.period / NSEC_PER_USEC;
+	struct sample_batch batch;
 
-	return compare(x->time, y->time) ?: compare(x->site, y->site);
+	timeline_for_each_batch(&batch,
+				&splitter->profile->timeline) if (batch.shared.values[WEIGHT])
+		add_batch(splitter, &batch, batch.shared.span ?: period);
 }
 
-/* A wait is added when it ends, and merged recordings may overlap. */
-static void sort_samples(struct timeline *samples)
+static void split_sites(struct splitter *splitter)
 {
-	VEC(struct timed_sample) unpacked = {};
+	const struct profile *profile = splitter->profile;
+	u64 nsec = metadata_weight_nsec(&profile->metadata) ?: NSEC_PER_MSEC;
+	struct sample_batch batch;
 
-	vec_reserve(&unpacked, samples->count);
-	timeline_for_each(sample, samples)
-		vec_push(&unpacked, *sample);
-	vec_sort(&unpacked, compare_samples);
-	timeline_deinit(samples);
-	vec_for_each(sample, &unpacked)
-		timeline_add(samples, sample);
-	vec_deinit(&unpacked);
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		struct timed_sample sample = profile_site_sample(profile, site);
+
+		if (!sample.values[WEIGHT])
+			continue;
+		sample.time = track_of(splitter, profile_site(profile, site)->thread)->end;
+		batch_of_one(&batch, sample);
+		add_batch(splitter, &batch,
+			  saturating_multiply(sample.values[WEIGHT], nsec) / NSEC_PER_USEC);
+	}
 }
 
 static int compare_tracks(const void *a, const void *b)
@@ -106,19 +123,17 @@ void tracks_init(track_list *tracks, const struct profile *profile, const struct
 	};
 
 	*tracks = (track_list){};
-	if (profile_is_timed(profile)) {
-		timeline_for_each(sample, &profile->timeline)
-			add_sample(&splitter, *sample);
-	} else {
-		for (u32 site = 0; site < profile->sites.count; site++)
-			add_sample(&splitter, profile_site_sample(profile, site));
-	}
+	if (profile_is_timed(profile))
+		split_timeline(&splitter);
+	else
+		split_sites(&splitter);
 	if (!tracks->count)
 		vec_push(tracks, (struct track){ .process_name = xstrdup(NAME_WITHOUT_IDS),
 						 .name = xstrdup(NAME_WITHOUT_IDS) });
+	/* A wait is added when it ends, and merged recordings may overlap. */
 	vec_for_each(track, tracks)
 		if (track->needs_sorting)
-			sort_samples(&track->samples);
+			timeline_sort(&track->samples);
 	vec_sort(tracks, compare_tracks);
 
 	string_table_deinit(&splitter.labels);

@@ -15,13 +15,17 @@ struct track {
 	char *process_name; /* printable, like @name */
 	char *name;
 	u64 weight;
-	u64 end; /* of the last sample, in microseconds */
+	unsigned __int128 waited; /* the sum of the samples' spans */
+	u64 end;		  /* of the last sample, in microseconds */
 	/*
 	 * If the profile has no times, each site is one sample, and the samples are laid end to
 	 * end.
 	 */
 	struct timeline samples;
-	bool needs_sorting; /* only used while the track is built */
+
+	/* These are only used while the track is built. */
+	bool needs_sorting;
+	u64 last_batch; /* the number of the batch that its last sample came from */
 };
 
 /* Never empty, since the viewers refuse that. A profile with no samples has one idle track. */

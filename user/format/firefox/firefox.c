@@ -4,6 +4,7 @@
 #include "base/u64map.h"
 #include "format/export.h"
 #include "format/firefox/markers.h"
+#include "format/firefox/samples.h"
 #include "format/format.h"
 
 /* The first version in which threads share their tables. The viewer upgrades older versions. */
@@ -12,7 +13,6 @@
 
 #define DEFAULT_INTERVAL 1000
 #define MAX_SLICES 1000000 /* the most rows that slicing the waits may add */
-#define NO_SITE (~0U)
 
 struct firefox {
 	struct json json;
@@ -23,7 +23,6 @@ struct firefox {
 	struct resident resident;
 	u64 interval;
 	u64 slice;
-	bool has_cpu_time;
 	struct u64map pid_uses;
 	struct u64map tid_uses;
 	/* By PID: the index, plus one, of the main track of its last program. */
@@ -35,109 +34,8 @@ static u64 choose_slice(const struct firefox *firefox)
 	unsigned __int128 total = 0;
 
 	vec_for_each(track, &firefox->tracks)
-		timeline_for_each(sample, &track->samples)
-			total += sample->span;
+		total += track->waited;
 	return max(firefox->interval, (u64)(total / MAX_SLICES) + 1);
-}
-
-/*
- * In the viewer, a sample has no length: it is either inside a selected range or outside, and it is
- * drawn up to the next sample. So a wait is cut into slices, and it ends with a row that has no
- * stack, unless the next sample follows at once.
- */
-static void add_wait(struct timeline *rows, struct timed_sample wait, u64 next, u64 slice)
-{
-	u64 span = min(wait.span, next - wait.time);
-
-	while (span > slice) {
-		struct timed_sample part = wait;
-
-		part.values[WEIGHT] = (unsigned __int128)wait.values[WEIGHT] * slice / span;
-		timeline_add(rows, &part);
-		wait.values[WEIGHT] -= part.values[WEIGHT];
-		wait.time += slice;
-		span -= slice;
-	}
-	timeline_add(rows, &wait);
-	if (wait.time + span < next)
-		timeline_add(rows,
-			     &(struct timed_sample){ .time = wait.time + span, .site = NO_SITE });
-}
-
-/* The microseconds of CPU time that @sample stands for, or 0 if that is not known. */
-static u64 cpu_time_of(const struct firefox *firefox, const struct timed_sample *sample)
-{
-	u64 nsec = metadata_weight_nsec(&firefox->profile->metadata);
-
-	return firefox->has_cpu_time && !sample->span ?
-		       saturating_multiply(sample->values[WEIGHT], nsec) / NSEC_PER_USEC :
-		       0;
-}
-
-static struct timeline make_rows(const struct firefox *firefox, const struct track *track)
-{
-	struct timed_sample last = {};
-	struct timeline rows = {};
-
-	timeline_for_each(sample, &track->samples) {
-		u64 ran = cpu_time_of(firefox, &last);
-
-		if (last.span)
-			add_wait(&rows, last, sample->time, firefox->slice);
-		/* Without this row, the sample would be drawn across the idle time after it. */
-		if (ran && (sample->time - last.time) / 2 > ran)
-			timeline_add(&rows, &(struct timed_sample){ .time = last.time + ran,
-								    .site = NO_SITE });
-		if (!sample->span)
-			timeline_add(&rows, sample);
-		last = *sample;
-	}
-	if (last.span)
-		add_wait(&rows, last, ~0ULL, firefox->slice);
-	return rows;
-}
-
-/* Without CPU times, the graph shows a thread as busy from its first sample to its last. */
-static void put_cpu_times(struct firefox *firefox, const struct timeline *rows)
-{
-	json_open(&firefox->json, "threadCPUDelta", '[');
-	timeline_for_each(row, rows)
-		json_number(&firefox->json, NULL, cpu_time_of(firefox, row));
-	json_close(&firefox->json, ']');
-}
-
-static void put_samples(struct firefox *firefox, const struct track *track)
-{
-	bool is_time = weight_unit(&firefox->profile->metadata) == UNIT_MICROSECONDS;
-	struct timeline rows = make_rows(firefox, track);
-	struct json *json = &firefox->json;
-	u64 time = 0;
-
-	json_open(json, "samples", '{');
-	json_number(json, "length", rows.count);
-	json_open(json, "stack", '[');
-	timeline_for_each(row, &rows) {
-		if (row->site == NO_SITE)
-			json_literal(json, NULL, "null");
-		else
-			json_number(json, NULL, firefox_stack(&firefox->tables, row->site));
-	}
-	json_close(json, ']');
-	json_open(json, "timeDeltas", '[');
-	timeline_for_each(row, &rows) {
-		json_thousandths(json, NULL, row->time - time);
-		time = row->time;
-	}
-	json_close(json, ']');
-	json_string(json, "weightType", is_time ? "tracing-ms" : "samples");
-	json_open(json, "weight", '[');
-	timeline_for_each(row, &rows)
-		(is_time ? json_thousandths : json_number)(json, NULL, row->values[WEIGHT]);
-	json_close(json, ']');
-	if (firefox->has_cpu_time)
-		put_cpu_times(firefox, &rows);
-	json_close(json, '}');
-	timeline_deinit(&rows);
 }
 
 /* The viewer shows only one main thread for a PID, so after an exec, ID 12 becomes "12.1". */
@@ -171,7 +69,7 @@ static void put_thread(struct firefox *firefox, const struct track *track)
 	json_number(json, "registerTime", 0);
 	json_literal(json, "unregisterTime", "null");
 	json_literal(json, "pausedRanges", "[]");
-	put_samples(firefox, track);
+	firefox_put_samples(json, &firefox->tables, track, firefox->slice);
 	spans_init(&spans, &firefox->finder, track);
 	firefox_put_markers(json, &firefox->tables, &spans);
 	spans_deinit(&spans);
@@ -264,7 +162,7 @@ static void put_meta(struct firefox *firefox)
 	json_bool(json, "symbolicated", true);
 	json_bool(json, "symbolicationNotSupported", true);
 	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
-	if (firefox->has_cpu_time)
+	if (firefox_has_cpu_time(firefox->profile))
 		json_literal(
 			json, "sampleUnits",
 			"{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}");
@@ -284,8 +182,6 @@ static void write_firefox(FILE *out, const struct profile *profile, const struct
 		.json = { .out = out },
 		.profile = profile,
 		.interval = metadata->period / NSEC_PER_USEC ?: DEFAULT_INTERVAL,
-		.has_cpu_time = profile_is_timed(profile) && metadata_weight_nsec(metadata) &&
-				metadata->mode != MODE_OFFCPU,
 	};
 	struct json *json = &firefox.json;
 

@@ -180,19 +180,18 @@ static u32 add_frame(struct firefox_tables *tables, u32 id)
 	return intern(&tables->frames, &row, sizeof(row));
 }
 
-u32 firefox_stack(struct firefox_tables *tables, u32 site)
+u32 firefox_add_stack(struct firefox_tables *tables, u32 site)
 {
 	u32 stack = NONE;
 
-	if (tables->site_stacks[site])
-		return tables->site_stacks[site] - 1;
 	export_stack(tables->view, tables->profile, site, false, &tables->path);
 	vec_for_each(frame, &tables->path) {
 		u32 *row = &tables->frame_rows[*frame];
 
 		*row = *row ?: add_frame(tables, *frame) + 1;
-		stack = intern(&tables->stacks, &(struct stack_row){ stack, *row - 1 },
-			       sizeof(struct stack_row));
+		/* The first callee of a row was added right after it. */
+		stack = intern_with_guess(&tables->stacks, &(struct stack_row){ stack, *row - 1 },
+					  sizeof(struct stack_row), stack + 1);
 	}
 	tables->site_stacks[site] = stack + 1;
 	return stack;

@@ -29,8 +29,14 @@ void firefox_tables_init(struct firefox_tables *tables, const struct profile *pr
 			 const struct view *view);
 void firefox_tables_deinit(struct firefox_tables *tables);
 
+u32 firefox_add_stack(struct firefox_tables *tables, u32 site);
+
 /* The row of the stack table for @site, added if need be. */
-u32 firefox_stack(struct firefox_tables *tables, u32 site);
+static inline u32 firefox_stack(struct firefox_tables *tables, u32 site)
+{
+	return tables->site_stacks[site] ? tables->site_stacks[site] - 1 :
+					   firefox_add_stack(tables, site);
+}
 
 /* The index of the category that frames of @kind belong to. */
 u32 firefox_category(enum frame_kind kind);

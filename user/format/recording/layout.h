@@ -2,7 +2,7 @@
 /* The .bpfprof file, as docs/reference/recording-format.md describes it. */
 #pragma once
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "profile/schema.h"
 
@@ -82,5 +82,5 @@ static inline void guess_next(struct sample_guess *guess, const struct timed_sam
 
 static inline u32 header_checksum(const struct chunk_header *header)
 {
-	return crc32(0, (const Bytef *)header, offsetof(struct chunk_header, header_checksum));
+	return libdeflate_crc32(0, header, offsetof(struct chunk_header, header_checksum));
 }

@@ -59,7 +59,7 @@ static int unpack(struct reader *reader, const struct chunk_header *header)
 {
 	struct cursor stored = cursor_over(reader->stored.items, header->stored_size);
 
-	if (crc32(0, stored.data, header->stored_size) != header->checksum)
+	if (libdeflate_crc32(0, stored.data, header->stored_size) != header->checksum)
 		return corrupt(reader, "a chunk does not match its checksum");
 	reader->unpacked += header->size;
 	if (reader->unpacked > max(ALWAYS_UNPACKED, reader->position * MAX_PACKING))

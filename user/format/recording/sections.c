@@ -11,6 +11,8 @@
 #define MAX_TOTAL_DEPTH (1ULL << 31) /* every view goes through every site's frames */
 #define MAX_TIME (1ULL << 56)
 
+#define UNDEFINED "it refers to something that it has not defined"
+
 void section_reader_init(struct section_reader *reader, const struct input *input,
 			 struct profile *profile)
 {
@@ -48,7 +50,7 @@ static u32 look_up(struct section_reader *reader, struct cursor *data, enum tabl
 {
 	if (id < reader->ids[table].count)
 		return reader->ids[table].items[id];
-	cursor_fail(data, "it refers to something that it has not defined");
+	cursor_fail(data, UNDEFINED);
 	return 0;
 }
 
@@ -235,31 +237,131 @@ static u32 add_v1_fiber(struct section_reader *reader, struct cursor *data, u32 
 	return id;
 }
 
-static void read_sample(struct section_reader *reader, struct cursor *data, struct cursor *columns)
-{
-	u64 site = next_cell(&columns[COLUMN_SITES]), flags = next_cell(&columns[COLUMN_FLAGS]);
-	struct timed_sample sample = { .site = look_up(reader, data, TABLE_SITES, site),
-				       .resumed = flags & FLAG_RESUMED };
-	struct sample_guess *guess;
+/* Samples whose cells in the first two columns have been read. */
+struct started_samples {
+	struct sample_batch batch; /* with their count and their sites in the profile */
+	u64 time_cells[BATCH_SIZE];
+	u32 threads[BATCH_SIZE]; /* by the file's numbers */
+};
 
-	if (data->error)
-		return;
-	guess = guess_for(&reader->guesses, reader->site_threads.items[site]);
+static void start_samples(struct section_reader *reader, struct cursor *data,
+			  struct cursor *columns, struct started_samples *started)
+{
+	const u32 *ids = reader->ids[TABLE_SITES].items, *threads = reader->site_threads.items;
+	u32 count = started->batch.count, last_thread = 0;
+	size_t nr_sites = reader->site_threads.count;
+	u64 sites[BATCH_SIZE];
+
+	read_uleb128s(&columns[COLUMN_SITES], sites, count);
+	read_uleb128s(&columns[COLUMN_TIMES], started->time_cells, count);
+	for (u32 i = 0; i < count; i++) {
+		if (sites[i] >= nr_sites) {
+			cursor_fail(data, UNDEFINED);
+			return;
+		}
+		started->batch.sites[i] = ids[sites[i]];
+		started->threads[i] = threads[sites[i]];
+		last_thread = max(last_thread, started->threads[i]);
+	}
+	guess_for(&reader->guesses, last_thread);
+}
+
+static void check_time(struct cursor *data, u64 time)
+{
+	bounded(data, time, MAX_TIME, "a sample's time makes no sense");
+}
+
+/* Counts @count samples that have @values. */
+static void check_values(struct section_reader *reader, struct cursor *data, const u64 *values,
+			 u32 count)
+{
+	for (u32 i = 0; i < reader->nr_values; i++)
+		reader->sums[i] +=
+			bounded(data, saturating_multiply(values[i], count),
+				MAX_WEIGHT - reader->sums[i], "its weights are too large");
+}
+
+static void finish_sample(struct section_reader *reader, struct cursor *data,
+			  struct cursor *columns, const struct started_samples *started, u32 index)
+{
+	struct sample_guess *guess = &reader->guesses.items[started->threads[index]];
+	u64 flags = next_cell(&columns[COLUMN_FLAGS]);
+	struct timed_sample sample = { .site = started->batch.sites[index],
+				       .resumed = flags & FLAG_RESUMED };
+
 	if (reader->input->version == 1)
 		sample.site = add_v1_fiber(reader, data, sample.site,
 					   guess->fiber += unzigzag(flags >> 1));
-	sample.time = guess->time + unzigzag(next_cell(&columns[COLUMN_TIMES]));
+	sample.time = guess->time + unzigzag(started->time_cells[index]);
 	sample.span = next_cell(&columns[COLUMN_SPANS]);
 	sample.values[WEIGHT] =
 		(sample.span ?: guess->weight) + unzigzag(next_cell(&columns[COLUMN_WEIGHTS]));
 	for (u32 i = WEIGHT + 1; i < reader->nr_values; i++)
 		sample.values[i] = 1 + unzigzag(next_cell(&columns[COLUMN_FLAGS + i]));
-	bounded(data, sample.time | sample.span, MAX_TIME, "a sample's time makes no sense");
-	for (u32 i = 0; i < reader->nr_values; i++)
-		reader->sums[i] += bounded(data, sample.values[i], MAX_WEIGHT - reader->sums[i],
-					   "its weights are too large");
+	check_time(data, sample.time | sample.span);
+	check_values(reader, data, sample.values, 1);
 	guess_next(guess, &sample, &reader->profile->metadata);
 	profile_add_sample(reader->profile, &sample);
+}
+
+/* Whether the samples differ only in site and time: no other cell is set, and all guess alike. */
+static bool are_alike(const struct section_reader *reader, const struct cursor *columns,
+		      const struct started_samples *started)
+{
+	static const u8 zeroes[BATCH_SIZE];
+	const struct sample_guess *guesses = reader->guesses.items;
+	u64 weight = guesses[started->threads[0]].weight, difference = 0;
+	size_t count = started->batch.count;
+
+	for (u32 i = COLUMN_WEIGHTS; i < COLUMN_FLAGS + reader->nr_values; i++)
+		if (memcmp(columns[i].data + columns[i].position, zeroes,
+			   min(count, cursor_left(&columns[i]))))
+			return false;
+	for (size_t i = 0; i < count; i++)
+		difference |= (guesses[started->threads[i]].weight ^ weight) |
+			      guesses[started->threads[i]].fiber;
+	return !difference;
+}
+
+/* Does what finish_sample() would do for each of the samples, which must be alike. */
+static void finish_alike(struct section_reader *reader, struct cursor *data, struct cursor *columns,
+			 struct started_samples *started)
+{
+	u64 period = reader->profile->metadata.period / 1000, all_times = 0;
+	struct sample_guess *guesses = reader->guesses.items;
+	struct sample_batch *batch = &started->batch;
+
+	for (u32 i = COLUMN_WEIGHTS; i < COLUMN_FLAGS + reader->nr_values; i++)
+		columns[i].position += min((size_t)batch->count, cursor_left(&columns[i]));
+	batch->shared =
+		(struct timed_sample){ .values[WEIGHT] = guesses[started->threads[0]].weight };
+	for (u32 i = WEIGHT + 1; i < reader->nr_values; i++)
+		batch->shared.values[i] = 1;
+	for (u32 i = 0; i < batch->count; i++) {
+		struct sample_guess *guess = &guesses[started->threads[i]];
+		u64 time = guess->time + unzigzag(started->time_cells[i]);
+
+		guess->time = time + period;
+		batch->times[i] = time;
+		all_times |= time;
+	}
+	check_time(data, all_times);
+	check_values(reader, data, batch->shared.values, batch->count);
+	profile_add_batch(reader->profile, batch);
+}
+
+static void read_batch(struct section_reader *reader, struct cursor *data, struct cursor *columns,
+		       u32 count)
+{
+	struct started_samples started;
+
+	started.batch.count = count;
+	start_samples(reader, data, columns, &started);
+	if (!data->error && are_alike(reader, columns, &started))
+		finish_alike(reader, data, columns, &started);
+	else
+		for (u32 i = 0; i < count && !data->error; i++)
+			finish_sample(reader, data, columns, &started, i);
 }
 
 static void read_samples(struct section_reader *reader, struct cursor *data)
@@ -274,8 +376,8 @@ static void read_samples(struct section_reader *reader, struct cursor *data)
 	/* Every sample takes at least a byte, so the time to read a file is bounded by its size. */
 	if (count > cursor_left(&columns[COLUMN_SITES]))
 		cursor_fail(data, "a section has fewer samples than it claims");
-	while (count-- && !data->error)
-		read_sample(reader, data, columns);
+	for (u32 done = 0; done < count && !data->error; done += BATCH_SIZE)
+		read_batch(reader, data, columns, min(count - done, (u32)BATCH_SIZE));
 	for (size_t i = 0; i < NR_SAMPLE_COLUMNS; i++)
 		if (columns[i].error)
 			cursor_fail(data, columns[i].error);

@@ -6,7 +6,12 @@
 /* A section ends once it has passed this size, and so does a chunk. */
 #define PIECE_SIZE MiB
 #define MAX_STRING_SIZE (4 * MiB)
-#define COMPRESSION_LEVEL 6
+
+/* Many samples at once fill chunks. Those get 4% larger at this level, in two thirds of the time.
+ */
+#define FULL_CHUNK_LEVEL 1
+#define USUAL_LEVEL 6
+#define STORED_LEVEL 0
 
 void recording_writer_deinit(struct recording_writer *writer)
 {
@@ -27,7 +32,7 @@ static void write_chunk(struct recording_writer *writer, int level)
 		return;
 	stored = zlib_compress(writer->chunk.items, header.size, level, &size);
 	header.stored_size = size;
-	header.checksum = crc32(0, stored, size);
+	header.checksum = libdeflate_crc32(0, stored, size);
 	header.header_checksum = header_checksum(&header);
 	fwrite(&header, sizeof(header), 1, writer->out);
 	fwrite(stored, size, 1, writer->out);
@@ -47,7 +52,7 @@ static void end_section(struct recording_writer *writer, u32 type)
 	put_uleb128(&writer->chunk, type);
 	put_sized(&writer->chunk, &writer->section);
 	if (writer->chunk.count >= PIECE_SIZE)
-		write_chunk(writer, COMPRESSION_LEVEL);
+		write_chunk(writer, FULL_CHUNK_LEVEL);
 }
 
 static void put_string(byte_list *bytes, const char *text)
@@ -129,57 +134,94 @@ static void write_new_names(struct recording_writer *writer, const struct profil
 	}
 }
 
-/* Trailing zeroes are left out of every column but the first. */
 static void end_samples(struct recording_writer *writer, u32 *count)
 {
 	if (!*count)
 		return;
 	put_uleb128(&writer->section, *count);
 	for (u32 i = 0; i < COLUMN_FLAGS + writer->nr_values; i++) {
-		byte_list *column = &writer->columns[i];
-
-		while (i != COLUMN_SITES && column->count && !*vec_last(column))
-			column->count--;
-		put_sized(&writer->section, column);
+		put_sized(&writer->section, &writer->columns[i]);
+		writer->nr_zeroes[i] = 0;
 	}
 	end_section(writer, SECTION_SAMPLES);
 	*count = 0;
 }
 
-static void put_sample(struct recording_writer *writer, const struct profile *profile,
-		       const struct timed_sample *sample, u32 *count)
+/* Trailing zeroes are left out of every column but the first, so they wait for another cell. */
+static void put_cells(struct recording_writer *writer, u32 column, const u64 *cells, u32 count)
 {
-	struct sample_guess *guess =
-		guess_for(&writer->guesses, profile_site(profile, sample->site)->thread);
+	u32 *nr_zeroes = &writer->nr_zeroes[column], end = count;
+	byte_list *bytes = &writer->columns[column];
 
-	put_uleb128(&writer->columns[COLUMN_SITES], sample->site);
-	put_uleb128(&writer->columns[COLUMN_TIMES], zigzag(sample->time - guess->time));
-	put_uleb128(&writer->columns[COLUMN_WEIGHTS],
-		    zigzag(sample->values[WEIGHT] - (sample->span ?: guess->weight)));
-	put_uleb128(&writer->columns[COLUMN_SPANS], sample->span);
-	put_uleb128(&writer->columns[COLUMN_FLAGS], sample->resumed ? FLAG_RESUMED : 0);
-	for (u32 i = WEIGHT + 1; i < writer->nr_values; i++)
-		put_uleb128(&writer->columns[COLUMN_FLAGS + i], zigzag(sample->values[i] - 1));
-	guess_next(guess, sample, &profile->metadata);
-	if (++*count == MAX_SAMPLES_PER_SECTION)
-		end_samples(writer, count);
+	while (column != COLUMN_SITES && end && !cells[end - 1])
+		end--;
+	if (end) {
+		memset(vec_extend(bytes, *nr_zeroes), 0, *nr_zeroes);
+		put_uleb128s(bytes, cells, end);
+		*nr_zeroes = 0;
+	}
+	*nr_zeroes += count - end;
 }
 
-/* Without a timeline, each site is one sample. */
+/* The cells of up to BATCH_SIZE samples, which need not be alike. */
+struct sample_cells {
+	u32 count;
+	u64 columns[NR_SAMPLE_COLUMNS][BATCH_SIZE];
+};
+
+static void add_cells(struct recording_writer *writer, const struct profile *profile,
+		      const struct sample_batch *batch, struct sample_cells *cells)
+{
+	struct timed_sample sample = batch->shared;
+	u32 threads[BATCH_SIZE], count = batch->count;
+
+	for (u32 i = 0; i < count; i++)
+		threads[i] = profile_site(profile, batch->sites[i])->thread;
+	for (u32 i = 0, row = cells->count; i < count; i++, row++) {
+		struct sample_guess *guess = &writer->guesses.items[threads[i]];
+
+		sample.time = batch->times[i];
+		cells->columns[COLUMN_SITES][row] = batch->sites[i];
+		cells->columns[COLUMN_TIMES][row] = zigzag(sample.time - guess->time);
+		cells->columns[COLUMN_WEIGHTS][row] =
+			zigzag(sample.values[WEIGHT] - (sample.span ?: guess->weight));
+		cells->columns[COLUMN_SPANS][row] = sample.span;
+		cells->columns[COLUMN_FLAGS][row] = sample.resumed ? FLAG_RESUMED : 0;
+		for (u32 value = WEIGHT + 1; value < writer->nr_values; value++)
+			cells->columns[COLUMN_FLAGS + value][row] =
+				zigzag(batch->shared.values[value] - 1);
+		guess_next(guess, &sample, &profile->metadata);
+	}
+	cells->count += count;
+}
+
+/* Without a timeline, each site is one sample, and the last call writes them all. */
 static void write_samples(struct recording_writer *writer, const struct profile *profile,
 			  bool is_last)
 {
-	u32 count = 0;
+	u32 nr_sites = is_last && !profile->keeps_samples ? profile->sites.count : 0;
+	u32 site = 0, in_section = 0;
+	struct sample_batch batch;
+	struct sample_cells cells;
 
-	while (timeline_next(&profile->timeline, &writer->samples))
-		put_sample(writer, profile, &writer->samples.sample, &count);
-	for (u32 site = 0; is_last && !profile->keeps_samples && site < profile->sites.count;
-	     site++) {
-		struct timed_sample sample = profile_site_sample(profile, site);
-
-		put_sample(writer, profile, &sample, &count);
-	}
-	end_samples(writer, &count);
+	_Static_assert(MAX_SAMPLES_PER_SECTION % BATCH_SIZE == 0, "a section is whole batches");
+	guess_for(&writer->guesses, profile->threads.count);
+	do {
+		cells.count = 0;
+		while (cells.count < BATCH_SIZE &&
+		       timeline_next_batch(&profile->timeline, &writer->samples, &batch,
+					   BATCH_SIZE - cells.count))
+			add_cells(writer, profile, &batch, &cells);
+		while (cells.count < BATCH_SIZE && site < nr_sites) {
+			batch_of_one(&batch, profile_site_sample(profile, site++));
+			add_cells(writer, profile, &batch, &cells);
+		}
+		for (u32 i = 0; i < COLUMN_FLAGS + writer->nr_values; i++)
+			put_cells(writer, i, cells.columns[i], cells.count);
+		in_section += cells.count;
+		if (in_section == MAX_SAMPLES_PER_SECTION || cells.count < BATCH_SIZE)
+			end_samples(writer, &in_section);
+	} while (cells.count == BATCH_SIZE);
 }
 
 /* Each number is the change from the reading before it in the section. */
@@ -220,7 +262,7 @@ static void write_end(struct recording_writer *writer, const struct profile *pro
 
 	vec_append(&writer->section, range, sizeof(range));
 	end_section(writer, SECTION_END);
-	write_chunk(writer, Z_NO_COMPRESSION);
+	write_chunk(writer, STORED_LEVEL);
 }
 
 void recording_append(struct recording_writer *writer, FILE *out, const struct profile *profile,
@@ -239,7 +281,7 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 	while (writer->nr_readings < profile->readings.count)
 		write_readings(writer, &profile->readings);
 	write_statistics(writer, &profile->metadata);
-	write_chunk(writer, COMPRESSION_LEVEL);
+	write_chunk(writer, USUAL_LEVEL);
 	if (is_last)
 		write_end(writer, profile);
 }

@@ -18,6 +18,7 @@ struct recording_writer {
 	byte_list chunk;
 	byte_list section;
 	byte_list columns[NR_SAMPLE_COLUMNS];
+	u32 nr_zeroes[NR_SAMPLE_COLUMNS]; /* cells that follow each column, and are not in it yet */
 };
 
 void recording_writer_deinit(struct recording_writer *writer);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* speedscope's own format: a "sampled" profile for each thread, over one table of frames. */
+#include "base/decimal.h"
 #include "base/json.h"
 #include "format/export.h"
 #include "format/format.h"
@@ -51,11 +52,10 @@ static const char *stack_text(struct speedscope *writer, u32 site)
 	export_stack(writer->view, writer->profile, site, false, &writer->frames);
 	vec_for_each(frame, &writer->frames) {
 		u32 *label = &writer->frame_labels[*frame];
-		char item[16];
+		char item[1 + DECIMAL_ROOM] = { text.count ? ',' : '[' };
 
 		*label = *label ?: add_label(writer, *frame) + 1;
-		snprintf(item, sizeof(item), "%c%u", text.count ? ',' : '[', *label - 1);
-		vec_append(&text, item, strlen(item));
+		vec_append(&text, item, put_decimal(item + 1, *label - 1) - item);
 	}
 	vec_append(&text, "]", sizeof("]"));
 	return writer->stacks[site] = text.items;

@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 
 #define LINE_BYTES 3072 /* a multiple of 3, so that only the last line is padded */
-#define LEVEL 4		/* higher levels are many times slower on columns of small numbers */
+#define LEVEL 2		/* higher levels are much slower on columns of small numbers, for 5% */
 
 static byte_list *column(struct columns *columns, const char *name)
 {
@@ -19,6 +19,12 @@ static byte_list *column(struct columns *columns, const char *name)
 void column_add_number(struct columns *columns, const char *name, u64 number)
 {
 	put_uleb128(column(columns, name), number);
+}
+
+void column_add_numbers(struct columns *columns, const char *name, const u64 *numbers, size_t count)
+{
+	if (count)
+		put_uleb128s(column(columns, name), numbers, count);
 }
 
 void column_add_text(struct columns *columns, const char *name, const char *text)

@@ -21,6 +21,8 @@ struct columns {
 };
 
 void column_add_number(struct columns *columns, const char *name, u64 number);
+void column_add_numbers(struct columns *columns, const char *name, const u64 *numbers,
+			size_t count);
 /* What is not printable becomes '?'. */
 void column_add_text(struct columns *columns, const char *name, const char *text);
 

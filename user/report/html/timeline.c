@@ -1,24 +1,20 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/html/timeline.h"
 
+#include "report/html/cells.h"
+
 #define MAX_TICKS 2500 /* more than most windows have pixels */
 #define MIN_TICKS 100  /* past MAX_CELLS, ticks grow until there are no more than these */
 #define MAX_CELLS 3000000
 #define SHORTEST_TICK 100 /* microseconds, like the other times */
 
-struct cell {
-	u32 tick;
-	u64 weight;
-};
-
-struct site_cells {
+/* How much of the timeline a site has. */
+struct extent {
 	u64 nr_samples; /* a wait counts twice, for the partial tick at each of its ends */
 	u64 waited;
-	struct cell *cells; /* in the order of time */
-	u32 count;
 };
 
-static u64 most_cells(const struct site_cells *sites, u32 nr_sites, u64 tick, u64 nr_ticks)
+static u64 most_cells(const struct extent *sites, u32 nr_sites, u64 tick, u64 nr_ticks)
 {
 	u64 count = 0;
 
@@ -28,7 +24,7 @@ static u64 most_cells(const struct site_cells *sites, u32 nr_sites, u64 tick, u6
 }
 
 /* A tick is 1, 2 or 5 times a power of ten, so that a selected range has round bounds. */
-static u64 choose_tick(const struct site_cells *sites, u32 nr_sites, u64 length)
+static u64 choose_tick(const struct extent *sites, u32 nr_sites, u64 length)
 {
 	u64 tick = SHORTEST_TICK;
 
@@ -43,48 +39,6 @@ static u64 choose_tick(const struct site_cells *sites, u32 nr_sites, u64 length)
 	}
 }
 
-/* Samples come in order, except where recordings were merged. */
-static void add_to_cell(struct site_cells *site, u32 tick, u64 weight)
-{
-	u32 at = site->count;
-
-	if (at && site->cells[at - 1].tick > tick)
-		at = partition_point(site->count, i, site->cells[i].tick <= tick);
-	if (at && site->cells[at - 1].tick == tick) {
-		site->cells[at - 1].weight += weight;
-		return;
-	}
-	memmove(site->cells + at + 1, site->cells + at, (site->count++ - at) * sizeof(struct cell));
-	site->cells[at] = (struct cell){ tick, weight };
-}
-
-static void add_cell_columns(struct columns *columns, const struct site_cells *site)
-{
-	u32 tick = 0;
-
-	column_add_number(columns, "site.cells", site->count);
-	for (const struct cell *cell = site->cells; cell < site->cells + site->count; cell++) {
-		column_add_number(columns, "cell.step", cell->tick - tick);
-		column_add_number(columns, "cell.weight", cell->weight);
-		tick = cell->tick;
-	}
-}
-
-static void add_sample(struct site_cells *site, const struct time_axis *axis,
-		       const struct timed_sample *sample)
-{
-	u64 tick = sample->time / axis->tick, spread = 0;
-
-	for (; (tick + 1) * axis->tick < sample->time + sample->span; tick++) {
-		u64 so_far = (unsigned __int128)sample->values[WEIGHT] *
-			     ((tick + 1) * axis->tick - sample->time) / sample->span;
-
-		add_to_cell(site, tick - axis->first, so_far - spread);
-		spread = so_far;
-	}
-	add_to_cell(site, tick - axis->first, sample->values[WEIGHT] - spread);
-}
-
 /* A process that is alive at the end is shown up to there. */
 static void cover_readings(const struct profile *profile, u64 *first, u64 *last)
 {
@@ -96,23 +50,36 @@ static void cover_readings(const struct profile *profile, u64 *first, u64 *last)
 	}
 }
 
-struct time_axis add_time_columns(struct columns *columns, const struct profile *profile,
-				  const u32 *page_sites, u32 nr_sites)
+/* Changes the sites of @batch to the page's. */
+static void to_page_sites(struct sample_batch *batch, const u32 *page_sites)
 {
-	struct site_cells *sites __free = xcalloc(nr_sites, sizeof(*sites));
-	struct cell *cells __free = NULL;
+	for (u32 i = 0, count = batch->count; i < count; i++)
+		batch->sites[i] = page_sites[batch->sites[i]];
+}
+
+static struct time_axis choose_axis(const struct profile *profile, const u32 *page_sites,
+				    u32 nr_sites)
+{
+	struct extent *sites __free = xcalloc(nr_sites, sizeof(*sites));
 	u64 first = ~0ULL, last = 0;
 	struct time_axis axis = {};
+	struct sample_batch batch;
 
-	timeline_for_each(sample, &profile->timeline) {
-		struct site_cells *site = &sites[page_sites[sample->site]];
+	timeline_for_each_batch(&batch, &profile->timeline)
+	{
+		u64 span = batch.shared.span;
 
-		if (!sample->values[WEIGHT])
+		if (!batch.shared.values[WEIGHT])
 			continue;
-		site->nr_samples += sample->span ? 2 : 1;
-		site->waited = min(site->waited + sample->span, MAX_WEIGHT);
-		first = min(first, sample->time);
-		last = max(last, sample->time + (sample->span ?: 1) - 1);
+		to_page_sites(&batch, page_sites);
+		for (u32 i = 0; i < batch.count; i++) {
+			struct extent *site = &sites[batch.sites[i]];
+
+			site->nr_samples += span ? 2 : 1;
+			site->waited = min(site->waited + span, MAX_WEIGHT);
+			first = min(first, batch.times[i]);
+			last = max(last, batch.times[i] + (span ?: 1) - 1);
+		}
 	}
 	cover_readings(profile, &first, &last);
 	if (first > last)
@@ -120,20 +87,55 @@ struct time_axis add_time_columns(struct columns *columns, const struct profile 
 	axis.tick = choose_tick(sites, nr_sites, last - first);
 	axis.first = first / axis.tick;
 	axis.nr_ticks = last / axis.tick - axis.first + 1;
+	return axis;
+}
 
-	cells = xcalloc(most_cells(sites, nr_sites, axis.tick, axis.nr_ticks), sizeof(*cells));
-	for (u64 site = 0, used = 0; site < nr_sites; site++) {
-		sites[site].cells = cells + used;
-		used += most_cells(&sites[site], 1, axis.tick, axis.nr_ticks);
+/* Spreads @weight over the @span that starts at @time. */
+static void add_sample(struct cells *cells, const struct time_axis *axis, u32 site, u64 time,
+		       u64 span, u64 weight)
+{
+	u64 tick = time / axis->tick, spread = 0;
+
+	for (; (tick + 1) * axis->tick < time + span; tick++) {
+		u64 so_far = (unsigned __int128)weight * ((tick + 1) * axis->tick - time) / span;
+
+		cells_add(cells, site, tick - axis->first, so_far - spread);
+		spread = so_far;
 	}
-	timeline_for_each(sample, &profile->timeline)
-		if (sample->values[WEIGHT])
-			add_sample(&sites[page_sites[sample->site]], &axis, sample);
+	cells_add(cells, site, tick - axis->first, weight - spread);
+}
 
+static void add_samples(struct cells *cells, const struct timeline *timeline, const u32 *page_sites,
+			const struct time_axis *axis)
+{
+	struct sample_batch batch;
+
+	timeline_for_each_batch(&batch, timeline)
+	{
+		if (!batch.shared.values[WEIGHT])
+			continue;
+		to_page_sites(&batch, page_sites);
+		for (u32 i = 0; i < batch.count; i++)
+			cells_prefetch(cells, batch.sites[i]);
+		for (u32 i = 0; i < batch.count; i++)
+			add_sample(cells, axis, batch.sites[i], batch.times[i], batch.shared.span,
+				   batch.shared.values[WEIGHT]);
+	}
+}
+
+struct time_axis add_time_columns(struct columns *columns, const struct profile *profile,
+				  const u32 *page_sites, u32 nr_sites)
+{
+	struct time_axis axis = choose_axis(profile, page_sites, nr_sites);
+	struct cells cells;
+
+	if (!axis.nr_ticks)
+		return axis;
 	column_add_number(columns, "time.tick", axis.tick);
 	column_add_number(columns, "time.first", axis.first);
 	column_add_number(columns, "time.ticks", axis.nr_ticks);
-	for (u32 site = 0; site < nr_sites; site++)
-		add_cell_columns(columns, &sites[site]);
+	cells_init(&cells, nr_sites, axis.nr_ticks);
+	add_samples(&cells, &profile->timeline, page_sites, &axis);
+	cells_finish(&cells, columns);
 	return axis;
 }
