@@ -13,7 +13,8 @@ BENCH ?= $(BENCH_NAMES)
 bench: $(O)/bpfprof bench-programs ## Measure bpfprof against its peers, as root (BENCH=name for one)
 	$(if $(filter-out $(BENCH_NAMES),$(BENCH)),$(error BENCH=$(BENCH) is not one of: $(BENCH_NAMES)))
 	$(Q)for name in $(BENCH); do \
-		BUILD=$(abspath $(O)) CACHE=$(abspath $(CACHE)) tests/bench/$$name.sh || exit; \
+		BUILD=$(abspath $(O)) CACHE=$(abspath $(CACHE)) BPFTOOL=$(BPFTOOL) \
+			tests/bench/$$name.sh || exit; \
 	done
 
 bench-programs: $(BENCH_TOOLS) $(BENCH_TARGETS) $(O)/tests/programs/waits

@@ -15,6 +15,7 @@
 trap 'exit 130' INT TERM
 
 : "${RATE:=99}" "${PROCESSES:=500 5000}" "${WARM_UP:=10}" "${MEASURE:=20}" "${CHURN:=30}"
+BPFTOOL=$(command -v "${BPFTOOL:-bpftool}" || echo bpftool)
 # shellcheck source=tests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/bench/workloads/crowd.sh
@@ -26,25 +27,43 @@ stop_profiler() {
 	finish_metered "$1"
 }
 
-# sum_fdinfo PID ID FIELD: add up a field over the BPF programs or maps that a process holds.
-sum_fdinfo() {
-	# Descriptors come and go, so some of these files are gone by the time they are read.
-	{ grep -sE "^($2|$3):" "/proc/$1/fdinfo/"* || true; } | awk -F: -v id="$2" '
-		$2 == id { object[$1] = $3 + 0; next }
-		{ value[$1] = $3 }
+# fdinfo PID FIELD...: prints "FILE:FIELD: VALUE" lines. Descriptors come and go, so some of these
+# files are gone by the time they are read.
+fdinfo() {
+	local IFS='|'
+
+	grep -sE "^(${*:2}):" "/proc/$1/fdinfo/"* || true
+}
+
+# map_bytes PID: of the BPF maps of which it holds a descriptor.
+map_bytes() {
+	fdinfo "$1" map_id memlock | awk -F: '
+		$2 == "map_id" { map[$1] = $3 + 0; next }
+		{ bytes[$1] = $3 }
 		END {
-			for (fd in value)
-				if (fd in object && !seen[object[fd]]++)
-					sum += value[fd]
+			for (fd in map)
+				if (!seen[map[fd]]++)
+					sum += bytes[fd]
 			printf "%.0f\n", sum
 		}'
+}
+
+# bpf_time PID: in ns, of the BPF programs that it holds by a descriptor or through a link.
+bpf_time() {
+	local id
+
+	for id in $(fdinfo "$1" prog_id | cut -f2 | sort -u); do
+		"$BPFTOOL" prog show id "$id"
+	done | awk '
+		{ for (i = 1; i < NF; i++) if ($i == "run_time_ns") ns += $(i + 1) }
+		END { printf "%.0f\n", ns }'
 }
 
 # counters PID: prints the time, its CPU time and its BPF programs' time in ns, and the execs so far.
 counters() {
 	echo "$(date +%s%N)" \
 		"$(awk '{ ns += $1 } END { printf "%.0f", ns }' "/proc/$1/task/"*/schedstat)" \
-		"$(sum_fdinfo "$1" prog_id run_time_ns)" "$(stat -c %s "$WORK/execs")"
+		"$(bpf_time "$1")" "$(stat -c %s "$WORK/execs")"
 }
 
 mib() {
@@ -137,7 +156,7 @@ follow_memory() {
 		sleep "$(calc %.1f "$CHURN / 10")"
 		row $((SECONDS - start)) "$(stat -c %s "$WORK/execs")" \
 			"$(mib "$(awk '$1 == "RssAnon:" { print $2 }' "/proc/$profiler/status") * 1024")" \
-			"$(mib "$(sum_fdinfo "$profiler" map_id memlock)")" \
+			"$(mib "$(map_bytes "$profiler")")" \
 			"$(find "/proc/$profiler/fd" -mindepth 1 | wc -l)"
 	done
 	stop_activity
@@ -146,7 +165,7 @@ follow_memory() {
 		"$(mib "${COST[peak_bytes]}")" "$(closing complete)" "$(closing lost)"
 }
 
-need pgrep
+need pgrep "$BPFTOOL"
 prepare_crowd
 if [[ ${1:-} == release-rows ]]; then
 	need_release
