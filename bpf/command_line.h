@@ -49,6 +49,7 @@ static __always_inline void send_command_line(struct scratch *scratch, struct ta
 	if (*last == key)
 		return;
 	size = read_command_line(scratch, mm->arg_start, mm->arg_end, title_end(mm));
-	if (size && !bpf_ringbuf_output(&ring, &scratch->command_line, size, BPF_RB_NO_WAKEUP))
+	if (size &&
+	    !bpf_ringbuf_output(current_ring(), &scratch->command_line, size, BPF_RB_NO_WAKEUP))
 		*last = key;
 }

@@ -16,7 +16,23 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-} ring SEC(".maps");
+} first_ring SEC(".maps");
+
+/* Empty until user space replaces a ring that has proved too small. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__array(
+		values, struct { __uint(type, BPF_MAP_TYPE_RINGBUF); });
+} grown_ring SEC(".maps");
+
+static __always_inline void *current_ring(void)
+{
+	__u32 zero = 0;
+
+	return bpf_map_lookup_elem(&grown_ring, &zero) ?: (void *)&first_ring;
+}
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);

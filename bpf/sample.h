@@ -164,8 +164,8 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 /* User space drains the ring on a timer, and is woken only for a cold sample or a filling ring. */
 static __always_inline bool send_record(void *record, __u64 size, bool urgent)
 {
-	urgent |= bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > settings.ring_size / 4;
-	return !bpf_ringbuf_output(&ring, record, size,
+	urgent |= bpf_ringbuf_query(current_ring(), BPF_RB_AVAIL_DATA) > globals.ring_size / 4;
+	return !bpf_ringbuf_output(current_ring(), record, size,
 				   urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 

@@ -128,7 +128,7 @@ static __always_inline void follow_cgroup(struct task_struct *task, __u32 pid, b
 
 	set_target(pid, member);
 	if (member != was_member)
-		bpf_ringbuf_output(&ring, &note, sizeof(note), BPF_RB_NO_WAKEUP);
+		bpf_ringbuf_output(current_ring(), &note, sizeof(note), BPF_RB_NO_WAKEUP);
 }
 
 static __always_inline void inherit_runtimes(__u32 child, __u32 parent)

@@ -23,8 +23,7 @@ struct settings {
 	__u64 far_bits; /* address bits above the stack's, which mmap() uses only on request */
 	__u32 weighing; /* enum weighing */
 	__u32 max_depth;
-	__u32 sample_words; /* the capacity of a struct sample's words */
-	__u32 ring_size;
+	__u32 sample_words;	/* the capacity of a struct sample's words */
 	__u32 subsample_budget; /* waits that a CPU samples in a window before it skips any */
 	bool waits;
 	bool kernel_stacks;
@@ -60,7 +59,8 @@ struct globals {
 	__u64 stop_time;  /* no sample is taken from then on */
 	__u64 code_epoch; /* part of every code ID: a change has all code sent again */
 	__u64 generation; /* rises after user space has changed the processes or the runtimes map */
-	__u32 launched_pid;   /* this process joins the target at its exec */
+	__u32 launched_pid; /* this process joins the target at its exec */
+	__u32 ring_size;
 	__u32 rate_divisor;   /* divides the budgets for subsampling waits */
 	bool has_lock_queues; /* some process has a lock queue to poll */
 	struct sweep_orders {

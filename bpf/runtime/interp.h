@@ -170,7 +170,7 @@ static __always_inline bool send_note(struct interp_walker *w)
 
 	opaque(size);
 	if (size > sizeof(w->note_bytes) ||
-	    bpf_ringbuf_output(&ring, &w->note, sizeof(w->note) + size, BPF_RB_NO_WAKEUP))
+	    bpf_ringbuf_output(current_ring(), &w->note, sizeof(w->note) + size, BPF_RB_NO_WAKEUP))
 		return false;
 	*known_slot(w->code_id) = w->code_id;
 	return true;

@@ -64,8 +64,8 @@ static __always_inline void find_stacks(struct stack_bounds *stacks, struct task
 /* Stack copies must leave room in the ring for samples: a short stack is better than none. */
 static __always_inline bool ring_has_room(void)
 {
-	return bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + sizeof(struct stack_page) <=
-	       settings.ring_size / 4 * 3;
+	return bpf_ringbuf_query(current_ring(), BPF_RB_AVAIL_DATA) + sizeof(struct stack_page) <=
+	       globals.ring_size / 4 * 3;
 }
 
 /* Sends from the window's address to the end of its page, or to u->copy_end if that comes first. */
@@ -80,7 +80,7 @@ static __always_inline bool send_page(struct unwinder *u)
 	opaque(size);
 	return size <= STACK_PAGE_SIZE &&
 	       !bpf_probe_read_user(page->bytes, size, (void *)page->address) &&
-	       !bpf_ringbuf_output(&ring, page, sizeof(*page) - STACK_PAGE_SIZE + size,
+	       !bpf_ringbuf_output(current_ring(), page, sizeof(*page) - STACK_PAGE_SIZE + size,
 				   BPF_RB_NO_WAKEUP);
 }
 

@@ -50,10 +50,10 @@ static void a_read_is_all_or_nothing(void **state)
 	char text[8] = "";
 
 	memcpy(pages + page_size - 3, "across", 7);
-	assert_true(read_own(MEMORY_NOW, text, 6, page_size - 3));
+	assert_true(read_own(now_ns(), text, 6, page_size - 3));
 	assert_string_equal(text, "across");
-	assert_false(memory_read(memory_of(getpid(), MEMORY_NOW), text, 1, 0));
-	assert_false(memory_read(memory_of(1U << 23, MEMORY_NOW), text, 1, (uintptr_t)pages));
+	assert_false(memory_read(memory_of(getpid(), now_ns()), text, 1, 0));
+	assert_false(memory_read(memory_of(1U << 23, now_ns()), text, 1, (uintptr_t)pages));
 }
 
 static void a_copy_serves_only_if_it_is_recent_enough(void **state)
@@ -74,7 +74,7 @@ static void a_copy_serves_only_if_it_is_recent_enough(void **state)
 static void a_string_ends_at_its_nul_or_its_limit(void **state)
 {
 	u8 *end = pages + 2 * page_size;
-	struct memory memory = memory_of(getpid(), MEMORY_NOW);
+	struct memory memory = memory_of(getpid(), now_ns());
 	char *whole __free = NULL;
 	char *cut __free = NULL;
 
@@ -88,7 +88,7 @@ static void a_string_ends_at_its_nul_or_its_limit(void **state)
 
 static void an_untouched_page_can_be_left_so(void **state)
 {
-	struct memory memory = { .pid = getpid(), .since = MEMORY_NOW, .touched_only = true };
+	struct memory memory = { .pid = getpid(), .since = now_ns(), .touched_only = true };
 	u8 byte;
 
 	pages[0] = 1;
@@ -101,7 +101,7 @@ static void an_untouched_page_can_be_left_so(void **state)
 static size_t hang_once(void)
 {
 	pid_t child = fork();
-	struct memory other = memory_of(child, MEMORY_NOW);
+	struct memory other = memory_of(child, now_ns());
 	id_list threads = {};
 	size_t count;
 	u8 byte;
@@ -114,7 +114,7 @@ static size_t hang_once(void)
 	assert_false(memory_read(other, &byte, 1, hanging_address));
 	assert_false(memory_read(other, &byte, 1, hanging_address));
 	assert_int_equal(nr_hangs, 1);
-	assert_true(read_own(MEMORY_NOW, &byte, 1, 0));
+	assert_true(read_own(now_ns(), &byte, 1, 0));
 
 	sem_post(&released);
 	for (int i = 0; i < 5000 && !memory_read(other, &byte, 1, hanging_address); i++)
@@ -148,7 +148,7 @@ static void *read_under_watchdog(void *memory)
 static void a_reader_with_a_watchdog_can_be_left_behind(void **state)
 {
 	u64 watchdog = 0, start = now_ns();
-	struct memory memory = { .pid = getpid(), .since = MEMORY_NOW, .watchdog = &watchdog };
+	struct memory memory = { .pid = getpid(), .since = now_ns(), .watchdog = &watchdog };
 	pthread_t reader;
 	void *result;
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/alloc.h"
 
-#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,16 +10,6 @@ static void (*out_of_memory)(void);
 void set_out_of_memory_handler(void (*handler)(void))
 {
 	out_of_memory = handler;
-}
-
-/*
- * glibc raises its thresholds to about these values by itself when a large block is freed, but that
- * block has then already gone back to the kernel.
- */
-void keep_freed_memory(void)
-{
-	mallopt(M_MMAP_THRESHOLD, 8 * MiB);
-	mallopt(M_TRIM_THRESHOLD, 16 * MiB);
 }
 
 void *checked_allocation(void *memory)

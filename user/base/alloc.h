@@ -12,12 +12,6 @@
 /* @handler must not return. Without one, running out of memory aborts. */
 void set_out_of_memory_handler(void (*handler)(void));
 
-/*
- * Makes malloc() keep large freed blocks, so that unwind tables and symbols reuse the pages that
- * were faulted in to load the kernel's BTF.
- */
-void keep_freed_memory(void);
-
 /* Returns @memory, which a library has allocated. NULL counts as running out of memory. */
 void *checked_allocation(void *memory);
 

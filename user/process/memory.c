@@ -32,18 +32,12 @@ struct page_copy {
 	u8 bytes[COPY_SIZE];
 };
 
-struct worker {
-	struct worker *next;
-	bool is_stuck; /* its last request timed out, and the answer has not been seen */
-	sem_t asked;
-	sem_t answered;
-	struct memory memory; /* this and the next are the request */
-	struct page_copy *wanted;
-	int open_errno;
-
+/* The descriptors of one process, and copies of the pages of any. */
+struct reader {
 	/* Descriptors stay bound to the program that ran when they were opened. */
 	u32 open_id;
 	u64 open_time;
+	int open_errno;
 	int memory_fd;
 	int pagemap_fd;
 	u64 first_entry; /* the number of the page that @entries start at */
@@ -51,7 +45,26 @@ struct worker {
 	struct page_copy copies[NR_COPIES];
 };
 
+struct worker {
+	struct worker *next;
+	bool is_stuck; /* its last request timed out, and the answer has not been seen */
+	sem_t asked;
+	sem_t answered;
+	struct memory memory; /* this and the next are the request */
+	struct page_copy *wanted;
+	struct reader *reader;
+};
+
 static __thread struct worker *workers;
+static __thread struct reader *own_reader; /* of a thread with a watchdog */
+
+static struct reader *new_reader(void)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->memory_fd = reader->pagemap_fd = -1;
+	return reader;
+}
 
 static int open_proc(u32 id, const char *name)
 {
@@ -61,37 +74,37 @@ static int open_proc(u32 id, const char *name)
 }
 
 /* True also if the kernel does not tell. */
-static bool is_touched(struct worker *worker, u64 address)
+static bool is_touched(struct reader *reader, u64 address)
 {
-	u64 page = address / getpagesize(), first = round_down(page, ARRAY_SIZE(worker->entries));
+	u64 page = address / getpagesize(), first = round_down(page, ARRAY_SIZE(reader->entries));
 
-	if (worker->pagemap_fd < 0)
-		worker->pagemap_fd = open_proc(worker->open_id, "pagemap");
-	if (first != worker->first_entry &&
-	    pread(worker->pagemap_fd, worker->entries, sizeof(worker->entries),
+	if (reader->pagemap_fd < 0)
+		reader->pagemap_fd = open_proc(reader->open_id, "pagemap");
+	if (first != reader->first_entry &&
+	    pread(reader->pagemap_fd, reader->entries, sizeof(reader->entries),
 		  (off_t)(first * sizeof(u64))) <= 0)
 		return true;
-	worker->first_entry = first;
-	return worker->entries[page - first] & (PAGE_IS_PRESENT | PAGE_IS_SWAPPED);
+	reader->first_entry = first;
+	return reader->entries[page - first] & (PAGE_IS_PRESENT | PAGE_IS_SWAPPED);
 }
 
 /* Unlike process_vm_readv(), /proc does not wait for a page that userfaultfd is to supply. */
-static void copy_page(struct worker *worker, struct memory memory, struct page_copy *copy)
+static void copy_page(struct reader *reader, struct memory memory, struct page_copy *copy)
 {
 	u32 id = memory.tid ?: memory.pid;
 	u64 now = now_ns();
 
-	if (id != worker->open_id || worker->open_time < memory.since) {
-		close_fd(&worker->memory_fd);
-		close_fd(&worker->pagemap_fd);
-		worker->memory_fd = open_proc(id, "mem");
-		worker->open_errno = worker->memory_fd < 0 ? errno : 0;
-		worker->first_entry = ~0ULL;
-		worker->open_id = id;
-		worker->open_time = now;
+	if (id != reader->open_id || reader->open_time < memory.since) {
+		close_fd(&reader->memory_fd);
+		close_fd(&reader->pagemap_fd);
+		reader->memory_fd = open_proc(id, "mem");
+		reader->open_errno = reader->memory_fd < 0 ? errno : 0;
+		reader->first_entry = ~0ULL;
+		reader->open_id = id;
+		reader->open_time = now;
 	}
-	if ((!memory.touched_only || is_touched(worker, copy->address)) &&
-	    !read_at(worker->memory_fd, copy->bytes, COPY_SIZE, copy->address))
+	if ((!memory.touched_only || is_touched(reader, copy->address)) &&
+	    !read_at(reader->memory_fd, copy->bytes, COPY_SIZE, copy->address))
 		copy->time = now;
 }
 
@@ -101,7 +114,7 @@ static void *worker_thread(void *context)
 
 	raise_thread_priority();
 	while (!TEMP_FAILURE_RETRY(sem_wait(&worker->asked))) {
-		copy_page(worker, worker->memory, worker->wanted);
+		copy_page(worker->reader, worker->memory, worker->wanted);
 		sem_post(&worker->answered);
 	}
 	return NULL;
@@ -120,7 +133,7 @@ static struct worker *start_worker(void)
 
 	sem_init(&worker->asked, 0, 0);
 	sem_init(&worker->answered, 0, 0);
-	worker->memory_fd = worker->pagemap_fd = -1;
+	worker->reader = new_reader();
 	errno = pthread_create(&thread, NULL, worker_thread, worker);
 	if (!errno) {
 		pthread_atfork(NULL, NULL, forget_workers);
@@ -128,12 +141,15 @@ static struct worker *start_worker(void)
 		return workers = worker;
 	}
 	log_warning_once("cannot start a thread: %s; stacks may lack frames", strerror(errno));
+	free(worker->reader);
 	free(worker);
 	return NULL;
 }
 
-static bool ask(struct worker *worker)
+static bool ask(struct worker *worker, struct memory memory, struct page_copy *copy)
 {
+	worker->memory = memory;
+	worker->wanted = copy;
 	sem_post(&worker->asked);
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		struct timespec deadline = monotonic_deadline(now_ns() + ROUND_TIME);
@@ -141,7 +157,8 @@ static bool ask(struct worker *worker)
 		if (!sem_clockwait(&worker->answered, CLOCK_MONOTONIC, &deadline))
 			return true;
 	}
-	log_warning("the memory of process %u " STUCK_WARNING, worker->memory.pid);
+	log_warning("the memory of process %u " STUCK_WARNING, memory.pid);
+	worker->is_stuck = true;
 	return false;
 }
 
@@ -160,14 +177,27 @@ static struct worker *worker_for(u32 pid)
 	return idle ?: start_worker();
 }
 
+static void copy_under_watchdog(struct memory memory, struct page_copy *copy)
+{
+	__atomic_store_n(memory.watchdog, now_ns(), __ATOMIC_SEQ_CST);
+	copy_page(own_reader, memory, copy);
+	if (!__atomic_exchange_n(memory.watchdog, 0, __ATOMIC_SEQ_CST))
+		pthread_exit(NULL);
+}
+
 static const struct page_copy *get_page(struct memory memory, u64 address)
 {
-	struct worker *worker = worker_for(memory.pid);
+	struct worker *worker = NULL;
 	struct page_copy *copy;
+	struct reader *reader;
 
-	if (!worker)
+	if (memory.watchdog)
+		reader = own_reader = own_reader ?: new_reader();
+	else if ((worker = worker_for(memory.pid)))
+		reader = worker->reader;
+	else
 		return NULL;
-	copy = &worker->copies[address / COPY_SIZE % NR_COPIES];
+	copy = &reader->copies[address / COPY_SIZE % NR_COPIES];
 	if (copy->pid == memory.pid && copy->address == address &&
 	    copy->time >= (memory.since ?: 1))
 		return copy;
@@ -175,26 +205,19 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 	copy->pid = memory.pid;
 	copy->address = address;
 	copy->time = 0;
-	worker->memory = memory;
-	worker->wanted = copy;
-	if (memory.watchdog) {
-		__atomic_store_n(memory.watchdog, now_ns(), __ATOMIC_SEQ_CST);
-		copy_page(worker, memory, copy);
-		if (!__atomic_exchange_n(memory.watchdog, 0, __ATOMIC_SEQ_CST))
-			pthread_exit(NULL);
-	} else if (!ask(worker)) {
-		worker->is_stuck = true;
+	if (!worker)
+		copy_under_watchdog(memory, copy);
+	else if (!ask(worker, memory, copy))
 		return NULL;
-	}
-	if (worker->open_errno && worker->open_errno != ENOENT && worker->open_errno != ESRCH)
+	if (reader->open_errno && reader->open_errno != ENOENT && reader->open_errno != ESRCH)
 		log_warning_once("cannot read the memory of process %u: %s; stacks may lack frames",
-				 memory.pid, strerror(worker->open_errno));
+				 memory.pid, strerror(reader->open_errno));
 	return copy->time ? copy : NULL;
 }
 
 u64 memory_read(struct memory memory, void *buffer, size_t size, u64 address)
 {
-	u64 oldest = MEMORY_NOW;
+	u64 oldest = ~0ULL;
 
 	for (size_t done = 0, piece; done < size; done += piece) {
 		u64 offset = (address + done) % COPY_SIZE;

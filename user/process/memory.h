@@ -12,8 +12,6 @@
 
 #include "base/types.h"
 
-#define MEMORY_NOW (~0ULL) /* for @since: no cached copy will do */
-
 /* Whose memory to read, and how fresh it must be. */
 struct memory {
 	u32 pid;

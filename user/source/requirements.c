@@ -39,6 +39,14 @@ u32 upstream_release(const struct utsname *name)
 	return stated >> 12 == release >> 12 ? stated : release;
 }
 
+u32 running_release(void)
+{
+	struct utsname name = {};
+
+	uname(&name);
+	return upstream_release(&name);
+}
+
 /* In these releases, hardened usercopy takes a spinlock that the interrupted code may hold. */
 bool release_is_hazardous(u32 release)
 {

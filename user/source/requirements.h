@@ -11,6 +11,7 @@
 
 /* The upstream release that a distribution's kernel is built from, packed by KERNEL_RELEASE(). */
 u32 upstream_release(const struct utsname *name);
+u32 running_release(void);
 
 /* Whether reading user memory from a sampling interrupt can hang a kernel of @release. */
 bool release_is_hazardous(u32 release);

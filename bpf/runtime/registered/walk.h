@@ -35,7 +35,7 @@ static __always_inline void registered_send_list(struct scratch *scratch, __u64 
 	walk->list.bias = w->bias;
 	if (!bpf_probe_read_user(walk->list.functions, sizeof(walk->list.functions),
 				 (void *)functions) &&
-	    !bpf_ringbuf_output(&ring, &walk->list, sizeof(walk->list), BPF_RB_NO_WAKEUP))
+	    !bpf_ringbuf_output(current_ring(), &walk->list, sizeof(walk->list), BPF_RB_NO_WAKEUP))
 		*last = epoch;
 }
 

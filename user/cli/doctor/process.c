@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/doctor/process.h"
+#include "base/clock.h"
 
 #include "base/text.h"
 #include "cli/console.h"
@@ -8,7 +9,7 @@
 
 static void read_lists(struct process *process, struct eval_search *search)
 {
-	struct memory memory = memory_of(process->pid, MEMORY_NOW);
+	struct memory memory = memory_of(process->pid, now_ns());
 	u64 words[1 + MAX_EVAL_LIST];
 
 	vec_for_each(mapped, &registry_of(process, search)->runtimes) {

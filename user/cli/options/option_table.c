@@ -242,7 +242,7 @@ const struct option_spec option_specs[] = {
 	{ "runtimes", 0, "LIST",
 	  "the runtimes whose frames are read: auto (default), none, or names", .set = set_runtimes,
 	  .choices = runtime_choices, .commands = SAMPLERS | DUMP },
-	{ "buffer-size", 0, "SIZE", "the kernel's buffer for samples (default 4M or more)",
+	{ "buffer-size", 0, "SIZE", "the kernel's buffer for samples (default: it grows as needed)",
 	  SIZE(record.buffer_size, GiB) },
 	{ "memory-limit", 0, "SIZE", "memory for unwind tables and symbols (default 256M)",
 	  SIZE(record.memory_limit, 1024 * GiB) },

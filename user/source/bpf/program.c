@@ -17,6 +17,7 @@
 #include "runtime/jit.h"
 #include "source/bpf/table_heap.h"
 #include "source/perf_events.h"
+#include "source/requirements.h"
 
 /* Processes beyond this many at once have no entry, and stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
@@ -28,8 +29,10 @@
 #define MIN_SUBSAMPLE_BUDGET 16ULL
 #define MAX_SUBSAMPLE_BUDGET 256ULL
 
-#define MIN_RING_SIZE (4 * MiB)
-#define MIN_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
+/* The cold path copies a stack of up to MAX_COLD_STACK, and waits begin in bursts. */
+#define MIN_RING_SIZE (2 * MiB)
+#define MIN_WAITS_RING_SIZE (4 * MiB)
+#define LEAST_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
 #define MAX_RING_SIZE (256 * MiB)
 
 /* libbpf's messages are for -v. */
@@ -50,9 +53,10 @@ static u32 ring_size(const struct record_options *options)
 {
 	u64 per_second = (options->period ? NSEC_PER_SEC / options->period : EVENT_RATE) *
 			 sysconf(_SC_NPROCESSORS_ONLN);
-	u64 wanted = options->buffer_size ?:
-			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
-	u64 size = options->mode == MODE_CPU ? (u64)sysconf(_SC_PAGESIZE) : MIN_WAITS_RING_SIZE;
+	bool waits = options->mode != MODE_CPU;
+	u64 least = waits ? MIN_WAITS_RING_SIZE : MIN_RING_SIZE;
+	u64 wanted = options->buffer_size ?: min(max(per_second * KiB / 20, least), MAX_RING_SIZE);
+	u64 size = waits ? LEAST_WAITS_RING_SIZE : (u64)sysconf(_SC_PAGESIZE);
 
 	while (size < wanted)
 		size *= 2;
@@ -108,7 +112,6 @@ static void choose_settings(struct settings *settings, const struct record_optio
 			MAX_KERNEL_FRAMES +
 			most_native_frames(options->max_depth) * WORDS(struct native_frame) +
 			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
-		.ring_size = ring_size(options),
 		.subsample_budget = subsample_budget(options),
 		.waits = options->mode != MODE_CPU,
 		.kernel_stacks = options->kernel_stacks,
@@ -135,8 +138,11 @@ static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
 	bpf_map__set_value_size(skeleton->maps.scratches,
 				sizeof(struct scratch) + settings->sample_words * sizeof(u64));
-	bpf_map__set_max_entries(skeleton->maps.ring, settings->ring_size);
+	bpf_map__set_max_entries(skeleton->maps.first_ring, ring_size(options));
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
+	/* Before Linux 6.1, a perf_event program may use a hash map only if it is preallocated. */
+	if (running_release() >= KERNEL_RELEASE(6, 1, 0))
+		bpf_map__set_map_flags(skeleton->maps.processes, BPF_F_NO_PREALLOC);
 	bpf_map__set_max_entries(skeleton->maps.runtimes, MAX_WARM_PROCESSES);
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
 }
@@ -220,12 +226,16 @@ static bool create_maps(struct program *program)
 {
 	const __auto_type maps = &program->skeleton->maps;
 
-	/* The kernel wants an inner map as a template, and the first shard serves. */
+	/* The kernel wants a template for the inner maps of a map of maps, and the first one
+	 * serves. */
 	program->first_shard_fd = keep(program, table_heap_new_shard());
+	if (program->first_shard_fd < 0 || !get_map(program, maps->first_ring, &program->ring_fd))
+		return false;
 	loader_set_template(&program->loader, maps->table_heap, program->first_shard_fd);
-	return program->first_shard_fd >= 0 && !loader_share_bss(&program->loader) &&
+	loader_set_template(&program->loader, maps->grown_ring, program->ring_fd);
+	return !loader_share_bss(&program->loader) &&
 	       get_map(program, maps->table_heap, &program->heap_fd) &&
-	       get_map(program, maps->ring, &program->ring_fd) &&
+	       get_map(program, maps->grown_ring, &program->grown_ring_fd) &&
 	       get_map(program, maps->processes, &program->processes_fd) &&
 	       get_map(program, maps->runtimes, &program->runtimes_fd) &&
 	       get_map(program, maps->threads, &program->threads_fd);
@@ -309,7 +319,6 @@ int program_init(struct program *program, const struct record_options *options, 
 	size_t size;
 
 	*program = (struct program){ .sampler_fd = -1 };
-	keep_freed_memory();
 	libbpf_set_print(print_libbpf);
 	skeleton = program->skeleton = bpfprof_bpf__open();
 	if (!skeleton)
@@ -325,6 +334,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	program->globals->launched_pid = options->launched_pid;
 	program->globals->stop_time = ~0ULL;
 	program->globals->rate_divisor = 1;
+	program->globals->ring_size = bpf_map__max_entries(skeleton->maps.first_ring);
 	return load_helpers(program) && add_samplers(program, options->mode) ?
 		       0 :
 		       program_error(error, errno);

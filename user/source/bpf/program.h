@@ -31,7 +31,8 @@ struct program {
 	int sweep_fd;
 	int name_address_fd;
 	int find_type_fd;
-	int ring_fd;
+	int ring_fd; /* of the first ring */
+	int grown_ring_fd;
 	int processes_fd;
 	int runtimes_fd;
 	int lock_queues_fd;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "source/bpf/ring_reader.h"
 
-#include <bpf/libbpf.h>
-#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
@@ -36,15 +34,19 @@ static int gather_record(void *context, void *data, size_t size)
 		       0;
 }
 
+static int watch(struct ring_reader *reader, int fd)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = 1 };
+
+	return epoll_ctl(reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
+}
+
 /* Returns whether every record that was in the ring at the start has been read. */
 static bool drain_ring(struct ring_reader *reader)
 {
-	struct pollfd ring = { .fd = reader->program->ring_fd, .events = POLLIN };
 	u64 start = now_ns();
 
-	ring_buffer__consume(reader->ring);
-	/* A record that is still being written hides those behind it. */
-	if (poll(&ring, 1, 0))
+	if (!ring_read(&reader->ring))
 		return false;
 	reader->gathering.horizon = start;
 	return true;
@@ -81,6 +83,8 @@ static void gather_batch(struct ring_reader *reader, bool last)
 	pthread_mutex_lock(&reader->gathering_lock);
 	if (last || !has_backlog(reader))
 		drain_ring(reader);
+	if (!last && !reader->source->options->buffer_size && ring_grow_if_tight(&reader->ring))
+		watch(reader, reader->ring.fd);
 	sideband_read(reader->source, &reader->cpus, &reader->gathering.events);
 
 	pthread_mutex_lock(&reader->lock);
@@ -160,13 +164,6 @@ static void *ring_reader_thread(void *context)
 	return NULL;
 }
 
-static int watch(struct ring_reader *reader, int fd)
-{
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = 1 };
-
-	return epoll_ctl(reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
-}
-
 int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
 		     struct error *error)
 {
@@ -174,7 +171,7 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 
 	*reader = (struct ring_reader){
 		.source = source,
-		.program = program,
+		.ring = { .program = program, .take = gather_record, .context = reader },
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.hurry_fd = eventfd(0, EFD_CLOEXEC),
 		.hotplug_time = now_ns(),
@@ -182,8 +179,7 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	source->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	reader->ring = ring_buffer__new(program->ring_fd, gather_record, reader, NULL);
-	if (!reader->ring || source->fd < 0 || watch(reader, program->ring_fd) ||
+	if (!ring_init(&reader->ring) || source->fd < 0 || watch(reader, reader->ring.fd) ||
 	    watch(reader, reader->hurry_fd))
 		return error_from_errno(error, "cannot set up the sample buffer");
 
@@ -215,10 +211,10 @@ void ring_reader_stop(struct ring_reader *reader)
 
 void ring_reader_deinit(struct ring_reader *reader)
 {
-	if (!reader->program)
+	if (!reader->source)
 		return;
 	perf_events_deinit(&reader->cpus);
-	ring_buffer__free(reader->ring);
+	ring_deinit(&reader->ring);
 	close_fd(&reader->epoll_fd);
 	close_fd(&reader->hurry_fd);
 	close_fd(&reader->source->fd);

@@ -6,14 +6,13 @@
  */
 #pragma once
 
-#include "source/bpf/program.h"
+#include "source/bpf/ring.h"
 #include "source/sideband.h"
 
 struct ring_reader {
 	struct source *source;
-	struct program *program;
 	struct perf_events cpus;
-	struct ring_buffer *ring;
+	struct ring ring;
 	int epoll_fd;
 	int hurry_fd;
 	bool running;

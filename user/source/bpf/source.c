@@ -24,8 +24,9 @@ struct bpf_source {
 	struct ring_reader ring_reader;
 	struct sweeper *sweeper; /* NULL unless waits are being timed */
 	u64 map_memory;		 /* without the table heap's shards; 0 unless details are wanted */
-	u64 divisor_time;	 /* when the rate divisor was last adjusted */
-	u64 divisor_taken;	 /* the number of samples by then */
+	u32 first_ring_size;
+	u64 divisor_time;  /* when the rate divisor was last adjusted */
+	u64 divisor_taken; /* the number of samples by then */
 };
 
 static struct bpf_source *to_bpf(const struct source *source)
@@ -43,6 +44,7 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 	vec_for_each(tid, &source->options->tids)
 		if (bpf_map_update_elem(bpf->program.threads_fd, tid, &(u8){ 1 }, BPF_ANY))
 			return error_from_errno(error, "cannot select thread %u", *tid);
+	bpf->first_ring_size = bpf->program.globals->ring_size;
 	source->launched_pid = &bpf->program.globals->launched_pid;
 	samplers_init(&bpf->samplers, &bpf->program, source->options);
 	unwind_maps_init(&bpf->unwind_maps, &bpf->program);
@@ -158,6 +160,13 @@ static bool bpf_stop(struct source *source, u64 time)
 	return true;
 }
 
+static u64 grown_ring_size(const struct bpf_source *bpf)
+{
+	u32 size = read_once(bpf->program.globals->ring_size);
+
+	return size == bpf->first_ring_size ? 0 : size;
+}
+
 static struct source_statistics bpf_statistics(const struct source *source)
 {
 	const struct bpf_source *bpf = to_bpf(source);
@@ -169,7 +178,7 @@ static struct source_statistics bpf_statistics(const struct source *source)
 		.skipped = read_once(globals->samples_skipped),
 		.notes_lost = read_once(globals->notes_lost),
 		.kernel_time = read_once(globals->run_time),
-		.kernel_memory = bpf->map_memory +
+		.kernel_memory = bpf->map_memory + grown_ring_size(bpf) +
 				 (u64)bpf->unwind_maps.table_heap.nr_shards * HEAP_SHARD_SIZE,
 	};
 }
