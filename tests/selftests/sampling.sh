@@ -45,6 +45,26 @@ periodic_work_at_the_default_rate_for_a_process() {
 	expect_share 4 16 ';main;brief(;|$)'
 }
 
+# A sample of 1000 frames takes 16 KiB, so 120 of them fill most of the first buffer.
+a_tight_buffer_grows() {
+	(($(getconf _NPROCESSORS_ONLN) * RATE <= 40000)) || unsupported 'the first buffer is too large'
+	start_target recursion 1000
+	start_profiler -v -p "$target"
+	let_target_work 100
+	kill -STOP "$profiler"
+	let_target_work 120
+	kill -CONT "$profiler"
+	wait_until grep -q 'has grown to 8 MiB' err
+	let_target_work 100
+	kill -INT "$profiler"
+	wait_for_profiler 0
+
+	expect_between 'the number written' "$(samples)" $((RATE * TIME_SCALE / 4)) 1000000
+	expect_equal 'written plus lost' $(($(samples) + $(reported lost))) "$(reported taken)"
+	count_repeats
+	expect_nearly_all "$MAIN;descend x 1000;$SPIN"
+}
+
 buffers_far_too_small() {
 	local taken written lost
 
@@ -97,6 +117,7 @@ check five_hundred_threads_of_3_ms_at_99_Hz
 check interval_sets_the_rate
 check periodic_work_at_the_default_rate_for_a_command
 check periodic_work_at_the_default_rate_for_a_process
+check a_tight_buffer_grows
 check buffers_far_too_small
 check skipped_samples_are_lost
 check skipped_samples_of_others_are_not

@@ -1,0 +1,120 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Which runtimes' walkers are loaded, and when.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/python.sh"
+script_needs_runtime cpython
+
+readonly RELOADED='was loaded again'
+
+verified_instructions() {
+	sed -En 's/.*processed ([0-9]+) instructions of on_sample$/\1/p' err
+}
+
+expect_reloads() {
+	expect_equal 'the number of later loads' "$(grep -c "on_sample $RELOADED" err)" "$1"
+}
+
+# Writes the script "hidden", from which nobody can tell that it runs Python, with these arguments.
+hide_python() {
+	printf '#!/bin/bash\n%s\n' "$(printf '%q ' "$PYTHON" -BS "$@")" >hidden
+	chmod +x hidden
+}
+
+expect_whole_job() {
+	keep_job outer
+	expect_nearly_all "$(calls outer inner spin)"
+	expect_none "$UNREAD"
+}
+
+a_native_program_loads_no_walker() {
+	local named
+
+	record -v --runtimes cpython -- true
+	named=$(verified_instructions)
+	record -v -- true
+	expect_between 'the number of instructions' "$(verified_instructions)" 1 $((named - 1000))
+}
+
+# foreseen COMMAND...: it gets the arguments for Python.
+foreseen() {
+	ln -s "$PYTHON" snake
+	ln -s "$PYTHON" python3
+	printf '#!/usr/bin/env -S python3 -BS\nimport jobs; jobs.outer(%d)\n' "$(ms 60)" >script
+	chmod +x script
+	PATH=$PWD:$PATH PYTHONPATH=$SCRIPTS record -v -- "$@" -BS "$SCRIPTS/jobs.py" outer "$(ms 60)"
+	expect_reloads 0
+	expect_whole_job
+}
+
+an_interpreter_in_a_library_is_foreseen() {
+	need_runtime registered
+	need_program interp-linked
+	record -v -- "$PROGRAMS/interp-linked" "$(ms 60)" library
+	expect_reloads 0
+}
+
+a_running_target_is_read_at_once() {
+	"$PYTHON" -BS "$SCRIPTS/jobs.py" outer "$FOREVER" &
+	target=$!
+	let_target_work 100
+	record_target 60 -v -p "$target"
+	expect_reloads 0
+	expect_whole_job
+}
+
+# The first process waits until the walker is in place, so the second must miss nothing.
+a_later_interpreter_is_loaded_once() {
+	hide_python -c "import time
+while '$RELOADED' not in open('err').read(): time.sleep(0.01)"
+	printf '%q ' "$PYTHON" -BS "$SCRIPTS/jobs.py" outer "$(ms 100)" >>hidden
+	record -v --group-by cmdline -- ./hidden
+	expect_reloads 1
+	keep_stacks '^[^;]*jobs\.py'
+	expect_whole_job
+}
+
+a_named_runtime_is_loaded_at_the_start() {
+	hide_python "$SCRIPTS/jobs.py" outer "$(ms 60)"
+	record -v --runtimes cpython -- ./hidden
+	expect_reloads 0
+	expect_whole_job
+}
+
+# The sleep begins sooner than the walker can be loaded.
+an_early_wait_of_a_later_interpreter_has_its_frames() {
+	hide_python -I -c "import time
+def nap(): time.sleep($(ms 400) / 1000)
+nap()"
+	record --mode offcpu -- ./hidden
+	keep_stacks '^python.*\[sleeping\]$'
+	expect_share 90 100 "$(calls nap)"
+}
+
+left_out() {
+	[[ $1 == none ]] || need_runtime "$1"
+	profile_python jobs outer 60 --runtimes "$1"
+	expect_share 50 100 ";$EVAL"
+	expect_none "$INTERPRETED|$UNREAD"
+	expect_equal 'the number of lines on standard error' "$(wc -l <err)" 2
+}
+
+bad_lists() {
+	expect_error 2 'did you mean cpython' "$BPFPROF" --runtimes python -- true
+	expect_error 2 'auto cannot be part of a list' "$BPFPROF" --runtimes cpython,auto -- true
+	expect_error 2 'expected auto, none' "$BPFPROF" --runtimes cpython, -- true
+}
+
+check a_native_program_loads_no_walker
+check foreseen ./snake
+check foreseen env python3
+check foreseen ./script
+check an_interpreter_in_a_library_is_foreseen
+check a_running_target_is_read_at_once
+check a_later_interpreter_is_loaded_once
+check a_named_runtime_is_loaded_at_the_start
+check an_early_wait_of_a_later_interpreter_has_its_frames
+check left_out none
+check left_out ruby
+check bad_lists
+finish
