@@ -33,7 +33,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wno
 INCLUDES = -I. -Iuser -Iarch/$(ARCH) -I$(O)
 DEFINES := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -DVERSION='"$(VERSION)"'
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZE)
-LIBS := -lbpf -ldeflate -ldw -lelf -liberty -llzma -lz
+LIBS := -lbpf -ldeflate -lelf -liberty -llzma -lz
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(filter-out -Wmissing-prototypes,$(WARNINGS)) \
 	-I. -Iarch/$(ARCH) -I$(O) -idirafter /usr/include/$(shell uname -m)-linux-gnu
 

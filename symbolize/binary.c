@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/binary.h"
 
-#include <sys/stat.h>
-
-#include "base/clock.h"
-#include "base/hash.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "base/u64map.h"
 #include "frame.h"
+#include "symbolize/demangle.h"
 #include "symbolize/dwarf/debug_info.h"
 #include "symbolize/elf/ada_units.h"
 #include "symbolize/elf/build_id.h"
@@ -35,13 +32,11 @@ struct binary {
 	int fd; /* -1 for an image */
 	const void *image;
 	struct debug_search search;
-	u64 size;
-	u64 modified;
-	u64 fingerprint;
+	struct file_stamp stamp;
 	bool tried[NR_FACTS];
 	bool warned;
-	bool searched; /* the debug file has been searched for */
-	bool lines;    /* source lines have been asked for */
+	bool searched;		  /* the debug file has been searched for */
+	bool debug_file_is_stale; /* it has changed, and stays open only for @debug_info */
 	struct debug_file debug_file;
 	struct demangler demangler;
 	char *demangled;    /* the name in the last location */
@@ -78,20 +73,23 @@ static bool has_section(struct elf_file *file, const char *name)
 
 static void read_debug_info(struct binary *binary, struct elf_file *file, struct elf_file *debug)
 {
-	struct debug_info_source source = {
+	bool by_gold = has_section(file, ".note.gnu.gold-version");
+	struct dwarf_source source = {
 		.path = binary->path,
 		.search = &binary->search,
-		.demangler = &binary->demangler,
-		.gold_functions =
-			has_section(file, ".note.gnu.gold-version") ? &binary->unwind : NULL,
-		.code = file->code,
-		.lines = binary->lines,
+		.filter = { .code = file->code,
+			    .gold_functions = by_gold ? &binary->unwind : NULL },
 	};
 
-	if (debug && has_section(debug, ".debug_info"))
-		binary->debug_info = debug_info_read(debug, binary->debug_file.path, source);
-	else if (has_section(file, ".debug_info"))
-		binary->debug_info = debug_info_read(file, binary->path, source);
+	if (debug && has_section(debug, ".debug_info")) {
+		source.file = binary->debug_file;
+	} else if (has_section(file, ".debug_info")) {
+		source.file = (struct debug_file){ binary->path, binary->fd, binary->stamp };
+		source.image = binary->image;
+	} else {
+		return;
+	}
+	binary->debug_info = debug_info_new(&source);
 }
 
 static void free_fact(struct binary *binary, enum fact fact)
@@ -135,14 +133,15 @@ static bool open_debug_file(struct binary *binary, struct elf_file *file, struct
 	    !(has_section(file, ".debug_info") && has_section(file, ".symtab")))
 		debug_file_find(&binary->debug_file, &binary->search, binary->path, file);
 	binary->searched = true;
-	return debug_file_open(&binary->debug_file, debug, file->damage);
+	return !binary->debug_file_is_stale &&
+	       debug_file_open(&binary->debug_file, debug, file->damage);
 }
 
 static void read_fact(struct binary *binary, enum fact fact, struct damage *damage)
 {
 	struct elf_file file, separate = {}, *debug = NULL;
 
-	if (!elf_file_open(&file, binary->fd, binary->image, binary->size, damage)) {
+	if (!elf_file_open(&file, binary->fd, binary->image, binary->stamp.size, damage)) {
 		if (fact == FACT_SEGMENTS && !damage->found)
 			log_debug("%s is not an ELF file", binary->path);
 		return;
@@ -196,11 +195,12 @@ static void load_fact(struct binary *binary, enum fact fact)
 	damage.found = false;
 	if (!binary_changed(binary))
 		read_fact(binary, fact, &damage);
-	if (uses_debug_file(fact) && debug_file_changed(&binary->debug_file)) {
+	if (uses_debug_file(fact) && !binary->debug_file_is_stale &&
+	    debug_file_changed(&binary->debug_file)) {
 		free_fact(binary, fact);
 		damage.found = false;
 		damage_note(&damage, "%s changed while it was in use", binary->debug_file.path);
-		debug_file_deinit(&binary->debug_file);
+		binary->debug_file_is_stale = true;
 		read_fact(binary, fact, &damage);
 	}
 	if (binary_changed(binary)) {
@@ -215,35 +215,20 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 {
 	struct binary *binary = xmalloc(sizeof(*binary));
 
-	*binary = (struct binary){ .path = xstrdup(name), .fd = -1, .image = image, .size = size };
+	*binary = (struct binary){ .path = xstrdup(name), .fd = -1, .image = image };
+	binary->stamp.size = size;
 	binary->search.root_fd = -1;
 	return binary;
-}
-
-/* Hashes the file's first page if that holds a build ID, as is usual. Otherwise returns 0. */
-static u64 fingerprint(int fd)
-{
-	static const char build_id_note[] = "\3\0\0\0" ELF_NOTE_GNU;
-	char page[4096];
-
-	if (read_at(fd, page, sizeof(page), 0) ||
-	    !memmem(page, sizeof(page), build_id_note, sizeof(build_id_note)))
-		return 0;
-	return hash_bytes(page, sizeof(page));
 }
 
 struct binary *binary_open(int fd, const char *path, struct debug_search search)
 {
 	struct binary *binary = binary_from_memory(NULL, 0, path);
-	struct stat st;
 
 	binary->fd = fd;
 	binary->search = search;
-	if (!fstat(fd, &st)) {
-		binary->size = st.st_size;
-		binary->modified = timespec_ns(st.st_mtim);
-		binary->fingerprint = fingerprint(fd);
-	}
+	if (file_stamp_take(&binary->stamp, fd))
+		file_stamp_add_fingerprint(&binary->stamp, fd);
 	return binary;
 }
 
@@ -261,24 +246,17 @@ void binary_close(struct binary *binary)
 
 u64 binary_modified(const struct binary *binary)
 {
-	return binary->modified;
+	return binary->stamp.modified;
 }
 
 bool binary_changed(const struct binary *binary)
 {
-	struct stat st;
-
-	if (binary->image)
-		return false;
-	if (fstat(binary->fd, &st) || (u64)st.st_size != binary->size)
-		return true;
-	return timespec_ns(st.st_mtim) != binary->modified &&
-	       (!binary->fingerprint || fingerprint(binary->fd) != binary->fingerprint);
+	return !binary->image && file_stamp_changed(&binary->stamp, binary->fd);
 }
 
 bool binary_read(const struct binary *binary, u64 offset, void *buffer, size_t size)
 {
-	if (offset > binary->size || size > binary->size - offset)
+	if (offset > binary->stamp.size || size > binary->stamp.size - offset)
 		return false;
 	if (binary->image)
 		return memcpy(buffer, (const char *)binary->image + offset, size);
@@ -398,37 +376,71 @@ static void locate_by_symbol(struct binary *binary, u64 address, struct location
 	location->frames[0] = (struct source_frame){ .name = binary->demangled ?: function.name };
 }
 
-static void forget(struct binary *binary, enum fact fact)
-{
-	free_fact(binary, fact);
-	binary->tried[fact] = false;
-}
-
 bool binary_is_go(struct binary *binary)
 {
 	load_fact(binary, FACT_GO_TABLE);
 	return binary->go;
 }
 
-void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location)
+/* Fills @location without DWARF. Returns whether DWARF may add to it, and if so fills @query. */
+static bool start_locating(struct binary *binary, u64 address, bool lines,
+			   struct location *location, struct debug_query *query)
 {
 	struct damage damage;
 
 	load_fact(binary, FACT_GO_TABLE);
 	if (binary->go && go_table_locate(binary->go, address, lines, location))
-		return;
+		return false;
 	locate_by_symbol(binary, address, location);
-	if (lines && !binary->lines) {
-		binary->lines = true;
-		forget(binary, FACT_DEBUG_INFO);
-	}
-	load_fact(binary, FACT_DEBUG_INFO);
 	damage.found = false;
-	if (binary->debug_info)
-		debug_info_locate(binary->debug_info, address, lines, location, &damage);
 	if (binary->demangler.overruns)
-		damage_note(&damage, "it has names that are too costly to demangle");
+		damage_note(&damage, COSTLY_NAMES_MESSAGE);
 	warn_once(binary, &damage);
+	load_fact(binary, FACT_DEBUG_INFO);
+	*query = (struct debug_query){ binary->debug_info, address, lines,
+				       .needs_name = !location->frames[0].name };
+	return query->info && debug_info_may_cover(query->info, address);
+}
+
+static void finish_locating(struct binary *binary, const struct debug_query *query,
+			    struct location *location)
+{
+	struct damage damage;
+
+	damage.found = false;
+	debug_info_locate(query, location, &damage);
+	warn_once(binary, &damage);
+}
+
+void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location)
+{
+	struct debug_query query;
+
+	if (start_locating(binary, address, lines, location, &query))
+		finish_locating(binary, &query, location);
+}
+
+bool binary_try_locate(struct binary *binary, u64 address, bool lines, struct location *location,
+		       struct debug_query *query)
+{
+	struct damage damage;
+
+	damage.found = false;
+	if (start_locating(binary, address, lines, location, query) &&
+	    !debug_info_try_locate(query, location, &damage))
+		return false;
+	warn_once(binary, &damage);
+	return true;
+}
+
+const char *binary_function_name(struct binary *binary, u64 address)
+{
+	struct debug_query query;
+	struct location location;
+
+	if (start_locating(binary, address, false, &location, &query) && query.needs_name)
+		finish_locating(binary, &query, &location);
+	return location.frames[0].name;
 }
 
 void binary_list_symbols(struct binary *binary, struct symbol_table *all)
@@ -459,7 +471,8 @@ size_t binary_memory(const struct binary *binary)
 void binary_forget(struct binary *binary)
 {
 	for (int fact = 0; fact < NR_FACTS; fact++)
-		forget(binary, fact);
+		free_fact(binary, fact);
+	memset(binary->tried, 0, sizeof(binary->tried));
 	u64map_deinit(&binary->code);
 	free(binary->demangled);
 	binary->demangled = NULL;

@@ -13,6 +13,7 @@
 #include "symbolize/symbol_table.h"
 
 struct binary;
+struct debug_query;
 struct unwind_table;
 
 struct segment {
@@ -80,6 +81,19 @@ bool binary_is_go(struct binary *binary);
  * each frame also gets its source file and line.
  */
 void binary_locate(struct binary *binary, u64 address, bool lines, struct location *location);
+
+/*
+ * The same, but fails if DWARF would have to be read first. It then fills @query, which any thread
+ * may pass to debug_info_prefetch(). The binary must not be forgotten or closed until that returns.
+ */
+bool binary_try_locate(struct binary *binary, u64 address, bool lines, struct location *location,
+		       struct debug_query *query);
+
+/*
+ * Returns the name that binary_locate() gives the outermost frame, or NULL. It reads no DWARF if a
+ * symbol has the name.
+ */
+const char *binary_function_name(struct binary *binary, u64 address);
 
 /*
  * Reads all function symbols again, aliases included, into @all. That table is left unfinished, for

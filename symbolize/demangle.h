@@ -10,6 +10,7 @@
 #define MAX_MANGLED_SIZE (8 * KiB)
 #define MAX_DEMANGLED_SIZE (64 * KiB)
 #define MAX_DEMANGLER_OVERRUNS 32
+#define COSTLY_NAMES_MESSAGE "it has names that are too costly to demangle"
 
 /*
  * State for the symbols of one file; start with it zeroed. After MAX_DEMANGLER_OVERRUNS, no more of

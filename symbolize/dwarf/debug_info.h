@@ -1,38 +1,48 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds inlined calls and source lines in DWARF. debug_info_read() indexes the compilation units by
- * their own address ranges, since .debug_aranges is often missing. A unit's functions are indexed
- * when the first address in that unit is looked up.
+ * Finds inlined calls and source lines in DWARF. A unit is read when an address in it is first
+ * looked up, and only its outline is kept.
+ *
+ * Reaching a unit in a large compressed file can take seconds. A caller that must not wait uses
+ * debug_info_try_locate(), and has another thread prefetch what is missing. Any thread may call any
+ * function.
+ *
+ * libdw is not used, because it needs every section whole and in memory.
  */
 #pragma once
 
-#include "symbolize/demangle.h"
-#include "symbolize/elf/debug_file.h"
-#include "symbolize/elf/file.h"
-#include "symbolize/location.h"
+#include "symbolize/dwarf/unit_table.h"
 
 struct debug_info;
 
-/* Everything that this struct points to must outlive the debug_info. */
-struct debug_info_source {
-	const char *path; /* of the binary */
-	const struct debug_search *search;
-	struct demangler *demangler;
-	/* The binary's unwind table if gold linked it, to spot discarded functions; else NULL. */
-	const struct unwind_table *gold_functions;
-	struct range code;
-	bool lines; /* whether source lines will be asked for */
+struct debug_query {
+	struct debug_info *info;
+	u64 address;
+	bool lines;	 /* each frame is to get its source line */
+	bool needs_name; /* no symbol names the function */
 };
 
-/* Copies the needed sections of @file, which is at @path. Returns NULL without usable DWARF. */
-struct debug_info *debug_info_read(struct elf_file *file, const char *path,
-				   struct debug_info_source source);
+/* Reads nothing yet. */
+struct debug_info *debug_info_new(const struct dwarf_source *source);
 void debug_info_free(struct debug_info *info);
-size_t debug_info_memory(const struct debug_info *info);
+size_t debug_info_memory(struct debug_info *info);
+
+/* Returns whether @address is in the binary's code, as that of every query must be. */
+bool debug_info_may_cover(const struct debug_info *info, u64 address);
 
 /*
- * Adds the inlined calls at @address, and with @lines the source lines, to a @location that has one
- * frame. If that frame already has a name, from a symbol, the name is kept.
+ * Adds the inlined calls and lines to a @location that has one frame. Their strings last as long as
+ * the debug_info. The first damage that was ever found in the DWARF is noted in @damage.
  */
-void debug_info_locate(struct debug_info *info, u64 address, bool lines, struct location *location,
+void debug_info_locate(const struct debug_query *query, struct location *location,
 		       struct damage *damage);
+
+/* The same, but fails if that would have to read a file, or to wait for another thread. */
+bool debug_info_try_locate(const struct debug_query *query, struct location *location,
+			   struct damage *damage);
+
+/*
+ * Reads what the @queries need, which may be of different files. The units of a file are read in
+ * their order, so that it is inflated at most once.
+ */
+void debug_info_prefetch(const struct debug_query *queries, size_t count);

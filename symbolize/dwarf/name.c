@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/dwarf/name.h"
 
-#include <dwarf.h>
-
 #include "base/text.h"
-#include "base/vec.h"
 
 #define MAX_REFERENCES 16 /* from a DIE to its declaration */
 #define MAX_SCOPES 32	  /* around a declaration */
@@ -14,44 +11,38 @@
 #define LANGUAGE_ADA_2005 0x2e
 #define LANGUAGE_ADA_2012 0x2f
 
-Dwarf_Die dwarf_declaration_of(Dwarf_Die die)
-{
-	Dwarf_Attribute link;
-	Dwarf_Die next;
+/* What a DIE and those that it links to say together. A name that cannot be read is NULL. */
+struct description {
+	const char *name, *linkage_name;
+	struct entry_ref declaration;
+};
 
-	for (int i = 0; i < MAX_REFERENCES; i++) {
-		if (!dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &link) ?:
-					       dwarf_attr(&die, DW_AT_specification, &link),
-				       &next))
+static struct description describe(struct unit_table *table, struct entry_ref at)
+{
+	struct description found = {};
+
+	for (int i = 0; at.entry; i++) {
+		found.name = found.name ?: at.entry->name;
+		found.linkage_name = found.linkage_name ?: at.entry->linkage_name;
+		found.declaration = at;
+		if (i == MAX_REFERENCES)
 			break;
-		die = next;
+		at = unit_table_follow(table, at);
 	}
-	return die;
+	if (found.name && !found.name[0])
+		found.name = NULL;
+	return found;
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned int name)
+struct entry_ref dwarf_declaration_of(struct unit_table *table, struct entry_ref function)
 {
-	Dwarf_Attribute attribute;
-	const char *string = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-
-	return string && string[0] ? string : NULL;
+	return describe(table, function).declaration;
 }
 
 /* In C, a linkage name is an assembler's alias, like glibc's __GI_read, and is not wanted. */
-static char *demangled_name(Dwarf_Die *die, struct demangler *demangler)
+static char *demangled_name(const struct description *function, struct demangler *demangler)
 {
-	const char *symbol =
-		string_of(die, DW_AT_linkage_name) ?: string_of(die, DW_AT_MIPS_linkage_name);
-
-	return symbol ? demangle(demangler, symbol) : NULL;
-}
-
-/* After link-time optimization, only the unit of the declaration has the right language. */
-static int language_of(Dwarf_Die *die)
-{
-	Dwarf_Die unit, declaration = dwarf_declaration_of(*die);
-
-	return dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	return function->linkage_name ? demangle(demangler, function->linkage_name) : NULL;
 }
 
 static bool is_ada(int language)
@@ -60,66 +51,51 @@ static bool is_ada(int language)
 	       language == LANGUAGE_ADA_2005 || language == LANGUAGE_ADA_2012;
 }
 
-/*
- * Lists the DIEs that enclose @die, outermost first, and returns their number. A DIE has no link to
- * its parent, so the search descends from the unit's root.
- */
-static int find_scopes(Dwarf_Die *die, Dwarf_Die *scopes)
+static bool is_c(int language)
 {
-	Dwarf_Die at, next;
-
-	if (!dwarf_diecu(die, &at, NULL, NULL))
-		return 0;
-	for (int count = 0; count < MAX_SCOPES && !dwarf_child(&at, &at); count++) {
-		while (at.addr < die->addr && !dwarf_siblingof(&at, &next) &&
-		       next.addr <= die->addr)
-			at = next;
-		if (at.addr == die->addr)
-			return count;
-		scopes[count] = at;
-	}
-	return 0;
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11;
 }
 
-static const char *scope_name(Dwarf_Die *scope, const char *inner)
+static const char *scope_name(u16 tag, const char *name, const char *inner)
 {
-	const char *name = string_of(scope, DW_AT_name);
-
-	switch (dwarf_tag(scope)) {
-	case DW_TAG_namespace:
-		return name ?: "(anonymous namespace)";
-	case DW_TAG_class_type:
-	case DW_TAG_structure_type:
-	case DW_TAG_union_type:
-		return name ?: has_prefix(inner, "operator()") ? "{lambda}" : "{unnamed type}";
-	case DW_TAG_subprogram:
+	if (name || tag == DW_TAG_subprogram)
 		return name;
-	default:
-		return NULL;
-	}
+	if (tag == DW_TAG_namespace)
+		return "(anonymous namespace)";
+	return has_prefix(inner, "operator()") ? "{lambda}" : "{unnamed type}";
 }
 
 /*
- * Prefixes @name with its enclosing scopes, and takes ownership of @name. GCC gives no linkage name
- * to a function that is local to its unit, and a bare "operator()" says little.
+ * Prefixes @name with the scopes that enclose the declaration @at, and takes ownership of @name.
+ * GCC gives no linkage name to a function that is local to its unit, and a bare "operator()" says
+ * little.
  */
-static char *qualify(Dwarf_Die *die, char *name, struct demangler *demangler)
+static char *qualify(struct unit_table *table, struct entry_ref at, char *name,
+		     struct demangler *demangler)
 {
-	Dwarf_Die scopes[MAX_SCOPES], declaration = dwarf_declaration_of(*die);
-	const char *separator = language_of(die) == DW_LANG_D ? "." : "::";
-	int count = find_scopes(&declaration, scopes);
+	const char *separator = at.outline->language == DW_LANG_D ? "." : "::";
 
-	for (int steps = 0; count && steps < MAX_SCOPES; steps++) {
-		Dwarf_Die *scope = &scopes[--count];
-		bool is_function = dwarf_tag(scope) == DW_TAG_subprogram;
-		char *whole __free = is_function ? demangled_name(scope, demangler) : NULL;
-		const char *outer = whole ?: scope_name(scope, name);
+	for (int i = 0; i < MAX_SCOPES; i++) {
+		const struct entry *entry = outline_find(at.outline, at.entry->parent);
+		struct description scope;
+		char *whole __free = NULL;
+		const char *outer;
 
+		if (!entry)
+			break;
 		/* The scope is not anonymous: its name is in a debug file that is missing. */
-		if (dwarf_hasattr(scope, DW_AT_name) && !string_of(scope, DW_AT_name)) {
+		if (entry->name && !entry->name[0]) {
 			free(name);
 			return NULL;
 		}
+		at.entry = entry;
+		scope = describe(table, at);
+		if (entry->tag == DW_TAG_subprogram) {
+			whole = demangled_name(&scope, demangler);
+			at = scope.declaration;
+		}
+		outer = whole ?: scope_name(entry->tag, scope.name, name);
 		if (outer) {
 			char *inner __free = name;
 
@@ -127,24 +103,26 @@ static char *qualify(Dwarf_Die *die, char *name, struct demangler *demangler)
 		}
 		if (whole)
 			break;
-		if (is_function) {
-			declaration = dwarf_declaration_of(*scope);
-			count = find_scopes(&declaration, scopes);
-		}
 	}
 	return name;
 }
 
-char *dwarf_function_name(Dwarf_Die *die, bool scoped, struct demangler *demangler)
+char *dwarf_function_name(struct unit_table *table, struct entry_ref function,
+			  struct demangler *demangler)
 {
-	char *name = demangled_name(die, demangler);
-	const char *plain;
+	struct description found = describe(table, function);
+	char *name = demangled_name(&found, demangler);
 
-	if (name || !(plain = string_of(die, DW_AT_name)))
+	if (name || !found.name)
 		return name;
-	/* GNAT puts the qualified, mangled name into DW_AT_name. */
-	if (is_ada(language_of(die)))
-		return demangle_ada(plain);
-	name = xstrndup(plain, MAX_PART_SIZE);
-	return scoped ? qualify(die, name, demangler) : name;
+	/*
+	 * GNAT puts the qualified, mangled name into DW_AT_name. After link-time optimization, only
+	 * the unit of the declaration has the right language.
+	 */
+	if (is_ada(found.declaration.outline->language))
+		return demangle_ada(found.name);
+	name = xstrndup(found.name, MAX_PART_SIZE);
+	if (is_c(function.outline->language))
+		return name;
+	return qualify(table, found.declaration, name, demangler);
 }

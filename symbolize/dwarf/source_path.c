@@ -45,7 +45,7 @@ static void normalize(char *path)
 char *source_path(const char *build_dir, const char *file)
 {
 	size_t size = strnlen(build_dir, PATH_MAX);
-	/* libdw has put the build directory before some names already, and it may be relative. */
+	/* Some names start with the build directory already, and that may be relative. */
 	bool whole =
 		file[0] == '/' || !size || (!strncmp(file, build_dir, size) && file[size] == '/');
 	char *path = whole ? xstrndup(file, PATH_MAX) :

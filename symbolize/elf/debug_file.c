@@ -5,10 +5,8 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/clock.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -40,17 +38,16 @@ static void examine(struct lookup *lookup, int root_fd, const char *path)
 	int fd __close = open_regular_in(root_fd, path);
 	struct damage damage = {};
 	struct elf_file file;
-	struct stat st;
+	struct file_stamp stamp;
 
-	if (fd < 0 || fstat(fd, &st)) {
+	if (fd < 0 || !file_stamp_take(&stamp, fd)) {
 		if (errno != ENOENT && errno != ENOTDIR)
 			log_debug("cannot open %s as a regular file: %m", path);
 		return;
 	}
-	if (elf_file_open(&file, fd, NULL, st.st_size, &damage) &&
+	if (elf_file_open(&file, fd, NULL, stamp.size, &damage) &&
 	    lookup->accept(&file, lookup->context))
-		*lookup->found = (struct debug_file){ xstrdup(path), take_fd(&fd), st.st_size,
-						      timespec_ns(st.st_mtim) };
+		*lookup->found = (struct debug_file){ xstrdup(path), take_fd(&fd), stamp };
 	else if (damage.found)
 		damage_note(&lookup->damage, "%s: %s", path, damage.first.message);
 	else
@@ -238,15 +235,12 @@ bool debug_file_find_split(const struct debug_search *search, const struct split
 
 bool debug_file_open(const struct debug_file *file, struct elf_file *elf, struct damage *damage)
 {
-	return file->path && elf_file_open(elf, file->fd, NULL, file->size, damage);
+	return file->path && elf_file_open(elf, file->fd, NULL, file->stamp.size, damage);
 }
 
 bool debug_file_changed(const struct debug_file *file)
 {
-	struct stat st;
-
-	return file->path && (fstat(file->fd, &st) || (u64)st.st_size != file->size ||
-			      timespec_ns(st.st_mtim) != file->modified);
+	return file->path && file_stamp_changed(&file->stamp, file->fd);
 }
 
 void debug_file_deinit(struct debug_file *file)

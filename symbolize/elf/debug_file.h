@@ -7,6 +7,7 @@
 #pragma once
 
 #include "symbolize/elf/file.h"
+#include "symbolize/elf/stamp.h"
 
 /* Where debug files are looked for, besides our own /usr/lib/debug. */
 struct debug_search {
@@ -21,7 +22,7 @@ struct debug_search {
 struct debug_file {
 	char *path;
 	int fd;
-	u64 size, modified;
+	struct file_stamp stamp;
 };
 
 /* Finds the debug file of @binary, which is at @path, by its build ID or its .gnu_debuglink. */

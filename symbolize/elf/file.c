@@ -3,7 +3,6 @@
 
 #include <endian.h>
 
-#include "base/inflate.h"
 #include "base/io.h"
 #include "base/text.h"
 
@@ -74,26 +73,52 @@ static bool is_zdebug(struct elf_file *file, const struct elf_section *section)
 	return has_prefix(section_name(file, section), ".zdebug_");
 }
 
-u64 elf_section_size(struct elf_file *file, const struct elf_section *section)
+/* gelf_getchdr() would read the whole section. */
+static size_t read_compression_header(struct elf_file *file, struct elf_storage *storage)
 {
-	const GElf_Shdr *header = &section->header;
-	GElf_Chdr compression;
-	u64 size;
+	size_t size = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	Elf_Data *data = elf_read(file, storage->offset, size, ELF_T_CHDR);
+	const Elf64_Chdr *wide;
+	const Elf32_Chdr *narrow;
+	bool is_wide = size == sizeof(*wide);
 
-	if (header->sh_flags & SHF_COMPRESSED) {
-		if (elf_check_part(file, header->sh_offset, header->sh_size) &&
-		    gelf_getchdr(section->scn, &compression))
-			return compression.ch_size;
+	if (!data)
 		return 0;
-	}
-	if (!is_zdebug(file, section))
-		return header->sh_size;
-	return elf_copy(file, &size, header->sh_offset + 4, sizeof(size)) ? be64toh(size) : 0;
+	wide = data->d_buf;
+	narrow = data->d_buf;
+	storage->size = is_wide ? wide->ch_size : narrow->ch_size;
+	if ((is_wide ? wide->ch_type : narrow->ch_type) != ELFCOMPRESS_ZLIB)
+		storage->method = STORED_OTHER;
+	return size;
 }
 
-static bool is_compressed(struct elf_file *file, const struct elf_section *section)
+static size_t read_zdebug_header(struct elf_file *file, struct elf_storage *storage)
 {
-	return (section->header.sh_flags & SHF_COMPRESSED) || is_zdebug(file, section);
+	u64 size;
+
+	if (!elf_copy(file, &size, storage->offset + strlen("ZLIB"), sizeof(size)))
+		return 0;
+	storage->size = be64toh(size);
+	return strlen("ZLIB") + sizeof(size);
+}
+
+struct elf_storage elf_section_storage(struct elf_file *file, const struct elf_section *section)
+{
+	const GElf_Shdr *header = &section->header;
+	struct elf_storage storage = { STORED_PLAIN, header->sh_offset, header->sh_size,
+				       header->sh_size };
+	size_t skipped;
+
+	if (!(header->sh_flags & SHF_COMPRESSED) && !is_zdebug(file, section))
+		return storage;
+	storage.method = STORED_ZLIB;
+	skipped = header->sh_flags & SHF_COMPRESSED ? read_compression_header(file, &storage) :
+						      read_zdebug_header(file, &storage);
+	if (!skipped || skipped > storage.stored_size)
+		return (struct elf_storage){ .method = STORED_OTHER };
+	storage.offset += skipped;
+	storage.stored_size -= skipped;
+	return storage;
 }
 
 static bool decompress(const struct elf_section *section)
@@ -106,51 +131,18 @@ static bool decompress(const struct elf_section *section)
 struct cursor elf_read_section(struct elf_file *file, const struct elf_section *section)
 {
 	const GElf_Shdr *header = &section->header;
+	struct elf_storage storage = elf_section_storage(file, section);
 	Elf_Data *data = NULL;
 
-	if (!is_compressed(file, section))
+	if (storage.method == STORED_PLAIN)
 		data = elf_read(file, header->sh_offset, header->sh_size, ELF_T_BYTE);
 	else if (elf_check_part(file, header->sh_offset, header->sh_size) &&
-		 elf_section_size(file, section) <= ELF_MAX_PART_SIZE && decompress(section))
+		 storage.size <= ELF_MAX_PART_SIZE && decompress(section))
 		data = elf_getdata(section->scn, NULL);
 	else
 		damage_note(file->damage, "cannot decompress section %zu",
 			    elf_ndxscn(section->scn));
 	return cursor_over_data(data);
-}
-
-/* Returns the section's zlib stream, or an empty cursor if it is stored in another way. */
-static struct cursor zlib_stream(struct elf_file *file, const struct elf_section *section)
-{
-	const GElf_Shdr *header = &section->header;
-	struct cursor stream = {};
-	GElf_Chdr compression;
-
-	if ((header->sh_flags & SHF_COMPRESSED) &&
-	    elf_check_part(file, header->sh_offset, header->sh_size) &&
-	    gelf_getchdr(section->scn, &compression) && compression.ch_type == ELFCOMPRESS_ZLIB) {
-		stream = cursor_over_data(elf_getdata(section->scn, NULL));
-		cursor_bytes(&stream, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
-	}
-	return stream;
-}
-
-bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,
-		      u64 size)
-{
-	struct cursor contents;
-
-	if (!is_compressed(file, section))
-		return elf_copy(file, buffer, section->header.sh_offset, size);
-	contents = zlib_stream(file, section);
-	if (cursor_left(&contents) && inflate_exactly(contents, buffer, size))
-		return true;
-	/*
-	 * Leave the rarer forms, such as several streams in a row, to libelf. This also notes
-	 * damage.
-	 */
-	contents = elf_read_section(file, section);
-	return contents.data && contents.end == size && memcpy(buffer, contents.data, size);
 }
 
 u64 elf_offset_of(const struct elf_file *file, u64 address, u64 *offset)

@@ -35,6 +35,17 @@ struct elf_section {
 	GElf_Shdr header;
 };
 
+/* How a section's contents are stored in the file. */
+struct elf_storage {
+	enum {
+		STORED_PLAIN,
+		STORED_ZLIB,
+		STORED_OTHER, /* only elf_read_section() can decompress it */
+	} method;
+	u64 offset, stored_size; /* past any compression header */
+	u64 size;		 /* once decompressed, as the section claims */
+};
+
 /*
  * Opens @image if it is not NULL, and otherwise @fd. All later problems with the file are noted in
  * @damage. A file that is not ELF fails to open, but does not count as damaged.
@@ -80,13 +91,8 @@ bool elf_copy(struct elf_file *file, void *buffer, u64 offset, u64 size);
 Elf_Data *elf_read(struct elf_file *file, u64 offset, u64 size, Elf_Type type);
 struct cursor elf_read_section(struct elf_file *file, const struct elf_section *section);
 
-/*
- * elf_section_size() returns the decompressed size that the section claims, unchecked.
- * elf_copy_section() decompresses a section of that @size into @buffer, which can outlive the file.
- */
-u64 elf_section_size(struct elf_file *file, const struct elf_section *section);
-bool elf_copy_section(struct elf_file *file, const struct elf_section *section, void *buffer,
-		      u64 size);
+/* Reads the section's compression header, if it has one. The sizes are 0 if that is damaged. */
+struct elf_storage elf_section_storage(struct elf_file *file, const struct elf_section *section);
 
 /*
  * Both read up to @limit bytes from @address, and stop at the end of its segment.

@@ -26,7 +26,7 @@ build_comparison() {
 	./headers >expected.inc
 	cc -D_GNU_SOURCE -I. -I"$top"{,/user,"/arch/$(uname -m | sed s/aarch64/arm64/)"} -I"$build" \
 		-o compare "$top/tests/runtimes/layout.c" "$build/tests/unit/libbpfprof.a" \
-		-ldeflate -ldw -lelf -liberty -llzma -lz
+		-ldeflate -lelf -liberty -llzma -lz
 }
 
 expect_layout() {

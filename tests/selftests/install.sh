@@ -72,7 +72,7 @@ from_the_package() {
 	make_clone deb
 	mv "$CLONE"/build/bpfprof_*.deb a.deb
 	dpkg-deb --field a.deb Depends >depends
-	expect_line depends 'libbpf[0-9]+ \(>= .*libc6 \(>= .*libdw1.*libelf1'
+	expect_line depends 'libbpf[0-9]+ \(>= .*libc6 \(>= .*libelf1'
 	TMPDIR=$PWD lintian --allow-root --fail-on error,warning a.deb
 
 	mkdir layers

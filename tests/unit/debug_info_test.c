@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #include "base/io.h"
-#include "symbolize/dwarf/image.h"
+#include "symbolize/dwarf/budget.h"
 #include "symbolize/dwarf/source_path.h"
 #include "symbolize/unwind/table.h"
 #include "tests/unit/unit.h"
@@ -259,7 +259,7 @@ static void follows_dwz(void **state)
 	assert_mark(open_contained(), "shop::checkout src/nested.cc:28", 1);
 }
 
-/* libdw would block for ever if it were allowed to open these FIFOs. */
+/* Opening one of these FIFOs would block for ever. */
 static void survives_fifos_named_by_dwarf(void **state)
 {
 	const char *path = build("gcc -g");

@@ -24,6 +24,7 @@ PORTABLE_TESTS := $(filter %/libdw_test %/infer_test %/step_test %/go_test,$(UNI
 $(PORTABLE_TESTS): $(filter $(O)/symbolize/% $(O)/user/base/%,$(OBJECTS))
 $(filter-out $(PORTABLE_TESTS),$(UNIT_TESTS)): $(UNIT_ARCHIVE)
 
+$(LIBDW_TEST): private LIBS += -ldw
 $(O)/tests/unit/memory_test: private LDFLAGS += -Wl,--wrap=read_at
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT)
 	$(call say,LINK,$@)

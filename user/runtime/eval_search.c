@@ -171,13 +171,11 @@ static void try_symbol(const char *name, struct range range, void *context)
 	struct symbol_search *search = context;
 	const char *wanted = search->wanted, *colon = strrchr(wanted, ':');
 	bool matches = is_name_of(name, wanted) && !strstr(name, ".cold");
-	struct location location;
 
 	/* Demangling is slow, so a symbol must first contain the last part of the wanted name. */
 	if (!matches && (has_prefix(name, "_Z") || has_prefix(name, "_R")) &&
 	    strstr(name, colon ? colon + 1 : wanted)) {
-		binary_locate(search->file->binary, range.start, false, &location);
-		name = location.frames[0].name;
+		name = binary_function_name(search->file->binary, range.start);
 		matches = name && !strcmp(name, wanted);
 	}
 	if (matches)

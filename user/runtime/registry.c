@@ -191,10 +191,9 @@ enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped
 
 char *eval_range_name(const struct eval_range *range)
 {
-	struct location location;
+	const char *name = binary_function_name(range->file->binary, range->function);
 
-	binary_locate(range->file->binary, range->function, false, &location);
-	if (location.frames[0].name)
-		return xstrdup(location.frames[0].name);
+	if (name)
+		return xstrdup(name);
 	return xasprintf("%s+0x%llx", base_name(range->file->path), range->function);
 }

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The compilation units of a binary, and what has been read of each.
+ *
+ * Units are listed in the order of the file, and only as far as a lookup needs. Their own address
+ * ranges are used, since .debug_aranges is often missing or incomplete, and would not shorten the
+ * way through a compressed section.
+ */
+#pragma once
+
+#include "symbolize/dwarf/lines.h"
+#include "symbolize/dwarf/outline.h"
+#include "symbolize/elf/debug_file.h"
+
+/* Everything that this struct points to must outlive the table. */
+struct dwarf_source {
+	const char *path; /* of the binary */
+	const struct debug_search *search;
+	struct code_filter filter;
+	/* The file that has the DWARF. Its descriptor is -1 if it is the ELF file at @image. */
+	struct debug_file file;
+	const void *image;
+};
+
+/* What has been read of a unit. */
+struct unit_contents {
+	struct unit_outline *code;	   /* NULL until it has been read */
+	struct unit_outline *declarations; /* likewise; only for a unit that others refer to */
+	struct line_table *lines;
+	bool has_read_lines;
+	bool lacks_split_unit;
+};
+
+struct listed_unit {
+	u32 offset;
+	bool may_inline; /* it may have inlined calls */
+	struct unit_contents *contents;
+};
+
+/* The units of one file. */
+struct unit_list {
+	struct elf_file elf;
+	struct dwarf_file file;
+	VEC(struct listed_unit) units;
+	u64 next; /* the offset of the first unit that is not listed */
+};
+
+/* Start with a table that is zeroed but for @source. */
+struct unit_table {
+	struct dwarf_source source;
+	struct budget budget;
+	struct unit_list own, shared;
+	struct debug_file shared_file;
+	/* A child is an index into @own.units, plus one. Listing a unit appends to the spans. */
+	struct span_index index;
+	bool is_open;
+	/*
+	 * While @must_not_read is set, a function that would have to read a file fails instead, and
+	 * sets @would_read.
+	 */
+	bool must_not_read, would_read;
+};
+
+/* An entry with the outline that it is in. @entry is NULL if there is none. */
+struct entry_ref {
+	const struct unit_outline *outline;
+	const struct entry *entry;
+};
+
+void unit_table_deinit(struct unit_table *table);
+size_t unit_table_memory(const struct unit_table *table);
+
+/* Lists one more unit. Returns false if there is none. */
+bool unit_table_list_next(struct unit_table *table);
+
+/*
+ * Returns the contents of unit @index, with the outline of its code and, if they are asked for,
+ * its @lines. Returns NULL if they cannot be read.
+ */
+const struct unit_contents *unit_table_read(struct unit_table *table, u32 index, bool lines);
+
+/* Returns the entry that @from links to, which may be in another unit or in dwz's file. */
+struct entry_ref unit_table_follow(struct unit_table *table, struct entry_ref from);
