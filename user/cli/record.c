@@ -201,7 +201,7 @@ static void sample(struct run *run)
 			read_signals(run);
 		} else if (fds[1].revents) {
 			recorder_work(recorder);
-			if (!run->sinks.must_stop)
+			if (!run->sinks.must_stop && !recorder_is_behind(recorder))
 				update_sinks(run);
 		}
 		if (fds[2].revents || now_ns() >= progress_time) {

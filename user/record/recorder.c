@@ -112,6 +112,7 @@ void recorder_deinit(struct recorder *recorder)
 
 	if (source) {
 		stop_source(recorder);
+		replay_catch_up(&recorder->replay);
 		rss_poller_deinit(&recorder->memory);
 		source->ops->close(source);
 		replay_deinit(&recorder->replay);
@@ -146,6 +147,7 @@ void recorder_stop(struct recorder *recorder)
 	stop_source(recorder);
 	recorder->replay.stopped = true;
 	replay_batch(&recorder->replay);
+	replay_catch_up(&recorder->replay);
 	replay_finish(&recorder->replay);
 	recorder_update_statistics(recorder);
 }
@@ -213,11 +215,13 @@ static void update_statistics(struct recorder *recorder, enum settling settling)
 
 void recorder_update_statistics(struct recorder *recorder)
 {
+	replay_catch_up(&recorder->replay);
 	update_statistics(recorder, SETTLE_ROUND);
 }
 
 void recorder_end_period(struct recorder *recorder)
 {
+	replay_catch_up(&recorder->replay);
 	replay_settle_names(&recorder->replay);
 	update_statistics(recorder, SETTLE_PERIOD);
 }

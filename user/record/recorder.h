@@ -33,6 +33,16 @@ void recorder_deinit(struct recorder *recorder);
 int recorder_fd(const struct recorder *recorder);
 void recorder_work(struct recorder *recorder);
 
+/*
+ * Returns whether the latest samples are waiting for DWARF to be read. The functions that bring the
+ * profile up to date would then wait too, while no stack is unwound, so an output should be put
+ * off.
+ */
+static inline bool recorder_is_behind(const struct recorder *recorder)
+{
+	return replay_is_behind(&recorder->replay);
+}
+
 /* The time at which the duration is over. */
 u64 recorder_deadline(const struct recorder *recorder);
 bool recorder_target_has_ended(struct recorder *recorder);

@@ -8,6 +8,10 @@
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
+/* Beyond either of these, the replay waits for DWARF, so that outputs and memory keep in bounds. */
+#define MAX_HOLD_TIME (10 * NSEC_PER_SEC)
+#define MAX_HELD_SIZE (64 * MiB)
+
 void replay_init(struct replay *replay, struct source *source, struct profile *profile)
 {
 	const struct record_options *options = source->options;
@@ -39,6 +43,7 @@ void replay_deinit(struct replay *replay)
 		vec_deinit(copy);
 	vec_deinit(&replay->stack_copies);
 	vec_deinit(&replay->walk.frames);
+	vec_deinit(&replay->held);
 	thread_snapshots_deinit(&replay->thread_snapshots);
 	accounting_deinit(&replay->accounting);
 	thread_names_deinit(&replay->thread_names);
@@ -144,22 +149,34 @@ static const enum statistic end_statistics[WALK_NR_ENDS] = {
 	[WALK_REMAPPED] = STAT_END_REMAPPED,
 };
 
-/* Updates the statistics, and returns whether the stack reaches its entry point. */
-static bool count_sample(struct replay *replay, const struct sample *sample)
+static void count_sample(struct replay *replay, const struct findings *found)
 {
-	enum walk_end end = replay->walk.end;
-	bool deep_kernel = sample->nr_kernel && sample->nr_kernel >= replay->max_kernel_frames;
-	bool reaches_root = (end == WALK_ENTRY || end == WALK_NO_STACK) && !deep_kernel &&
-			    !replay->stack_merge.has_outer_frames;
-
 	replay->nr_samples++;
-	replay->statistics[end_statistics[end]]++;
-	replay->statistics[STAT_WITH_EVAL] += replay->stack_merge.has_eval;
-	replay->statistics[STAT_UNREAD] += replay->stack_merge.has_unread;
-	replay->statistics[STAT_DEEP_KERNEL] += deep_kernel;
-	replay->statistics[STAT_MISSING] +=
-		replay->stack_merge.has_gap || replay->stack_merge.has_outer_frames;
-	replay->statistics[STAT_COMPLETE] += reaches_root && !replay->stack_merge.has_gap;
+	replay->statistics[end_statistics[found->end]]++;
+	replay->statistics[STAT_WITH_EVAL] += found->has_eval;
+	replay->statistics[STAT_UNREAD] += found->has_unread;
+	replay->statistics[STAT_DEEP_KERNEL] += found->has_deep_kernel;
+	replay->statistics[STAT_MISSING] += found->has_gap;
+	replay->statistics[STAT_COMPLETE] += found->is_complete;
+}
+
+/* Notes what the stack that has just been merged is like. Returns whether it reaches its root. */
+static bool assess_stack(const struct replay *replay, const struct sample *sample,
+			 struct findings *found)
+{
+	const struct stack_merge *merge = &replay->stack_merge;
+	bool reaches_root;
+
+	found->end = replay->walk.end;
+	found->fiber = merge->fiber;
+	found->has_eval = merge->has_eval;
+	found->has_unread = merge->has_unread;
+	found->has_gap = merge->has_gap || merge->has_outer_frames;
+	found->has_deep_kernel =
+		sample->nr_kernel && sample->nr_kernel >= replay->max_kernel_frames;
+	reaches_root = (found->end == WALK_ENTRY || found->end == WALK_NO_STACK) &&
+		       !found->has_deep_kernel && !merge->has_outer_frames;
+	found->is_complete = reaches_root && !merge->has_gap;
 	return reaches_root;
 }
 
@@ -169,7 +186,7 @@ static u32 thread_of(struct replay *replay, const struct sample *sample)
 			   u64map_get_pointer(&replay->processes.by_pid, sample->pid));
 }
 
-static u32 name_stack(struct replay *replay, const struct sample *sample)
+static u32 name_stack(struct replay *replay, const struct sample *sample, struct findings *found)
 {
 	struct process *process = read_user_stack(replay, sample);
 	struct symbolizer *symbolizer = &replay->symbolizer;
@@ -177,7 +194,7 @@ static u32 name_stack(struct replay *replay, const struct sample *sample)
 
 	symbolizer->time = sample->header.time;
 	stack_merge_place(&replay->stack_merge, process, sample, &replay->walk);
-	if (!count_sample(replay, sample))
+	if (!assess_stack(replay, sample, found))
 		stack = profile_add_call(replay->profile, stack, symbolizer->truncated_frame);
 	stack = stack_merge_push(&replay->stack_merge, stack, process, &replay->walk);
 	if (sample->header.type == RECORD_INTERRUPT)
@@ -187,17 +204,18 @@ static u32 name_stack(struct replay *replay, const struct sample *sample)
 		       push_waiting_kernel(symbolizer, stack, sample->words, sample->nr_kernel);
 }
 
-static void play_sample(struct replay *replay, const struct sample *sample)
+static void add_sample(struct replay *replay, const struct sample *sample,
+		       const struct findings *found)
 {
-	u32 stack = name_stack(replay, sample), thread = thread_of(replay, sample);
+	u32 stack = found->stack, thread = found->thread;
 	struct timed_sample timed = {
 		.time = (max(sample->header.time, replay->start_time) - replay->start_time) /
 			NSEC_PER_USEC,
 		.values = { [WEIGHT] = sample->weight, [COUNT_VALUE] = 1 },
 	};
-	u32 labels = name_labels(&replay->thread_names, sample, &replay->stack_merge.fiber,
-				 &timed.resumed);
+	u32 labels = name_labels(&replay->thread_names, sample, &found->fiber, &timed.resumed);
 
+	count_sample(replay, found);
 	if (replay->options->snapshot)
 		thread_snapshots_add_sample(&replay->thread_snapshots, sample, thread, stack);
 	if (replay->options->mode != MODE_CPU) {
@@ -210,29 +228,73 @@ static void play_sample(struct replay *replay, const struct sample *sample)
 	profile_add_sample(replay->profile, &timed);
 }
 
-static void play_swept(struct replay *replay, const struct sample *sample)
+static void add_swept(struct replay *replay, const struct sample *sample,
+		      const struct findings *found)
 {
 	if (!accounting_expect(&replay->accounting, sample))
 		return;
 	replay->nr_swept++;
-	play_sample(replay, sample);
+	add_sample(replay, sample, found);
 }
 
-static void play_stackless(struct replay *replay, const struct sample *sample)
+static void add_stackless(struct replay *replay, const struct sample *sample, u32 thread)
 {
-	u32 thread = thread_of(replay, sample);
-
 	if (replay->options->snapshot && sample->header.type == RECORD_THREAD)
 		thread_snapshots_add_sample(&replay->thread_snapshots, sample, thread, EMPTY_STACK);
 	accounting_add_sample(&replay->accounting, sample,
 			      (struct named_sample){ .thread = thread });
 }
 
-static void play_clock(struct replay *replay, const struct clock_note *note)
+static void add_clock(struct replay *replay, const struct clock_note *note)
 {
 	if (replay->options->snapshot)
 		thread_snapshots_add_note(&replay->thread_snapshots, note, replay->stop_time);
 	accounting_add_note(&replay->accounting, note);
+}
+
+/* Reads only the fixed part of the record. */
+static void add_record(struct replay *replay, const struct record_header *header,
+		       const struct findings *found)
+{
+	if (header->type == RECORD_SAMPLE || header->type == RECORD_INTERRUPT)
+		add_sample(replay, (const struct sample *)header, found);
+	else if (header->type == RECORD_CLOCK)
+		add_clock(replay, (const struct clock_note *)header);
+	else if (header->type == RECORD_SWEPT)
+		add_swept(replay, (const struct sample *)header, found);
+	else
+		add_stackless(replay, (const struct sample *)header, found->thread);
+}
+
+static void add_or_hold(struct replay *replay, const struct record_header *header, size_t size,
+			const struct findings *found)
+{
+	struct held_record *held;
+
+	if (!replay_is_behind(replay)) {
+		add_record(replay, header, found);
+		return;
+	}
+	held = vec_extend(&replay->held, 1);
+	held->findings = *found;
+	memcpy(&held->sample, header, size);
+}
+
+static void play_sample(struct replay *replay, const struct sample *sample, bool has_stack)
+{
+	struct findings found = {};
+
+	if (has_stack)
+		found.stack = name_stack(replay, sample, &found);
+	found.thread = thread_of(replay, sample);
+	add_or_hold(replay, &sample->header, sizeof(*sample), &found);
+}
+
+/* Only an accounting that is up to date can tell in advance that the sample is not wanted. */
+static void play_swept(struct replay *replay, const struct sample *sample)
+{
+	if (replay_is_behind(replay) || accounting_expect(&replay->accounting, sample))
+		play_sample(replay, sample, true);
 }
 
 static void play_note(struct replay *replay, const struct process_note *note)
@@ -251,14 +313,14 @@ static void play_record(struct replay *replay, const struct record_header *heade
 {
 	play_events(replay, header->time);
 	if (header->type == RECORD_SAMPLE || header->type == RECORD_INTERRUPT)
-		play_sample(replay, (const struct sample *)header);
+		play_sample(replay, (const struct sample *)header, true);
 	else if (header->type == RECORD_CLOCK)
-		play_clock(replay, (const struct clock_note *)header);
+		add_or_hold(replay, header, sizeof(struct clock_note), &(struct findings){});
 	else if (header->type == RECORD_SWEPT)
 		play_swept(replay, (const struct sample *)header);
 	else if (header->type == RECORD_THREAD || header->type == RECORD_SKIPPED ||
 		 header->type == RECORD_EXEC)
-		play_stackless(replay, (const struct sample *)header);
+		play_sample(replay, (const struct sample *)header, false);
 	else if (header->type == RECORD_STACK_PAGE)
 		keep_stack_page(replay, (const struct stack_page *)header);
 	else if (header->type == RECORD_CODE)
@@ -272,6 +334,37 @@ static int compare_events(const void *a, const void *b)
 	const struct process_event *x = a, *y = b;
 
 	return compare(x->time, y->time) ?: compare(x->type, y->type);
+}
+
+void replay_catch_up(struct replay *replay)
+{
+	struct deferred_stacks stacks;
+
+	if (!replay_is_behind(replay))
+		return;
+	stacks = symbolizer_resolve(&replay->symbolizer);
+	stack_merge_forget_stacks(&replay->stack_merge);
+	vec_for_each(held, &replay->held) {
+		held->findings.stack = resolved_stack(&stacks, held->findings.stack);
+		add_record(replay, &held->header, &held->findings);
+	}
+	vec_deinit(&replay->held);
+	deferred_stacks_deinit(&stacks);
+}
+
+/* Keeps the prefetcher at work until it has nothing left to read, and then catches up. */
+static void follow_prefetcher(struct replay *replay)
+{
+	struct prefetcher *prefetcher = &replay->symbolizer.prefetcher;
+	bool is_full = replay->held.count * sizeof(struct held_record) > MAX_HELD_SIZE;
+
+	if (!replay_is_behind(replay) || (prefetcher_is_busy(prefetcher) && !is_full))
+		return;
+	if (prefetcher->waiting.count && !is_full && !replay->stopped &&
+	    replay->batch.horizon < replay->held.items->header.time + MAX_HOLD_TIME)
+		prefetcher_start(prefetcher);
+	else
+		replay_catch_up(replay);
 }
 
 /*
@@ -292,13 +385,14 @@ void replay_batch(struct replay *replay)
 	batch->records.count = 0;
 	vec_splice(&batch->events, 0, replay->next_event, 0);
 	replay->next_event = 0;
+	follow_prefetcher(replay);
 }
 
 void replay_prune(struct replay *replay)
 {
 	u64 now = replay->batch.horizon;
 
-	if (now < replay->prune_time + PRUNE_INTERVAL)
+	if (now < replay->prune_time + PRUNE_INTERVAL || replay_is_behind(replay))
 		return;
 	process_table_prune(&replay->processes, replay->prune_time);
 	evict_files(&replay->processes, replay->options->memory_limit, now);

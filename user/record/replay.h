@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Replays the source's samples and process events in time order, and adds the samples to a profile.
+ *
+ * While DWARF is being read, stacks are still unwound as they come, but all records are held back
+ * from the profile, so that they keep their order.
  */
 #pragma once
 
@@ -11,6 +14,24 @@
 #include "record/step_check.h"
 #include "record/thread_names.h"
 #include "source/source.h"
+
+/* What the replay has found out about a sample, by the time that it adds or holds it. */
+struct findings {
+	u32 thread;
+	u32 stack; /* may be deferred */
+	struct interp_item fiber;
+	u8 end; /* enum walk_end */
+	bool has_eval, has_unread, has_deep_kernel, has_gap, is_complete;
+};
+
+struct held_record {
+	struct findings findings;
+	union {
+		struct record_header header;
+		struct clock_note note;
+		struct sample sample; /* without its frames */
+	};
+};
 
 struct replay {
 	const struct record_options *options;
@@ -35,6 +56,7 @@ struct replay {
 	VEC(stack_copy) stack_copies; /* first the sweeper's, and then one for each CPU */
 	struct walk walk;
 	u64 prune_time;
+	VEC(struct held_record) held;
 };
 
 void replay_init(struct replay *replay, struct source *source, struct profile *profile);
@@ -43,8 +65,19 @@ void replay_deinit(struct replay *replay);
 /* Replays the records that the source has ready. */
 void replay_batch(struct replay *replay);
 
+/* Returns whether records are being held, so that the profile is not up to the batch's horizon. */
+static inline bool replay_is_behind(const struct replay *replay)
+{
+	return symbolizer_has_deferred(&replay->symbolizer);
+}
+
+/* Waits for the DWARF that is being read, and adds the held records to the profile. */
+void replay_catch_up(struct replay *replay);
+
 /* At most once a second, frees processes that have ended, and files beyond the memory limit. */
 void replay_prune(struct replay *replay);
+
+/* The replay must not be behind for any of the rest, nor for replay_deinit(). */
 
 /* Names the JIT frames whose lines of the perf map were written after their samples. */
 void replay_settle_names(struct replay *replay);

@@ -26,6 +26,7 @@ static void await_stacks(struct recorder *recorder)
 		recorder->source->ops->hurry(recorder->source);
 		poll(&batch, 1, -1);
 		recorder_work(recorder);
+		replay_catch_up(&recorder->replay);
 		idle_rounds = awaited->count == before ? idle_rounds + 1 : 0;
 	} while (awaited->count && idle_rounds < MAX_IDLE_ROUNDS);
 }

@@ -28,12 +28,12 @@ void stack_merge_deinit(struct stack_merge *merge)
 void stack_merge_forget_stacks(struct stack_merge *merge)
 {
 	memset(merge->calls, 0, sizeof(merge->calls));
+	u64map_deinit(&merge->eval_frames);
 }
 
 void stack_merge_forget_frames(struct stack_merge *merge)
 {
 	stack_merge_forget_stacks(merge);
-	u64map_deinit(&merge->eval_frames);
 	code_table_forget_frames(&merge->codes);
 }
 
@@ -312,19 +312,14 @@ static inline u32 push(struct stack_merge *merge, u32 stack, u32 frame)
 	struct known_call *call = &merge->calls[merge->depth++ % ARRAY_SIZE(merge->calls)];
 
 	if (call->callers != stack || call->frame != frame || call->stack == EMPTY_STACK)
-		*call = (struct known_call){
-			stack, frame, profile_add_call(merge->symbolizer->profile, stack, frame)
-		};
+		*call = (struct known_call){ stack, frame,
+					     symbolizer_add_call(merge->symbolizer, stack, frame) };
 	return call->stack;
 }
 
 static u32 push_as(struct stack_merge *merge, u32 stack, u32 id, enum frame_role role)
 {
-	struct profile *profile = merge->symbolizer->profile;
-	struct frame frame = *profile_frame(profile, id);
-
-	frame.role = role;
-	return push(merge, stack, profile_add_frame(profile, frame));
+	return push(merge, stack, frame_with_role(merge->symbolizer->profile, id, role));
 }
 
 static u32 eval_frame(struct stack_merge *merge, u32 native, const struct eval_range *range)

@@ -44,7 +44,10 @@ struct stack_merge {
 void stack_merge_init(struct stack_merge *merge, struct symbolizer *symbolizer);
 void stack_merge_deinit(struct stack_merge *merge);
 
-/* Forgets all cached stack IDs. Call this when the profile's samples have been cleared. */
+/*
+ * Forgets all cached stack IDs and deferred frames. Call this when the profile's samples have been
+ * cleared, and when deferred stacks have been resolved.
+ */
 void stack_merge_forget_stacks(struct stack_merge *merge);
 
 /* Forgets all cached frame and stack IDs. Call this when the profile has been emptied. */

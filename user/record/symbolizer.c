@@ -28,7 +28,8 @@ void symbolizer_init(struct symbolizer *symbolizer, struct profile *profile, str
 {
 	*symbolizer = (struct symbolizer){ .profile = profile,
 					   .source = source,
-					   .lines = source->options->lines };
+					   .lines = source->options->lines,
+					   .prefetcher.wake_fd = &source->fd };
 	symbolizer->unknown_frame = add_frame(symbolizer, FRAME_NATIVE, UNKNOWN_NAME, "");
 	symbolizer->truncated_frame = add_frame(symbolizer, FRAME_TRUNCATED, "[truncated]", "");
 	symbolizer->missing_frame = add_frame(symbolizer, FRAME_MISSING, "[missing]", "");
@@ -70,9 +71,14 @@ static const struct attachment_type file_frames_type = { sizeof(struct file_fram
 							 .deinit = drop_frames,
 							 .memory = frames_memory };
 
+static struct file_frames *frames_of(struct mapped_file *file)
+{
+	return attachment_get(&file->attachments, &file_frames_type);
+}
+
 void symbolizer_forget_file(struct mapped_file *file)
 {
-	drop_frames(attachment_get(&file->attachments, &file_frames_type));
+	drop_frames(frames_of(file));
 }
 
 void symbolizer_deinit(struct symbolizer *symbolizer)
@@ -121,30 +127,83 @@ static void warn_if_unopened(const struct mapped_file *file, struct file_frames 
 	known->has_warned = true;
 }
 
-/* Looks @address up, and appends the count of its frames and the frames to the file's lists. */
+/* Starts a list in @known, which later lookups of the file @offset find. */
+static u32 *add_list(struct file_frames *known, u64 offset, u32 count)
+{
+	vec_push(&known->lists, count);
+	u64map_insert(&known->by_offset, offset)->value = known->lists.count;
+	return vec_extend(&known->lists, count);
+}
+
+/* The run is empty if the offset has not been looked up. */
+static struct frame_run find_run(const struct file_frames *known, u64 offset)
+{
+	u64 at = u64map_get(&known->by_offset, offset);
+
+	if (!at)
+		return (struct frame_run){};
+	return (struct frame_run){ &known->lists.items[at], known->lists.items[at - 1] };
+}
+
+static void add_location(struct symbolizer *symbolizer, const struct file_address *place,
+			 const struct location *location)
+{
+	bool collects = is_in_collector(place->file, place->address);
+	u32 *frames = add_list(frames_of(place->file), place->offset, collects + location->count);
+	/* Offsets make many more frames and stacks distinct, and only a recording keeps them. */
+	bool keeps_offset = symbolizer->source->options->details && place->address <= ~0U;
+
+	if (collects)
+		*frames++ = symbolizer->gc_frame;
+	for (u32 i = 0; i < location->count; i++)
+		frames[i] = add_source_frame(symbolizer->profile, place->file, location, i,
+					     keeps_offset ? place->address : 0);
+}
+
 static void name_in_file(struct symbolizer *symbolizer, struct file_frames *known,
 			 const struct mapping *mapping, u64 address)
 {
-	struct location location = { .start = mapping_file_offset(mapping, address), .count = 1 };
-	struct mapped_file *file = mapping->file;
-	bool collects = false;
-	u32 offset = 0;
+	struct file_address place = { mapping->file, mapping_file_offset(mapping, address), 0 };
+	struct debug_query query;
+	struct location location;
 
-	warn_if_unopened(file, known);
-	if (mapping_file_address(mapping, address, &address)) {
-		binary_locate(file->binary, address, symbolizer->lines, &location);
-		collects = is_in_collector(file, address);
-		/* Offsets make many more frames and stacks distinct, and only a recording keeps
-		 * them. */
-		if (symbolizer->source->options->details && address == (u32)address)
-			offset = address;
+	warn_if_unopened(place.file, known);
+	if (!mapping_file_address(mapping, address, &place.address)) {
+		location.start = place.offset;
+		location.frames[0] = (struct source_frame){};
+		*add_list(known, place.offset, 1) =
+			add_source_frame(symbolizer->profile, place.file, &location, 0, 0);
+	} else if (binary_try_locate(place.file->binary, place.address, symbolizer->lines,
+				     &location, &query)) {
+		add_location(symbolizer, &place, &location);
+	} else {
+		deferred_frames(symbolizer->deferred_addresses.count,
+				add_list(known, place.offset, 2));
+		vec_push(&symbolizer->deferred_addresses, place);
+		vec_push(&symbolizer->prefetcher.waiting, query);
 	}
-	vec_push(&known->lists, collects + location.count);
-	if (collects)
-		vec_push(&known->lists, symbolizer->gc_frame);
-	for (u32 i = 0; i < location.count; i++)
-		vec_push(&known->lists,
-			 add_source_frame(symbolizer->profile, file, &location, i, offset));
+}
+
+struct deferred_stacks symbolizer_resolve(struct symbolizer *symbolizer)
+{
+	const struct file_address *places = symbolizer->deferred_addresses.items;
+	size_t count = symbolizer->deferred_addresses.count;
+	struct frame_run *runs __free = xcalloc(count, sizeof(*runs));
+	struct deferred_stacks stacks = symbolizer->deferred;
+	struct location location;
+
+	prefetcher_finish(&symbolizer->prefetcher);
+	for (size_t i = 0; i < count; i++) {
+		binary_locate(places[i].file->binary, places[i].address, symbolizer->lines,
+			      &location);
+		add_location(symbolizer, &places[i], &location);
+	}
+	for (size_t i = 0; i < count; i++)
+		runs[i] = find_run(frames_of(places[i].file), places[i].offset);
+	deferred_stacks_resolve(&stacks, symbolizer->profile, runs);
+	vec_deinit(&symbolizer->deferred_addresses);
+	symbolizer->deferred = (struct deferred_stacks){};
+	return stacks;
 }
 
 /* Some compilers write their code to a memory file, and run it through a second mapping. */
@@ -158,8 +217,8 @@ struct frame_run name_native(struct symbolizer *symbolizer, struct process *proc
 {
 	const struct mapping *mapping = process ? mapping_at(&process->mappings, address) : NULL;
 	struct file_frames *known;
-	struct u64map_slot *slot;
-	const u32 *frames;
+	struct frame_run run;
+	u64 offset;
 
 	if (!mapping)
 		return (struct frame_run){ &symbolizer->unknown_frame, 1 };
@@ -170,14 +229,13 @@ struct frame_run name_native(struct symbolizer *symbolizer, struct process *proc
 	}
 
 	mapping->file->last_used = symbolizer->time;
-	known = attachment_get(&mapping->file->attachments, &file_frames_type);
-	slot = u64map_insert(&known->by_offset, mapping_file_offset(mapping, address));
-	if (!slot->value) {
-		slot->value = known->lists.count + 1;
-		name_in_file(symbolizer, known, mapping, address);
-	}
-	frames = &known->lists.items[slot->value];
-	return (struct frame_run){ frames, frames[-1] };
+	known = frames_of(mapping->file);
+	offset = mapping_file_offset(mapping, address);
+	run = find_run(known, offset);
+	if (run.count)
+		return run;
+	name_in_file(symbolizer, known, mapping, address);
+	return find_run(known, offset);
 }
 
 /* Returns the frame's number plus one, as the caches hold it. */
@@ -239,8 +297,7 @@ u32 push_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *leaf_first,
 		    is_spare_lr(symbolizer, leaf_first, i, count))
 			continue;
 		address -= !was_interrupted(leaf_first, i);
-		stack = profile_add_call(symbolizer->profile, stack,
-					 kernel_frame(symbolizer, address));
+		stack = symbolizer_add_call(symbolizer, stack, kernel_frame(symbolizer, address));
 	}
 	return stack;
 }
@@ -262,7 +319,7 @@ u32 push_waiting_kernel(struct symbolizer *symbolizer, u32 stack, const u64 *lea
 
 		if (i < MAX_TRACER_FRAMES && calls_tracer(symbolizer, frame))
 			break;
-		stack = profile_add_call(symbolizer->profile, stack, frame);
+		stack = symbolizer_add_call(symbolizer, stack, frame);
 	}
 	return stack;
 }

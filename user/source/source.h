@@ -80,7 +80,7 @@ struct source {
 	const struct record_options *options;
 	struct sideband sideband;
 	/* These are for open() to set. */
-	int fd;			 /* readable when a batch is ready, several times a second */
+	int fd; /* an eventfd; readable when a batch is ready, several times a second */
 	const u32 *launched_pid; /* a started command until it has done its exec, and then 0 */
 };
 

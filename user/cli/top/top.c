@@ -205,7 +205,8 @@ static bool is_due(struct live *live)
 {
 	u64 now = now_ns(), start = live->recorder->start_time;
 
-	if (now < (live->refresh_time ?: start + REFRESH_INTERVAL))
+	if (now < (live->refresh_time ?: start + REFRESH_INTERVAL) ||
+	    recorder_is_behind(live->recorder))
 		return false;
 	live->refresh_time = now + REFRESH_INTERVAL - (now - start) % REFRESH_INTERVAL;
 	/* What is left of a run that is about to end goes into the last table. */
