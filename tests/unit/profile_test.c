@@ -64,8 +64,7 @@ static void a_timeline_is_the_same_in_batches(void **state)
 		vec_push(&samples, next);
 		timeline_add(&timeline, &next);
 	}
-	timeline_for_each_batch(&batch, &timeline)
-	{
+	timeline_for_each_batch(&batch, &timeline) {
 		for (u32 i = 0; i < batch.count; i++) {
 			next = batch_sample(&batch, i);
 			assert_same_sample(&next, &samples.items[count++]);

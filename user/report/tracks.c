@@ -83,9 +83,9 @@ static void split_timeline(struct splitter *splitter)
 	u64 period = splitter->profile->metadata.period / NSEC_PER_USEC;
 	struct sample_batch batch;
 
-	timeline_for_each_batch(&batch,
-				&splitter->profile->timeline) if (batch.shared.values[WEIGHT])
-		add_batch(splitter, &batch, batch.shared.span ?: period);
+	timeline_for_each_batch(&batch, &splitter->profile->timeline)
+		if (batch.shared.values[WEIGHT])
+			add_batch(splitter, &batch, batch.shared.span ?: period);
 }
 
 static void split_sites(struct splitter *splitter)

@@ -196,8 +196,7 @@ static void run_pass(struct table *table, enum column column)
 	struct sample_batch batches[2], *last = NULL, *next = batches;
 
 	table->column = column;
-	timeline_for_each_batch(next, table->samples)
-	{
+	timeline_for_each_batch(next, table->samples) {
 		if (last)
 			add_batch(table, last, next->times);
 		last = next;

@@ -65,8 +65,7 @@ static struct time_axis choose_axis(const struct profile *profile, const u32 *pa
 	struct time_axis axis = {};
 	struct sample_batch batch;
 
-	timeline_for_each_batch(&batch, &profile->timeline)
-	{
+	timeline_for_each_batch(&batch, &profile->timeline) {
 		u64 span = batch.shared.span;
 
 		if (!batch.shared.values[WEIGHT])
@@ -110,8 +109,7 @@ static void add_samples(struct cells *cells, const struct timeline *timeline, co
 {
 	struct sample_batch batch;
 
-	timeline_for_each_batch(&batch, timeline)
-	{
+	timeline_for_each_batch(&batch, timeline) {
 		if (!batch.shared.values[WEIGHT])
 			continue;
 		to_page_sites(&batch, page_sites);
