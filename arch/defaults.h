@@ -5,6 +5,10 @@
 /* With a back chain, generated code needs no rules of its own. */
 #define HAS_JIT_RULES (!ARCH_HAS_BACK_CHAIN)
 
+#ifndef ARCH_TAIL_CALLS_RETURN
+#define ARCH_TAIL_CALLS_RETURN 1
+#endif
+
 #ifndef ARCH_COROUTINE_RETURN
 #define ARCH_COROUTINE_RETURN 0
 #endif

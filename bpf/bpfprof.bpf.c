@@ -91,7 +91,7 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	if (settings.kernel_stacks && !arch_user_mode((struct pt_regs *)ctx->regs))
 		take_kernel_stack(scratch, ctx);
 	if (settings.user_stacks && has_user_stack(task))
-		take_user_stack(scratch, task);
+		take_user_stack(scratch, task, ctx, &walk_sample_slot);
 	send_sample(scratch);
 	if (settings.waits) {
 		watch_lock_queue(scratch);
@@ -106,6 +106,12 @@ int enter_sample(void *ctx)
 {
 	bpf_tail_call(ctx, &on_sample_slot, 0);
 	return 0;
+}
+
+SEC("perf_event")
+int walk_sample(void *ctx)
+{
+	return run_walkers_apart();
 }
 
 SEC("tp_btf/task_newtask")

@@ -67,14 +67,14 @@ struct {
 } table_heap SEC(".maps");
 
 /*
- * The two programs that walk stacks are loaded again when a new runtime is met. So what is attached
- * is a stub, which makes a tail call through one of these, and an update replaces the program
- * without missing an event. The stubs call no functions: ppc64le allows no tail call from a program
- * that does.
+ * The programs that walk stacks are loaded again when a new runtime is met. So each is reached by a
+ * tail call through one of these slots, and an update replaces it without missing an event. What is
+ * attached is a stub that calls no functions: ppc64le allows no tail call from a program that does.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
 	__uint(max_entries, 1);
 	__type(key, __u32);
 	__type(value, __u32);
-} on_sample_slot SEC(".maps"), on_switch_slot SEC(".maps");
+} on_sample_slot SEC(".maps"), on_switch_slot SEC(".maps"), walk_sample_slot SEC(".maps"),
+	walk_switch_slot SEC(".maps");

@@ -127,7 +127,27 @@ static __always_inline void look_up_process(struct scratch *scratch)
 		scratch->unwinder.code.version = 0;
 }
 
-static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task)
+/*
+ * A program that a function has tail-called returns to that function's caller. So the runtimes'
+ * walkers can be a program of their own, which takes less time to load than a whole sampler.
+ */
+static __noinline void call_program(void *ctx, void *slot)
+{
+	bpf_tail_call(ctx, slot, 0);
+}
+
+/* The body of that program. */
+static __always_inline int run_walkers_apart(void)
+{
+	struct scratch *scratch = own_scratch();
+
+	if (scratch)
+		run_walkers(scratch);
+	return 0;
+}
+
+static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task,
+					    void *ctx, void *walkers_slot)
 {
 	struct unwind_state *state = &scratch->unwinder.state;
 	const struct pt_regs *regs = user_regs(task);
@@ -158,7 +178,11 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 		return;
 	}
 	arch_copy_regs(&scratch->walker.regs, regs);
-	walk_runtimes(scratch, found);
+	prepare_walkers(scratch, found);
+	if (settings.walkers_apart)
+		call_program(ctx, walkers_slot);
+	else
+		run_walkers(scratch);
 }
 
 /* User space drains the ring on a timer, and is woken only for a cold sample or a filling ring. */

@@ -29,6 +29,9 @@ static inline __u8 arch_reg_from_dwarf(__u64 number)
 
 #define ARCH_RULE_NO_FRAME ((struct unwind_rule){ .kind = UNWIND_CFA, .cfa_reg = ARCH_REG_SP })
 
+/* The kernel's JIT compiler allows no tail call in a BPF program that has functions. */
+#define ARCH_TAIL_CALLS_RETURN 0
+
 /* Every frame starts with the address of its caller's frame, which holds the return address. */
 #define ARCH_HAS_BACK_CHAIN 1
 #define ARCH_NO_TABLE_LOSES_SP 0

@@ -38,6 +38,7 @@ struct settings {
 	bool idle_work; /* the interrupts and softirqs of idle CPUs too */
 	bool follow_children;
 	bool chosen_threads; /* a target's threads count only if they are in the threads map */
+	bool walkers_apart;  /* the walkers are a program of their own, not part of the sampler */
 	/* By enum runtime_kind: the runtimes whose code is part of this instance of the program. */
 	bool walkers[NR_RUNTIME_KINDS];
 	bool jit_steps[NR_RUNTIME_KINDS];

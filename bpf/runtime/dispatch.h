@@ -42,8 +42,8 @@ static long walk_runtime(__u32 index, struct scratch **context)
 }
 
 /* The caller must have filled in scratch->walker.thread. */
-static __always_inline void walk_runtimes(struct scratch *scratch,
-					  const struct process_runtimes *found)
+static __always_inline void prepare_walkers(struct scratch *scratch,
+					    const struct process_runtimes *found)
 {
 	struct interp_walker *w = &scratch->walker;
 
@@ -52,5 +52,11 @@ static __always_inline void walk_runtimes(struct scratch *scratch,
 	w->header = scratch->sample.header;
 	w->pid = scratch->sample.pid;
 	w->tid = scratch->sample.tid;
+	w->lacks_walker = true;
+}
+
+static __always_inline void run_walkers(struct scratch *scratch)
+{
+	scratch->walker.lacks_walker = false;
 	bpf_loop(MAX_PROCESS_RUNTIMES, walk_runtime, &scratch, 0);
 }

@@ -62,8 +62,8 @@ static __always_inline __u32 take_waiting_kernel_stack(struct sample *sample,
 }
 
 /* Samples the wait if subsampling selects it. Returns the PHASE_ flags to set for the wait. */
-static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task_struct *task,
-					 __u64 since, __u64 now)
+static __always_inline __u64 sample_wait(void *ctx, struct thread_clock *clock,
+					 struct task_struct *task, __u64 since, __u64 now)
 {
 	struct scratch *scratch = own_scratch();
 	__u32 stride, pid;
@@ -82,7 +82,7 @@ static __always_inline __u64 sample_wait(struct thread_clock *clock, struct task
 	scratch->nr_words = take_waiting_kernel_stack(&scratch->sample, task);
 	scratch->walker.lacks_walker = false;
 	if (has_user_stack(task))
-		take_user_stack(scratch, task);
+		take_user_stack(scratch, task, ctx, &walk_switch_slot);
 	/* The wait may last for hours, so it is left to a sweep, which has every walker. */
 	if (scratch->walker.lacks_walker)
 		return 0;
@@ -109,8 +109,8 @@ static __always_inline void switch_in(struct thread_clock *clock, __u64 now)
 	clock->nr_waits += end > phase_start(phase); /* no wait counts after profiling ends */
 }
 
-static __always_inline void switch_out(struct thread_clock *clock, struct task_struct *task,
-				       bool is_preempted, __u64 now)
+static __always_inline void switch_out(void *ctx, struct thread_clock *clock,
+				       struct task_struct *task, bool is_preempted, __u64 now)
 {
 	__u64 since, flags;
 
@@ -126,7 +126,7 @@ static __always_inline void switch_out(struct thread_clock *clock, struct task_s
 	since = phase_end(clock->phase, now);
 	clock->ran += since - phase_start(clock->phase);
 	clock->state = is_preempted ? WAIT_RUNNABLE : state_of(task);
-	flags = sample_wait(clock, task, since, now);
+	flags = sample_wait(ctx, clock, task, since, now);
 	clock->phase = since | PHASE_WAITING | flags;
 	if (!(flags & PHASE_CLAIMED))
 		ask_for_sweep();
@@ -148,7 +148,7 @@ int on_switch(__u64 *args)
 	if (coming)
 		switch_in(coming, now);
 	if (leaving)
-		switch_out(leaving, prev, (bool)args[0], now);
+		switch_out(args, leaving, prev, (bool)args[0], now);
 	return 0;
 }
 
@@ -157,6 +157,12 @@ int enter_switch(void *ctx)
 {
 	bpf_tail_call(ctx, &on_switch_slot, 0);
 	return 0;
+}
+
+SEC("tp_btf/sched_switch")
+int walk_switch(void *ctx)
+{
+	return run_walkers_apart();
 }
 
 SEC("tp_btf/sched_wakeup")

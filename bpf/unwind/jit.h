@@ -28,7 +28,7 @@
 /* Whether one of @jits has a step that is still being loaded. */
 UNWIND_INLINE bool unwind_lacks_step(const struct process_jits *jits)
 {
-	return false FOR_EACH_JIT(LACKS_STEP);
+	return HAS_JIT_RULES && (false FOR_EACH_JIT(LACKS_STEP));
 }
 
 /* Replaces a rule that has UNWIND_GENERATED with the rule for the current frame. */

@@ -5,14 +5,14 @@
 source "$(dirname "$0")/lib/python.sh"
 script_needs_runtime cpython
 
-readonly RELOADED='was loaded again'
+readonly RELOADED='was loaded for a new runtime'
 
 verified_instructions() {
-	sed -En 's/.*processed ([0-9]+) instructions of on_sample$/\1/p' err
+	awk '/the verifier processed/ { sum += $5 } END { print sum }' err
 }
 
 expect_reloads() {
-	expect_equal 'the number of later loads' "$(grep -c "on_sample $RELOADED" err)" "$1"
+	expect_equal 'the number of later loads' "$(grep -c "$RELOADED" err)" "$1"
 }
 
 # Writes the script "hidden", from which nobody can tell that it runs Python, with these arguments.
@@ -52,6 +52,7 @@ an_interpreter_in_a_library_is_foreseen() {
 	need_program interp-linked
 	record -v -- "$PROGRAMS/interp-linked" "$(ms 60)" library
 	expect_reloads 0
+	expect_some "$(calls far)"
 }
 
 a_running_target_is_read_at_once() {

@@ -47,6 +47,8 @@ a_cgroup() {
 
 # A new program fails here until one of the configurations loads it.
 every_program_was_seen() {
+	# On ppc64le, the walkers are part of the samplers.
+	[[ $(uname -m) != ppc64le ]] || printf '%s\n' walk_sample walk_switch >>$SEEN
 	sort -u $SEEN | diff "$PROGRAMS/bpf-programs" - ||
 		fail "the object's programs (<) and those that were loaded (>) differ"
 }

@@ -14,6 +14,7 @@
 #include "bpf/abi/waits.h"
 #include "bpf/bpfprof.skel.h"
 #include "bpf/scratch.h"
+#include "frame.h"
 #include "runtime/jit.h"
 #include "source/bpf/table_heap.h"
 #include "source/perf_events.h"
@@ -126,6 +127,8 @@ static void choose_settings(struct settings *settings, const struct record_optio
 		.idle_work = samples_idle_work(options),
 		.follow_children = options->follow_children,
 		.chosen_threads = options->tids.count,
+		.walkers_apart =
+			running_release() >= KERNEL_RELEASE(6, 0, 0) && ARCH_TAIL_CALLS_RETURN,
 	};
 	/* The sweeper walks in user space, where every walker is at hand. */
 	memset(settings->walkers, true, sizeof(settings->walkers));
@@ -252,13 +255,26 @@ static bool load_helpers(struct program *program)
 	       (program->find_type_fd = keep(program, load(program, progs->find_type, 0))) >= 0;
 }
 
-static bool add_sampler(struct program *program, const struct bpf_program *which,
-			const struct bpf_map *slot)
+static bool add_site(struct program *program, struct sampler_site site, const struct bpf_map *slot)
 {
-	struct sampler_site *site = &program->sites[program->nr_sites++];
+	program->sites[program->nr_sites] = site;
+	return get_map(program, slot, &program->sites[program->nr_sites++].slot_fd);
+}
 
-	*site = (struct sampler_site){ .program = which, .attach_id = find_hook(program, which) };
-	return site->attach_id >= 0 && get_map(program, slot, &site->slot_fd);
+static bool add_sampler(struct program *program, const struct bpf_program *sampler,
+			const struct bpf_map *sampler_slot, const struct bpf_program *walkers,
+			const struct bpf_map *walkers_slot)
+{
+	bool is_apart = program->settings->walkers_apart;
+	struct sampler_site site = { .program = sampler,
+				     .attach_id = find_hook(program, sampler),
+				     .is_sampler = true,
+				     .has_walkers = !is_apart };
+
+	if (site.attach_id < 0 || !add_site(program, site, sampler_slot))
+		return false;
+	site = (struct sampler_site){ walkers, site.attach_id, .has_walkers = true };
+	return !is_apart || add_site(program, site, walkers_slot);
 }
 
 static bool add_samplers(struct program *program, enum profile_mode mode)
@@ -266,9 +282,10 @@ static bool add_samplers(struct program *program, enum profile_mode mode)
 	const __auto_type progs = &program->skeleton->progs;
 	const __auto_type maps = &program->skeleton->maps;
 
-	return (mode == MODE_OFFCPU ||
-		add_sampler(program, progs->on_sample, maps->on_sample_slot)) &&
-	       (mode == MODE_CPU || add_sampler(program, progs->on_switch, maps->on_switch_slot));
+	return (mode == MODE_OFFCPU || add_sampler(program, progs->on_sample, maps->on_sample_slot,
+						   progs->walk_sample, maps->walk_sample_slot)) &&
+	       (mode == MODE_CPU || add_sampler(program, progs->on_switch, maps->on_switch_slot,
+						progs->walk_switch, maps->walk_switch_slot));
 }
 
 static bool attach_for_samples(struct program *program, const struct record_options *options)

@@ -10,20 +10,26 @@
 #include "source/bpf/loader/loader.h"
 #include "source/options.h"
 
-/* A sampler is a program that walks stacks. There is one for events, and one for the scheduler. */
-#define MAX_SAMPLERS 2
+/*
+ * A sampler is a program that takes samples. There is one for events and one for the scheduler, and
+ * each may have its runtimes' walkers in a second program.
+ */
+#define MAX_SAMPLER_SITES 4
 
+/* One of those programs, and the slot through which it is called. */
 struct sampler_site {
 	const struct bpf_program *program;
 	int attach_id;
-	int slot_fd; /* the program array through which the attached stub calls the sampler */
+	int slot_fd;
+	bool is_sampler; /* and so has the steps over generated code */
+	bool has_walkers;
 };
 
 struct program {
 	struct bpfprof_bpf *skeleton;
 	struct loader loader;
 	VEC(int) fds; /* links and programs */
-	struct sampler_site sites[MAX_SAMPLERS];
+	struct sampler_site sites[MAX_SAMPLER_SITES];
 	u32 nr_sites;
 	struct globals *globals; /* shared with the running program */
 	const struct settings *settings;

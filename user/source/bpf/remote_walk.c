@@ -118,8 +118,10 @@ static void take_user_stack(struct scratch *scratch, const struct swept_thread *
 	add_go_stacks(scratch, &stacks);
 	memcpy(append(scratch, sizeof(*state)), state, sizeof(*state));
 	copy_stacks(&scratch->sample, &stacks);
-	if (!bpf_map_lookup_elem(current->program->runtimes_fd, &scratch->sample.pid, &runtimes))
-		walk_runtimes(scratch, &runtimes);
+	if (bpf_map_lookup_elem(current->program->runtimes_fd, &scratch->sample.pid, &runtimes))
+		return;
+	prepare_walkers(scratch, &runtimes);
+	run_walkers(scratch);
 }
 
 static void add_queuing(const struct sample *sample, u64 time)

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "frame.h"
 #include "process/priority.h"
 
 #define RUNTIME_BIT(name) | 1U << RUNTIME_##name
@@ -32,12 +33,11 @@ void samplers_deinit(struct samplers *samplers)
 		pthread_join(samplers->each[--samplers->nr_threads].thread, NULL);
 }
 
-/* Native stacks need a runtime's step over its generated code even if its frames are not read. */
 void samplers_meet(struct samplers *samplers, enum runtime_kind kind)
 {
-	u32 bit = 1U << kind & (samplers->chosen | JIT_KINDS);
+	u32 bit = 1U << kind;
 
-	if (!(bit & ~read_once(samplers->met)))
+	if (read_once(samplers->met) & bit)
 		return;
 	pthread_mutex_lock(&samplers->lock);
 	__atomic_or_fetch(&samplers->met, bit, __ATOMIC_RELAXED);
@@ -47,17 +47,20 @@ void samplers_meet(struct samplers *samplers, enum runtime_kind kind)
 
 static int load(const struct sampler *sampler, u32 kinds)
 {
-	struct samplers *all = sampler->all;
-	const struct sampler_site *site = &all->program->sites[sampler - all->each];
+	const struct sampler_site *site = sampler->site;
+	u32 walkers = site->has_walkers ? kinds & sampler->all->chosen : 0;
 	u64 start = now_ns();
-	int err = program_load_sampler(all->program, site, kinds & all->chosen, kinds);
+	int err;
 
-	if (sampler->nr_loads && err)
+	if (!site->is_sampler && !walkers)
+		return 0;
+	err = program_load_sampler(sampler->all->program, site, walkers, kinds);
+	if (sampler->is_ready && err)
 		log_warning_once(
 			"cannot load the stack walker of a runtime: %s; its frames show as [eval]",
 			strerror(-err));
-	else if (sampler->nr_loads)
-		log_debug("%s was loaded again for a new runtime, in %llu ms",
+	else if (sampler->is_ready)
+		log_debug("%s was loaded for a new runtime, in %llu ms",
 			  bpf_program__name(site->program), (now_ns() - start) / NSEC_PER_MSEC);
 	return err;
 }
@@ -69,7 +72,7 @@ static void *sampler_thread(void *context)
 
 	pthread_mutex_lock(&all->lock);
 	while (!all->is_stopping) {
-		u32 kinds = all->met;
+		u32 kinds = all->met & sampler->kinds;
 		int err;
 
 		pthread_mutex_unlock(&all->lock);
@@ -78,10 +81,11 @@ static void *sampler_thread(void *context)
 		raise_thread_priority();
 		pthread_mutex_lock(&all->lock);
 
-		if (!sampler->nr_loads++)
+		if (!sampler->is_ready)
 			sampler->result = err;
+		sampler->is_ready = true;
 		pthread_cond_broadcast(&all->changed);
-		while (!all->is_stopping && all->met == kinds)
+		while (!all->is_stopping && (all->met & sampler->kinds) == kinds)
 			pthread_cond_wait(&all->changed, &all->lock);
 	}
 	pthread_mutex_unlock(&all->lock);
@@ -92,8 +96,14 @@ int samplers_start(struct samplers *samplers, struct error *error)
 {
 	for (; samplers->nr_threads < samplers->program->nr_sites; samplers->nr_threads++) {
 		struct sampler *sampler = &samplers->each[samplers->nr_threads];
+		const struct sampler_site *site = &samplers->program->sites[samplers->nr_threads];
 
-		sampler->all = samplers;
+		*sampler = (struct sampler){ .all = samplers, .site = site };
+		if (site->has_walkers)
+			sampler->kinds = samplers->chosen;
+		/* Native stacks need a JIT's step even if the runtime's frames are not read. */
+		if (site->is_sampler && HAS_JIT_RULES)
+			sampler->kinds |= JIT_KINDS;
 		errno = pthread_create(&sampler->thread, NULL, sampler_thread, sampler);
 		if (errno)
 			return error_from_errno(error, "cannot start a thread");
@@ -107,7 +117,7 @@ int samplers_wait(struct samplers *samplers, struct error *error)
 
 	pthread_mutex_lock(&samplers->lock);
 	for (u32 i = 0; i < samplers->nr_threads; i++) {
-		while (!samplers->each[i].nr_loads)
+		while (!samplers->each[i].is_ready)
 			pthread_cond_wait(&samplers->changed, &samplers->lock);
 		err = err ?: samplers->each[i].result;
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Keeps the samplers loaded with the code of the runtimes that have been met, and of no others,
- * since the verifier's time grows with a program's size. Each sampler is loaded on a thread of its
+ * since the verifier's time grows with a program's size. Each program is loaded on a thread of its
  * own. Until a new instance is in place, the old one goes on: the new runtime's frames show as
  * [eval], and its generated code takes the cold path.
  */
@@ -19,10 +19,12 @@ struct samplers {
 	u32 nr_threads;
 	struct sampler {
 		struct samplers *all;
+		const struct sampler_site *site;
+		u32 kinds; /* those whose code belongs in this program */
 		pthread_t thread;
-		u32 nr_loads;
-		int result; /* of the first load */
-	} each[MAX_SAMPLERS];
+		bool is_ready; /* the first load has ended */
+		int result;    /* of that load */
+	} each[MAX_SAMPLER_SITES];
 };
 
 void samplers_init(struct samplers *samplers, struct program *program,
