@@ -1,6 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
+# These judge only what is in a stack or a file, and not when or how often it was sampled, so they
+# run side by side. The longest come first. The heavy ones use several CPUs each, and get the unit
+# tests for company.
+HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
+LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered python ruby_host guesses \
+	python_host pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
+	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links)
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The end-to-end case that `make check` runs for native code, and for each runtime.
@@ -23,8 +30,9 @@ check: $(O)/bpfprof test-programs unit-tests ## Run the unit tests and one profi
 test: $(O)/bpfprof test-programs unit-tests foreign-tests ## Run the unit tests, also sanitized, and the selftests
 	$(Q)$(MAKE) --no-print-directory O=$(O)/asan SANITIZE='$(TEST_SANITIZERS)' unit-tests
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) CACHE=$(CACHE) \
-		tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(O)/%=$(O)/asan/%) $(FOREIGN_TESTS) -- \
-		$(SELFTESTS)
+		tests/run $(HEAVY_SELFTESTS) $(UNIT_TESTS:$(O)/%=$(O)/asan/%) $(UNIT_TESTS) \
+		$(FOREIGN_TESTS) $(LIGHT_SELFTESTS) -- \
+		$(filter-out $(HEAVY_SELFTESTS) $(LIGHT_SELFTESTS),$(SELFTESTS))
 
 .PHONY: test-sanitized
 test-sanitized: test-programs ## Run the selftests on a build with ASan and UBSan (TESTS=... for some)
