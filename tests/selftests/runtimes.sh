@@ -17,7 +17,8 @@ expect_reloads() {
 
 # Writes the script "hidden", from which nobody can tell that it runs Python, with these arguments.
 hide_python() {
-	printf '#!/bin/bash\n%s\n' "$(printf '%q ' "$PYTHON" -BS "$@")" >hidden
+	ln -s "$PYTHON" snake
+	printf '#!/bin/bash\n%s\n' "$(printf '%q ' ./snake -BS "$@")" >hidden
 	chmod +x hidden
 }
 
@@ -41,7 +42,8 @@ foreseen() {
 	ln -s "$PYTHON" snake
 	ln -s "$PYTHON" python3
 	printf '#!/usr/bin/env -S python3 -BS\nimport jobs; jobs.outer(%d)\n' "$(ms 60)" >script
-	chmod +x script
+	printf '#!/bin/sh\nexec python3 "$@"\n' >wrapper
+	chmod +x script wrapper
 	PATH=$PWD:$PATH PYTHONPATH=$SCRIPTS record -v -- "$@" -BS "$SCRIPTS/jobs.py" outer "$(ms 60)"
 	expect_reloads 0
 	expect_whole_job
@@ -68,7 +70,8 @@ a_running_target_is_read_at_once() {
 a_later_interpreter_is_loaded_once() {
 	hide_python -c "import time
 while '$RELOADED' not in open('err').read(): time.sleep(0.01)"
-	printf '%q ' "$PYTHON" -BS "$SCRIPTS/jobs.py" outer "$(ms 100)" >>hidden
+	echo "./snake -BS jobs.py outer $(ms 100)" >>hidden
+	ln -s "$SCRIPTS/jobs.py" .
 	record -v --group-by cmdline -- ./hidden
 	expect_reloads 1
 	keep_stacks '^[^;]*jobs\.py'
@@ -88,7 +91,7 @@ an_early_wait_of_a_later_interpreter_has_its_frames() {
 def nap(): time.sleep($(ms 400) / 1000)
 nap()"
 	record --mode offcpu -- ./hidden
-	keep_stacks '^python.*\[sleeping\]$'
+	keep_stacks '^snake.*\[sleeping\]$'
 	expect_share 90 100 "$(calls nap)"
 }
 
@@ -110,6 +113,7 @@ check a_native_program_loads_no_walker
 check foreseen ./snake
 check foreseen env python3
 check foreseen ./script
+check foreseen ./wrapper
 check an_interpreter_in_a_library_is_foreseen
 check a_running_target_is_read_at_once
 check a_later_interpreter_is_loaded_once

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "runtime/runtime.h"
 
-#define MAX_SHEBANG 256 /* what the kernel reads of a #! line */
+#define MAX_SCRIPT_START (32 * KiB)
 #define MAX_SHEBANG_DEPTH 4
 #define MAX_LIBRARIES 1024
 
@@ -18,6 +18,16 @@ static u32 named_by(const char *name)
 
 	for (const struct runtime_type *const *type = runtime_types; *type; type++)
 		if ((*type)->file_prefix && has_prefix(name, (*type)->file_prefix))
+			kinds |= 1U << (*type)->kind;
+	return kinds;
+}
+
+static u32 nameless_kinds(void)
+{
+	u32 kinds = 0;
+
+	for (const struct runtime_type *const *type = runtime_types; *type; type++)
+		if (!(*type)->file_prefix)
 			kinds |= 1U << (*type)->kind;
 	return kinds;
 }
@@ -41,10 +51,7 @@ static u32 in_library(const char *name)
 
 	if (kinds || symbol_matches(name, c_library, ARRAY_SIZE(c_library)))
 		return kinds;
-	for (const struct runtime_type *const *type = runtime_types; *type; type++)
-		if (!(*type)->file_prefix)
-			kinds |= 1U << (*type)->kind;
-	return kinds;
+	return nameless_kinds();
 }
 
 static u32 in_libraries(int fd)
@@ -70,34 +77,46 @@ static u32 in_libraries(int fd)
 	return kinds;
 }
 
-/* Reads the start of the file into @line, and returns what follows its "#!", or NULL. */
-static char *read_shebang(int fd, char line[MAX_SHEBANG])
+/* Returns the start of the file, to be freed, or NULL if the file is no script. */
+static char *read_script(int fd)
 {
-	memset(line, 0, MAX_SHEBANG);
-	if (pread(fd, line, MAX_SHEBANG - 1, 0) < 0 || !has_prefix(line, "#!"))
-		return NULL;
-	line[strcspn(line, "\n")] = '\0';
-	return line + strlen("#!") + strspn(line + strlen("#!"), " \t");
+	char *text = xcalloc(1, MAX_SCRIPT_START);
+
+	if (pread(fd, text, MAX_SCRIPT_START - 1, 0) > 0 && has_prefix(text, "#!"))
+		return text;
+	free(text);
+	return NULL;
+}
+
+static u32 in_program(int fd)
+{
+	struct runtime *runtime __free = runtime_detect(fd);
+
+	return runtime ? 1U << runtime->type->kind : in_libraries(fd);
+}
+
+/* The text of a script counts only if its interpreter, such as a shell, is no runtime. */
+static u32 in_file(const char *path, int depth) /* NOLINT(misc-no-recursion): @depth bounds it */
+{
+	int fd __close = open_regular_in(AT_FDCWD, path);
+	char *script __free = read_script(fd);
+	char *body = script, *line;
+	u32 kinds;
+
+	if (!script || depth == MAX_SHEBANG_DEPTH)
+		return in_program(fd);
+	line = strsep(&body, "\n") + strlen("#!");
+	line += strspn(line, " \t");
+	kinds = named_in(line);
+	kinds |= in_file(strsep(&line, " \t"), depth + 1);
+	return kinds & ~nameless_kinds() ? kinds : kinds | named_in(body ?: "");
 }
 
 u32 expect_runtimes(const char *path, char *const *argv)
 {
-	char line[MAX_SHEBANG];
-	u32 kinds = 0;
+	u32 kinds = in_file(path, 0);
 
 	while (*argv)
 		kinds |= named_in(*argv++);
-	for (int depth = 0; depth <= MAX_SHEBANG_DEPTH; depth++) {
-		int fd __close = open_regular_in(AT_FDCWD, path);
-		char *command = fd < 0 ? NULL : read_shebang(fd, line);
-
-		if (!command) {
-			struct runtime *runtime __free = runtime_detect(fd);
-
-			return kinds | (runtime ? 1U << runtime->type->kind : in_libraries(fd));
-		}
-		kinds |= named_in(command);
-		path = strsep(&command, " \t");
-	}
 	return kinds;
 }

@@ -10,6 +10,6 @@
 
 /*
  * Returns a bit for each enum runtime_kind that is in the program at @path, or is named by one of
- * its libraries, its #! line, or a word of @argv, which covers env, timeout and sh -c.
+ * its libraries, its text if it is a wrapper script, or a word of @argv, as after env or sh -c.
  */
 u32 expect_runtimes(const char *path, char *const *argv);
