@@ -39,7 +39,8 @@ struct binary {
 	bool debug_file_is_stale; /* it has changed, and stays open only for @debug_info */
 	struct debug_file debug_file;
 	struct demangler demangler;
-	char *demangled;    /* the name in the last location */
+	struct u64map demangled; /* names, by the address of the mangled name */
+	size_t demangled_size;
 	struct u64map code; /* the cache of binary_code_at(), by offset */
 	segment_list segments, loads;
 	struct build_id build_id;
@@ -71,6 +72,25 @@ static bool has_section(struct elf_file *file, const char *name)
 	return elf_section_by_name(file, name, &section);
 }
 
+/* The linker's stubs, in as many of these sections as follow each other. */
+static struct range find_plt(struct elf_file *file)
+{
+	struct elf_section section = {};
+	struct range plt = {};
+
+	while (elf_next_section(file, &section)) {
+		if (elf_section_is(file, &section, ".plt") ||
+		    elf_section_is(file, &section, ".plt.got") ||
+		    elf_section_is(file, &section, ".plt.sec")) {
+			plt.start = plt.end ? plt.start : section.header.sh_addr;
+			plt.end = section.header.sh_addr + section.header.sh_size;
+		} else if (plt.end) {
+			break;
+		}
+	}
+	return plt;
+}
+
 static void read_debug_info(struct binary *binary, struct elf_file *file, struct elf_file *debug)
 {
 	bool by_gold = has_section(file, ".note.gnu.gold-version");
@@ -89,6 +109,7 @@ static void read_debug_info(struct binary *binary, struct elf_file *file, struct
 	} else {
 		return;
 	}
+	source.plt = find_plt(file);
 	binary->debug_info = debug_info_new(&source);
 }
 
@@ -359,6 +380,21 @@ static char *demangle_symbol(struct binary *binary, const char *symbol)
 	return ada_units_own(&binary->ada_units, symbol) ? demangle_ada(symbol) : NULL;
 }
 
+/* Many addresses fall in one function, and demangling takes several system calls. */
+static const char *name_of(struct binary *binary, const struct function *function)
+{
+	u64 key = (uintptr_t)function->name;
+	char *name = u64map_get_pointer(&binary->demangled, key);
+
+	if (name)
+		return name;
+	name = function->name ? demangle_symbol(binary, function->name) : NULL;
+	if (!name)
+		return function->name;
+	binary->demangled_size += strlen(name) + 1;
+	return u64map_insert(&binary->demangled, key)->pointer = name;
+}
+
 static void locate_by_symbol(struct binary *binary, u64 address, struct location *location)
 {
 	struct function function = { .start = address };
@@ -369,11 +405,9 @@ static void locate_by_symbol(struct binary *binary, u64 address, struct location
 	 */
 	if (!find_function(binary, address, &function) && follows_system_call(binary, address))
 		find_function(binary, address - 1, &function);
-	free(binary->demangled);
-	binary->demangled = function.name ? demangle_symbol(binary, function.name) : NULL;
 	location->start = function.start;
 	location->count = 1;
-	location->frames[0] = (struct source_frame){ .name = binary->demangled ?: function.name };
+	location->frames[0] = (struct source_frame){ .name = name_of(binary, &function) };
 }
 
 bool binary_is_go(struct binary *binary)
@@ -460,10 +494,11 @@ void binary_list_symbols(struct binary *binary, struct symbol_table *all)
 size_t binary_memory(const struct binary *binary)
 {
 	return (binary->segments.capacity + binary->loads.capacity) * sizeof(struct segment) +
-	       (binary->code.capacity + binary->ada_units.by_hash.capacity) *
+	       (binary->code.capacity + binary->demangled.capacity +
+		binary->ada_units.by_hash.capacity) *
 		       sizeof(struct u64map_slot) +
 	       (binary->unwind.words ? unwind_table_size(&binary->unwind) : 0) +
-	       binary->symbols.names.capacity +
+	       binary->demangled_size + binary->symbols.names.capacity +
 	       binary->symbols.ranges.capacity * sizeof(struct symbol_range) +
 	       go_table_memory(binary->go) + debug_info_memory(binary->debug_info);
 }
@@ -474,6 +509,8 @@ void binary_forget(struct binary *binary)
 		free_fact(binary, fact);
 	memset(binary->tried, 0, sizeof(binary->tried));
 	u64map_deinit(&binary->code);
-	free(binary->demangled);
-	binary->demangled = NULL;
+	u64map_for_each(slot, &binary->demangled)
+		free(slot->pointer);
+	u64map_deinit(&binary->demangled);
+	binary->demangled_size = 0;
 }

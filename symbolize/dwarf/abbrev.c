@@ -44,11 +44,12 @@ static enum attribute attribute_of(u64 name)
 	}
 }
 
-static void read_abbrev(struct abbrev_table *table, struct cursor *data, u32 code)
+static void read_abbrev(struct abbrev_table *table, struct cursor *data, u32 code, u16 tag)
 {
-	struct abbrev abbrev = { .code = code, .first = table->fields.count, .is_fixed = true };
+	struct abbrev abbrev = {
+		.code = code, .tag = tag, .first = table->fields.count, .is_fixed = true
+	};
 
-	abbrev.tag = cursor_uleb128(data);
 	abbrev.has_children = cursor_u8(data);
 	for (;; abbrev.count++) {
 		u64 name = cursor_uleb128(data);
@@ -67,8 +68,20 @@ static void read_abbrev(struct abbrev_table *table, struct cursor *data, u32 cod
 		abbrev.has_code |= field.attribute == AT_HIGH_PC || field.attribute == AT_RANGES;
 		vec_push(&table->fields, field);
 	}
-	table->has_inlined_calls |= abbrev.tag == DW_TAG_inlined_subroutine;
 	vec_push(&table->abbrevs, abbrev);
+}
+
+static void skip_abbrev(struct cursor *data)
+{
+	u64 name, form;
+
+	cursor_u8(data);
+	do {
+		name = cursor_uleb128(data);
+		form = cursor_uleb128(data);
+		if (form == DW_FORM_implicit_const)
+			cursor_sleb128(data);
+	} while (name || form);
 }
 
 static int by_code(const void *left, const void *right)
@@ -78,7 +91,7 @@ static int by_code(const void *left, const void *right)
 	return compare(a->code, b->code);
 }
 
-static void read_abbrevs(struct abbrev_table *table, struct cursor *data)
+static void read_abbrevs(struct abbrev_table *table, struct cursor *data, u64 only_code)
 {
 	bool is_sorted = true;
 	u32 code, last = 0;
@@ -86,7 +99,13 @@ static void read_abbrevs(struct abbrev_table *table, struct cursor *data)
 	table->abbrevs.count = table->fields.count = 0;
 	table->has_inlined_calls = false;
 	for (; (code = cursor_uleb128(data)); last = code) {
-		read_abbrev(table, data, code);
+		u16 tag = cursor_uleb128(data);
+
+		if (!only_code || code == only_code)
+			read_abbrev(table, data, code, tag);
+		else
+			skip_abbrev(data);
+		table->has_inlined_calls |= tag == DW_TAG_inlined_subroutine;
 		is_sorted &= code > last;
 	}
 	if (!is_sorted)
@@ -94,18 +113,22 @@ static void read_abbrevs(struct abbrev_table *table, struct cursor *data)
 }
 
 const char *abbrev_table_read(struct abbrev_table *table, struct part_reader *section, u64 offset,
-			      struct encoding encoding)
+			      struct encoding encoding, u64 only_code)
 {
 	if (table->abbrevs.count && table->offset == offset &&
-	    !memcmp(&table->encoding, &encoding, sizeof(encoding)))
-		return NULL;
+	    !memcmp(&table->encoding, &encoding, sizeof(encoding))) {
+		if (table->is_whole)
+			return NULL;
+		only_code = 0; /* dwz has many units share a table */
+	}
+	table->is_whole = !only_code;
 	table->offset = offset;
 	table->encoding = encoding;
 	for (u64 size = FIRST_PART_SIZE;; size *= 4) {
 		struct cursor data = part_read(section, offset, size);
 		bool may_go_on = data.end == size && size < MAX_TABLE_SIZE;
 
-		read_abbrevs(table, &data);
+		read_abbrevs(table, &data, only_code);
 		if (!data.error)
 			return NULL;
 		table->abbrevs.count = 0;
@@ -120,17 +143,11 @@ void abbrev_table_deinit(struct abbrev_table *table)
 	vec_deinit(&table->fields);
 }
 
-const struct abbrev *die_begin(struct cursor *data, const struct abbrev_table *table)
+const struct abbrev *abbrev_search(struct cursor *data, const struct abbrev_table *table, u64 code)
 {
 	const struct abbrev *abbrevs = table->abbrevs.items;
-	u64 code = cursor_uleb128(data);
-	size_t at = code - 1;
+	size_t at = partition_point(table->abbrevs.count, i, abbrevs[i].code < code);
 
-	if (!code)
-		return NULL;
-	/* Compilers number their abbreviations from 1, without gaps. */
-	if (at >= table->abbrevs.count || abbrevs[at].code != code)
-		at = partition_point(table->abbrevs.count, i, abbrevs[i].code < code);
 	if (at < table->abbrevs.count && abbrevs[at].code == code)
 		return &abbrevs[at];
 	cursor_fail(data, "a DIE has an unknown abbreviation");
@@ -143,21 +160,24 @@ void die_read(struct cursor *data, const struct abbrev_table *table, const struc
 	*die = (struct die){};
 	for (u32 i = 0; i < abbrev->count; i++) {
 		const struct field *field = &table->fields.items[abbrev->first + i];
-		struct value *value = &die->values[field->attribute];
 
-		*value = form_read(data, field->form, table->encoding);
-		value->number += field->constant;
+		if (field->size == VARIABLE_SIZE)
+			die->values[field->attribute] =
+				form_read(data, field->form, table->encoding);
+		else if (field->attribute == AT_IGNORED)
+			cursor_bytes(data, field->size);
+		else
+			die->values[field->attribute] = (struct value){
+				field->constant + cursor_unsigned(data, field->size), field->form
+			};
 	}
 }
 
-void die_skip(struct cursor *data, const struct abbrev_table *table, const struct abbrev *abbrev)
+void die_skip_fields(struct cursor *data, const struct abbrev_table *table,
+		     const struct abbrev *abbrev)
 {
 	u32 fixed = 0;
 
-	if (abbrev->is_fixed) {
-		cursor_bytes(data, abbrev->size);
-		return;
-	}
 	for (u32 i = 0; i < abbrev->count; i++) {
 		const struct field *field = &table->fields.items[abbrev->first + i];
 

@@ -60,22 +60,47 @@ struct abbrev_table {
 	VEC(struct field) fields;
 	u64 offset;
 	struct encoding encoding;
-	bool has_inlined_calls;
+	bool is_whole;
+	bool has_inlined_calls; /* among all abbreviations, even if the table is not whole */
 };
 
 /*
- * Makes @table that at @offset of @section, which costs nothing if it is that already. Returns
- * NULL, or what is wrong with the table.
+ * Makes @table that at @offset of @section, which costs nothing if it is that already. Unless
+ * @only_code is 0, the table may lack all other abbreviations. Returns NULL, or what is wrong.
  */
 const char *abbrev_table_read(struct abbrev_table *table, struct part_reader *section, u64 offset,
-			      struct encoding encoding);
+			      struct encoding encoding, u64 only_code);
 void abbrev_table_deinit(struct abbrev_table *table);
+
+/* The slow paths of die_begin() and die_skip(). */
+const struct abbrev *abbrev_search(struct cursor *data, const struct abbrev_table *table, u64 code);
+void die_skip_fields(struct cursor *data, const struct abbrev_table *table,
+		     const struct abbrev *abbrev);
 
 /*
  * Reads the code that a DIE starts with. Returns NULL at the end of a list of children, and after
- * an error of @data. Otherwise, one of the other two functions must consume the attributes.
+ * an error of @data. Otherwise, die_read() or die_skip() must consume the attributes.
  */
-const struct abbrev *die_begin(struct cursor *data, const struct abbrev_table *table);
+static inline const struct abbrev *die_begin(struct cursor *data, const struct abbrev_table *table)
+{
+	u64 code = cursor_uleb128(data);
+
+	if (!code)
+		return NULL;
+	/* Compilers number their abbreviations from 1, without gaps. */
+	if (code <= table->abbrevs.count && table->abbrevs.items[code - 1].code == code)
+		return &table->abbrevs.items[code - 1];
+	return abbrev_search(data, table, code);
+}
+
 void die_read(struct cursor *data, const struct abbrev_table *table, const struct abbrev *abbrev,
 	      struct die *die);
-void die_skip(struct cursor *data, const struct abbrev_table *table, const struct abbrev *abbrev);
+
+static inline void die_skip(struct cursor *data, const struct abbrev_table *table,
+			    const struct abbrev *abbrev)
+{
+	if (abbrev->is_fixed)
+		cursor_bytes(data, abbrev->size);
+	else
+		die_skip_fields(data, table, abbrev);
+}

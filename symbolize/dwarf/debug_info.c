@@ -6,6 +6,8 @@
 #include "base/u64map.h"
 #include "symbolize/dwarf/name.h"
 
+#define LARGE_FILE_SIZE (32 * MiB)
+
 struct debug_info {
 	pthread_mutex_t lock;
 	struct unit_table units;
@@ -57,7 +59,20 @@ size_t debug_info_memory(struct debug_info *info)
 
 bool debug_info_may_cover(const struct debug_info *info, u64 address)
 {
-	return range_holds(info->units.source.filter.code, address, 1);
+	const struct dwarf_source *source = &info->units.source;
+
+	return range_holds(source->filter.code, address, 1) &&
+	       !range_holds(source->plt, address, 1);
+}
+
+bool debug_info_is_large_and_unread(struct debug_info *info)
+{
+	bool is_open;
+
+	pthread_mutex_lock(&info->lock);
+	is_open = info->units.is_open;
+	pthread_mutex_unlock(&info->lock);
+	return !is_open && info->units.source.file.stamp.size >= LARGE_FILE_SIZE;
 }
 
 static const char *name_of(struct debug_info *info, struct entry_ref function)
@@ -97,11 +112,12 @@ static void locate_in_unit(const struct debug_query *query, const struct unit_co
 	struct line_table *lines = query->lines ? unit->lines : NULL;
 	struct source_frame *frame = location->frames;
 	u32 offset = offset_of(query);
-	struct entry_ref scope = scope_at(unit->code, 0, offset);
+	struct entry_ref scope = scope_at(outline_of_code(unit), 0, offset);
 
 	if (scope.entry && query->needs_name)
 		frame->name = name_of(query->info, scope);
-	while (scope.entry && (scope = scope_at(unit->code, scope.entry->offset, offset)).entry) {
+	while (scope.entry &&
+	       (scope = scope_at(scope.outline, scope.entry->offset, offset)).entry) {
 		const struct entry *call = scope.entry;
 		const char *name;
 
@@ -129,7 +145,7 @@ static void answer(const struct debug_query *query, u32 unit, struct location *l
 
 	if (!query->lines && !query->needs_name && !units->own.units.items[unit - 1].may_inline)
 		return;
-	contents = unit_table_read(units, unit - 1, query->lines);
+	contents = unit_table_read(units, unit - 1, offset_of(query), query->lines);
 	if (contents && !units->budget.is_spent)
 		locate_in_unit(query, contents, location);
 }
@@ -205,13 +221,17 @@ static int by_place(const void *left, const void *right)
 	return compare(a->unit, b->unit) ?: compare(a->query.address, b->query.address);
 }
 
+/* The @tasks come sorted by address. */
 static void prefetch_file(struct debug_info *info, struct task *tasks, size_t count)
 {
 	size_t nr_unlisted;
 
 	begin_reading(info);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		tasks[i].unit = find_unit(&tasks[i].query);
+		if (!info->units.is_open)
+			vec_push(&info->units.first_offsets, offset_of(&tasks[i].query));
+	}
 	qsort(tasks, count, sizeof(*tasks), by_place);
 	nr_unlisted = partition_point(count, i, !tasks[i].unit);
 	for (size_t i = nr_unlisted; i < count; i++)

@@ -27,7 +27,7 @@ struct debug_info *debug_info_new(const struct dwarf_source *source);
 void debug_info_free(struct debug_info *info);
 size_t debug_info_memory(struct debug_info *info);
 
-/* Returns whether @address is in the binary's code, as that of every query must be. */
+/* Returns whether @address is in code that a compiler made, as that of every query must be. */
 bool debug_info_may_cover(const struct debug_info *info, u64 address);
 
 /*
@@ -40,6 +40,12 @@ void debug_info_locate(const struct debug_query *query, struct location *locatio
 /* The same, but fails if that would have to read a file, or to wait for another thread. */
 bool debug_info_try_locate(const struct debug_query *query, struct location *location,
 			   struct damage *damage);
+
+/*
+ * Returns whether the file is large, and nothing has been read of it yet. The more queries the
+ * first prefetch then has, the less of the file is inflated twice.
+ */
+bool debug_info_is_large_and_unread(struct debug_info *info);
 
 /*
  * Reads what the @queries need, which may be of different files. The units of a file are read in

@@ -70,6 +70,7 @@ void dwarf_file_trim(struct dwarf_file *file)
 {
 	for (int i = 0; i < DWARF_STR; i++)
 		part_reader_trim(&file->sections[i]);
+	abbrev_table_deinit(&file->abbrevs);
 }
 
 size_t dwarf_file_memory(const struct dwarf_file *file)

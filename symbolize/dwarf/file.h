@@ -45,7 +45,7 @@ struct cursor dwarf_file_at(struct dwarf_file *file, enum dwarf_section which, u
 /* Counts what has been read since the last call. Returns false if the budget is spent. */
 bool dwarf_file_charge(struct dwarf_file *file);
 
-/* Frees the buffers of the last unit, if they are large. */
+/* Frees what was needed only to read the last unit. */
 void dwarf_file_trim(struct dwarf_file *file);
 
 size_t dwarf_file_memory(const struct dwarf_file *file);

@@ -13,7 +13,7 @@
 struct node {
 	u32 offset;
 	u32 parent; /* an index plus one, or 0 */
-	bool is_wanted;
+	u32 entry;  /* likewise, in the builder's entries */
 };
 
 /* What a DIE passes on to its children. */
@@ -29,7 +29,8 @@ struct builder {
 	const struct code_filter *filter;
 	struct budget *budget;
 	VEC(struct node) nodes;
-	VEC(u32) unfollowed; /* wanted nodes whose parent and link are not wanted yet */
+	VEC(struct entry)
+	entries; /* in the order they were found; a parent is still as in a node */
 };
 
 /*
@@ -47,7 +48,7 @@ static bool is_discarded_function(const struct code_filter *filter, struct range
 	       kept.start != range.start || kept.end != range.end;
 }
 
-/* Adds a copy of @span for each range of @die that is live code. Returns whether there was any. */
+/* Adds a copy of @span for each range of @die that the filter passes. Returns whether any did. */
 static bool add_spans(struct builder *builder, const struct die *die, struct span span)
 {
 	struct range_reader ranges = ranges_of(builder->unit, die);
@@ -58,94 +59,17 @@ static bool add_spans(struct builder *builder, const struct die *die, struct spa
 		if (!is_live_code(code, range) ||
 		    (!span.parent && is_discarded_function(builder->filter, range)))
 			continue;
-		if (!budget_keep(builder->budget))
-			break;
 		span.from = range.start - code.start;
 		span.to = range.end - code.start;
+		if (builder->filter->only &&
+		    !has_offset_in(builder->filter->only, span.from, span.to))
+			continue;
+		if (!budget_keep(builder->budget))
+			break;
 		vec_push(&builder->outline->scopes.spans, span);
 		is_live = true;
 	}
 	return is_live;
-}
-
-static void want(struct builder *builder, u32 index)
-{
-	if (!builder->nodes.items[index].is_wanted)
-		vec_push(&builder->unfollowed, index);
-	builder->nodes.items[index].is_wanted = true;
-}
-
-static bool is_function(u16 tag)
-{
-	return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-}
-
-static bool may_name_function(u16 tag)
-{
-	return is_function(tag) || tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
-}
-
-/* Consumes the attributes of the DIE at @offset. Returns what the DIE passes on. */
-static struct level visit(struct builder *builder, struct cursor *data, const struct abbrev *abbrev,
-			  u32 offset, struct level outer)
-{
-	bool is_call = abbrev->tag == DW_TAG_inlined_subroutine;
-	struct span span = { .parent = is_call ? outer.function : 0, .child = offset };
-	struct level inner = outer;
-	struct die die;
-
-	if (may_name_function(abbrev->tag)) {
-		vec_push(&builder->nodes, (struct node){ offset, outer.parent, !builder->filter });
-		inner.function = 0;
-		if (!is_call)
-			inner.parent = builder->nodes.count;
-	}
-	if (!abbrev->has_code || !is_function(abbrev->tag) || !builder->filter ||
-	    (is_call && !span.parent)) {
-		die_skip(data, builder->abbrevs, abbrev);
-		return inner;
-	}
-	die_read(data, builder->abbrevs, abbrev, &die);
-	if (!data->error && add_spans(builder, &die, span)) {
-		want(builder, builder->nodes.count - 1);
-		inner.function = offset;
-	}
-	return inner;
-}
-
-/* Every DIE is visited in turn. DW_AT_sibling is not trusted, and would save little. */
-static void walk(struct builder *builder)
-{
-	struct level levels[MAX_DIE_DEPTH + 1] = {};
-	struct cursor data = builder->unit->data;
-	u32 depth = builder->unit->has_children;
-
-	while (depth && cursor_left(&data)) {
-		u32 offset = data.position;
-		const struct abbrev *abbrev = die_begin(&data, builder->abbrevs);
-		struct level inner;
-
-		if (!abbrev) {
-			depth--;
-			continue;
-		}
-		if (builder->nodes.count == MAX_NODES)
-			budget_exhaust(builder->budget);
-		if (!budget_step(builder->budget, 1 + abbrev->count))
-			return;
-		if (depth > MAX_DIE_DEPTH) {
-			damage_note(&builder->budget->damage, "its DWARF is nested too deeply");
-			die_skip(&data, builder->abbrevs, abbrev);
-			depth += abbrev->has_children;
-			continue;
-		}
-		inner = visit(builder, &data, abbrev, offset, levels[depth - 1]);
-		if (abbrev->has_children)
-			levels[depth++] = inner;
-	}
-	if (data.error)
-		budget_note_corrupt(builder->budget, "a unit", data.error);
 }
 
 /* A split unit's file is closed as soon as the unit has been read. */
@@ -185,45 +109,6 @@ static void set_link(struct entry *entry, const struct dwarf_unit *unit, const s
 	}
 }
 
-/* Returns the entry without its strings. */
-static struct entry read_node(struct builder *builder, const struct node *node, struct die *die)
-{
-	struct entry entry = { .offset = node->offset };
-	struct cursor data = builder->unit->data;
-	const struct abbrev *abbrev;
-
-	cursor_seek(&data, node->offset);
-	abbrev = die_begin(&data, builder->abbrevs);
-	die_read(&data, builder->abbrevs, abbrev, die);
-	budget_step(builder->budget, abbrev->count);
-	set_link(&entry, builder->unit, die);
-	entry.tag = abbrev->tag;
-	entry.parent = node->parent ? builder->nodes.items[node->parent - 1].offset : 0;
-	entry.has_call_file = die->values[AT_CALL_FILE].form;
-	entry.call_file = die->values[AT_CALL_FILE].number;
-	entry.call_line = die->values[AT_CALL_LINE].number;
-	return entry;
-}
-
-static void want_what_names_code(struct builder *builder)
-{
-	const struct node *nodes = builder->nodes.items;
-
-	while (builder->unfollowed.count && !builder->budget->is_spent) {
-		const struct node *node =
-			&nodes[builder->unfollowed.items[--builder->unfollowed.count]];
-		struct die die;
-		struct entry entry = read_node(builder, node, &die);
-		size_t at = partition_point(builder->nodes.count, i, nodes[i].offset < entry.link);
-
-		if (node->parent)
-			want(builder, node->parent - 1);
-		if (entry.link_kind == LINK_IN_UNIT && at < builder->nodes.count &&
-		    nodes[at].offset == entry.link)
-			want(builder, at);
-	}
-}
-
 static const char *keep_string(struct builder *builder, struct value value)
 {
 	const char *string = dwarf_string(builder->unit, value, builder->unit->data);
@@ -241,22 +126,145 @@ static const char *keep_string(struct builder *builder, struct value value)
 	return *vec_last(&outline->copies);
 }
 
-static void add_entries(struct builder *builder)
+static void add_entry(struct builder *builder, struct node *node, u16 tag, const struct die *die)
 {
-	size_t count = 0;
+	struct entry entry = {
+		.offset = node->offset,
+		.parent = node->parent,
+		.call_file = die->values[AT_CALL_FILE].number,
+		.call_line = die->values[AT_CALL_LINE].number,
+		.tag = tag,
+		.has_call_file = die->values[AT_CALL_FILE].form,
+	};
 
-	vec_for_each(node, &builder->nodes)
-		count += node->is_wanted;
-	vec_reserve(&builder->outline->entries, count);
+	if (!budget_keep(builder->budget))
+		return;
+	entry.name = keep_string(builder, die->values[AT_NAME]);
+	entry.linkage_name = keep_string(builder, die->values[AT_LINKAGE_NAME]);
+	set_link(&entry, builder->unit, die);
+	vec_push(&builder->entries, entry);
+	node->entry = builder->entries.count;
+}
+
+static bool is_function(u16 tag)
+{
+	return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+}
+
+static bool may_name_function(u16 tag)
+{
+	return is_function(tag) || tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+/* Consumes the attributes of the DIE at @offset. Returns what the DIE passes on. */
+static struct level visit(struct builder *builder, struct cursor *data, const struct abbrev *abbrev,
+			  u32 offset, struct level outer)
+{
+	bool is_call = abbrev->tag == DW_TAG_inlined_subroutine;
+	struct span span = { .parent = is_call ? outer.function : 0, .child = offset };
+	struct level inner = outer;
+	struct die die;
+
+	if (may_name_function(abbrev->tag)) {
+		vec_push(&builder->nodes, (struct node){ offset, outer.parent, 0 });
+		inner.function = 0;
+		if (!is_call)
+			inner.parent = builder->nodes.count;
+	}
+	if (!abbrev->has_code || !is_function(abbrev->tag) || !builder->filter ||
+	    (is_call && !span.parent)) {
+		die_skip(data, builder->abbrevs, abbrev);
+		return inner;
+	}
+	die_read(data, builder->abbrevs, abbrev, &die);
+	if (!data->error && add_spans(builder, &die, span)) {
+		add_entry(builder, vec_last(&builder->nodes), abbrev->tag, &die);
+		inner.function = offset;
+	}
+	return inner;
+}
+
+/* Every DIE is visited in turn. DW_AT_sibling is not trusted, and would save little. */
+static void walk(struct builder *builder)
+{
+	struct level levels[MAX_DIE_DEPTH + 1] = {};
+	struct cursor data = builder->unit->data;
+	u32 depth = builder->unit->has_children;
+
+	while (depth && cursor_left(&data)) {
+		u32 offset = data.position;
+		const struct abbrev *abbrev = die_begin(&data, builder->abbrevs);
+		struct level inner;
+
+		if (!abbrev) {
+			depth--;
+			continue;
+		}
+		if (builder->nodes.count == MAX_NODES)
+			budget_exhaust(builder->budget);
+		if (!budget_step(builder->budget, 1 + abbrev->count))
+			return;
+		if (depth > MAX_DIE_DEPTH) {
+			damage_note(&builder->budget->damage, "its DWARF is nested too deeply");
+			die_skip(&data, builder->abbrevs, abbrev);
+			depth += abbrev->has_children;
+			continue;
+		}
+		inner = visit(builder, &data, abbrev, offset, levels[depth - 1]);
+		if (abbrev->has_children)
+			levels[depth++] = inner;
+	}
+	if (data.error)
+		budget_note_corrupt(builder->budget, "a unit", data.error);
+}
+
+/* Gives the node an entry, unless it has one. */
+static void keep_node(struct builder *builder, struct node *node)
+{
+	struct cursor data = builder->unit->data;
+	const struct abbrev *abbrev;
+	struct die die;
+
+	if (node->entry)
+		return;
+	cursor_seek(&data, node->offset);
+	abbrev = die_begin(&data, builder->abbrevs);
+	if (abbrev && budget_step(builder->budget, abbrev->count)) {
+		die_read(&data, builder->abbrevs, abbrev, &die);
+		add_entry(builder, node, abbrev->tag, &die);
+	}
+}
+
+/* Keeps the parent of each entry and what it links to, and then theirs. */
+static void keep_what_names_code(struct builder *builder)
+{
+	struct node *nodes = builder->nodes.items;
+
+	for (size_t next = 0; next < builder->entries.count; next++) {
+		struct entry entry = builder->entries.items[next];
+		size_t at;
+
+		if (entry.parent)
+			keep_node(builder, &nodes[entry.parent - 1]);
+		if (entry.link_kind != LINK_IN_UNIT)
+			continue;
+		at = partition_point(builder->nodes.count, i, nodes[i].offset < entry.link);
+		if (at < builder->nodes.count && nodes[at].offset == entry.link)
+			keep_node(builder, &nodes[at]);
+	}
+}
+
+static void move_entries_in_order(struct builder *builder)
+{
+	vec_reserve(&builder->outline->entries, builder->entries.count);
 	vec_for_each(node, &builder->nodes) {
 		struct entry entry;
-		struct die die;
 
-		if (!node->is_wanted || !budget_keep(builder->budget))
+		if (!node->entry)
 			continue;
-		entry = read_node(builder, node, &die);
-		entry.name = keep_string(builder, die.values[AT_NAME]);
-		entry.linkage_name = keep_string(builder, die.values[AT_LINKAGE_NAME]);
+		entry = builder->entries.items[node->entry - 1];
+		entry.parent = entry.parent ? builder->nodes.items[entry.parent - 1].offset : 0;
 		vec_push(&builder->outline->entries, entry);
 	}
 }
@@ -271,16 +279,20 @@ struct unit_outline *outline_read(struct dwarf_unit *unit, const struct code_fil
 				   .budget = unit->file->budget };
 
 	outline->language = unit->root.values[AT_LANGUAGE].number;
-	dwarf_unit_read_all(unit);
-	walk(&builder);
-	want_what_names_code(&builder);
-	add_entries(&builder);
+	if (dwarf_unit_read_all(unit))
+		walk(&builder);
+	if (filter)
+		keep_what_names_code(&builder);
+	else
+		vec_for_each(node, &builder.nodes)
+			keep_node(&builder, node);
+	move_entries_in_order(&builder);
 	span_index_finish(&outline->scopes);
 	outline->memory += sizeof(*outline) + span_index_memory(&outline->scopes) +
 			   outline->entries.capacity * sizeof(struct entry) +
 			   outline->copies.capacity * sizeof(char *);
 	vec_deinit(&builder.nodes);
-	vec_deinit(&builder.unfollowed);
+	vec_deinit(&builder.entries);
 	return outline;
 }
 

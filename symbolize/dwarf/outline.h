@@ -43,16 +43,27 @@ struct unit_outline {
 	bool is_shared; /* the unit is in dwz's file; for the caller to set */
 };
 
-/* Tells the code that the linker kept from the code that it discarded. */
+typedef VEC(u32) offset_list;
+
+/* Which code an outline is to have. Code that the linker discarded is always left out. */
 struct code_filter {
 	struct range code; /* spans are relative to its start */
 	/* The binary's unwind table if gold linked it, to spot discarded functions; else NULL. */
 	const struct unwind_table *gold_functions;
-	u64 discarded_size; /* of the unit's largest code section that the linker dropped */
+	u64 discarded_size;	 /* of the unit's largest code section that the linker dropped */
+	const offset_list *only; /* if not NULL, only the code at these offsets, which are sorted */
 };
 
+/* Returns whether one of the sorted @offsets is at least @from, and less than @to. */
+static inline bool has_offset_in(const offset_list *offsets, u64 from, u64 to)
+{
+	size_t at = partition_point(offsets->count, i, offsets->items[i] < from);
+
+	return at < offsets->count && offsets->items[at] < to;
+}
+
 /*
- * Reads the rest of @unit. With a @filter, the outline has the live code and what names it. With
+ * Reads the rest of @unit. With a @filter, the outline has that code and what names it. With
  * NULL, it has no spans, but every DIE that another unit may refer to for a name.
  */
 struct unit_outline *outline_read(struct dwarf_unit *unit, const struct code_filter *filter);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "symbolize/dwarf/span_index.h"
 
-static int by_place(const void *left, const void *right)
+#include "base/sort.h"
+
+static int by_place(const void *left, const void *right, void *context)
 {
 	const struct span *a = left, *b = right;
 
@@ -15,7 +17,7 @@ void span_index_finish(struct span_index *index)
 	struct span *last = NULL;
 	size_t kept = 0;
 
-	vec_sort(&index->spans, by_place);
+	sort_by_key(index->spans.items, index->spans.count, sizeof(struct span), by_place, NULL);
 	vec_for_each(span, &index->spans) {
 		if (last && last->parent == span->parent)
 			span->from = max(span->from, last->to);

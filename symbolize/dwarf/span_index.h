@@ -12,7 +12,7 @@
  * of parents and children, but a child is never 0.
  */
 struct span {
-	u32 parent, child;
+	u32 parent, child; /* @parent comes first, for sort_by_key() */
 	u32 from, to;
 };
 

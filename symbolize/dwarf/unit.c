@@ -3,19 +3,17 @@
 
 #define USUAL_ROOT_SIZE (2 * KiB) /* with the header */
 
-/* Returns the offset of the unit's abbreviations. */
-static u64 read_header(struct dwarf_unit *unit)
+static void read_header(struct dwarf_unit *unit)
 {
 	struct encoding *encoding = &unit->encoding;
 	struct cursor *data = &unit->data;
 	u8 type = DW_UT_compile;
-	u64 abbrev_offset;
 
 	if (encoding->version >= 5) {
 		type = cursor_u8(data);
 		encoding->address_size = cursor_u8(data);
 	}
-	abbrev_offset = cursor_unsigned(data, encoding->offset_size);
+	unit->abbrev_offset = cursor_unsigned(data, encoding->offset_size);
 	if (encoding->version < 5)
 		encoding->address_size = cursor_u8(data);
 	if (type == DW_UT_skeleton || type == DW_UT_split_compile)
@@ -24,7 +22,6 @@ static u64 read_header(struct dwarf_unit *unit)
 		cursor_bytes(data, sizeof(u64) + encoding->offset_size);
 	if (!encoding_is_known(*encoding) || type < DW_UT_compile || type > DW_UT_split_type)
 		cursor_fail(data, "its version or type is unknown");
-	return abbrev_offset;
 }
 
 static void extend(struct dwarf_unit *unit, u64 size, size_t position)
@@ -54,20 +51,26 @@ static u64 base_of(const struct dwarf_unit *unit, enum attribute attribute, size
 	return 2ULL * unit->encoding.offset_size + extra_header;
 }
 
+static const char *read_abbrevs(struct dwarf_unit *unit, u64 only_code)
+{
+	return abbrev_table_read(&unit->file->abbrevs, &unit->file->sections[DWARF_ABBREV],
+				 unit->abbrev_offset, unit->encoding, only_code);
+}
+
 static const char *read_start(struct dwarf_unit *unit)
 {
-	struct dwarf_file *file = unit->file;
-	u64 abbrev_offset = read_header(unit);
-	size_t root = unit->data.position;
-	const char *error = unit->data.error ?:
-				    abbrev_table_read(&file->abbrevs, &file->sections[DWARF_ABBREV],
-						      abbrev_offset, unit->encoding);
+	struct cursor root;
+	const char *error;
 
+	read_header(unit);
+	root = unit->data;
+	error = root.error ?: read_abbrevs(unit, cursor_uleb128(&unit->data));
+	unit->data = root;
 	if (error)
 		return error;
 	read_root(unit);
 	if (unit->data.error) {
-		extend(unit, unit->size, root);
+		extend(unit, unit->size, root.position);
 		read_root(unit);
 	}
 	return unit->data.error;
@@ -98,9 +101,10 @@ bool dwarf_unit_open(struct dwarf_unit *unit, struct dwarf_file *file, u64 offse
 	return true;
 }
 
-void dwarf_unit_read_all(struct dwarf_unit *unit)
+bool dwarf_unit_read_all(struct dwarf_unit *unit)
 {
 	extend(unit, unit->size, unit->data.position);
+	return !read_abbrevs(unit, 0);
 }
 
 /* The part reader puts a NUL after the section, so every string ends. */

@@ -12,6 +12,7 @@ struct dwarf_unit {
 	struct dwarf_file *file;
 	u64 offset; /* in .debug_info */
 	u64 size;
+	u64 abbrev_offset;
 	struct encoding encoding;
 	u64 id;		    /* what a skeleton and its split unit have in common, or 0 */
 	struct cursor data; /* at the DIE after the root; its positions count from @offset */
@@ -30,8 +31,8 @@ struct dwarf_unit {
  */
 bool dwarf_unit_open(struct dwarf_unit *unit, struct dwarf_file *file, u64 offset);
 
-/* Extends @unit->data to the end of the unit. */
-void dwarf_unit_read_all(struct dwarf_unit *unit);
+/* Extends @unit->data to the end of the unit, and reads the abbreviations of all its DIEs. */
+bool dwarf_unit_read_all(struct dwarf_unit *unit);
 
 /*
  * Returns NULL if @value is absent, and "" if its string cannot be read. A string of DW_FORM_string

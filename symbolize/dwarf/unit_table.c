@@ -36,6 +36,7 @@ static void close_list(struct unit_list *list)
 	vec_for_each(unit, &list->units) {
 		if (!unit->contents)
 			continue;
+		outline_free(unit->contents->first_code);
 		outline_free(unit->contents->code);
 		outline_free(unit->contents->declarations);
 		line_table_free(unit->contents->lines);
@@ -52,6 +53,12 @@ void unit_table_deinit(struct unit_table *table)
 	close_list(&table->shared);
 	debug_file_deinit(&table->shared_file);
 	vec_deinit(&table->index.spans);
+	vec_deinit(&table->first_offsets);
+}
+
+static size_t outline_memory(const struct unit_outline *outline)
+{
+	return outline ? outline->memory : 0;
 }
 
 static size_t list_memory(const struct unit_list *list)
@@ -64,8 +71,9 @@ static size_t list_memory(const struct unit_list *list)
 
 		if (contents)
 			memory += sizeof(*contents) + line_table_memory(contents->lines) +
-				  (contents->code ? contents->code->memory : 0) +
-				  (contents->declarations ? contents->declarations->memory : 0);
+				  outline_memory(contents->first_code) +
+				  outline_memory(contents->code) +
+				  outline_memory(contents->declarations);
 	}
 	return memory;
 }
@@ -73,7 +81,7 @@ static size_t list_memory(const struct unit_list *list)
 size_t unit_table_memory(const struct unit_table *table)
 {
 	return list_memory(&table->own) + list_memory(&table->shared) +
-	       span_index_memory(&table->index);
+	       span_index_memory(&table->index) + table->first_offsets.capacity * sizeof(u32);
 }
 
 static void index_unit(struct unit_table *table, const struct dwarf_unit *unit)
@@ -135,19 +143,20 @@ static u64 discarded_size(const struct dwarf_unit *unit)
 	return size;
 }
 
-static void read_code(struct unit_table *table, struct dwarf_unit *unit,
-		      struct unit_contents *contents)
+static struct unit_outline *read_code(struct unit_table *table, struct dwarf_unit *unit,
+				      struct unit_contents *contents, const offset_list *only)
 {
 	const struct dwarf_source *source = &table->source;
 	struct code_filter filter = source->filter;
+	struct unit_outline *outline = NULL;
 
 	filter.discarded_size = discarded_size(unit);
+	filter.only = only;
 	if (is_skeleton(unit)) {
-		contents->code = split_unit_read(unit, &filter, source->search, source->path);
-		contents->lacks_split_unit = !contents->code;
+		outline = split_unit_read(unit, &filter, source->search, source->path);
+		contents->lacks_split_unit = !outline;
 	}
-	if (!contents->code)
-		contents->code = outline_read(unit, &filter);
+	return outline ?: outline_read(unit, &filter);
 }
 
 /* Stands for a unit that can no longer be read, so that it is not tried again. */
@@ -156,14 +165,18 @@ static struct unit_outline *empty_outline(void)
 	return xcalloc(1, sizeof(struct unit_outline));
 }
 
-const struct unit_contents *unit_table_read(struct unit_table *table, u32 index, bool lines)
+const struct unit_contents *unit_table_read(struct unit_table *table, u32 index, u32 offset,
+					    bool lines)
 {
 	struct listed_unit *listed = &table->own.units.items[index];
 	struct unit_contents *contents = contents_of(listed);
+	bool is_first =
+		!contents->code && has_offset_in(&table->first_offsets, offset, offset + 1ULL);
+	struct unit_outline **code = is_first ? &contents->first_code : &contents->code;
 	struct dwarf_unit unit;
 
 	lines &= !contents->has_read_lines;
-	if (contents->code && !lines)
+	if (*code && !lines)
 		return contents;
 	if (!may_read(table))
 		return NULL;
@@ -171,10 +184,11 @@ const struct unit_contents *unit_table_read(struct unit_table *table, u32 index,
 	if (dwarf_unit_open(&unit, &table->own.file, listed->offset)) {
 		if (lines)
 			contents->lines = line_table_read(&unit, table->source.filter.code);
-		if (!contents->code)
-			read_code(table, &unit, contents);
+		if (!*code)
+			*code = read_code(table, &unit, contents,
+					  is_first ? &table->first_offsets : NULL);
 	}
-	contents->code = contents->code ?: empty_outline();
+	*code = *code ?: empty_outline();
 	return contents;
 }
 

@@ -17,15 +17,17 @@ struct dwarf_source {
 	const char *path; /* of the binary */
 	const struct debug_search *search;
 	struct code_filter filter;
+	struct range plt; /* no unit covers it, which it would take the whole file to find out */
 	/* The file that has the DWARF. Its descriptor is -1 if it is the ELF file at @image. */
 	struct debug_file file;
 	const void *image;
 };
 
-/* What has been read of a unit. */
+/* What has been read of a unit. Each outline is NULL until it is needed. */
 struct unit_contents {
-	struct unit_outline *code;	   /* NULL until it has been read */
-	struct unit_outline *declarations; /* likewise; only for a unit that others refer to */
+	struct unit_outline *first_code; /* only that at the table's @first_offsets */
+	struct unit_outline *code;
+	struct unit_outline *declarations; /* for other units to refer to */
 	struct line_table *lines;
 	bool has_read_lines;
 	bool lacks_split_unit;
@@ -53,6 +55,11 @@ struct unit_table {
 	struct debug_file shared_file;
 	/* A child is an index into @own.units, plus one. Listing a unit appends to the spans. */
 	struct span_index index;
+	/*
+	 * The caller may set these before the first lookup, sorted. Many runs end with the offsets
+	 * that they first ask for, so a unit is outlined in full only once another falls in it.
+	 */
+	offset_list first_offsets;
 	bool is_open;
 	/*
 	 * While @must_not_read is set, a function that would have to read a file fails instead, and
@@ -74,10 +81,16 @@ size_t unit_table_memory(const struct unit_table *table);
 bool unit_table_list_next(struct unit_table *table);
 
 /*
- * Returns the contents of unit @index, with the outline of its code and, if they are asked for,
- * its @lines. Returns NULL if they cannot be read.
+ * Returns the contents of unit @index, with an outline of the code at @offset and, if they are
+ * asked for, its @lines. Returns NULL if they cannot be read.
  */
-const struct unit_contents *unit_table_read(struct unit_table *table, u32 index, bool lines);
+const struct unit_contents *unit_table_read(struct unit_table *table, u32 index, u32 offset,
+					    bool lines);
+
+static inline const struct unit_outline *outline_of_code(const struct unit_contents *contents)
+{
+	return contents->code ?: contents->first_code;
+}
 
 /* Returns the entry that @from links to, which may be in another unit or in dwz's file. */
 struct entry_ref unit_table_follow(struct unit_table *table, struct entry_ref from);

@@ -3,8 +3,7 @@
 
 #define READ_AHEAD (16 * KiB) /* less than INFLATE_WINDOW, so that a checkpoint can hold it */
 #define SKIP_STEP (64 * KiB)
-#define MAX_IDLE_BUFFER (128 * KiB)
-#define MIN_CHECKPOINT_GAP (192 * KiB)
+#define MIN_CHECKPOINT_GAP (384 * KiB)
 #define MAX_CHECKPOINTS 1024
 
 void part_reader_init(struct part_reader *reader, struct elf_file *file,
@@ -144,7 +143,7 @@ static void drop_inflater(struct part_reader *reader)
 	reader->inflater = NULL;
 }
 
-static void drop_buffer(struct part_reader *reader)
+void part_reader_trim(struct part_reader *reader)
 {
 	vec_deinit(&reader->buffer);
 	drop_inflater(reader);
@@ -161,7 +160,7 @@ static void refill(struct part_reader *reader, u64 offset, u64 size)
 		reader->end = reader->storage.method == STORED_ZLIB && !is_read ?
 				      min(offset, buffer_end(reader)) :
 				      0;
-		drop_buffer(reader);
+		part_reader_trim(reader);
 	} else if (buffer_end(reader) == reader->storage.size) {
 		reader->buffer.items[reader->buffer.count] = '\0';
 		drop_inflater(reader);
@@ -179,12 +178,6 @@ struct cursor part_read(struct part_reader *reader, u64 offset, u64 size)
 	if (!reader->buffer.items)
 		return cursor_over(NULL, 0);
 	return cursor_over(reader->buffer.items + (offset - reader->start), size);
-}
-
-void part_reader_trim(struct part_reader *reader)
-{
-	if (reader->buffer.capacity > MAX_IDLE_BUFFER)
-		drop_buffer(reader);
 }
 
 size_t part_reader_memory(const struct part_reader *reader)

@@ -51,7 +51,7 @@ void part_reader_deinit(struct part_reader *reader);
  */
 struct cursor part_read(struct part_reader *reader, u64 offset, u64 size);
 
-/* Frees the memory of the last part, if that was large. */
+/* Frees all but the checkpoints. The next read starts from one of those. */
 void part_reader_trim(struct part_reader *reader);
 
 size_t part_reader_memory(const struct part_reader *reader);

@@ -3,6 +3,7 @@
 
 #include "base/io.h"
 #include "fuzz.h"
+#include "symbolize/dwarf/debug_info.h"
 #include "symbolize/unwind/table.h"
 
 #define NR_PROBES 48 /* addresses that are tried in each range */
@@ -27,8 +28,11 @@ void exercise_unwind_table(const struct unwind_table *table)
 
 static void locate(struct binary *binary, u64 address, bool lines)
 {
+	struct debug_query query;
 	struct location location;
 
+	if (!binary_try_locate(binary, address, lines, &location, &query))
+		debug_info_prefetch(&query, 1);
 	binary_locate(binary, address, lines, &location);
 	check(location.count >= 1 && location.count <= MAX_INLINE_DEPTH);
 	for (u32 i = 0; i < location.count; i++) {

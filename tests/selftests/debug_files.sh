@@ -59,6 +59,16 @@ by_build_ID_with_lines() {
 	expect_nearly_all ';a_work \([^;]*twin\.c:[0-9]+\);spin \([^;]*workload\.h:[0-9]+\)'
 }
 
+# large_debug_file MODE: its DWARF is not read until the run has ended.
+large_debug_file() {
+	build a
+	install -D a.debug "debug/$(build_id_path)"
+	truncate -s 32M "debug/$(build_id_path)"
+	record_a --mode "$1" --debug-dir debug
+	keep_stacks ';spin(;|$)'
+	expect_names
+}
+
 by_build_ID_from_another_build() {
 	build a
 	build b
@@ -138,6 +148,8 @@ for compression in none zlib zlib-gnu; do
 	check by_build_ID $compression
 done
 check by_build_ID_with_lines
+check large_debug_file cpu
+check large_debug_file wall
 check by_build_ID_from_another_build
 check by_debuglink . none
 check by_debuglink .debug sha1

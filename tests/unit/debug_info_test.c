@@ -8,8 +8,9 @@
 #include <stdio.h>
 
 #include "base/io.h"
-#include "symbolize/dwarf/budget.h"
+#include "symbolize/dwarf/debug_info.h"
 #include "symbolize/dwarf/source_path.h"
+#include "symbolize/elf/part_reader.h"
 #include "symbolize/unwind/table.h"
 #include "tests/unit/unit.h"
 
@@ -133,6 +134,99 @@ static void finds_hundreds_of_inlined_calls(void **state)
 	assert_int_equal(location->count, 202);
 	assert_string_equal(location->frames[201].name, "f0");
 	binary_close(binary);
+}
+
+/* Unit N has the functions first_N and second_N, with the labels mark_first_N and mark_second_N. */
+static const char *build_units(void)
+{
+	shell("cd \"$T\" && rm -rf ./* && for n in 0 1 2; do "
+	      "for f in first_$n second_$n; do echo \"static inline __attribute__((always_inline)) "
+	      "void in_$f(void) { asm(\\\"mark_$f: nop\\\"); } void $f(void) { in_$f(); }\"; "
+	      "done >$n.c; done && gcc -O2 -g -gz -shared -nostdlib ?.c -o units");
+	return scratch_path("units");
+}
+
+/* Returns the name of the innermost frame, or NULL if DWARF must first be read for @query. */
+static const char *try_mark(struct binary *binary, const char *label, struct debug_query *query)
+{
+	static struct location location;
+
+	if (!binary_try_locate(binary, address_of(scratch_path("units"), label), false, &location,
+			       query))
+		return NULL;
+	return location.frames[location.count - 1].name;
+}
+
+static void reads_only_what_is_prefetched(void **state)
+{
+	struct binary *binary = open_binary(build_units());
+	struct debug_query queries[2], other;
+
+	assert_null(try_mark(binary, "mark_first_1", &queries[0]));
+	debug_info_prefetch(queries, 1);
+	assert_string_equal(try_mark(binary, "mark_first_1", &other), "in_first_1");
+	assert_null(try_mark(binary, "mark_first_2", &queries[0]));
+	assert_null(try_mark(binary, "mark_second_1", &queries[1]));
+	debug_info_prefetch(queries, 2);
+	assert_string_equal(try_mark(binary, "mark_first_1", &other), "in_first_1");
+	assert_string_equal(try_mark(binary, "mark_second_1", &other), "in_second_1");
+	assert_string_equal(try_mark(binary, "mark_second_2", &other), "in_second_2");
+
+	/* A unit that has not been read is lost with its file. */
+	assert_null(try_mark(binary, "mark_first_0", &queries[0]));
+	shell("echo >>\"$T/units\"");
+	debug_info_prefetch(queries, 1);
+	assert_string_equal(try_mark(binary, "mark_first_0", &other), "first_0");
+	assert_string_equal(try_mark(binary, "mark_second_2", &other), "in_second_2");
+	assert_int_equal(nr_warnings, 1);
+	binary_close(binary);
+}
+
+static void assert_part(struct part_reader *reader, const struct bytes *text, u64 offset, u64 size)
+{
+	struct cursor part = part_read(reader, offset, size);
+
+	assert_int_equal(part.end, min(size, text->count - offset));
+	assert_memory_equal(part.data, text->items + offset, part.end);
+}
+
+/* The state is a compression that objcopy knows. */
+static void reads_any_part_of_a_section(void **state)
+{
+	struct elf_section section;
+	struct part_reader reader;
+	struct damage damage = {};
+	struct elf_file file;
+	struct bytes text;
+	int fd __close = -1;
+
+	shell("cd \"$T\" && seq 300000 >text && echo | gcc -xc -c - -o parts && "
+	      "objcopy --add-section .debug_x=text parts");
+	if (!shell_succeeds("objcopy --compress-debug-sections=%s \"$T/parts\"", (char *)*state))
+		skip();
+	fd = open(scratch_path("parts"), O_RDONLY);
+	assert_true(elf_file_open(&file, fd, NULL, lseek(fd, 0, SEEK_END), &damage));
+	assert_true(elf_section_by_name(&file, ".debug_x", &section));
+	part_reader_init(&reader, &file, &section, NULL);
+	text = read_file(scratch_path("text"));
+	/* libelf knows zstd from elfutils 0.189. */
+	if (reader.storage.method != STORED_OTHER || part_read(&reader, 0, 1).end) {
+		assert_part(&reader, &text, text.count - 10, 100);
+		for (int i = 0; i < 100; i++) {
+			assert_part(&reader, &text, random_below(text.count),
+				    1 + random_below(1ULL << random_below(19)));
+			if (i % 8 == 0)
+				part_reader_trim(&reader);
+		}
+		part_reader_trim(&reader);
+		assert_true(reader.whole.data || part_reader_memory(&reader) < text.count / 8);
+		assert_true(reader.storage.method != STORED_ZLIB || reader.checkpoints.count > 2);
+	} else {
+		assert_true(damage.found);
+	}
+	vec_deinit(&text);
+	part_reader_deinit(&reader);
+	elf_file_close(&file);
 }
 
 /* Leaves the program in $T/root/bin, and its debug file in $T/nested.debug. */
@@ -348,6 +442,11 @@ int main(void)
 		built_with(ignores_discarded_functions,
 			   "clang -g -gdwarf64 -ffunction-sections -fuse-ld=lld"),
 		cmocka_unit_test(finds_hundreds_of_inlined_calls),
+		cmocka_unit_test(reads_only_what_is_prefetched),
+		built_with(reads_any_part_of_a_section, "none"),
+		built_with(reads_any_part_of_a_section, "zlib"),
+		built_with(reads_any_part_of_a_section, "zlib-gnu"),
+		built_with(reads_any_part_of_a_section, "zstd"),
 		cmocka_unit_test(by_build_id),
 		cmocka_unit_test(by_debug_link),
 		cmocka_unit_test(unwinds_by_the_debug_file),

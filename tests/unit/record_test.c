@@ -10,6 +10,7 @@
 #include "frame.h"
 #include "process/process.h"
 #include "record/cold_walk.h"
+#include "record/deferred_stacks.h"
 #include "source/requirements.h"
 #include "unit.h"
 
@@ -107,6 +108,41 @@ static void a_walk_is_cut_where_it_cannot_be_trusted(void **state)
 	expect_verified(25, 3, 7, 1, WALK_NOT_CODE);
 }
 
+/* The first address turns out to have three frames, and the second only one. */
+static void deferred_stacks_become_those_of_the_profile(void **state)
+{
+	struct deferred_stacks stacks = {};
+	u32 real[5], first[2], second[2], deferred = EMPTY_STACK, expected = EMPTY_STACK;
+	struct profile profile;
+
+	profile_init(&profile);
+	for (u32 i = 0; i < ARRAY_SIZE(real); i++)
+		real[i] = profile_add_frame(&profile, (struct frame){ .line = i });
+	deferred_frames(0, first);
+	deferred_frames(1, second);
+
+	const u32 pushed[] = { real[4],	  frame_with_role(&profile, first[0], ROLE_EVAL),
+			       real[4],	  frame_with_role(&profile, first[1], ROLE_PLUMBING),
+			       second[0], second[1] };
+	const u32 meant[] = { real[4],
+			      frame_with_role(&profile, real[0], ROLE_EVAL),
+			      real[4],
+			      frame_with_role(&profile, real[1], ROLE_PLUMBING),
+			      frame_with_role(&profile, real[2], ROLE_PLUMBING),
+			      real[3] };
+
+	for (u32 i = 0; i < ARRAY_SIZE(pushed); i++) {
+		deferred = deferred_stacks_add_call(&stacks, &profile, deferred, pushed[i]);
+		expected = profile_add_call(&profile, expected, meant[i]);
+	}
+	deferred_stacks_resolve(&stacks, &profile,
+				(struct frame_run[]){ { real, 3 }, { real + 3, 1 } });
+	assert_int_equal(resolved_stack(&stacks, deferred), expected);
+	assert_int_equal(profile.stacks.count, 1 + ARRAY_SIZE(meant));
+	deferred_stacks_deinit(&stacks);
+	profile_deinit(&profile);
+}
+
 static bool is_hazardous(const char *release, const char *version)
 {
 	struct utsname name = {};
@@ -158,6 +194,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_cold_path_agrees_with_libgcc),
 		cmocka_unit_test(a_walk_is_cut_where_it_cannot_be_trusted),
+		cmocka_unit_test(deferred_stacks_become_those_of_the_profile),
 		cmocka_unit_test(hazardous_kernels),
 		cmocka_unit_test(locks_that_sleep_on_real_time_kernels),
 	};

@@ -28,6 +28,14 @@ bool prefetcher_is_busy(struct prefetcher *prefetcher)
 	return prefetcher->is_running;
 }
 
+bool prefetcher_gains_by_waiting(const struct prefetcher *prefetcher)
+{
+	vec_for_each(query, &prefetcher->waiting)
+		if (debug_info_is_large_and_unread(query->info))
+			return true;
+	return false;
+}
+
 void prefetcher_start(struct prefetcher *prefetcher)
 {
 	vec_append(&prefetcher->round, prefetcher->waiting.items, prefetcher->waiting.count);

@@ -170,7 +170,8 @@ static void add_costs(const struct source_statistics *source, u64 *statistics)
 
 static struct record_stats stats_until(const struct recorder *recorder, u64 time)
 {
-	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples,
+	struct record_stats stats = { .nr_samples = recorder->replay.nr_samples +
+						    recorder->replay.nr_held_samples,
 				      .nr_unread_waits = recorder->replay.accounting.nr_unread };
 	struct source_statistics source = recorder->source->ops->statistics(recorder->source);
 	const struct sideband *sideband = &recorder->source->sideband;

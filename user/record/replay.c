@@ -8,8 +8,11 @@
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
+/* If no output is live, the first reading of a large file is put off until this much is held. */
+#define GATHER_SIZE (8 * MiB)
+
 /* Beyond either of these, the replay waits for DWARF, so that outputs and memory keep in bounds. */
-#define MAX_HOLD_TIME (10 * NSEC_PER_SEC)
+#define MAX_READING_TIME (10 * NSEC_PER_SEC)
 #define MAX_HELD_SIZE (64 * MiB)
 
 void replay_init(struct replay *replay, struct source *source, struct profile *profile)
@@ -275,6 +278,7 @@ static void add_or_hold(struct replay *replay, const struct record_header *heade
 		add_record(replay, header, found);
 		return;
 	}
+	replay->nr_held_samples += header->type == RECORD_SAMPLE;
 	held = vec_extend(&replay->held, 1);
 	held->findings = *found;
 	memcpy(&held->sample, header, size);
@@ -349,6 +353,7 @@ void replay_catch_up(struct replay *replay)
 		add_record(replay, &held->header, &held->findings);
 	}
 	vec_deinit(&replay->held);
+	replay->reading_since = replay->nr_held_samples = 0;
 	deferred_stacks_deinit(&stacks);
 }
 
@@ -356,12 +361,18 @@ void replay_catch_up(struct replay *replay)
 static void follow_prefetcher(struct replay *replay)
 {
 	struct prefetcher *prefetcher = &replay->symbolizer.prefetcher;
-	bool is_full = replay->held.count * sizeof(struct held_record) > MAX_HELD_SIZE;
+	size_t size = replay->held.count * sizeof(struct held_record);
 
-	if (!replay_is_behind(replay) || (prefetcher_is_busy(prefetcher) && !is_full))
+	if (!size || (prefetcher_is_busy(prefetcher) && size < MAX_HELD_SIZE))
 		return;
-	if (prefetcher->waiting.count && !is_full && !replay->stopped &&
-	    replay->batch.horizon < replay->held.items->header.time + MAX_HOLD_TIME)
+	if (!replay->options->is_live && size < GATHER_SIZE &&
+	    prefetcher_gains_by_waiting(prefetcher)) {
+		replay->reading_since = 0;
+		return;
+	}
+	replay->reading_since = replay->reading_since ?: now_ns();
+	if (prefetcher->waiting.count && size < MAX_HELD_SIZE && !replay->stopped &&
+	    now_ns() < replay->reading_since + MAX_READING_TIME)
 		prefetcher_start(prefetcher);
 	else
 		replay_catch_up(replay);
@@ -392,8 +403,10 @@ void replay_prune(struct replay *replay)
 {
 	u64 now = replay->batch.horizon;
 
-	if (now < replay->prune_time + PRUNE_INTERVAL || replay_is_behind(replay))
+	/* Measuring the memory of a file would wait for the prefetcher. */
+	if (now < replay->prune_time + PRUNE_INTERVAL || replay->symbolizer.prefetcher.is_running)
 		return;
+	symbolizer_keep_files(&replay->symbolizer, now);
 	process_table_prune(&replay->processes, replay->prune_time);
 	evict_files(&replay->processes, replay->options->memory_limit, now);
 	symbolizer_forget_modules(&replay->symbolizer);

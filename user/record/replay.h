@@ -57,6 +57,8 @@ struct replay {
 	struct walk walk;
 	u64 prune_time;
 	VEC(struct held_record) held;
+	u64 nr_held_samples;
+	u64 reading_since; /* when the prefetcher began to work for the held records, or 0 */
 };
 
 void replay_init(struct replay *replay, struct source *source, struct profile *profile);

@@ -47,6 +47,8 @@ void symbolizer_forget_modules(struct symbolizer *symbolizer)
 struct file_frames {
 	struct u64map by_offset; /* where an address's frames are in @lists */
 	VEC(u32) lists;		 /* for each address, a count and then that many frames */
+	struct u64map unnamed;	 /* by the start of a function without a name, its frame plus one */
+	u32 module;		 /* NO_MODULE until it is first needed */
 	bool has_warned;	 /* that the file could not be opened */
 };
 
@@ -56,13 +58,16 @@ static void drop_frames(void *state)
 
 	u64map_deinit(&frames->by_offset);
 	vec_deinit(&frames->lists);
+	u64map_deinit(&frames->unnamed);
+	frames->module = NO_MODULE;
 }
 
 static size_t frames_memory(const void *state)
 {
 	const struct file_frames *frames = state;
 
-	return frames->by_offset.capacity * sizeof(*frames->by_offset.slots) +
+	return (frames->by_offset.capacity + frames->unnamed.capacity) *
+		       sizeof(struct u64map_slot) +
 	       frames->lists.capacity * sizeof(*frames->lists.items);
 }
 
@@ -94,7 +99,17 @@ static bool is_plumbing(const struct mapped_file *file, const char *name)
 	return runtime && runtime->type->is_plumbing && (!name || runtime->type->is_plumbing(name));
 }
 
-static u32 add_source_frame(struct profile *profile, const struct mapped_file *file,
+static u32 module_of(struct profile *profile, struct mapped_file *file)
+{
+	struct file_frames *known = frames_of(file);
+
+	if (known->module == NO_MODULE)
+		known->module = profile_add_module(
+			profile, file->path, file->binary ? binary_build_id(file->binary) : "");
+	return known->module;
+}
+
+static u32 add_source_frame(struct profile *profile, struct mapped_file *file,
 			    const struct location *location, u32 index, u32 offset)
 {
 	const struct source_frame *source = &location->frames[index];
@@ -105,15 +120,29 @@ static u32 add_source_frame(struct profile *profile, const struct mapped_file *f
 		.kind = index ? FRAME_INLINED : FRAME_NATIVE,
 		.role = is_plumbing(file, source->name) ? ROLE_PLUMBING : ROLE_NONE,
 		.name = profile_add_string(profile, source->name ?: unnamed),
-		.module = profile_add_module(profile, file->path,
-					     file->binary ? binary_build_id(file->binary) : ""),
-		.file = profile_add_string(profile, source->file ?: ""),
-		.short_file = profile_add_string(profile, source->short_file ?: ""),
+		.module = module_of(profile, file),
+		.file = source->file ? profile_add_string(profile, source->file) : NO_STRING,
+		.short_file =
+			source->file ? profile_add_string(profile, source->short_file) : NO_STRING,
 		.line = source->line,
 		.offset = offset,
 	};
 
 	return profile_add_frame(profile, frame);
+}
+
+/* Spelling out the name of a function that has none is slow, and so is done once. */
+static u32 add_function_frame(struct profile *profile, struct mapped_file *file,
+			      const struct location *location, u32 offset)
+{
+	struct u64map_slot *slot;
+
+	if (location->frames[0].name || location->frames[0].file || offset)
+		return add_source_frame(profile, file, location, 0, offset);
+	slot = u64map_insert(&frames_of(file)->unnamed, location->start);
+	if (!slot->value)
+		slot->value = add_source_frame(profile, file, location, 0, 0) + 1ULL;
+	return slot->value - 1;
 }
 
 static void warn_if_unopened(const struct mapped_file *file, struct file_frames *known)
@@ -152,12 +181,13 @@ static void add_location(struct symbolizer *symbolizer, const struct file_addres
 	u32 *frames = add_list(frames_of(place->file), place->offset, collects + location->count);
 	/* Offsets make many more frames and stacks distinct, and only a recording keeps them. */
 	bool keeps_offset = symbolizer->source->options->details && place->address <= ~0U;
+	u32 offset = keeps_offset ? place->address : 0;
 
 	if (collects)
 		*frames++ = symbolizer->gc_frame;
-	for (u32 i = 0; i < location->count; i++)
-		frames[i] = add_source_frame(symbolizer->profile, place->file, location, i,
-					     keeps_offset ? place->address : 0);
+	frames[0] = add_function_frame(symbolizer->profile, place->file, location, offset);
+	for (u32 i = 1; i < location->count; i++)
+		frames[i] = add_source_frame(symbolizer->profile, place->file, location, i, offset);
 }
 
 static void name_in_file(struct symbolizer *symbolizer, struct file_frames *known,
@@ -182,6 +212,12 @@ static void name_in_file(struct symbolizer *symbolizer, struct file_frames *know
 		vec_push(&symbolizer->deferred_addresses, place);
 		vec_push(&symbolizer->prefetcher.waiting, query);
 	}
+}
+
+void symbolizer_keep_files(struct symbolizer *symbolizer, u64 time)
+{
+	vec_for_each(place, &symbolizer->deferred_addresses)
+		place->file->last_used = time;
 }
 
 struct deferred_stacks symbolizer_resolve(struct symbolizer *symbolizer)

@@ -52,11 +52,14 @@ static inline u32 symbolizer_add_call(struct symbolizer *symbolizer, u32 callers
 	return deferred_stacks_add_call(&symbolizer->deferred, symbolizer->profile, callers, frame);
 }
 
-/* While this is true, no file may be evicted or closed, and the profile must not be emptied. */
+/* While this is true, the profile must not be emptied. */
 static inline bool symbolizer_has_deferred(const struct symbolizer *symbolizer)
 {
 	return symbolizer->deferred_addresses.count;
 }
+
+/* Marks the files of the deferred addresses as used at @time, which keeps them from eviction. */
+void symbolizer_keep_files(struct symbolizer *symbolizer, u64 time);
 
 /*
  * Waits until the DWARF of the deferred addresses has been read, and names them. Returns their

@@ -47,6 +47,7 @@ struct record_options {
 	bool cgroups;
 	bool details; /* frames' offsets, processes' parents, and what the run costs */
 	bool timeline;
+	bool is_live; /* some output is written while the run goes on */
 	bool snapshot;
 	bool memory; /* the resident sizes of the processes */
 };

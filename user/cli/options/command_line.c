@@ -176,6 +176,7 @@ static void plan_run(struct options *options)
 	record->cgroups = all || needs & NEEDS_CGROUPS || view->group_by == GROUP_BY_CGROUP;
 	record->details = all;
 	record->timeline = needs & NEEDS_SAMPLES;
+	record->is_live = all || options->rotate || options->subcommand == SUBCOMMAND_TOP;
 	record->memory = needs & NEEDS_MEMORY && !options->no_memory;
 	vec_push(&record->debug_dirs, NULL);
 }
