@@ -97,6 +97,8 @@ static inline void a64_decode_arithmetic(__u32 word, struct insn *insn)
 		insn_clobber(insn, may_set_sp ? word & 31 : a64_data_register(word));
 }
 
+#define arch_may_allocate(code) true
+
 static inline void arch_decode(const __u8 *code, struct insn *insn)
 {
 	__u32 word;

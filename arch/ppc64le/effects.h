@@ -54,6 +54,8 @@ static inline void ppc_decode_extended(__u32 word, struct insn *insn)
 		insn->flow = FLOW_TRAP;
 }
 
+#define arch_may_allocate(code) true
+
 static inline void arch_decode(const __u8 *code, struct insn *insn)
 {
 	__u32 word, opcode;

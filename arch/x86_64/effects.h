@@ -156,6 +156,12 @@ static inline void x86_decode_effects(const struct x86_fields *f, struct insn *i
 	}
 }
 
+/* add, sub or lea, on 64 bits and with no other prefix. */
+static inline bool arch_may_allocate(const __u8 *code)
+{
+	return code[0] == 0x48 && (code[1] == 0x81 || code[1] == 0x83 || code[1] == 0x8d);
+}
+
 static inline void arch_decode(const __u8 *code, struct insn *insn)
 {
 	struct x86_fields fields;

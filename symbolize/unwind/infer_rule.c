@@ -326,10 +326,15 @@ bool sets_frame_pointer(struct inference *inference, u64 address, const struct u
 	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
 		return false;
 	for (u64 back = ARCH_INSN_ALIGNMENT; back < MAX_LOOKBACK; back += ARCH_INSN_ALIGNMENT) {
+		const u8 *code;
+
 		if (inference->nr_decoded >= inference->max_decoded ||
-		    !decode(inference, address - back, &insn))
+		    inference->read(inference->context, address - back, &code) != CODE_READ)
 			return false;
 		inference->nr_decoded++;
+		if (!arch_may_allocate(code))
+			continue;
+		arch_decode(code, &insn);
 		if (copies_stack_pointer(&insn, ARCH_REG_SP, -locals))
 			return follows_frame_pointer_setup(inference, address - back);
 		/*

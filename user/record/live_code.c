@@ -15,6 +15,7 @@
 #define MAX_DECODED_PER_SAMPLE (1U << 16)
 
 struct code_page {
+	u64 address;
 	u64 read_time;
 	bool is_readable;
 	u8 bytes[CODE_PAGE_SIZE + INSN_MAX_READ]; /* with the start of the next page */
@@ -23,7 +24,9 @@ struct code_page {
 struct live_code {
 	const struct process *process;
 	u64 time;
+	u64 copy_time;	     /* no earlier than @time; a copy of memory from then on will do */
 	struct u64map pages; /* by address */
+	struct code_page *last_page;
 	struct inference inference;
 	bool has_changed; /* since the inference was reset */
 };
@@ -35,6 +38,7 @@ static void forget(void *state)
 	u64map_for_each(slot, &code->pages)
 		free(slot->pointer);
 	u64map_deinit(&code->pages);
+	code->last_page = NULL;
 	inference_reset(&code->inference);
 }
 
@@ -62,10 +66,10 @@ static void read_page(struct live_code *code, const struct mapping *mapping, u64
 	u8 bytes[sizeof(page->bytes)] = {};
 	bool is_new = !page->read_time;
 
-	page->read_time = mapping->file ? ~0ULL : now_ns();
-	if (mapping->file ?
-		    !read_from_file(mapping, address, bytes) :
-		    !read_from_memory(memory_of(code->process->pid, now_ns()), address, bytes))
+	page->read_time = mapping->file ? ~0ULL : code->copy_time;
+	if (mapping->file ? !read_from_file(mapping, address, bytes) :
+			    !read_from_memory(memory_of(code->process->pid, code->copy_time),
+					      address, bytes))
 		return;
 	code->has_changed |= !is_new && memcmp(page->bytes, bytes, sizeof(bytes));
 	memcpy(page->bytes, bytes, sizeof(bytes));
@@ -76,8 +80,10 @@ static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
 {
 	struct live_code *code = context;
 	u64 start = round_down(address, CODE_PAGE_SIZE);
-	struct code_page *page = u64map_get_pointer(&code->pages, start);
+	struct code_page *page = code->last_page;
 
+	if (!page || page->address != start)
+		page = u64map_get_pointer(&code->pages, start);
 	if (!page || page->read_time < code->time) {
 		const struct mapping *mapping = mapping_at(&code->process->mappings, address);
 
@@ -86,8 +92,10 @@ static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
 		if (!page)
 			page = u64map_insert(&code->pages, start)->pointer =
 				xcalloc(1, sizeof(*page));
+		page->address = start;
 		read_page(code, mapping, start, page);
 	}
+	code->last_page = page;
 	*bytes = page->bytes + (address - start);
 	return page->is_readable ? CODE_READ : CODE_FOREIGN;
 }
@@ -101,6 +109,8 @@ struct inference *live_code_at(struct process *process, u64 address, u64 time)
 	if (code->time != time)
 		code->inference.max_decoded = code->inference.nr_decoded + MAX_DECODED_PER_SAMPLE;
 	code->time = time;
+	if (code->copy_time < time)
+		code->copy_time = now_ns();
 	code->inference.read = read_code;
 	code->inference.context = code;
 	if (code->pages.count > MAX_PAGES || code->inference.results.count > MAX_RESULTS)
