@@ -22,7 +22,7 @@ PACKAGES_check := $(PACKAGES_test)
 PACKAGES_test-sanitized := $(PACKAGES_test)
 PACKAGES_test-runtimes := binutils lld mold musl-tools
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3 \
-	$(BROWSER)
+	openjdk-17-jdk-headless openjdk-17-dbg $(BROWSER)
 PACKAGES_static := $(call cross_compiler,$(ARCH))
 PACKAGES_install-static := $(PACKAGES_static)
 PACKAGES_deb := dpkg-dev binutils xz-utils

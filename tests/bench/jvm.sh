@@ -1,0 +1,53 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# What a JVM costs when its debug file is installed, which has 300 MB of DWARF.
+
+# shellcheck source=tests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+ROUNDS=${ROUNDS:-3}
+JAVA_SECONDS=10 FLOOD_RATE=5000
+JDK=$(echo /usr/lib/jvm/java-17-openjdk-*/bin)
+
+# Only DWARF has this function, which is inlined wherever it is called.
+INLINED=';Thread::call_run[; ].*;Arena::Amalloc[_; ]'
+
+# Prints the profiler's CPU time in seconds, and its peak memory in MiB.
+java_cost() {
+	run_bpfprof "$@" -- "$JDK/java" -cp "$WORK" Compile $JAVA_SECONDS "$WORK"
+	grep -q "$INLINED" "$WORK/folded" ||
+		die "$BPFPROF saw no inlined frame; install the openjdk-17-dbg that matches the JDK"
+	echo "$(calc %.4f "${COST[own_ns]} / 1e9") $(calc %.2f "${COST[peak_bytes]} / 2 ^ 20")"
+}
+
+# cost_rows LABEL GOAL [OPTION...]
+cost_rows() {
+	local round ours theirs times=() peaks=()
+
+	for ((round = 0; round < ROUNDS; round++)); do
+		((round % 2)) || theirs=$(BPFPROF=$RELEASE java_cost "${@:3}")
+		ours=$(java_cost "${@:3}")
+		((round % 2 == 0)) || theirs=$(BPFPROF=$RELEASE java_cost "${@:3}")
+		times+=("${ours% *}" "${theirs% *}")
+		peaks+=("${ours#* }" "${theirs#* }")
+	done
+	ratio_row "$1: CPU time, s" "$2" "${times[@]}"
+	ratio_row "The same: peak memory with BPF maps, MiB" "256 MiB" "${peaks[@]}"
+}
+
+# A recording grows during the run, so DWARF cannot be put off, and is read while the samples come.
+lost_samples() {
+	RATE=$FLOOD_RATE java_cost -o "$WORK/run.bpfprof" >/dev/null
+	sed -n 's/^bpfprof: samples: \([0-9]*\) taken, .* written, \([0-9]*\) lost.*/\2 of \1/p' \
+		"$WORK/log"
+}
+
+need "$JDK/java" "$JDK/javac"
+need_release
+"$JDK/javac" -d "$WORK" "$HERE/workloads/Compile.java"
+release_table "$JAVA_SECONDS s of javac, with openjdk-17-dbg"
+cost_rows "To folded output" 0.4
+cost_rows "With \`--lines\`" - --lines
+ours=$(lost_samples)
+theirs=$(BPFPROF=$RELEASE lost_samples)
+row "Samples lost at $FLOOD_RATE Hz" "$ours" "$theirs" - "None lost"
