@@ -86,6 +86,15 @@ struct uprobe_task {
 	struct return_instance *return_instances;
 };
 
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct fs_struct {
+	struct path root;
+};
+
 struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
@@ -101,6 +110,7 @@ struct task_struct {
 	struct pid *thread_pid;
 	__u64 start_time;
 	char comm[TASK_NAME_SIZE];
+	struct fs_struct *fs;
 	unsigned long sas_ss_sp;
 	unsigned long sas_ss_size;
 	__u64 self_exec_id;

@@ -63,14 +63,22 @@ static u64 file_key(u64 device, u64 inode)
 
 /*
  * While a file is held open its inode number cannot be reused, but its contents can be rewritten.
+ * One check vouches for all the mappings that were made before it, such as the one at @time.
  */
-static struct mapped_file *find(struct file_table *table, u64 device, u64 inode)
+static struct mapped_file *find(struct file_table *table, u64 device, u64 inode, u64 time)
 {
 	struct mapped_file *file = u64map_get_pointer(&table->current, file_key(device, inode));
+	u64 now;
 
 	if (!file || file->device != device || file->inode != inode)
 		return NULL;
-	return file->binary && binary_changed(file->binary) ? NULL : file;
+	if (!file->binary || time < file->checked_time)
+		return file;
+	now = now_ns();
+	if (binary_changed(file->binary))
+		return NULL;
+	file->checked_time = now;
+	return file;
 }
 
 static struct mapped_file *add(struct file_table *table, u64 device, u64 inode,
@@ -93,7 +101,7 @@ static struct mapped_file *add(struct file_table *table, u64 device, u64 inode,
 static struct mapped_file *get_vdso(struct file_table *table, const struct mapping_report *report)
 {
 	bool compat = report->start < 4 * GiB;
-	struct mapped_file *file = find(table, DEVICE_VDSO, compat);
+	struct mapped_file *file = find(table, DEVICE_VDSO, compat, report->time);
 	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	if (file)
@@ -112,8 +120,8 @@ static struct mapped_file *get_unopened(struct file_table *table,
 					const struct mapping_report *report, int errnum)
 {
 	u64 name = hash_bytes(report->path, strlen(report->path));
-	struct mapped_file *file =
-		find(table, DEVICE_UNOPENED, name) ?: add(table, DEVICE_UNOPENED, name, report);
+	struct mapped_file *file = find(table, DEVICE_UNOPENED, name, report->time) ?:
+					   add(table, DEVICE_UNOPENED, name, report);
 
 	file->open_errno = errnum;
 	return file;
@@ -153,7 +161,7 @@ static void open_binary(struct file_table *table, struct mapped_file *file, int 
 
 static struct mapped_file *get_file(struct file_table *table, const struct mapping_report *report)
 {
-	struct mapped_file *file = find(table, report->device, report->inode);
+	struct mapped_file *file = find(table, report->device, report->inode, report->time);
 	int fd __close = -1;
 	struct stat st;
 	u64 device;
@@ -165,7 +173,7 @@ static struct mapped_file *get_file(struct file_table *table, const struct mappi
 		return get_unopened(table, report, errno);
 
 	device = sharing_device(fd, &st);
-	file = find(table, device, st.st_ino);
+	file = find(table, device, st.st_ino, report->time);
 	if (!file && !may_keep_fd(fd))
 		return get_unopened(table, report, errno);
 	if (!file) {
@@ -204,7 +212,7 @@ static struct mapped_file *get_embedded(struct file_table *table, struct mapped_
 	if (ranges_overlap(outer->code, mapped) || !find_extent(outer, mapped, &extent))
 		return outer;
 	device = hash_u64(file_key(outer->device, outer->inode)) ^ binary_modified(outer->binary);
-	file = find(table, device, extent.whole.start);
+	file = find(table, device, extent.whole.start, report->time);
 	if (file)
 		return file;
 

@@ -29,7 +29,8 @@ struct mapped_file {
 	u64 device;
 	u64 inode;
 	u32 references;
-	u64 last_used; /* when it was last mapped or had a frame in it */
+	u64 checked_time; /* when it was last seen to be unchanged */
+	u64 last_used;	  /* when it was last mapped or had a frame in it */
 
 	bool unwound;	 /* a stack has gone through it since it was opened or evicted */
 	bool is_runtime; /* as the table's detect_runtime() said */

@@ -2,6 +2,7 @@
 #include "source/bpf/unwind_maps.h"
 
 #include <bpf/bpf.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -22,10 +23,13 @@ static struct pid_slot *slot_of(struct unwind_maps *maps, u32 pid)
 	return &maps->pid_slots[pid % ARRAY_SIZE(maps->pid_slots)];
 }
 
-static void delete_entry(struct unwind_maps *maps, u32 pid)
+/* Returns whether there was an entry. */
+static bool delete_entry(struct unwind_maps *maps, u32 pid)
 {
-	bpf_map_delete_elem(maps->program->processes_fd, &pid);
+	if (bpf_map_delete_elem(maps->program->processes_fd, &pid))
+		return false;
 	program_note_map_change(maps->program);
+	return true;
 }
 
 static void unload(void *state)
@@ -187,6 +191,9 @@ void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 	if ((upload->offset && time < upload->time) || displaced_is_imminent(&process->displaced) ||
 	    is_remapped_since(maps, process->pid, time))
 		return;
+	/* A short process has often gone by now. */
+	if (getsid((pid_t)process->pid) < 0 && errno == ESRCH)
+		return;
 	upload->pid = process->pid;
 	/* The ring reader may have deleted the entry just before it was written. */
 	if (!install(upload, process, cold) || is_remapped_since(maps, process->pid, time))
@@ -195,11 +202,10 @@ void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 }
 
 /* Most processes map their files before they are ever sampled, and cost no system call. */
-void unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time)
+bool unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time)
 {
 	struct pid_slot *slot = slot_of(maps, pid);
 
 	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
-	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
-		delete_entry(maps, pid);
+	return __atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST) && delete_entry(maps, pid);
 }

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Wakes the ring reader at an exec whose mappings it must see at once. Under -a, it lets the others
+ * wait, as user/source/urgency.h explains.
+ */
+#pragma once
+
+#include "bpf/sample.h"
+
+static struct vfsmount *own_root_mount;
+static struct dentry *own_root_folder;
+
+/* Run once by the profiler, in its own context. */
+SEC("raw_tp")
+int learn_root(void *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	own_root_mount = BPF_CORE_READ(task, fs, root.mnt);
+	own_root_folder = BPF_CORE_READ(task, fs, root.dentry);
+	return 0;
+}
+
+/* Under another root, a file can be opened only while a process that has it lives. */
+static __always_inline bool has_own_root(struct task_struct *task)
+{
+	return task->fs->root.mnt == own_root_mount && task->fs->root.dentry == own_root_folder;
+}
+
+SEC("raw_tp/sched_process_exec")
+int on_new_program(void *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	__u64 name[TASK_NAME_SIZE / sizeof(__u64)];
+	void *nothing;
+
+	copy_name((char *)name, task);
+	if ((program_set_has(&globals.plain_programs, program_key(name)) && has_own_root(task)) ||
+	    !process_id(task))
+		return 0;
+	globals.watched_exec_time = bpf_ktime_get_ns();
+	nothing = bpf_ringbuf_reserve(current_ring(), sizeof(__u64), 0);
+	if (nothing)
+		bpf_ringbuf_discard(nothing, BPF_RB_FORCE_WAKEUP);
+	return 0;
+}
