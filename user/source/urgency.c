@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "bpf/abi/sample.h"
 
 #define STARTING_TIME (100 * NSEC_PER_MSEC)
@@ -55,8 +56,12 @@ void urgency_note_mapping(struct urgency *urgency, u32 pid, u64 time)
 	const struct recent_exec *exec = exec_of(urgency, pid);
 
 	urgency->urgent_time = time;
-	if (!urgency_is_starting(urgency, pid, time))
+	if (urgency->plain_programs && !urgency_is_starting(urgency, pid, time)) {
+		if (!is_within(URGENCY_TIME, urgency->surprise_time, time))
+			log_debug("process %u has loaded code, so all mappings are now watched",
+				  pid);
 		urgency->surprise_time = time;
+	}
 	if (!exec)
 		return;
 	set_program(&urgency->urgent_programs, exec->program, true);
