@@ -75,21 +75,13 @@ bool fetch_code_text(struct memory memory, u64 address, u64 max_size, char **tex
 	return fetched;
 }
 
-/* fnmatch() is slow, and most names fail on the plain text with which a pattern starts. */
-static bool may_match(const char *pattern, const char *name)
-{
-	if (*pattern == '*')
-		return memmem(name, strlen(name), pattern + 1, strcspn(pattern + 1, "*?["));
-	return *pattern == *name ? !strncmp(pattern, name, strcspn(pattern, "*?[")) :
-				   *pattern == '?' || *pattern == '[';
-}
-
 bool symbol_matches(const char *name, const char *const *patterns, size_t count)
 {
 	char *plain __free = xstrndup(name, strcspn(name, "."));
 
 	for (size_t i = 0; i < count; i++)
-		if (may_match(patterns[i], plain) && !fnmatch(patterns[i], plain, 0))
+		if ((*patterns[i] == *plain || strchr("*?[", *patterns[i])) &&
+		    !fnmatch(patterns[i], plain, 0))
 			return true;
 	return false;
 }
