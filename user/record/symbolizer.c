@@ -47,7 +47,7 @@ void symbolizer_forget_modules(struct symbolizer *symbolizer)
 struct file_frames {
 	struct u64map by_offset; /* where an address's frames are in @lists */
 	VEC(u32) lists;		 /* for each address, a count and then that many frames */
-	struct u64map unnamed;	 /* by the start of a function without a name, its frame plus one */
+	struct u64map functions; /* the cache of add_function_frame(): frames plus one */
 	u32 module;		 /* NO_MODULE until it is first needed */
 	bool has_warned;	 /* that the file could not be opened */
 };
@@ -58,7 +58,7 @@ static void drop_frames(void *state)
 
 	u64map_deinit(&frames->by_offset);
 	vec_deinit(&frames->lists);
-	u64map_deinit(&frames->unnamed);
+	u64map_deinit(&frames->functions);
 	frames->module = NO_MODULE;
 }
 
@@ -66,7 +66,7 @@ static size_t frames_memory(const void *state)
 {
 	const struct file_frames *frames = state;
 
-	return (frames->by_offset.capacity + frames->unnamed.capacity) *
+	return (frames->by_offset.capacity + frames->functions.capacity) *
 		       sizeof(struct u64map_slot) +
 	       frames->lists.capacity * sizeof(*frames->lists.items);
 }
@@ -131,16 +131,22 @@ static u32 add_source_frame(struct profile *profile, struct mapped_file *file,
 	return profile_add_frame(profile, frame);
 }
 
-/* Spelling out the name of a function that has none is slow, and so is done once. */
+/*
+ * Spelling out a function's name and finding its role are slow, and so are done once. Functions
+ * with different names may have the same start.
+ */
 static u32 add_function_frame(struct profile *profile, struct mapped_file *file,
 			      const struct location *location, u32 offset)
 {
+	const char *name = location->frames[0].name;
 	struct u64map_slot *slot;
 
-	if (location->frames[0].name || location->frames[0].file || offset)
+	if (location->frames[0].file || offset)
 		return add_source_frame(profile, file, location, 0, offset);
-	slot = u64map_insert(&frames_of(file)->unnamed, location->start);
-	if (!slot->value)
+	slot = u64map_insert(&frames_of(file)->functions, 2 * location->start + !name);
+	if (!slot->value ||
+	    (name &&
+	     strcmp(name, profile_string(profile, profile_frame(profile, slot->value - 1)->name))))
 		slot->value = add_source_frame(profile, file, location, 0, 0) + 1ULL;
 	return slot->value - 1;
 }
