@@ -94,18 +94,20 @@ enum epilogue_clue {
 /*
  * A file's unwind table is three consecutive arrays of 32-bit words:
  *
- *   pages[nr_pages + 1]   for each 64 KiB of addresses from the table's base, its first row
+ *   pages[nr_pages + 1]   for each KiB of addresses from the table's base, its first row
  *   rows[nr_rows]         sorted by address; a row applies up to the next row's address
  *   rules[nr_rules]       each UNWIND_RULE_WORDS long; rule 0 is UNWIND_NONE
  *
- * From the top down, a row has the low 16 bits of its address, a bit that is set where a function
- * starts, and the number of its rule. The first row is at the base itself, and the last has rule 0.
+ * From the top down, a row has its offset in its page, a bit that is set where a function starts,
+ * and the number of its rule. The first row is at the base itself, and the last has rule 0.
  * To look up an address, find the first row of its page that is above the address, and take the row
- * before that.
+ * before that. Pages are small so that such a search touches only two or three cache lines.
  */
-#define UNWIND_PAGE_SHIFT 16
+#define UNWIND_PAGE_SHIFT 10
+#define UNWIND_PAGE_SIZE (1U << UNWIND_PAGE_SHIFT)
 #define UNWIND_ROW_FUNCTION (1U << 15)
 #define UNWIND_MAX_RULES (1U << 15)
 
+#define unwind_row(offset, bits) ((__u32)(offset) % UNWIND_PAGE_SIZE << 16 | (bits))
 #define unwind_row_address(row) ((row) >> 16)
 #define unwind_row_rule(row) ((row) & (UNWIND_MAX_RULES - 1))

@@ -8,9 +8,13 @@
 const volatile struct settings settings;
 struct globals globals;
 
-/* A struct scratch for each CPU. This is a plain array, since a per-CPU value holds only 32 KiB. */
+/*
+ * A struct scratch for each CPU. This is a plain array, since a per-CPU value holds only 32 KiB.
+ * Nothing maps it, but only a mappable array starts on a cache line.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(key_size, sizeof(__u32));
 } scratches SEC(".maps");
 

@@ -101,8 +101,7 @@ static __always_inline void take_leaf_only(struct scratch *scratch)
 
 /*
  * Looking up a process in the processes and runtimes maps is a sixth of a sample's cost. So each
- * CPU caches its last process's entry, and whether that process has no runtimes, until the process
- * or globals.generation changes.
+ * CPU caches its last process's entries, until the process or globals.generation changes.
  *
  * A CPU may see the new generation before it sees the change to the map. So the cache also expires
  * after 67 ms (2^26 ns), well within the table heap's grace period.
@@ -112,13 +111,19 @@ static __always_inline void look_up_process(struct scratch *scratch)
 	const struct sample *sample = &scratch->sample;
 	__u64 generation = globals.generation, interval = sample->header.time >> 26;
 	struct lookup *last = &scratch->lookup;
+	const struct process_runtimes *found = NULL;
 	const struct process_code *code;
 
 	if (last->generation == generation && last->interval == interval &&
 	    last->pid == sample->pid && last->start_time == sample->image.start_time)
 		return;
+	if (settings.interpreters)
+		found = bpf_map_lookup_elem(&runtimes, &sample->pid);
+	if (found)
+		bpf_probe_read_kernel(&scratch->walker.runtimes, sizeof(*found),
+				      found); /* memcpy() */
 	*last = (struct lookup){ generation, interval, sample->image.start_time, sample->pid,
-				 true };
+				 found };
 	code = bpf_map_lookup_elem(&processes, &sample->pid);
 	/* A map element can be reused at any moment, so it is the copy that gets checked. */
 	if (code)
@@ -151,7 +156,6 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 {
 	struct unwind_state *state = &scratch->unwinder.state;
 	const struct pt_regs *regs = user_regs(task);
-	const struct process_runtimes *found;
 
 	arch_copy_regs(&state->regs, regs);
 	if (arch_is_compat(regs)) {
@@ -170,15 +174,10 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 		start_cold_path(scratch, task, scratch->walker.thread.pointer);
 	if (should_measure_thread_stack(&scratch->sample, arch_stack_pointer(regs)))
 		measure_thread_stack(&scratch->sample, task, &scratch->unwinder.stacks);
-	if (!settings.interpreters || !scratch->lookup.may_have_runtimes)
+	if (!settings.interpreters || !scratch->lookup.has_runtimes)
 		return;
-	found = bpf_map_lookup_elem(&runtimes, &scratch->sample.pid);
-	if (!found) {
-		scratch->lookup.may_have_runtimes = false;
-		return;
-	}
 	arch_copy_regs(&scratch->walker.regs, regs);
-	prepare_walkers(scratch, found);
+	prepare_walkers(scratch);
 	if (settings.walkers_apart)
 		call_program(ctx, walkers_slot);
 	else

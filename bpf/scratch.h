@@ -16,23 +16,51 @@
 #include "frame.h"
 #include "runtimes/state.h"
 
-#define RULE_CACHE_SIZE 2048
-#define RULE_INDEX_BITS 13
+#define CACHE_LINE 64
+#define CACHE_ALIGNED __attribute__((aligned(CACHE_LINE)))
+
+/* bpf/unwind/rule_cache.h explains the two caches of rules. Each has this many pairs of entries. */
+#define RULE_CACHE_BITS 9
+#define PLAIN_CACHE_BITS 12
 
 struct cached_rule {
-	__u64 address;
-	__u32 version; /* of the process_code through which the rule was found */
+	__u64 tag;
 	struct unwind_rule rule;
 };
 
-/*
- * Each cache miss takes the next slot, so the rules of a frame's callers tend to follow the frame's
- * own. A walk tries the next slot before it uses the index. It thus reads memory sequentially,
- * whereas a hash table would miss the processor's caches at every frame.
- */
+/* A caller's rule of the commonest kind. Its base is the stack pointer or the frame pointer. */
+struct plain_rule {
+	__u64 tag;
+	__u16 cfa; /* how far the CFA is above the base */
+	__u16 ra;  /* how far the return address is above the base */
+	__u16 fp;  /* how far below the CFA the register is saved, or 0 if it is not saved */
+	__u8 aux;  /* likewise */
+	bool is_on_fp;
+};
+
+#define TRAIL_SIZE 512
+#define TRAIL_MARKS 256
+
+/* The plain rules of the latest walks, in the order in which they were used. */
+struct rule_trail {
+	__u64 first_frame;	  /* a hash of the last walk's first caller */
+	__u32 start;		  /* where the last walk added its first rule */
+	__u32 end;		  /* where the next rule is added */
+	__u32 next;		  /* where the current walk expects its next rule */
+	__u16 marks[TRAIL_MARKS]; /* by stack pointer: where that frame's rule was last added */
+	struct plain_rule rules[TRAIL_SIZE] CACHE_ALIGNED;
+};
+
 struct rule_cache {
-	struct cached_rule slots[RULE_CACHE_SIZE];
-	__u16 index[1 << RULE_INDEX_BITS]; /* from the hash of an address to its slot */
+	struct cached_rule rules[1 << RULE_CACHE_BITS][2];
+	struct plain_rule plain[1 << PLAIN_CACHE_BITS][2];
+};
+
+#define MAPPING_CACHE_BITS 3
+
+struct cached_mapping {
+	struct code_mapping mapping;
+	__u32 version; /* of the process_code that lists the mapping */
 };
 
 #define RUNTIME_CODE_BITS 6
@@ -54,20 +82,24 @@ struct unwinder {
 	__u64 copy_end; /* where the cold path's current copy ends */
 	__u64 word;	/* the result of the last read */
 
-	__u32 slot;	   /* of the current frame's rule */
-	__u32 newest_slot; /* the slot that the last cache miss took */
+	__u64 salt;		 /* turns an address into its tag in the rule cache */
+	__u64 stack_top;	 /* the window need not reach further */
+	struct unwind_rule rule; /* of the current frame */
 
 	bool has_new_code; /* the process may have code that @code does not list */
 
 	struct search {
+		__u64 address;
 		__u32 low;
 		__u32 high;
 	} search;
 
 	struct unwind_rule found;
+	struct cached_mapping mappings[1 << MAPPING_CACHE_BITS];
 	struct arch_signal_context signal_context;
 	struct cached_code runtime_code[1 << RUNTIME_CODE_BITS];
-	struct stack_page window;
+	struct stack_page window CACHE_ALIGNED;
+	struct rule_trail trail;
 };
 
 /*
@@ -77,7 +109,7 @@ struct unwinder {
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
 
-#define CODE_CACHE_BITS 9
+#define CODE_CACHE_BITS 10
 
 /*
  * Each runtime's state.h defines these structs, of which the last two may be empty:
@@ -96,7 +128,7 @@ struct code_slot {
 	union {
 		FOR_EACH_RUNTIME(RUNTIME_CODE)
 	};
-};
+} CACHE_ALIGNED;
 
 struct interp_walker {
 	struct record_header header; /* the sample's */
@@ -135,8 +167,8 @@ struct scratch {
 		__u64 interval; /* the time, without its low bits */
 		__u64 start_time;
 		__u32 pid;
-		bool may_have_runtimes;
-	} lookup; /* the cached lookup that filled in unwinder.code */
+		bool has_runtimes;
+	} lookup; /* the cached lookup that filled in unwinder.code and walker.runtimes */
 	struct event_subsampler {
 		__u64 window;  /* the time, without its low bits */
 		__u32 events;  /* in that window */
@@ -158,10 +190,16 @@ struct scratch {
 	struct lock_poll lock_poll;
 	struct unwinder unwinder;
 	struct interp_walker walker;
-	struct rule_cache rules __attribute__((aligned(32)));
+	struct rule_cache rules CACHE_ALIGNED;
 	struct {
 		struct process_note note;
 		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];
 	} command_line;
 	struct sample sample; /* last, and followed by settings.sample_words */
 };
+
+/* The size of a struct scratch with room for @words, such that each of an array is aligned. */
+static inline __u32 scratch_size(__u32 words)
+{
+	return (sizeof(struct scratch) + words * sizeof(__u64) + CACHE_LINE - 1) & -CACHE_LINE;
+}

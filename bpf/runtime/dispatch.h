@@ -41,13 +41,11 @@ static long walk_runtime(__u32 index, struct scratch **context)
 	return 0;
 }
 
-/* The caller must have filled in scratch->walker.thread. */
-static __always_inline void prepare_walkers(struct scratch *scratch,
-					    const struct process_runtimes *found)
+/* The caller must have filled in scratch->walker.thread and scratch->walker.runtimes. */
+static __always_inline void prepare_walkers(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 
-	w->runtimes = *found;
 	w->next_runtime = 0;
 	w->header = scratch->sample.header;
 	w->pid = scratch->sample.pid;

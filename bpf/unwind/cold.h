@@ -125,8 +125,8 @@ static __always_inline void start_cold_path(struct scratch *scratch, struct task
 	struct unwind_state *state = sample_room(scratch, WORDS(*state));
 
 	/* FP and AUX may be saved in frames that the walk has left, which are not copied. */
-	unwind_load(u, UNWIND_FP, ARCH_REG_FP);
-	unwind_load(u, UNWIND_AUX, ARCH_REG_AUX);
+	unwind_load(u, ARCH_REG_FP);
+	unwind_load(u, ARCH_REG_AUX);
 	u->state.code = unwind_read_code(u, u->state.regs.pc);
 	find_stacks(&u->stacks, task, u->state.regs.r[ARCH_REG_SP], thread_pointer);
 	add_go_stacks(scratch, &u->stacks);

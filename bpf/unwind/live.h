@@ -40,7 +40,7 @@ static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64
  */
 __noinline int read_stack(struct unwinder *u, __u64 address)
 {
-	__u64 lead = address % STACK_PAGE_SIZE, size;
+	__u64 lead = address % STACK_PAGE_SIZE, size, left;
 
 	if (!u)
 		return false;
@@ -53,8 +53,13 @@ __noinline int read_stack(struct unwinder *u, __u64 address)
 		lead = WINDOW_LEAD;
 	u->window.address = address - lead;
 	size = STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE;
+	left = u->stack_top - address;
+	if (left < STACK_PAGE_SIZE && left + WINDOW_LEAD + TOP_MARGIN < size)
+		size = (left + WINDOW_LEAD + TOP_MARGIN) & -sizeof(__u64);
 	u->window_size = 0;
-	if (bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
+	opaque(size); /* for the verifier, which must see the bound below */
+	if (size > STACK_PAGE_SIZE ||
+	    bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
 		return false;
 	u->window_size = size;
 	u->word = window_word(u, lead);

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The walk of the native user stack, in BPF. Each CPU caches unwind rules by address, so the tables
- * are seldom searched. A frame whose rule is cached and of the commonest kind, called plain, takes
- * a fast path that bypasses the general step.
+ * The walk of the native user stack, in BPF. A caller whose rule is cached and plain takes a fast
+ * path that bypasses the general step.
  */
 #pragma once
 
-#include "bpf/unwind/choose.h"
 #include "bpf/unwind/go_step.h"
 #include "bpf/unwind/go_thread.h"
 #include "bpf/unwind/jit.h"
-#include "bpf/unwind/live.h"
+#include "bpf/unwind/rule_cache.h"
 
 /*
  * With mitigations against return speculation, returning from a bpf_loop() callback costs as much
@@ -18,78 +16,14 @@
  */
 #define PLAIN_FRAMES_PER_ROUND 16
 
-static __always_inline struct cached_rule *slot_at(struct scratch *scratch, __u32 number)
-{
-	return within_reach(&scratch->rules.slots[number % RULE_CACHE_SIZE]);
-}
-
-static __always_inline struct cached_rule *current_slot(struct scratch *scratch)
-{
-	return slot_at(scratch, scratch->unwinder.slot);
-}
-
-static __always_inline bool slot_has_rule(struct unwinder *u, const struct cached_rule *slot)
-{
-	return slot->address == unwind_address(&u->state) && slot->version == u->code.version;
-}
-
-static __always_inline __u16 *slot_index(struct scratch *scratch, __u64 address)
-{
-	__u32 version = scratch->unwinder.code.version;
-
-	return &scratch->rules.index[hash_bits(address + version, RULE_INDEX_BITS)];
-}
-
-static __always_inline bool is_plain(const struct unwind_rule *rule)
-{
-	return rule->kind == UNWIND_CFA &&
-	       (rule->cfa_reg == ARCH_REG_SP || rule->cfa_reg == ARCH_REG_FP) &&
-	       rule->save[UNWIND_RA].where == UNWIND_AT_CFA &&
-	       rule->save[UNWIND_FP].where <= UNWIND_AT_CFA &&
-	       rule->save[UNWIND_AUX].where <= UNWIND_AT_CFA;
-}
-
 /*
- * Points u->slot at the current frame's rule, which is chosen and cached on a miss. Returns false
- * if the table is not loaded.
- *
- * For the verifier: this and the next three are global functions. Each is checked only once, but
- * must test its pointers for NULL.
+ * For the verifier: this and the next two are global functions. Each is checked only once, but must
+ * test its pointers for NULL.
  */
-__noinline int find_slot(struct scratch *scratch)
+__noinline int find_jit_rule(struct unwinder *u)
 {
-	struct cached_rule *slot;
-	struct unwinder *u;
-	__u64 address;
-	__u16 *index;
-
-	if (!scratch)
-		return false;
-	u = &scratch->unwinder;
-	address = unwind_address(&u->state);
-	index = slot_index(scratch, address);
-	u->slot = *index;
-	if (slot_has_rule(u, current_slot(scratch)))
-		return true;
-
-	*index = u->slot = ++u->newest_slot;
-	slot = current_slot(scratch);
-	slot->version = 0;
-	if (!unwind_choose_rule(u, &slot->rule))
-		return false;
-	if (is_plain(&slot->rule))
-		slot->rule.kind |= UNWIND_PLAIN;
-	slot->address = address;
-	if (!u->state.interrupted || !(slot->rule.kind & UNWIND_GUESSED))
-		slot->version = u->code.version;
-	return true;
-}
-
-__noinline int renew_jit_rule(struct scratch *scratch)
-{
-	if (scratch)
-		unwind_jit_rule(&scratch->unwinder, &scratch->unwinder.code.jits,
-				&current_slot(scratch)->rule);
+	if (u)
+		unwind_jit_rule(u, &u->code.jits, &u->rule);
 	return 0;
 }
 
@@ -105,9 +39,9 @@ __noinline int walk_go_frame(struct scratch *scratch, struct native_frame *frame
 {
 	if (!scratch || !frame)
 		return WALK_BAD_RULE;
-	if (go_role_needs_thread(current_slot(scratch)->rule.cfa_addend))
+	if (go_role_needs_thread(scratch->unwinder.rule.cfa_addend))
 		find_go_thread(scratch);
-	return unwind_go_step(&scratch->unwinder, &current_slot(scratch)->rule, frame);
+	return unwind_go_step(&scratch->unwinder, &scratch->unwinder.rule, frame);
 }
 
 static __always_inline enum walk_end walk_frame(struct scratch *scratch)
@@ -119,57 +53,46 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 		return WALK_DEPTH;
 	if (u->state.probed.count)
 		undo_return_probe(u);
-	u->slot++;
-	if (!slot_has_rule(u, current_slot(scratch)) && !find_slot(scratch))
+	if (!find_rule(scratch))
 		return WALK_COLD;
-	if (HAS_JIT_RULES && current_slot(scratch)->rule.kind & UNWIND_GENERATED)
-		renew_jit_rule(scratch);
+	if (HAS_JIT_RULES && u->rule.kind & UNWIND_GENERATED)
+		find_jit_rule(u);
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
-	if (current_slot(scratch)->rule.kind == UNWIND_GO)
+	if (u->rule.kind == UNWIND_GO)
 		return walk_go_frame(scratch, frame);
-	return unwind_step(u, &current_slot(scratch)->rule, frame);
+	return unwind_step(u, &u->rule, frame);
 }
 
 /*
  * The fast path, which does the work of walk_frame() in a fifth of the instructions. It applies to
- * nearly every caller: the rule is cached and plain, and the words that the rule needs are in the
- * window. Otherwise this returns false and changes nothing.
+ * nearly every caller. Otherwise it returns false, and leaves the unwinder's state as it was.
  */
 static __always_inline bool walk_plain_frame(struct scratch *scratch, struct native_frame *frame)
 {
 	struct unwinder *u = &scratch->unwinder;
 	struct unwind_state *state = &u->state;
-	__u64 pc = state->regs.pc - 1, sp = state->regs.r[ARCH_REG_SP], cfa = sp, address;
-	__u32 number = u->slot + 1;
-	const struct cached_rule *slot = slot_at(scratch, number);
-	const struct unwind_save *save;
+	__u64 pc = state->regs.pc - 1, sp = state->regs.r[ARCH_REG_SP], base = sp, cfa, address;
+	const struct plain_rule *rule = find_plain_rule(scratch, pc, sp);
 
-	if (slot->address != pc) {
-		number = *slot_index(scratch, pc);
-		slot = slot_at(scratch, number);
-	}
-	if (slot->address != pc || slot->version != u->code.version ||
-	    !(slot->rule.kind & UNWIND_PLAIN))
+	if (!rule || (rule->is_on_fp && !read_window(u, state->saved_at[UNWIND_FP], &base)))
 		return false;
-	if (slot->rule.cfa_reg != ARCH_REG_SP && !read_window(u, state->saved_at[UNWIND_FP], &cfa))
-		return false;
-	cfa += slot->rule.cfa_offset;
-	save = slot->rule.save;
-	if (cfa <= sp || !read_window(u, cfa + save[UNWIND_RA].offset, &address))
+	cfa = base + rule->cfa;
+	if (cfa <= sp || (!read_window(u, base + rule->ra, &address) &&
+			  !unwind_read(u, base + rule->ra, &address)))
 		return false;
 	address = code_address(state, address);
 	if (!address)
 		return false;
 
-	if (save[UNWIND_FP].where)
-		state->saved_at[UNWIND_FP] = cfa + save[UNWIND_FP].offset;
-	if (ARCH_REG_AUX != UNWIND_NO_REG && save[UNWIND_AUX].where)
-		state->saved_at[UNWIND_AUX] = cfa + save[UNWIND_AUX].offset;
+	if (rule->fp)
+		state->saved_at[UNWIND_FP] = cfa - rule->fp;
+	if (ARCH_REG_AUX != UNWIND_NO_REG && rule->aux)
+		state->saved_at[UNWIND_AUX] = cfa - rule->aux;
 	*frame = (struct native_frame){ .pc = pc, .sp = sp };
+	extend_trail(&u->trail, rule, sp);
 	state->regs.pc = address;
 	state->regs.r[ARCH_REG_SP] = cfa;
-	u->slot = number;
 	return true;
 }
 
@@ -183,6 +106,8 @@ static __always_inline bool walk_plain_frames(struct scratch *scratch)
 	if (!frames || u->state.interrupted || u->state.sp_is_lost ||
 	    scratch->sample.nr_native + PLAIN_FRAMES_PER_ROUND > u->code.jits.max_frames)
 		return false;
+	if (scratch->sample.nr_native == 1)
+		start_trail(u);
 #pragma nounroll
 	while (count < PLAIN_FRAMES_PER_ROUND && walk_plain_frame(scratch, &frames[count]))
 		count++;
@@ -227,5 +152,7 @@ static __always_inline void walk_native(struct scratch *scratch)
 		return;
 
 	sample->as_of = u->code.as_of;
+	u->stack_top = sample->stack_top;
+	salt_rule_tags(u);
 	bpf_loop(u->code.jits.max_frames + 1, walk_frames, &scratch, 0);
 }

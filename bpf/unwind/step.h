@@ -14,10 +14,7 @@
 /* Added if its CFA is only a lower bound of the caller's stack pointer. */
 #define UNWIND_LOSES_SP 0x40
 
-/* Added in BPF's rule cache if the rule qualifies for the fast path. */
-#define UNWIND_PLAIN 0x10
-
-#define unwind_kind_of(rule) ((rule)->kind & (UNWIND_PLAIN - 1))
+#define unwind_kind_of(rule) ((rule)->kind & (UNWIND_GENERATED - 1))
 
 /* A guessed frame that is larger than a whole default stack is taken to be wrong. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)
@@ -66,33 +63,30 @@ UNWIND_INLINE void unwind_undo_return_probe(struct unwind_state *state)
 	}
 }
 
-/* Loads FP or AUX into the state's registers, from where a callee has saved it. */
-UNWIND_INLINE bool unwind_load(struct unwinder *u, enum unwind_column column, __u8 reg)
+/*
+ * Returns whether the state's registers hold the current frame's value of @reg. FP and AUX are
+ * first loaded from where a callee has saved them.
+ */
+UNWIND_RARE int unwind_load(struct unwinder *u, __u64 reg)
 {
-	struct unwind_state *state = &u->state;
-	__u64 address = state->saved_at[column];
+	__u64 *saved_at, *value, address;
 
+	if (!u)
+		return false;
+	if (reg != ARCH_REG_FP && (reg != ARCH_REG_AUX || reg == UNWIND_NO_REG))
+		return u->state.interrupted;
+	saved_at = &u->state.saved_at[reg == ARCH_REG_FP ? UNWIND_FP : UNWIND_AUX];
+	value = &u->state.regs.r[reg == ARCH_REG_FP ? ARCH_REG_FP : ARCH_REG_AUX % UNWIND_NR_REGS];
+	address = *saved_at;
 	if (!address)
 		return true;
-	if (address == SAVED_LOST || reg >= UNWIND_NR_REGS ||
-	    !unwind_read(u, address, &state->regs.r[reg])) {
-		state->saved_at[column] = SAVED_LOST;
-		return false;
-	}
-	state->saved_at[column] = 0;
-	return true;
+	*saved_at = address != SAVED_LOST && unwind_read(u, address, value) ? 0 : SAVED_LOST;
+	return !*saved_at;
 }
 
 UNWIND_INLINE bool get_register(struct unwinder *u, __u64 reg, __u64 *value)
 {
-	bool known = u->state.interrupted;
-
-	if (reg == ARCH_REG_SP)
-		known = true;
-	else if (reg == ARCH_REG_FP)
-		known = unwind_load(u, UNWIND_FP, ARCH_REG_FP);
-	else if (reg == ARCH_REG_AUX)
-		known = unwind_load(u, UNWIND_AUX, ARCH_REG_AUX);
+	bool known = reg == ARCH_REG_SP || unwind_load(u, reg);
 
 	/* For the verifier: keeps the compiler from checking one copy and using another. */
 	asm volatile("" : "+r"(reg));

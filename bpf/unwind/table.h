@@ -4,8 +4,11 @@
 
 #include "bpf/walker.h"
 
-/* Enough steps of a binary search for MAX_CODE_MAPPINGS, and for the rows of a page. */
-#define MAX_SEARCH_STEPS 17
+/* Enough steps of a binary search for MAX_CODE_MAPPINGS. */
+#define MAX_MAPPING_STEPS 17
+
+/* Addresses that agree above this many bits are likely to be in one mapping. */
+#define MAPPING_CACHE_SHIFT 20
 
 /*
  * @size is a power of two, and @offset a multiple of it. For the verifier: the mask that gives the
@@ -34,27 +37,23 @@ static __always_inline const struct code_mapping *code_mapping(struct unwinder *
 }
 
 /*
- * A binary search for the last index in [first, end) for which @at_most holds, or first - 1.
+ * One step of a binary search, which leaves search.low just past the last index for which @at_most
+ * holds. Yields false once the search has ended.
  *
- * For the verifier: with the bounds in map memory, it sees one path through each iteration, not
- * two.
+ * For the verifier: with the bounds in map memory, it sees one path out of each step, not two.
  */
-#define search(u, first, end, index, at_most)                         \
-	({                                                            \
-		volatile struct search *bounds = &(u)->search;        \
-		bounds->low = (first);                                \
-		bounds->high = (end);                                 \
-		for (int step = 0; step < MAX_SEARCH_STEPS; step++) { \
-			__u32 low = bounds->low, high = bounds->high; \
-			__u32 index = (low + high) / 2;               \
-			if (low >= high)                              \
-				break;                                \
-			if (at_most)                                  \
-				bounds->low = index + 1;              \
-			else                                          \
-				bounds->high = index;                 \
-		}                                                     \
-		bounds->low - 1;                                      \
+#define bisect(u, index, at_most)                              \
+	({                                                     \
+		volatile struct search *bounds = &(u)->search; \
+		__u32 low = bounds->low, high = bounds->high;  \
+		__u32 index = (low + high) / 2;                \
+		if (low < high) {                              \
+			if (at_most)                           \
+				bounds->low = index + 1;       \
+			else                                   \
+				bounds->high = index;          \
+		}                                              \
+		low < high;                                    \
 	})
 
 static __always_inline bool mapping_starts_by(struct unwinder *u, __u32 index, __u64 address)
@@ -62,6 +61,36 @@ static __always_inline bool mapping_starts_by(struct unwinder *u, __u32 index, _
 	const struct code_mapping *mapping = code_mapping(u, index);
 
 	return mapping && mapping->start <= address;
+}
+
+static long bisect_mappings(__u32 step, struct unwinder **context)
+{
+	struct unwinder *u = *context;
+
+	return !bisect(u, i, mapping_starts_by(u, i, u->search.address));
+}
+
+static __always_inline bool mapping_covers(const struct code_mapping *mapping, __u64 address)
+{
+	return address - mapping->start < mapping->size;
+}
+
+static __always_inline const struct code_mapping *find_mapping(struct unwinder *u, __u64 address)
+{
+	struct cached_mapping *cached =
+		&u->mappings[hash_bits(address >> MAPPING_CACHE_SHIFT, MAPPING_CACHE_BITS)];
+	const struct code_mapping *mapping;
+
+	if (cached->version == u->code.version && mapping_covers(&cached->mapping, address))
+		return &cached->mapping;
+	u->search = (struct search){ address, 0, u->code.nr_mappings };
+	bpf_loop(MAX_MAPPING_STEPS, bisect_mappings, &u, 0);
+	mapping = u->search.low ? code_mapping(u, u->search.low - 1) : NULL;
+	if (!mapping || !mapping_covers(mapping, address))
+		return NULL;
+	cached->mapping = *mapping;
+	cached->version = u->code.version;
+	return &cached->mapping;
 }
 
 /*
@@ -73,16 +102,15 @@ static __always_inline bool mapping_starts_by(struct unwinder *u, __u32 index, _
 __noinline int find_table_rule(struct unwinder *u, __u64 address)
 {
 	const struct code_mapping *mapping;
-	__u32 index, page, rows, rule;
+	__u32 row, page, rows, rule;
 	__u64 offset;
 
 	if (!u)
 		return false;
 	u->found.kind = UNWIND_NONE;
 
-	index = search(u, 0, u->code.nr_mappings, i, mapping_starts_by(u, i, address));
-	mapping = index < u->code.nr_mappings ? code_mapping(u, index) : NULL;
-	if (!mapping || address - mapping->start >= mapping->size) {
+	mapping = find_mapping(u, address);
+	if (!mapping) {
 		u->found.kind = u->code.jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return !u->has_new_code;
 	}
@@ -98,12 +126,17 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 		return true;
 	page = offset >> UNWIND_PAGE_SHIFT;
 	rows = mapping->table / sizeof(__u32) + mapping->nr_pages + 1;
-	index = search(u, rows + heap_word(mapping->table, page),
-		       rows + heap_word(mapping->table, page + 1), i,
-		       unwind_row_address(heap_word(0, i)) <= (__u16)offset);
+	u->search.low = rows + heap_word(mapping->table, page);
+	u->search.high = rows + heap_word(mapping->table, page + 1);
+	offset %= UNWIND_PAGE_SIZE;
+#pragma nounroll
+	for (int step = 0; step <= UNWIND_PAGE_SHIFT; step++)
+		if (!bisect(u, i, unwind_row_address(heap_word(0, i)) <= offset))
+			break;
 
-	rule = rows + mapping->nr_rows + unwind_row_rule(heap_word(0, index)) * UNWIND_RULE_WORDS;
-#pragma unroll
+	row = heap_word(0, u->search.low - 1);
+	rule = rows + mapping->nr_rows + unwind_row_rule(row) * UNWIND_RULE_WORDS;
+#pragma nounroll
 	for (__u32 i = 0; i < UNWIND_RULE_WORDS; i++)
 		((__u32 *)&u->found)[i] = heap_word(0, rule + i);
 	return true;

@@ -21,9 +21,12 @@
 #ifdef __bpf__
 #include "bpf/maps.h"
 #define UNWIND_OPERATION UNWIND_INLINE
+/* For the verifier: a global function is checked once, but must test its pointers for NULL. */
+#define UNWIND_RARE __noinline
 #define unwind_has_step(name) settings.jit_steps[RUNTIME_##name]
 #else
 #define UNWIND_OPERATION extern /* so that a file need define only the operations that it uses */
+#define UNWIND_RARE UNWIND_INLINE
 #define unwind_has_step(name) true
 #endif
 

@@ -37,7 +37,7 @@ static void push_row(struct unwind_builder *builder, u64 address, u32 bits)
 
 	while (builder->pages.count <= offset >> UNWIND_PAGE_SHIFT)
 		vec_push(&builder->pages, builder->rows.count);
-	vec_push(&builder->rows, (u32)offset << UNWIND_PAGE_SHIFT | bits);
+	vec_push(&builder->rows, unwind_row(offset, bits));
 }
 
 void unwind_builder_begin(struct unwind_builder *builder, struct range function)

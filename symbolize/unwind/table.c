@@ -30,7 +30,7 @@ static bool find_row(const struct unwind_table *table, u64 address, size_t *row)
 		return false;
 	rows = table_rows(table) + pages[page];
 	*row = partition_point(pages[page + 1] - pages[page], i,
-			       unwind_row_address(rows[i]) <= (u16)offset);
+			       unwind_row_address(rows[i]) <= offset % UNWIND_PAGE_SIZE);
 	*row = pages[page] + *row - 1;
 	return unwind_row_rule(table_rows(table)[*row]);
 }

@@ -139,8 +139,7 @@ static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options 
 	const struct settings *settings = &skeleton->rodata->settings;
 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
-	bpf_map__set_value_size(skeleton->maps.scratches,
-				sizeof(struct scratch) + settings->sample_words * sizeof(u64));
+	bpf_map__set_value_size(skeleton->maps.scratches, scratch_size(settings->sample_words));
 	bpf_map__set_max_entries(skeleton->maps.first_ring, ring_size(options));
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
 	/* Before Linux 6.1, a perf_event program may use a hash map only if it is preallocated. */

@@ -101,7 +101,6 @@ static void *append(struct scratch *scratch, size_t size)
 
 static void take_user_stack(struct scratch *scratch, const struct swept_thread *swept)
 {
-	struct process_runtimes runtimes;
 	struct unwind_state *state = &scratch->unwinder.state;
 	struct stack_bounds stacks = swept->stacks;
 
@@ -118,9 +117,10 @@ static void take_user_stack(struct scratch *scratch, const struct swept_thread *
 	add_go_stacks(scratch, &stacks);
 	memcpy(append(scratch, sizeof(*state)), state, sizeof(*state));
 	copy_stacks(&scratch->sample, &stacks);
-	if (bpf_map_lookup_elem(current->program->runtimes_fd, &scratch->sample.pid, &runtimes))
+	if (bpf_map_lookup_elem(current->program->runtimes_fd, &scratch->sample.pid,
+				&scratch->walker.runtimes))
 		return;
-	prepare_walkers(scratch, &runtimes);
+	prepare_walkers(scratch);
 	run_walkers(scratch);
 }
 
@@ -142,8 +142,12 @@ void remote_walk_thread(struct remote_walk *walk, const struct swept_thread *swe
 	walk->memory.pid = swept->sample.pid;
 	walk->memory.tid = swept->sample.tid;
 	walk->memory.since = now_ns();
-	if (!walk->scratch)
-		walk->scratch = xcalloc(1, sizeof(*scratch) + settings.sample_words * sizeof(u64));
+	if (!walk->scratch) {
+		size_t size = scratch_size(settings.sample_words);
+
+		walk->scratch =
+			memset(checked_allocation(aligned_alloc(CACHE_LINE, size)), 0, size);
+	}
 	scratch = walk->scratch;
 	sample = &scratch->sample;
 	scratch->nr_words = min((u32)swept->sample.nr_kernel, (u32)MAX_KERNEL_FRAMES);
