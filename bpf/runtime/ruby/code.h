@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "bpf/runtime/ruby/class.h"
 #include "bpf/runtime/ruby/gc.h"
+#include "bpf/runtime/ruby/names.h"
 
 #define RUBY_BODY_SIZE 176
 #define RUBY_MAX_CLAUSE_DEPTH 16
@@ -15,7 +15,6 @@
 #define RUBY_ISEQ_EVAL 6
 #define RUBY_METHOD_IS_RUBY 0
 #define RUBY_METHOD_IS_C 1
-#define RUBY_INTERNAL_PREFIX 0x616e7265746e693cULL /* "<interna" */
 
 /* The start of rb_iseq_constant_body, which is the same in every release. */
 struct ruby_body {
@@ -44,11 +43,6 @@ struct ruby_method_definition {
 	__u64 unused[2];
 	__u64 id;
 };
-
-static __always_inline struct ruby_cached_code *ruby_code(struct interp_walker *w)
-{
-	return &current_code_slot(w)->ruby;
-}
 
 /*
  * Reads the current frame's method entry into w->text, and returns its address or 0. Once a frame
@@ -133,27 +127,6 @@ static __always_inline bool ruby_read_c_method(struct interp_walker *w,
 	return true;
 }
 
-/*
- * Reads an iseq's path with ruby_read_string(). @paths is its pathobj: a string, or an array of the
- * path and the real path. The real path is used if the path is relative.
- */
-__noinline int ruby_read_path(struct interp_walker *w, __u64 paths)
-{
-	__u64 path, start;
-
-	if (!w)
-		return false;
-	path = ruby_array_item(w, paths, 0) ?: paths;
-	if (!ruby_read_string(w, path))
-		return false;
-	start = read_word(w, w->ruby.string.address);
-	if (start == RUBY_INTERNAL_PREFIX)
-		ruby_code(w)->flags |= RUBY_CODE_INTERNAL;
-	else if ((char)start != '/' && ruby_read_string(w, ruby_array_item(w, paths, 1)))
-		return true;
-	return ruby_read_string(w, path);
-}
-
 /* Adds @text to the code note, and clears @text unless it could not be read. */
 static __always_inline void ruby_add_text(struct interp_walker *w, enum code_part part,
 					  struct ruby_text *text)
@@ -177,34 +150,19 @@ static __always_inline bool ruby_send_code(struct interp_walker *w)
 	return send_note(w);
 }
 
-/*
- * Sets w->ruby.string to the name of the current code's class, and w->word to a hash of that name.
- * A class can get a name at any time, and the name is final only once it is that of a constant.
- */
-__noinline int ruby_hash_scope(struct interp_walker *w)
+/* Returns the hash of the name of the current code's class, and leaves the name as names.h says. */
+static __always_inline __u64 ruby_hash_scope(struct interp_walker *w, struct ruby_cached_code *code)
 {
-	struct ruby_cached_code *code;
-	__u64 owner, hash = 0;
-
-	if (!w)
-		return false;
-	code = ruby_code(w);
-	owner = code->method + __builtin_offsetof(struct ruby_method_entry, owner);
-	if (code->method && ruby_read_scope(w, read_word(w, owner), &code->flags)) {
-		hash = w->word;
-		code->is_anonymous = !ruby_starts_constant(read_word(w, w->ruby.string.address));
-	} else {
-		w->ruby.string.size = 0;
-		code->is_anonymous = code->method != 0;
-	}
-	w->word = hash;
-	return true;
+	w->word = w->ruby.string.size = code->is_anonymous = 0;
+	if (code->method)
+		ruby_hash_name(w, RUBY_SCOPE, code->owner);
+	return w->word;
 }
 
 /*
  * Sets w->code_id from the hash in w->word and from the code's names, and sends the names if they
- * are new. This must be inlined: the search for a class's name already takes the last of the eight
- * call frames that the verifier allows.
+ * are new. Fails if they are new and were not all read. This must be inlined: the search for a
+ * class's name already takes the last of the eight call frames that the verifier allows.
  */
 static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_cached_code *code)
 {
@@ -213,25 +171,23 @@ static __always_inline bool ruby_name_code(struct interp_walker *w, struct ruby_
 
 	code->flags = 0;
 	if (walk->iseq) {
-		if (!ruby_read_path(w, ((struct ruby_body *)w->object)->path))
+		if (!ruby_hash_name(w, RUBY_PATH, ((struct ruby_body *)w->object)->path))
 			return false;
 		walk->texts.file = walk->string;
 	} else {
-		if (!ruby_read_id(w, w->ruby_cache.process.symbol_table,
-				  ((struct ruby_method_definition *)w->object)->id))
-			w->word = walk->string.size = code->cycle = 0;
+		if (!ruby_hash_name(w, RUBY_ID, ((struct ruby_method_definition *)w->object)->id))
+			code->cycle = 0;
 		walk->texts.name = walk->string;
 		walk->texts.file.size = 0;
 	}
 	hash = mix(hash, w->word);
-	ruby_hash_scope(w);
-	code->scope = w->word;
+	code->scope = ruby_hash_scope(w, code);
 	walk->texts.scope = walk->string;
 
 	if (set_code(w, mix(hash, code->scope + code->flags), 0))
 		return true;
 	w->note.flags = code->flags;
-	return ruby_send_code(w);
+	return !walk->has_recalled && ruby_send_code(w);
 }
 
 /*
@@ -250,7 +206,7 @@ static __always_inline bool ruby_is_incomplete(struct interp_walker *w, __u64 me
 }
 
 /* Reads the current frame's names, and fills in its slot of the code cache. */
-__noinline int ruby_read_code(struct interp_walker *w, __u64 key)
+__noinline int ruby_read_code(struct interp_walker *w, __u64 key, int may_recall)
 {
 	const struct ruby_method_entry *entry;
 	struct ruby_cached_code *code;
@@ -264,7 +220,11 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 		return false;
 	code = ruby_code(w);
 	current_code_slot(w)->key = 0;
+	w->ruby.may_recall = may_recall;
+	w->ruby.has_recalled = false;
 	code->method = method;
+	code->owner = entry->owner;
+	code->alias = 0;
 	w->ruby.shared_flags = method ? entry->flags : ~0ULL;
 	if (w->ruby.iseq ? !ruby_read_iseq(w, code) :
 			   !method || !ruby_read_c_method(w, code, entry->definition))
@@ -277,17 +237,36 @@ __noinline int ruby_read_code(struct interp_walker *w, __u64 key)
 	return true;
 }
 
-/* The slow path of the check that the cache slot still describes the current frame. */
+/* Identifies the current frame's entry, which may be young, up to the next collection. */
+static __always_inline __u64 ruby_alias(const struct ruby_walk *walk)
+{
+	return walk->entry + walk->gc.minor_cycle * 0x9e3779b97f4a7c15ULL;
+}
+
+/*
+ * The slow path of the check that the cache slot still describes the current frame. A module's
+ * method has an entry for each class that includes the module, and all have the same owner.
+ */
 __noinline int ruby_has_same_method(struct interp_walker *w)
 {
-	const struct ruby_cached_code *code;
+	const struct ruby_method_entry *entry;
+	struct ruby_cached_code *code;
+	__u64 method;
 
 	if (!w)
 		return false;
+	entry = (void *)w->text;
 	code = ruby_code(w);
-	if (code->method != w->ruby.entry && code->method != ruby_read_entry(w))
+	method = code->method == w->ruby.entry ? code->method : ruby_read_entry(w);
+	if (method != code->method && (!method || !code->method || !w->ruby.iseq ||
+				       w->ruby.is_first || entry->owner != code->owner))
 		return false;
-	return !code->is_anonymous || (ruby_hash_scope(w) && w->word == code->scope);
+	if (!w->ruby.is_first)
+		code->alias = ruby_alias(&w->ruby);
+	if (!code->is_anonymous)
+		return true;
+	w->ruby.may_recall = false;
+	return ruby_hash_scope(w, code) == code->scope;
 }
 
 /* Returns the current frame's code, from the cache if possible, or NULL if it cannot be read. */
@@ -299,7 +278,9 @@ static __always_inline struct ruby_cached_code *ruby_find_code(struct interp_wal
 	struct ruby_cached_code *code = &slot->ruby;
 
 	if (slot->key == key && ruby_is_in_cycle(w, code->cycle) &&
-	    ((code->method == walk->entry && !code->is_anonymous) || ruby_has_same_method(w)))
+	    (((code->method == walk->entry || code->alias == ruby_alias(walk)) &&
+	      !code->is_anonymous) ||
+	     ruby_has_same_method(w)))
 		return code;
-	return ruby_read_code(w, key) ? code : NULL;
+	return ruby_read_code(w, key, true) || ruby_read_code(w, key, false) ? code : NULL;
 }

@@ -38,7 +38,9 @@ __noinline int ruby_read_gc(struct interp_walker *w)
 		return 0;
 	counts = (void *)w->window;
 	gc = &w->ruby.gc;
-	objspace = read_word(w, w->ruby.vm + w->layout.ruby.vm_objspace);
+	objspace = w->ruby_cache.process.objspace ?:
+			   read_word(w, w->ruby.vm + w->layout.ruby.vm_objspace);
+	w->ruby_cache.process.objspace = objspace;
 	flags = read_word(w, objspace + w->layout.ruby.objspace_flags);
 	gc->is_running = flags & RUBY_DURING_GC;
 	gc->is_marking = (flags & RUBY_GC_MODE) == RUBY_GC_MARKING;

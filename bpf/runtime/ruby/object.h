@@ -91,6 +91,14 @@ __noinline int ruby_read_string(struct interp_walker *w, __u64 object)
 	return string->size <= RUBY_MAX_STRING;
 }
 
+/* Returns the first eight bytes of the string that was just read, or 0 if they cannot be read. */
+static __always_inline __u64 ruby_string_start(struct interp_walker *w)
+{
+	if (w->ruby.string.size > RUBY_HASHED_BYTES || w->text[0] == w->ruby.string.address)
+		bpf_probe_read_user(w->text, sizeof(__u64), (void *)w->ruby.string.address);
+	return w->ruby.string.size ? w->text[0] : 0;
+}
+
 /* Returns the element at @index of the RArray @array, or 0. */
 static __always_inline __u64 ruby_array_item(struct interp_walker *w, __u64 array, __u64 index)
 {

@@ -11,6 +11,7 @@
 
 #define RUBY_WINDOW_SIZE 2048
 #define RUBY_PROCESSES 16
+#define RUBY_NAME_BITS 9
 
 /* VM_ENV_FLAG_* and VM_FRAME_FLAG_*, in the flags of an environment. */
 #define RUBY_ENV_LOCAL 0x2
@@ -61,6 +62,8 @@ struct ruby_walk {
 
 	struct ruby_text string; /* the result of ruby_read_string() */
 	struct ruby_unread texts;
+	bool may_recall;   /* the hashes of names may come from ruby_cache.names */
+	bool has_recalled; /* one has, so @texts is incomplete */
 	struct ruby_search {
 		__u64 at;
 		__u64 left;
@@ -90,24 +93,35 @@ struct ruby_process {
 	__u64 context_slot; /* the index of ruby_current_ec among the TLS words, plus one */
 	__u64 lock_queue;   /* the offset of the GVL's wait queue in rb_ractor_t */
 	__u64 symbol_table;
+	__u64 objspace;
+	__u64 thread; /* a hash that identifies the thread that was last sampled */
+	__u64 tls;    /* that thread's TLS block */
 	__u64 ids[2]; /* of __classpath__ and of __attached__ */
 };
 
-/* An iseq or a C method in the code cache. */
+/* An iseq or a C method in the code cache. What every frame needs is in the first cache line. */
 struct ruby_cached_code {
 	__u64 method; /* the method entry, or 0 */
+	__u64 alias;  /* the ruby_alias() of another entry that is known to fit this code */
 	__u64 cycle;  /* the GC cycle during which this slot is valid, or 0 */
 	__u64 id;
-	__u64 scope; /* a hash of the class's name */
 	__u64 start; /* iseq_encoded, or the address of the C function */
+	__u32 flags;
+	bool is_anonymous; /* the class may still get a name */
+	__u64 owner;	   /* the method entry's class */
+	__u64 scope;	   /* a hash of that class's name */
 	__u64 lines;
 	__u64 line_index;
 	__u32 size; /* of iseq_encoded, in words */
 	__u32 nr_lines;
-	__u32 flags;
 	__u32 last_position; /* the position that @last_line is for, plus one */
 	__u32 last_line;
-	bool is_anonymous; /* the class may still get a name */
+};
+
+/* The hash of a name that many functions share: see names.h. */
+struct ruby_name {
+	__u64 key;
+	__u64 hash; /* with the RUBY_CODE_ flags that the name implies in its low bits */
 };
 
 struct ruby_cache {
@@ -115,4 +129,5 @@ struct ruby_cache {
 	struct ruby_process processes[RUBY_PROCESSES];
 	/* The padding shows the verifier that a whole control frame fits at any masked offset. */
 	__u64 frames[(RUBY_WINDOW_SIZE + 64) / sizeof(__u64)];
+	struct ruby_name names[1 << RUBY_NAME_BITS];
 };

@@ -136,7 +136,9 @@ static __always_inline enum ruby_found ruby_read_frame(struct interp_walker *w)
 		return RUBY_SKIPPED;
 	if (!(kind & 1) || (kind == RUBY_FRAME_C_METHOD) == (walk->iseq != 0))
 		return RUBY_INVALID;
-	if (ruby_is_in_block(walk))
+	/* Most blocks are directly inside their method, which takes no call. */
+	if (ruby_is_in_block(walk) && ruby_read_env(w, walk->env.previous & ~3ULL) &&
+	    ruby_is_in_block(walk))
 		ruby_leave_blocks(w);
 	walk->entry = walk->env.entry;
 	if (settings.lines && walk->is_first && ruby_has_stale_pc(w))
@@ -212,17 +214,20 @@ static long ruby_walk_round(__u32 round, struct scratch **context)
 static __always_inline bool ruby_start_walk(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
-	const struct ruby_process *process = &w->ruby_cache.process;
+	struct ruby_process *process = &w->ruby_cache.process;
 	const struct ruby_ec *context = (void *)w->object;
 	const struct ruby_thread *thread = (void *)w->text;
-	__u64 address;
+	__u64 address, identity = mix(w->tid, w->thread.pointer);
 
-	w->ruby.tls = ruby_find_tls(w);
+	w->ruby.tls = process->thread == identity ? process->tls : ruby_find_tls(w);
+	process->thread = 0;
 	if ((!process->context_slot || !process->symbol_table) && !ruby_learn_process(w))
 		return false;
 	address = read_word(w, w->ruby.tls + (process->context_slot - 1) * sizeof(__u64));
 	if (!ruby_read_context(w, address))
 		return false;
+	process->thread = identity;
+	process->tls = w->ruby.tls;
 	w->ruby = (struct ruby_walk){
 		.vm = thread->vm,
 		.tag = context->tag,
