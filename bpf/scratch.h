@@ -109,6 +109,23 @@ struct unwinder {
 #define INTERP_OBJECT_SIZE 256
 #define INTERP_WINDOW_SIZE 4096
 
+#define INTERP_BLOCK_SIZE 4096
+#define INTERP_BLOCK_BITS 4
+
+/* The state of read_clustered(). */
+struct interp_blocks {
+	__u64 walk; /* counts the walks, and so numbers the current one */
+	struct interp_block {
+		__u64 start;
+		__u64 walk; /* the last that touched the block, which the next two describe */
+		__u32 nr_objects;
+		bool is_read;
+	} slots[1 << INTERP_BLOCK_BITS];
+	__u64 words[1 << INTERP_BLOCK_BITS][INTERP_BLOCK_SIZE / sizeof(__u64)];
+	/* For the verifier: this is last, so that a whole object fits at any offset in @words. */
+	__u64 single[INTERP_OBJECT_SIZE / sizeof(__u64)];
+};
+
 #define CODE_CACHE_BITS 10
 
 /*
@@ -154,6 +171,7 @@ struct interp_walker {
 	__u64 text[INTERP_OBJECT_SIZE / sizeof(__u64)];
 	__u64 window[(INTERP_WINDOW_SIZE + INTERP_OBJECT_SIZE) / sizeof(__u64)];
 	FOR_EACH_RUNTIME(RUNTIME_CACHE)
+	struct interp_blocks blocks;
 	struct code_note note;
 	__u8 note_bytes[MAX_CODE_TEXTS + MAX_CODE_PART + sizeof(__u64)];
 	struct code_slot code_cache[1 << CODE_CACHE_BITS];

@@ -2,7 +2,7 @@
 /* Computes the ID of a CPython code object, and sends its names if they are new. */
 #pragma once
 
-#include "bpf/runtime/interp.h"
+#include "bpf/runtime/blocks.h"
 
 #define MAX_STRING_LENGTH (1 << 20) /* a longer length means that the object is not a name */
 
@@ -15,13 +15,13 @@ struct cpython_text {
 	__u32 width; /* 0 unless the string is compact, as those in code objects are */
 };
 
-/* Locates the characters of the string whose header is in w->text. */
-static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
+/* Locates the characters of the string whose header is in @header. */
+static __always_inline struct cpython_text cpython_text(struct interp_walker *w, const void *header)
 {
 	const struct cpython_layout *layout = &w->layout.cpython;
 	__u32 state =
-		field(__u32, w->text, layout->string_state) >> (layout->string_kind_shift & 31);
-	__u64 length = field(__u64, w->text, layout->string_length);
+		field(__u32, header, layout->string_state) >> (layout->string_kind_shift & 31);
+	__u64 length = field(__u64, header, layout->string_length);
 	__u32 width = state & 8 && length <= MAX_STRING_LENGTH ? state & 7 : 0;
 
 	return (struct cpython_text){
@@ -31,14 +31,14 @@ static __always_inline struct cpython_text cpython_text(struct interp_walker *w)
 	};
 }
 
-/* Mixes the @size bytes at @offset in w->text into w->word, or the first @limit of them. */
-static __always_inline void cpython_hash_piece(struct interp_walker *w, __u64 offset, __u64 size,
-					       __u64 limit)
+/* Mixes the @size bytes at @offset in @buffer into w->word, or the first @limit of them. */
+static __always_inline void cpython_hash_piece(struct interp_walker *w, const void *buffer,
+					       __u64 offset, __u64 size, __u64 limit)
 {
 	__u64 hash = w->word;
 
 	for (__u64 done = 0; done < limit && done < size; done += 8) {
-		__u64 word = field(__u64, w->text, offset + done), left = size - done;
+		__u64 word = field(__u64, buffer, offset + done), left = size - done;
 
 		hash = mix(hash, left < 8 ? word << (64 - 8 * left) : word);
 	}
@@ -50,18 +50,19 @@ __noinline int cpython_hash_next_piece(struct interp_walker *w, __u64 address, _
 {
 	if (!w || address >= end || !read_object(w->text, address, end - address))
 		return false;
-	cpython_hash_piece(w, 0, end - address, INTERP_OBJECT_SIZE);
+	cpython_hash_piece(w, w->text, 0, end - address, INTERP_OBJECT_SIZE);
 	return true;
 }
 
-/* Leaves in w->word a hash of the @size bytes at @offset in @object, whose start is in w->text. */
-static __always_inline void cpython_hash_data(struct interp_walker *w, __u64 object, __u64 offset,
-					      __u64 size, __u32 limit)
+/* Leaves in w->word a hash of the @size bytes at @offset in @object, whose start is in @start. */
+static __always_inline void cpython_hash_data(struct interp_walker *w, __u64 object,
+					      const void *start, __u64 offset, __u64 size,
+					      __u32 limit)
 {
 	__u64 data = object + offset;
 
 	w->word = size;
-	cpython_hash_piece(w, offset, size, FIRST_PIECE_SIZE);
+	cpython_hash_piece(w, start, offset, size, FIRST_PIECE_SIZE);
 	for (__u32 done = FIRST_PIECE_SIZE; size > FIRST_PIECE_SIZE && done < limit;
 	     done += INTERP_OBJECT_SIZE)
 		if (!cpython_hash_next_piece(w, data + done, data + size))
@@ -76,7 +77,7 @@ __noinline int cpython_hash_lines(struct interp_walker *w, __u64 bytes)
 {
 	if (!w || !read_object(w->text, bytes, w->layout.cpython.bytes_data + FIRST_PIECE_SIZE))
 		return false;
-	cpython_hash_data(w, bytes, w->layout.cpython.bytes_data,
+	cpython_hash_data(w, bytes, w->text, w->layout.cpython.bytes_data,
 			  field(__u64, w->text, w->layout.cpython.bytes_size), MAX_CODE_PART);
 	return true;
 }
@@ -85,16 +86,19 @@ __noinline int cpython_hash_lines(struct interp_walker *w, __u64 bytes)
 __noinline int cpython_hash_string(struct interp_walker *w, __u64 string)
 {
 	struct cpython_text text;
+	const void *start;
 
-	if (!w ||
-	    !read_object(w->text, string, w->layout.cpython.string_other_data + FIRST_PIECE_SIZE))
+	if (!w)
 		return false;
-	text = cpython_text(w);
+	start = read_clustered(w, string, w->layout.cpython.string_other_data + FIRST_PIECE_SIZE);
+	if (!start)
+		return false;
+	text = cpython_text(w, start);
 	if (!text.width)
 		return false;
-	w->word = field(__u64, w->text, w->layout.cpython.string_length + sizeof(__u64));
+	w->word = field(__u64, start, w->layout.cpython.string_length + sizeof(__u64));
 	if (w->word == -1ULL)
-		cpython_hash_data(w, string, text.offset, text.size, MAX_CODE_TEXT);
+		cpython_hash_data(w, string, start, text.offset, text.size, MAX_CODE_TEXT);
 	return true;
 }
 
@@ -104,7 +108,7 @@ __noinline int cpython_add_string(struct interp_walker *w, __u32 part, __u64 str
 
 	if (!w || !read_object(w->text, string, w->layout.cpython.string_other_data))
 		return false;
-	text = cpython_text(w);
+	text = cpython_text(w, w->text);
 	return add_note_part(w, part, string + text.offset, text.size, text.width);
 }
 
@@ -136,22 +140,23 @@ __noinline int cpython_read_code(struct interp_walker *w)
 	const struct cpython_layout *layout;
 	__u64 name, file, lines, hash;
 	struct cpython_walk *walk;
+	const void *code;
 	__u32 first_line;
 
 	if (!w)
 		return false;
 	layout = &w->layout.cpython;
 	walk = &w->cpython;
-	if (!read_object(w->object, walk->code.address,
-			 (layout->code_copies ?: layout->code_lines) + sizeof(__u64)) ||
-	    !cpython_is_code_type(w, field(__u64, w->object, layout->object_type)))
+	code = read_clustered(w, walk->code.address,
+			      (layout->code_copies ?: layout->code_lines) + sizeof(__u64));
+	if (!code || !cpython_is_code_type(w, field(__u64, code, layout->object_type)))
 		return false;
-	walk->code.copies = field(__u64, w->object, layout->code_copies);
-	walk->code.flags = field(__u32, w->object, layout->code_flags);
-	name = field(__u64, w->object, layout->code_name);
-	file = field(__u64, w->object, layout->code_file);
-	lines = field(__u64, w->object, layout->code_lines);
-	first_line = field(__u32, w->object, layout->code_first_line);
+	walk->code.copies = field(__u64, code, layout->code_copies);
+	walk->code.flags = field(__u32, code, layout->code_flags);
+	name = field(__u64, code, layout->code_name);
+	file = field(__u64, code, layout->code_file);
+	lines = field(__u64, code, layout->code_lines);
+	first_line = field(__u32, code, layout->code_first_line);
 
 	if (file != walk->file) {
 		if (!cpython_hash_string(w, file))

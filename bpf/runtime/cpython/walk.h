@@ -307,6 +307,7 @@ static __always_inline bool cpython_walk_thread(struct scratch *scratch)
 	if (!has_state)
 		return false;
 	w->cpython_cache.walks++;
+	forget_blocks(w);
 	cpython_note_start(scratch);
 	bpf_loop(2 * CPYTHON_MAX_STATES, cpython_try_state, &scratch, 0);
 	return w->cpython.is_sound;

@@ -11,8 +11,6 @@
 #define PYPY_MAX_INLINED 256
 #define PYPY_RECENT_ITEMS 8
 #define PYPY_MAP_HEIGHT 8
-#define PYPY_BLOCK_BITS 5
-#define PYPY_BLOCK_SIZE 512
 
 #define PYPY_UNKNOWN 0 /* in place of an ID */
 
@@ -136,10 +134,6 @@ struct pypy_walk {
 	struct pypy_calls spans_at_guard;
 	struct pypy_resume next; /* the guard after the PC */
 	struct pypy_resume other;
-
-	/* Blocks of memory around the vmprof entries that this sample has read. */
-	__u64 block_starts[1 << PYPY_BLOCK_BITS];
-	__u64 blocks[1 << PYPY_BLOCK_BITS][PYPY_BLOCK_SIZE / sizeof(__u64)];
 };
 
 /* Every walker must define these two types. PyPy's keeps nothing in them. */

@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include "bpf/runtime/blocks.h"
 #include "bpf/runtime/pypy/inlined.h"
 
 #define PYPY_READY 42
@@ -65,29 +66,10 @@ __noinline __u64 pypy_first_entry(struct interp_walker *w)
 	return field(__u64, w->object, w->layout.pypy.locals_entry);
 }
 
-/*
- * Reads a vmprof entry. malloc() places entries close together, but out of order once it reuses
- * them. So the whole block around an entry is read, and is kept for the rest of the sample.
- */
-static __always_inline bool pypy_fetch_entry(struct pypy_walk *walk, __u64 address)
-{
-	__u64 offset = address % PYPY_BLOCK_SIZE, start = address - offset;
-	__u64 slot = hash_bits(start, PYPY_BLOCK_BITS);
-
-	opaque(offset); /* for the verifier, which must see the bound below */
-	if (offset > PYPY_BLOCK_SIZE - sizeof(walk->entry))
-		return !bpf_probe_read_user(&walk->entry, sizeof(walk->entry), (void *)address);
-	if (walk->block_starts[slot] != start &&
-	    bpf_probe_read_user(walk->blocks[slot], PYPY_BLOCK_SIZE, (void *)start))
-		return false;
-	walk->block_starts[slot] = start;
-	walk->entry = *(struct pypy_entry *)&walk->blocks[slot][offset / sizeof(__u64)];
-	return true;
-}
-
 /* Advances to the next vmprof entry, and returns whether that entry is valid. */
 __noinline int pypy_advance(struct interp_walker *w)
 {
+	const struct pypy_entry *entry;
 	struct pypy_entry callee;
 	struct pypy_walk *walk;
 
@@ -95,9 +77,10 @@ __noinline int pypy_advance(struct interp_walker *w)
 		return false;
 	walk = &w->pypy;
 	callee = walk->entry;
-	if (callee.next == walk->mark || callee.next % sizeof(__u64) ||
-	    !pypy_fetch_entry(walk, callee.next))
+	entry = callee.next == walk->mark ? NULL : read_clustered(w, callee.next, sizeof(*entry));
+	if (!entry)
 		return false;
+	walk->entry = *entry;
 	if (!(walk->nr_entries & (walk->nr_entries + 1)))
 		walk->mark = callee.next;
 	walk->nr_entries++;
@@ -176,7 +159,9 @@ static long pypy_step(__u32 step, struct scratch **context)
 		walk->is_sound = add_item(scratch, ITEM_TOO_DEEP, 0, 0);
 		return 1;
 	}
-	return walk->calls.count ? !pypy_add_call(scratch) : !pypy_next_group(scratch);
+	if (!walk->calls.count && !pypy_next_group(scratch))
+		return 1;
+	return walk->calls.count && !pypy_add_call(scratch);
 }
 
 static __always_inline bool pypy_walk_thread(struct scratch *scratch)
@@ -196,7 +181,7 @@ static __always_inline bool pypy_walk_thread(struct scratch *scratch)
 	walk->mark = walk->nr_entries = 0;
 	walk->calls.count = walk->jit.native = walk->search.nr_probes = 0;
 	walk->owner = walk->chain.nr_deferred = walk->chain.is_synced = 0;
-	__builtin_memset(walk->block_starts, 0xff, sizeof(walk->block_starts));
+	forget_blocks(w);
 	bpf_loop(4 * settings.max_depth + PYPY_MAX_INLINED, pypy_step, &scratch, 0);
 	return walk->is_sound;
 }
