@@ -211,6 +211,13 @@ method_that_takes_the_addresses_of_a_freed_one() {
 	expect_none 'even_turn.*;Odd#job|odd_turn.*;Even#job'
 }
 
+class_that_takes_the_address_of_a_freed_one() {
+	profile_ruby jobs replaces_classes 150 --frames interp
+	expect_some "$(calls Object#{red_turn,run_in_new_class} 'Red#job')"
+	expect_some "$(calls Object#{blue_turn,run_in_new_class} 'Blue#job')"
+	expect_none 'red_turn.*;Blue#job|blue_turn.*;Red#job'
+}
+
 class_that_gets_its_name_late() {
 	profile_ruby jobs names_late 250 --frames interp
 	expect_some "$(calls 'Object#names_late' job)"
@@ -323,6 +330,7 @@ check no_gc_while_it_is_disabled
 check no_gc_on_a_thread_without_the_lock
 check code_that_is_freed_and_moved
 check method_that_takes_the_addresses_of_a_freed_one
+check class_that_takes_the_address_of_a_freed_one
 check class_that_gets_its_name_late
 check fork_and_exec
 check threads_wait_for_the_lock

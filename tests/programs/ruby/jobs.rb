@@ -197,6 +197,23 @@ def even_turn(ms) = run_successor(Even, ms)
 def odd_turn(ms) = run_successor(Odd, ms)
 def succeeds(ms) = 20.times { _1.even? ? even_turn(ms / 20) : odd_turn(ms / 20) }
 
+# The same, and each turn's class is likely to get the address of an earlier one too.
+
+def run_in_new_class(name, ms)
+  Object.const_set(name, Class.new(&DEFINE_JOB))
+  Object.send(:remove_const, name).new.job(ms)
+end
+
+def red_turn(ms) = run_in_new_class(:Red, ms)
+def blue_turn(ms) = run_in_new_class(:Blue, ms)
+
+def replaces_classes(ms)
+  30.times do |turn|
+    turn % 3 == 0 ? red_turn(ms / 30) : blue_turn(ms / 30)
+    GC.start
+  end
+end
+
 def once_named(object, ms) = object.job(ms)
 
 def names_late(ms)
