@@ -56,7 +56,7 @@ static struct range from_base(const struct range_reader *reader, u64 start, u64 
 
 static enum entry_kind read_dwarf4_entry(struct range_reader *reader, struct range *range)
 {
-	u64 selects_base = ~0ULL >> (64 - 8 * reader->unit->encoding.address_size);
+	u64 selects_base = reader->unit->encoding.address_size == sizeof(u64) ? ~0ULL : ~0U;
 	u64 start = read_address(reader), end = read_address(reader);
 
 	if (start == selects_base) {

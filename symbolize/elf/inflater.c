@@ -111,7 +111,7 @@ static u64 position(const struct inflater *inflater)
 /* The input is padded with zeros. Whoever consumes those is caught by is_past_end(). */
 static bool load_input(struct inflater *inflater, u64 bit)
 {
-	u64 offset = bit / 8, size = min(inflater->size - min(offset, inflater->size), INPUT_SIZE);
+	u64 offset = min(bit / 8, inflater->size), size = min(inflater->size - offset, INPUT_SIZE);
 
 	inflater->input_offset = offset;
 	inflater->bits = (struct bits){ .next = inflater->input };

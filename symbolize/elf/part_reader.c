@@ -149,7 +149,7 @@ void part_reader_trim(struct part_reader *reader)
 	drop_inflater(reader);
 }
 
-static void refill(struct part_reader *reader, u64 offset, u64 size)
+static bool refill(struct part_reader *reader, u64 offset, u64 size)
 {
 	u64 end = min(offset + max(size, READ_AHEAD), reader->end);
 	bool is_read = reader->storage.method == STORED_ZLIB ? inflate_part(reader, offset, end) :
@@ -161,10 +161,13 @@ static void refill(struct part_reader *reader, u64 offset, u64 size)
 				      min(offset, buffer_end(reader)) :
 				      0;
 		part_reader_trim(reader);
-	} else if (buffer_end(reader) == reader->storage.size) {
+		return false;
+	}
+	if (buffer_end(reader) == reader->storage.size) {
 		reader->buffer.items[reader->buffer.count] = '\0';
 		drop_inflater(reader);
 	}
+	return true;
 }
 
 struct cursor part_read(struct part_reader *reader, u64 offset, u64 size)
@@ -173,9 +176,8 @@ struct cursor part_read(struct part_reader *reader, u64 offset, u64 size)
 		return cursor_over(NULL, 0);
 	size = min(size, reader->end - offset);
 	reader->work += size;
-	if (offset < reader->start || offset + size > buffer_end(reader))
-		refill(reader, offset, size);
-	if (!reader->buffer.items)
+	if ((offset < reader->start || offset + size > buffer_end(reader)) &&
+	    !refill(reader, offset, size))
 		return cursor_over(NULL, 0);
 	return cursor_over(reader->buffer.items + (offset - reader->start), size);
 }

@@ -9,7 +9,7 @@
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
 /* If no output is live, the first reading of a large file is put off until this much is held. */
-#define GATHER_SIZE (8 * MiB)
+#define GATHER_SIZE (16 * MiB)
 
 /* Beyond either of these, the replay waits for DWARF, so that outputs and memory keep in bounds. */
 #define MAX_READING_TIME (10 * NSEC_PER_SEC)
@@ -361,7 +361,8 @@ void replay_catch_up(struct replay *replay)
 static void follow_prefetcher(struct replay *replay)
 {
 	struct prefetcher *prefetcher = &replay->symbolizer.prefetcher;
-	size_t size = replay->held.count * sizeof(struct held_record);
+	size_t size = replay->held.count * sizeof(struct held_record) +
+		      symbolizer_deferred_size(&replay->symbolizer);
 
 	if (!size || (prefetcher_is_busy(prefetcher) && size < MAX_HELD_SIZE))
 		return;

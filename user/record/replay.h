@@ -79,7 +79,7 @@ void replay_catch_up(struct replay *replay);
 /* At most once a second, frees processes that have ended, and files beyond the memory limit. */
 void replay_prune(struct replay *replay);
 
-/* The replay must not be behind for any of the rest, nor for replay_deinit(). */
+/* The replay must not be behind when any function below is called, or replay_deinit(). */
 
 /* Names the JIT frames whose lines of the perf map were written after their samples. */
 void replay_settle_names(struct replay *replay);

@@ -220,6 +220,13 @@ static void name_in_file(struct symbolizer *symbolizer, struct file_frames *know
 	}
 }
 
+size_t symbolizer_deferred_size(const struct symbolizer *symbolizer)
+{
+	return symbolizer->deferred_addresses.count *
+		       (sizeof(struct file_address) + sizeof(struct debug_query)) +
+	       symbolizer->deferred.calls.count * sizeof(struct stack);
+}
+
 void symbolizer_keep_files(struct symbolizer *symbolizer, u64 time)
 {
 	vec_for_each(place, &symbolizer->deferred_addresses)

@@ -58,6 +58,9 @@ static inline bool symbolizer_has_deferred(const struct symbolizer *symbolizer)
 	return symbolizer->deferred_addresses.count;
 }
 
+/* Returns roughly how many bytes the deferred addresses and stacks take. */
+size_t symbolizer_deferred_size(const struct symbolizer *symbolizer);
+
 /* Marks the files of the deferred addresses as used at @time, which keeps them from eviction. */
 void symbolizer_keep_files(struct symbolizer *symbolizer, u64 time);
 
