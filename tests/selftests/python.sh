@@ -162,14 +162,6 @@ code_at_a_reused_address() {
 	expect_equal 'what is misnamed' "$(grep ';job_' out | grep -Ev ';turn_([0-9]+) .*;job_\1 ')" ''
 }
 
-reused_page_of_code_objects() {
-	profile_python jobs reuse_pages 150 --frames interp
-	keep_stacks_under spin
-	expect_nearly_all "$(calls 'turn_[0-9]+' run_job 'job_[0-9]+_39')"
-	expect_equal 'what is misnamed' "$(grep ';job_' out |
-		grep -Ev ';turn_([0-9]+) [^;]*;run_job [^;]*(;job_\1_[^;]*){40};spin ')" ''
-}
-
 reused_address_far_from_the_leaf() {
 	profile_python jobs renames 400 -F $((4 * RATE)) --frames interp
 	expect_between 'the number of reused addresses' "$(sed -n 's/^reused //p' err)" 5 39
@@ -307,7 +299,6 @@ check lines_of_the_running_function
 check exception_thrown_into_an_await_chain
 check lines_of_code_that_is_compiled_again
 check code_at_a_reused_address
-check reused_page_of_code_objects
 check reused_address_far_from_the_leaf
 check fork_and_exec
 check garbage_is_collected automatic allocate

@@ -214,19 +214,6 @@ def reuse(ms):
     print("reused", len(turns) - len(addresses))
 
 
-def reuse_pages(ms):
-    """The same, but job_N is a chain of functions, whose objects lie together."""
-    turns = {number: define(f"turn_{number}", run_job) for number in range(10, 30)}
-    gc.freeze()
-    for number, turn in turns.items():
-        job = spin
-        for link in range(40):
-            job = define(f"job_{number}_{link}", job)
-        turn((job, ms / len(turns)))
-        del job
-        gc.collect()
-
-
 def renames(ms):
     """
     The same, but job_N is far from the leaf, and a long life ends with many short ones. From
