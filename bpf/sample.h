@@ -135,10 +135,13 @@ static __always_inline void look_up_process(struct scratch *scratch)
 /*
  * A program that a function has tail-called returns to that function's caller. So the runtimes'
  * walkers can be a program of their own, which takes less time to load than a whole sampler.
+ *
+ * For the verifier: Linux 6.1 allows a tail call only in a function that returns int.
  */
-static __noinline void call_program(void *ctx, void *slot)
+static __noinline int call_program(void *ctx, void *slot)
 {
 	bpf_tail_call(ctx, slot, 0);
+	return 0;
 }
 
 /* The body of that program. */
