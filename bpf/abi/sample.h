@@ -4,8 +4,8 @@
 
 #include "arch/go_frames.h"
 #include "arch/unwind.h"
-#include "bpf/abi/program_set.h"
 #include "bpf/abi/runtime.h"
+#include "bpf/abi/urgency.h"
 
 #define TASK_NAME_SIZE 16
 #define MAX_PIDS (1 << 22) /* PID_MAX_LIMIT */
@@ -71,8 +71,7 @@ struct globals {
 		bool is_last;
 		bool is_wanted;
 	} sweep;
-	__u64 watched_exec_time; /* these two are explained in user/source/urgency.h */
-	struct program_set plain_programs;
+	struct wakeup_filter wakeup_filter;
 	union runtime_layout layouts[MAX_RUNTIME_LAYOUTS];
 	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
 };

@@ -192,6 +192,21 @@ all_reaches_the_child_of_a_program_under_another_root() {
 	expect_no_line err 'cannot open'
 }
 
+# Each copy has the name and the size of the one before it.
+all_reaches_a_program_that_is_made_again() {
+	start_namespace
+	start_profiler_inside -a
+	for _ in {1..4}; do
+		cp "$PROGRAMS/twin-b" twin
+		"${inside[@]}" ./twin 20
+		rm twin
+		sleep 0.12
+	done
+	stop_profiler_inside
+	expect_some "$B_CHAIN"
+	expect_no_line err 'cannot open'
+}
+
 sleeps_of() {
 	awk '$1 == "voluntary_ctxt_switches:" { n += $2 } END { print n }' "/proc/$1/task/"*/status
 }
@@ -254,6 +269,7 @@ check all_covers_the_namespace_and_those_below_it
 check all_shows_PIDs_as_the_caller_sees_them
 check all_reaches_a_containers_short_program
 check all_reaches_the_child_of_a_program_under_another_root
+check all_reaches_a_program_that_is_made_again
 check all_sleeps_through_programs_that_it_knows
 check all_leaves_an_outsider_alone
 finish

@@ -7,16 +7,13 @@
 #define START (1000 * NSEC_PER_SEC)
 #define AFTER_MSEC(n) (START + (n)*NSEC_PER_MSEC)
 
-static struct program_set plain;
+static struct wakeup_filter filter;
 static struct urgency urgency;
-static u64 watched_exec_time;
 
 static int reset(void **state)
 {
-	plain = (struct program_set){};
-	watched_exec_time = 0;
-	urgency = (struct urgency){ .plain_programs = &plain,
-				    .watched_exec_time = &watched_exec_time };
+	filter = (struct wakeup_filter){};
+	urgency = (struct urgency){ .filter = &filter };
 	return 0;
 }
 
@@ -25,7 +22,7 @@ static bool is_plain(const char *name)
 	u64 padded[2] = {};
 
 	memcpy(padded, name, strlen(name));
-	return program_set_has(&plain, program_key(padded));
+	return program_set_has(&filter.plain_programs, program_key(padded));
 }
 
 static void a_program_is_plain_until_an_urgent_mapping(void **state)
@@ -44,9 +41,10 @@ static void a_program_is_plain_until_an_urgent_mapping(void **state)
 static void an_exec_is_watched_for_a_moment(void **state)
 {
 	assert_false(urgency_is_watching(&urgency, START));
-	watched_exec_time = START;
+	filter.watched_exec_time = START;
 	urgency_note_exec(&urgency, 7, "interpreter", START);
 	urgency_note_mapping(&urgency, 7, AFTER_MSEC(1));
+	urgency_settle(&urgency);
 	assert_true(urgency_is_watching(&urgency, AFTER_MSEC(50)));
 	assert_false(urgency_is_watching(&urgency, AFTER_MSEC(200)));
 	assert_true(urgency_is_high(&urgency, AFTER_MSEC(200)));
@@ -55,9 +53,30 @@ static void an_exec_is_watched_for_a_moment(void **state)
 static void a_surprise_is_watched_for_a_minute(void **state)
 {
 	urgency_note_exec(&urgency, 7, "host", START);
+	filter.cold_images[3] = 1;
 	urgency_note_mapping(&urgency, 7, AFTER_MSEC(500));
+	urgency_settle(&urgency);
+	assert_int_equal(filter.cold_images[3], 0);
 	assert_true(urgency_is_watching(&urgency, AFTER_MSEC(60000)));
 	assert_false(urgency_is_watching(&urgency, AFTER_MSEC(61000)));
+}
+
+static void an_exec_that_is_read_later_explains_a_mapping(void **state)
+{
+	urgency_note_mapping(&urgency, 7, AFTER_MSEC(1));
+	urgency_note_exec(&urgency, 7, "interpreter", START);
+	urgency_settle(&urgency);
+	urgency_note_remap(&urgency, 8, AFTER_MSEC(1));
+	urgency_note_exec(&urgency, 8, "filter", START);
+	urgency_settle(&urgency);
+	assert_false(urgency_is_watching(&urgency, AFTER_MSEC(2)));
+	assert_false(is_plain("interpreter"));
+	assert_true(is_plain("filter"));
+
+	urgency_note_remap(&urgency, 8, AFTER_MSEC(500));
+	urgency_settle(&urgency);
+	assert_true(urgency_is_watching(&urgency, AFTER_MSEC(501)));
+	assert_false(is_plain("filter"));
 }
 
 static bool is_due_after(struct sample sample, enum step_kind step)
@@ -99,6 +118,7 @@ int main(void)
 		cmocka_unit_test_setup(a_program_is_plain_until_an_urgent_mapping, reset),
 		cmocka_unit_test_setup(an_exec_is_watched_for_a_moment, reset),
 		cmocka_unit_test_setup(a_surprise_is_watched_for_a_minute, reset),
+		cmocka_unit_test_setup(an_exec_that_is_read_later_explains_a_mapping, reset),
 		cmocka_unit_test(a_sample_that_needs_its_process_does_not_wait),
 		cmocka_unit_test(a_batch_goes_when_it_is_old_or_large),
 	};

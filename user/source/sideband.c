@@ -208,4 +208,5 @@ void sideband_read(struct source *source, struct perf_events *cpus, event_list *
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->ring)
 			read_ring(source, cpu->ring, events);
+	urgency_settle(&source->sideband.urgency);
 }

@@ -164,9 +164,13 @@ static void read_burst(struct ring_reader *reader)
 /* What was mapped before the doorbells were turned on has rung none, and is read here. */
 static void follow_urgency(struct ring_reader *reader)
 {
-	bool should_watch = defers_sideband(reader->cpus.options) &&
-			    urgency_is_watching(&reader->source->sideband.urgency, now_ns());
+	struct urgency *urgency = &reader->source->sideband.urgency;
+	bool should_watch;
 
+	if (!urgency->filter)
+		return;
+	should_watch = urgency_is_watching(urgency, now_ns());
+	urgency->filter->is_on = !should_watch;
 	if (should_watch == reader->cpus.is_watching)
 		return;
 	perf_events_set_watching(&reader->cpus, should_watch);
