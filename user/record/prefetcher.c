@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/prefetcher.h"
 
+#include <malloc.h>
 #include <sys/eventfd.h>
 
 static void *prefetcher_thread(void *context)
@@ -8,6 +9,8 @@ static void *prefetcher_thread(void *context)
 	struct prefetcher *prefetcher = context;
 
 	debug_info_prefetch(prefetcher->round.items, prefetcher->round.count);
+	/* This thread has a malloc arena of its own, whose free pages no other would reuse. */
+	malloc_trim(0);
 	__atomic_store_n(&prefetcher->is_done, true, __ATOMIC_RELEASE);
 	eventfd_write(*prefetcher->wake_fd, 1);
 	return NULL;
