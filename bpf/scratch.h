@@ -72,6 +72,7 @@ struct cached_code {
 	__u32 version;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the small and the hot come first */
 struct unwinder {
 	struct unwind_state state;
 	struct process_code code;
