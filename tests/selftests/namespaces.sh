@@ -195,10 +195,10 @@ all_reaches_the_child_of_a_program_under_another_root() {
 # Each copy has the name and the size of the one before it.
 all_reaches_a_program_that_is_made_again() {
 	start_namespace
-	start_profiler_inside -a
-	for _ in {1..4}; do
+	start_profiler_inside -a -F 199
+	for _ in {1..7}; do
 		cp "$PROGRAMS/twin-b" twin
-		"${inside[@]}" ./twin 20
+		"${inside[@]}" ./twin 12
 		rm twin
 		sleep 0.12
 	done
