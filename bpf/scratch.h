@@ -111,7 +111,7 @@ struct unwinder {
 #define INTERP_WINDOW_SIZE 4096
 
 #define INTERP_BLOCK_SIZE 4096
-#define INTERP_BLOCK_BITS 4
+#define INTERP_BLOCK_BITS 5
 
 /* The state of read_clustered(). */
 struct interp_blocks {

@@ -26,12 +26,13 @@ static __always_inline const void *read_clustered(struct interp_walker *w, __u64
 {
 	struct interp_blocks *blocks = within_reach(&w->blocks);
 	__u64 offset = address % INTERP_BLOCK_SIZE, start = address - offset;
-	__u64 index = hash_bits(start, INTERP_BLOCK_BITS);
+	__u64 index = hash_bits(start / INTERP_BLOCK_SIZE, INTERP_BLOCK_BITS);
 	struct interp_block *block = &blocks->slots[index];
 
 	if (address % sizeof(__u64))
 		return NULL;
-	if (block->start != start || block->walk != blocks->walk) {
+	/* The first block to take a slot keeps it for the walk, or two would evict each other. */
+	if (block->walk != blocks->walk) {
 		block->is_read = block->start == start &&
 				 block->nr_objects >= OBJECTS_WORTH_A_BLOCK &&
 				 !bpf_probe_read_user(blocks->words[index], INTERP_BLOCK_SIZE,
@@ -40,8 +41,8 @@ static __always_inline const void *read_clustered(struct interp_walker *w, __u64
 		block->walk = blocks->walk;
 		block->nr_objects = 0;
 	}
-	block->nr_objects++;
-	if (block->is_read && offset + size <= INTERP_BLOCK_SIZE)
+	block->nr_objects += block->start == start;
+	if (block->start == start && block->is_read && offset + size <= INTERP_BLOCK_SIZE)
 		return &blocks->words[index][offset / sizeof(__u64)];
 	return read_object(blocks->single, address, size) ? blocks->single : NULL;
 }

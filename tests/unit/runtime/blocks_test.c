@@ -5,8 +5,9 @@
 
 #define HEAP 0x100000
 #define OBJECT_SIZE 32
+#define NR_BLOCKS (2 << INTERP_BLOCK_BITS)
 
-static u64 heap[2 * INTERP_BLOCK_SIZE / sizeof(u64)];
+static u64 heap[NR_BLOCKS * INTERP_BLOCK_SIZE / sizeof(u64)];
 static size_t nr_reads;
 
 /* Stand-ins for what the walkers use in the BPF program. */
@@ -62,6 +63,14 @@ static void an_object_may_straddle_two_blocks(void **state)
 	assert_int_equal(walk(first, 8), 3);
 }
 
+static void blocks_may_share_a_slot(void **state)
+{
+	size_t count = sizeof(heap) / OBJECT_SIZE;
+
+	walk(0, count);
+	assert_in_range(walk(0, count), count / 2, count * 3 / 4);
+}
+
 static void a_bad_address_is_never_read(void **state)
 {
 	for (int round = 0; round < 10; round++) {
@@ -77,6 +86,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_block_is_read_while_it_pays_and_anew_in_each_walk),
 		cmocka_unit_test(an_object_may_straddle_two_blocks),
+		cmocka_unit_test(blocks_may_share_a_slot),
 		cmocka_unit_test(a_bad_address_is_never_read),
 	};
 
