@@ -51,7 +51,7 @@ readonly QUICK_TESTS='tests/selftests/in_kernel.sh:chain.pie,signal_handler,vDSO
 	tests/selftests/ruby.sh:same_stacks_and_lines
 	tests/selftests/pypy.sh:c_library_that_calls_back.on,compiled_recursion,native_stacks_and_one_warning
 	tests/selftests/settings.sh tests/selftests/sampling.sh:a_tight_buffer
-	tests/selftests/runtimes.sh:later_interpreter'
+	tests/selftests/runtimes.sh:a_later_interpreter,an_early_wait'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh
 # These cases need programs that GUEST_PACKAGES does not have, or need a timer that never stalls.
 readonly GUEST_OMIT='^(python3_script|ruby_script|xz_with_two_threads|built_with|cxx_exceptions|header_is_clean|all_16384_call_paths)( |$)'
