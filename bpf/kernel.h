@@ -33,17 +33,7 @@
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
-struct inode {
-	unsigned long i_ino;
-	__u32 i_generation;
-};
-
-struct file {
-	struct inode *f_inode;
-};
-
 struct mm_struct {
-	struct file *exe_file;
 	unsigned long mmap_base;
 	unsigned long exec_vm;
 	unsigned long start_stack;
@@ -96,15 +86,6 @@ struct uprobe_task {
 	struct return_instance *return_instances;
 };
 
-struct path {
-	struct vfsmount *mnt;
-	struct dentry *dentry;
-};
-
-struct fs_struct {
-	struct path root;
-};
-
 struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
@@ -120,7 +101,6 @@ struct task_struct {
 	struct pid *thread_pid;
 	__u64 start_time;
 	char comm[TASK_NAME_SIZE];
-	struct fs_struct *fs;
 	unsigned long sas_ss_sp;
 	unsigned long sas_ss_size;
 	__u64 self_exec_id;

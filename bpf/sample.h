@@ -205,26 +205,6 @@ static __always_inline bool ring_is_crowded(void)
 	return settings.waits && !ring_has_room();
 }
 
-/* Returns whether the ring reader must see the sample at once, as user/source/urgency.h explains.
- */
-static __always_inline bool is_urgent(const struct sample *sample)
-{
-	struct wakeup_filter *filter = &globals.wakeup_filter;
-	__u64 hash = program_key((const __u64 *)sample->process_name);
-	__u32 *seen;
-
-	if (sample->end != WALK_COLD)
-		return false;
-	if (!settings.everything || !filter->is_on || sample->nr_items)
-		return true;
-	hash = mix_in(mix_in(hash << 32, sample->image.code_pages), sample->cgroup);
-	seen = &filter->cold_images[hash >> (64 - COLD_IMAGE_BITS)];
-	if (*seen == (__u32)(hash >> 16))
-		return false;
-	*seen = hash >> 16;
-	return true;
-}
-
 static __always_inline bool send_sample(struct scratch *scratch)
 {
 	__u64 words = scratch->nr_words;
@@ -233,7 +213,7 @@ static __always_inline bool send_sample(struct scratch *scratch)
 	opaque(words);
 	if (words <= settings.sample_words && !ring_is_crowded() &&
 	    send_record(&scratch->sample, sizeof(struct sample) + words * sizeof(__u64),
-			is_urgent(&scratch->sample)))
+			scratch->sample.end == WALK_COLD))
 		return true;
 	__sync_fetch_and_add(&globals.samples_lost, 1);
 	return false;

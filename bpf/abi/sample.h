@@ -5,7 +5,6 @@
 #include "arch/go_frames.h"
 #include "arch/unwind.h"
 #include "bpf/abi/runtime.h"
-#include "bpf/abi/urgency.h"
 
 #define TASK_NAME_SIZE 16
 #define MAX_PIDS (1 << 22) /* PID_MAX_LIMIT */
@@ -71,7 +70,6 @@ struct globals {
 		bool is_last;
 		bool is_wanted;
 	} sweep;
-	struct wakeup_filter wakeup_filter;
 	union runtime_layout layouts[MAX_RUNTIME_LAYOUTS];
 	__u64 targets[MAX_PIDS / 64]; /* a bit for each process ID */
 };

@@ -173,8 +173,7 @@ all_reaches_a_containers_short_program() {
 	expect_some "$B_CHAIN"
 }
 
-# Only the parent's mappings are reported, so its files must be opened before it leaves. Neither of
-# the two programs is new by then.
+# Only the parent's mappings are reported, so its files must be opened before it leaves.
 all_reaches_the_child_of_a_program_under_another_root() {
 	local spin='while ((SECONDS < 99)); do :; done'
 
@@ -182,8 +181,6 @@ all_reaches_the_child_of_a_program_under_another_root() {
 	mkfifo image/never
 	start_namespace
 	start_profiler_inside -a -F 49
-	"${inside[@]}" chroot / "$BASH" -c :
-	sleep_ms 200
 	"${inside[@]}" chroot image /bash -c \
 		"{ read -rt 0.1; $spin; } <>/never & read -rt 0.03 <>/never; exit 0"
 	sleep_ms 400
@@ -205,26 +202,6 @@ all_reaches_a_program_that_is_made_again() {
 	stop_profiler_inside
 	expect_some "$B_CHAIN"
 	expect_no_line err 'cannot open'
-}
-
-sleeps_of() {
-	awk '$1 == "voluntary_ctxt_switches:" { n += $2 } END { print n }' "/proc/$1/task/"*/status
-}
-
-# A profiler that woke for these processes would sleep hundreds of times a second.
-all_sleeps_through_programs_that_it_knows() {
-	local pid before start
-
-	start_namespace
-	start_profiler_inside -a -F 9
-	pid=$(child_of "$profiler")
-	"${inside[@]}" "$BASH" -c '/bin/true; exit'
-	sleep_ms 200
-	before=$(sleeps_of "$pid") start=${EPOCHREALTIME/./}
-	"${inside[@]}" "$BASH" -c 'for _ in {1..300}; do /bin/true; done'
-	expect_between 'the number of sleeps' $(($(sleeps_of "$pid") - before)) \
-		0 $((20 + (${EPOCHREALTIME/./} - start) / 20000))
-	stop_profiler_inside
 }
 
 # The outsider works, and maps its own file during the run. The insider shows that opens are seen.
@@ -270,6 +247,5 @@ check all_shows_PIDs_as_the_caller_sees_them
 check all_reaches_a_containers_short_program
 check all_reaches_the_child_of_a_program_under_another_root
 check all_reaches_a_program_that_is_made_again
-check all_sleeps_through_programs_that_it_knows
 check all_leaves_an_outsider_alone
 finish

@@ -14,8 +14,6 @@
 #include "output/sinks.h"
 #include "record/recorder.h"
 #include "runtime/expect.h"
-#include "source/handover.h"
-#include "source/perf_events.h"
 
 #define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
 /* A sample may also wait 0.1 s in the kernel, so a recording is less than a second behind. */
@@ -163,11 +161,6 @@ static void show_progress(struct run *run)
 	}
 }
 
-static u64 append_interval(const struct run *run)
-{
-	return APPEND_INTERVAL - (defers_sideband(&run->options->record) ? MAX_HANDOVER_DELAY : 0);
-}
-
 /* Goes by the time up to which samples have been replayed, and not by the clock. */
 static void update_sinks(struct run *run)
 {
@@ -186,7 +179,7 @@ static void update_sinks(struct run *run)
 	} else if (now >= run->append_time) {
 		recorder_update_statistics(recorder);
 		sinks_append(&run->sinks);
-		run->append_time = now + append_interval(run);
+		run->append_time = now + APPEND_INTERVAL;
 	}
 }
 
@@ -226,7 +219,7 @@ static void profile_target(struct run *run)
 	struct record_stats stats;
 	struct error error;
 
-	run->append_time = run->recorder.start_time + append_interval(run);
+	run->append_time = run->recorder.start_time + APPEND_INTERVAL;
 	run->rotate_time =
 		run->options->rotate ? run->recorder.start_time + run->options->rotate : ~0ULL;
 	sinks_append(&run->sinks);

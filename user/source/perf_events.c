@@ -20,20 +20,6 @@ size_t perf_events_ring_mapping_size(void)
 	return sysconf(_SC_PAGESIZE) + SIDEBAND_RING_SIZE;
 }
 
-static size_t doorbell_mapping_size(void)
-{
-	return 2 * sysconf(_SC_PAGESIZE);
-}
-
-/*
- * When waits are timed, nearly every process is sampled. The poller of resident sizes learns of new
- * processes from side-band records, and at its default interval it can wait for them.
- */
-bool defers_sideband(const struct record_options *options)
-{
-	return options->all && options->mode == MODE_CPU && !options->memory_interval;
-}
-
 static int open_event(struct perf_event_attr *attr, int cpu)
 {
 	attr->size = sizeof(*attr);
@@ -42,44 +28,6 @@ static int open_event(struct perf_event_attr *attr, int cpu)
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	return (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
-/* Returns the mapping of the ring of @fd, whose wakeups then reach the reader, or NULL. */
-static void *map_ring(struct perf_events *cpus, int fd, size_t size, int protection)
-{
-	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
-	void *ring;
-
-	ring = fd < 0 ? MAP_FAILED : mmap(NULL, size, protection, MAP_SHARED, fd, 0);
-	if (ring == MAP_FAILED)
-		return NULL;
-	if (!epoll_ctl(cpus->epoll_fd, EPOLL_CTL_ADD, fd, &wakeup))
-		return ring;
-	munmap(ring, size);
-	return NULL;
-}
-
-/*
- * A ring that is mapped read-only is overwritten, and so never fills. The kernel writes to the
- * newest event first, so a doorbell that is opened first rings after the record is there.
- */
-static int open_doorbell(struct perf_events *cpus, struct cpu *cpu, int number)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.mmap = 1,
-		.watermark = 1,
-		.wakeup_watermark = 1,
-	};
-
-	if (!defers_sideband(cpus->options))
-		return 0;
-	cpu->doorbell_fd = open_event(&attr, number);
-	cpu->doorbell_ring = map_ring(cpus, cpu->doorbell_fd, doorbell_mapping_size(), PROT_READ);
-	if (!cpu->doorbell_ring)
-		return -1;
-	return ioctl(cpu->doorbell_fd, PERF_EVENT_IOC_PAUSE_OUTPUT, !cpus->is_watching);
 }
 
 static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
@@ -94,15 +42,22 @@ static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
 		.comm_exec = 1,
 		.task = 1,
 		.ksymbol = 1,
-		/* A file has to be opened while its process lives. */
+		/* Wake for every record: a file has to be opened while its process lives. */
 		.watermark = 1,
-		.wakeup_watermark = defers_sideband(cpus->options) ? SIDEBAND_RING_SIZE / 8 : 1,
+		.wakeup_watermark = 1,
 	};
+	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
+	void *ring;
 
 	cpu->sideband_fd = open_event(&attr, number);
-	cpu->ring = map_ring(cpus, cpu->sideband_fd, perf_events_ring_mapping_size(),
-			     PROT_READ | PROT_WRITE);
-	return cpu->ring ? 0 : -1;
+	if (cpu->sideband_fd < 0)
+		return -1;
+	ring = mmap(NULL, perf_events_ring_mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    cpu->sideband_fd, 0);
+	if (ring == MAP_FAILED)
+		return -1;
+	cpu->ring = ring;
+	return epoll_ctl(cpus->epoll_fd, EPOLL_CTL_ADD, cpu->sideband_fd, &wakeup);
 }
 
 /* The idle task is visible only in the initial PID namespace, and its waits are not timed. */
@@ -134,12 +89,9 @@ static void close_cpu(struct cpu *cpu)
 {
 	close_fd(&cpu->sampler_fd);
 	close_fd(&cpu->sideband_fd);
-	close_fd(&cpu->doorbell_fd);
 	if (cpu->ring)
 		munmap(cpu->ring, perf_events_ring_mapping_size());
-	if (cpu->doorbell_ring)
-		munmap(cpu->doorbell_ring, doorbell_mapping_size());
-	cpu->ring = cpu->doorbell_ring = NULL;
+	cpu->ring = NULL;
 	cpu->time_enabled = 0;
 }
 
@@ -155,7 +107,7 @@ static int open_cpu(struct perf_events *cpus, struct cpu *cpu, struct error *err
 {
 	const struct event *event = cpus->options->event;
 	int number = (int)(cpu - cpus->all.items), errnum;
-	bool online = !open_doorbell(cpus, cpu, number) && !open_sideband(cpus, cpu, number);
+	bool online = !open_sideband(cpus, cpu, number);
 
 	if (online && !open_sampler(cpus, cpu, number))
 		return 0;
@@ -185,8 +137,7 @@ int perf_events_init(struct perf_events *cpus, const struct record_options *opti
 				      .program_fd = program_fd,
 				      .epoll_fd = epoll_fd };
 	for (int i = 0; i < libbpf_num_possible_cpus(); i++)
-		vec_push(&cpus->all,
-			 (struct cpu){ .sideband_fd = -1, .sampler_fd = -1, .doorbell_fd = -1 });
+		vec_push(&cpus->all, (struct cpu){ .sideband_fd = -1, .sampler_fd = -1 });
 
 	vec_for_each(cpu, &cpus->all) {
 		int err = open_cpu(cpus, cpu, error);
@@ -215,15 +166,6 @@ void perf_events_set_sampling(struct perf_events *cpus, bool on)
 		if (cpu->sampler_fd >= 0)
 			ioctl(cpu->sampler_fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      0);
-}
-
-/* Pausing an event's output is cheaper than disabling the event, which interrupts its CPU. */
-void perf_events_set_watching(struct perf_events *cpus, bool on)
-{
-	cpus->is_watching = on;
-	vec_for_each(cpu, &cpus->all)
-		if (cpu->doorbell_fd >= 0)
-			ioctl(cpu->doorbell_fd, PERF_EVENT_IOC_PAUSE_OUTPUT, !on);
 }
 
 /* The enabled time of a dead event stands still. */

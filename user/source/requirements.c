@@ -214,7 +214,7 @@ const struct check requirements[] = {
 
 u64 own_open_files(void)
 {
-	return OWN_FILES + SPARE_FDS + 3 * sysconf(_SC_NPROCESSORS_ONLN);
+	return OWN_FILES + SPARE_FDS + 2 * sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 int check_requirements(const struct record_options *options, struct error *error)

@@ -8,6 +8,9 @@
 #include "process/find_file.h"
 #include "source/rss_poller.h"
 
+/* After an urgent mapping, more are likely: a build, say, starts the same programs again. */
+#define URGENCY_TIME (60 * NSEC_PER_SEC)
+
 /* The layouts are in linux/perf_event.h. Every record ends with its time. */
 struct mmap_record {
 	struct perf_event_header header;
@@ -25,7 +28,6 @@ union record {
 	struct {
 		struct perf_event_header header;
 		u32 pid, tid;
-		char name[TASK_NAME_SIZE];
 	} comm;
 	struct {
 		struct perf_event_header header;
@@ -68,7 +70,7 @@ static void read_mmap(struct source *source, const struct mmap_record *record,
 	event->mapping = mapping_from_report(source->sideband.files, &report);
 	source_notify(source, note_mapping, record->pid, &event->mapping);
 	if (is_urgent(&event->mapping))
-		urgency_note_mapping(&source->sideband.urgency, record->pid, event->time);
+		source->sideband.urgent_until = event->time + URGENCY_TIME;
 }
 
 /* Returns whether the record is an event of the target. */
@@ -86,12 +88,9 @@ static bool read_record(struct source *source, const union record *record,
 		read_mmap(source, &record->mmap, event);
 		return true;
 	case PERF_RECORD_COMM:
-		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC) ||
-		    !source_is_target(source, event->pid))
-			return false;
 		event->type = PROCESS_EXEC;
-		urgency_note_exec(&sideband->urgency, event->pid, record->comm.name, event->time);
-		return true;
+		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC &&
+		       source_is_target(source, event->pid);
 	case PERF_RECORD_FORK:
 		/* The kernel writes this record before the child is marked as a target. */
 		event->type = PROCESS_FORK;
@@ -208,5 +207,4 @@ void sideband_read(struct source *source, struct perf_events *cpus, event_list *
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->ring)
 			read_ring(source, cpu->ring, events);
-	urgency_settle(&source->sideband.urgency);
 }

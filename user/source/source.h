@@ -10,7 +10,6 @@
 #include "source/batch.h"
 #include "source/kernel_code.h"
 #include "source/options.h"
-#include "source/urgency.h"
 
 struct source;
 
@@ -19,8 +18,8 @@ struct sideband {
 	struct file_table *files;
 	struct rss_poller *memory;
 	struct kernel_code new_code;
-	struct urgency urgency;
 	u32 has_perf_map[256]; /* IDs of processes whose perf map is open, as a hash table */
+	u64 urgent_until;      /* until then, records should be read without delay */
 	u64 overflows;	       /* times that a ring was too full for another record */
 	u64 throttles;	       /* times that the kernel paused sampling on a CPU */
 };
@@ -81,7 +80,7 @@ struct source {
 	const struct record_options *options;
 	struct sideband sideband;
 	/* These are for open() to set. */
-	int fd; /* an eventfd; readable when a batch is ready, at least twice a second */
+	int fd; /* an eventfd; readable when a batch is ready, several times a second */
 	const u32 *launched_pid; /* a started command until it has done its exec, and then 0 */
 };
 

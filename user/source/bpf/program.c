@@ -312,14 +312,6 @@ static bool attach_for_waits(struct program *program)
 	       get_map(program, maps->lock_waiters, &program->lock_waiters_fd);
 }
 
-static bool attach_for_new_programs(struct program *program)
-{
-	const __auto_type progs = &program->skeleton->progs;
-	int fd __close = load(program, progs->learn_root, 0);
-
-	return !run(fd, 0) && attach(program, progs->on_new_program);
-}
-
 int program_attach(struct program *program, const struct record_options *options,
 		   struct error *error)
 {
@@ -330,7 +322,6 @@ int program_attach(struct program *program, const struct record_options *options
 	    (options->mode == MODE_OFFCPU || attach_for_samples(program, options)) &&
 	    attach(program, progs->on_fork) &&
 	    (!(options->launched_pid || settings->waits) || attach(program, progs->on_exec)) &&
-	    (!defers_sideband(options) || attach_for_new_programs(program)) &&
 	    (!settings->cgroup || attach(program, progs->on_cgroup_move)))
 		return 0;
 	return program_error(error, errno);

@@ -22,19 +22,12 @@
 /* ring_reader_add() refuses more than this until the main thread has taken a batch. */
 #define MAX_ADDED (2 * MiB)
 
-static bool may_delay_batches(const struct ring_reader *reader)
-{
-	return defers_sideband(reader->cpus.options) && !reader->cpus.is_watching;
-}
-
 static int gather_record(void *context, void *data, size_t size)
 {
 	struct ring_reader *reader = context;
 	struct batch *batch = &reader->gathering;
 
 	batch_add(batch, data, size);
-	if (may_delay_batches(reader))
-		handover_note(&reader->handover, data);
 	/* Samples may come as fast as they are read, and the drain has to end. */
 	return reader->cpus.sampling && batch->records.count * sizeof(u64) > MAX_BACKLOG ?
 		       -ENOBUFS :
@@ -82,19 +75,9 @@ static bool has_backlog(struct ring_reader *reader)
 	return words * sizeof(u64) >= MAX_BACKLOG;
 }
 
-static void hand_over(struct ring_reader *reader)
-{
-	pthread_mutex_lock(&reader->lock);
-	follow_hotplug(reader);
-	batch_move(&reader->ready, &reader->gathering);
-	pthread_mutex_unlock(&reader->lock);
-}
-
 /* Samples are read first, so that the events which explain them cannot be left behind. */
 static void gather_batch(struct ring_reader *reader, bool last)
 {
-	bool is_due;
-
 	if (last)
 		perf_events_set_sampling(&reader->cpus, false);
 	pthread_mutex_lock(&reader->gathering_lock);
@@ -103,13 +86,13 @@ static void gather_batch(struct ring_reader *reader, bool last)
 	if (!last && !reader->source->options->buffer_size && ring_grow_if_tight(&reader->ring))
 		watch(reader, reader->ring.fd);
 	sideband_read(reader->source, &reader->cpus, &reader->gathering.events);
-	is_due = last || !may_delay_batches(reader) ||
-		 handover_is_due(&reader->handover, &reader->gathering, now_ns());
-	if (is_due)
-		hand_over(reader);
+
+	pthread_mutex_lock(&reader->lock);
+	follow_hotplug(reader);
+	batch_move(&reader->ready, &reader->gathering);
+	pthread_mutex_unlock(&reader->lock);
 	pthread_mutex_unlock(&reader->gathering_lock);
-	if (is_due)
-		eventfd_write(reader->source->fd, 1);
+	eventfd_write(reader->source->fd, 1);
 }
 
 /* Returns whether a batch has been asked for. The side-band descriptors have the value 0. */
@@ -133,7 +116,7 @@ static u64 pause_time(const struct ring_reader *reader)
 {
 	const struct record_options *options = reader->cpus.options;
 
-	if (!options->all || urgency_is_high(&reader->source->sideband.urgency, now_ns()))
+	if (!options->all || now_ns() < reader->source->sideband.urgent_until)
 		return MIN_PAUSE;
 	return min(max(options->period / 3, MIN_PAUSE), MAX_PAUSE);
 }
@@ -161,23 +144,6 @@ static void read_burst(struct ring_reader *reader)
 		nanosleep(&(struct timespec){ .tv_nsec = (long)pause_time(reader) }, NULL);
 }
 
-/* What was mapped before the doorbells were turned on has rung none, and is read here. */
-static void follow_urgency(struct ring_reader *reader)
-{
-	struct urgency *urgency = &reader->source->sideband.urgency;
-	bool should_watch;
-
-	if (!urgency->filter)
-		return;
-	should_watch = urgency_is_watching(urgency, now_ns());
-	urgency->filter->is_on = !should_watch;
-	if (should_watch == reader->cpus.is_watching)
-		return;
-	perf_events_set_watching(&reader->cpus, should_watch);
-	if (should_watch)
-		read_burst(reader);
-}
-
 static void *ring_reader_thread(void *context)
 {
 	struct ring_reader *reader = context;
@@ -186,7 +152,6 @@ static void *ring_reader_thread(void *context)
 
 	raise_thread_priority();
 	while (!is_last) {
-		follow_urgency(reader);
 		if (wait_for_wakeup(reader, deadline) || now_ns() >= deadline) {
 			is_last = __atomic_load_n(&reader->is_stopping, __ATOMIC_SEQ_CST);
 			gather_batch(reader, is_last);

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "source/bpf/ring.h"
-#include "source/handover.h"
 #include "source/sideband.h"
 
 struct ring_reader {
@@ -24,7 +23,6 @@ struct ring_reader {
 
 	pthread_mutex_t gathering_lock; /* for @gathering and @ring; taken before @lock */
 	struct batch gathering;
-	struct handover handover;
 	pthread_mutex_t lock; /* for @ready and @cpus */
 	struct batch ready;
 };

@@ -47,8 +47,6 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 	bpf->first_ring_size = bpf->program.globals->ring_size;
 	source->launched_pid = &bpf->program.globals->launched_pid;
 	samplers_init(&bpf->samplers, &bpf->program, source->options);
-	if (defers_sideband(source->options))
-		source->sideband.urgency.filter = &bpf->program.globals->wakeup_filter;
 	unwind_maps_init(&bpf->unwind_maps, &bpf->program);
 	runtime_map_init(&bpf->runtime_map, &bpf->samplers);
 
@@ -196,9 +194,8 @@ static bool name_kernel_address(struct source *source, u64 address, char name[MA
 static void note_mapping(struct source *source, u32 pid, const struct mapping *mapping)
 {
 	/* BPF notices when the amount of code changes, but not one library in another's place. */
-	if (mapping->file &&
-	    unwind_maps_note_remap(&to_bpf(source)->unwind_maps, pid, mapping->since))
-		urgency_note_remap(&source->sideband.urgency, pid, mapping->since);
+	if (mapping->file)
+		unwind_maps_note_remap(&to_bpf(source)->unwind_maps, pid, mapping->since);
 	runtime_map_add(&to_bpf(source)->runtime_map, pid, mapping);
 }
 

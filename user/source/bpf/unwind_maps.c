@@ -23,13 +23,10 @@ static struct pid_slot *slot_of(struct unwind_maps *maps, u32 pid)
 	return &maps->pid_slots[pid % ARRAY_SIZE(maps->pid_slots)];
 }
 
-/* Returns whether there was an entry. */
-static bool delete_entry(struct unwind_maps *maps, u32 pid)
+static void delete_entry(struct unwind_maps *maps, u32 pid)
 {
-	if (bpf_map_delete_elem(maps->program->processes_fd, &pid))
-		return false;
+	bpf_map_delete_elem(maps->program->processes_fd, &pid);
 	program_note_map_change(maps->program);
-	return true;
 }
 
 static void unload(void *state)
@@ -202,10 +199,11 @@ void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 }
 
 /* Most processes map their files before they are ever sampled, and cost no system call. */
-bool unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time)
+void unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time)
 {
 	struct pid_slot *slot = slot_of(maps, pid);
 
 	__atomic_store_n(&slot->remap_time, max(slot->remap_time, time), __ATOMIC_SEQ_CST);
-	return __atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST) && delete_entry(maps, pid);
+	if (__atomic_load_n(&slot->nr_installed, __ATOMIC_SEQ_CST))
+		delete_entry(maps, pid);
 }

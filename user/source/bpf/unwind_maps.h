@@ -31,4 +31,4 @@ void unwind_maps_install(struct unwind_maps *maps, struct process *process,
 			 const struct sample *cold);
 
 /* Sends the next sample of @pid down the cold path, because it mapped a file at @time. */
-bool unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time);
+void unwind_maps_note_remap(struct unwind_maps *maps, u32 pid, u64 time);
