@@ -11,6 +11,7 @@ PYTHON_JOB=(/usr/bin/python3 -I "$HERE/workloads/records.py" "$PYTHON_SECONDS")
 
 # time_to_exit ARGUMENT...
 time_to_exit() {
+	sleep "${PAUSE:-0.25}"
 	milliseconds "$BPFPROF" "$@"
 }
 
@@ -24,6 +25,7 @@ start_rows() {
 	local ROUNDS=${ROUNDS:-$QUICK_ROUNDS}
 
 	against_release "\`-- true\`, from start to exit, ms" 0.4 time_to_exit -- true
+	PAUSE=0 against_release "The same, at once after another run, ms" - time_to_exit -- true
 	against_release "\`--mode wall -- true\`, ms" 0.6 time_to_exit --mode wall -- true
 	sleep 600 &
 	against_release "\`dump\` of a sleeping process, ms" 0.6 time_to_dump $!

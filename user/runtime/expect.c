@@ -120,3 +120,18 @@ u32 expect_runtimes(const char *path, char *const *argv)
 		kinds |= named_in(*argv++);
 	return kinds;
 }
+
+static void note_mapping(const struct mapping_report *report, void *kinds)
+{
+	const char *name = base_name(report->path);
+
+	*(u32 *)kinds |= named_by(has_prefix(name, "lib") ? name + strlen("lib") : name);
+}
+
+u32 expect_runtimes_of(u32 tid)
+{
+	u32 kinds = 0;
+
+	procfs_for_each_mapping(tid, EXECUTABLE_MAPPINGS, note_mapping, &kinds);
+	return kinds;
+}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Foresees the runtimes of a command that has not started yet, so that their walkers are loaded
- * before its first sample. A wrong guess only costs time: a runtime is still detected by the
+ * Foresees a target's runtimes, so that their walkers can be loaded early: for a command, before
+ * its first sample. A wrong guess only costs time, since a runtime is still detected by the
  * contents of the files that a process maps.
  */
 #pragma once
@@ -13,3 +13,6 @@
  * its libraries, its text if it is a wrapper script, or a word of @argv, as after env or sh -c.
  */
 u32 expect_runtimes(const char *path, char *const *argv);
+
+/* The same for a running task, by the names of the files that it has mapped. */
+u32 expect_runtimes_of(u32 tid);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "frame.h"
 #include "process/priority.h"
+#include "runtime/expect.h"
 
 #define RUNTIME_BIT(name) | 1U << RUNTIME_##name
 #define JIT_KINDS (0 FOR_EACH_JIT(RUNTIME_BIT))
@@ -18,9 +19,9 @@ void samplers_init(struct samplers *samplers, struct program *program,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
-	for (enum runtime_kind kind = 0; kind < NR_RUNTIME_KINDS; kind++)
-		if (options->expected_runtimes >> kind & 1)
-			samplers_meet(samplers, kind);
+	samplers->met = options->expected_runtimes;
+	vec_for_each(id, options->tids.count ? &options->tids : &options->pids)
+		samplers->met |= expect_runtimes_of(*id);
 }
 
 void samplers_deinit(struct samplers *samplers)
@@ -45,7 +46,7 @@ void samplers_meet(struct samplers *samplers, enum runtime_kind kind)
 	pthread_mutex_unlock(&samplers->lock);
 }
 
-static int load(const struct sampler *sampler, u32 kinds)
+static int load(const struct sampler *sampler, u32 kinds, bool is_late)
 {
 	const struct sampler_site *site = sampler->site;
 	u32 walkers = site->has_walkers ? kinds & sampler->all->chosen : 0;
@@ -55,14 +56,19 @@ static int load(const struct sampler *sampler, u32 kinds)
 	if (!site->is_sampler && !walkers)
 		return 0;
 	err = program_load_sampler(sampler->all->program, site, walkers, kinds);
-	if (sampler->is_ready && err)
+	if (is_late && err)
 		log_warning_once(
 			"cannot load the stack walker of a runtime: %s; its frames show as [eval]",
 			strerror(-err));
-	else if (sampler->is_ready)
+	else if (is_late)
 		log_debug("%s was loaded for a new runtime, in %llu ms",
 			  bpf_program__name(site->program), (now_ns() - start) / NSEC_PER_MSEC);
 	return err;
+}
+
+static bool is_current(const struct sampler *sampler)
+{
+	return sampler->loaded == (sampler->all->met & sampler->kinds);
 }
 
 static void *sampler_thread(void *context)
@@ -73,19 +79,19 @@ static void *sampler_thread(void *context)
 	pthread_mutex_lock(&all->lock);
 	while (!all->is_stopping) {
 		u32 kinds = all->met & sampler->kinds;
+		bool is_late = all->is_late;
 		int err;
 
 		pthread_mutex_unlock(&all->lock);
-		err = load(sampler, kinds);
+		err = load(sampler, kinds, is_late);
 		/* Frames are missing for as long as a later load takes. */
 		raise_thread_priority();
 		pthread_mutex_lock(&all->lock);
 
-		if (!sampler->is_ready)
-			sampler->result = err;
-		sampler->is_ready = true;
+		sampler->result = sampler->result ?: err;
+		sampler->loaded = kinds;
 		pthread_cond_broadcast(&all->changed);
-		while (!all->is_stopping && (all->met & sampler->kinds) == kinds)
+		while (!all->is_stopping && is_current(sampler))
 			pthread_cond_wait(&all->changed, &all->lock);
 	}
 	pthread_mutex_unlock(&all->lock);
@@ -98,7 +104,7 @@ int samplers_start(struct samplers *samplers, struct error *error)
 		struct sampler *sampler = &samplers->each[samplers->nr_threads];
 		const struct sampler_site *site = &samplers->program->sites[samplers->nr_threads];
 
-		*sampler = (struct sampler){ .all = samplers, .site = site };
+		*sampler = (struct sampler){ .all = samplers, .site = site, .loaded = ~0U };
 		if (site->has_walkers)
 			sampler->kinds = samplers->chosen;
 		/* Native stacks need a JIT's step even if the runtime's frames are not read. */
@@ -117,10 +123,11 @@ int samplers_wait(struct samplers *samplers, struct error *error)
 
 	pthread_mutex_lock(&samplers->lock);
 	for (u32 i = 0; i < samplers->nr_threads; i++) {
-		while (!samplers->each[i].is_ready)
+		while (!is_current(&samplers->each[i]))
 			pthread_cond_wait(&samplers->changed, &samplers->lock);
 		err = err ?: samplers->each[i].result;
 	}
+	samplers->is_late = true;
 	pthread_mutex_unlock(&samplers->lock);
 	return err ? program_error(error, -err) : 0;
 }

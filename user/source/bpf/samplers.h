@@ -15,6 +15,7 @@ struct samplers {
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
 	u32 met;
+	bool is_late; /* sampling may have begun */
 	bool is_stopping;
 	u32 nr_threads;
 	struct sampler {
@@ -22,8 +23,8 @@ struct samplers {
 		const struct sampler_site *site;
 		u32 kinds; /* those whose code belongs in this program */
 		pthread_t thread;
-		bool is_ready; /* the first load has ended */
-		int result;    /* of that load */
+		u32 loaded; /* those that the last load was for; ~0 before the first has ended */
+		int result; /* of the first load that failed */
 	} each[MAX_SAMPLER_SITES];
 };
 
@@ -37,5 +38,5 @@ void samplers_meet(struct samplers *samplers, enum runtime_kind kind);
 /* Starts to load the samplers for what has been met so far, unless that has been done. */
 int samplers_start(struct samplers *samplers, struct error *error);
 
-/* Waits until every sampler is in place. */
+/* Waits until every program is in place with all that has been met. */
 int samplers_wait(struct samplers *samplers, struct error *error);

@@ -51,10 +51,11 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 	runtime_map_init(&bpf->runtime_map, &bpf->samplers);
 
 	/*
-	 * The runtimes of a command have been foreseen, so its samplers can load meanwhile.
-	 * Attaching waits for an RCU grace period if any tracepoint has just been turned off.
+	 * The runtimes of a command or of given tasks have been foreseen, so the samplers can load
+	 * meanwhile. Attaching waits for an RCU grace period if a tracepoint has just been turned
+	 * off.
 	 */
-	if (source->options->launched_pid && samplers_start(&bpf->samplers, error))
+	if (!source->options->all && !cgroup && samplers_start(&bpf->samplers, error))
 		return -EAGAIN;
 	return program_attach(&bpf->program, source->options, error) ?:
 		       ring_reader_init(&bpf->ring_reader, source, &bpf->program, error);
