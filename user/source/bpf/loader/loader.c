@@ -155,7 +155,7 @@ static u32 count_records(const struct bytecode_records *table)
 static void explain_refusal(union bpf_attr *attr, const struct bytecode_records *source)
 {
 	char *text __free = xcalloc(1, VERIFIER_LOG_SIZE);
-	int errnum = errno, fd __close = -1;
+	int errnum = errno, fd;
 	char *rest;
 
 	attr->log_level = 1;
@@ -165,6 +165,7 @@ static void explain_refusal(union bpf_attr *attr, const struct bytecode_records 
 	attr->line_info_cnt = count_records(source);
 	attr->line_info_rec_size = source->record_words * sizeof(u32);
 	fd = try_load(attr);
+	close_fd(&fd);
 	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
 		log_debug("%s", line);
 	errno = errnum;
