@@ -34,6 +34,11 @@ static bool accept_unit(struct elf_file *elf, void *context)
 		candidate->outline = outline_read(&unit, candidate->filter);
 	}
 	dwarf_file_deinit(&file);
+	/* The search does not report the damage of a file that is accepted. */
+	if (elf->damage->found) {
+		outline_free(candidate->outline);
+		candidate->outline = NULL;
+	}
 	return candidate->outline;
 }
 

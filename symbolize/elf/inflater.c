@@ -2,6 +2,7 @@
 #include "symbolize/elf/inflater.h"
 
 #include <endian.h>
+#include <libdeflate.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -10,6 +11,7 @@
 #define INPUT_MARGIN 32		/* more than one round of decode() reads */
 #define MAX_HEADER_SIZE 1024	/* of a block, with its code lengths */
 #define MIN_MEAN_BLOCK_SIZE 128 /* of output */
+#define SPARE_BLOCKS 64
 
 #define MAX_CODE_BITS 15
 #define NR_LITERALS 256
@@ -44,6 +46,7 @@ enum block_type {
 enum phase {
 	AT_STREAM,
 	AT_BLOCK,
+	AT_CHECKSUM,
 	IN_STORED_BLOCK,
 	IN_CODED_BLOCK,
 	FAILED,
@@ -63,6 +66,7 @@ struct inflater {
 	struct bits bits;
 	enum phase phase;
 	bool is_last_block;
+	u32 checksum;
 	u64 block;	/* as in struct inflater_place */
 	u64 stored_end; /* of a stored block, in bits */
 	u8 input[INPUT_SIZE];
@@ -324,23 +328,26 @@ static enum phase begin_stream(struct inflater *inflater)
 		DEFLATE = 8,
 		HAS_DICTIONARY = 0x20
 	};
-	u32 method, flags;
+	u32 method = take(&inflater->bits, 8);
+	u32 flags = take(&inflater->bits, 8);
 
-	if (position(inflater)) {
-		skip_to_byte(&inflater->bits);
-		take(&inflater->bits, 32); /* the checksum of the stream before */
-	}
-	method = take(&inflater->bits, 8);
-	flags = take(&inflater->bits, 8);
 	if (low_bits(method, 4) != DEFLATE || (method << 8 | flags) % 31 ||
 	    (flags & HAS_DICTIONARY))
 		return FAILED;
+	inflater->checksum = 1; /* the Adler-32 of nothing */
 	return AT_BLOCK;
+}
+
+static enum phase end_stream(struct inflater *inflater)
+{
+	skip_to_byte(&inflater->bits);
+	return __builtin_bswap32(take(&inflater->bits, 32)) == inflater->checksum ? AT_STREAM :
+										    FAILED;
 }
 
 static enum phase end_block(const struct inflater *inflater)
 {
-	return inflater->is_last_block ? AT_STREAM : AT_BLOCK;
+	return inflater->is_last_block ? AT_CHECKSUM : AT_BLOCK;
 }
 
 static u8 *copy_stored(struct inflater *inflater, u8 *out, const u8 *limit)
@@ -456,26 +463,54 @@ static u8 *decode(struct inflater *inflater, const u8 *history, u8 *out, const u
 	return out;
 }
 
+/* Reads one header or checksum, or some of a block's data. */
+static u8 *advance(struct inflater *inflater, const u8 *history, u8 *out, const u8 *limit)
+{
+	u8 *end = out;
+
+	if (!need_input(inflater, inflater->phase == AT_BLOCK ? MAX_HEADER_SIZE : 16))
+		inflater->phase = FAILED;
+	else if (inflater->phase == AT_STREAM)
+		inflater->phase = begin_stream(inflater);
+	else if (inflater->phase == AT_BLOCK)
+		inflater->phase = begin_block(inflater);
+	else if (inflater->phase == AT_CHECKSUM)
+		inflater->phase = end_stream(inflater);
+	else if (inflater->phase == IN_STORED_BLOCK)
+		end = copy_stored(inflater, out, limit);
+	else
+		end = decode(inflater, history, out, limit);
+	if (is_past_end(inflater))
+		inflater->phase = FAILED;
+	inflater->checksum = libdeflate_adler32(inflater->checksum, out, end - out);
+	return end;
+}
+
+/* A block of ten bits costs as much as a kilobyte of output, so their number is limited. */
+static bool may_advance(struct inflater *inflater, size_t *blocks_left)
+{
+	if (inflater->phase == AT_BLOCK && !(*blocks_left)--)
+		inflater->phase = FAILED;
+	return inflater->phase != FAILED;
+}
+
 u8 *inflater_run(struct inflater *inflater, const u8 *history, u8 *out, const u8 *limit)
 {
-	/* A block of ten bits costs as much as a kilobyte of output, so their number is limited. */
-	s64 blocks_left = 64 + (limit - out) / MIN_MEAN_BLOCK_SIZE;
+	size_t blocks_left = SPARE_BLOCKS + (limit - out) / MIN_MEAN_BLOCK_SIZE;
 
-	while (out < limit && inflater->phase != FAILED) {
-		blocks_left -= inflater->phase == AT_BLOCK;
-		if (!need_input(inflater, inflater->phase == AT_BLOCK ? MAX_HEADER_SIZE : 16) ||
-		    is_past_end(inflater) || blocks_left < 0)
+	while (out < limit && may_advance(inflater, &blocks_left))
+		out = advance(inflater, history, out, limit);
+	return inflater->phase == FAILED ? NULL : out;
+}
+
+bool inflater_finish(struct inflater *inflater, const u8 *history, u8 *out)
+{
+	size_t blocks_left = SPARE_BLOCKS;
+
+	while (inflater->phase != AT_STREAM && may_advance(inflater, &blocks_left))
+		if (advance(inflater, history, out, out + 1) != out)
 			inflater->phase = FAILED;
-		else if (inflater->phase == AT_STREAM)
-			inflater->phase = begin_stream(inflater);
-		else if (inflater->phase == AT_BLOCK)
-			inflater->phase = begin_block(inflater);
-		else if (inflater->phase == IN_STORED_BLOCK)
-			out = copy_stored(inflater, out, limit);
-		else
-			out = decode(inflater, history, out, limit);
-	}
-	return inflater->phase == FAILED || is_past_end(inflater) ? NULL : out;
+	return inflater->phase == AT_STREAM;
 }
 
 struct inflater *inflater_new(inflater_read_fn *read, void *context, u64 size)
@@ -495,23 +530,22 @@ size_t inflater_memory(void)
 	return sizeof(struct inflater);
 }
 
-/* Between blocks, there is no block to read the header of, and @block says what comes next. */
-#define BEFORE_STREAM 0
-#define BEFORE_BLOCK 1
-
+/*
+ * Outside a block, there is no header to read, and a place's @block is the phase instead. No block
+ * starts that early in the input.
+ */
 struct inflater_place inflater_tell(const struct inflater *inflater)
 {
-	struct inflater_place place = { inflater->block, position(inflater) };
+	u64 block = inflater->phase <= AT_CHECKSUM ? inflater->phase : inflater->block;
 
-	if (inflater->phase == AT_STREAM || inflater->phase == AT_BLOCK)
-		place.block = inflater->phase == AT_STREAM ? BEFORE_STREAM : BEFORE_BLOCK;
-	return place;
+	return (struct inflater_place){ block, position(inflater), inflater->checksum };
 }
 
 void inflater_seek(struct inflater *inflater, struct inflater_place place)
 {
-	if (place.block <= BEFORE_BLOCK)
-		inflater->phase = place.block == BEFORE_STREAM ? AT_STREAM : AT_BLOCK;
+	inflater->checksum = place.checksum;
+	if (place.block <= AT_CHECKSUM)
+		inflater->phase = (enum phase)place.block;
 	else
 		inflater->phase =
 			load_input(inflater, place.block) ? begin_block(inflater) : FAILED;

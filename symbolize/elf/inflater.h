@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Inflates zlib streams (RFC 1950 and 1951) piece by piece, and resumes at any place that it has
- * passed. Streams that follow each other count as one. Checksums are ignored, since a stream is
- * seldom read to its end.
+ * passed. Streams that follow each other count as one. Damage that still decodes shows only in
+ * the checksum at the end of its stream.
  *
  * No library that a static build can link does this well: libdeflate inflates only whole streams,
  * and zlib takes twice as long.
@@ -23,6 +23,7 @@ typedef bool inflater_read_fn(void *context, void *buffer, u64 offset, u64 size)
 struct inflater_place {
 	u64 block; /* the header of the block that @next is in */
 	u64 next;
+	u32 checksum; /* of the stream's output so far */
 };
 
 /* The caller frees the result with free(). @size is that of the input. */
@@ -39,3 +40,9 @@ void inflater_seek(struct inflater *inflater, struct inflater_place place);
  * from that.
  */
 u8 *inflater_run(struct inflater *inflater, const u8 *history, u8 *out, const u8 *limit);
+
+/*
+ * Returns whether the stream ends with the output so far, and matches its checksum. It needs the
+ * same history and slack as inflater_run().
+ */
+bool inflater_finish(struct inflater *inflater, const u8 *history, u8 *out);

@@ -52,6 +52,17 @@ static void drop_before(struct part_reader *reader, u64 offset)
 	reader->start += count;
 }
 
+/* Checks the size and the checksum if the output, which ends at @out, has reached the section's
+ * end. */
+static bool is_intact(struct part_reader *reader, u8 *out)
+{
+	u64 end = reader->start + (out - reader->buffer.items);
+
+	if (end != reader->storage.size)
+		return end < reader->storage.size;
+	return inflater_finish(reader->inflater, reader->buffer.items, out);
+}
+
 /* Inflates up to @end. Of what the buffer holds, only the window and what follows @keep stay. */
 static bool inflate_to(struct part_reader *reader, u64 keep, u64 end)
 {
@@ -63,12 +74,12 @@ static bool inflate_to(struct part_reader *reader, u64 keep, u64 end)
 	items = vec_reserve(&reader->buffer, end - reader->start + INFLATE_SLACK);
 	out = inflater_run(reader->inflater, items, items + reader->buffer.count,
 			   items + (end - reader->start));
-	if (!out) {
+	if (!out || !is_intact(reader, out)) {
 		damage_note(reader->file->damage, "cannot decompress section %zu",
 			    elf_ndxscn(reader->section.scn));
 		return false;
 	}
-	reader->buffer.count = min((u64)(out - items), reader->storage.size - reader->start);
+	reader->buffer.count = out - items;
 	return true;
 }
 
@@ -156,10 +167,8 @@ static bool refill(struct part_reader *reader, u64 offset, u64 size)
 							       copy_part(reader, offset, end);
 
 	if (!is_unchanged(reader) || !is_read) {
-		/* The bytes that were passed on the way to @offset may be the damaged ones. */
-		reader->end = reader->storage.method == STORED_ZLIB && !is_read ?
-				      min(offset, buffer_end(reader)) :
-				      0;
+		/* The damage may lie anywhere before the place where it showed. */
+		reader->end = 0;
 		part_reader_trim(reader);
 		return false;
 	}

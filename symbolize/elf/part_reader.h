@@ -3,7 +3,8 @@
  * Reads any part of a section without holding all of it in memory.
  *
  * A zlib stream can only be inflated from its start. So the reader saves the inflater's state at
- * checkpoints as it goes, and reaches a part that it has passed from the checkpoint before it.
+ * checkpoints as it goes, and reaches a part that it has passed from the checkpoint before it. The
+ * checksum is checked whenever a read reaches the end of the section.
  */
 #pragma once
 
@@ -34,7 +35,7 @@ struct part_reader {
 	 */
 	bool reads_every_start;
 	u64 work; /* counts the bytes that were inflated or returned; the caller may reset it */
-	u64 end;  /* the section's size, or the offset from which it has proved unreadable */
+	u64 end;  /* the section's size, or 0 once it has proved unreadable */
 };
 
 /*

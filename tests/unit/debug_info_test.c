@@ -386,6 +386,30 @@ static void skips_too_much_dwarf(void **state)
 	assert_mark(open_binary(path), "shop::checkout", 1);
 }
 
+/* Leaves the zlib stream valid but for its checksum, as most damage to the strings does. */
+static void spoil_checksum(const char *path, const char *section)
+{
+	off_t at = (off_t)section_of(path, section).end - 1;
+	int fd __close = open(path, O_RDWR);
+	u8 byte;
+
+	assert_int_equal(pread(fd, &byte, 1, at), 1);
+	byte ^= 1;
+	assert_int_equal(pwrite(fd, &byte, 1, at), 1);
+}
+
+static void refuses_names_that_fail_their_checksum(void **state)
+{
+	const char *path = build("gcc -g -gz");
+
+	spoil_checksum(path, ".debug_str");
+	assert_mark(open_binary(path), "shop::checkout src/nested.cc:28", 1);
+	build("gcc -g -gsplit-dwarf");
+	shell("objcopy --compress-debug-sections=zlib \"$T/nested.dwo\"");
+	spoil_checksum(scratch_path("nested.dwo"), ".debug_str.dwo");
+	assert_mark(open_binary(path), "shop::checkout", 1);
+}
+
 static void reads_mini_debug_info(void **state)
 {
 	const char *path = build("gcc");
@@ -456,6 +480,7 @@ int main(void)
 		cmocka_unit_test(survives_fifos_named_by_dwarf),
 		cmocka_unit_test(refuses_a_split_unit_of_another_build),
 		cmocka_unit_test(skips_too_much_dwarf),
+		cmocka_unit_test(refuses_names_that_fail_their_checksum),
 		cmocka_unit_test(reads_mini_debug_info),
 		cmocka_unit_test(shortens_paths),
 	};

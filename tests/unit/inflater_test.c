@@ -91,6 +91,8 @@ static void resumes_anywhere(void **state)
 				  at + min(step, TEXT_SIZE - done));
 		assert_non_null(at);
 		place = inflater_tell(inflater);
+		if (at == out + TEXT_SIZE)
+			assert_true(inflater_finish(inflater, out, at));
 	}
 	assert_memory_equal(out, text, TEXT_SIZE);
 	vec_deinit(&packed);
@@ -105,6 +107,30 @@ static void refuses_what_is_cut_off(void **state)
 	/* The checksum and the code that ends the last block are not needed. */
 	for (packed.count -= 8; packed.count; packed.count--)
 		assert_false(inflates(&packed, 2 * KiB));
+	vec_deinit(&packed);
+}
+
+static bool is_intact(struct bytes *packed, size_t size)
+{
+	struct inflater *inflater __free = inflater_new(read_packed, packed, packed->count);
+
+	return inflater_run(inflater, out, out, out + size) == out + size &&
+	       inflater_finish(inflater, out, out + size);
+}
+
+/* The first damaged byte is data of the first stream, and the second is of the last checksum. */
+static void checks_each_stream_at_its_end(void **state)
+{
+	struct bytes packed = pack_streams(2 * KiB);
+	const size_t places[] = { 100, packed.count - 1 };
+
+	assert_true(is_intact(&packed, 2 * KiB));
+	assert_false(is_intact(&packed, 100));
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		packed.items[places[i]] ^= 1;
+		assert_false(is_intact(&packed, 2 * KiB));
+		packed.items[places[i]] ^= 1;
+	}
 	vec_deinit(&packed);
 }
 
@@ -149,6 +175,7 @@ int main(void)
 		cmocka_unit_test(inflates_every_strategy),
 		cmocka_unit_test(resumes_anywhere),
 		cmocka_unit_test(refuses_what_is_cut_off),
+		cmocka_unit_test(checks_each_stream_at_its_end),
 		cmocka_unit_test(agrees_with_zlib_on_damage),
 		cmocka_unit_test(refuses_a_flood_of_empty_blocks),
 	};
