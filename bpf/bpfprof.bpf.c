@@ -104,7 +104,7 @@ int on_sample(struct bpf_perf_event_data *ctx)
 SEC("perf_event")
 int enter_sample(void *ctx)
 {
-	bpf_tail_call(ctx, &on_sample_slot, 0);
+	call_slot(ctx, &on_sample_slot);
 	return 0;
 }
 

@@ -82,3 +82,17 @@ struct {
 	__type(value, __u32);
 } on_sample_slot SEC(".maps"), on_switch_slot SEC(".maps"), walk_sample_slot SEC(".maps"),
 	walk_switch_slot SEC(".maps");
+
+/*
+ * Tail-calls the program in @slot, if there is one.
+ *
+ * If the verifier knows the key, x86-64 patches a direct jump into the caller. Before Linux 6.7, an
+ * update of the slot can miss a caller that is just being loaded, and the next update then hits a
+ * BUG_ON() in prog_array_map_poke_run(). A key that is read from memory rules out the patching.
+ */
+static __always_inline void call_slot(void *ctx, void *slot)
+{
+	static volatile __u32 unknown_zero;
+
+	bpf_tail_call(ctx, slot, settings.direct_calls ? 0 : unknown_zero);
+}

@@ -140,7 +140,7 @@ static __always_inline void look_up_process(struct scratch *scratch)
  */
 static __noinline int call_program(void *ctx, void *slot)
 {
-	bpf_tail_call(ctx, slot, 0);
+	call_slot(ctx, slot);
 	return 0;
 }
 

@@ -39,6 +39,7 @@ struct settings {
 	bool follow_children;
 	bool chosen_threads; /* a target's threads count only if they are in the threads map */
 	bool walkers_apart;  /* the walkers are a program of their own, not part of the sampler */
+	bool direct_calls;   /* the kernel may patch tail calls into direct jumps */
 	/* By enum runtime_kind: the runtimes whose code is part of this instance of the program. */
 	bool walkers[NR_RUNTIME_KINDS];
 	bool jit_steps[NR_RUNTIME_KINDS];

@@ -155,7 +155,7 @@ int on_switch(__u64 *args)
 SEC("tp_btf/sched_switch")
 int enter_switch(void *ctx)
 {
-	bpf_tail_call(ctx, &on_switch_slot, 0);
+	call_slot(ctx, &on_switch_slot);
 	return 0;
 }
 

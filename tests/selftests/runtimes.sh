@@ -95,6 +95,21 @@ nap()"
 	expect_share 90 100 "$(calls nap)"
 }
 
+# The kernel patches a tail call only if the verifier knows its key, which is in register 3.
+an_old_kernel_gets_tail_calls_that_it_cannot_patch() {
+	need_command bpftool
+	cat >dump <<-'EOF'
+		for id in $(grep -hs ^prog_id: /proc/$PPID/fdinfo/* | cut -f 2 | sort -u); do
+			if bpftool prog show id "$id" | grep -q ' name enter_'; then
+				bpftool prog dump xlated id "$id"
+			fi
+		done
+	EOF
+	exits_with 0 setarch --uname-2.6 "$BPFPROF" --force --as-root --mode wall -o run.folded -- sh dump
+	expect_equal 'the number of tail calls' "$(grep -c bpf_tail_call out)" 2
+	expect_equal 'the number of keys from memory' "$(grep -cE '[rw]3 = \*\(u32 \*\)' out)" 2
+}
+
 left_out() {
 	[[ $1 == none ]] || need_runtime "$1"
 	profile_python jobs outer 60 --runtimes "$1"
@@ -119,6 +134,7 @@ check a_running_target_is_read_at_once
 check a_later_interpreter_is_loaded_once
 check a_named_runtime_is_loaded_at_the_start
 check an_early_wait_of_a_later_interpreter_has_its_frames
+check an_old_kernel_gets_tail_calls_that_it_cannot_patch
 check left_out none
 check left_out ruby
 check bad_lists

@@ -129,6 +129,7 @@ static void choose_settings(struct settings *settings, const struct record_optio
 		.chosen_threads = options->tids.count,
 		.walkers_apart =
 			running_release() >= KERNEL_RELEASE(6, 0, 0) && ARCH_TAIL_CALLS_RETURN,
+		.direct_calls = running_release() >= KERNEL_RELEASE(6, 7, 0),
 	};
 	/* The sweeper walks in user space, where every walker is at hand. */
 	memset(settings->walkers, true, sizeof(settings->walkers));
