@@ -164,11 +164,13 @@ static int run(int fd, u64 argument)
 
 int program_error(struct error *error, int errnum)
 {
-	return error_set(
-		error, errnum, "cannot load the BPF program: %s; %s", strerror(errnum),
-		errnum == EPERM ?
-			"it needs root outside any user namespace, and a kernel that is not locked down" :
-			"-v shows what the kernel said");
+	const char *remedy = errno_remedy(errnum);
+
+	if (errnum == EPERM)
+		remedy =
+			"; it needs root outside any user namespace, and a kernel that is not locked down";
+	return error_set(error, errnum, "cannot load the BPF program: %s%s", strerror(errnum),
+			 *remedy ? remedy : "; -v shows what the kernel said");
 }
 
 static int load(struct program *program, const struct bpf_program *which, u32 attach_id)
