@@ -19,7 +19,10 @@ struct runtime_map {
 void runtime_map_init(struct runtime_map *map, struct samplers *samplers);
 void runtime_map_deinit(struct runtime_map *map);
 
-/* Does nothing, and returns false, unless the mapping is of a runtime whose frames can be read. */
+/*
+ * Tells the samplers of the mapping's runtime, if any. Returns false, and adds no entry, unless
+ * that runtime's frames can be read.
+ */
 bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping);
 
 /*
