@@ -52,8 +52,7 @@ static void drop_before(struct part_reader *reader, u64 offset)
 	reader->start += count;
 }
 
-/* Checks the size and the checksum if the output, which ends at @out, has reached the section's
- * end. */
+/* Checks the size and the checksum, once the output up to @out has reached the section's end. */
 static bool is_intact(struct part_reader *reader, u8 *out)
 {
 	u64 end = reader->start + (out - reader->buffer.items);

@@ -448,6 +448,7 @@ static void shortens_paths(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		built_with(finds_inlined_calls, "gcc -gdwarf-2"),
 		built_with(finds_inlined_calls, "gcc -gdwarf-4"),
 		built_with(finds_inlined_calls, "gcc -gdwarf-5 -gz"),
 		built_with(finds_inlined_calls, "gcc -g -gz=zlib-gnu"),
