@@ -56,7 +56,7 @@ struct worker {
 };
 
 static __thread struct worker *workers;
-static __thread struct reader *own_reader; /* of a thread with a watchdog */
+static pthread_key_t own_reader_key; /* for a thread with a watchdog */
 
 static struct reader *new_reader(void)
 {
@@ -64,6 +64,30 @@ static struct reader *new_reader(void)
 
 	reader->memory_fd = reader->pagemap_fd = -1;
 	return reader;
+}
+
+static void free_reader(void *context)
+{
+	struct reader *reader = context;
+
+	close_fd(&reader->memory_fd);
+	close_fd(&reader->pagemap_fd);
+	free(reader);
+}
+
+static void create_own_reader_key(void)
+{
+	pthread_key_create(&own_reader_key, free_reader);
+}
+
+static struct reader *own_reader(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_own_reader_key);
+	if (!pthread_getspecific(own_reader_key))
+		pthread_setspecific(own_reader_key, new_reader());
+	return pthread_getspecific(own_reader_key);
 }
 
 static int open_proc(u32 id, const char *name)
@@ -141,7 +165,7 @@ static struct worker *start_worker(void)
 		return workers = worker;
 	}
 	log_warning_once("cannot start a thread: %s; stacks may lack frames", strerror(errno));
-	free(worker->reader);
+	free_reader(worker->reader);
 	free(worker);
 	return NULL;
 }
@@ -177,10 +201,10 @@ static struct worker *worker_for(u32 pid)
 	return idle ?: start_worker();
 }
 
-static void copy_under_watchdog(struct memory memory, struct page_copy *copy)
+static void copy_under_watchdog(struct reader *reader, struct memory memory, struct page_copy *copy)
 {
 	__atomic_store_n(memory.watchdog, now_ns(), __ATOMIC_SEQ_CST);
-	copy_page(own_reader, memory, copy);
+	copy_page(reader, memory, copy);
 	if (!__atomic_exchange_n(memory.watchdog, 0, __ATOMIC_SEQ_CST))
 		pthread_exit(NULL);
 }
@@ -192,7 +216,7 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 	struct reader *reader;
 
 	if (memory.watchdog)
-		reader = own_reader = own_reader ?: new_reader();
+		reader = own_reader();
 	else if ((worker = worker_for(memory.pid)))
 		reader = worker->reader;
 	else
@@ -206,7 +230,7 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 	copy->address = address;
 	copy->time = 0;
 	if (!worker)
-		copy_under_watchdog(memory, copy);
+		copy_under_watchdog(reader, memory, copy);
 	else if (!ask(worker, memory, copy))
 		return NULL;
 	if (reader->open_errno && reader->open_errno != ENOENT && reader->open_errno != ESRCH)

@@ -58,15 +58,11 @@ static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_insta
 	program_note_map_change(map->program);
 }
 
-bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
+static bool add_instance(struct runtime_map *map, u32 pid, const struct mapping *mapping,
+			 const struct runtime *runtime)
 {
-	const struct runtime *runtime = runtime_of(mapping->file);
-	struct runtime_instance instance = { .since = mapping->since };
+	struct runtime_instance instance = { .kind = runtime->type->kind, .since = mapping->since };
 
-	if (!runtime)
-		return false;
-	instance.kind = runtime->type->kind;
-	samplers_meet(map->samplers, instance.kind);
 	if (runtime->problem ||
 	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
 		return false;
@@ -82,6 +78,20 @@ bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *map
 	}
 	pthread_mutex_unlock(&map->lock);
 	return true;
+}
+
+bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *mapping)
+{
+	const struct runtime *runtime = runtime_of(mapping->file);
+	bool is_added;
+
+	if (!runtime)
+		return false;
+	/* The entry comes first, since the threads that load a walker may take this thread's CPU.
+	 */
+	is_added = add_instance(map, pid, mapping, runtime);
+	samplers_meet(map->samplers, runtime->type->kind);
+	return is_added;
 }
 
 void runtime_map_update(struct runtime_map *map, const struct process *process, u64 time)
