@@ -65,6 +65,8 @@ large_debug_file() {
 	install -D a.debug "debug/$(build_id_path)"
 	truncate -s 32M "debug/$(build_id_path)"
 	record_a --mode "$1" --debug-dir debug
+	# On a busy machine, the program mostly loses its CPU as it reads the clock.
+	drop_stacks ';\[runnable\]$'
 	keep_stacks ';spin(;|$)'
 	expect_names
 }
