@@ -6,7 +6,7 @@ SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
 # tests for company.
 HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
 LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host guesses \
-	python_host pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
+	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links)
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
