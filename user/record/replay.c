@@ -29,8 +29,8 @@ void replay_init(struct replay *replay, struct source *source, struct profile *p
 	process_table_init(&replay->processes, options->debug_dirs.items);
 	symbolizer_init(&replay->symbolizer, profile, source);
 	stack_merge_init(&replay->stack_merge, &replay->symbolizer);
-	/* The native unwinder also needs to know a runtime, to step over its generated code. */
 	replay->processes.files.ignored_runtimes = options->ignored_runtimes;
+	/* The native unwinder also needs to know a runtime, to step over its generated code. */
 	if (options->user_stacks)
 		replay->processes.files.detect_runtime = runtime_attach;
 	replay->thread_names = (struct thread_names){ .options = options, .profile = profile };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/doctor/process.h"
-#include "base/clock.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/doctor/checks.h"

@@ -205,8 +205,9 @@ static int find_hook(struct program *program, const struct bpf_program *which)
 }
 
 /* Returns the descriptor of the link. */
-static int attach_at(struct program *program, const struct bpf_program *which, int attach_id)
+static int create_link(struct program *program, const struct bpf_program *which)
 {
+	int attach_id = find_hook(program, which);
 	int fd __close = attach_id < 0 ? -1 : load(program, which, attach_id);
 
 	if (fd < 0)
@@ -218,7 +219,7 @@ static int attach_at(struct program *program, const struct bpf_program *which, i
 
 static bool attach(struct program *program, const struct bpf_program *which)
 {
-	return attach_at(program, which, find_hook(program, which)) >= 0;
+	return create_link(program, which) >= 0;
 }
 
 static bool get_map(struct program *program, const struct bpf_map *map, int *fd)
@@ -231,8 +232,7 @@ static bool create_maps(struct program *program)
 {
 	const __auto_type maps = &program->skeleton->maps;
 
-	/* The kernel wants a template for the inner maps of a map of maps, and the first one
-	 * serves. */
+	/* A map of maps needs a template for its inner maps, and the first one serves. */
 	program->first_shard_fd = keep(program, table_heap_new_shard());
 	if (program->first_shard_fd < 0 || !get_map(program, maps->first_ring, &program->ring_fd))
 		return false;
@@ -308,7 +308,7 @@ static bool attach_for_waits(struct program *program)
 	const __auto_type progs = &program->skeleton->progs;
 	const __auto_type maps = &program->skeleton->maps;
 
-	program->sweep_fd = attach_at(program, progs->sweep, find_hook(program, progs->sweep));
+	program->sweep_fd = create_link(program, progs->sweep);
 	return program->sweep_fd >= 0 && attach(program, progs->enter_switch) &&
 	       attach(program, progs->on_wakeup) &&
 	       get_map(program, maps->lock_queues, &program->lock_queues_fd) &&

@@ -6,6 +6,7 @@
 #include <gelf.h>
 
 #include "base/cursor.h"
+#include "base/log.h"
 
 #define INSN_SIZE sizeof(struct bpf_insn)
 #define BTF_EXT_FIXED_SIZE 4 /* the magic number, the version and the flags */
@@ -113,7 +114,10 @@ static void read_tables(const struct linker *linker)
 	for (enum bytecode_table i = 0; i < NR_BYTECODE_TABLES; i++) {
 		u32 offset = cursor_u32(&header), size = cursor_u32(&header);
 
-		read_table(linker, &linker->code->tables[i], cursor_over(body + offset, size));
+		/* The largest table serves only the verifier's log, which is for -v. */
+		if (i != TABLE_OF_SOURCE || log_enabled(LOG_DEBUG))
+			read_table(linker, &linker->code->tables[i],
+				   cursor_over(body + offset, size));
 	}
 }
 

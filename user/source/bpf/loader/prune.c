@@ -126,8 +126,7 @@ static u8 decide(const struct bpf_insn *insn, const struct registers *regs)
 										    FALLS_THROUGH;
 }
 
-/* Follows straight-line code from @index, up to the next instruction that has a state of its own.
- */
+/* Follows straight-line code from @index, up to the next instruction with a state of its own. */
 static void visit(struct pruner *pruner, u32 index)
 {
 	struct registers regs = pruner->known.items[pruner->states[index] - 1];
