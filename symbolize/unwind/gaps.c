@@ -138,7 +138,8 @@ static struct unwind_rule find_rule(struct unwind_gaps *gaps, struct prologue *p
 {
 	struct unwind_rule rule;
 
-	if (gaps->inference.results.count > MAX_REMEMBERED_RESULTS)
+	if (gaps->inference.nr_results > MAX_REMEMBERED_RESULTS ||
+	    gaps->inference.blocks.count > MAX_REMEMBERED_RESULTS)
 		inference_reset(&gaps->inference);
 	if (infer_rule(&gaps->inference, address, &rule)) {
 		/*

@@ -31,6 +31,43 @@ enum {
 	FIRST_STATE,
 };
 
+/* What sets_frame_pointer() has found at an address. */
+enum setup {
+	SETUP_UNSEEN,
+	SETUP_ABSENT,
+	SETUP_FOUND,
+};
+
+struct insn_finding {
+	u32 result : 30;
+	u32 setup : 2;
+};
+
+/* A search goes from one instruction to the next, so their findings are kept side by side. */
+struct finding_block {
+	struct insn_finding at[INFERENCE_BLOCK_SIZE];
+};
+
+/* Returns NULL if nothing has been found near @address. */
+static struct insn_finding *peek(const struct inference *inference, u64 address)
+{
+	struct finding_block *block =
+		u64map_get_pointer(&inference->blocks, address / INFERENCE_BLOCK_SIZE);
+
+	return block ? &block->at[address % INFERENCE_BLOCK_SIZE] : NULL;
+}
+
+/* The result stays in its place until the inference is reset. */
+static struct insn_finding *finding_at(struct inference *inference, u64 address)
+{
+	struct u64map_slot *slot =
+		u64map_insert(&inference->blocks, address / INFERENCE_BLOCK_SIZE);
+	struct finding_block *block = slot->pointer ?: xcalloc(1, sizeof(*block));
+
+	slot->pointer = block;
+	return &block->at[address % INFERENCE_BLOCK_SIZE];
+}
+
 static const struct value unknown = { .reg = UNWIND_NO_REG };
 
 static struct value in_register(u8 reg, s64 offset)
@@ -197,14 +234,15 @@ static u32 after_insn(struct inference *inference, const struct insn *insn, u64 
 /* Returns the result for @address. Gives up once @inference->nr_decoded reaches @limit. */
 static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit, bool by_jump)
 {
-	u32 result = u64map_get(&inference->results, address);
-	enum code_kind kind;
-	struct insn insn;
 	const u8 *code;
+	/* Reading comes first, since it may show that the cached results are out of date. */
+	enum code_kind kind = inference->read(inference->context, address, &code);
+	struct insn_finding *finding = peek(inference, address);
+	struct insn insn;
+	u32 result;
 
-	if (result != UNSEEN)
-		return result;
-	kind = inference->read(inference->context, address, &code);
+	if (finding && finding->result != UNSEEN)
+		return finding->result;
 	if (kind != CODE_READ)
 		return kind == CODE_FUNCTION && by_jump ? at_return(inference) : NO_RULE;
 	if (depth == MAX_PATH_LENGTH || inference->nr_decoded == limit)
@@ -212,12 +250,14 @@ static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit
 	inference->nr_decoded++;
 	arch_decode(code, &insn);
 
-	u64map_insert(&inference->results, address)->value = NO_RULE;
+	finding = finding ?: finding_at(inference, address);
+	finding->result = NO_RULE;
+	inference->nr_results++;
 	result = before_insn(inference, &insn, after_insn(inference, &insn, address, depth, limit));
 	if (result == NO_RULE)
-		vec_push(&inference->failed, address);
+		vec_push(&inference->failed, finding);
 	else
-		u64map_insert(&inference->results, address)->value = result;
+		finding->result = result;
 	return result;
 }
 
@@ -256,9 +296,11 @@ bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *ru
 	 * A loop's body failed only because it led back to an address that was still being
 	 * searched. That address has a result now, so let the body be searched again.
 	 */
-	if (result != NO_RULE)
+	if (result != NO_RULE) {
 		vec_for_each(failed, &inference->failed)
-			u64map_remove(&inference->results, *failed);
+			(*failed)->result = UNSEEN;
+		inference->nr_results -= inference->failed.count;
+	}
 	inference->failed.count = 0;
 	if (result < FIRST_STATE)
 		return false;
@@ -315,16 +357,10 @@ static bool follows_frame_pointer_setup(struct inference *inference, u64 address
 	return false;
 }
 
-bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule)
+static bool allocates_after_setup(struct inference *inference, u64 address, s32 locals)
 {
-	s32 locals = rule->cfa_offset - ARCH_RULE_NO_TABLE.cfa_offset;
-	struct unwind_save saved = rule->save[UNWIND_FP];
 	struct insn insn;
 
-	/* If the function has no frame record, the search would run into the previous function. */
-	if (saved.where != UNWIND_AT_CFA ||
-	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
-		return false;
 	for (u64 back = ARCH_INSN_ALIGNMENT; back < MAX_LOOKBACK; back += ARCH_INSN_ALIGNMENT) {
 		const u8 *code;
 
@@ -347,6 +383,25 @@ bool sets_frame_pointer(struct inference *inference, u64 address, const struct u
 	return false;
 }
 
+bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule)
+{
+	struct insn_finding *finding = finding_at(inference, address);
+	struct unwind_save saved = rule->save[UNWIND_FP];
+	bool sets;
+
+	/* If the function has no frame record, the search would run into the previous function. */
+	if (saved.where != UNWIND_AT_CFA ||
+	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
+		return false;
+	if (finding->setup != SETUP_UNSEEN)
+		return finding->setup == SETUP_FOUND;
+	sets = allocates_after_setup(inference, address,
+				     rule->cfa_offset - ARCH_RULE_NO_TABLE.cfa_offset);
+	if (inference->nr_decoded < inference->max_decoded)
+		finding->setup = sets ? SETUP_FOUND : SETUP_ABSENT;
+	return sets;
+}
+
 bool runs_into_trap(struct inference *inference, u64 address)
 {
 	for (int i = 0; i < MAX_WAY_TO_TRAP; i++) {
@@ -363,9 +418,72 @@ bool runs_into_trap(struct inference *inference, u64 address)
 	return false;
 }
 
+/* The target of a call does not count, since no search follows it. */
+static bool decode_alike(const u8 *old_code, const u8 *new_code)
+{
+	struct insn old, new;
+
+	arch_decode(old_code, &old);
+	arch_decode(new_code, &new);
+	if (old.size != new.size || old.flow != new.flow || old.nr_effects != new.nr_effects ||
+	    (old.flow != FLOW_CALL && old.target != new.target))
+		return false;
+	for (size_t i = 0; i < old.nr_effects; i++) {
+		const struct insn_effect *a = &old.effects[i], *b = &new.effects[i];
+
+		if (a->type != b->type || a->reg != b->reg || a->base != b->base ||
+		    a->offset != b->offset)
+			return false;
+	}
+	return true;
+}
+
+/* Whether the instruction at offset @at has a result that the change may have made wrong. */
+static bool is_outdated(const struct inference *inference, const struct code_change *change, s64 at)
+{
+	const struct insn_finding *finding = peek(inference, change->start + at);
+
+	if (!finding || finding->result == UNSEEN)
+		return false;
+	/* An instruction that may lie partly outside these bytes cannot be compared. */
+	return at < 0 || at + INSN_MAX_READ > (s64)change->size ||
+	       !decode_alike(change->old + at, change->new + at);
+}
+
+static bool outdates_any(const struct inference *inference, const struct code_change *change)
+{
+	s64 at = -INSN_MAX_READ;
+
+	for (s64 byte = 0; byte < (s64)change->size; byte++) {
+		if (change->old[byte] == change->new[byte])
+			continue;
+		for (at = max(at, byte + 1 - INSN_MAX_READ); at <= byte; at++)
+			if (is_outdated(inference, change, at))
+				return true;
+	}
+	return false;
+}
+
+void inference_update(struct inference *inference, const struct code_change *change)
+{
+	u64 first = change->start - INSN_MAX_READ;
+
+	if (!memcmp(change->old, change->new, change->size) || !outdates_any(inference, change))
+		return;
+	for (u64 i = 0; i < INSN_MAX_READ + change->size; i++) {
+		struct insn_finding *finding = peek(inference, first + i);
+
+		if (finding)
+			*finding = (struct insn_finding){};
+	}
+}
+
 void inference_reset(struct inference *inference)
 {
-	u64map_deinit(&inference->results);
+	u64map_for_each(slot, &inference->blocks)
+		free(slot->pointer);
+	u64map_deinit(&inference->blocks);
+	inference->nr_results = 0;
 	intern_table_deinit(&inference->states);
 	vec_deinit(&inference->failed);
 }

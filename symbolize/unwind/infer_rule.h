@@ -13,6 +13,8 @@
 #include "base/intern.h"
 #include "base/u64map.h"
 
+#define INFERENCE_BLOCK_SIZE 64
+
 enum code_kind {
 	CODE_FOREIGN,  /* the search must not follow this code */
 	CODE_FUNCTION, /* the same, but a function starts here, so a jump to it is a tail call */
@@ -27,14 +29,31 @@ struct inference {
 	/* Inference stops when @nr_decoded reaches this, or crafted code could take hours. */
 	u64 max_decoded;
 
-	struct u64map results; /* by address */
+	struct u64map
+		blocks;	   /* of the cached results, each for INFERENCE_BLOCK_SIZE bytes of code */
+	size_t nr_results; /* that have been cached since the last reset */
 	struct intern_table states;
-	VEC(u64) failed; /* the addresses that have led nowhere in this search */
-	u64 nr_decoded;	 /* instructions, by all searches so far */
+	VEC(struct insn_finding *)
+	failed;		/* at the addresses that have led nowhere in this search */
+	u64 nr_decoded; /* instructions, by all searches so far */
 };
 
-/* Frees the cached results. @inference can be used again, as after the code has changed. */
+/* Frees the cached results. @inference can be used again. */
 void inference_reset(struct inference *inference);
+
+/* The @size bytes of code at @start, before and after they changed. */
+struct code_change {
+	u64 start;
+	size_t size;
+	const u8 *old, *new;
+};
+
+/*
+ * Drops the cached results of that code, unless their instructions still do the same to the frame,
+ * as after a JIT compiler has redirected a call. Results elsewhere stay, so the caller must tell of
+ * each change to code that it lets a search read. The @read function may call this.
+ */
+void inference_update(struct inference *inference, const struct code_change *change);
 
 /* Sets @rule, of kind UNWIND_INFERRED, for the instruction at @address, or returns false. */
 bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule);

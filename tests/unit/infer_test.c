@@ -10,6 +10,7 @@
 #include "effects.h"
 #include "symbolize/elf/file.h"
 #include "symbolize/unwind/cfi.h"
+#include "symbolize/unwind/infer_rule.h"
 #include "unit.h"
 
 #define MIN_INFERRED_SHARE 0.75
@@ -140,16 +141,54 @@ static void infers_what_the_compiler_wrote(void **state)
 	binary_close(binary);
 }
 
+#define PATCHED_SIZE 128
+
+static enum code_kind read_patched(void *bytes, u64 address, const u8 **code)
+{
+	*code = (u8 *)bytes + min(address, (u64)PATCHED_SIZE);
+	return address + INSN_MAX_READ <= PATCHED_SIZE ? CODE_READ : CODE_FOREIGN;
+}
+
+static s32 frame_size_after_patch(struct inference *inference, size_t at, u8 byte)
+{
+	u8 *code = inference->context, old[PATCHED_SIZE];
+	struct unwind_rule rule;
+
+	memcpy(old, code, sizeof(old));
+	code[at] = byte;
+	inference_update(inference, &(struct code_change){ 0, sizeof(old), old, code });
+	assert_true(infer_rule(inference, 0, &rule));
+	return rule.cfa_offset;
+}
+
+static void only_a_patch_that_matters_drops_the_results(void **state)
+{
+	/* call .+5; add $0x18, %rsp; ret */
+	u8 code[PATCHED_SIZE] = { 0xe8, 0, 0, 0, 0, 0x48, 0x83, 0xc4, 0x18, 0xc3 };
+	struct inference inference = { read_patched, code, .max_decoded = 100 };
+
+	if (ARCH_ELF_MACHINE != EM_X86_64)
+		skip();
+	assert_int_equal(frame_size_after_patch(&inference, 1, 0), 0x20);
+	assert_int_equal(frame_size_after_patch(&inference, 1, 0x40), 0x20);
+	assert_int_equal(frame_size_after_patch(&inference, 10, 0x50), 0x20);
+	assert_int_equal(inference.nr_decoded, 3);
+	assert_int_equal(frame_size_after_patch(&inference, 8, 0x28), 0x30);
+	inference_reset(&inference);
+}
+
 int main(int argc, char **argv)
 {
 	char *usual[] = { FOREIGN_ROOT "/lib/" TRIPLE "/libc.so.6",
 			  FOREIGN_ROOT "/usr/lib/" TRIPLE "/libstdc++.so.6" };
 	char **files = argc > 1 ? argv + 1 : usual;
 	size_t count = argc > 1 ? (size_t)argc - 1 : ARRAY_SIZE(usual);
-	struct CMUnitTest *tests __free = xcalloc(count, sizeof(*tests));
+	struct CMUnitTest *tests __free = xcalloc(count + 1, sizeof(*tests));
 
 	for (size_t i = 0; i < count; i++)
 		tests[i] = (struct CMUnitTest){ files[i], infers_what_the_compiler_wrote,
 						.initial_state = files[i] };
-	return _cmocka_run_group_tests("infer", tests, count, NULL, NULL);
+	tests[count] =
+		(struct CMUnitTest)cmocka_unit_test(only_a_patch_that_matters_drops_the_results);
+	return _cmocka_run_group_tests("infer", tests, count + 1, NULL, NULL);
 }

@@ -71,6 +71,25 @@ static void a_copy_serves_only_if_it_is_recent_enough(void **state)
 	assert_int_equal(byte, 2);
 }
 
+static void a_prefetched_page_needs_no_second_copy(void **state)
+{
+	u64 start = (uintptr_t)pages, addresses[] = { start + page_size + 9, 0, start, start + 1 };
+	struct memory memory = memory_of(getpid(), now_ns());
+	u8 bytes[2];
+
+	memset(pages + page_size - 1, 1, 2);
+	memory_prefetch(memory, addresses, ARRAY_SIZE(addresses));
+	memset(pages + page_size - 1, 2, 2);
+	assert_true(memory_read(memory, &bytes[0], 1, start + page_size));
+	assert_int_equal(bytes[0], 1);
+	assert_false(memory_read(memory, bytes, 1, 0));
+
+	memory.since = now_ns();
+	memory_prefetch(memory, addresses, ARRAY_SIZE(addresses));
+	assert_true(memory_read(memory, bytes, 2, start + page_size - 1));
+	assert_memory_equal(bytes, "\2\2", 2);
+}
+
 static void a_string_ends_at_its_nul_or_its_limit(void **state)
 {
 	u8 *end = pages + 2 * page_size;
@@ -172,6 +191,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(a_read_is_all_or_nothing, map_pages),
 		cmocka_unit_test_setup(a_copy_serves_only_if_it_is_recent_enough, map_pages),
+		cmocka_unit_test_setup(a_prefetched_page_needs_no_second_copy, map_pages),
 		cmocka_unit_test_setup(a_string_ends_at_its_nul_or_its_limit, map_pages),
 		cmocka_unit_test_setup(an_untouched_page_can_be_left_so, map_pages),
 		cmocka_unit_test_setup(a_read_that_hangs_costs_only_its_own_process, map_pages),

@@ -13,7 +13,11 @@
 #include "process/priority.h"
 
 #define COPY_SIZE 4096 /* divides every architecture's page size */
-#define NR_COPIES 64
+
+/* A worker's cache must hold what is prefetched. Only the copies in use take memory. */
+#define NR_OWN_COPIES 64
+#define NR_WORKER_COPIES 1024
+#define MAX_REQUEST_SIZE 128 /* pages */
 
 /* The timeout is counted in rounds, so that it does not run out while we are stopped. */
 #define ROUND_TIME (100 * NSEC_PER_MSEC)
@@ -27,6 +31,7 @@
 
 struct page_copy {
 	u32 pid;
+	bool is_wanted; /* by the request that is being made */
 	u64 address;
 	u64 time; /* 0 if @bytes is not valid */
 	u8 bytes[COPY_SIZE];
@@ -42,7 +47,8 @@ struct reader {
 	int pagemap_fd;
 	u64 first_entry; /* the number of the page that @entries start at */
 	u64 entries[64];
-	struct page_copy copies[NR_COPIES];
+	size_t nr_copies; /* a power of two */
+	struct page_copy copies[];
 };
 
 struct worker {
@@ -50,18 +56,21 @@ struct worker {
 	bool is_stuck; /* its last request timed out, and the answer has not been seen */
 	sem_t asked;
 	sem_t answered;
-	struct memory memory; /* this and the next are the request */
-	struct page_copy *wanted;
 	struct reader *reader;
+	/* The rest is the request. */
+	struct memory memory;
+	struct page_copy *wanted[MAX_REQUEST_SIZE];
+	size_t nr_wanted;
 };
 
 static __thread struct worker *workers;
 static pthread_key_t own_reader_key; /* for a thread with a watchdog */
 
-static struct reader *new_reader(void)
+static struct reader *new_reader(size_t nr_copies)
 {
-	struct reader *reader = xcalloc(1, sizeof(*reader));
+	struct reader *reader = xcalloc(1, sizeof(*reader) + nr_copies * sizeof(*reader->copies));
 
+	reader->nr_copies = nr_copies;
 	reader->memory_fd = reader->pagemap_fd = -1;
 	return reader;
 }
@@ -86,7 +95,7 @@ static struct reader *own_reader(void)
 
 	pthread_once(&once, create_own_reader_key);
 	if (!pthread_getspecific(own_reader_key))
-		pthread_setspecific(own_reader_key, new_reader());
+		pthread_setspecific(own_reader_key, new_reader(NR_OWN_COPIES));
 	return pthread_getspecific(own_reader_key);
 }
 
@@ -130,6 +139,7 @@ static void copy_page(struct reader *reader, struct memory memory, struct page_c
 	if ((!memory.touched_only || is_touched(reader, copy->address)) &&
 	    !read_at(reader->memory_fd, copy->bytes, COPY_SIZE, copy->address))
 		copy->time = now;
+	copy->is_wanted = false;
 }
 
 static void *worker_thread(void *context)
@@ -138,7 +148,9 @@ static void *worker_thread(void *context)
 
 	raise_thread_priority();
 	while (!TEMP_FAILURE_RETRY(sem_wait(&worker->asked))) {
-		copy_page(worker->reader, worker->memory, worker->wanted);
+		for (size_t i = 0; i < worker->nr_wanted; i++)
+			copy_page(worker->reader, worker->memory, worker->wanted[i]);
+		worker->nr_wanted = 0;
 		sem_post(&worker->answered);
 	}
 	return NULL;
@@ -157,7 +169,7 @@ static struct worker *start_worker(void)
 
 	sem_init(&worker->asked, 0, 0);
 	sem_init(&worker->answered, 0, 0);
-	worker->reader = new_reader();
+	worker->reader = new_reader(NR_WORKER_COPIES);
 	errno = pthread_create(&thread, NULL, worker_thread, worker);
 	if (!errno) {
 		pthread_atfork(NULL, NULL, forget_workers);
@@ -170,10 +182,9 @@ static struct worker *start_worker(void)
 	return NULL;
 }
 
-static bool ask(struct worker *worker, struct memory memory, struct page_copy *copy)
+static bool ask(struct worker *worker, struct memory memory)
 {
 	worker->memory = memory;
-	worker->wanted = copy;
 	sem_post(&worker->asked);
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		struct timespec deadline = monotonic_deadline(now_ns() + ROUND_TIME);
@@ -209,6 +220,39 @@ static void copy_under_watchdog(struct reader *reader, struct memory memory, str
 		pthread_exit(NULL);
 }
 
+static struct page_copy *slot_of(struct reader *reader, u64 address)
+{
+	return &reader->copies[address / COPY_SIZE & (reader->nr_copies - 1)];
+}
+
+/* Unless @copy will do for the page at @address, this readies it to be filled and returns true. */
+static bool want(struct page_copy *copy, struct memory memory, u64 address)
+{
+	if (copy->pid == memory.pid && copy->address == address &&
+	    copy->time >= (memory.since ?: 1))
+		return false;
+	copy->pid = memory.pid;
+	copy->address = address;
+	copy->time = 0;
+	return copy->is_wanted = true;
+}
+
+void memory_prefetch(struct memory memory, const u64 *addresses, size_t count)
+{
+	struct worker *worker = count ? worker_for(memory.pid) : NULL;
+
+	for (size_t i = 0; worker && i < count; i++) {
+		struct page_copy *copy = slot_of(worker->reader, addresses[i]);
+
+		if (!copy->is_wanted && want(copy, memory, round_down(addresses[i], COPY_SIZE)))
+			worker->wanted[worker->nr_wanted++] = copy;
+		if (worker->nr_wanted == MAX_REQUEST_SIZE && !ask(worker, memory))
+			return;
+	}
+	if (worker && worker->nr_wanted)
+		ask(worker, memory);
+}
+
 static const struct page_copy *get_page(struct memory memory, u64 address)
 {
 	struct worker *worker = NULL;
@@ -221,18 +265,17 @@ static const struct page_copy *get_page(struct memory memory, u64 address)
 		reader = worker->reader;
 	else
 		return NULL;
-	copy = &reader->copies[address / COPY_SIZE % NR_COPIES];
-	if (copy->pid == memory.pid && copy->address == address &&
-	    copy->time >= (memory.since ?: 1))
+	copy = slot_of(reader, address);
+	if (!want(copy, memory, address))
 		return copy;
 
-	copy->pid = memory.pid;
-	copy->address = address;
-	copy->time = 0;
-	if (!worker)
+	if (worker) {
+		worker->wanted[worker->nr_wanted++] = copy;
+		if (!ask(worker, memory))
+			return NULL;
+	} else {
 		copy_under_watchdog(reader, memory, copy);
-	else if (!ask(worker, memory, copy))
-		return NULL;
+	}
 	if (reader->open_errno && reader->open_errno != ENOENT && reader->open_errno != ESRCH)
 		log_warning_once("cannot read the memory of process %u: %s; stacks may lack frames",
 				 memory.pid, strerror(reader->open_errno));

@@ -37,6 +37,12 @@ static inline struct memory memory_of(u32 pid, u64 since)
  */
 u64 memory_read(struct memory memory, void *buffer, size_t size, u64 address);
 
+/*
+ * Copies the pages of the @addresses into the cache, many to each waking of the worker. The cache
+ * may keep only some, so this is just a hint. It is not for a thread with a watchdog.
+ */
+void memory_prefetch(struct memory memory, const u64 *addresses, size_t count);
+
 /* The string at @address, cut to @max_length bytes, to be freed; or NULL. */
 char *memory_read_string(struct memory memory, u64 address, size_t max_length);
 

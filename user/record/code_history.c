@@ -5,6 +5,7 @@
 
 #define MAX_VERSIONS (1U << 18)
 #define MAX_PATCH_SIZE 5 /* a change this small, as to a call, is no new version */
+#define PREFETCH_COUNT 256UL
 
 void code_history_deinit(struct code_history *history)
 {
@@ -60,6 +61,22 @@ bool code_history_read(struct code_history *history, u64 address, u64 time)
 	vec_push(&history->versions, fresh);
 	u64map_insert(&history->newest, fresh.address)->value = history->versions.count;
 	return true;
+}
+
+static int by_address(const void *a, const void *b)
+{
+	return compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+void code_history_read_all(struct code_history *history, u64 *addresses, size_t count, u64 time)
+{
+	qsort(addresses, count, sizeof(*addresses), by_address);
+	for (size_t i = 0; i < count; i++) {
+		if (i % PREFETCH_COUNT == 0)
+			memory_prefetch(memory_of(history->pid, time), addresses + i,
+					min(count - i, PREFETCH_COUNT));
+		code_history_read(history, addresses[i], time);
+	}
 }
 
 u32 code_version_after(const struct code_history *history, u64 address, u64 time)

@@ -39,6 +39,9 @@ bool code_history_is_half_full(const struct code_history *history);
  */
 bool code_history_read(struct code_history *history, u64 address, u64 time);
 
+/* The same for many @addresses, which it sorts, so that each page is copied once. */
+void code_history_read_all(struct code_history *history, u64 *addresses, size_t count, u64 time);
+
 /* The version at the first reading after @time, or else the last. */
 u32 code_version_after(const struct code_history *history, u64 address, u64 time);
 

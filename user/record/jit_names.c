@@ -13,7 +13,7 @@
 #define MAX_PLACEHOLDERS 65536
 
 /* Rereading the code of all placeholders may take at most this fraction of the time. */
-#define RECHECK_TIME_DIVISOR 200
+#define RECHECK_TIME_DIVISOR 500
 
 /* This many new lines at once are a dump of all code, which later lines may never correct. */
 #define MIN_DUMP_LINES 256
@@ -80,9 +80,12 @@ static u32 placeholder(struct jit *jit, struct jit_names *names, u64 address, u6
 static void recheck_placeholders(struct jit_names *names)
 {
 	u64 start = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	size_t count = names->placeholders.count;
+	u64 *addresses __free = xcalloc(count, sizeof(*addresses));
 
-	vec_for_each(waiting, &names->placeholders)
-		code_history_read(&names->code, waiting->address, names->update_time);
+	for (size_t i = 0; i < count; i++)
+		addresses[i] = names->placeholders.items[i].address;
+	code_history_read_all(&names->code, addresses, count, names->update_time);
 	names->recheck_time =
 		now_ns() + (clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start) * RECHECK_TIME_DIVISOR;
 }

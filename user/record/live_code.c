@@ -7,9 +7,10 @@
 
 #define CODE_PAGE_SIZE 4096
 
-/* Past either limit, the cache is emptied. */
+/* Past any limit, the cache is emptied. */
 #define MAX_PAGES 1024
-#define MAX_RESULTS (1U << 17)
+#define MAX_BLOCKS (1U << 15)
+#define MAX_STATES (1U << 17)
 
 /* The instructions that may be decoded for one sample, however many of its frames are in doubt. */
 #define MAX_DECODED_PER_SAMPLE (1U << 16)
@@ -18,17 +19,16 @@ struct code_page {
 	u64 address;
 	u64 read_time;
 	bool is_readable;
-	u8 bytes[CODE_PAGE_SIZE + INSN_MAX_READ]; /* with the start of the next page */
+	u8 bytes[CODE_PAGE_SIZE];
 };
 
 struct live_code {
 	const struct process *process;
 	u64 time;
-	u64 copy_time;	     /* no earlier than @time; a copy of memory from then on will do */
 	struct u64map pages; /* by address */
 	struct code_page *last_page;
 	struct inference inference;
-	bool has_changed; /* since the inference was reset */
+	u8 seam[INSN_MAX_READ]; /* the end of one page, and the start of the next */
 };
 
 static void forget(void *state)
@@ -45,79 +45,91 @@ static void forget(void *state)
 static const struct attachment_type live_code_type = { sizeof(struct live_code),
 						       .invalidate = forget, .deinit = forget };
 
-static bool read_from_file(const struct mapping *mapping, u64 address, u8 *bytes)
+static void read_from_file(const struct mapping *mapping, struct code_page *page)
 {
 	const struct binary *binary = mapping->file->binary;
-	u64 offset = mapping_file_offset(mapping, address);
 
-	return binary && (binary_read(binary, offset, bytes, CODE_PAGE_SIZE + INSN_MAX_READ) ||
-			  binary_read(binary, offset, bytes, CODE_PAGE_SIZE));
+	page->read_time = ~0ULL;
+	page->is_readable =
+		binary && binary_read(binary, mapping_file_offset(mapping, page->address),
+				      page->bytes, CODE_PAGE_SIZE);
 }
 
-static bool read_from_memory(struct memory memory, u64 address, u8 *bytes)
+/* A page that can no longer be read keeps its last contents. */
+static void read_from_memory(struct live_code *code, struct code_page *page)
 {
-	return memory_read(memory, bytes, CODE_PAGE_SIZE + INSN_MAX_READ, address) ||
-	       memory_read(memory, bytes, CODE_PAGE_SIZE, address);
-}
+	u8 bytes[CODE_PAGE_SIZE];
+	struct code_change change = { page->address, sizeof(bytes), page->bytes, bytes };
 
-static void read_page(struct live_code *code, const struct mapping *mapping, u64 address,
-		      struct code_page *page)
-{
-	u8 bytes[sizeof(page->bytes)] = {};
-	bool is_new = !page->read_time;
-
-	page->read_time = mapping->file ? ~0ULL : code->copy_time;
-	if (mapping->file ? !read_from_file(mapping, address, bytes) :
-			    !read_from_memory(memory_of(code->process->pid, code->copy_time),
-					      address, bytes))
+	page->read_time = memory_read(memory_of(code->process->pid, code->time), bytes,
+				      sizeof(bytes), page->address);
+	if (!page->read_time) {
+		page->read_time = now_ns();
 		return;
-	code->has_changed |= !is_new && memcmp(page->bytes, bytes, sizeof(bytes));
+	}
+	if (page->is_readable)
+		inference_update(&code->inference, &change);
 	memcpy(page->bytes, bytes, sizeof(bytes));
 	page->is_readable = true;
 }
 
-static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
+/* Returns NULL if the page at @start cannot be read. */
+static const struct code_page *page_at(struct live_code *code, u64 start)
 {
-	struct live_code *code = context;
-	u64 start = round_down(address, CODE_PAGE_SIZE);
 	struct code_page *page = code->last_page;
 
 	if (!page || page->address != start)
 		page = u64map_get_pointer(&code->pages, start);
 	if (!page || page->read_time < code->time) {
-		const struct mapping *mapping = mapping_at(&code->process->mappings, address);
+		const struct mapping *mapping = mapping_at(&code->process->mappings, start);
 
 		if (!mapping)
-			return CODE_FOREIGN;
+			return NULL;
 		if (!page)
 			page = u64map_insert(&code->pages, start)->pointer =
 				xcalloc(1, sizeof(*page));
 		page->address = start;
-		read_page(code, mapping, start, page);
+		if (mapping->file)
+			read_from_file(mapping, page);
+		else
+			read_from_memory(code, page);
 	}
 	code->last_page = page;
-	*bytes = page->bytes + (address - start);
-	return page->is_readable ? CODE_READ : CODE_FOREIGN;
+	return page->is_readable ? page : NULL;
 }
 
-struct inference *live_code_at(struct process *process, u64 address, u64 time)
+static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
+{
+	struct live_code *code = context;
+	size_t offset = address % CODE_PAGE_SIZE, left = CODE_PAGE_SIZE - offset;
+	const struct code_page *page = page_at(code, address - offset);
+
+	if (!page)
+		return CODE_FOREIGN;
+	*bytes = page->bytes + offset;
+	if (left >= INSN_MAX_READ)
+		return CODE_READ;
+
+	memset(code->seam, 0, sizeof(code->seam));
+	*bytes = memcpy(code->seam, *bytes, left);
+	page = page_at(code, address + left);
+	if (page)
+		memcpy(code->seam + left, page->bytes, sizeof(code->seam) - left);
+	return CODE_READ;
+}
+
+struct inference *live_code_at(struct process *process, u64 time)
 {
 	struct live_code *code = attachment_get(&process->attachments, &live_code_type);
-	const u8 *bytes;
 
 	code->process = process;
 	if (code->time != time)
 		code->inference.max_decoded = code->inference.nr_decoded + MAX_DECODED_PER_SAMPLE;
 	code->time = time;
-	if (code->copy_time < time)
-		code->copy_time = now_ns();
 	code->inference.read = read_code;
 	code->inference.context = code;
-	if (code->pages.count > MAX_PAGES || code->inference.results.count > MAX_RESULTS)
+	if (code->pages.count > MAX_PAGES || code->inference.blocks.count > MAX_BLOCKS ||
+	    code->inference.states.count > MAX_STATES)
 		forget(code);
-	read_code(code, address, &bytes);
-	if (code->has_changed)
-		inference_reset(&code->inference);
-	code->has_changed = false;
 	return &code->inference;
 }

@@ -9,5 +9,5 @@
 #include "process/process.h"
 #include "symbolize/unwind/infer_rule.h"
 
-/* The code of @process as at @time or later, for questions about @address. */
-struct inference *live_code_at(struct process *process, u64 address, u64 time);
+/* The code of @process as at @time or later. */
+struct inference *live_code_at(struct process *process, u64 time);

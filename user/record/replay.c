@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "process/eviction.h"
+#include "record/code_prefetch.h"
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
@@ -389,6 +390,7 @@ void replay_batch(struct replay *replay)
 
 	replay->source->ops->poll(replay->source, batch);
 	vec_sort(&batch->events, compare_events);
+	prefetch_generated_code(&replay->processes, batch);
 
 	for (size_t i = 0; i < batch->records.count; i += 1 + batch->records.items[i] / sizeof(u64))
 		play_record(replay, (const void *)&batch->records.items[i + 1]);

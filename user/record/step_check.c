@@ -22,9 +22,9 @@ static u64 resume_address(const struct native_frame *frame)
 	return frame->pc + !frame->is_exact;
 }
 
-static struct inference *code_of(const struct check *check, const struct native_frame *frame)
+static struct inference *code_of(const struct check *check)
 {
-	return live_code_at(check->process, resume_address(frame), check->sample->header.time);
+	return live_code_at(check->process, check->sample->header.time);
 }
 
 /* NULL for generated code, and for a file that cannot be read. */
@@ -55,7 +55,7 @@ static bool may_be_unmarked_root(const struct check *check, const struct native_
 
 	if (!is_off_thread_stack(check, frame) || (mapping && binary_is_go(mapping->file->binary)))
 		return false;
-	return !infer_rule(code_of(check, frame), resume_address(frame), &rule) ||
+	return !infer_rule(code_of(check), resume_address(frame), &rule) ||
 	       rule.cfa_reg != ARCH_REG_SP || frame->sp + (u64)rule.cfa_offset == caller_sp;
 }
 
@@ -109,7 +109,7 @@ static bool is_enlarged_by_callee(const struct check *check, const struct native
 {
 	return !frame->is_exact && frame->step == STEP_FRAME_POINTER &&
 	       rule->cfa_reg == ARCH_REG_SP && frame[1].sp > frame->sp + (u64)rule->cfa_offset &&
-	       sets_frame_pointer(code_of(check, frame), resume_address(frame), rule);
+	       sets_frame_pointer(code_of(check), resume_address(frame), rule);
 }
 
 /* A frame that holds nothing but its frame record has no room for a caller to hide in. */
@@ -130,7 +130,7 @@ static enum verdict judge_guess(const struct check *check, const struct native_f
 
 	if (is_bare_record(frame))
 		return CONFIRMED;
-	code = code_of(check, frame);
+	code = code_of(check);
 	if (infer_rule(code, resume_address(frame), &rule))
 		return agrees_with(&rule, frame) || is_enlarged_by_callee(check, frame, &rule) ?
 			       CONFIRMED :
@@ -191,7 +191,7 @@ static bool is_trampoline(const struct check *check, const struct native_frame *
 {
 	return frame->step == STEP_FRAME_POINTER && !frame->is_exact &&
 	       is_off_thread_stack(check, frame) && file_mapping_of(check, frame) &&
-	       runs_into_trap(code_of(check, frame), resume_address(frame));
+	       runs_into_trap(code_of(check), resume_address(frame));
 }
 
 /*

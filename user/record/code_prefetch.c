@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "record/code_prefetch.h"
+
+#include "base/clock.h"
+#include "bpf/abi/sample.h"
+#include "process/memory.h"
+
+struct request {
+	struct memory memory;
+	VEC(u64) addresses;
+};
+
+static void send_request(struct request *request)
+{
+	memory_prefetch(request->memory, request->addresses.items, request->addresses.count);
+	request->addresses.count = 0;
+}
+
+/* The mappings are those of the batch's start. Code that is mapped later is read on demand. */
+static void add_sample(struct request *request, const struct process_table *processes,
+		       const struct sample *sample)
+{
+	const struct native_frame *frames = (const void *)(sample->words + sample->nr_kernel);
+	const struct process *process = NULL;
+
+	for (size_t i = 0; i < sample->nr_native; i++) {
+		const struct mapping *mapping;
+
+		if (frames[i].step == STEP_TABLE)
+			continue;
+		process = process ?: u64map_get_pointer(&processes->by_pid, sample->pid);
+		mapping = process ? mapping_at(&process->mappings, frames[i].pc) : NULL;
+		if (!mapping || mapping->file)
+			continue;
+		if (request->memory.pid != sample->pid)
+			send_request(request);
+		request->memory.pid = sample->pid;
+		vec_push(&request->addresses, frames[i].pc);
+	}
+}
+
+void prefetch_generated_code(const struct process_table *processes, const struct batch *batch)
+{
+	struct request request = { .memory.since = now_ns() };
+	const u64 *words = batch->records.items;
+
+	for (size_t i = 0; i < batch->records.count; i += 1 + words[i] / sizeof(u64)) {
+		const struct sample *sample = (const void *)&words[i + 1];
+
+		if (sample->header.type == RECORD_SAMPLE)
+			add_sample(&request, processes, sample);
+	}
+	send_request(&request);
+	vec_deinit(&request.addresses);
+}
