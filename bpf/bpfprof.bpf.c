@@ -3,6 +3,7 @@
  * The BPF object: the sampling program, and the tracepoints that follow fork, exec and moves
  * between cgroups. The programs for off-CPU time, idle CPUs and skipped ticks are in bpf/sched.
  */
+#include "bpf/mmap_filter.h"
 #include "bpf/sched/idle.h"
 #include "bpf/sched/sweep.h"
 #include "bpf/sched/timer.h"

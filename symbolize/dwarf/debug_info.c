@@ -65,14 +65,17 @@ bool debug_info_may_cover(const struct debug_info *info, u64 address)
 	       !range_holds(source->plt, address, 1);
 }
 
-bool debug_info_is_large_and_unread(struct debug_info *info)
+enum batching debug_info_batching(struct debug_info *info)
 {
+	const struct dwarf_source *source = &info->units.source;
 	bool is_open;
 
 	pthread_mutex_lock(&info->lock);
 	is_open = info->units.is_open;
 	pthread_mutex_unlock(&info->lock);
-	return !is_open && info->units.source.file.stamp.size >= LARGE_FILE_SIZE;
+	if (!is_open && source->file.stamp.size >= LARGE_FILE_SIZE)
+		return BATCH_LARGE;
+	return source->file.path == source->path ? BATCH_NONE : BATCH_SMALL;
 }
 
 static const char *name_of(struct debug_info *info, struct entry_ref function)

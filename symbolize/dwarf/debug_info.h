@@ -41,11 +41,14 @@ void debug_info_locate(const struct debug_query *query, struct location *locatio
 bool debug_info_try_locate(const struct debug_query *query, struct location *location,
 			   struct damage *damage);
 
-/*
- * Returns whether the file is large, and nothing has been read of it yet. The more queries the
- * first prefetch then has, the less of the file is inflated twice.
- */
-bool debug_info_is_large_and_unread(struct debug_info *info);
+/* How many queries are worth gathering for a prefetch, so that less is inflated twice. */
+enum batching {
+	BATCH_NONE,  /* the DWARF is in the binary, which may soon be rewritten */
+	BATCH_SMALL, /* it is in a debug file, and those are mostly compressed */
+	BATCH_LARGE, /* the file is large, and nothing has been read of it yet */
+};
+
+enum batching debug_info_batching(struct debug_info *info);
 
 /*
  * Reads what the @queries need, which may be of different files. The units of a file are read in

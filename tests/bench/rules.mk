@@ -4,7 +4,7 @@
 BENCH_OUT := $(O)/tests/bench
 BENCH_SCRIPTS := $(filter-out %/lib.sh,$(sort $(wildcard tests/bench/*.sh)))
 BENCH_NAMES := $(basename $(notdir $(BENCH_SCRIPTS)))
-BENCH_TOOLS := $(addprefix $(BENCH_OUT)/,meter baseline table_time)
+BENCH_TOOLS := $(addprefix $(BENCH_OUT)/,meter baseline cpu_time table_time)
 BENCH_TARGETS := $(addprefix $(BENCH_OUT)/,deep-stack deep-stack-fp)
 BENCH ?= $(BENCH_NAMES)
 

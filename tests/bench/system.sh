@@ -59,15 +59,10 @@ bpf_time() {
 		END { printf "%.0f\n", ns }'
 }
 
-# cpu_time PID: in ns, by the process's CPU clock, which includes the threads that have ended.
-cpu_time() {
-	python3 -c 'import sys, time; print(time.clock_gettime_ns(~int(sys.argv[1]) << 3 | 2))' "$1"
-}
-
 # counters PID: prints the time, its CPU time and its BPF programs' time in ns, and the execs so far.
 counters() {
 	echo "$(date +%s%N)" \
-		"$(cpu_time "$1")" \
+		"$("$PROGRAMS/cpu_time" "$1")" \
 		"$(bpf_time "$1")" "$(stat -c %s "$WORK/execs")"
 }
 

@@ -3,15 +3,8 @@
 
 #include <malloc.h>
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "symbolize/binary.h"
-
-/*
- * Long enough for a build to run its compiler again, and short because an open file keeps its mount
- * busy.
- */
-#define UNUSED_FILE_LIFETIME (10 * NSEC_PER_SEC)
 
 /* A file that was used this recently is not evicted, since it would be read again at once. */
 #define BUSY_TIME (500 * NSEC_PER_MSEC)

@@ -61,5 +61,14 @@ static inline bool mapping_may_be_generated(const struct mapping *mapping)
 	return mapping->file ? mapping->file->in_memory : (s64)mapping->start >= 0;
 }
 
+/*
+ * Whether the next mapping of this kind must be seen quickly: it is generated code, a file that
+ * could not be opened in time, or a runtime that the source has to be told of.
+ */
+static inline bool mapping_is_urgent(const struct mapping *mapping)
+{
+	return !mapping->file || mapping->file->open_errno || mapping->file->is_runtime;
+}
+
 /* Turns an address in the process into one in the mapped binary. False if there is no binary. */
 bool mapping_file_address(const struct mapping *mapping, u64 address, u64 *file_address);

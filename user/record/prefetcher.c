@@ -4,6 +4,9 @@
 #include <malloc.h>
 #include <sys/eventfd.h>
 
+#define SMALL_BACKLOG (256 * KiB)
+#define LARGE_BACKLOG (16 * MiB)
+
 static void *prefetcher_thread(void *context)
 {
 	struct prefetcher *prefetcher = context;
@@ -31,12 +34,19 @@ bool prefetcher_is_busy(struct prefetcher *prefetcher)
 	return prefetcher->is_running;
 }
 
-bool prefetcher_gains_by_waiting(const struct prefetcher *prefetcher)
+size_t prefetcher_worthwhile_backlog(const struct prefetcher *prefetcher)
 {
-	vec_for_each(query, &prefetcher->waiting)
-		if (debug_info_is_large_and_unread(query->info))
-			return true;
-	return false;
+	size_t size = prefetcher->waiting.count ? SMALL_BACKLOG : 0;
+
+	vec_for_each(query, &prefetcher->waiting) {
+		enum batching batching = debug_info_batching(query->info);
+
+		if (batching == BATCH_LARGE)
+			return LARGE_BACKLOG;
+		if (batching == BATCH_NONE)
+			size = 0;
+	}
+	return size;
 }
 
 void prefetcher_start(struct prefetcher *prefetcher)

@@ -19,8 +19,8 @@ struct prefetcher {
 /* Returns whether a round is still running. It never waits. */
 bool prefetcher_is_busy(struct prefetcher *prefetcher);
 
-/* Returns whether the next round would be long, and less work in all if it had more queries. */
-bool prefetcher_gains_by_waiting(const struct prefetcher *prefetcher);
+/* How many bytes of records are worth holding back, so that the next round has more queries. */
+size_t prefetcher_worthwhile_backlog(const struct prefetcher *prefetcher);
 
 /* Starts a round for the waiting queries. The prefetcher must not be busy. */
 void prefetcher_start(struct prefetcher *prefetcher);

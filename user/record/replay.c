@@ -9,9 +9,6 @@
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
 
-/* If no output is live, the first reading of a large file is put off until this much is held. */
-#define GATHER_SIZE (16 * MiB)
-
 /* Beyond either of these, the replay waits for DWARF, so that outputs and memory keep in bounds. */
 #define MAX_READING_TIME (10 * NSEC_PER_SEC)
 #define MAX_HELD_SIZE (64 * MiB)
@@ -367,8 +364,7 @@ static void follow_prefetcher(struct replay *replay)
 
 	if (!size || (prefetcher_is_busy(prefetcher) && size < MAX_HELD_SIZE))
 		return;
-	if (!replay->options->is_live && size < GATHER_SIZE &&
-	    prefetcher_gains_by_waiting(prefetcher)) {
+	if (!replay->options->is_live && size < prefetcher_worthwhile_backlog(prefetcher)) {
 		replay->reading_since = 0;
 		return;
 	}

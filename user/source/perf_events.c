@@ -42,9 +42,8 @@ static int open_sideband(struct perf_events *cpus, struct cpu *cpu, int number)
 		.comm_exec = 1,
 		.task = 1,
 		.ksymbol = 1,
-		/* Wake for every record: a file has to be opened while its process lives. */
 		.watermark = 1,
-		.wakeup_watermark = 1,
+		.wakeup_watermark = cpus->wakes_at_once ? 1 : SIDEBAND_RING_SIZE / 16,
 	};
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
 	void *ring;
@@ -129,13 +128,14 @@ static bool is_present(int number)
 }
 
 int perf_events_init(struct perf_events *cpus, const struct record_options *options, int program_fd,
-		     int epoll_fd, struct error *error)
+		     int epoll_fd, bool wakes_at_once, struct error *error)
 {
 	int nr_offline = 0;
 
 	*cpus = (struct perf_events){ .options = options,
 				      .program_fd = program_fd,
-				      .epoll_fd = epoll_fd };
+				      .epoll_fd = epoll_fd,
+				      .wakes_at_once = wakes_at_once };
 	for (int i = 0; i < libbpf_num_possible_cpus(); i++)
 		vec_push(&cpus->all, (struct cpu){ .sideband_fd = -1, .sampler_fd = -1 });
 

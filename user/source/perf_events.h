@@ -24,13 +24,17 @@ struct perf_events {
 	const struct record_options *options;
 	int program_fd;
 	int epoll_fd;
+	bool wakes_at_once;
 	bool sampling;
 	VEC(struct cpu) all; /* every possible CPU */
 };
 
-/* Side-band records flow from now on, and each CPU's descriptor is added to @epoll_fd. */
+/*
+ * Side-band records flow from now on, and each CPU's descriptor is added to @epoll_fd. It becomes
+ * readable for each record if @wakes_at_once, and otherwise when its ring is filling up.
+ */
 int perf_events_init(struct perf_events *cpus, const struct record_options *options, int program_fd,
-		     int epoll_fd, struct error *error);
+		     int epoll_fd, bool wakes_at_once, struct error *error);
 void perf_events_deinit(struct perf_events *cpus);
 
 /* Once sampling has been turned off, the sampler is not running on any CPU. */

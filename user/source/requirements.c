@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 
-#define OWN_FILES 40 /* maps, programs, links, outputs and what threads wait on */
+#define OWN_FILES 44 /* maps, programs, links, outputs and what threads wait on */
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define LOCKDOWN_PATH "/sys/kernel/security/lockdown"

@@ -43,15 +43,6 @@ union record {
 	u64 words[sizeof(struct mmap_record) / sizeof(u64)];
 };
 
-/*
- * Whether the next mapping of this kind must be seen quickly: it is generated code, a file that
- * could not be opened in time, or a runtime that the source has to be told of.
- */
-static bool is_urgent(const struct mapping *mapping)
-{
-	return !mapping->file || mapping->file->open_errno || mapping->file->is_runtime;
-}
-
 static void read_mmap(struct source *source, const struct mmap_record *record,
 		      struct process_event *event)
 {
@@ -69,7 +60,7 @@ static void read_mmap(struct source *source, const struct mmap_record *record,
 
 	event->mapping = mapping_from_report(source->sideband.files, &report);
 	source_notify(source, note_mapping, record->pid, &event->mapping);
-	if (is_urgent(&event->mapping))
+	if (mapping_is_urgent(&event->mapping))
 		source->sideband.urgent_until = event->time + URGENCY_TIME;
 }
 

@@ -142,6 +142,11 @@ start_profiler() {
 	wait_for_sampling
 }
 
+stop_profiler() {
+	kill -INT "$profiler"
+	wait_for_profiler 0
+}
+
 has_ended() {
 	! kill -0 "$1" 2>/dev/null
 }

@@ -16,11 +16,6 @@ expect_twins() {
 	expect_nearly_all "$A_CHAIN|$B_CHAIN"
 }
 
-stop_profiler() {
-	kill -INT "$profiler"
-	wait_for_profiler 0
-}
-
 has_child() {
 	pgrep -P "$1" >/dev/null
 }

@@ -142,6 +142,7 @@ static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options 
 	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
 	bpf_map__set_value_size(skeleton->maps.scratches, scratch_size(settings->sample_words));
 	bpf_map__set_max_entries(skeleton->maps.first_ring, ring_size(options));
+	bpf_map__set_max_entries(skeleton->maps.doorbell, sysconf(_SC_PAGESIZE));
 	bpf_map__set_max_entries(skeleton->maps.processes, MAX_WARM_PROCESSES);
 	/* Before Linux 6.1, a perf_event program may use a hash map only if it is preallocated. */
 	if (running_release() >= KERNEL_RELEASE(6, 1, 0))
@@ -195,13 +196,16 @@ static const char *hook_of(const struct bpf_program *which)
 /* Returns the ID of the hook's type in the kernel's BTF, or 0 if the program needs none. */
 static int find_hook(struct program *program, const struct bpf_program *which)
 {
-	bool is_iterator = bpf_program__expected_attach_type(which) == BPF_TRACE_ITER;
+	enum bpf_attach_type type = bpf_program__expected_attach_type(which);
+	const char *prefix = type == BPF_TRACE_ITER   ? "bpf_iter_" :
+			     type == BPF_TRACE_RAW_TP ? "btf_trace_" :
+							"";
 
 	if (bpf_program__type(which) != BPF_PROG_TYPE_TRACING)
 		return 0;
-	snprintf(program->globals->symbol, MAX_SYMBOL_SIZE, "%s_%s",
-		 is_iterator ? "bpf_iter" : "btf_trace", hook_of(which));
-	return run(program->find_type_fd, is_iterator ? BTF_KIND_FUNC : BTF_KIND_TYPEDEF);
+	snprintf(program->globals->symbol, MAX_SYMBOL_SIZE, "%s%s", prefix, hook_of(which));
+	return run(program->find_type_fd,
+		   type == BPF_TRACE_RAW_TP ? BTF_KIND_TYPEDEF : BTF_KIND_FUNC);
 }
 
 /* Returns the descriptor of the link. */
@@ -328,6 +332,15 @@ int program_attach(struct program *program, const struct record_options *options
 	    (!settings->cgroup || attach(program, progs->on_cgroup_move)))
 		return 0;
 	return program_error(error, errno);
+}
+
+bool program_attach_mmap_filter(struct program *program, int *state_fd, int *doorbell_fd)
+{
+	const __auto_type maps = &program->skeleton->maps;
+
+	return attach(program, program->skeleton->progs.on_mmap) &&
+	       get_map(program, maps->mmap_filter, state_fd) &&
+	       get_map(program, maps->doorbell, doorbell_fd);
 }
 
 int program_init(struct program *program, const struct record_options *options, u64 cgroup,

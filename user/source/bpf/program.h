@@ -57,6 +57,9 @@ void program_deinit(struct program *program);
 int program_attach(struct program *program, const struct record_options *options,
 		   struct error *error);
 
+/* Attaches bpf/mmap_filter.h, and gives its maps. Returns false with errno set. */
+bool program_attach_mmap_filter(struct program *program, int *state_fd, int *doorbell_fd);
+
 /*
  * Loads a sampler with the code of some runtimes, given as a bit for each enum runtime_kind, and
  * puts it in the place of the last one. Any thread may call it. Returns 0 or a negative errno.

@@ -34,9 +34,15 @@ static int gather_record(void *context, void *data, size_t size)
 		       0;
 }
 
-static int watch(struct ring_reader *reader, int fd)
+/* What a descriptor that has become readable asks for. perf's descriptors have the value 0. */
+enum wakeup {
+	WAKE_FOR_SIDEBAND,
+	WAKE_FOR_BATCH
+};
+
+static int watch(struct ring_reader *reader, int fd, enum wakeup wakeup)
 {
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = 1 };
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.u32 = wakeup };
 
 	return epoll_ctl(reader->epoll_fd, EPOLL_CTL_ADD, fd, &event);
 }
@@ -75,6 +81,12 @@ static bool has_backlog(struct ring_reader *reader)
 	return words * sizeof(u64) >= MAX_BACKLOG;
 }
 
+static void read_sideband(struct ring_reader *reader)
+{
+	mmap_filter_rearm(reader->mmap_filter);
+	sideband_read(reader->source, &reader->cpus, &reader->gathering.events);
+}
+
 /* Samples are read first, so that the events which explain them cannot be left behind. */
 static void gather_batch(struct ring_reader *reader, bool last)
 {
@@ -84,8 +96,8 @@ static void gather_batch(struct ring_reader *reader, bool last)
 	if (last || !has_backlog(reader))
 		drain_ring(reader);
 	if (!last && !reader->source->options->buffer_size && ring_grow_if_tight(&reader->ring))
-		watch(reader, reader->ring.fd);
-	sideband_read(reader->source, &reader->cpus, &reader->gathering.events);
+		watch(reader, reader->ring.fd, WAKE_FOR_BATCH);
+	read_sideband(reader);
 
 	pthread_mutex_lock(&reader->lock);
 	follow_hotplug(reader);
@@ -95,7 +107,7 @@ static void gather_batch(struct ring_reader *reader, bool last)
 	eventfd_write(reader->source->fd, 1);
 }
 
-/* Returns whether a batch has been asked for. The side-band descriptors have the value 0. */
+/* Returns whether a batch has been asked for. */
 static bool wait_for_wakeup(struct ring_reader *reader, u64 deadline)
 {
 	struct epoll_event events[64];
@@ -103,7 +115,7 @@ static bool wait_for_wakeup(struct ring_reader *reader, u64 deadline)
 	bool wants_batch = false;
 
 	for (int i = 0; i < count; i++)
-		wants_batch |= events[i].data.u32;
+		wants_batch |= events[i].data.u32 == WAKE_FOR_BATCH;
 	return wants_batch;
 }
 
@@ -121,26 +133,37 @@ static u64 pause_time(const struct ring_reader *reader)
 	return min(max(options->period / 3, MIN_PAUSE), MAX_PAUSE);
 }
 
+/* Whether the events from @first on are the start of a burst, such as a new program makes. */
+static bool burst_goes_on(const event_list *events, size_t first)
+{
+	const struct process_event *latest = NULL;
+
+	for (size_t i = first; i < events->count; i++)
+		if (!latest || events->items[i].time >= latest->time)
+			latest = &events->items[i];
+	return latest && latest->type != PROCESS_EXIT && now_ns() < latest->time + MIN_PAUSE;
+}
+
 /*
  * Reads side-band records. A short process makes half a dozen in a row, and a wakeup costs more
- * than reading them. So under -a the thread pauses for the rest of a burst, unless the burst has
- * ended in an exit. For other targets it pauses only when other processes keep waking it for
- * nothing.
+ * than reading them. So under -a the thread pauses for the rest of a burst. For other targets it
+ * pauses only when other processes keep waking it for nothing.
  */
 static void read_burst(struct ring_reader *reader)
 {
 	event_list *events = &reader->gathering.events;
 	size_t before;
-	bool goes_on, is_idle;
+	bool pauses;
 
 	pthread_mutex_lock(&reader->gathering_lock);
 	before = events->count;
-	sideband_read(reader->source, &reader->cpus, events);
-	goes_on = events->count != before && vec_last(events)->type != PROCESS_EXIT;
-	is_idle = events->count == before;
+	read_sideband(reader);
+	if (reader->cpus.options->all)
+		pauses = burst_goes_on(events, before);
+	else
+		pauses = events->count == before && ++reader->nr_idle_wakeups > MAX_IDLE_WAKEUPS;
 	pthread_mutex_unlock(&reader->gathering_lock);
-	if (reader->cpus.options->all ? goes_on :
-					is_idle && ++reader->nr_idle_wakeups > MAX_IDLE_WAKEUPS)
+	if (pauses)
 		nanosleep(&(struct timespec){ .tv_nsec = (long)pause_time(reader) }, NULL);
 }
 
@@ -165,13 +188,14 @@ static void *ring_reader_thread(void *context)
 }
 
 int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
-		     struct error *error)
+		     struct mmap_filter *mmap_filter, struct error *error)
 {
 	int err;
 
 	*reader = (struct ring_reader){
 		.source = source,
 		.ring = { .program = program, .take = gather_record, .context = reader },
+		.mmap_filter = mmap_filter,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.hurry_fd = eventfd(0, EFD_CLOEXEC),
 		.hotplug_time = now_ns(),
@@ -179,12 +203,14 @@ int ring_reader_init(struct ring_reader *reader, struct source *source, struct p
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	source->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (!ring_init(&reader->ring) || source->fd < 0 || watch(reader, reader->ring.fd) ||
-	    watch(reader, reader->hurry_fd))
+	if (!ring_init(&reader->ring) || source->fd < 0 ||
+	    watch(reader, reader->ring.fd, WAKE_FOR_BATCH) ||
+	    watch(reader, reader->hurry_fd, WAKE_FOR_BATCH) ||
+	    (mmap_filter->state && watch(reader, mmap_filter->doorbell_fd, WAKE_FOR_SIDEBAND)))
 		return error_from_errno(error, "cannot set up the sample buffer");
 
 	err = perf_events_init(&reader->cpus, source->options, program->sampler_fd,
-			       reader->epoll_fd, error);
+			       reader->epoll_fd, !mmap_filter->state, error);
 	if (err)
 		return err;
 	errno = pthread_create(&reader->thread, NULL, ring_reader_thread, reader);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "source/bpf/mmap_filter.h"
 #include "source/bpf/ring.h"
 #include "source/sideband.h"
 
@@ -13,6 +14,7 @@ struct ring_reader {
 	struct source *source;
 	struct perf_events cpus;
 	struct ring ring;
+	struct mmap_filter *mmap_filter;
 	int epoll_fd;
 	int hurry_fd;
 	bool running;
@@ -29,7 +31,7 @@ struct ring_reader {
 
 /* Starts the thread, which at first gets side-band records only. */
 int ring_reader_init(struct ring_reader *reader, struct source *source, struct program *program,
-		     struct error *error);
+		     struct mmap_filter *mmap_filter, struct error *error);
 /* A thread that is running must have been stopped. */
 void ring_reader_deinit(struct ring_reader *reader);
 

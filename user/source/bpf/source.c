@@ -19,6 +19,7 @@ struct bpf_source {
 	struct source base;
 	struct program program;
 	struct samplers samplers;
+	struct mmap_filter mmap_filter;
 	struct unwind_maps unwind_maps;
 	struct runtime_map runtime_map;
 	struct ring_reader ring_reader;
@@ -47,7 +48,7 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 	bpf->first_ring_size = bpf->program.globals->ring_size;
 	source->launched_pid = &bpf->program.globals->launched_pid;
 	samplers_init(&bpf->samplers, &bpf->program, source->options);
-	unwind_maps_init(&bpf->unwind_maps, &bpf->program);
+	unwind_maps_init(&bpf->unwind_maps, &bpf->program, &bpf->mmap_filter);
 	runtime_map_init(&bpf->runtime_map, &bpf->samplers);
 
 	/*
@@ -57,8 +58,12 @@ static int bpf_open(struct source *source, u64 cgroup, struct error *error)
 	 */
 	if (!source->options->all && !cgroup && samplers_start(&bpf->samplers, error))
 		return -EAGAIN;
+	/* A poller that is to be quick must hear of each new process at once. */
+	if (source->options->all && !(source->options->memory && source->options->memory_interval))
+		mmap_filter_init(&bpf->mmap_filter, &bpf->program);
 	return program_attach(&bpf->program, source->options, error) ?:
-		       ring_reader_init(&bpf->ring_reader, source, &bpf->program, error);
+		       ring_reader_init(&bpf->ring_reader, source, &bpf->program, &bpf->mmap_filter,
+					error);
 }
 
 static void bpf_close(struct source *source)
@@ -69,6 +74,7 @@ static void bpf_close(struct source *source)
 	samplers_deinit(&bpf->samplers);
 	runtime_map_deinit(&bpf->runtime_map);
 	unwind_maps_deinit(&bpf->unwind_maps);
+	mmap_filter_deinit(&bpf->mmap_filter);
 	program_deinit(&bpf->program);
 }
 
@@ -197,6 +203,7 @@ static void note_mapping(struct source *source, u32 pid, const struct mapping *m
 	/* BPF notices when the amount of code changes, but not one library in another's place. */
 	if (mapping->file)
 		unwind_maps_note_remap(&to_bpf(source)->unwind_maps, pid, mapping->since);
+	mmap_filter_note(&to_bpf(source)->mmap_filter, mapping);
 	runtime_map_add(&to_bpf(source)->runtime_map, pid, mapping);
 }
 

@@ -59,8 +59,10 @@ static struct upload *upload_of(struct unwind_maps *maps, struct attachments *ow
 	return upload;
 }
 
-void unwind_maps_init(struct unwind_maps *maps, struct program *program)
+void unwind_maps_init(struct unwind_maps *maps, struct program *program,
+		      const struct mmap_filter *mmap_filter)
 {
+	maps->mmap_filter = mmap_filter;
 	maps->program = program;
 	table_heap_init(&maps->table_heap, program->heap_fd, program->first_shard_fd);
 }
@@ -176,7 +178,8 @@ static bool install(struct upload *upload, struct process *process, const struct
 
 static bool is_remapped_since(struct unwind_maps *maps, u32 pid, u64 time)
 {
-	return __atomic_load_n(&slot_of(maps, pid)->remap_time, __ATOMIC_SEQ_CST) > time;
+	return __atomic_load_n(&slot_of(maps, pid)->remap_time, __ATOMIC_SEQ_CST) > time ||
+	       mmap_filter_has_seen(maps->mmap_filter, pid, time);
 }
 
 void unwind_maps_install(struct unwind_maps *maps, struct process *process,

@@ -6,11 +6,12 @@
 #pragma once
 
 #include "process/process.h"
-#include "source/bpf/program.h"
+#include "source/bpf/mmap_filter.h"
 #include "source/bpf/table_heap.h"
 
 struct unwind_maps {
 	struct program *program;
+	const struct mmap_filter *mmap_filter;
 	struct table_heap table_heap;
 	u32 last_version;
 	/* By the remainder of a process's ID. The ring reader's thread uses these too. */
@@ -20,7 +21,8 @@ struct unwind_maps {
 	} pid_slots[4096];
 };
 
-void unwind_maps_init(struct unwind_maps *maps, struct program *program);
+void unwind_maps_init(struct unwind_maps *maps, struct program *program,
+		      const struct mmap_filter *mmap_filter);
 void unwind_maps_deinit(struct unwind_maps *maps);
 
 /*
