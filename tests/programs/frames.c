@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* frames MS huge|vast|realigned: frames whose caller is hard to find. */
+/* frames MS huge|full|vast|realigned: frames whose caller is hard to find. */
 #include <alloca.h>
 
 #include "workload.h"
@@ -10,6 +10,15 @@
 static FRAME void huge(long us)
 {
 	char buffer[300 * 1024];
+
+	ESCAPE(buffer);
+	spin(us);
+}
+
+/* Nearly all that the cold path copies, with every page present. */
+static FRAME void full(long us)
+{
+	char buffer[1900 * 1024] = {};
 
 	ESCAPE(buffer);
 	spin(us);
@@ -42,6 +51,7 @@ DEFINE_CHAIN(chosen(us))
 int main(int argc, char **argv)
 {
 	chosen = mode_is(argc, argv, "huge") ? huge :
+		 mode_is(argc, argv, "full") ? full :
 		 mode_is(argc, argv, "vast") ? vast :
 					       realigned;
 	outer(duration_us(argc, argv));

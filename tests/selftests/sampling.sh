@@ -45,16 +45,16 @@ periodic_work_at_the_default_rate_for_a_process() {
 	expect_share 4 16 ';main;brief(;|$)'
 }
 
-# A sample of 1000 frames takes 16 KiB, so 120 of them fill most of the first buffer.
+# A sample of 1000 frames takes 16 KiB, so 220 of them fill most of the first buffer.
 a_tight_buffer_grows() {
-	(($(getconf _NPROCESSORS_ONLN) * RATE <= 40000)) || unsupported 'the first buffer is too large'
+	(($(getconf _NPROCESSORS_ONLN) * RATE <= 80000)) || unsupported 'the first buffer is too large'
 	start_target recursion 1000
 	start_profiler -v -p "$target"
 	let_target_work 100
 	kill -STOP "$profiler"
-	let_target_work 120
+	let_target_work 220
 	kill -CONT "$profiler"
-	wait_until grep -q 'has grown to 8 MiB' err
+	wait_until grep -q 'has grown to 16 MiB' err
 	let_target_work 100
 	kill -INT "$profiler"
 	wait_for_profiler 0

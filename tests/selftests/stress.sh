@@ -69,7 +69,7 @@ few_open_files() {
 
 	cpus=$(getconf _NPROCESSORS_ONLN)
 	start_target chain
-	for limit in 5 8 20 $(seq $((50 + cpus * 2)) 2 $((62 + cpus * 2))) 4096; do
+	for limit in 5 8 20 $(seq $((74 + cpus * 2)) 2 $((86 + cpus * 2))) 4096; do
 		status=0
 		prlimit --nofile="$limit" "$BPFPROF" -F "$RATE" --mode "$1" -p "$target" -d "$(ms 150)ms" \
 			-o run.bpfprof -o - >out 2>err || status=$?
@@ -89,7 +89,7 @@ few_open_files() {
 }
 
 more_libraries_than_open_files() {
-	local limit=$((80 + 2 * $(getconf _NPROCESSORS_ONLN))) copy
+	local limit=$((104 + 2 * $(getconf _NPROCESSORS_ONLN))) copy
 
 	for copy in {1..100}; do
 		cp "$PROGRAMS/libwork.so" "lib$copy.so"

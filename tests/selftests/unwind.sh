@@ -76,6 +76,17 @@ vast_frame_on_the_cold_path() {
 	expect_share 100 100 "$MAIN;outer;inner;vast;$SPIN"
 }
 
+# At this rate, the ring is empty again before the next sample.
+full_frame_on_the_cold_path() {
+	start_target frames full
+	let_target_work 30
+	start_profiler -F 19 -p "$target"
+	let_target_work 300
+	stop_profiler
+	expect_some "$MAIN;outer;inner;full;$SPIN"
+	expect_none "$TRUNCATED"
+}
+
 recursion_900_deep() {
 	profile recursion 300 900
 	count_repeats
@@ -171,6 +182,7 @@ check lazy_binding
 check frameless_leaf_called_3_to_1
 check unusual_frame huge
 check vast_frame_on_the_cold_path
+check full_frame_on_the_cold_path
 check unusual_frame realigned
 check recursion_900_deep
 check recursion_5000_deep_keeps_the_leaf_end

@@ -10,7 +10,8 @@
 #include "base/clock.h"
 #include "base/io.h"
 
-#define OWN_FILES 44 /* maps, programs, links, outputs and what threads wait on */
+/* Maps, libbpf's placeholders for them, programs, links, outputs and what threads wait on. */
+#define OWN_FILES 64
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define LOCKDOWN_PATH "/sys/kernel/security/lockdown"

@@ -23,6 +23,11 @@
 /* Processes beyond this many at once have no entry, and stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
 
+/* A command or a few processes seldom have more descendants that run an interpreter at once. */
+#define MAX_FAMILY_INTERPRETERS 1024
+/* An LRU map lets each CPU keep this many free elements to itself. */
+#define LRU_SPARES_PER_CPU 128
+
 /* The assumed samples a second on one CPU, to size the ring by when they are not driven by time. */
 #define EVENT_RATE 20000
 
@@ -30,9 +35,8 @@
 #define MIN_SUBSAMPLE_BUDGET 16ULL
 #define MAX_SUBSAMPLE_BUDGET 256ULL
 
-/* The cold path copies a stack of up to MAX_COLD_STACK, and waits begin in bursts. */
-#define MIN_RING_SIZE (2 * MiB)
-#define MIN_WAITS_RING_SIZE (4 * MiB)
+/* A whole cold stack must fit into the three quarters that stack copies may take. */
+#define MIN_RING_SIZE (2ULL * MAX_COLD_STACK)
 #define LEAST_WAITS_RING_SIZE (64 * KiB) /* even if less is asked for, since some is kept free */
 #define MAX_RING_SIZE (256 * MiB)
 
@@ -54,10 +58,9 @@ static u32 ring_size(const struct record_options *options)
 {
 	u64 per_second = (options->period ? NSEC_PER_SEC / options->period : EVENT_RATE) *
 			 sysconf(_SC_NPROCESSORS_ONLN);
-	bool waits = options->mode != MODE_CPU;
-	u64 least = waits ? MIN_WAITS_RING_SIZE : MIN_RING_SIZE;
-	u64 wanted = options->buffer_size ?: min(max(per_second * KiB / 20, least), MAX_RING_SIZE);
-	u64 size = waits ? LEAST_WAITS_RING_SIZE : (u64)sysconf(_SC_PAGESIZE);
+	u64 wanted = options->buffer_size ?:
+			     min(max(per_second * KiB / 20, MIN_RING_SIZE), MAX_RING_SIZE);
+	u64 size = options->mode != MODE_CPU ? LEAST_WAITS_RING_SIZE : (u64)sysconf(_SC_PAGESIZE);
 
 	while (size < wanted)
 		size *= 2;
@@ -138,8 +141,11 @@ static void choose_settings(struct settings *settings, const struct record_optio
 static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options *options)
 {
 	const struct settings *settings = &skeleton->rodata->settings;
+	u32 interpreters = settings->everything || settings->cgroup ? MAX_WARM_PROCESSES :
+								      MAX_FAMILY_INTERPRETERS;
+	u32 nr_cpus = libbpf_num_possible_cpus();
 
-	bpf_map__set_max_entries(skeleton->maps.scratches, libbpf_num_possible_cpus());
+	bpf_map__set_max_entries(skeleton->maps.scratches, nr_cpus);
 	bpf_map__set_value_size(skeleton->maps.scratches, scratch_size(settings->sample_words));
 	bpf_map__set_max_entries(skeleton->maps.first_ring, ring_size(options));
 	bpf_map__set_max_entries(skeleton->maps.doorbell, sysconf(_SC_PAGESIZE));
@@ -147,7 +153,8 @@ static void size_maps(struct bpfprof_bpf *skeleton, const struct record_options 
 	/* Before Linux 6.1, a perf_event program may use a hash map only if it is preallocated. */
 	if (running_release() >= KERNEL_RELEASE(6, 1, 0))
 		bpf_map__set_map_flags(skeleton->maps.processes, BPF_F_NO_PREALLOC);
-	bpf_map__set_max_entries(skeleton->maps.runtimes, MAX_WARM_PROCESSES);
+	bpf_map__set_max_entries(skeleton->maps.runtimes,
+				 interpreters + LRU_SPARES_PER_CPU * nr_cpus);
 	bpf_map__set_max_entries(skeleton->maps.threads, options->tids.count ?: 1);
 }
 
@@ -203,6 +210,11 @@ static int find_hook(struct program *program, const struct bpf_program *which)
 
 	if (bpf_program__type(which) != BPF_PROG_TYPE_TRACING)
 		return 0;
+	/* A search takes a millisecond, and a stub has the hook of its sampler. */
+	for (u32 i = 0; i < program->nr_sites; i++)
+		if (!strcmp(bpf_program__section_name(program->sites[i].program),
+			    bpf_program__section_name(which)))
+			return program->sites[i].attach_id;
 	snprintf(program->globals->symbol, MAX_SYMBOL_SIZE, "%s%s", prefix, hook_of(which));
 	return run(program->find_type_fd,
 		   type == BPF_TRACE_RAW_TP ? BTF_KIND_TYPEDEF : BTF_KIND_FUNC);

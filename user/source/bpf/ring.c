@@ -9,7 +9,7 @@
 #include "base/log.h"
 
 #define GROWTH 4
-#define MAX_GROWN_SIZE (32 * MiB)
+#define MAX_GROWN_SIZE (64 * MiB)
 
 static int take_record(void *context, void *record, size_t size)
 {
