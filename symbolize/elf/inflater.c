@@ -6,36 +6,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "symbolize/elf/lookahead.h"
 
-#define INPUT_SIZE (16 * KiB)
-#define INPUT_MARGIN 32		/* more than one round of decode() reads */
+#define INPUT_SIZE (32 * KiB)
+#define INPUT_MARGIN 32		/* more than a refill reads ahead */
 #define MAX_HEADER_SIZE 1024	/* of a block, with its code lengths */
 #define MIN_MEAN_BLOCK_SIZE 128 /* of output */
 #define SPARE_BLOCKS 64
-
-#define MAX_CODE_BITS 15
-#define NR_LITERALS 256
-#define NR_LENGTH_SYMBOLS 288 /* the literals, the end of a block, and the lengths of matches */
-#define NR_DISTANCE_SYMBOLS 32
-#define NR_HEADER_SYMBOLS 19
-
-/* A table is indexed by this many bits. Each longer code may need a subtable for the rest. */
-#define LENGTH_BITS 11
-#define DISTANCE_BITS 8
-#define HEADER_BITS 7
-#define TABLE_SIZE(bits, symbols) ((1 << (bits)) + ((symbols) << (MAX_CODE_BITS - (bits))))
-
-/*
- * The parts of a table's entry. The lowest byte says how many bits to consume, so that it can serve
- * as the count of a shift: those of the code and the extra bits that follow it. The code's own
- * number comes next, or the number of bits that index the subtable.
- */
-#define CODE_BITS_SHIFT 8
-#define IS_LITERAL 0x1000
-#define IS_SUBTABLE 0x2000
-#define IS_END 0x4000
-#define IS_INVALID 0x8000
-#define VALUE_SHIFT 16 /* a literal, the base of a length or a distance, or a subtable's index */
 
 enum block_type {
 	BLOCK_STORED,
@@ -70,8 +47,8 @@ struct inflater {
 	u64 block;	/* as in struct inflater_place */
 	u64 stored_end; /* of a stored block, in bits */
 	u8 input[INPUT_SIZE];
-	u32 distances[TABLE_SIZE(DISTANCE_BITS, NR_DISTANCE_SYMBOLS)];
-	u32 lengths[TABLE_SIZE(LENGTH_BITS, NR_LENGTH_SYMBOLS)];
+	struct huffman_tables tables;
+	struct lookahead ahead;
 };
 
 /* Makes at least 56 bits ready, without a branch. It reads eight bytes. */
@@ -83,11 +60,6 @@ static inline void refill(struct bits *bits)
 	bits->word |= le64toh(word) << bits->count;
 	bits->next += (63 - bits->count) / 8;
 	bits->count |= 56;
-}
-
-static inline u32 low_bits(u64 word, u32 count)
-{
-	return word & ((1ULL << count) - 1);
 }
 
 static inline void consume(struct bits *bits, u8 count)
@@ -117,6 +89,7 @@ static bool load_input(struct inflater *inflater, u64 bit)
 {
 	u64 offset = min(bit / 8, inflater->size), size = min(inflater->size - offset, INPUT_SIZE);
 
+	lookahead_forget(&inflater->ahead);
 	inflater->input_offset = offset;
 	inflater->bits = (struct bits){ .next = inflater->input };
 	if (!size || !inflater->read(inflater->context, inflater->input, offset, size))
@@ -138,98 +111,13 @@ static bool need_input(struct inflater *inflater, size_t size)
 	       load_input(inflater, position(inflater));
 }
 
-/* These three give a symbol's entry, with only its extra bits as the bits to consume. */
-static u32 length_entry(u32 symbol)
-{
-	u32 step = symbol - NR_LITERALS - 1, extra = step < 8 ? 0 : step / 4 - 1;
-
-	if (symbol < NR_LITERALS)
-		return symbol << VALUE_SHIFT | IS_LITERAL;
-	if (symbol == NR_LITERALS)
-		return IS_END;
-	if (step >= 28)
-		return step == 28 ? 258 << VALUE_SHIFT : IS_INVALID;
-	return (3 + (extra ? (4 + step % 4) << extra : step)) << VALUE_SHIFT | extra;
-}
-
-static u32 distance_entry(u32 symbol)
-{
-	u32 extra = symbol < 4 ? 0 : symbol / 2 - 1;
-
-	if (symbol >= 30)
-		return IS_INVALID;
-	return (1 + (extra ? (2 + symbol % 2) << extra : symbol)) << VALUE_SHIFT | extra;
-}
-
-static u32 header_entry(u32 symbol)
-{
-	return symbol << VALUE_SHIFT;
-}
-
-/* Huffman codes are packed from their highest bit, unlike all other numbers. */
-static u32 reverse(u32 code, u32 size)
-{
-	code = (code & 0x5555) << 1 | (code >> 1 & 0x5555);
-	code = (code & 0x3333) << 2 | (code >> 2 & 0x3333);
-	code = (code & 0x0f0f) << 4 | (code >> 4 & 0x0f0f);
-	return __builtin_bswap16(code) >> (16 - size);
-}
-
-static void fill(u32 *table, u32 table_bits, u32 code, u32 code_bits, u32 entry)
-{
-	for (; code < 1U << table_bits; code += 1U << code_bits)
-		table[code] = entry;
-}
-
-/* Builds the table of a canonical Huffman code, in which the symbols' codes have these @sizes. */
-static bool build_table(u32 *table, u32 bits, const u8 *sizes, u32 count, u32 (*entry_of)(u32))
-{
-	u32 counts[MAX_CODE_BITS + 1] = {}, codes[MAX_CODE_BITS + 1], code = 0;
-	u32 used = 1U << bits, sub_bits = 0;
-
-	for (u32 symbol = 0; symbol < count; symbol++)
-		counts[sizes[symbol]]++;
-	for (u32 size = 1; size <= MAX_CODE_BITS; size++) {
-		codes[size] = code * 2;
-		code = codes[size] + counts[size];
-		if (code > 1U << size)
-			return false;
-		if (counts[size] && size > bits)
-			sub_bits = size - bits;
-	}
-	fill(table, bits, 0, 0, IS_INVALID);
-	for (u32 symbol = 0; symbol < count; symbol++) {
-		u32 size = sizes[symbol], *part = table, part_bits = bits;
-
-		if (!size)
-			continue;
-		code = reverse(codes[size]++, size);
-		if (size > bits) {
-			u32 *link = &table[low_bits(code, bits)];
-
-			if (!(*link & IS_SUBTABLE)) {
-				*link = used << VALUE_SHIFT | IS_SUBTABLE |
-					sub_bits << CODE_BITS_SHIFT | bits;
-				fill(table + used, sub_bits, 0, 0, IS_INVALID);
-				used += 1U << sub_bits;
-			}
-			part += *link >> VALUE_SHIFT;
-			part_bits = sub_bits;
-			code >>= bits;
-			size -= bits;
-		}
-		fill(part, part_bits, code, size,
-		     entry_of(symbol) + (size << CODE_BITS_SHIFT) + size);
-	}
-	return true;
-}
-
 static bool build_tables(struct inflater *inflater, const u8 *sizes, u32 nr_lengths,
 			 u32 nr_distances)
 {
-	return build_table(inflater->lengths, LENGTH_BITS, sizes, nr_lengths, length_entry) &&
-	       build_table(inflater->distances, DISTANCE_BITS, sizes + nr_lengths, nr_distances,
-			   distance_entry);
+	if (!huffman_build(&inflater->tables, sizes, nr_lengths, nr_distances))
+		return false;
+	lookahead_set_codes(&inflater->ahead, &inflater->tables);
+	return true;
 }
 
 static bool use_fixed_codes(struct inflater *inflater)
@@ -284,7 +172,7 @@ static bool read_dynamic_codes(struct inflater *inflater)
 
 	for (u32 i = 0; i < nr_sizes; i++)
 		sizes[order[i]] = take(bits, 3);
-	return build_table(table, HEADER_BITS, sizes, NR_HEADER_SYMBOLS, header_entry) &&
+	return huffman_build_header(table, sizes) &&
 	       read_sizes(bits, table, sizes, nr_lengths + nr_distances) &&
 	       build_tables(inflater, sizes, nr_lengths, nr_distances);
 }
@@ -366,27 +254,21 @@ static u8 *copy_stored(struct inflater *inflater, u8 *out, const u8 *limit)
 	return mempcpy(out, from, size);
 }
 
-static inline u32 look_in_subtable(struct bits *bits, const u32 *table, u32 entry)
+/* Consumes the code at @position, and the extra bits that follow it. Returns its entry. */
+static inline u32 take_code(const u8 *input, u32 *position, const u32 *table, u32 table_bits,
+			    u32 *value)
 {
-	consume(bits, entry);
-	return table[(entry >> VALUE_SHIFT) + low_bits(bits->word, entry >> CODE_BITS_SHIFT & 0xf)];
-}
+	u64 word = bits_at(input, *position);
+	u32 entry = table[low_bits(word, table_bits)];
 
-/* Returns the next entry. */
-static inline u32 put_literal(struct bits *bits, const u32 *lengths, u32 entry, u8 *out)
-{
-	consume(bits, entry);
-	*out = entry >> VALUE_SHIFT;
-	return lengths[low_bits(bits->word, LENGTH_BITS)];
-}
-
-/* Consumes a length or a distance. */
-static inline u32 take_value(struct bits *bits, u32 entry)
-{
-	u32 extra = low_bits(bits->word, (u8)entry) >> (entry >> CODE_BITS_SHIFT & 0xf);
-
-	consume(bits, entry);
-	return (entry >> VALUE_SHIFT) + extra;
+	if (entry & IS_SUBTABLE) {
+		word >>= table_bits;
+		*position += table_bits;
+		entry = table[(entry >> VALUE_SHIFT) + low_bits(word, code_bits(entry))];
+	}
+	*position += (u8)entry;
+	*value = entry_value(entry, word);
+	return entry;
 }
 
 /* Copies whole words where it can, and so may write past the match. */
@@ -406,61 +288,57 @@ static inline void copy_match(u8 *out, size_t distance, size_t length)
 	} while (out < end);
 }
 
-/*
- * Decodes until the block or the loaded input ends, or @limit is reached. Nearly all the time is
- * spent here, mostly on mispredicted branches, so the next entry is always looked up early. A round
- * starts with 56 bits, of which a match needs at most 48.
- */
+/* Decodes one literal or match, or the end of the block. */
+static u8 *decode_one(struct inflater *inflater, u32 *at, const u8 *history, u8 *out)
+{
+	const struct huffman_tables *tables = &inflater->tables;
+	u32 value, distance;
+	u32 entry = take_code(inflater->input, at, tables->lengths, LENGTH_BITS, &value);
+
+	if (entry & IS_LITERAL) {
+		*out = value;
+		return out + 1;
+	}
+	if (entry & (IS_END | IS_INVALID)) {
+		inflater->phase = entry & IS_END ? end_block(inflater) : FAILED;
+		return out;
+	}
+	take_code(inflater->input, at, tables->distances, DISTANCE_BITS, &distance);
+	/* An invalid entry gives the distance 0, which wraps around here. */
+	if (distance - 1ULL >= (size_t)(out - history)) {
+		inflater->phase = FAILED;
+		return out;
+	}
+	copy_match(out, distance, value);
+	return out + value;
+}
+
+/* Decodes until the block or the loaded input ends, or @limit is reached. */
 static u8 *decode(struct inflater *inflater, const u8 *history, u8 *out, const u8 *limit)
 {
-	const u8 *input_limit = inflater->input + INPUT_SIZE - INPUT_MARGIN;
-	const u32 *lengths = inflater->lengths, *distances = inflater->distances;
-	struct bits bits = inflater->bits;
-	u32 entry, length, distance;
+	struct lookahead *ahead = &inflater->ahead;
+	u32 at = position(inflater) - inflater->input_offset * 8;
 
-	refill(&bits);
-	entry = lengths[low_bits(bits.word, LENGTH_BITS)];
-	while (out < limit && bits.next < input_limit) {
-		if (entry & IS_LITERAL) {
-			entry = put_literal(&bits, lengths, entry, out++);
-			if (entry & IS_LITERAL) {
-				entry = put_literal(&bits, lengths, entry, out++);
-				refill(&bits);
-				continue;
-			}
-			refill(&bits);
-		}
-		if (__builtin_expect(entry & (IS_SUBTABLE | IS_END | IS_INVALID), 0)) {
-			if (entry & IS_SUBTABLE)
-				entry = look_in_subtable(&bits, lengths, entry);
-			if (entry & IS_LITERAL) {
-				entry = put_literal(&bits, lengths, entry, out++);
-				refill(&bits);
-				continue;
-			}
-			if (entry & (IS_END | IS_INVALID)) {
-				consume(&bits, entry);
-				inflater->phase = entry & IS_END ? end_block(inflater) : FAILED;
+	while (out < limit && inflater->phase == IN_CODED_BLOCK) {
+		if (!lookahead_seek(ahead, at)) {
+			if (at / 8 + lookahead_reach(ahead) + INPUT_MARGIN > INPUT_SIZE)
 				break;
-			}
+			lookahead_scan(ahead, inflater->input, at);
 		}
-		length = take_value(&bits, entry);
-		entry = distances[low_bits(bits.word, DISTANCE_BITS)];
-		if (__builtin_expect(entry & IS_SUBTABLE, 0))
-			entry = look_in_subtable(&bits, distances, entry);
-		distance = take_value(&bits, entry);
-		/* An invalid entry gives the distance 0, which wraps around here. */
-		if (__builtin_expect(distance - 1ULL >= (size_t)(out - history), 0)) {
-			inflater->phase = FAILED;
-			break;
-		}
-		refill(&bits);
-		entry = lengths[low_bits(bits.word, LENGTH_BITS)];
-		copy_match(out, distance, length);
-		out += length;
+		out = lookahead_emit(ahead, &at, history, out, limit);
+		if (out < limit)
+			out = decode_one(inflater, &at, history, out);
 	}
-	inflater->bits = bits;
+	inflater->bits = (struct bits){ .next = inflater->input + at / 8 };
+	take(&inflater->bits, at % 8);
 	return out;
+}
+
+static size_t input_needed(const struct inflater *inflater)
+{
+	if (inflater->phase == IN_CODED_BLOCK)
+		return lookahead_reach(&inflater->ahead);
+	return inflater->phase == AT_BLOCK ? MAX_HEADER_SIZE : 16;
 }
 
 /* Reads one header or checksum, or some of a block's data. */
@@ -468,7 +346,7 @@ static u8 *advance(struct inflater *inflater, const u8 *history, u8 *out, const 
 {
 	u8 *end = out;
 
-	if (!need_input(inflater, inflater->phase == AT_BLOCK ? MAX_HEADER_SIZE : 16))
+	if (!need_input(inflater, input_needed(inflater)))
 		inflater->phase = FAILED;
 	else if (inflater->phase == AT_STREAM)
 		inflater->phase = begin_stream(inflater);
@@ -486,7 +364,7 @@ static u8 *advance(struct inflater *inflater, const u8 *history, u8 *out, const 
 	return end;
 }
 
-/* A block of ten bits costs as much as a kilobyte of output, so their number is limited. */
+/* A block of ten bits costs as much as a few kilobytes of output, so their number is limited. */
 static bool may_advance(struct inflater *inflater, size_t *blocks_left)
 {
 	if (inflater->phase == AT_BLOCK && !(*blocks_left)--)
@@ -521,6 +399,7 @@ struct inflater *inflater_new(inflater_read_fn *read, void *context, u64 size)
 	inflater->context = context;
 	inflater->size = size;
 	inflater->block = 0;
+	lookahead_init(&inflater->ahead);
 	inflater_seek(inflater, (struct inflater_place){});
 	return inflater;
 }

@@ -5,7 +5,7 @@
  * the checksum at the end of its stream.
  *
  * No library that a static build can link does this well: libdeflate inflates only whole streams,
- * and zlib takes twice as long.
+ * and zlib takes three times as long.
  */
 #pragma once
 
