@@ -8,6 +8,7 @@
 
 #define MAX_DIE_DEPTH (MAX_INLINE_DEPTH - 1) /* so that every chain of inlined calls fits */
 #define MAX_NODES (1U << 24)
+#define NR_SHORT_CODES 128 /* that fit into one byte */
 
 /* A DIE that may become an entry. */
 struct node {
@@ -22,12 +23,21 @@ struct level {
 	u32 function; /* the offset of the live function or inlined call that they are in, or 0 */
 };
 
+/* How skim() passes over a DIE. */
+struct stride {
+	u8 size; /* with its code; 0 if the DIE needs visit() */
+	s8 depth_change;
+	bool is_node;
+	bool is_call;
+};
+
 struct builder {
 	struct unit_outline *outline;
 	struct dwarf_unit *unit;
 	const struct abbrev_table *abbrevs;
 	const struct code_filter *filter;
 	struct budget *budget;
+	struct stride strides[NR_SHORT_CODES]; /* by abbreviation code */
 	VEC(struct node) nodes;
 	VEC(struct entry)
 	entries; /* in the order they were found; a parent is still as in a node */
@@ -185,14 +195,64 @@ static struct level visit(struct builder *builder, struct cursor *data, const st
 	return inner;
 }
 
-/* Every DIE is visited in turn. DW_AT_sibling is not trusted, and would save little. */
+static void plan_strides(struct builder *builder)
+{
+	builder->strides[0] = (struct stride){ .size = 1, .depth_change = -1 };
+	for (size_t i = 0; i < builder->abbrevs->abbrevs.count && i + 1 < NR_SHORT_CODES; i++) {
+		const struct abbrev *abbrev = &builder->abbrevs->abbrevs.items[i];
+		bool may_be_kept = abbrev->tag == DW_TAG_subprogram && abbrev->has_code;
+
+		if (abbrev->code == i + 1 && abbrev->is_fixed && abbrev->size < UINT8_MAX &&
+		    !may_be_kept)
+			builder->strides[abbrev->code] =
+				(struct stride){ 1 + abbrev->size, abbrev->has_children,
+						 may_name_function(abbrev->tag),
+						 abbrev->tag == DW_TAG_inlined_subroutine };
+	}
+}
+
+/*
+ * Does what visit() would for the DIEs of a fixed size that hold no wanted code, which are nearly
+ * all. Their kinds follow no pattern, so it does not branch on them: it always writes a node and a
+ * level, and these count only if the DIE has one. Returns the new depth.
+ */
+static u32 skim(struct builder *builder, struct cursor *data, struct level *levels, u32 depth)
+{
+	struct node *nodes = builder->nodes.items;
+	size_t count = builder->nodes.count, room = min(builder->nodes.capacity, (size_t)MAX_NODES);
+	const u8 *bytes = data->data;
+	size_t at = data->position, end = data->end;
+
+	while (depth && depth <= MAX_DIE_DEPTH && count < room && at + UINT8_MAX < end &&
+	       bytes[at] < NR_SHORT_CODES) {
+		const struct stride *stride = &builder->strides[bytes[at]];
+		struct level level = levels[depth - 1];
+
+		if (!stride->size || (level.function & -stride->is_call))
+			break;
+		nodes[count] = (struct node){ at, level.parent, 0 };
+		count += stride->is_node;
+		level.parent += (count - level.parent) & -(stride->is_node ^ stride->is_call);
+		level.function &= stride->is_node - 1;
+		levels[depth] = level;
+		depth += stride->depth_change;
+		at += stride->size;
+	}
+	builder->budget->steps += (at - data->position) / 8;
+	builder->nodes.count = count;
+	data->position = at;
+	return depth;
+}
+
+/* Every DIE is passed in turn. DW_AT_sibling is not trusted, and could skip code in a class. */
 static void walk(struct builder *builder)
 {
 	struct level levels[MAX_DIE_DEPTH + 1] = {};
 	struct cursor data = builder->unit->data;
 	u32 depth = builder->unit->has_children;
 
-	while (depth && cursor_left(&data)) {
+	plan_strides(builder);
+	while ((depth = skim(builder, &data, levels, depth)) && cursor_left(&data)) {
 		u32 offset = data.position;
 		const struct abbrev *abbrev = die_begin(&data, builder->abbrevs);
 		struct level inner;
