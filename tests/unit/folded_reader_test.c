@@ -39,6 +39,12 @@ static void expect_refusal(const void *text, size_t size, const char *message)
 	expect(strstr(error.message, message), "'%s' lacks '%s'", error.message, message);
 }
 
+static void weights_count_in_the_order_of_lines(void **state)
+{
+	expect_text("p;a;b 1\np;a 7 b 1\np;a 5\np;a 3 b 1\np;a + b 1\n",
+		    "p;a + b 1\np;a 3 b 1\np;a 5\np;a 7 b 1\np;a;b 1\n");
+}
+
 static void saved_in_any_way(void **state)
 {
 	static const char *const texts[] = {
@@ -265,6 +271,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(saved_in_any_way),
+		cmocka_unit_test(weights_count_in_the_order_of_lines),
 		cmocka_unit_test(utf16_of_either_order),
 		cmocka_unit_test(odd_lines),
 		cmocka_unit_test(fractions_keep_the_total),

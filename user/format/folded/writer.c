@@ -72,28 +72,62 @@ static struct line_weights *end_line(struct folder *folder)
 	return &folder->weights.items[id];
 }
 
-static int compare_lines(const void *a, const void *b)
+#define ENDING_SIZE 48 /* for two weights, each after a space, and a newline */
+
+struct line {
+	const char *stack;
+	size_t length;
+	const struct line_weights *weights;
+};
+
+static char *format_ending(char ending[ENDING_SIZE], const struct line *line, bool is_diff)
 {
-	return strcmp(*(char *const *)a, *(char *const *)b);
+	const u64 *weights = line->weights->of;
+
+	if (is_diff)
+		snprintf(ending, ENDING_SIZE, " %llu %llu\n", weights[BEFORE], weights[AFTER]);
+	else
+		snprintf(ending, ENDING_SIZE, " %llu\n", weights[AFTER]);
+	return ending;
 }
 
-/*
- * Whole lines are sorted, weights and all, as sort(1) would. Afterwards, @stacks can only be freed.
- */
-static void print_lines(struct folder *folder, FILE *out, bool is_diff)
+/* Whole lines are compared, weights and all, as sort(1) would. */
+static int compare_lines(const void *left, const void *right, void *is_diff)
 {
-	for (size_t i = 0; i < folder->weights.count; i++) {
-		const u64 *weights = folder->weights.items[i].of;
-		char **line = &folder->stacks.strings.items[i];
-		char *stack __free = *line;
+	const struct line *lines[] = { left, right };
+	size_t common = min(lines[0]->length, lines[1]->length);
+	int order = memcmp(lines[0]->stack, lines[1]->stack, common);
+	char rests[2][2 * ENDING_SIZE], ending[ENDING_SIZE];
 
-		*line = is_diff ? xasprintf("%s %llu %llu\n", stack, weights[BEFORE],
-					    weights[AFTER]) :
-				  xasprintf("%s %llu\n", stack, weights[AFTER]);
+	if (order)
+		return order;
+	/* One stack begins the other, and the next byte nearly always decides. */
+	order = compare((u8)(lines[0]->stack[common] ?: ' '), (u8)(lines[1]->stack[common] ?: ' '));
+	if (order)
+		return order;
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		snprintf(rests[i], sizeof(rests[i]), "%.*s%s", ENDING_SIZE,
+			 lines[i]->stack + common,
+			 format_ending(ending, lines[i], *(bool *)is_diff));
+	return strcmp(rests[0], rests[1]);
+}
+
+/* The lines are never put together, since a second copy of each stack can double the heap. */
+static void print_lines(const struct folder *folder, FILE *out, bool is_diff)
+{
+	size_t count = folder->weights.count;
+	struct line *lines __free = xcalloc(count, sizeof(*lines));
+	char ending[ENDING_SIZE];
+
+	for (size_t i = 0; i < count; i++) {
+		const char *stack = folder->stacks.strings.items[i];
+
+		lines[i] = (struct line){ stack, strlen(stack), &folder->weights.items[i] };
 	}
-	vec_sort(&folder->stacks.strings, compare_lines);
-	vec_for_each(line, &folder->stacks.strings)
-		if (fputs(*line, out) == EOF)
+	qsort_r(lines, count, sizeof(*lines), compare_lines, &is_diff);
+	for (size_t i = 0; i < count; i++)
+		if (fputs(lines[i].stack, out) == EOF ||
+		    fputs(format_ending(ending, &lines[i], is_diff), out) == EOF)
 			break;
 }
 
