@@ -90,9 +90,9 @@ static char *read_script(int fd)
 
 static u32 in_program(int fd)
 {
-	struct runtime *runtime __free = runtime_detect(fd);
+	const struct runtime_type *type = runtime_foresee(fd);
 
-	return runtime ? 1U << runtime->type->kind : in_libraries(fd);
+	return type ? 1U << type->kind : in_libraries(fd);
 }
 
 /* The text of a script counts only if its interpreter, such as a shell, is no runtime. */

@@ -4,6 +4,8 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
+
 #define RUNTIME_TYPE(name) &name##_runtime,
 const struct runtime_type *const runtime_types[] = { FOR_EACH_RUNTIME(RUNTIME_TYPE) NULL };
 
@@ -38,9 +40,42 @@ struct runtime *runtime_detect(int fd)
 	return NULL;
 }
 
+/* The last file that runtime_foresee() was given, and what it found. */
+static struct {
+	struct stat file;
+	bool is_runtime;
+	struct runtime runtime;
+} foreseen;
+
+const struct runtime_type *runtime_foresee(int fd)
+{
+	struct runtime *found __free = NULL;
+	struct stat st;
+
+	if (fstat(fd, &st))
+		return NULL;
+	found = runtime_detect(fd);
+	foreseen.file = st;
+	foreseen.is_runtime = found;
+	if (found)
+		memcpy(&foreseen.runtime, found, sizeof(*found));
+	return found ? found->type : NULL;
+}
+
+static struct runtime *recall_or_detect(int fd)
+{
+	const struct stat *known = &foreseen.file;
+	struct stat st;
+
+	if (fstat(fd, &st) || st.st_dev != known->st_dev || st.st_ino != known->st_ino ||
+	    st.st_size != known->st_size || timespec_ns(st.st_ctim) != timespec_ns(known->st_ctim))
+		return runtime_detect(fd);
+	return foreseen.is_runtime ? xmemdup(&foreseen.runtime, sizeof(foreseen.runtime)) : NULL;
+}
+
 bool runtime_attach(struct mapped_file *file, int fd, u32 ignored)
 {
-	struct runtime *found __free = runtime_detect(fd);
+	struct runtime *found __free = recall_or_detect(fd);
 
 	if (found && ignored >> found->type->kind & 1) {
 		found->problem = "--runtimes leaves it out";

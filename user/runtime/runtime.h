@@ -153,6 +153,12 @@ extern const struct runtime_type *const runtime_types[];
 struct runtime *runtime_detect(int fd);
 
 /*
+ * Returns the type of runtime in a program that is about to be started, or NULL. runtime_attach()
+ * reuses the last result while that file is unchanged, so no other thread may be calling it yet.
+ */
+const struct runtime_type *runtime_foresee(int fd);
+
+/*
  * The detect_runtime callback of struct file_table. Attaches the runtime in @fd to @file, and
  * returns whether there is a runtime. @ignored has a bit for each kind whose frames are not wanted.
  */

@@ -132,6 +132,30 @@ static void versions_known_and_unknown(void **state)
 	expect_mock("long Py_Version = 0x036300f0;", "3.99.0", false);
 }
 
+static void expect_attached(int fd, const char *version)
+{
+	struct mapped_file file = {};
+
+	file.is_runtime = runtime_attach(&file, fd, 0);
+	assert_true(file.is_runtime);
+	assert_string_equal(runtime_of(&file)->version, version);
+	attachments_deinit(&file.attachments);
+}
+
+static void what_was_foreseen_lasts_until_the_file_changes(void **state)
+{
+	int fd __close = -1;
+
+	expect_mock("int PyCMethod_New, PyIter_Send;", "3.10", true);
+	shell("cp $T/mock.so $T/python");
+	fd = open(scratch_path("python"), O_RDONLY);
+	assert_ptr_equal(runtime_foresee(fd), &cpython_runtime);
+	expect_attached(fd, "3.10");
+	expect_mock("int PyCMethod_New;", "3.9", true);
+	shell("cat $T/mock.so >$T/python");
+	expect_attached(fd, "3.9");
+}
+
 static void garbage_debug_offsets(void **state)
 {
 	for (int round = 0; round < 3000; round++) {
@@ -157,6 +181,7 @@ int main(void)
 		cmocka_unit_test(garbage_tables),
 		cmocka_unit_test(plumbing_is_not_the_built_ins),
 		cmocka_unit_test(versions_known_and_unknown),
+		cmocka_unit_test(what_was_foreseen_lasts_until_the_file_changes),
 		cmocka_unit_test(garbage_debug_offsets),
 	};
 
