@@ -150,8 +150,14 @@ static const char *read_debug_link(struct elf_file *binary, u32 *crc)
 	return link.error || !name[0] || strchr(name, '/') ? NULL : name;
 }
 
+/* Ends a search for a file that stays open. */
 static bool conclude(struct lookup *lookup, struct damage *damage)
 {
+	if (lookup->found->path && !may_keep_fd(lookup->found->fd)) {
+		damage_note(damage, "cannot keep %s open: %s%s", lookup->found->path,
+			    strerror(EMFILE), errno_remedy(EMFILE));
+		debug_file_deinit(lookup->found);
+	}
 	if (!lookup->found->path && lookup->damage.found)
 		damage_note(damage, "%s", lookup->damage.first.message);
 	return lookup->found->path;

@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/io.h"
 #include "symbolize/dwarf/debug_info.h"
@@ -353,6 +354,28 @@ static void follows_dwz(void **state)
 	assert_mark(open_contained(), "shop::checkout src/nested.cc:28", 1);
 }
 
+static void leaves_spare_descriptors(void **state)
+{
+	const char *path = build("gcc -g");
+	struct rlimit usual, tight;
+	struct binary *binary;
+	const char *chain;
+	int next_fd;
+
+	shell("cd \"$T\" && cp nested twin && dwz -m \"$T/common\" nested twin");
+	binary = open_binary(path);
+	next_fd = open("/", O_PATH);
+	close(next_fd);
+	getrlimit(RLIMIT_NOFILE, &usual);
+	tight = (struct rlimit){ next_fd + SPARE_FDS, usual.rlim_max };
+	setrlimit(RLIMIT_NOFILE, &tight);
+	chain = describe(binary, mark, false);
+	setrlimit(RLIMIT_NOFILE, &usual);
+	assert_string_equal(chain, "shop::checkout");
+	binary_forget(binary);
+	assert_mark(binary, CHAIN_WITH_LINES, 1);
+}
+
 /* Opening one of these FIFOs would block for ever. */
 static void survives_fifos_named_by_dwarf(void **state)
 {
@@ -478,6 +501,7 @@ int main(void)
 		cmocka_unit_test(skips_what_is_no_regular_file),
 		cmocka_unit_test(searches_once_and_notices_shrinking),
 		cmocka_unit_test(follows_dwz),
+		cmocka_unit_test(leaves_spare_descriptors),
 		cmocka_unit_test(survives_fifos_named_by_dwarf),
 		cmocka_unit_test(refuses_a_split_unit_of_another_build),
 		cmocka_unit_test(skips_too_much_dwarf),
