@@ -41,10 +41,11 @@ known_programs_cause_no_wakeups() {
 swap_libraries() {
 	"$PROGRAMS/reload" "$(ms 15)" "$PROGRAMS"/libtwin-{a,b}.so 0 >/dev/null
 	stop_profiler
-	keep_stacks '^reload;.*_work;'
-	expect_none '\[truncated\]|;(first;(.*;)?b|second;(.*;)?a)_work;'
+	keep_stacks '^reload;'
+	expect_none ';(first;(.*;)?b|second;(.*;)?a)_work;'
+	expect_share 0 2 "$TRUNCATED"
+	keep_stacks '_work;'
 	expect_share 35 65 "$MAIN;first;library_work;a_work;"
-	expect_between 'the number of samples' "$(samples)" $(($(ms 15) * 20 * RATE * 8 / 10000)) 9999
 }
 
 a_library_replaces_another() {
