@@ -72,6 +72,8 @@ struct cached_code {
 	__u32 version;
 };
 
+#define WINDOW_SIZE (4 * STACK_PAGE_SIZE)
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the small and the hot come first */
 struct unwinder {
 	struct unwind_state state;
@@ -85,6 +87,7 @@ struct unwinder {
 
 	__u64 salt;		 /* turns an address into its tag in the rule cache */
 	__u64 stack_top;	 /* the window need not reach further */
+	__u64 sparse_stack_top;	 /* of the last stack that could not be read in one piece */
 	struct unwind_rule rule; /* of the current frame */
 
 	bool has_new_code; /* the process may have code that @code does not list */
@@ -99,8 +102,15 @@ struct unwinder {
 	struct cached_mapping mappings[1 << MAPPING_CACHE_BITS];
 	struct arch_signal_context signal_context;
 	struct cached_code runtime_code[1 << RUNTIME_CODE_BITS];
-	struct stack_page window CACHE_ALIGNED;
 	struct rule_trail trail;
+	/* The cold path sends @window as a record. The walk reads into the longer @wide_window. */
+	union {
+		struct stack_page window;
+		struct {
+			__u8 header[__builtin_offsetof(struct stack_page, words)];
+			__u64 words[WINDOW_SIZE / sizeof(__u64)];
+		} wide_window;
+	} CACHE_ALIGNED;
 };
 
 /*

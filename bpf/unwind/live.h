@@ -2,8 +2,8 @@
 /*
  * The operations of unwinder.h as BPF implements them, on the memory of the current task.
  *
- * A read of user memory costs about the same whatever its size, so the stack is read through a
- * window of up to a page.
+ * Much of the cost of reading user memory is the same for any size, so the stack is read through a
+ * window. It takes all that is left of the stack if that fits, and otherwise the rest of a page.
  */
 #pragma once
 
@@ -18,7 +18,7 @@
 
 static __always_inline __u64 window_word(const struct unwinder *u, __u64 offset)
 {
-	return u->window.words[offset % STACK_PAGE_SIZE / sizeof(__u64)];
+	return u->wide_window.words[offset % WINDOW_SIZE / sizeof(__u64)];
 }
 
 static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64 *value)
@@ -31,6 +31,32 @@ static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64
 	return true;
 }
 
+static __always_inline bool fill_window(struct unwinder *u, __u64 size)
+{
+	opaque(size); /* for the verifier, which must see the bound below */
+	if (size > WINDOW_SIZE ||
+	    bpf_probe_read_user(u->wide_window.words, size, (void *)u->window.address))
+		return false;
+	u->window_size = size;
+	return true;
+}
+
+/*
+ * Reads from the window's address to the top of the stack, if that is near. An untouched page makes
+ * the read fail, at the cost of a fault, so a stack on which it has failed is not tried again.
+ */
+static __always_inline bool fill_window_to_top(struct unwinder *u, __u64 address)
+{
+	__u64 size = (u->stack_top + TOP_MARGIN - u->window.address) & -sizeof(__u64);
+
+	if (address >= u->stack_top || size > WINDOW_SIZE || u->stack_top == u->sparse_stack_top)
+		return false;
+	if (fill_window(u, size))
+		return true;
+	u->sparse_stack_top = u->stack_top;
+	return false;
+}
+
 /*
  * Puts the word at @address in u->word, and moves the window there unless the address is unaligned
  * or behind the walk.
@@ -40,7 +66,7 @@ static __always_inline bool read_window(struct unwinder *u, __u64 address, __u64
  */
 __noinline int read_stack(struct unwinder *u, __u64 address)
 {
-	__u64 lead = address % STACK_PAGE_SIZE, size, left;
+	__u64 lead = address % STACK_PAGE_SIZE;
 
 	if (!u)
 		return false;
@@ -52,16 +78,10 @@ __noinline int read_stack(struct unwinder *u, __u64 address)
 	if (lead > WINDOW_LEAD)
 		lead = WINDOW_LEAD;
 	u->window.address = address - lead;
-	size = STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE;
-	left = u->stack_top - address;
-	if (left < STACK_PAGE_SIZE && left + WINDOW_LEAD + TOP_MARGIN < size)
-		size = (left + WINDOW_LEAD + TOP_MARGIN) & -sizeof(__u64);
 	u->window_size = 0;
-	opaque(size); /* for the verifier, which must see the bound below */
-	if (size > STACK_PAGE_SIZE ||
-	    bpf_probe_read_user(u->window.bytes, size, (void *)u->window.address))
+	if (!fill_window_to_top(u, address) &&
+	    !fill_window(u, STACK_PAGE_SIZE - u->window.address % STACK_PAGE_SIZE))
 		return false;
-	u->window_size = size;
 	u->word = window_word(u, lead);
 	return true;
 }
