@@ -110,6 +110,11 @@ static __always_inline struct code_slot *find_code_slot(struct interp_walker *w,
 	return slot;
 }
 
+static __always_inline __u64 code_id(__u64 hash, __u64 epoch)
+{
+	return mix(hash, epoch) ?: 1;
+}
+
 static __always_inline __u64 *known_slot(__u64 id)
 {
 	return &known_code[id % (sizeof(known_code) / sizeof(*known_code))];
@@ -121,7 +126,7 @@ static __always_inline __u64 *known_slot(__u64 id)
  */
 static __always_inline bool set_code(struct interp_walker *w, __u64 hash, __u32 first_line)
 {
-	w->code_id = mix(hash, globals.code_epoch) ?: 1;
+	w->code_id = code_id(hash, globals.code_epoch);
 	if (*known_slot(w->code_id) == w->code_id)
 		return true;
 	w->note = (struct code_note){ .header = w->header,

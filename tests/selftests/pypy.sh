@@ -82,6 +82,13 @@ compiled_generators_that_only_pass_values_on() {
 	expect_share 99 100 "$(calls delegates pass_on relay produce light)"
 }
 
+reused_code_has_its_own_calls() {
+	profile_pypy on "$WORK" recompiles 1000 -F $((3 * RATE)) --frames interp
+	keep_stacks ';leaf_[0-9]+ '
+	expect_nearly_all "$(calls 'outer_[0-9]+' 'middle_[0-9]+' 'leaf_[0-9]+')"
+	! grep -P '_(\d+) \(made\.py\);[a-z]+_(?!\1 )\d' out || fail 'a stack mixes two generations'
+}
+
 # With no native frame between them, they were compiled into one.
 dump_has_inlined_sleeper() {
 	"$BPFPROF" dump -p "$target" --frames all >out && grep -q '^ *sleeps ' out &&
@@ -278,6 +285,7 @@ check_unless "$NOT_X86_64" inlined_frames
 check compiled_recursion_keeps_its_depth
 check branching_recursion_keeps_its_depth
 check compiled_generators_that_only_pass_values_on
+check reused_code_has_its_own_calls
 check thread_asleep_in_generated_code
 check hidden_function_shows_only_among_all_frames
 check compiled_regular_expression

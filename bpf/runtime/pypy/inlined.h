@@ -10,7 +10,7 @@
 #pragma once
 
 #include "bpf/runtime/pypy/chain.h"
-#include "bpf/runtime/pypy/spans.h"
+#include "bpf/runtime/pypy/sites.h"
 
 /*
  * Until a function is compiled, generated code calls a placeholder (compile_tmp_callback) that runs
@@ -47,13 +47,14 @@ static long pypy_follow_call(__u32 step, struct interp_walker **context)
 	return 0;
 }
 
-static __always_inline void pypy_list_at_call(struct interp_walker *w, __u64 guard)
+/* Returns whether the calls are the same whenever the code is at @guard. */
+static __always_inline bool pypy_list_at_call(struct interp_walker *w, __u64 guard)
 {
 	struct pypy_walk *walk = &w->pypy;
 
 	if (!pypy_open_resume(w, &walk->next, guard)) {
 		pypy_list_gap(walk);
-		return;
+		return false;
 	}
 	/* If the frame pointer points to the jitframe, there is no need to search the chain. */
 	pypy_peek_jit_frame(w, walk->jit.frame_pointer);
@@ -63,6 +64,7 @@ static __always_inline void pypy_list_at_call(struct interp_walker *w, __u64 gua
 	}
 	walk->calls.count = walk->chain.nr_left = walk->next.calls.count;
 	bpf_loop(walk->calls.count, pypy_follow_call, &w, 0);
+	return walk->next.is_constant;
 }
 
 static long pypy_identify_next(__u32 step, void **context)
@@ -195,20 +197,31 @@ static __always_inline __u64 pypy_guard_by_pc(struct interp_walker *w)
 	return 0;
 }
 
+/* Lists the current entry's calls. Fails if that takes the chain, and the chain is behind. */
 __noinline int pypy_list_inlined(struct interp_walker *w)
 {
-	__u64 guard;
+	struct pypy_walk *walk;
+	__u64 guard, slot = 0;
 
 	if (!w)
-		return 0;
+		return false;
+	walk = &w->pypy;
+	if (pypy_recall_site(w)) {
+		walk->chain.is_behind = true;
+		return true;
+	}
+	if (walk->chain.is_behind)
+		return false;
+
 	pypy_pass_deferred(w);
-	if (w->pypy.jit.pc && pypy_find_node(w)) {
-		w->pypy.owner = pypy_owner(w);
+	if (walk->jit.pc && pypy_find_node(w)) {
+		walk->owner = pypy_owner(w, pypy_first_span(&walk->jit));
 		guard = pypy_guard_by_pc(w);
+		slot = walk->jit.start + walk->table.at * sizeof(__u64);
 	} else {
 		guard = pypy_guard_by_chain(w);
 	}
-	if (guard)
-		pypy_list_at_call(w, guard);
-	return 0;
+	if (guard && pypy_list_at_call(w, guard) && slot)
+		pypy_remember_site(w, slot);
+	return true;
 }

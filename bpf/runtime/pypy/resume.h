@@ -138,6 +138,7 @@ __noinline int pypy_open_resume(struct interp_walker *w, struct pypy_resume *res
 	w->window_size = size;
 	resume->at = resume->nr_items = resume->jit_frame = resume->is_live = 0;
 	resume->nr_matched = resume->has_frames = resume->is_nearby = 0;
+	resume->is_constant = true;
 	resume->pairs_at = -1;
 	__builtin_memset(resume->recent, 0, sizeof(resume->recent));
 	context[0] = w;
@@ -216,6 +217,11 @@ static __always_inline __u32 pypy_code_id(struct interp_walker *w, __u64 code)
 		       PYPY_UNKNOWN;
 }
 
+static __always_inline bool pypy_is_id(__u64 value)
+{
+	return value && value == (__u32)value && !(value % PYPY_ID_STEP);
+}
+
 /*
  * Returns the ID of the inlined @call. A function's ID is a constant in the resume data, while a
  * generator's is read from its frame object. If the PC is not at the guard, the frame's register or
@@ -233,8 +239,9 @@ __noinline __u32 pypy_identify_call(struct interp_walker *w, struct pypy_resume 
 	tagged = resume->ids[call];
 	if (call < resume->nr_matched)
 		id = pypy_value(w, resume, tagged);
-	if ((tagged & 3) != PYPY_TAG_BOX && id && id == (__u32)id && !(id % PYPY_ID_STEP))
+	if ((tagged & 3) != PYPY_TAG_BOX && pypy_is_id(id))
 		return id;
+	resume->is_constant = false;
 	found = pypy_code_id(w, pypy_frame_field(w, resume, call, w->layout.pypy.chain.code));
 	if (resume->is_nearby && (resume->frames[call] & 3) == PYPY_TAG_BOX && found != id)
 		return PYPY_UNKNOWN;

@@ -44,12 +44,18 @@ static __always_inline const struct pypy_span *pypy_span_at(struct interp_walker
 	return (void *)w->window + (offset & (PYPY_SPANS_READ - sizeof(struct pypy_span)));
 }
 
-/* Returns the ID of the function that the current trace was compiled for, or 0 if not Python. */
-static __always_inline __u32 pypy_owner(struct interp_walker *w)
+/* Returns the address of the current trace's first span, or 0 if it has none. */
+static __always_inline __u64 pypy_first_span(const struct pypy_jit_search *jit)
+{
+	return jit->nr_words ? jit->spans : 0;
+}
+
+/* Returns the ID of the function that a trace was compiled for, or 0 if not Python. */
+static __always_inline __u32 pypy_owner(struct interp_walker *w, __u64 first_span)
 {
 	const struct pypy_span *span = (void *)w->text;
 
-	if (!w->pypy.jit.nr_words || !read_object(w->text, w->pypy.jit.spans, sizeof(*span)))
+	if (!first_span || bpf_probe_read_user(w->text, sizeof(*span), (void *)first_span))
 		return PYPY_UNKNOWN;
 	return span->start ? PYPY_UNKNOWN : span->id;
 }

@@ -23,6 +23,19 @@ struct pypy_calls {
 /* The modulo is for the verifier. */
 #define pypy_call(calls, index) ((calls)->ids[(__u32)(index) % PYPY_MAX_INLINED])
 
+#define PYPY_SITE_CALLS 16 /* as many as fit in a cache line */
+
+/* A call site in generated code, as sites.h caches it. */
+struct pypy_site {
+	__u64 sum;
+	__u64 slot;  /* the address of the GC table's entry for the call's guard */
+	__u64 spans; /* the trace's first, or 0 */
+	__u32 tag;
+	__u16 numbering_size; /* how much of it was decoded */
+	__u16 count;
+	__s16 ids[PYPY_SITE_CALLS]; /* tagged values */
+};
+
 /* What a guard's resume data says of the calls that are in progress there. */
 struct pypy_resume {
 	__u64 guard;
@@ -40,10 +53,11 @@ struct pypy_resume {
 	bool has_frames;
 	bool is_nearby; /* the PC is near this guard, and not at it */
 	bool has_unknown;
+	bool is_constant; /* all IDs so far were constants, and not read from frames */
 	__s32 recent[PYPY_RECENT_ITEMS];
 	struct pypy_calls calls;
 	__s16 frames[PYPY_MAX_INLINED]; /* @frames and @ids hold tagged values */
-	__s16 ids[PYPY_MAX_INLINED];
+	__s16 ids[PYPY_MAX_INLINED] __attribute__((aligned(8))); /* for fewer steps to copy */
 };
 
 struct pypy_walk {
@@ -57,7 +71,8 @@ struct pypy_walk {
 		__u64 value;
 		__u64 kind;
 	} entry;
-	__u32 owner; /* the ID that the entry's generated code was compiled for, if known */
+	__u32 owner;	  /* the ID that the entry's generated code was compiled for, if known */
+	__u32 first_item; /* how many items the sample had before the walk */
 	bool is_sound;
 
 	struct pypy_jit_search {
@@ -102,6 +117,8 @@ struct pypy_walk {
 		__u32 nr_left; /* how many of the guard's calls remain to be identified */
 		bool is_virtual_reference;
 		bool is_synced;
+		bool is_behind; /* the chain has not been moved past a cached call site */
+		bool is_needed; /* an entry has found the chain behind, so the walk starts over */
 	} chain;
 
 	/* A comparison of the codemap's spans with a guard's resume data. */
@@ -120,15 +137,19 @@ struct pypy_walk {
 		__u64 array;
 		__u64 length;
 		__u64 code;
-		__u64 coarse;  /* one more than the next slot of the first pass */
-		__u64 nearest; /* the smallest distance from the wanted ID so far */
-		__u64 guess;
-		__u64 slot; /* the next slot of the second pass */
-		__s64 direction;
-		__u32 nr_probes; /* in this sample */
-		bool has_guess;
+		__u64 slot;   /* the next to probe */
+		__u64 coarse; /* one more than the next slot of the first pass */
+		/* The nearest higher and lower IDs so far, and the second pass from each. */
+		struct pypy_code_side {
+			__u64 distance;
+			__u64 slot;
+		} sides[2];
+		__u32 side;	    /* which of them had the last turn */
+		__u32 nr_probes;    /* in this sample */
+		bool is_first_pass; /* @slot is one of that pass, and not a prediction */
 	} search;
 
+	struct pypy_site site;
 	struct pypy_calls calls; /* the current entry's calls that remain to be added */
 	struct pypy_calls spans_at_pc;
 	struct pypy_calls spans_at_guard;

@@ -46,13 +46,11 @@ static long pypy_search_threads(__u32 step, struct interp_walker **context)
 /*
  * Returns the top of the thread's vmprof stack, or 0. Also finds the head of the chain of frames.
  */
-__noinline __u64 pypy_first_entry(struct interp_walker *w)
+static __always_inline __u64 pypy_first_entry(struct interp_walker *w)
 {
-	__u64 *last, context;
+	__u64 *last = &pypy_threads[w->tid % (sizeof(pypy_threads) / sizeof(*pypy_threads))];
+	__u64 context;
 
-	if (!w)
-		return 0;
-	last = &pypy_threads[w->tid % (sizeof(pypy_threads) / sizeof(*pypy_threads))];
 	if (!pypy_try_locals(w, *last)) {
 		w->pypy.locals = w->bias + w->layout.pypy.threads;
 		bpf_loop(PYPY_MAX_THREADS, pypy_search_threads, &w, 0);
@@ -64,6 +62,26 @@ __noinline __u64 pypy_first_entry(struct interp_walker *w)
 	context = field(__u64, w->object, w->layout.pypy.locals_id + sizeof(__u64));
 	w->pypy.chain.reference = read_word(w, context + w->layout.pypy.chain.top);
 	return field(__u64, w->object, w->layout.pypy.locals_entry);
+}
+
+/* Goes to the top of the vmprof stack, and takes back any items that the walk has added. */
+__noinline int pypy_start_walk(struct scratch *scratch)
+{
+	struct interp_walker *w;
+	struct pypy_walk *walk;
+
+	if (!scratch)
+		return 0;
+	w = &scratch->walker;
+	walk = &w->pypy;
+	scratch->nr_words -=
+		(scratch->sample.nr_items - walk->first_item) * WORDS(struct interp_item);
+	scratch->sample.nr_items = walk->first_item;
+	walk->entry.next = pypy_first_entry(w);
+	walk->mark = walk->nr_entries = 0;
+	walk->calls.count = walk->jit.native = walk->owner = w->depth = 0;
+	walk->chain.nr_deferred = walk->chain.is_synced = walk->chain.is_behind = 0;
+	return 0;
 }
 
 /* Advances to the next vmprof entry, and returns whether that entry is valid. */
@@ -104,11 +122,13 @@ static __always_inline bool pypy_read_entry(struct scratch *scratch)
 
 	if (!pypy_advance(w))
 		return false;
-	if (w->pypy.entry.kind == PYPY_JITTED) {
-		pypy_find_pc(scratch);
-		pypy_list_inlined(w);
-	}
-	return true;
+	if (w->pypy.entry.kind != PYPY_JITTED)
+		return true;
+	pypy_find_pc(scratch);
+	if (pypy_list_inlined(w))
+		return true;
+	w->pypy.chain.is_needed = true;
+	return false;
 }
 
 /* Adds the innermost of the remaining calls to the sample. */
@@ -119,8 +139,7 @@ static __always_inline bool pypy_add_call(struct scratch *scratch)
 
 	if (id == PYPY_UNKNOWN)
 		return add_item(scratch, ITEM_MISSING, 0, 0);
-	if (id % PYPY_ID_STEP ||
-	    (!set_code(w, mix(w->pypy.process, id), 0) && !pypy_send_code(w, id)))
+	if (id % PYPY_ID_STEP || !pypy_set_code(w, id))
 		return false;
 	if (add_frame(scratch, 0))
 		return true;
@@ -159,9 +178,10 @@ static long pypy_step(__u32 step, struct scratch **context)
 		walk->is_sound = add_item(scratch, ITEM_TOO_DEEP, 0, 0);
 		return 1;
 	}
-	if (!walk->calls.count && !pypy_next_group(scratch))
-		return 1;
-	return walk->calls.count && !pypy_add_call(scratch);
+	if (walk->calls.count || pypy_next_group(scratch))
+		return walk->calls.count && !pypy_add_call(scratch);
+	/* If an entry needs the chain of frames after a cached call site, the walk starts over. */
+	return !(walk->chain.is_behind && walk->chain.is_needed) || pypy_start_walk(scratch);
 }
 
 static __always_inline bool pypy_walk_thread(struct scratch *scratch)
@@ -177,11 +197,10 @@ static __always_inline bool pypy_walk_thread(struct scratch *scratch)
 	if (settings.waits)
 		check_for_lock(scratch, w->bias + layout->bss_end - layout->bss_size,
 			       layout->bss_size);
-	walk->entry.next = pypy_first_entry(w);
-	walk->mark = walk->nr_entries = 0;
-	walk->calls.count = walk->jit.native = walk->search.nr_probes = 0;
-	walk->owner = walk->chain.nr_deferred = walk->chain.is_synced = 0;
+	walk->first_item = scratch->sample.nr_items;
+	walk->search.nr_probes = walk->chain.is_needed = 0;
 	forget_blocks(w);
-	bpf_loop(4 * settings.max_depth + PYPY_MAX_INLINED, pypy_step, &scratch, 0);
+	pypy_start_walk(scratch);
+	bpf_loop(2 * (4 * settings.max_depth + PYPY_MAX_INLINED), pypy_step, &scratch, 0);
 	return walk->is_sound;
 }

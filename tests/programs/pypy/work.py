@@ -128,6 +128,36 @@ def unparses(ms):
         ast.unparse(module)
 
 
+GENERATION = """
+def leaf_{0}(count):
+    total = 0
+    for number in range(count):
+        total = (total * 31 + number) % 1000003
+
+def middle_{0}(count):
+    leaf_{0}(count)
+
+def outer_{0}(count):
+    for _ in range(40):
+        middle_{0}(count)
+"""
+
+
+def recompiles(ms):
+    """Each generation's code takes the place of an earlier one's, from which only names differ."""
+    import pypyjit
+
+    pypyjit.set_param(threshold=20, function_threshold=20, loop_longevity=1)
+    end, number = deadline(ms), 0
+    while thread_time() < end:
+        names = {}
+        exec(compile(GENERATION.format(number), "made.py", "exec"), names)
+        for count in [30] * 3 + [20000] * 2:
+            names[f"outer_{number}"](count)
+        gc.collect()
+        number += 1
+
+
 def nap(seconds):
     time.sleep(seconds)
 
