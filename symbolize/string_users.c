@@ -3,7 +3,7 @@
  * Instructions are decoded by each architecture's reference.h. arch_data_base() takes the first
  * eight bytes of a function, and returns the base from which the code addresses its data, or 0.
  * arch_refers_to() reads ARCH_REFERENCE_SIZE bytes of code, and returns whether they load the
- * target address into a register.
+ * target address into a register. arch_may_refer_to() can rule that out for a whole stretch.
  */
 #include "symbolize/string_users.h"
 
@@ -12,6 +12,7 @@
 #include "reference.h"
 
 #define CHUNK_SIZE (64UL << 10)
+#define STRETCH_SIZE 256 /* divides CHUNK_SIZE */
 #define MAX_SEARCHED GiB /* bytes of a file, in all */
 #define MAX_COPIES 4	 /* of the string */
 
@@ -59,16 +60,24 @@ static void find_copies(struct search *search, const u8 *bytes, size_t size, u64
 	}
 }
 
+static void find_users_of(struct search *search, const u8 *bytes, size_t size, u64 address,
+			  u64 target)
+{
+	for (size_t at = 0; at < size; at += ARCH_INSN_ALIGNMENT)
+		if (arch_refers_to(bytes + at, address + at, search->base, target) &&
+		    search->nr_users++ < MAX_STRING_USERS)
+			search->users[search->nr_users - 1] = address + at;
+}
+
 static void find_users(struct search *search, const u8 *bytes, size_t size, u64 address)
 {
-	for (size_t i = 0; i < search->nr_copies; i++) {
-		u64 base = search->base, target = search->copies[i];
-
-		for (size_t at = 0; at < size; at += ARCH_INSN_ALIGNMENT)
-			if (arch_refers_to(bytes + at, address + at, base, target) &&
-			    search->nr_users++ < MAX_STRING_USERS)
-				search->users[search->nr_users - 1] = address + at;
-	}
+	for (size_t i = 0; i < search->nr_copies; i++)
+		for (size_t at = 0; at < size; at += STRETCH_SIZE)
+			if (arch_may_refer_to(bytes + at, STRETCH_SIZE, address + at,
+					      search->copies[i]))
+				find_users_of(search, bytes + at,
+					      min(size - at, (size_t)STRETCH_SIZE), address + at,
+					      search->copies[i]);
 }
 
 size_t find_string_users(struct binary *binary, const char *text, u64 neighbour,

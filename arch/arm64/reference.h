@@ -14,6 +14,11 @@ static inline __u64 arch_data_base(__u64 code, __u64 function)
 	return 0;
 }
 
+static inline bool arch_may_refer_to(const __u8 *bytes, __u32 size, __u64 address, __u64 target)
+{
+	return true;
+}
+
 static inline bool insn_is_adr_or_adrp(__u32 insn)
 {
 	return (insn & 0x1f000000) == 0x10000000;

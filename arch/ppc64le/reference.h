@@ -29,6 +29,11 @@ static inline __u64 arch_data_base(__u64 code, __u64 function)
 	return first == INSN_ADDIS(REG_TOC, 0) ? value : 0;
 }
 
+static inline bool arch_may_refer_to(const __u8 *bytes, __u32 size, __u64 address, __u64 target)
+{
+	return true;
+}
+
 static inline bool insn_is_addi(__u32 insn, __u32 from, __s16 value)
 {
 	return (insn >> 16 & ~INSN_TO_ANY) == INSN_ADDI(0, from) && (__s16)insn == value;

@@ -8,17 +8,45 @@
 #include "unit.h"
 
 /* These headers are plain C, so any host can test them all, under different names. */
+#define arch_data_base x86_64_data_base
+#define arch_refers_to x86_64_refers_to
+#define arch_may_refer_to x86_64_may_refer_to
+#include "arch/x86_64/reference.h"
+#undef ARCH_REFERENCE_SIZE
+#undef arch_data_base
+#undef arch_refers_to
+#undef arch_may_refer_to
 #define arch_data_base arm64_data_base
 #define arch_refers_to arm64_refers_to
+#define arch_may_refer_to arm64_may_refer_to
 #include "arch/arm64/reference.h"
 #undef arch_data_base
 #undef arch_refers_to
+#undef arch_may_refer_to
 #define arch_data_base ppc64le_data_base
 #define arch_refers_to ppc64le_refers_to
+#define arch_may_refer_to ppc64le_may_refer_to
 #include "arch/ppc64le/reference.h"
 
 /* The instruction encodings below come from each architecture's assembler. */
 #define CODE(...) ((const u8 *)(const u32[ARCH_REFERENCE_SIZE / sizeof(u32)]){ __VA_ARGS__ })
+
+static void x86_64_quick_test_misses_nothing(void **state)
+{
+	const u32 address = 0x401000, target = 0x602345, size = 32;
+
+	for (u32 at = 0; at < size; at++) {
+		u8 lea[64] = {}, mov[64] = {};
+		u32 distance = target - (address + at + 7);
+
+		memcpy(mempcpy(lea + at, "\x48\x8d\x3d", 3), &distance, sizeof(distance));
+		memcpy(mempcpy(mov + at, "\xbf", 1), &target, sizeof(target));
+		assert_true(x86_64_refers_to(lea + at, address + at, 0, target));
+		assert_true(x86_64_may_refer_to(lea, size, address, target));
+		assert_true(x86_64_may_refer_to(mov, size, address, target));
+		assert_false(x86_64_may_refer_to(lea, size, address, target + 1));
+	}
+}
 
 static void arm64_references(void **state)
 {
@@ -121,6 +149,7 @@ static void finds_nothing_doubtful(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(x86_64_quick_test_misses_nothing),
 		cmocka_unit_test(arm64_references),
 		cmocka_unit_test(ppc64le_references),
 		built_with(finds_each_copy_whole, "-fPIE -pie"),
