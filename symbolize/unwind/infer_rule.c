@@ -57,7 +57,7 @@ static struct insn_finding *peek(const struct inference *inference, u64 address)
 	return block ? &block->at[address % INFERENCE_BLOCK_SIZE] : NULL;
 }
 
-/* The result stays in its place until the inference is reset. */
+/* The finding stays in its place until the inference is reset. */
 static struct insn_finding *finding_at(struct inference *inference, u64 address)
 {
 	struct u64map_slot *slot =

@@ -21,6 +21,8 @@ enum code_kind {
 	CODE_READ,
 };
 
+typedef VEC(struct insn_finding *) finding_list;
+
 /* Set the first three members, and zero the rest. */
 struct inference {
 	/* For CODE_READ, points @code at the INSN_MAX_READ bytes from @address on. */
@@ -29,13 +31,11 @@ struct inference {
 	/* Inference stops when @nr_decoded reaches this, or crafted code could take hours. */
 	u64 max_decoded;
 
-	struct u64map
-		blocks;	   /* of the cached results, each for INFERENCE_BLOCK_SIZE bytes of code */
-	size_t nr_results; /* that have been cached since the last reset */
+	struct u64map blocks; /* each has the results for INFERENCE_BLOCK_SIZE bytes of code */
+	size_t nr_results;    /* that have been cached since the last reset */
 	struct intern_table states;
-	VEC(struct insn_finding *)
-	failed;		/* at the addresses that have led nowhere in this search */
-	u64 nr_decoded; /* instructions, by all searches so far */
+	finding_list failed; /* of the addresses that have led nowhere in this search */
+	u64 nr_decoded;	     /* instructions, by all searches so far */
 };
 
 /* Frees the cached results. @inference can be used again. */
