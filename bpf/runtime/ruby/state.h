@@ -12,6 +12,7 @@
 #define RUBY_WINDOW_SIZE 2048
 #define RUBY_PROCESSES 16
 #define RUBY_NAME_BITS 9
+#define RUBY_HEAP_ENV_BITS 4
 
 /* VM_ENV_FLAG_* and VM_FRAME_FLAG_*, in the flags of an environment. */
 #define RUBY_ENV_LOCAL 0x2
@@ -126,6 +127,11 @@ struct ruby_name {
 
 struct ruby_cache {
 	struct ruby_process process; /* a copy of the sampled process's entry in @processes */
+	__u64 salt; /* differs in each walk, and turns an address into its tag in @envs */
+	struct ruby_heap_env {
+		__u64 tag;
+		struct ruby_env env;
+	} envs[1 << RUBY_HEAP_ENV_BITS];
 	struct ruby_process processes[RUBY_PROCESSES];
 	/* The padding shows the verifier that a whole control frame fits at any masked offset. */
 	__u64 frames[(RUBY_WINDOW_SIZE + 64) / sizeof(__u64)];

@@ -15,6 +15,9 @@
 #define RUBY_FRAMES_PER_ROUND 2
 #define RUBY_MAX_BLOCK_DEPTH 1024
 
+/* Spreads the walks over all 64 bits, so that the tags of two walks do not meet. */
+#define RUBY_SALT_STEP 0xd6e8feb86659fd93ULL
+
 /* The start of rb_control_frame_t. */
 struct ruby_frame {
 	__u64 pc;
@@ -44,14 +47,33 @@ __noinline int ruby_move_env_window(struct interp_walker *w, __u64 end)
 	return true;
 }
 
+/*
+ * An environment that has escaped to the heap is read alone, which keeps the window. Each block
+ * inside it leads to it again, so it is kept for the rest of the walk.
+ */
+__noinline int ruby_read_heap_env(struct interp_walker *w, __u64 start)
+{
+	struct ruby_heap_env *kept;
+	__u64 tag;
+
+	if (!w)
+		return false;
+	kept = &w->ruby_cache.envs[hash_bits(start, RUBY_HEAP_ENV_BITS)];
+	tag = start + w->ruby_cache.salt;
+	if (kept->tag != tag)
+		kept->tag =
+			bpf_probe_read_user(&kept->env, sizeof(kept->env), (void *)start) ? 0 : tag;
+	w->ruby.env = kept->env;
+	return kept->tag != 0;
+}
+
 static __always_inline bool ruby_read_env(struct interp_walker *w, __u64 pointer)
 {
 	struct ruby_walk *walk = &w->ruby;
 	__u64 start = pointer + sizeof(__u64) - sizeof(walk->env);
 
-	/* An environment that has escaped to the heap is read alone, which keeps the window. */
 	if (start - walk->stack_start >= walk->stack_end - walk->stack_start)
-		return !bpf_probe_read_user(&walk->env, sizeof(walk->env), (void *)start);
+		return ruby_read_heap_env(w, start);
 	if (start - w->window_start >= w->window_size &&
 	    !ruby_move_env_window(w, start + sizeof(walk->env)))
 		return false;
@@ -264,6 +286,7 @@ static __always_inline bool ruby_walk_thread(struct scratch *scratch)
 	if (known->key != key)
 		*known = (struct ruby_process){ .key = key };
 	cache->process = *known;
+	cache->salt += RUBY_SALT_STEP;
 	w->ruby.is_sound = false;
 	/* The limit is generous, since hidden frames take iterations too. */
 	if (ruby_start_walk(scratch))
