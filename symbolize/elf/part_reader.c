@@ -3,7 +3,7 @@
 
 #define READ_AHEAD (16 * KiB) /* less than INFLATE_WINDOW, so that a checkpoint can hold it */
 #define SKIP_STEP (64 * KiB)
-#define MIN_CHECKPOINT_GAP (384 * KiB)
+#define MIN_CHECKPOINT_GAP (640 * KiB)
 #define MAX_CHECKPOINTS 1024
 
 void part_reader_init(struct part_reader *reader, struct elf_file *file,
