@@ -355,6 +355,14 @@ bool program_attach_mmap_filter(struct program *program, int *state_fd, int *doo
 	       get_map(program, maps->doorbell, doorbell_fd);
 }
 
+/* The object's image is half a megabyte of the executable, and is not read again once linked. */
+static void release_image(const void *image, size_t size)
+{
+	uintptr_t mask = sysconf(_SC_PAGESIZE) - 1, start = ((uintptr_t)image + mask) & ~mask;
+
+	madvise((void *)start, (((uintptr_t)image + size) & ~mask) - start, MADV_DONTNEED);
+}
+
 int program_init(struct program *program, const struct record_options *options, u64 cgroup,
 		 struct error *error)
 {
@@ -375,6 +383,7 @@ int program_init(struct program *program, const struct record_options *options, 
 	image = bpfprof_bpf__elf_bytes(&size);
 	if (loader_init(&program->loader, skeleton->obj, image, size) || !create_maps(program))
 		return program_error(error, errno);
+	release_image(image, size);
 	program->globals->launched_pid = options->launched_pid;
 	program->globals->stop_time = ~0ULL;
 	program->globals->rate_divisor = 1;
