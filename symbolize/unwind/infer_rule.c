@@ -438,16 +438,31 @@ static bool decode_alike(const u8 *old_code, const u8 *new_code)
 	return true;
 }
 
-/* Whether the instruction at offset @at has a result that the change may have made wrong. */
+static bool moves_stack_pointer(const u8 *code)
+{
+	struct insn insn;
+
+	if (!arch_may_allocate(code))
+		return false;
+	arch_decode(code, &insn);
+	return insn_writes(&insn, ARCH_REG_SP);
+}
+
+/*
+ * Whether the change to the instruction at offset @at may have made a result wrong. No search
+ * passes a prologue, but it may be the only sign here of a new function that returns elsewhere.
+ */
 static bool is_outdated(const struct inference *inference, const struct code_change *change, s64 at)
 {
 	const struct insn_finding *finding = peek(inference, change->start + at);
+	bool has_result = finding && finding->result != UNSEEN;
 
-	if (!finding || finding->result == UNSEEN)
-		return false;
 	/* An instruction that may lie partly outside these bytes cannot be compared. */
-	return at < 0 || at + INSN_MAX_READ > (s64)change->size ||
-	       !decode_alike(change->old + at, change->new + at);
+	if (at < 0 || at + INSN_MAX_READ > (s64)change->size)
+		return has_result;
+	if (!has_result && (at % ARCH_INSN_ALIGNMENT || !moves_stack_pointer(change->old + at)))
+		return false;
+	return !decode_alike(change->old + at, change->new + at);
 }
 
 static bool outdates_any(const struct inference *inference, const struct code_change *change)

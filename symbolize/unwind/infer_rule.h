@@ -49,9 +49,9 @@ struct code_change {
 };
 
 /*
- * Drops the cached results of that code, unless their instructions still do the same to the frame,
- * as after a JIT compiler has redirected a call. Results elsewhere stay, so the caller must tell of
- * each change to code that it lets a search read. The @read function may call this.
+ * Drops the cached results of that code, unless its prologues and the instructions with results
+ * still do the same to the frame, as after a JIT compiler has redirected a call. Results elsewhere
+ * stay, even those that came from this code. The @read function may call this.
  */
 void inference_update(struct inference *inference, const struct code_change *change);
 

@@ -141,40 +141,69 @@ static void infers_what_the_compiler_wrote(void **state)
 	binary_close(binary);
 }
 
-#define PATCHED_SIZE 128
+#define PATCHED_SIZE 128UL /* of each of two pages */
 
-static enum code_kind read_patched(void *bytes, u64 address, const u8 **code)
+struct patched {
+	u8 code[2 * PATCHED_SIZE + INSN_MAX_READ];
+	u8 seen[2 * PATCHED_SIZE + INSN_MAX_READ];
+	struct inference inference;
+};
+
+/* As in a live process, a change is noticed only when its page is read. */
+static enum code_kind read_patched(void *context, u64 address, const u8 **code)
 {
-	*code = (u8 *)bytes + min(address, (u64)PATCHED_SIZE);
-	return address + INSN_MAX_READ <= PATCHED_SIZE ? CODE_READ : CODE_FOREIGN;
+	struct patched *patched = context;
+	u64 start = round_down(address, PATCHED_SIZE);
+
+	if (address >= 2 * PATCHED_SIZE)
+		return CODE_FOREIGN;
+	inference_update(&patched->inference,
+			 &(struct code_change){ start, PATCHED_SIZE, patched->seen + start,
+						patched->code + start });
+	memcpy(patched->seen + start, patched->code + start, PATCHED_SIZE);
+	*code = patched->seen + address;
+	return CODE_READ;
 }
 
-static s32 frame_size_after_patch(struct inference *inference, size_t at, u8 byte)
+static s32 frame_size_after_patch(struct patched *patched, size_t at, u8 byte)
 {
-	u8 *code = inference->context, old[PATCHED_SIZE];
 	struct unwind_rule rule;
 
-	memcpy(old, code, sizeof(old));
-	code[at] = byte;
-	inference_update(inference, &(struct code_change){ 0, sizeof(old), old, code });
-	assert_true(infer_rule(inference, 0, &rule));
+	patched->code[at] = byte;
+	assert_true(infer_rule(&patched->inference, 0, &rule));
 	return rule.cfa_offset;
 }
 
 static void only_a_patch_that_matters_drops_the_results(void **state)
 {
 	/* call .+5; add $0x18, %rsp; ret */
-	u8 code[PATCHED_SIZE] = { 0xe8, 0, 0, 0, 0, 0x48, 0x83, 0xc4, 0x18, 0xc3 };
-	struct inference inference = { read_patched, code, .max_decoded = 100 };
+	struct patched patched = { { 0xe8, 0, 0, 0, 0, 0x48, 0x83, 0xc4, 0x18, 0xc3 },
+				   .inference = { read_patched, &patched, .max_decoded = 100 } };
 
 	if (ARCH_ELF_MACHINE != EM_X86_64)
 		skip();
-	assert_int_equal(frame_size_after_patch(&inference, 1, 0), 0x20);
-	assert_int_equal(frame_size_after_patch(&inference, 1, 0x40), 0x20);
-	assert_int_equal(frame_size_after_patch(&inference, 10, 0x50), 0x20);
-	assert_int_equal(inference.nr_decoded, 3);
-	assert_int_equal(frame_size_after_patch(&inference, 8, 0x28), 0x30);
-	inference_reset(&inference);
+	assert_int_equal(frame_size_after_patch(&patched, 1, 0), 0x20);
+	assert_int_equal(frame_size_after_patch(&patched, 1, 0x40), 0x20);
+	assert_int_equal(frame_size_after_patch(&patched, 10, 0x50), 0x20);
+	assert_int_equal(patched.inference.nr_decoded, 3);
+	assert_int_equal(frame_size_after_patch(&patched, 8, 0x28), 0x30);
+	inference_reset(&patched.inference);
+}
+
+/* A cached result spares the search, so nothing reads the page that the function returns in. */
+static void a_new_prologue_drops_the_results(void **state)
+{
+	/* jmp to the next page; sub $0x18, %rsp; and in that page, add $0x18, %rsp; ret */
+	struct patched patched = { { 0xeb, PATCHED_SIZE - 2, 0x48, 0x83, 0xec,
+				     0x18, [PATCHED_SIZE] = 0x48, 0x83, 0xc4, 0x18, 0xc3 },
+				   .inference = { read_patched, &patched, .max_decoded = 100 } };
+
+	if (ARCH_ELF_MACHINE != EM_X86_64)
+		skip();
+	assert_int_equal(frame_size_after_patch(&patched, 5, 0x18), 0x20);
+	patched.code[PATCHED_SIZE + 3] = 0x28;
+	assert_int_equal(frame_size_after_patch(&patched, 5, 0x28), 0x30);
+	inference_reset(&patched.inference);
 }
 
 int main(int argc, char **argv)
@@ -183,12 +212,13 @@ int main(int argc, char **argv)
 			  FOREIGN_ROOT "/usr/lib/" TRIPLE "/libstdc++.so.6" };
 	char **files = argc > 1 ? argv + 1 : usual;
 	size_t count = argc > 1 ? (size_t)argc - 1 : ARRAY_SIZE(usual);
-	struct CMUnitTest *tests __free = xcalloc(count + 1, sizeof(*tests));
+	struct CMUnitTest *tests __free = xcalloc(count + 2, sizeof(*tests));
 
 	for (size_t i = 0; i < count; i++)
 		tests[i] = (struct CMUnitTest){ files[i], infers_what_the_compiler_wrote,
 						.initial_state = files[i] };
 	tests[count] =
 		(struct CMUnitTest)cmocka_unit_test(only_a_patch_that_matters_drops_the_results);
-	return _cmocka_run_group_tests("infer", tests, count + 1, NULL, NULL);
+	tests[count + 1] = (struct CMUnitTest)cmocka_unit_test(a_new_prologue_drops_the_results);
+	return _cmocka_run_group_tests("infer", tests, count + 2, NULL, NULL);
 }
