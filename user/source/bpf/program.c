@@ -23,7 +23,7 @@
 /* Processes beyond this many at once have no entry, and stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
 
-/* A command or a few processes seldom have more descendants that run an interpreter at once. */
+/* For a command or a few processes. An entry outlives its process, until newer ones push it out. */
 #define MAX_FAMILY_INTERPRETERS 1024
 /* An LRU map lets each CPU keep this many free elements to itself. */
 #define LRU_SPARES_PER_CPU 128
