@@ -118,6 +118,29 @@ left_out() {
 	expect_equal 'the number of lines on standard error' "$(wc -l <err)" 2
 }
 
+# has_entries COUNT: in the profiler's map of runtimes, which is its only LRU map (type 9).
+has_entries() {
+	local file id
+
+	file=$(grep -lx $'map_type:\t9' "/proc/$profiler/fdinfo/"*)
+	id=$(awk '$1 == "map_id:" { print $2 }' "$file")
+	bpftool map dump id "$id" | grep -qE "^Found $1 elements?\$"
+}
+
+# Otherwise they would push out the entries of processes that live on.
+exited_processes_leave_the_map() {
+	need_command bpftool
+	mkfifo go
+	"$PYTHON" -BS -c "import os, time
+open('go').read()
+for _ in range(50): os.waitpid(os.fork() or os._exit(0), 0)
+open('forked', 'w'); time.sleep(999)" &
+	start_profiler -p $!
+	echo >go
+	wait_until test -e forked
+	wait_until has_entries 1
+}
+
 bad_lists() {
 	expect_error 2 'did you mean cpython' "$BPFPROF" --runtimes python -- true
 	expect_error 2 'auto cannot be part of a list' "$BPFPROF" --runtimes cpython,auto -- true
@@ -135,6 +158,7 @@ check a_later_interpreter_is_loaded_once
 check a_named_runtime_is_loaded_at_the_start
 check an_early_wait_of_a_later_interpreter_has_its_frames
 check an_old_kernel_gets_tail_calls_that_it_cannot_patch
+check exited_processes_leave_the_map
 check left_out none
 check left_out ruby
 check bad_lists

@@ -177,6 +177,8 @@ static void read_ring(struct source *source, struct perf_event_mmap_page *ring, 
 		follow_root(event, events);
 		if (event.type == PROCESS_FORK || event.type == PROCESS_EXEC)
 			rss_poller_note_process(sideband->memory, event.pid);
+		if (event.type == PROCESS_EXIT)
+			source_notify(source, note_exit, event.pid, event.time);
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_SEQ_CST);
 

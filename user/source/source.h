@@ -33,7 +33,7 @@ struct source_statistics {
 	u64 kernel_memory;
 };
 
-/* Only is_target() and note_mapping() are called from other threads than the main one. */
+/* Only is_target(), note_mapping() and note_exit() are called outside the main thread. */
 struct source_ops {
 	/*
 	 * Starts the flow of process events, but not of samples. @source has been allocated with
@@ -66,6 +66,8 @@ struct source_ops {
 
 	/* Process @pid has just mapped code. */
 	void (*note_mapping)(struct source *source, u32 pid, const struct mapping *mapping);
+	/* The main thread of process @pid ended at @time. */
+	void (*note_exit)(struct source *source, u32 pid, u64 time);
 	/* User space has had to finish the walk of @sample. */
 	void (*note_cold_sample)(struct source *source, struct process *process,
 				 const struct sample *sample);

@@ -23,7 +23,7 @@
 /* Processes beyond this many at once have no entry, and stay on the cold path. */
 #define MAX_WARM_PROCESSES 8192
 
-/* For a command or a few processes. An entry outlives its process, until newer ones push it out. */
+/* How many processes of a command, or of a few given ones, may run an interpreter at once. */
 #define MAX_FAMILY_INTERPRETERS 1024
 /* An LRU map lets each CPU keep this many free elements to itself. */
 #define LRU_SPARES_PER_CPU 128

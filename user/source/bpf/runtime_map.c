@@ -106,3 +106,16 @@ void runtime_map_update(struct runtime_map *map, const struct process *process, 
 	rewrite(map, process->pid, NULL, time);
 	pthread_mutex_unlock(&map->lock);
 }
+
+void runtime_map_note_exit(struct runtime_map *map, u32 pid, u64 time)
+{
+	struct process_runtimes entry;
+	struct task_stat stat;
+
+	pthread_mutex_lock(&map->lock);
+	/* Other threads may go on without the main one. */
+	if (map->layouts.count && !bpf_map_lookup_elem(map->program->runtimes_fd, &pid, &entry) &&
+	    !(procfs_stat(pid, &stat) && stat.nr_threads > 1))
+		rewrite(map, pid, NULL, time);
+	pthread_mutex_unlock(&map->lock);
+}

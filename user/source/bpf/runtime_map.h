@@ -31,3 +31,6 @@ bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *map
  * ignored.
  */
 void runtime_map_update(struct runtime_map *map, const struct process *process, u64 time);
+
+/* Drops the entry of a process whose main thread ended at @time, so that it displaces no other. */
+void runtime_map_note_exit(struct runtime_map *map, u32 pid, u64 time);

@@ -207,6 +207,11 @@ static void note_mapping(struct source *source, u32 pid, const struct mapping *m
 	runtime_map_add(&to_bpf(source)->runtime_map, pid, mapping);
 }
 
+static void note_exit(struct source *source, u32 pid, u64 time)
+{
+	runtime_map_note_exit(&to_bpf(source)->runtime_map, pid, time);
+}
+
 static void note_cold_sample(struct source *source, struct process *process,
 			     const struct sample *sample)
 {
@@ -238,6 +243,7 @@ const struct source_ops bpf_source = {
 	.statistics = bpf_statistics,
 	.name_kernel_address = name_kernel_address,
 	.note_mapping = note_mapping,
+	.note_exit = note_exit,
 	.note_cold_sample = note_cold_sample,
 	.note_runtimes = note_runtimes,
 	.resend_code = resend_code,
