@@ -4,8 +4,12 @@
 #include <malloc.h>
 #include <sys/eventfd.h>
 
-#define SMALL_BACKLOG (256 * KiB)
-#define LARGE_BACKLOG (16 * MiB)
+/* The bytes of records that are worth holding back, so that a round has more queries of a file. */
+static const size_t worthwhile_backlogs[] = {
+	[BATCH_NONE] = 0,
+	[BATCH_SMALL] = 256 * KiB,
+	[BATCH_LARGE] = 16 * MiB,
+};
 
 static void *prefetcher_thread(void *context)
 {
@@ -34,30 +38,37 @@ bool prefetcher_is_busy(struct prefetcher *prefetcher)
 	return prefetcher->is_running;
 }
 
-size_t prefetcher_worthwhile_backlog(const struct prefetcher *prefetcher)
+/* Moves those queries to the round that have waited long enough. */
+static void choose_round(struct prefetcher *prefetcher, size_t backlog)
 {
-	size_t size = prefetcher->waiting.count ? SMALL_BACKLOG : 0;
+	const struct debug_info *last = NULL;
+	bool is_due = false;
+	size_t kept = 0;
 
 	vec_for_each(query, &prefetcher->waiting) {
-		enum batching batching = debug_info_batching(query->info);
-
-		if (batching == BATCH_LARGE)
-			return LARGE_BACKLOG;
-		if (batching == BATCH_NONE)
-			size = 0;
+		if (query->info != last)
+			is_due = backlog >= worthwhile_backlogs[debug_info_batching(query->info)];
+		last = query->info;
+		if (is_due)
+			vec_push(&prefetcher->round, *query);
+		else
+			prefetcher->waiting.items[kept++] = *query;
 	}
-	return size;
+	prefetcher->waiting.count = kept;
 }
 
-void prefetcher_start(struct prefetcher *prefetcher)
+bool prefetcher_start(struct prefetcher *prefetcher, size_t backlog)
 {
-	vec_append(&prefetcher->round, prefetcher->waiting.items, prefetcher->waiting.count);
+	choose_round(prefetcher, backlog);
+	if (!prefetcher->round.count)
+		return false;
 	prefetcher->is_running =
 		!pthread_create(&prefetcher->thread, NULL, prefetcher_thread, prefetcher);
-	if (prefetcher->is_running)
-		prefetcher->waiting.count = 0;
-	else
-		prefetcher_finish(prefetcher);
+	if (!prefetcher->is_running) {
+		debug_info_prefetch(prefetcher->round.items, prefetcher->round.count);
+		end_round(prefetcher);
+	}
+	return true;
 }
 
 void prefetcher_finish(struct prefetcher *prefetcher)

@@ -19,11 +19,12 @@ struct prefetcher {
 /* Returns whether a round is still running. It never waits. */
 bool prefetcher_is_busy(struct prefetcher *prefetcher);
 
-/* How many bytes of records are worth holding back, so that the next round has more queries. */
-size_t prefetcher_worthwhile_backlog(const struct prefetcher *prefetcher);
-
-/* Starts a round for the waiting queries. The prefetcher must not be busy. */
-void prefetcher_start(struct prefetcher *prefetcher);
+/*
+ * Starts a round for the waiting queries, except those that gain by waiting for more while only
+ * @backlog bytes of records are held back. Returns false if that leaves none. The prefetcher must
+ * not be busy.
+ */
+bool prefetcher_start(struct prefetcher *prefetcher, size_t backlog);
 
 /* Returns once every query has been prefetched, and leaves nothing to free. */
 void prefetcher_finish(struct prefetcher *prefetcher);

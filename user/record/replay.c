@@ -364,16 +364,13 @@ static void follow_prefetcher(struct replay *replay)
 
 	if (!size || (prefetcher_is_busy(prefetcher) && size < MAX_HELD_SIZE))
 		return;
-	if (!replay->options->is_live && size < prefetcher_worthwhile_backlog(prefetcher)) {
-		replay->reading_since = 0;
-		return;
-	}
-	replay->reading_since = replay->reading_since ?: now_ns();
-	if (prefetcher->waiting.count && size < MAX_HELD_SIZE && !replay->stopped &&
-	    now_ns() < replay->reading_since + MAX_READING_TIME)
-		prefetcher_start(prefetcher);
-	else
+	if (!prefetcher->waiting.count || size >= MAX_HELD_SIZE || replay->stopped ||
+	    (replay->reading_since && now_ns() >= replay->reading_since + MAX_READING_TIME))
 		replay_catch_up(replay);
+	else if (prefetcher_start(prefetcher, replay->options->is_live ? SIZE_MAX : size))
+		replay->reading_since = replay->reading_since ?: now_ns();
+	else
+		replay->reading_since = 0;
 }
 
 /*

@@ -207,9 +207,11 @@ static void note_mapping(struct source *source, u32 pid, const struct mapping *m
 	runtime_map_add(&to_bpf(source)->runtime_map, pid, mapping);
 }
 
+/* Under -a the map is large, and a lookup at each exit would be a twentieth of the cost. */
 static void note_exit(struct source *source, u32 pid, u64 time)
 {
-	runtime_map_note_exit(&to_bpf(source)->runtime_map, pid, time);
+	if (!source->options->all)
+		runtime_map_note_exit(&to_bpf(source)->runtime_map, pid, time);
 }
 
 static void note_cold_sample(struct source *source, struct process *process,
