@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "format/input.h"
 #include "made_up.h"
+#include "report/idle.h"
 #include "report/tally.h"
 #include "report/text/columns.h"
 #include "unit.h"
@@ -127,6 +128,16 @@ static void top_follows_the_view(void **state)
 		    " 25.00%      1  100.00%      4  main\n");
 }
 
+static void top_finds_the_runtime_in_folded_text(void **state)
+{
+	const char *folded = "p;vm+0x10;run;f (a.py);vm+0x20;vm+0x30 3\n"
+			     "p;vm+0x10;run;f (a.py);vm+0x20;libz.so.1+0x30 1\n";
+
+	expect_part(table_of(&top_format, &unknown, plain, folded),
+		    " 75.00%      3  100.00%      4  f (a.py)\n"
+		    " 25.00%      1   25.00%      1  f (a.py) > [libz.so.1]\n");
+}
+
 static void tree_indents_only_at_forks(void **state)
 {
 	const char *folded = "p;main;run;a;r;r;r;leaf 500\np;main;run;a;r 96\np;main;run;b;c 397\n"
@@ -225,7 +236,8 @@ static u64 sum_of_selves(char *text, int column)
 
 static void selves_add_up_to_the_total(void **state)
 {
-	struct tally tally = {};
+	struct ranking ranking;
+	bool *is_idle __free = NULL;
 	struct profile profile;
 
 	make_up_profile(&profile, MSEC, 2000);
@@ -242,11 +254,12 @@ static void selves_add_up_to_the_total(void **state)
 			      1),
 		30000);
 
-	tally_add_profile(&tally, &profile, &plain);
-	tally_trim(&tally, 10);
-	assert_int_equal(tally.weights.count, 11);
-	assert_int_equal(tally.total, 30000);
-	tally_deinit(&tally);
+	is_idle = find_idle_sites(&profile);
+	ranking_init(&ranking, &profile, &plain, is_idle);
+	tally_trim(&ranking.active, 10);
+	assert_int_equal(ranking.active.weights.count, 11);
+	assert_int_equal(ranking.active.total, 30000);
+	ranking_deinit(&ranking);
 	profile_deinit(&profile);
 }
 
@@ -406,6 +419,7 @@ int main(void)
 		cmocka_unit_test(top_counts_recursion_once),
 		cmocka_unit_test(top_says_what_it_leaves_out),
 		cmocka_unit_test(top_follows_the_view),
+		cmocka_unit_test(top_finds_the_runtime_in_folded_text),
 		cmocka_unit_test(tree_indents_only_at_forks),
 		cmocka_unit_test(process_and_function_of_one_name),
 		cmocka_unit_test(inverted_tree_shows_callers),

@@ -12,7 +12,8 @@ const struct format html_format = {
 	.write_diff = write_html_diff,
 };
 const struct format svg_format = { "svg", { ".svg" }, .write = write_svg };
-const struct format top_format = { "top", .write = write_top, .write_diff = write_top_diff };
+const struct format top_format = { "top", .needs = NEEDS_WAITERS, .write = write_top,
+				   .write_diff = write_top_diff };
 const struct format tree_format = { "tree", .write = write_tree };
 const struct format source_format = { "source", .needs = NEEDS_LINES, .write = write_source };
 const struct format stalls_format = { "stalls", .needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LABELS,

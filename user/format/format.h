@@ -19,7 +19,9 @@ enum format_needs {
 	NEEDS_MEMORY = 16,
 	NEEDS_LABELS = 32,
 	NEEDS_OFFSETS = 64, /* of native frames; they make many more frames and stacks distinct */
-	NEEDS_ALL = 128,    /* command lines, and every frame, even those that the view hides */
+	NEEDS_WAITERS =
+		128,	 /* the IDs of threads, if waits are timed: idle threads are set apart */
+	NEEDS_ALL = 256, /* command lines, and every frame, even those that the view hides */
 };
 
 /* A file that is being read. */

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/diff.h"
 
-#include "base/text.h"
-
-#define OFFSET_MARK "+0x"
+#include "report/unnamed.h"
 
 /* What one side's label is in the joint tree. */
 struct joint_label {
@@ -11,39 +9,8 @@ struct joint_label {
 	bool is_library;
 };
 
-/* How much of "libz.so.1.3.1+0x4a20" is the same in every release, or 0 for any other name. */
-static size_t library_length(const char *name)
-{
-	const char *mark = strrchr(name, '+'), *digits, *version;
-
-	if (!mark || !has_prefix(mark, OFFSET_MARK))
-		return 0;
-	digits = mark + strlen(OFFSET_MARK);
-	if (!*digits || digits[strspn(digits, "0123456789abcdef")])
-		return 0;
-	version = strstr(name, ".so.");
-	if (!version)
-		return mark - name;
-	version += strlen(".so.");
-	if (version + strspn(version, "0123456789.") != mark)
-		return mark - name;
-	return version + strspn(version, "0123456789") - name;
-}
-
-/* The label "[library]" for a frame that has no name, or NULL for any other frame. */
-static char *library_label(const struct profile *profile, const struct frame *frame)
-{
-	const char *name = profile_string(profile, frame->name);
-	int length = (int)library_length(name);
-
-	if (!length || (frame->kind != FRAME_NATIVE && frame->kind != FRAME_EVAL))
-		return NULL;
-	return printable(xasprintf(*name == '[' ? "%.*s%s" : "[%.*s]%s", length, name,
-				   frame->kind == FRAME_EVAL ? " [eval]" : ""));
-}
-
 static struct joint_label join_label(struct diff *diff, const struct profile *profile,
-				     const struct call_tree *side, u32 id)
+				     const struct call_tree *side, u32 id, struct traits traits)
 {
 	enum label_type type = call_tree_label(side, id)->type;
 	const struct frame *frame =
@@ -52,20 +19,21 @@ static struct joint_label join_label(struct diff *diff, const struct profile *pr
 	u32 joint =
 		call_tree_add_label(&diff->tree, type, library ?: call_tree_label_text(side, id));
 
-	if (joint == diff->kinds.count)
-		vec_push(&diff->kinds, frame ? frame->kind : FRAME_NATIVE);
+	if (joint == diff->traits.count)
+		vec_push(&diff->traits, traits);
 	return (struct joint_label){ joint, library && frame->kind == FRAME_NATIVE };
 }
 
 /* Returns the joint tree's node for each of @side's. */
-static u32 *join_tree(struct diff *diff, const struct profile *profile,
+static u32 *join_tree(struct diff *diff, const struct profile *profile, const struct view *view,
 		      const struct call_tree *side)
 {
+	struct traits *traits __free = find_traits(side, profile, view);
 	struct joint_label *labels __free = xcalloc(side->labels.count, sizeof(*labels));
 	u32 *nodes = xcalloc(side->nodes.count, sizeof(*nodes));
 
 	for (u32 id = 0; id < side->labels.count; id++)
-		labels[id] = join_label(diff, profile, side, id);
+		labels[id] = join_label(diff, profile, side, id, traits[id]);
 	for (u32 id = ROOT_NODE + 1; id < side->nodes.count; id++) {
 		struct joint_label label = labels[call_tree_node(side, id)->label];
 		u32 parent = nodes[call_tree_node(side, id)->parent];
@@ -117,7 +85,7 @@ void diff_init(struct diff *diff, const struct profile *before, const struct pro
 	call_tree_add(tree, ~0U, ~0U);
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		call_tree_init(&trees[side], profiles[side], view, shape);
-		nodes[side] = join_tree(diff, profiles[side], &trees[side]);
+		nodes[side] = join_tree(diff, profiles[side], view, &trees[side]);
 	}
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		diff->weights[side] = xcalloc(tree->nodes.count, sizeof(struct node_weights));
@@ -138,7 +106,7 @@ void diff_init(struct diff *diff, const struct profile *before, const struct pro
 void diff_deinit(struct diff *diff)
 {
 	call_tree_deinit(&diff->tree);
-	vec_deinit(&diff->kinds);
+	vec_deinit(&diff->traits);
 	free(diff->weights[BEFORE]);
 	free(diff->weights[AFTER]);
 }

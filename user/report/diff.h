@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "report/call_tree.h"
+#include "report/traits.h"
 
 enum diff_side {
 	BEFORE,
@@ -21,7 +21,7 @@ struct diff {
 	 * and no label_sources.
 	 */
 	struct call_tree tree;
-	VEC(enum frame_kind) kinds;		/* by label, for those of type LABEL_FRAME */
+	VEC(struct traits) traits;		/* by label */
 	struct node_weights *weights[NR_SIDES]; /* by node, in each profile's own unit */
 	/*
 	 * The factor that converts each side to the common unit. That unit is the finer of the two

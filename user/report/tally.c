@@ -1,23 +1,19 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/tally.h"
 
-#include "profile/state.h"
-
 /* For samples of which the view shows nothing, such as those in user code under -K. */
 #define NO_FRAMES_NAME "[no frames]"
 #define OTHER_NAME "[other]"
 
-#define NO_LABEL (~0U)
-
 /* What a row stands for. */
 struct key {
 	u32 owner; /* the node of its process or thread, or the root */
-	u32 label;
+	struct row row;
 };
 
 struct counter {
 	struct tally *tally;
-	const struct call_tree *tree;
+	const struct row_finder *finder;
 	struct intern_table keys;
 	VEC(u32) rows;	      /* by key; keys with the same text share a row */
 	VEC(u32) counted_for; /* by row: the last leaf that was added to its total */
@@ -35,16 +31,18 @@ u32 tally_row(struct tally *tally, const char *name)
 	u32 row = intern_string(&tally->names, name);
 
 	if (row == tally->weights.count)
-		vec_push(&tally->weights, (struct node_weights){});
+		vec_push(&tally->weights, (struct row_weights){});
 	return row;
 }
 
-static void add_to_row(struct tally *tally, const char *name, struct node_weights weights)
+static void add_to_row(struct tally *tally, const char *name, struct row_weights weights)
 {
 	u32 row = tally_row(tally, name);
 
 	tally->weights.items[row].self += weights.self;
 	tally->weights.items[row].total += weights.total;
+	for (enum thread_state state = 0; state < NR_STATES; state++)
+		tally->weights.items[row].by_state[state] += weights.by_state[state];
 	tally->total += weights.self;
 }
 
@@ -61,10 +59,19 @@ unsigned int tally_shape(const struct profile *profile, const struct view *view)
 	return *metadata_kind(&profile->metadata) ? 0 : TREE_PROCESSES | TREE_KNOWN_ONLY;
 }
 
+static char *row_name(const struct call_tree *tree, struct row row)
+{
+	if (row.label == NO_LABEL)
+		return xstrdup(NO_FRAMES_NAME);
+	if (row.caller == NO_LABEL)
+		return xstrdup(call_tree_label_text(tree, row.label));
+	return xasprintf("%s > %s", call_tree_label_text(tree, row.caller),
+			 call_tree_label_text(tree, row.label));
+}
+
 static char *key_name(const struct call_tree *tree, struct key key)
 {
-	const char *name =
-		key.label == NO_LABEL ? NO_FRAMES_NAME : call_tree_label_text(tree, key.label);
+	char *name __free = row_name(tree, key.row);
 	u32 process = call_tree_node(tree, key.owner)->parent;
 
 	if (key.owner == ROOT_NODE)
@@ -80,7 +87,7 @@ static u32 row_of(struct counter *counter, struct key key)
 	u32 id = intern(&counter->keys, &key, sizeof(key));
 
 	if (id == counter->rows.count) {
-		char *name __free = key_name(counter->tree, key);
+		char *name __free = key_name(counter->finder->tree, key);
 
 		vec_push(&counter->rows, tally_row(counter->tally, name));
 		while (counter->counted_for.count < counter->tally->weights.count)
@@ -89,43 +96,43 @@ static u32 row_of(struct counter *counter, struct key key)
 	return counter->rows.items[id];
 }
 
-/* A wait counts as self weight of the function that waited, and not of the state's frame. */
-static u32 self_node(const struct call_tree *tree, u32 leaf, u32 owner)
+/* Adds to the total of @key's row, unless @leaf is in it already, and returns the row's weights. */
+static struct row_weights *count_once(struct counter *counter, struct key key, u32 leaf, u64 weight)
 {
-	u32 parent = call_tree_node(tree, leaf)->parent;
+	u32 row = row_of(counter, key);
 
-	if (leaf == owner || parent == owner ||
-	    state_of_frame_name(call_tree_text(tree, leaf)) == STATE_RUNNING)
-		return leaf;
-	return parent;
+	if (counter->counted_for.items[row] != leaf)
+		counter->tally->weights.items[row].total += weight;
+	counter->counted_for.items[row] = leaf;
+	return &counter->tally->weights.items[row];
 }
 
 static void count_leaf(struct counter *counter, u32 leaf, u32 owner, u64 weight)
 {
-	struct tally *tally = counter->tally;
-	u32 node = leaf, self = self_node(counter->tree, leaf, owner);
+	const struct row_finder *finder = counter->finder;
+	const struct call_node *call = call_tree_node(finder->tree, leaf);
+	enum thread_state state = leaf == owner ? STATE_RUNNING : finder->traits[call->label].state;
+	u32 last = state == STATE_RUNNING ? leaf : call->parent;
+	struct key key = { owner, { NO_LABEL, NO_LABEL } };
+	struct row_weights *self;
 
-	tally->total += weight;
-	do {
-		const struct call_node *call = call_tree_node(counter->tree, node);
-		u32 row = row_of(counter,
-				 (struct key){ owner, leaf == owner ? NO_LABEL : call->label });
-
-		if (node == self)
-			tally->weights.items[row].self += weight;
-		if (counter->counted_for.items[row] != leaf)
-			tally->weights.items[row].total += weight;
-		counter->counted_for.items[row] = leaf;
-		node = call->parent;
-	} while (leaf != owner && node != owner);
+	if (last != owner)
+		key.row = self_row(finder, leaf);
+	self = count_once(counter, key, leaf, weight);
+	self->self += weight;
+	self->by_state[state] += weight;
+	counter->tally->total += weight;
+	for (u32 node = last; node != owner; node = call_tree_node(finder->tree, node)->parent)
+		count_once(counter, (struct key){ owner, node_row(finder, node) }, leaf, weight);
 }
 
 /* A node is an owner by its depth, not its label's type: folded text may start with a function. */
-void tally_add_tree(struct tally *tally, const struct call_tree *tree,
+void tally_add_tree(struct tally *tally, const struct row_finder *finder,
 		    const struct node_weights *weights, const struct view *view)
 {
 	u32 owner_depth = has_owners(view) ? 1 + view->threads : 0;
-	struct counter counter = { .tally = tally, .tree = tree };
+	struct counter counter = { .tally = tally, .finder = finder };
+	const struct call_tree *tree = finder->tree;
 	struct {
 		u32 owner;
 		u32 depth;
@@ -144,15 +151,6 @@ void tally_add_tree(struct tally *tally, const struct call_tree *tree,
 	vec_deinit(&counter.counted_for);
 }
 
-void tally_add_profile(struct tally *tally, const struct profile *profile, const struct view *view)
-{
-	struct call_tree tree;
-
-	call_tree_init(&tree, profile, view, tally_shape(profile, view));
-	tally_add_tree(tally, &tree, tree.weights.items, view);
-	call_tree_deinit(&tree);
-}
-
 void tally_add_tally(struct tally *tally, const struct tally *other)
 {
 	for (u32 row = 0; row < other->weights.count; row++)
@@ -167,7 +165,7 @@ struct ordering {
 static int compare_rows(const void *a, const void *b, void *context)
 {
 	const struct ordering *ordering = context;
-	const struct node_weights *weights = ordering->tally->weights.items;
+	const struct row_weights *weights = ordering->tally->weights.items;
 	char *const *names = ordering->tally->names.strings.items;
 	u32 x = *(const u32 *)a, y = *(const u32 *)b;
 	int by_self = compare(weights[y].self, weights[x].self);
@@ -194,14 +192,55 @@ void tally_trim(struct tally *tally, size_t count)
 	struct tally kept = {};
 
 	for (size_t i = 0; i < tally->weights.count; i++) {
-		struct node_weights weights = tally->weights.items[rows[i]];
+		struct row_weights weights = tally->weights.items[rows[i]];
 
-		if (i < count)
+		if (i < count) {
 			add_to_row(&kept, tally->names.strings.items[rows[i]], weights);
-		else if (weights.self)
-			add_to_row(&kept, OTHER_NAME,
-				   (struct node_weights){ weights.self, weights.self });
+		} else if (weights.self) {
+			weights.total = weights.self;
+			add_to_row(&kept, OTHER_NAME, weights);
+		}
 	}
 	tally_deinit(tally);
 	*tally = kept;
+}
+
+void ranking_init(struct ranking *ranking, const struct profile *profile, const struct view *view,
+		  const bool *is_idle)
+{
+	struct view tidy = tidy_view(view);
+	struct node_weights *idle __free = NULL;
+	struct traits *traits __free = NULL;
+	struct call_tree tree;
+
+	*ranking = (struct ranking){};
+	call_tree_init(&tree, profile, &tidy, tally_shape(profile, view));
+	traits = find_traits(&tree, profile, &tidy);
+	idle = xcalloc(tree.nodes.count, sizeof(*idle));
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		if (!is_idle[site])
+			continue;
+		ranking->nr_idle_threads++;
+		idle[tree.site_nodes[site]].self += profile_weight(profile, site);
+		tree.weights.items[tree.site_nodes[site]].self -= profile_weight(profile, site);
+	}
+	tally_add_tree(&ranking->active, &(struct row_finder){ &tree, traits }, tree.weights.items,
+		       view);
+	if (ranking->nr_idle_threads)
+		tally_add_tree(&ranking->idle, &(struct row_finder){ &tree, traits }, idle, view);
+	call_tree_deinit(&tree);
+}
+
+void ranking_deinit(struct ranking *ranking)
+{
+	tally_deinit(&ranking->active);
+	tally_deinit(&ranking->idle);
+	ranking->nr_idle_threads = 0;
+}
+
+void ranking_add(struct ranking *sum, const struct ranking *part)
+{
+	tally_add_tally(&sum->active, &part->active);
+	tally_add_tally(&sum->idle, &part->idle);
+	sum->nr_idle_threads = max(sum->nr_idle_threads, part->nr_idle_threads);
 }

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "report/view.h"
 
-static bool is_interpreted(const struct frame *frame)
-{
-	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL ||
-	       frame->kind == FRAME_GC;
-}
+#include "report/unnamed.h"
 
 static bool shows(const struct view *view, const struct frame *frame)
 {
@@ -16,9 +12,9 @@ static bool shows(const struct view *view, const struct frame *frame)
 	if (frame->kind == FRAME_INTERPRETED && frame->role == ROLE_PLUMBING)
 		return view->frames == FRAMES_ALL;
 	if (view->frames == FRAMES_NATIVE)
-		return !is_interpreted(frame);
+		return !frame_is_interpreted(frame);
 	if (view->frames == FRAMES_INTERP)
-		return is_interpreted(frame) || frame->kind == FRAME_TRUNCATED ||
+		return frame_is_interpreted(frame) || frame->kind == FRAME_TRUNCATED ||
 		       (frame->kind == FRAME_MISSING && frame->role != ROLE_NATIVE_GAP);
 	return frame->role != ROLE_EVAL;
 }
@@ -42,11 +38,11 @@ static bool is_interpreted_gap(const struct profile *profile, const struct stack
 {
 	const struct frame *caller;
 
-	if (!callee || !is_interpreted(callee) || stack->callers == EMPTY_STACK ||
+	if (!callee || !frame_is_interpreted(callee) || stack->callers == EMPTY_STACK ||
 	    profile_frame(profile, stack->frame)->role == ROLE_NATIVE_GAP)
 		return false;
 	caller = profile_frame(profile, profile_stack(profile, stack->callers)->frame);
-	return is_interpreted(caller) || caller->role == ROLE_EVAL;
+	return frame_is_interpreted(caller) || caller->role == ROLE_EVAL;
 }
 
 /*
@@ -63,6 +59,50 @@ static void join_gaps(const struct profile *profile, frame_list *frames)
 		if (kind != FRAME_MISSING || (last != FRAME_MISSING && last != FRAME_TRUNCATED))
 			frames->items[kept++] = *id;
 		last = kind;
+	}
+	frames->count = kept;
+}
+
+/*
+ * Folded text has no roles. There, the runtime is taken to be the last file with an unnamed frame
+ * before the first interpreted frame.
+ */
+static u32 guess_runtime(const struct profile *profile, const frame_list *frames)
+{
+	u32 module = NO_MODULE;
+
+	if (*metadata_kind(&profile->metadata))
+		return NO_MODULE;
+	vec_for_each(id, frames) {
+		if (frame_is_interpreted(profile_frame(profile, *id)))
+			break;
+		module = profile_frame(profile, *id)->module ?: module;
+	}
+	return module;
+}
+
+/* An inlined frame can follow an interpreted one only if the frame that it is part of is hidden. */
+static bool tidy_hides(const struct profile *profile, const struct frame *caller,
+		       const struct frame *frame, u32 runtime)
+{
+	if (frame_is_interpreted(caller))
+		return frame->role == ROLE_PLUMBING || frame->kind == FRAME_INLINED ||
+		       (frame->kind == FRAME_NATIVE && runtime && frame->module == runtime);
+	return caller->module == frame->module && caller->kind == frame->kind &&
+	       frame_is_unnamed(profile, frame) && frame_is_unnamed(profile, caller);
+}
+
+static void tidy(const struct profile *profile, frame_list *frames)
+{
+	u32 runtime = guess_runtime(profile, frames);
+	const struct frame *caller = NULL;
+	size_t kept = 0;
+
+	vec_for_each(id, frames) {
+		if (caller && tidy_hides(profile, caller, profile_frame(profile, *id), runtime))
+			continue;
+		caller = profile_frame(profile, *id);
+		frames->items[kept++] = *id;
 	}
 	frames->count = kept;
 }
@@ -94,13 +134,16 @@ void view_stack(const struct view *view, const struct profile *profile, u32 stac
 		     is_interpreted_gap(profile, profile_stack(profile, stack), callee)))
 			continue;
 		nr_gaps += frame->kind == FRAME_MISSING;
-		if (view->frames == FRAMES_MIXED && is_interpreted(frame) && after_interpreted)
+		if (view->frames == FRAMES_MIXED && frame_is_interpreted(frame) &&
+		    after_interpreted)
 			drop_plumbing(profile, frames, after_interpreted);
 		vec_push(frames, id);
-		if (is_interpreted(frame))
+		if (frame_is_interpreted(frame))
 			after_interpreted = frames->count;
 	}
 	reverse(frames);
+	if (view->is_tidy)
+		tidy(profile, frames);
 	if (nr_gaps)
 		join_gaps(profile, frames);
 }
@@ -146,6 +189,8 @@ char *view_frame_label(const struct view *view, const struct profile *profile, u
 		   *suffix = suffixes[entry->kind] ?: "";
 	const char *file = spelling_of_file(&view->spelling, profile, entry);
 
+	if (view->is_tidy && entry->kind == FRAME_NATIVE && frame_is_unnamed(profile, entry))
+		return library_label(profile, entry);
 	if (view->lines && entry->short_file && entry->line)
 		return printable(xasprintf("%s (%s:%u)%s", name, file, entry->line, suffix));
 	if (entry->kind == FRAME_INTERPRETED && entry->short_file)

@@ -30,6 +30,7 @@ struct view {
 	bool kernel_only;
 	bool threads;
 	bool as_written; /* a process from folded text keeps the spelling that it had there */
+	bool is_tidy;	 /* see tidy_view() */
 	bool invert;	 /* trees start from the leaves */
 	bool normalize;	 /* a diff compares shares, and not absolute weights */
 	u32 value;	 /* the index of the value to show; filter_apply() makes it the weight */
@@ -38,6 +39,25 @@ struct view {
 	/* If not NULL, replaces open_source(), for when we have more rights than our user. */
 	int (*open_source)(const char *path);
 };
+
+/*
+ * @view as the tables and the page show it. With FRAMES_MIXED, it hides the plumbing that an
+ * interpreted function calls, and shows a run of unnamed frames as one, named after their library.
+ */
+static inline struct view tidy_view(const struct view *view)
+{
+	struct view tidy = *view;
+
+	tidy.is_tidy = view->frames == FRAMES_MIXED;
+	return tidy;
+}
+
+/* Whether @frame stands for the work of a script, and not for native code. */
+static inline bool frame_is_interpreted(const struct frame *frame)
+{
+	return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_EVAL ||
+	       frame->kind == FRAME_GC;
+}
 
 typedef VEC(u32) frame_list;
 

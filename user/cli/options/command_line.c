@@ -170,7 +170,7 @@ static void plan_run(struct options *options)
 	record->interpreters =
 		all || waits || (record->user_stacks && view->frames != FRAMES_NATIVE);
 	record->lines = needs & NEEDS_LINES || view->lines;
-	record->thread_ids = needs & NEEDS_IDS || view->threads;
+	record->thread_ids = needs & NEEDS_IDS || view->threads || (waits && needs & NEEDS_WAITERS);
 	record->process_ids = needs & NEEDS_IDS || view->group_by == GROUP_BY_PID;
 	record->command_lines = all || view->group_by == GROUP_BY_CMDLINE;
 	record->cgroups = all || needs & NEEDS_CGROUPS || view->group_by == GROUP_BY_CGROUP;

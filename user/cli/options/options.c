@@ -25,6 +25,9 @@ unsigned int options_needs(const struct options *options)
 {
 	unsigned int needs = options->output_dir ? options->format->needs : 0;
 
+	if (options->subcommand == SUBCOMMAND_TOP)
+		return top_format.needs;
+
 	vec_for_each(path, &options->outputs)
 		needs |= (format_by_ending(*path) ?: options->format)->needs;
 	return needs;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/top/history.h"
+
 #include "profile/schema.h"
+#include "report/idle.h"
 
 /* Generated code and short-lived processes add new names without end. */
 #define MAX_ROWS 40000
@@ -11,15 +13,38 @@
 
 void activity_deinit(struct activity *activity)
 {
-	tally_deinit(&activity->tally);
+	ranking_deinit(&activity->ranking);
 	*activity = (struct activity){};
 }
 
 void activity_add(struct activity *sum, const struct activity *part)
 {
-	tally_add_tally(&sum->tally, &part->tally);
+	ranking_add(&sum->ranking, &part->ranking);
 	sum->duration += part->duration;
 	sum->nr_samples += part->nr_samples;
+}
+
+/* Returns which sites are a sleep that began in the first interval, and has gone on since. */
+static bool *follow_idle_threads(struct history *history, const struct profile *profile,
+				 u64 duration)
+{
+	bool *is_idle = find_long_sleeps(profile, duration);
+	struct u64map still_idle = {};
+
+	if (!duration)
+		return is_idle;
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		u32 tid = profile_thread(profile, profile_site(profile, site)->thread)->tid;
+		bool goes_on = u64map_get(&history->idle_threads, tid) &&
+			       !profile_total(profile, site, COUNT_VALUE);
+
+		is_idle[site] &= !history->elapsed || goes_on;
+		if (is_idle[site])
+			u64map_insert(&still_idle, tid)->value = true;
+	}
+	u64map_deinit(&history->idle_threads);
+	history->idle_threads = still_idle;
+	return is_idle;
 }
 
 void history_advance(struct history *history, struct recorder *recorder, const struct view *view)
@@ -27,6 +52,7 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 	struct profile *profile = recorder->replay.profile;
 	struct activity *newest = history->intervals;
 	struct view spelled = *view;
+	bool *is_idle __free = NULL;
 	u64 elapsed;
 
 	recorder_end_period(recorder);
@@ -36,13 +62,14 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 	memmove(newest + 1, newest, (RECENT_INTERVALS - 1) * sizeof(*newest));
 	*newest = (struct activity){ .duration = elapsed - min(elapsed, history->elapsed),
 				     .nr_samples = profile->nr_samples };
+	is_idle = follow_idle_threads(history, profile, newest->duration);
 	history->elapsed = elapsed;
 	spelling_add_files(&history->spelling, profile);
 	spelled.spelling = history->spelling;
-	tally_add_profile(&newest->tally, profile, &spelled);
+	ranking_init(&newest->ranking, profile, &spelled, is_idle);
 	activity_add(&history->all, newest);
-	if (history->all.tally.weights.count > MAX_ROWS)
-		tally_trim(&history->all.tally, MAX_ROWS / 2);
+	if (history->all.ranking.active.weights.count > MAX_ROWS)
+		tally_trim(&history->all.ranking.active, MAX_ROWS / 2);
 
 	replay_clear_samples(&recorder->replay);
 	profile->replaced_frames.count = 0; /* only a recording needs these */
@@ -59,4 +86,10 @@ void history_clear(struct history *history)
 		activity_deinit(&history->intervals[i]);
 	activity_deinit(&history->all);
 	spelling_deinit(&history->spelling);
+}
+
+void history_deinit(struct history *history)
+{
+	history_clear(history);
+	u64map_deinit(&history->idle_threads);
 }

@@ -9,7 +9,7 @@
 
 /* The samples of a span of time. A zeroed activity is empty. */
 struct activity {
-	struct tally tally;
+	struct ranking ranking;
 	u64 duration; /* microseconds */
 	u64 nr_samples;
 };
@@ -22,8 +22,10 @@ struct history {
 	struct activity intervals[RECENT_INTERVALS]; /* the newest first */
 	struct activity all;
 	struct spelling spelling;
-	u64 elapsed;	  /* microseconds, up to the end of the newest interval */
-	u64 restart_time; /* @elapsed when the profile's tables were last emptied */
+	struct u64map
+		idle_threads; /* the IDs of those that have been in one wait since the start */
+	u64 elapsed;	      /* microseconds, up to the end of the newest interval */
+	u64 restart_time;     /* @elapsed when the profile's tables were last emptied */
 };
 
 /* Takes the samples out of the recorder's profile, as a new interval. */
@@ -31,3 +33,4 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 
 /* Frees all the counts. The history stays usable, and counts from zero again. */
 void history_clear(struct history *history);
+void history_deinit(struct history *history);

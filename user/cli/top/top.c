@@ -22,7 +22,7 @@
 
 /*
  * Besides its rows, the pane has two lines of heading, the column titles, a line for the rows that
- * are not shown, and the list of keys.
+ * are not shown, and the list of keys. Idle threads take one more.
  */
 #define TITLE_LINE 2
 #define LINES_BESIDE_ROWS 5U
@@ -77,7 +77,7 @@ void live_free(struct live *live)
 	if (live->out)
 		fclose(live->out);
 	output_deinit(&live->output);
-	history_clear(&live->history);
+	history_deinit(&live->history);
 	activity_deinit(&live->recent);
 	activity_deinit(&live->all);
 	free(live);
@@ -88,11 +88,17 @@ int live_fd(const struct live *live)
 	return live->is_interactive ? live->screen.fd : -1;
 }
 
+static const struct activity *shown_activity(const struct live *live)
+{
+	return live->is_cumulative ? &live->all : &live->recent;
+}
+
 static void print_table(const struct live *live, FILE *out, u64 limit)
 {
-	const struct activity *activity = live->is_cumulative ? &live->all : &live->recent;
+	const struct activity *activity = shown_activity(live);
+	const struct ranking *ranking = &activity->ranking;
 	const struct metadata *metadata = &live->recorder->replay.profile->metadata;
-	struct table table = table_for(metadata, (double)activity->tally.total);
+	struct table table = table_for(metadata, (double)ranking->active.total);
 	char *target __free = describe_target(&live->recorder->target, live->command);
 	char *rate __free = describe_rate(live->recorder->options);
 	double seconds = (double)activity->duration / 1e6;
@@ -101,17 +107,19 @@ static void print_table(const struct live *live, FILE *out, u64 limit)
 	fprintf(out, "%s %s\n", target, rate);
 	fprintf(out, "%s: %s in the %s %.1f s, %.0f samples/s, %llu lost\n",
 		measure_name(metadata).text,
-		activity->tally.total ? weight_cell(&table, table.total).text : "none",
+		ranking->active.total ? weight_cell(&table, table.total).text : "none",
 		live->is_cumulative ? "whole" : "last", seconds,
 		seconds > 0 ? (double)activity->nr_samples / seconds : 0,
 		recorder_stats(live->recorder).statistics[STAT_LOST]);
-	print_top(out, &activity->tally, metadata, live->order, limit);
+	print_top(out, &ranking->active, metadata, live->order, limit);
+	print_idle(out, ranking, metadata, 0);
 }
 
 /* Returns as much of the table as fits in the pane. The caller frees the text. */
 static char *pane_text(const struct live *live)
 {
-	u64 room = max(live->screen.pane_lines, LINES_BESIDE_ROWS + 1) - LINES_BESIDE_ROWS;
+	u32 beside = LINES_BESIDE_ROWS + !!shown_activity(live)->ranking.idle.total;
+	u64 room = max(live->screen.pane_lines, beside + 1) - beside;
 	char *text = NULL;
 	size_t length;
 	FILE *out = open_memstream(&text, &length);

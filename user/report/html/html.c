@@ -245,7 +245,7 @@ static void add_diff_tree(struct page *page, const struct diff *diff, const stru
 		u64 before = diff->weights[BEFORE][node].self;
 		u64 after = diff->weights[AFTER][node].self;
 
-		add_node(page, node, is_task ? SHADE_TASK : diff->kinds.items[entry->label]);
+		add_node(page, node, is_task ? SHADE_TASK : diff->traits.items[entry->label].kind);
 		threads[node] = is_process ? nr_threads++ : threads[entry->parent];
 		if (is_process)
 			column_add_text(&page->columns, "thread.process",

@@ -49,7 +49,9 @@ static void find_changes(struct comparison *comparison, const struct diff *diff,
 	struct tally *tallies = comparison->tallies;
 
 	for (enum diff_side side = 0; side < NR_SIDES; side++)
-		tally_add_tree(&tallies[side], &diff->tree, diff->weights[side], view);
+		tally_add_tree(&tallies[side],
+			       &(struct row_finder){ &diff->tree, diff->traits.items },
+			       diff->weights[side], view);
 	vec_for_each(name, &tallies[BEFORE].names.strings)
 		tally_row(&tallies[AFTER], *name);
 	vec_for_each(name, &tallies[AFTER].names.strings) {
@@ -57,7 +59,7 @@ static void find_changes(struct comparison *comparison, const struct diff *diff,
 
 		for (enum diff_side side = 0; side < NR_SIDES; side++) {
 			u32 row = tally_row(&tallies[side], change.name);
-			const struct node_weights *weights = &tallies[side].weights.items[row];
+			const struct row_weights *weights = &tallies[side].weights.items[row];
 
 			change.self[side] = (double)weights->self * diff->scale[side];
 			change.total[side] = (double)weights->total * diff->scale[side];
@@ -166,9 +168,11 @@ void write_top_diff(FILE *out, const struct profile *before, const struct profil
 {
 	struct comparison comparison = { .in_shares = view->normalize };
 	double totals[NR_SIDES];
+	struct view tidy = tidy_view(view);
 	struct diff diff;
 
-	diff_init(&diff, before, after, view, tally_shape(before, view) | tally_shape(after, view));
+	diff_init(&diff, before, after, &tidy,
+		  tally_shape(before, view) | tally_shape(after, view));
 	for (enum diff_side side = 0; side < NR_SIDES; side++)
 		totals[side] = diff_total(&diff, side, ROOT_NODE);
 	comparison.table = table_for(diff.metadata, max(totals[BEFORE], totals[AFTER]));

@@ -191,8 +191,9 @@ void write_tree(FILE *out, const struct profile *profile, const struct view *vie
 {
 	struct printer printer = { .out = out, .has_self = !view->invert };
 	u64 total = profile_total_weight(profile);
+	struct view tidy = tidy_view(view);
 
-	call_tree_init(&printer.tree, profile, view,
+	call_tree_init(&printer.tree, profile, &tidy,
 		       TREE_PROCESSES | TREE_KNOWN_ONLY | (view->invert ? TREE_INVERTED : 0));
 	printer.depths = merge_recursion(&printer.tree);
 	printer.children = call_tree_children(&printer.tree);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The waits of threads that slept through the whole run, as a pool's spare workers do. They would
+ * fill the first rows of every wall-clock table, so tables sum them apart.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+/*
+ * By site of @profile, whether it is a single sleep that took nearly all of the @duration in
+ * microseconds. Folded text does not tell. The caller frees the array.
+ */
+bool *find_long_sleeps(const struct profile *profile, u64 duration);
+
+/* The same for the profile's own duration, but there are none if no other thread is left. */
+bool *find_idle_sites(const struct profile *profile);
