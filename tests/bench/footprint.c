@@ -106,9 +106,9 @@ static void update_bpf(struct footprint *footprint, pid_t pid)
 static void update_mappings(struct footprint *footprint, pid_t pid)
 {
 	char *path __free = xasprintf("/proc/%d/smaps", pid);
-	u64 resident = 0, mapped = 0, buffers = 0, start, end, kib;
+	u64 resident = 0, mapped = 0, buffers = 0, last_end = 0, start, end, kib;
 	FILE *smaps = fopen(path, "re");
-	bool is_counted_apart = false;
+	bool is_counted_apart = false, has_repeat = false;
 	char line[8192];
 
 	if (!smaps)
@@ -117,6 +117,8 @@ static void update_mappings(struct footprint *footprint, pid_t pid)
 		if (sscanf(line, "%llx-%llx", &start, &end) == 2) {
 			bool is_buffer = strstr(line, "anon_inode:[perf_event]");
 
+			has_repeat |= start < last_end;
+			last_end = end;
 			is_counted_apart = is_buffer || strstr(line, "anon_inode:bpf-map");
 			buffers += is_buffer ? end - start : 0;
 		} else if (sscanf(line, "Rss: %llu", &kib) == 1) {
@@ -124,6 +126,9 @@ static void update_mappings(struct footprint *footprint, pid_t pid)
 		}
 	}
 	fclose(smaps);
+	/* The kernel lists a mapping again if it grows between two reads, as the heap does. */
+	if (has_repeat)
+		return;
 	footprint->resident = max(footprint->resident, resident);
 	footprint->mapped = max(footprint->mapped, mapped);
 	footprint->buffers = max(footprint->buffers, buffers);
