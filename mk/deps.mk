@@ -14,7 +14,7 @@ PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
 	default-jdk-headless rustc gnat libpython3-dev python3-greenlet ruby-dev pypy3 tmux $(BROWSER) \
-	dpkg-dev lintian mandoc zsh bash-completion
+	firefox-esr dpkg-dev lintian mandoc zsh bash-completion
 PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils dwz xz-utils python3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
 	lld mold musl-tools ruby ruby-dev $(NODE)

@@ -33,6 +33,7 @@ exports.frames_are_as_wide_as_their_weights = async (viewer) => {
   assert((await viewer.frame("serve")).y < (await viewer.frame("main")).y);
   assert.match(await viewer.hover("parse"), /40\.0% · 400 samples\sSelf\s10\.0% · 100 samples/);
 };
+exports.frames_are_as_wide_as_their_weights.firefox = true;
 
 exports.each_kind_has_the_colour_of_its_legend = async (viewer) => {
   const kinds = {
@@ -158,6 +159,7 @@ exports.hostile_names_stay_text = async (viewer) => {
   assert((await viewer.page.title()).startsWith(HOSTILE[0].shown));
   assert.equal(await viewer.page.locator("script, img").count(), 2);
 };
+exports.hostile_names_stay_text.firefox = true;
 
 exports.policy_forbids_the_network = async (viewer) => {
   await open(viewer, SHOP);

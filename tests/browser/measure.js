@@ -6,12 +6,12 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const { Viewer, launch } = require("./viewer.js");
+const { Viewer, launchChromium } = require("./viewer.js");
 
 const ROUNDS = 7;
 
 async function main(path, samples) {
-  const browser = await launch(), times = new Map();
+  const browser = await launchChromium(), times = new Map();
 
   for (let round = 0; round < ROUNDS; round++) {
     const viewer = await Viewer.create(browser, { viewport: { width: 1920, height: 1080 } });

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-// Runs the cases of each *_test.js in one browser, and prints KTAP. A case also fails if its page
-// logs anything, or asks for anything but its file. Files go to the current folder.
+// Runs the cases of each *_test.js in Chromium, then those whose `firefox` is true in Firefox, and
+// prints KTAP. A case also fails if its page logs anything, or asks for anything but its file.
+// Files go to the current folder.
 "use strict";
 
 const assert = require("node:assert/strict");
 const { readFileSync, readdirSync } = require("node:fs");
-const { Viewer, launch } = require("./viewer.js");
+const { Viewer, launchChromium, launchFirefox } = require("./viewer.js");
 
 function chosenCases() {
   const { CASES, OMIT } = process.env;
@@ -21,19 +22,23 @@ function lacksRuntime({ runtime }) {
     .includes(`runtime:${runtime}`);
 }
 
-async function main() {
-  const browser = await launch(), cases = chosenCases();
-  const shared = await Viewer.create(browser);
+let count = 0;
 
-  for (const [i, [name, run]] of cases.entries()) {
-    // Opening a window takes longer than most cases.
-    const viewer = run.window ? await Viewer.create(browser, run.window) : shared;
-    const result = `ok ${i + 1} ${name.replaceAll("_", " ")}`;
+async function runCases(launch, cases, suffix) {
+  if (!cases.length)
+    return;
+  const browser = await launch(), shared = await Viewer.create(browser);
+
+  for (const [name, run] of cases) {
+    const result = `ok ${++count} ${name.replaceAll("_", " ")}${suffix}`;
 
     if (lacksRuntime(run)) {
       console.log(`${result} # SKIP the runtime ${run.runtime} is not built`);
       continue;
     }
+    // Opening a window takes longer than most cases.
+    const viewer = run.window ? await Viewer.create(browser, run.window) : shared;
+
     try {
       await run(viewer);
       assert.deepEqual(viewer.problems, []);
@@ -44,9 +49,21 @@ async function main() {
       process.exitCode = 1;
     }
     viewer.problems.length = 0;
+    if (viewer !== shared)
+      await viewer.page.close();
   }
-  console.log(`1..${cases.length}`);
   await browser.close();
+}
+
+async function main() {
+  const cases = chosenCases();
+
+  await runCases(launchChromium, cases, "");
+  if (process.env.FIREFOX)
+    await runCases(launchFirefox, cases.filter(([, run]) => run.firefox), " in Firefox");
+  else
+    console.log(`ok ${++count} Firefox # SKIP it is not installed`);
+  console.log(`1..${count}`);
 }
 
 main();

@@ -1,18 +1,32 @@
 // SPDX-License-Identifier: BSD-2-Clause
-// A page in headless Chromium, as its user meets it: real events go in, and what comes out is what
+// A page in a headless browser, as its user meets it: real events go in, and what comes out is what
 // was painted. Nothing here reaches into the page's own variables.
 "use strict";
 
 const { execFileSync } = require("node:child_process");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
+// Playwright's `firefox` needs a patched build. This one drives any build, over WebDriver BiDi.
+const { chromium, _bidiFirefox: firefox } = require("playwright-core");
 
-function launch() {
+function launchChromium() {
   return chromium.launch({
     executablePath: execFileSync("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"'])
       .toString().trim(),
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
     ignoreDefaultArgs: ["--hide-scrollbars"],
+  });
+}
+
+function launchFirefox(preferences = {}) {
+  return firefox.launch({
+    executablePath: process.env.FIREFOX,
+    // Firefox then refuses to connect to any other machine.
+    env: { ...process.env, MOZ_DISABLE_NONLOCAL_CONNECTIONS: "1" },
+    firefoxUserPrefs: {
+      "network.dns.disabled": true,
+      "services.settings.server": "data:,#remote-settings-dummy/v1",
+      ...preferences,
+    },
   });
 }
 
@@ -46,7 +60,8 @@ class Viewer {
     page.setDefaultTimeout(20000);
     page.on("pageerror", (error) => this.problems.push(error.stack));
     page.on("console", (message) => this.problems.push(message.text()));
-    page.on("request", (request) => request.url() === this.url ||
+    page.on("request", (request) => request.url().split("#")[0] === this.url ||
+      request.url().startsWith("data:") ||
       this.problems.push(`request for ${request.url()}`));
     page.on("dialog", (dialog) => {
       this.problems.push(`dialog: ${dialog.message()}`);
@@ -61,10 +76,33 @@ class Viewer {
     return new Viewer(page);
   }
 
-  async open(path) {
-    this.url = pathToFileURL(path).href;
-    await this.page.goto(this.url);
-    if (path.endsWith(".html"))
+  async open(path, fragment = "") {
+    const url = pathToFileURL(path).href;
+
+    // Otherwise only the fragment would change, and the page would not load again.
+    if (url === this.url)
+      await this.page.goto("about:blank");
+    this.url = url;
+    await this.page.goto(url + fragment);
+    await this.#waitForLoad();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.#waitForLoad();
+  }
+
+  /** Goes back or forward among the page's own entries of the history. */
+  async go(steps) {
+    await this.page.evaluate((delta) => new Promise((resolve) => {
+      addEventListener("popstate", () => resolve(), { once: true });
+      history.go(delta);
+    }), steps);
+    await this.settle();
+  }
+
+  async #waitForLoad() {
+    if (this.url.endsWith(".html"))
       await this.page.waitForFunction(() => document.querySelector("#total").textContent ||
         /cannot be shown/.test(document.querySelector("#caption").textContent));
     await this.settle();
@@ -151,6 +189,8 @@ class Viewer {
   async hover(name) {
     const { x, y, width, height } = await this.frame(name);
 
+    // Firefox sends no event if the pointer is there already.
+    await this.page.mouse.move(x + width / 2, y + height / 2 + 2);
     await this.page.mouse.move(x + width / 2, y + height / 2);
     return this.text("#tooltip");
   }
@@ -184,4 +224,4 @@ class Viewer {
   }
 }
 
-module.exports = { Viewer, launch };
+module.exports = { Viewer, launchChromium, launchFirefox };

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-2-Clause
-# The HTML and SVG flame graphs, in headless Chromium. The cases are in tests/browser.
+# The HTML and SVG flame graphs, in headless browsers. The cases are in tests/browser.
 #
-#   CHROMIUM   the browser; chromium by default
+#   CHROMIUM   runs every case; chromium by default
+#   FIREFOX    runs the main cases too; firefox-esr by default
 #   CACHE      where the packages from npm are kept; ~/.cache/bpfprof by default
 #
 # shellcheck source-path=SCRIPTDIR
@@ -14,6 +15,7 @@ for command in node npm "${CHROMIUM:-chromium}"; do
 	command -v "$command" >/dev/null || skip_all "$command is not installed"
 done
 NODE_PATH=$("$top/tests/npm-install" browser "$CACHE") || exit 1
-export NODE_PATH BPFPROF PROGRAMS
+FIREFOX=$(command -v "${FIREFOX:-firefox-esr}")
+export FIREFOX NODE_PATH BPFPROF PROGRAMS
 # shellcheck disable=SC2154 # ktap.sh sets it.
 cd "$ktap_scratch" && node "$top/tests/browser/run.js"
