@@ -68,3 +68,16 @@ exports.svg_leaves_out_narrow_frames_and_is_bounded = async (viewer) => {
   assert.deepEqual(crumbs.map((box) => [box.name, box.weight]), [["all", 5000], ["p", 5000]]);
   assert(statSync(output("svg", "report", towers)).size < 3e6);
 };
+
+exports.svg_opens_on_its_body = async (viewer) => {
+  const rootIsInView = () => viewer.page.waitForFunction(() =>
+    document.querySelector("g").getBoundingClientRect().bottom <= innerHeight);
+  const tower = (weight) => folded(`p;body 1000\np${";g".repeat(200)} ${weight}\n`);
+
+  // Spikes that have no room for names are flattened, and none of their frames is left out.
+  assert.equal((await boxesOf(viewer, tower(5))).length, 203);
+  assert(await viewer.page.evaluate(() => document.documentElement.height.baseVal.value) < 300);
+  await boxesOf(viewer, tower(100));
+  await rootIsInView();
+};
+exports.svg_opens_on_its_body.firefox = true;

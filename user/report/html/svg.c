@@ -16,6 +16,9 @@
 #define COLUMN_WIDTH 6.63 /* of a character at 11 pixels */
 #define PADDING 3
 #define NARROWEST 1.0
+#define FEWEST_COLUMNS 3
+#define SPIKES_HEIGHT 68.0 /* of all the rows together in which no frame has room for a name */
+#define SCREEN_HEIGHT 600
 
 /* These bound the file's size. bpfprof's own stacks are far from MAX_ROWS. */
 #define MAX_BOXES 20000
@@ -36,7 +39,8 @@ struct graph {
 	struct position *positions; /* by node */
 	double narrowest;
 	u32 nr_rows;
-	bool is_cut; /* at MAX_ROWS */
+	u32 nr_named_rows; /* those nearest the root, in which some frame has room for a name */
+	bool is_cut;	   /* at MAX_ROWS */
 	bool has_shade[NR_SHADES];
 };
 
@@ -96,6 +100,20 @@ static bool is_drawn(const struct graph *graph, u32 node)
 	       graph->positions[node].row < MAX_ROWS;
 }
 
+static double columns_of(const struct graph *graph, u32 node)
+{
+	return (GRAPH_WIDTH * share_of(graph, weight_of(graph, node)) - 2 * PADDING) / COLUMN_WIDTH;
+}
+
+/* The height of the first @rows rows from the root. Rows that are only thin spikes are flatter. */
+static double height_of(const struct graph *graph, u32 rows)
+{
+	u32 named = min(rows, graph->nr_named_rows), spikes = graph->nr_rows - graph->nr_named_rows;
+
+	return named * ROW_HEIGHT +
+	       (rows - named) * min(SPIKES_HEIGHT / max(spikes, 1U), (double)ROW_HEIGHT);
+}
+
 static void place_nodes(struct graph *graph)
 {
 	struct children children = call_tree_children(&graph->tree);
@@ -128,8 +146,13 @@ static void choose_boxes(struct graph *graph)
 			count++;
 		}
 	} while (count > MAX_BOXES);
-	for (u32 node = 0; node < graph->tree.nodes.count; node++)
-		graph->is_cut |= graph->positions[node].row >= MAX_ROWS;
+	for (u32 node = 0; node < graph->tree.nodes.count; node++) {
+		u32 row = graph->positions[node].row;
+
+		graph->is_cut |= row >= MAX_ROWS;
+		if (is_drawn(graph, node) && columns_of(graph, node) >= FEWEST_COLUMNS)
+			graph->nr_named_rows = max(graph->nr_named_rows, row + 1);
+	}
 }
 
 static void put_phrases(FILE *out, const phrase_list *phrases)
@@ -186,12 +209,14 @@ static void put_box(struct graph *graph, u32 node)
 	const char *label = node == ROOT_NODE ? "all" : call_tree_text(&graph->tree, node);
 	const struct position *position = &graph->positions[node];
 	u32 shade = origin_shade(graph->profile, &graph->origins[node]);
-	u32 row = graph->is_inverted ? position->row : graph->nr_rows - 1 - position->row;
-	u32 y = HEAD_HEIGHT + row * ROW_HEIGHT;
+	double near = height_of(graph, position->row), far = height_of(graph, position->row + 1);
+	double y =
+		HEAD_HEIGHT + (graph->is_inverted ? near : height_of(graph, graph->nr_rows) - far);
+	double height = far - near < ROW_HEIGHT ? far - near : ROW_HEIGHT - 1;
 	u64 weight = weight_of(graph, node);
 	double x = MARGIN + GRAPH_WIDTH * share_of(graph, position->start);
 	double width = GRAPH_WIDTH * share_of(graph, weight);
-	double columns = (width - 2 * PADDING) / COLUMN_WIDTH;
+	double columns = columns_of(graph, node);
 	char *unit __free = printable(xstrdup(metadata_unit(&graph->profile->metadata)));
 	FILE *out = graph->out;
 
@@ -201,10 +226,10 @@ static void put_box(struct graph *graph, u32 node)
 	fprintf(out, " (%s ", with_commas(weight));
 	put_text(out, unit, strlen(unit), MAX_TITLE_COLUMNS);
 	fprintf(out, ", %.2f%%)</title>", 100 * share_of(graph, weight));
-	fprintf(out, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>", x, y,
-		width - min(width / 4, 1.0), ROW_HEIGHT - 1, palette[shade].colour);
-	if (columns >= 3) {
-		fprintf(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING, y + 12);
+	fprintf(out, "<rect x=\"%.2f\" y=\"%g\" width=\"%.2f\" height=\"%.3g\" fill=\"%s\"/>", x, y,
+		width - min(width / 4, 1.0), height, palette[shade].colour);
+	if (columns >= FEWEST_COLUMNS) {
+		fprintf(out, "<text x=\"%.2f\" y=\"%g\">", x + PADDING, y + 12);
 		put_text(out, label, drawn_length(label, shade), (size_t)columns);
 		fputs("</text>", out);
 	}
@@ -238,12 +263,18 @@ void write_svg(FILE *out, const struct profile *profile, const struct view *view
 	place_nodes(&graph);
 	choose_boxes(&graph);
 
-	bottom = HEAD_HEIGHT + graph.nr_rows * ROW_HEIGHT;
+	bottom = HEAD_HEIGHT + (u32)height_of(&graph, graph.nr_rows);
 	put_head(&graph, bottom + FOOT_HEIGHT);
 	for (u32 node = 0; node < graph.tree.nodes.count; node++)
 		if (is_drawn(&graph, node))
 			put_box(&graph, node);
 	put_legend(&graph, bottom + MARGIN);
+	/* A browser scrolls to the focus, so a tall graph opens on its root and not on its tips. */
+	if (!graph.is_inverted && bottom > SCREEN_HEIGHT)
+		fprintf(out,
+			"<rect y=\"%u\" width=\"1\" height=\"1\" opacity=\"0\" tabindex=\"-1\" "
+			"autofocus=\"\"/>\n",
+			bottom);
 	fputs("</svg>\n", out);
 
 	free(graph.positions);
