@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The buttons, the search field and the keys that work anywhere on the page.
 import { find, findAs, setPressed } from "./dom.js";
+import { showTitlesOnFocus } from "./keyboard.js";
 import { NONE } from "./state.js";
 /** @import { State, Update } from "./state.js" */
 
@@ -12,8 +13,9 @@ export class Controls {
    * @param {Update} update
    * @param {(key: string) => boolean} pressInGraph
    * @param {() => void} undo
+   * @param {(step: 1 | -1) => void} goToMatch
    */
-  constructor(state, update, pressInGraph, undo) {
+  constructor(state, update, pressInGraph, undo, goToMatch) {
     const search = this.#search, widths = findAs("#widths", HTMLSelectElement);
     const help = findAs("#help", HTMLDialogElement), flame = find("#flame");
     const system = matchMedia("(prefers-color-scheme: dark)");
@@ -24,16 +26,28 @@ export class Controls {
       "i": () => update({ inverted: !state.inverted, zoom: [] }),
       "t": () => update({ showsTable: !state.showsTable }),
       "z": () => update({ window: state.range ?? state.window }),
+      "l": () => update({ showsTimeline: !state.showsTimeline }),
+      "n": () => goToMatch(1),
+      "N": () => goToMatch(-1),
       "Escape": undo,
     };
 
-    search.oninput = () => update({ query: search.value, label: NONE, shade: NONE });
-    search.onkeydown = ({ key }) => {
-      if (key === "Escape")
+    search.oninput = () =>
+      update({ query: search.value, holdsPattern: false, label: NONE, shade: NONE });
+    search.onkeydown = ({ key, shiftKey, isComposing }) => {
+      if (isComposing)
+        return;
+      if (key === "Enter") {
+        update({ holdsPattern: false });
+        goToMatch(shiftKey ? -1 : 1);
+      } else if (key === "Escape") {
         update({ query: "" });
-      if (key === "Escape" || key === "Enter")
         flame.focus();
+      }
     };
+    find("#next").onclick = keys.n;
+    find("#previous").onclick = keys.N;
+    find("#show-timeline").onclick = keys.l;
     widths.onchange = () => update({ widths: widths.value });
     find("#invert").onclick = keys.i;
     find("#show-table").onclick = keys.t;
@@ -41,7 +55,7 @@ export class Controls {
     find("#help-button").onclick = keys["?"];
     find("#theme").onclick = () => update({ dark: !state.dark });
     system.onchange = () => update({ dark: system.matches });
-    update({ dark: system.matches });
+    showTitlesOnFocus();
 
     document.onkeydown = (event) => {
       const { key, target } = event;
@@ -61,13 +75,14 @@ export class Controls {
   }
 
   /** @param {State} state */
-  show({ dark, inverted, showsTable, query, range, window }) {
+  show({ dark, inverted, showsTable, showsTimeline, query, range, window }) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     find("#theme").textContent = dark ? "Light" : "Dark";
     find("#functions").hidden = !showsTable;
-    find("#magnify").hidden = !range || range === window;
+    find("#magnify").hidden = !range || (range.from === window?.from && range.to === window.to);
     setPressed(find("#invert"), inverted);
     setPressed(find("#show-table"), showsTable);
+    setPressed(find("#show-timeline"), showsTimeline);
     if (this.#search.value !== query)
       this.#search.value = query;
   }

@@ -10,6 +10,8 @@ import { addPlace, describeLabel, hideTooltip, showTooltip } from "./tooltip.js"
 export class Cursor {
   /** @type {Box | undefined} */
   #box;
+  /** Whether keys put the cursor where it is. It then stays on its frame when the boxes move. */
+  #isHeld = false;
   #flame;
   #update;
 
@@ -23,7 +25,12 @@ export class Cursor {
     this.#flame = flame;
     this.#update = update;
     scroller.onmousemove = (event) => this.#moveTo(flame.boxAt(event), event);
-    scroller.onmouseleave = () => this.#moveTo(undefined);
+    scroller.onmouseleave = () => this.#isHeld || this.#moveTo(undefined);
+    scroller.onfocus = () => {
+      if (scroller.matches(":focus-visible"))
+        this.hold(this.#box ?? flame.zoomed);
+    };
+    scroller.onblur = () => this.#moveTo(undefined);
     scroller.addEventListener("wheel", () => this.#moveTo(undefined), { passive: true });
     scroller.onclick = (event) => {
       const box = flame.boxAt(event);
@@ -34,9 +41,32 @@ export class Cursor {
   }
 
   /** Call this when the boxes have moved. */
-  reset() {
-    if (this.#box)
+  refresh() {
+    const flame = this.#flame;
+
+    if (!this.#box)
+      return;
+    if (!this.#isHeld || document.activeElement !== flame.scroller) {
       this.#moveTo(undefined);
+      return;
+    }
+    const box = flame.tree.follow(this.#box.path());
+
+    this.hold(flame.boxesAt(box.depth).includes(box) ? box : flame.zoomed);
+  }
+
+  /**
+   * Brings a box into view, and puts the cursor on it.
+   * @param {Box} box
+   * @param {number} [rows] How many rows on each side of it come into view too.
+   */
+  hold(box, rows = 1) {
+    if (!box.weight) {
+      this.#moveTo(undefined);
+      return;
+    }
+    this.#flame.reveal(box, rows);
+    this.#moveTo(box);
   }
 
   /**
@@ -47,10 +77,8 @@ export class Cursor {
     const { zoomed, tree } = this.#flame, box = this.#box ?? zoomed;
 
     if (key.startsWith("Arrow") && zoomed.weight) {
-      const next = this.#neighbour(box, key) ?? box;
-
-      this.#flame.reveal(next);
-      this.#moveTo(next);
+      this.#flame.scroller.focus();
+      this.hold(this.#neighbour(box, key) ?? box);
     } else if (key === "Enter") {
       this.#update({ zoom: box.path() });
     } else if (key === "Backspace") {
@@ -85,6 +113,7 @@ export class Cursor {
     const outline = find("#cursor");
 
     this.#box = box;
+    this.#isHeld = Boolean(box) && !event;
     outline.hidden = !box;
     if (!box) {
       hideTooltip();
@@ -95,6 +124,8 @@ export class Cursor {
     Object.assign(outline.style, {
       left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${ROW_HEIGHT - 1}px`,
     });
+    if (!event)
+      outline.scrollIntoView({ block: "nearest" });
     const corner = event ?? outline.getBoundingClientRect();
 
     showTooltip(this.#describe(box), corner.x, corner.y + (event ? 0 : ROW_HEIGHT / 2));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // Elements and canvases. Text from the profile only ever becomes a text node, never markup.
 
+const FEWEST_LETTERS = 3;
+
 /**
  * @param {string} selector Must match an element of page.html.
  * @returns {HTMLElement}
@@ -108,7 +110,7 @@ export class Surface {
   }
 
   /**
-   * Writes as much of a text as fits.
+   * Writes as much of a text as fits, unless that is too little to read.
    * @param {string} colour
    * @param {string} text
    * @param {number} x
@@ -119,7 +121,7 @@ export class Surface {
     // No letter is narrower than two pixels.
     let length = Math.min(text.length, Math.floor(room / 2));
 
-    while (length === text.length || length > 1) {
+    while (length === text.length || length >= FEWEST_LETTERS) {
       const part = length === text.length ? text :
         `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
       const { width } = this.context.measureText(part);

@@ -5,19 +5,25 @@ import { Surface, find, themeColour } from "./dom.js";
 import { changeColour } from "./legend.js";
 import { formatCount } from "./unit.js";
 /** @import { Box, BoxTree } from "./boxes.js" */
-/** @import { Highlight } from "./search.js" */
+/** @import { Matches } from "./matches.js" */
 
 // In pixels.
 export const ROW_HEIGHT = 18;
 const NARROWEST_BOX = 0.6;
 const NARROWEST_TEXT = 24;
 const TEXT_INDENT = 4;
+const READABLE_WIDTH = 80;
+const MARK_SIZE = 3;
+
+/** How many callers of a zoomed frame stay in view when its callees need the room. */
+const CALLERS_IN_VIEW = 2;
 
 /**
  * @typedef {object} Row
  * @property {Box[]} boxes
  * @property {{ start: number, weight: number, count: number }[]} crumbs
  *   Runs of boxes that are too narrow to tell apart.
+ * @property {Box[]} marks The boxes among the crumbs that lead to a match.
  */
 
 export class Flame {
@@ -29,8 +35,8 @@ export class Flame {
   #offset = 0;
   #width = 0;
   #height = 0;
-  /** @type {Highlight | null} */
-  #highlight = null;
+  /** @type {Matches | null} */
+  #matches = null;
 
   /** @param {BoxTree} tree */
   constructor(tree) {
@@ -48,16 +54,16 @@ export class Flame {
   /**
    * @param {BoxTree} tree
    * @param {Box} zoomed
-   * @param {Highlight | null} highlight
+   * @param {Matches | null} matches
    */
-  show(tree, zoomed, highlight) {
-    const hasMoved = zoomed.depth !== this.zoomed.depth;
+  show(tree, zoomed, matches) {
+    const hasMoved = zoomed.depth !== this.zoomed.depth || zoomed.label !== this.zoomed.label;
 
     if (tree.inverted !== this.tree.inverted || tree.root.label !== this.tree.root.label)
       this.#offset = 0;
     this.tree = tree;
     this.zoomed = zoomed;
-    this.#highlight = highlight;
+    this.#matches = matches;
     this.#height = this.scroller.clientHeight;
     this.#width = this.scroller.offsetWidth;
     this.#rows = this.#layOut();
@@ -65,9 +71,7 @@ export class Flame {
     this.#surface.canvas.style.height = "0";
     // Only now is it known whether there is a scroll bar.
     this.#width = this.scroller.clientWidth;
-    this.#scrollTo(this.#offset);
-    if (hasMoved)
-      this.reveal(zoomed);
+    this.#scrollTo(hasMoved ? (zoomed.depth - CALLERS_IN_VIEW) * ROW_HEIGHT : this.#offset);
   }
 
   #fullHeight() {
@@ -90,11 +94,29 @@ export class Flame {
     this.#paint();
   }
 
-  /** @param {Box} box */
-  reveal({ depth }) {
-    const least = (depth + 2) * ROW_HEIGHT - this.#height, most = (depth - 1) * ROW_HEIGHT;
+  /**
+   * @param {Box} box
+   * @param {number} rows How many rows on each side of the box come into view with it.
+   */
+  reveal({ depth }, rows) {
+    const margin = Math.min(rows * ROW_HEIGHT, this.#height / 3), at = depth * ROW_HEIGHT;
 
-    this.#scrollTo(Math.min(Math.max(this.#offset, least), most));
+    this.#scrollTo(
+      Math.min(Math.max(this.#offset, at + ROW_HEIGHT + margin - this.#height), at - margin));
+  }
+
+  /**
+   * The box to zoom to so that a box can be read: the present one if it will do, and otherwise the
+   * one nearest to the root.
+   * @param {Box} box
+   */
+  zoomFor(box) {
+    const heaviest = box.weight * this.#width / READABLE_WIDTH;
+    let zoomed = box;
+
+    while (zoomed !== this.zoomed && zoomed.parent && zoomed.parent.weight <= heaviest)
+      zoomed = zoomed.parent;
+    return zoomed;
   }
 
   /**
@@ -113,6 +135,9 @@ export class Flame {
     const { start } = children[i], count = children.length - i;
 
     row.crumbs.push({ start, weight: last.start + last.weight - start, count });
+    for (; this.#matches && i < children.length; i++)
+      if (this.#matches.leadsToMatch(children[i]))
+        row.marks.push(children[i]);
   }
 
   #layOut() {
@@ -122,11 +147,11 @@ export class Flame {
     if (!this.zoomed.weight)
       return rows;
     for (let /** @type {Box | null} */ box = this.zoomed; box; box = box.parent)
-      rows.push({ boxes: [box], crumbs: [] });
+      rows.push({ boxes: [box], crumbs: [], marks: [] });
     rows.reverse();
     for (;;) {
       /** @type {Row} */
-      const row = { boxes: [], crumbs: [] };
+      const row = { boxes: [], crumbs: [], marks: [] };
 
       for (const parent of rows[rows.length - 1].boxes)
         this.#addChildren(row, this.tree.childrenOf(parent));
@@ -186,9 +211,11 @@ export class Flame {
 
   #paint() {
     const surface = this.#surface, { ink, labels } = this.tree.profile;
-    const narrow = themeColour("narrow"), dim = themeColour("dim");
+    const narrow = themeColour("narrow"), dim = themeColour("dim"), match = themeColour("match");
     const top = this.#flip(this.#offset, this.#height);
     const end = Math.min(this.#rows.length, (this.#offset + this.#height) / ROW_HEIGHT);
+    // A diff's colours must still show, so a match is only underlined.
+    const matchHeight = this.tree.slice.diff ? MARK_SIZE : ROW_HEIGHT - 1;
 
     surface.clear(this.#width, this.#height, 12);
     for (let depth = Math.max(0, Math.floor(this.#offset / ROW_HEIGHT)); depth < end; depth++) {
@@ -206,15 +233,20 @@ export class Flame {
       }
       for (const box of this.#rows[depth].boxes) {
         const { left, width } = this.#extentOf(box), gap = width > 3 ? 1 : 0;
-        const isFaded = this.#highlight ? !this.#highlight.labels[box.label] :
-          depth < this.zoomed.depth;
+        const isMatch = this.#matches?.labels[box.label];
+        const isFaded = this.#matches ? !isMatch : depth < this.zoomed.depth;
 
         surface.context.globalAlpha = isFaded ? 0.22 : 1;
         surface.fill(this.#colourOf(box), left, y, width - gap, ROW_HEIGHT - 1);
         surface.context.globalAlpha = 1;
+        if (isMatch)
+          surface.fill(match, left, y + ROW_HEIGHT - 1 - matchHeight, width - gap, matchHeight);
         if (width >= NARROWEST_TEXT)
           write(isFaded ? dim : ink, labels.name[box.label], left, width);
       }
+      for (const box of this.#rows[depth].marks)
+        surface.fill(match, Math.min(this.#extentOf(box).left, this.#width - MARK_SIZE), y,
+          MARK_SIZE, ROW_HEIGHT - 1);
     }
   }
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // Joins the parts. Every change of the state leads to render(), in which a step is repeated only if
 // what it depends on has changed.
+import { Address } from "./address.js";
 import { BoxTree } from "./boxes.js";
 import { Columns } from "./columns.js";
 import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { find } from "./dom.js";
 import { Flame } from "./flame.js";
+import { keepFocus } from "./keyboard.js";
 import { Legend } from "./legend.js";
+import { Matches, showPosition } from "./matches.js";
 import { Profile } from "./profile.js";
 import { findLabels, makeHighlight } from "./search.js";
 import { chooseSites, makeSlice } from "./slice.js";
@@ -18,7 +21,9 @@ import { FunctionTable } from "./table.js";
 import { ThreadFilter } from "./threads.js";
 import { Timeline } from "./timeline.js";
 import { makeTracks } from "./tracks.js";
-/** @import { Update } from "./state.js" */
+/** @import { ThreadSet, Update } from "./state.js" */
+
+const ROWS_AROUND_MATCH = 6;
 
 /** Returns a function that runs its last argument whenever any other argument has changed. */
 function onChange() {
@@ -36,26 +41,29 @@ class App {
   #isScheduled = false;
   /** @type {ReturnType<typeof listChoices>} */
   #choices = [];
+  /** @type {Matches | null} */
+  #matches = null;
   #steps = {
     sites: memo(chooseSites), threadSites: memo(chooseSites), slice: memo(makeSlice),
     found: memo(findLabels), highlight: memo(makeHighlight), matched: memo(showMatched),
-    total: memo(showTotal), threads: onChange(), tree: onChange(), flame: onChange(),
-    table: onChange(), timeline: onChange(),
+    total: memo(showTotal), tree: onChange(), flame: onChange(),
+    table: onChange(), timeline: onChange(), matches: onChange(),
+    threads: memo((/** @type {ThreadSet | null} */ process) => this.filter.offer(process)),
   };
 
   /** @type {Update} */
   #update = (change) => {
     Object.assign(this.#state, change);
     if (!this.#isScheduled)
-      requestAnimationFrame(() => this.#render());
+      requestAnimationFrame(() => keepFocus(() => this.#render()));
     this.#isScheduled = true;
   };
 
   /** @param {Columns} columns */
   constructor(columns) {
     const profile = new Profile(columns), update = this.#update;
+    const defaults = { ...initialState(), inverted: columns.number("view.invert") > 0 };
 
-    this.#state.inverted = columns.number("view.invert") > 0;
     showCaption(columns);
     find("#widths").hidden = !profile.isDiff;
     this.profile = profile;
@@ -64,11 +72,17 @@ class App {
     this.timeline = profile.time && new Timeline(profile.time, update);
     this.legend = new Legend(profile, update);
     this.table = new FunctionTable(profile, update, columns.number("view.limit"));
+    this.address = new Address({
+      profile: () => profile,
+      processes: () => this.filter.processes.groups,
+      threads: ({ process }) => this.#steps.threads(process),
+    }, () => ({ ...defaults, dark: initialState().dark }), update);
+    update(this.address.read());
     this.tree = this.#makeTree();
     this.flame = new Flame(this.tree);
     this.cursor = new Cursor(this.flame, update);
     this.controls = new Controls(this.#state, update, (key) => this.cursor.press(key),
-      () => update(this.#choices[0]?.undo ?? {}));
+      () => update(this.#choices[0]?.undo ?? {}), (step) => this.#goToMatch(step));
     new ResizeObserver(() => update({})).observe(this.flame.scroller, { box: "border-box" });
     this.#watchDensity();
   }
@@ -95,24 +109,42 @@ class App {
     return new BoxTree(this.profile, this.#slice(), this.#state.inverted, this.#state.focus);
   }
 
+  /** @param {1 | -1} step */
+  #goToMatch(step) {
+    // The query may have been typed since the last frame.
+    this.#render();
+    const box = this.#matches?.step(step);
+
+    if (box)
+      this.#state.zoom = this.flame.zoomFor(box).path();
+    this.#render();
+    if (box)
+      this.cursor.hold(box, ROWS_AROUND_MATCH);
+  }
+
   #render() {
     const { profile, filter, flame } = this, state = this.#state, steps = this.#steps;
-    const slice = this.#slice(), found = steps.found(profile, state.query);
+    const slice = this.#slice(), found = steps.found(profile, state.query, state.holdsPattern);
     const highlight = steps.highlight(profile, found, state.label, state.shade);
 
     this.#isScheduled = false;
     steps.tree([slice, state.inverted], () => {
       this.tree = this.#makeTree();
     });
+    steps.matches([this.tree, highlight], () => {
+      this.#matches = highlight && new Matches(this.tree, highlight);
+    });
     const zoomed = this.tree.follow(state.zoom);
 
+    this.address.write(state);
     this.controls.show(state);
-    steps.threads([state.process], () => filter.offer(state.process));
+    steps.threads(state.process);
     filter.processes.show(state.process);
     filter.threads.show(state.thread);
     this.states.show(state.hiddenStates);
     steps.total(profile, slice);
     steps.matched(slice, highlight);
+    showPosition(this.#matches, state.holdsPattern);
     this.#choices = listChoices(profile, state, zoomed);
     showChoices(this.#choices, this.#update);
     this.legend.show(slice, state.shade);
@@ -121,8 +153,8 @@ class App {
     const size = [flame.scroller.offsetWidth, flame.scroller.offsetHeight, devicePixelRatio];
 
     steps.flame([zoomed, highlight, ...size, state.dark], () => {
-      this.cursor.reset();
-      flame.show(this.tree, zoomed, highlight);
+      flame.show(this.tree, zoomed, this.#matches);
+      this.cursor.refresh();
     });
     if (state.showsTable)
       steps.table([slice, found], () => this.table.show(slice, found));
@@ -133,7 +165,8 @@ class App {
   #renderTimeline(highlight) {
     const { profile, timeline } = this, { time } = profile, state = this.#state;
 
-    if (!timeline || !time)
+    find("#timeline").hidden = !timeline || !state.showsTimeline;
+    if (!timeline || !time || !state.showsTimeline)
       return;
     const size = [timeline.area.clientWidth, devicePixelRatio], sites = this.#sites();
 

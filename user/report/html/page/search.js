@@ -12,36 +12,53 @@ import { NONE } from "./state.js";
  */
 
 /**
- * A query is text and a regular expression at once, so that "operator[]" and "f (a.py)" need no
- * escapes. Case matters only if the query has a capital letter.
+ * Whether a regular expression might backtrack for minutes, and so hang the page: it repeats a
+ * group, or has more than a few places at which to go back.
  * @param {string} query
  */
-function patternsOf(query) {
-  const flags = /[A-Z]/.test(query.replace(/\\./g, "")) ? "" : "i";
-  const text = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
+export function isCostlyPattern(query) {
+  const bare = query.replace(/\\[^]/g, "x");
+  /** @param {RegExp} pattern */
+  const count = (pattern) => bare.match(pattern)?.length ?? 0;
 
+  return /\)[*+{]/.test(bare) || count(/[*+{]/g) + count(/[(?]/g) / 2 + count(/\|/g) / 8 >= 3;
+}
+
+/**
+ * Null if the query is no regular expression. Nor is a marker such as "[gc]", or a name such as
+ * "operator()": if the profile lacks it, it must not match other functions.
+ * @param {string} query
+ * @param {string} flags
+ */
+function patternOf(query, flags) {
   try {
-    return [text, new RegExp(query, flags)];
+    return /^\[[a-z ]+\]$|(?<!\\)\(\)/i.test(query) ? null : new RegExp(query, flags);
   } catch {
-    return [text];
+    return null;
   }
 }
 
 /**
+ * A query is text if any label has that text, and otherwise a regular expression. Case matters only
+ * if the query has a capital letter.
  * @param {Profile} profile
  * @param {string} query
+ * @param {boolean} isText Whether the query is never a regular expression.
  */
-export function findLabels({ labels }, query) {
+export function findLabels({ labels }, query, isText) {
   if (!query)
     return null;
-  const patterns = patternsOf(query);
-  /** @param {string} text */
-  const matches = (text) => patterns.some((pattern) => pattern.test(text));
+  const hasCase = /[A-Z]/.test(query.replace(/\\./g, ""));
+  const text = hasCase ? query : query.toLowerCase();
   // With its suffix, a name is matched as folded text has it.
   const marked = /_\\?\[/.test(query);
-
-  return Uint8Array.from(labels.name, (name, label) =>
+  /** @param {(name: string) => boolean} matches */
+  const select = (matches) => Uint8Array.from(labels.name, (name, label) =>
     +(label !== ROOT && matches(marked ? name + labels.suffix[label] : name)));
+  const found = select((name) => (hasCase ? name : name.toLowerCase()).includes(text));
+  const pattern = !isText && !found.includes(1) && patternOf(query, hasCase ? "" : "i");
+
+  return pattern ? select((name) => pattern.test(name)) : found;
 }
 
 /**

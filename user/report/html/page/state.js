@@ -18,6 +18,7 @@ export const NONE = -1;
  * @property {number} focus The label whose calls are merged into the graph's root.
  * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
  * @property {string} query
+ * @property {boolean} holdsPattern Whether the query is only text, until the user presses Enter.
  * @property {number} label A label to highlight, in place of the query's matches.
  * @property {string} row The name of the table's chosen row, which is highlighted likewise.
  * @property {number} shade A shade to highlight, likewise.
@@ -29,6 +30,7 @@ export const NONE = -1;
  * @property {boolean} showsIdle Whether the waits of idle threads count.
  * @property {boolean} inverted
  * @property {boolean} showsTable
+ * @property {boolean} showsTimeline
  * @property {boolean} dark
  *
  * @typedef {(change: Partial<State>) => void} Update
@@ -39,8 +41,10 @@ export function initialState() {
   return {
     process: null, thread: null, range: null, window: null, hiddenStates: 0, focus: NONE, zoom: [],
     query: "", label: NONE, shade: NONE, widths: "both", inverted: false, showsTable: true,
-    dark: false, row: "", frames: "mixed", lines: false, byThread: false, value: "",
+    holdsPattern: false, row: "", frames: "mixed", lines: false, byThread: false, value: "",
     showsIdle: false,
+    showsTimeline: !matchMedia("(max-width: 600px)").matches,
+    dark: matchMedia("(prefers-color-scheme: dark)").matches,
   };
 }
 

@@ -21,8 +21,14 @@ export class StateSwitch {
     this.entries = states.map(({ name, colour }, state) => {
       const bit = 1 << state, share = ` ${formatShare(weights[state], whole)}`;
       const button = element("button", {
-        title: "Click to hide or show this state; double-click to show no other",
+        title: "Hide or show this state. Double-click, or press Shift+Enter, to show no other",
         onclick: () => update({ hiddenStates: this.#hidden ^= bit }),
+        onkeydown: (event) => {
+          if (event.key !== "Enter" || !event.shiftKey)
+            return;
+          event.preventDefault();
+          update({ hiddenStates: presentStates & ~bit });
+        },
         ondblclick: () => update({ hiddenStates: presentStates & ~bit }),
       }, ...isDiff ? [name] : [swatch(colour), name, element("span", { className: "dim" }, share)]);
 

@@ -20,6 +20,8 @@ export class Timeline {
   #dragStart = null;
   /** The ticks that fill the width. */
   #window;
+  /** The track that the keys describe. The first track is the axis, and stands for none. */
+  #row = 0;
   #time;
   #update;
 
@@ -31,7 +33,7 @@ export class Timeline {
     this.#time = time;
     this.#window = { from: 0, to: time.ticks };
     this.#update = update;
-    find("#timeline").hidden = false;
+    find("#show-timeline").hidden = false;
     this.area.onpointerdown = (event) => {
       if (event.button)
         return;
@@ -46,6 +48,10 @@ export class Timeline {
     };
     this.area.onpointerleave = hideTooltip;
     this.area.onkeydown = (event) => this.#press(event);
+    this.area.onblur = () => {
+      this.#row = 0;
+      find("#track-cursor").hidden = true;
+    };
   }
 
   /**
@@ -74,6 +80,8 @@ export class Timeline {
 
     this.#range = range;
     marker.hidden = !range;
+    if (this.#row)
+      this.#describeRow();
     if (!range)
       return;
     marker.style.left = `${100 * (range.from - from) / (to - from)}%`;
@@ -130,8 +138,32 @@ export class Timeline {
       hideTooltip();
   }
 
+  /** Marks the keys' track, and shows its tooltip for the middle of the range. */
+  #describeRow() {
+    const row = this.#row = Math.max(1, Math.min(this.#row, this.#tracks.length - 1));
+    const { from, to } = this.#range ?? this.#window, tick = (from + to) / 2;
+    const track = this.#tracks[row], marker = find("#track-cursor"), shown = this.#window;
+
+    marker.hidden = false;
+    Object.assign(marker.style, {
+      left: `${100 * (tick - shown.from) / (shown.to - shown.from)}%`,
+      top: `${this.#tracks.slice(0, row).reduce((sum, { height }) => sum + height, 0)}px`,
+      height: `${track.height - 2}px`,
+    });
+    const { left, bottom } = marker.getBoundingClientRect();
+
+    showTooltip(track.describe(tick) ?? { heading: track.name, note: ["Nothing here"], rows: [] },
+      left, bottom);
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
+    if (event.key === "ArrowUp" || event.key === "ArrowDown") {
+      event.preventDefault();
+      this.#row += event.key === "ArrowUp" ? -1 : 1;
+      this.#describeRow();
+      return;
+    }
     const { from: first, to: end } = this.#window, stride = Math.ceil((end - first) / 50);
     const step = event.key === "ArrowLeft" ? -stride : event.key === "ArrowRight" ? stride : 0;
 

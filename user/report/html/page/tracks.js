@@ -73,6 +73,7 @@ class ActivityTrack {
     this.layers = [...this.colours, null].map(() => this.sums.slice());
     /** The weight that fills the height. */
     this.peak = 0;
+    this.showsMatches = false;
   }
 
   /**
@@ -95,7 +96,10 @@ class ActivityTrack {
 
   /** @type {Track["paint"]} */
   paint = (surface, top, scale) => {
-    const colours = [...this.colours, themeColour("narrow")];
+    const colours = [
+      ...this.colours.map((colour) => this.showsMatches ? themeColour("match") : colour),
+      themeColour("narrow"),
+    ];
     const width = this.barTicks * scale, room = this.height - 2;
     const order = [...colours.keys()];
 
@@ -214,11 +218,13 @@ export function makeTracks(profile, time, state, shown, width) {
     const needsBars = lanes[0]?.kind !== LANE_STATES && threads.length > 1;
 
     track.peak = threadPeak;
+    track.showsMatches = Boolean(highlight);
     return [...needsBars ? [track] : [],
       ...lanes.map((lane) => new SpanTrack(profile, time, lane, group, state.hiddenStates))];
   });
 
   overall.peak = overall.addUp();
+  overall.showsMatches = Boolean(highlight);
   return [
     axisTrack(time), overall, ...rows, ...memoryTracks(profile, time, state.process, state.thread),
   ];
