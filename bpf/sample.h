@@ -55,6 +55,8 @@ static __always_inline void describe_task(struct sample *sample, struct task_str
 	};
 	if (settings.cgroups)
 		sample->cgroup = task->cgroups->dfl_cgrp->kn->id;
+	if (settings.thread_names)
+		sample->thread_start = task->start_time;
 	if (settings.details)
 		sample->parent = process_id(leader->real_parent);
 	copy_name(sample->process_name, leader);

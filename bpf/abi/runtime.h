@@ -77,6 +77,11 @@ enum interp_item_type {
 	/* value: the address of the fiber whose frames these are; detail: a FIBER_ value */
 	ITEM_FIBER,
 	/*
+	 * value: the ID of a code note whose name is the thread's, or 0 if the thread has no name;
+	 * detail: a hash of the address of the runtime's object for the thread, which is never 0.
+	 */
+	ITEM_THREAD_NAME,
+	/*
 	 * The frames since the previous ITEM_ENTRY belong to one native frame. value: an address in
 	 * that native frame, or 0, with the low bit set for struct splice_group's is_local; detail:
 	 * the low half of the native frame's return address, or 0.

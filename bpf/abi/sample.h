@@ -31,6 +31,7 @@ struct settings {
 	bool interpreters;
 	bool lines;
 	bool fibers;
+	bool thread_names; /* as the runtimes have them */
 	bool command_lines;
 	bool cgroups;
 	bool details; /* record parents, and the program's own run time */
@@ -237,7 +238,8 @@ struct sample {
 	char process_name[TASK_NAME_SIZE];
 	char thread_name[TASK_NAME_SIZE];
 	struct image_id image;
-	__u64 weight; /* for a wait, the number of waits that the sample stands for */
+	__u64 thread_start; /* with settings.thread_names: tells apart the users of one TID */
+	__u64 weight;	    /* for a wait, the number of waits that the sample stands for */
 	__u64 cgroup;
 	__u64 as_of; /* of the process_code that the walk used */
 	/* A frame outside these bounds is on a coroutine's stack. */

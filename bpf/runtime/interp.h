@@ -180,3 +180,19 @@ static __always_inline bool send_note(struct interp_walker *w)
 	*known_slot(w->code_id) = w->code_id;
 	return true;
 }
+
+/*
+ * Like set_code(), for a note whose only part is a thread's name. A walker reads that name only
+ * under settings.thread_names, and then calls add_thread_name().
+ */
+static __always_inline bool set_thread_name(struct interp_walker *w, __u64 hash)
+{
+	return set_code(w, mix(hash, ITEM_THREAD_NAME), 0);
+}
+
+/* @object is the address of the runtime's thread. w->code_id is 0 if that has no name. */
+static __always_inline bool add_thread_name(struct scratch *scratch, __u64 object)
+{
+	return add_item(scratch, ITEM_THREAD_NAME, scratch->walker.code_id,
+			hash_bits(object, 32) | 1);
+}

@@ -15,6 +15,11 @@
 #include <internal/pycore_frame.h>
 #endif
 
+#if SINCE(11)
+#include <internal/pycore_dict.h>
+#include <internal/pycore_object.h>
+#endif
+
 #include "bpf/runtime/cpython/abi.h"
 
 #define VALUE(name, value) printf("." #name " = %zu,\n", (size_t)(value))
@@ -122,11 +127,47 @@ static void print_strings(void)
 	OFFSET(bytes_data, PyBytesObject, ob_sval);
 }
 
+static void print_attributes(void)
+{
+	_Static_assert(offsetof(PyDictObject, ma_values) == offsetof(PyDictObject, ma_keys) + 8,
+		       "the values follow the keys");
+	OFFSET(dict_keys, PyDictObject, ma_keys);
+	OFFSET(type_size, PyTypeObject, tp_basicsize);
+	OFFSET(type_flags, PyTypeObject, tp_flags);
+	OFFSET(type_dict, PyTypeObject, tp_dictoffset);
+	OFFSET(type_keys, PyHeapTypeObject, ht_cached_keys);
+#if SINCE(12)
+	OFFSET(int_digits, PyLongObject, long_value.ob_digit);
+#else
+	OFFSET(int_digits, PyLongObject, ob_digit);
+#endif
+#if SINCE(11)
+	_Static_assert(offsetof(PyDictKeysObject, dk_log2_index_bytes) == 9 &&
+			       offsetof(PyDictKeysObject, dk_kind) == 10 &&
+			       offsetof(PyDictKeysObject, dk_nentries) == 24 &&
+			       offsetof(PyDictKeysObject, dk_indices) == 32 &&
+			       offsetof(PyDictValues, values) == (SINCE(13) ? 8 : 0),
+		       "the keys and the values are as the walker declares them");
+	OFFSET(frame_locals, _PyInterpreterFrame, localsplus);
+#else
+	OFFSET(frame_locals, PyFrameObject, f_localsplus);
+#endif
+
+#if SINCE(13)
+	VALUE(values, CPYTHON_VALUES_INLINE);
+	VALUE(object_dict, (unsigned char)MANAGED_DICT_OFFSET);
+#elif SINCE(11)
+	VALUE(values, SINCE(12) ? CPYTHON_VALUES_TAGGED : CPYTHON_VALUES_POINTER);
+	VALUE(object_dict, (unsigned char)(-3 * sizeof(PyObject *)));
+#endif
+}
+
 int main(void)
 {
 	print_threads();
 	print_frames();
 	print_code();
 	print_strings();
+	print_attributes();
 	return 0;
 }

@@ -41,6 +41,7 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/registered.sh tests/selftests/jit_frames.sh tests/selftests/ruby.sh
 	tests/selftests/pypy.sh tests/selftests/waits.sh:asleep_on,offcpu,stopped,uninterruptible
 	tests/selftests/mappings.sh:text_is.+in_place,text_was.+remapped,libraries_in
+	tests/selftests/python_threads.sh tests/selftests/ruby_threads.sh
 	tests/selftests/dump.sh:a_deadlock,threads_of_every_kind
 	tests/selftests/go.sh:goroutines,below,calling_c.exe,calling_c_from,called,halfway,found'
 # One case of each thing that depends on the architecture, or on the kernel's verifier.

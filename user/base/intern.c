@@ -34,6 +34,26 @@ u32 intern_add(struct intern_table *table, const void *item, size_t size)
 	return table->count++;
 }
 
+void intern_replace(struct intern_table *table, u32 id, const void *item, size_t size)
+{
+	struct intern_index *index = &table->index;
+	bool is_behind = false;
+	u32 *slot;
+
+	/* A free slot ends a search, so the values that follow the old one are added again. */
+	intern_for_each_probe(slot, index, hash_bytes(intern_item(table, id, size), size)) {
+		u32 other = *slot - 1;
+
+		is_behind |= other == id;
+		if (is_behind)
+			*slot = 0;
+		if (is_behind && other != id)
+			index_add(index, hash_bytes(intern_item(table, other, size), size), other);
+	}
+	memcpy(intern_item(table, id, size), item, size);
+	index_add(index, hash_bytes(item, size), id);
+}
+
 void intern_table_deinit(struct intern_table *table)
 {
 	free(table->items);

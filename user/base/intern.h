@@ -58,6 +58,9 @@ intern_with_guess(struct intern_table *table, const void *item, size_t size, u32
 	return intern(table, item, size);
 }
 
+/* Changes the value of @id. If another ID has that value too, intern() returns either. */
+void intern_replace(struct intern_table *table, u32 id, const void *item, size_t size);
+
 void intern_table_deinit(struct intern_table *table);
 
 /* Copies of strings, whose addresses stay valid until string_table_deinit(). */

@@ -13,7 +13,7 @@ static u32 anonymous_site(struct profile *profile, u32 id, struct brief_key key)
 
 	if (thread.tid)
 		thread.name = profile_add_string(profile, "[brief]");
-	thread.tid = 0;
+	thread.tid = thread.kernel_name = 0;
 	if (!key.pid)
 		thread.pid = thread.parent = 0;
 	return profile_add_site(profile, profile_add_thread(profile, thread), site.stack,

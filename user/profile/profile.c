@@ -33,6 +33,7 @@ void profile_deinit(struct profile *profile)
 	intern_table_deinit(&profile->threads);
 	intern_table_deinit(&profile->labels);
 	vec_deinit(&profile->replaced_frames);
+	vec_deinit(&profile->named_threads);
 	free_samples(profile);
 }
 
@@ -76,6 +77,14 @@ u32 profile_add_call(struct profile *profile, u32 callers, u32 frame)
 u32 profile_add_thread(struct profile *profile, struct thread thread)
 {
 	return intern(&profile->threads, &thread, sizeof(thread));
+}
+
+void profile_name_thread(struct profile *profile, u32 id, u32 name)
+{
+	struct thread thread = thread_named(*profile_thread(profile, id), name);
+
+	intern_replace(&profile->threads, id, &thread, sizeof(thread));
+	vec_push(&profile->named_threads, id);
 }
 
 u32 profile_add_label(struct profile *profile, u32 labels, const char *key, const char *text,

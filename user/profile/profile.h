@@ -96,12 +96,21 @@ struct thread {
 	u32 pid;
 	u32 tid;
 	u32 process_name;
-	u32 name;
+	u32 name; /* the runtime's name for it, or else the kernel's */
 	u32 command_line;
 	u32 cgroup;
-	u32 parent;   /* of the process */
-	u32 spelling; /* enum thread_spelling */
+	u32 parent;	 /* of the process */
+	u32 spelling;	 /* enum thread_spelling */
+	u32 kernel_name; /* only if @name is the runtime's */
 };
+
+/* Returns @thread, which must have the kernel's name, under its runtime's @name. */
+static inline struct thread thread_named(struct thread thread, u32 name)
+{
+	thread.kernel_name = thread.name;
+	thread.name = name;
+	return thread;
+}
 
 /* The idle task and the pool of brief threads have an ID of 0, but they have a name. */
 static inline bool thread_has_tid(const struct thread *thread)
@@ -145,6 +154,7 @@ struct profile {
 	struct timeline timeline;
 	reading_list readings; /* resident sizes, in no order; kept only with the timeline */
 	VEC(u32) replaced_frames;
+	VEC(u32) named_threads; /* by profile_name_thread() */
 };
 
 void profile_init(struct profile *profile);
@@ -160,6 +170,8 @@ u32 profile_add_frame(struct profile *profile, struct frame frame);
 void profile_replace_frame(struct profile *profile, u32 id, struct frame frame);
 u32 profile_add_call(struct profile *profile, u32 callers, u32 frame);
 u32 profile_add_thread(struct profile *profile, struct thread thread);
+/* Gives its runtime's @name to a thread that has already been used under the kernel's. */
+void profile_name_thread(struct profile *profile, u32 id, u32 name);
 /* Returns the set @labels with one more label. Equal sets must be built in the same order. */
 u32 profile_add_label(struct profile *profile, u32 labels, const char *key, const char *text,
 		      u32 number);

@@ -17,7 +17,7 @@ enum table {
 	PLAIN_NUMBER = NR_TABLES,
 };
 
-#define MAX_COLUMNS 8
+#define MAX_COLUMNS 9
 
 struct schema {
 	size_t offset; /* of the table in a profile */

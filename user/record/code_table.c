@@ -131,11 +131,22 @@ static u32 add_frame(struct code_table *table, const struct runtime *runtime,
 	return profile_add_frame(table->profile, frame);
 }
 
+static struct code_entry *find_entry(const struct code_table *table, u64 id)
+{
+	return u64map_get_pointer(&table->current, id) ?: u64map_get_pointer(&table->previous, id);
+}
+
+const char *code_table_name(const struct code_table *table, u64 id)
+{
+	const struct code_entry *entry = find_entry(table, id);
+
+	return entry ? entry->code.name : NULL;
+}
+
 u32 code_table_frame(struct code_table *table, const struct runtime_sample *sample,
 		     const struct interp_item *item)
 {
-	struct code_entry *entry = u64map_get_pointer(&table->current, item->value) ?:
-					   u64map_get_pointer(&table->previous, item->value);
+	struct code_entry *entry = find_entry(table, item->value);
 	struct u64map_slot *slot;
 
 	if (!entry || (!entry->is_finished && !finish(entry, sample)))

@@ -24,6 +24,9 @@ void code_table_deinit(struct code_table *table);
 void code_table_forget_frames(struct code_table *table);
 void code_table_add(struct code_table *table, const struct code_note *note);
 
+/* Returns the name in the note @id, or NULL if that has not come. */
+const char *code_table_name(const struct code_table *table, u64 id);
+
 #define NO_FRAME (~0U)	   /* the function is hidden */
 #define UNKNOWN_CODE (~1U) /* the function was never sent, or its names cannot be read */
 

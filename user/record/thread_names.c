@@ -14,6 +14,7 @@ static const struct attachment_type command_line_type = { sizeof(u32), .is_inher
 void thread_names_deinit(struct thread_names *names)
 {
 	u64map_deinit(&names->cgroups);
+	runtime_names_deinit(&names->runtime_names);
 	intern_table_deinit(&names->fibers);
 }
 
@@ -38,7 +39,7 @@ static u32 name_cgroup(struct thread_names *names, const struct sample *sample)
 }
 
 u32 name_thread(struct thread_names *names, const struct sample *sample,
-		const struct process *process)
+		const struct process *process, struct runtime_name name)
 {
 	const u32 *command_line =
 		process ? attachment_find(&process->attachments, &command_line_type) : NULL;
@@ -55,6 +56,9 @@ u32 name_thread(struct thread_names *names, const struct sample *sample,
 		thread.tid = sample->tid;
 		thread.name = name_task(names->profile, sample->thread_name);
 	}
+	if (options->thread_names)
+		return runtime_names_add_thread(&names->runtime_names, names->profile, sample,
+						thread, name);
 	return profile_add_thread(names->profile, thread);
 }
 

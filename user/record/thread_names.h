@@ -8,12 +8,14 @@
 #include "bpf/abi/sample.h"
 #include "process/process.h"
 #include "profile/profile.h"
+#include "record/runtime_names.h"
 #include "source/options.h"
 
 struct thread_names {
 	const struct record_options *options;
 	struct profile *profile;
 	struct u64map cgroups; /* by cgroup ID: the string of its path */
+	struct runtime_names runtime_names;
 	struct intern_table fibers;
 	u32 fiber_marks[4096]; /* each thread's last switch mark, by its TID modulo the size */
 };
@@ -22,7 +24,7 @@ void thread_names_deinit(struct thread_names *names);
 
 /* @process may be NULL. */
 u32 name_thread(struct thread_names *names, const struct sample *sample,
-		const struct process *process);
+		const struct process *process, struct runtime_name name);
 
 /* Keeps the text of a RECORD_COMMAND_LINE with @process, for its later samples. */
 void note_command_line(struct thread_names *names, struct process *process,

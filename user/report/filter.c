@@ -133,6 +133,16 @@ static bool allows_name(const text_list *names, const char *name)
 	return !names->count;
 }
 
+/* A runtime's name for a thread is whole, and the kernel's name for it matches too. */
+static bool allows_thread_name(const text_list *names, const struct profile *profile,
+			       const struct thread *thread)
+{
+	vec_for_each(wanted, names)
+		if (thread->kernel_name && !strcmp(*wanted, profile_string(profile, thread->name)))
+			return true;
+	return allows_name(names, profile_string(profile, thread->kernel_name ?: thread->name));
+}
+
 static u8 match_thread(const struct matcher *matcher, u32 id)
 {
 	const struct filter *filter = matcher->filter;
@@ -145,7 +155,7 @@ static u8 match_thread(const struct matcher *matcher, u32 id)
 	    !allows_id(filter->tids.items, filter->tids.count, thread->tid))
 		return REFUSED;
 	if (!allows_name(&filter->names, profile_string(profile, thread->process_name)) &&
-	    !allows_name(&filter->names, profile_string(profile, thread->name)) &&
+	    !allows_thread_name(&filter->names, profile, thread) &&
 	    !allows_name(&filter->names, process_label))
 		return REFUSED;
 	return ALLOWED | match_text(matcher, process_label) |

@@ -11,6 +11,9 @@
  * and splice() to put the interpreted frames in the place of the eval frames. An eval frame is a
  * native frame of the eval function, which is the interpreter's main loop.
  *
+ * A runtime that has names for its threads needs no callback for them: its walker sends the name
+ * with add_thread_name() of bpf/runtime/interp.h.
+ *
  * Only detect() must be thread-safe. A runtime keeps any further state, per file or per process, in
  * attachments (see process/attachment.h).
  */

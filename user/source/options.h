@@ -43,6 +43,7 @@ struct record_options {
 	bool lines;
 	bool process_ids;
 	bool thread_ids;
+	bool thread_names; /* as the runtimes have them; needs @thread_ids and @interpreters */
 	bool command_lines;
 	bool cgroups;
 	bool details; /* frames' offsets, processes' parents, and what the run costs */

@@ -15,6 +15,14 @@ enum cpython_frames {
 	CPYTHON_SHIM_FRAMES,	/* from 3.12: a call starts with a shim frame on the C stack */
 };
 
+/* Where an instance keeps the values of its attributes for as long as it has no dictionary. */
+enum cpython_values_place {
+	CPYTHON_VALUES_IN_DICT, /* up to 3.10: it always has one */
+	CPYTHON_VALUES_POINTER, /* 3.11: a pointer to them precedes that to the dictionary */
+	CPYTHON_VALUES_TAGGED,	/* 3.12: the pointer to the dictionary is their address less one */
+	CPYTHON_VALUES_INLINE,	/* from 3.13: they follow the object */
+};
+
 /* Offsets in bytes, named by structure and field. */
 struct cpython_layout {
 	__u64 runtime;	 /* the address in the file of _PyRuntime */
@@ -66,4 +74,15 @@ struct cpython_layout {
 	__u8 string_other_data;
 	__u8 bytes_size;
 	__u8 bytes_data;
+
+	/* These lead to a thread's name. */
+	__u8 values;	  /* enum cpython_values_place */
+	__s8 object_dict; /* where the type has Py_TPFLAGS_MANAGED_DICT */
+	__u8 int_digits;
+	__u8 dict_keys; /* ma_values is the next word */
+	__u8 type_size;
+	__u8 type_flags;
+	__u16 type_dict; /* tp_dictoffset */
+	__u16 type_keys; /* ht_cached_keys */
+	__u16 frame_locals;
 };

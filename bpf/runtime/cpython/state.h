@@ -13,6 +13,18 @@ struct cpython_cached_code {
 	__u32 flags;
 };
 
+/* The attributes of one object, and a search among them. */
+struct cpython_attributes {
+	__u64 entries; /* the address of the first entry's key */
+	__u64 stride;
+	__u64 values; /* 0 if they are in the entries */
+	__u64 name;
+	__u64 slot;
+	__u32 name_size;
+	__u32 count;
+	__u32 index;
+};
+
 struct cpython_walk {
 	__u64 interpreter;
 	__u64 thread; /* the next thread state to examine */
@@ -42,4 +54,8 @@ struct cpython_walk {
 
 struct cpython_cache {
 	__u64 walks; /* counts the walks, and so numbers the current one */
+	struct cpython_attributes attributes;
+	/* The entries at which a Thread's _name and _ident were last found. */
+	__u32 name_hint;
+	__u32 ident_hint;
 };

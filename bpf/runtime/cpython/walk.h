@@ -4,6 +4,7 @@
 
 #include "bpf/runtime/cpython/code.h"
 #include "bpf/runtime/cpython/thread.h"
+#include "bpf/runtime/cpython/thread_name.h"
 
 /* A thread has a state in each interpreter that it has entered. */
 #define CPYTHON_MAX_STATES 3
@@ -310,5 +311,8 @@ static __always_inline bool cpython_walk_thread(struct scratch *scratch)
 	forget_blocks(w);
 	cpython_note_start(scratch);
 	bpf_loop(2 * CPYTHON_MAX_STATES, cpython_try_state, &scratch, 0);
+	if (settings.thread_names && w->cpython.is_sound && w->depth <= settings.max_depth &&
+	    cpython_read_thread_name(w))
+		add_thread_name(scratch, w->word);
 	return w->cpython.is_sound;
 }

@@ -11,6 +11,7 @@
 
 #include "bpf/runtime/ruby/lines.h"
 #include "bpf/runtime/ruby/thread.h"
+#include "bpf/runtime/ruby/thread_name.h"
 
 #define RUBY_FRAMES_PER_ROUND 2
 #define RUBY_MAX_BLOCK_DEPTH 1024
@@ -239,7 +240,7 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	struct ruby_process *process = &w->ruby_cache.process;
 	const struct ruby_ec *context = (void *)w->object;
 	const struct ruby_thread *thread = (void *)w->text;
-	__u64 address, identity = mix(w->tid, w->thread.pointer);
+	__u64 address, owner, identity = mix(w->tid, w->thread.pointer);
 
 	w->ruby.tls = process->thread == identity ? process->tls : ruby_find_tls(w);
 	process->thread = 0;
@@ -248,6 +249,7 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	address = read_word(w, w->ruby.tls + (process->context_slot - 1) * sizeof(__u64));
 	if (!ruby_read_context(w, address))
 		return false;
+	owner = context->thread;
 	process->thread = identity;
 	process->tls = w->ruby.tls;
 	w->ruby = (struct ruby_walk){
@@ -271,6 +273,8 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	}
 	if (settings.waits)
 		ruby_find_lock_queue(w, context->thread, thread->ractor);
+	if (settings.thread_names && ruby_read_thread_name(w, owner))
+		add_thread_name(scratch, owner);
 	ruby_start_run(scratch);
 	return true;
 }

@@ -165,10 +165,11 @@ static void plan_run(struct options *options)
 	choose_rate(options);
 	record->follow_children = !options->no_children && !record->tids.count;
 	record->kernel_stacks = all || !view->user_only;
-	/* Only an interpreter's stack walker can tell that a wait is for the global lock. */
-	record->user_stacks = all || waits || !view->kernel_only;
-	record->interpreters =
-		all || waits || (record->user_stacks && view->frames != FRAMES_NATIVE);
+	record->thread_names = needs & NEEDS_IDS || view->threads;
+	/* Only an interpreter's walker reads a thread's name, and tells a wait for its lock. */
+	record->interpreters = all || waits || record->thread_names ||
+			       (!view->kernel_only && view->frames != FRAMES_NATIVE);
+	record->user_stacks = record->interpreters || !view->kernel_only;
 	record->lines = needs & NEEDS_LINES || view->lines;
 	record->thread_ids = needs & NEEDS_IDS || view->threads || (waits && needs & NEEDS_WAITERS);
 	record->process_ids = needs & NEEDS_IDS || view->group_by == GROUP_BY_PID;
@@ -190,6 +191,7 @@ static void plan_dump(struct options *options)
 	record->mode = MODE_WALL;
 	record->period = NSEC_PER_SEC / DEFAULT_COMMAND_FREQUENCY;
 	plan_run(options);
+	record->thread_names = true;
 	record->snapshot = record->thread_ids = record->process_ids = record->command_lines = true;
 }
 

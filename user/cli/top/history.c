@@ -72,7 +72,8 @@ void history_advance(struct history *history, struct recorder *recorder, const s
 		tally_trim(&history->all.ranking.active, MAX_ROWS / 2);
 
 	replay_clear_samples(&recorder->replay);
-	profile->replaced_frames.count = 0; /* only a recording needs these */
+	/* Only a recording needs these. */
+	profile->replaced_frames.count = profile->named_threads.count = 0;
 	if (elapsed >= history->restart_time + MIN_RESTART_USEC &&
 	    profile_memory(profile) > MAX_PROFILE_MEMORY) {
 		recorder_start_period(recorder);

@@ -38,6 +38,7 @@ enum section {
 	/* A reader skips a section from this type up if it does not know the type. */
 	FIRST_OPTIONAL_SECTION = 64,
 	SECTION_MEMORY = FIRST_OPTIONAL_SECTION,
+	SECTION_THREAD_NAME,
 };
 
 #define FLAG_RESUMED 1

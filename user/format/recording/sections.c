@@ -216,6 +216,15 @@ static void read_new_name(struct section_reader *reader, struct cursor *data)
 	profile_replace_frame(reader->profile, id, frame);
 }
 
+static void read_thread_name(struct section_reader *reader, struct cursor *data)
+{
+	u32 id = look_up(reader, data, TABLE_THREADS, cursor_uleb128(data));
+	u32 name = look_up(reader, data, TABLE_STRINGS, cursor_uleb128(data));
+
+	if (!data->error)
+		profile_name_thread(reader->profile, id, name);
+}
+
 static u64 next_cell(struct cursor *column)
 {
 	return cursor_left(column) ? cursor_uleb128(column) : 0;
@@ -427,6 +436,8 @@ static void read_section(struct section_reader *reader, u64 type, struct cursor 
 		read_samples(reader, data);
 	else if (type == SECTION_MEMORY)
 		read_memory(reader, data);
+	else if (type == SECTION_THREAD_NAME)
+		read_thread_name(reader, data);
 	else if (type == SECTION_END)
 		reader->has_end = true;
 	else if (type < FIRST_OPTIONAL_SECTION)

@@ -134,6 +134,23 @@ static void write_new_names(struct recording_writer *writer, const struct profil
 	}
 }
 
+/*
+ * This must precede the new rows of threads. One of them may be what a named row used to be, and
+ * the reader would take the two for one.
+ */
+static void write_thread_names(struct recording_writer *writer, const struct profile *profile)
+{
+	while (writer->nr_named < profile->named_threads.count) {
+		u32 id = profile->named_threads.items[writer->nr_named++];
+
+		if (id >= writer->nr_rows[TABLE_THREADS])
+			continue;
+		put_uleb128(&writer->section, id);
+		put_uleb128(&writer->section, profile_thread(profile, id)->name);
+		end_section(writer, SECTION_THREAD_NAME);
+	}
+}
+
 static void end_samples(struct recording_writer *writer, u32 *count)
 {
 	if (!*count)
@@ -273,9 +290,12 @@ void recording_append(struct recording_writer *writer, FILE *out, const struct p
 	writer->out = out;
 	if (!writer->nr_values)
 		write_start(writer, profile);
-	for (enum table table = 0; table < NR_TABLES; table++)
+	for (enum table table = 0; table < NR_TABLES; table++) {
+		if (table == TABLE_THREADS)
+			write_thread_names(writer, profile);
 		while (writer->nr_rows[table] < table_size(profile, table))
 			write_rows(writer, profile, table);
+	}
 	write_new_names(writer, profile, nr_old_frames);
 	write_samples(writer, profile, is_last);
 	while (writer->nr_readings < profile->readings.count)

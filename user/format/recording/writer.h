@@ -11,6 +11,7 @@ struct recording_writer {
 	u32 nr_values; /* 0 until the file has been started */
 	u32 nr_rows[NR_TABLES];
 	size_t nr_replaced;
+	size_t nr_named;
 	u64 statistics[NR_STATS];
 	struct timeline_reader samples;
 	size_t nr_readings;

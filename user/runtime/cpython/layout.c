@@ -9,6 +9,7 @@
 #define FIRST_DESCRIBED 13
 #define RELEASE_CANDIDATE 0xc /* the level from which a release's structures are frozen */
 #define SHIM_OWNER 3	      /* FRAME_OWNED_BY_CSTACK, and from 3.14 _BY_INTERPRETER */
+#define GIL_HEADER_SIZE 16    /* sizeof(PyObject) in a build that has the GIL */
 
 /* The offsets in objects, strings and bytes, for the builds that have the GIL. */
 #define OBJECTS(ascii_data, other_data)                                                         \
@@ -36,6 +37,9 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.code_first_line = 40,
 		.code_lines = 120,
 		OBJECTS(48, 72),
+		.values = CPYTHON_VALUES_IN_DICT,
+		.type_keys = 864,
+		.frame_locals = 360,
 	},
 	[10 - FIRST_TABLED] = {
 		.runtime_interpreters = 32,
@@ -58,6 +62,9 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.code_first_line = 40,
 		.code_lines = 120,
 		OBJECTS(48, 72),
+		.values = CPYTHON_VALUES_IN_DICT,
+		.type_keys = 872,
+		.frame_locals = 352,
 	},
 	[11 - FIRST_TABLED] = {
 		.runtime_interpreters = 40,
@@ -80,6 +87,10 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.code_lines = 136,
 		.code_instructions = 184,
 		OBJECTS(48, 72),
+		.values = CPYTHON_VALUES_POINTER,
+		.object_dict = -24,
+		.type_keys = 872,
+		.frame_locals = 72,
 	},
 	[12 - FIRST_TABLED] = {
 		.runtime_interpreters = 40,
@@ -101,6 +112,10 @@ static const struct cpython_layout tabled[FIRST_DESCRIBED - FIRST_TABLED] = {
 		.code_lines = 136,
 		.code_instructions = 192,
 		OBJECTS(40, 56),
+		.values = CPYTHON_VALUES_TAGGED,
+		.object_dict = -24,
+		.type_keys = 880,
+		.frame_locals = 72,
 	},
 };
 
@@ -115,6 +130,7 @@ struct description {
 	u8 thread_id;
 	bool has_copies; /* a free-threaded build copies the instructions for each thread */
 	u8 free_threaded_kind_shift;
+	u16 type_keys; /* an offset that is not described, for a build with the GIL */
 };
 
 enum {
@@ -125,9 +141,9 @@ enum {
 };
 
 static const struct description described[] = {
-	[13 - FIRST_DESCRIBED] = { 6, 19, 28, 34, 44, 64, 67, 5, false, 2 },
-	[14 - FIRST_DESCRIBED] = { 6, 22, 31, 39, 50, 74, 77, 5, true, 8 },
-	[15 - FIRST_DESCRIBED] = { 6, 22, 39, 47, 58, 86, 89, 8, true, 8 },
+	[13 - FIRST_DESCRIBED] = { 6, 19, 28, 34, 44, 64, 67, 5, false, 2, 880 },
+	[14 - FIRST_DESCRIBED] = { 6, 22, 31, 39, 50, 74, 77, 5, true, 8, 880 },
+	[15 - FIRST_DESCRIBED] = { 6, 22, 39, 47, 58, 86, 89, 8, true, 8, 888 },
 };
 
 static u64 word_at(struct cursor *words, size_t index)
@@ -191,6 +207,7 @@ static void read_frames(struct cpython_layout *layout, struct cursor *words,
 	layout->frame_previous = near_offset(words, at->frame, 1, 8);
 	layout->frame_code = near_offset(words, at->frame, 2, 8);
 	layout->frame_position = near_offset(words, at->frame, 3, 8);
+	layout->frame_locals = near_offset(words, at->frame, 4, 8);
 	layout->frame_entry = near_offset(words, at->frame, 5, 1);
 
 	layout->code_file = near_offset(words, at->code, 1, 8);
@@ -205,6 +222,12 @@ static void read_frames(struct cpython_layout *layout, struct cursor *words,
 		layout->frame_copy = near_offset(words, at->frame, 7, 4);
 		layout->code_copies = near_offset(words, at->code, 10, 8);
 	}
+}
+
+/* sizeof(PyObject), which ends with the type. */
+static u8 header_size(const struct cpython_layout *layout)
+{
+	return layout->object_type + sizeof(u64);
 }
 
 static void read_objects(struct cpython_layout *layout, struct cursor *words,
@@ -222,6 +245,22 @@ static void read_objects(struct cpython_layout *layout, struct cursor *words,
 	layout->string_ascii_data =
 		offset_below(words, at->string, 3, 8, CPYTHON_MAX_STRING_HEADER - sizeof(u64));
 	layout->string_other_data = layout->string_ascii_data + utf8_size;
+
+	layout->values = CPYTHON_VALUES_INLINE;
+	layout->object_dict = is_free_threaded ? -8 : -24;
+	layout->type_keys = at->type_keys + header_size(layout) - GIL_HEADER_SIZE;
+}
+
+/* These fields are at the same distance from the object's header in every release. */
+static void place_after_header(struct cpython_layout *layout)
+{
+	u8 header = header_size(layout);
+
+	layout->int_digits = header + 8;
+	layout->dict_keys = header + 16;
+	layout->type_size = header + 16;
+	layout->type_flags = header + 152;
+	layout->type_dict = header + 272;
 }
 
 /*
@@ -270,5 +309,6 @@ const char *cpython_fill_layout(struct cpython_layout *layout, u32 version, stru
 		memcpy(layout, &tabled[minor - FIRST_TABLED], sizeof(*layout));
 	else if (!read_debug_offsets(layout, version, runtime, &described[minor - FIRST_DESCRIBED]))
 		return "this CPython's _Py_DebugOffsets is not as its version's should be";
+	place_after_header(layout);
 	return NULL;
 }

@@ -123,6 +123,7 @@ static void choose_settings(struct settings *settings, const struct record_optio
 		.interpreters = options->interpreters,
 		.lines = options->lines,
 		.fibers = options->timeline,
+		.thread_names = options->thread_names,
 		.command_lines = options->command_lines,
 		.cgroups = options->cgroups,
 		.details = options->details,
