@@ -205,6 +205,10 @@ exports.narrow_frames_are_counted_and_can_be_reached = async (viewer) => {
   await open(viewer, Array.from({ length: 5000 }, (_, i) => `p;f${i} 1\n`).join(""));
   await viewer.clickFrame("5,000 narrow frames");
   assert.match((await viewer.names()).join(), /^all,p,f\d+$/);
+  await viewer.press("Escape");
+  await viewer.page.mouse.move(0, 0);
+  await viewer.press("ArrowUp", "ArrowUp", "ArrowRight", "Enter");
+  assert.deepEqual(await viewer.names(), ["all", "p", "f1"]);
 };
 
 exports.theme_follows_the_system_and_the_switch = async (viewer) => {

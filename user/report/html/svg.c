@@ -272,8 +272,8 @@ void write_svg(FILE *out, const struct profile *profile, const struct view *view
 	/* A browser scrolls to the focus, so a tall graph opens on its root and not on its tips. */
 	if (!graph.is_inverted && bottom > SCREEN_HEIGHT)
 		fprintf(out,
-			"<rect y=\"%u\" width=\"1\" height=\"1\" opacity=\"0\" tabindex=\"-1\" "
-			"autofocus=\"\"/>\n",
+			"<rect y=\"%u\" width=\"1\" height=\"1\" fill=\"none\" tabindex=\"-1\" "
+			"style=\"outline: 0\" autofocus=\"\"/>\n",
 			bottom);
 	fputs("</svg>\n", out);
 

@@ -96,13 +96,18 @@ export class Cursor {
    * @param {string} key
    */
   #neighbour(box, key) {
-    const row = this.#flame.boxesAt(box.depth);
+    const row = this.#flame.boxesAt(box.depth), step = key === "ArrowLeft" ? -1 : 1;
+    /** @param {Box[]} boxes */
+    const beside = (boxes) => boxes.includes(box) ? boxes[boxes.indexOf(box) + step] : undefined;
 
+    // Past the end of the row are the siblings that are too narrow to be drawn.
     if (key === "ArrowLeft" || key === "ArrowRight")
-      return row[row.indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
+      return box.depth > this.#flame.zoomed.depth ?
+        beside(row) ?? beside(box.parent?.children ?? []) : box;
     if ((key === "ArrowUp") === this.#flame.tree.inverted)
       return box.parent;
-    return this.#flame.boxesAt(box.depth + 1).find((other) => other.parent === box);
+    return this.#flame.boxesAt(box.depth + 1).find((other) => other.parent === box) ??
+      (row.includes(box) ? box.children?.[0] : undefined);
   }
 
   /**

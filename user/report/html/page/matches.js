@@ -64,7 +64,7 @@ export class Matches {
     const count = Math.min((this.#boxes ??= this.#list()).length, MOST_MATCHES);
 
     if (count)
-      this.#index = step > 0 ? (this.#index + 1) % count : (this.#index > 0 ? this.#index : count) - 1;
+      this.#index = (step > 0 ? this.#index + 1 : Math.max(this.#index, 0) + count - 1) % count;
     return this.#boxes[this.#index];
   }
 
