@@ -6,6 +6,7 @@
 
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
+bool has_suffix_in_any_case(const char *text, const char *suffix);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);

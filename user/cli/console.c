@@ -3,11 +3,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/utf8.h"
+#include "report/text/columns.h"
 
 #define PREFIX "bpfprof: "
 #define ERASE_LINE "\r\033[K"
@@ -48,16 +50,44 @@ int console_fail(const struct error *error, int status)
 	return status;
 }
 
-void console_show_progress(const char *text)
+static int terminal_width(void)
 {
 	struct winsize size = {};
+
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+	return size.ws_col ?: 80;
+}
+
+void console_hide_progress(void)
+{
+	flockfile(stderr);
+	if (progress_shown)
+		fputs(ERASE_LINE, stderr);
+	progress_shown = false;
+	funlockfile(stderr);
+}
+
+void console_show_lines(char *text)
+{
+	int width = terminal_width();
+
+	console_hide_progress();
+	while (text && *text) {
+		char *line = strsep(&text, "\n");
+
+		cut_to_columns(line, width);
+		fprintf(stderr, "%s\n", line);
+	}
+}
+
+void console_show_progress(const char *text)
+{
 	int width;
 
 	if (!log_enabled(LOG_NOTE) || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	/* A line that wraps could not be erased. */
-	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-	width = (size.ws_col ?: 80) - (int)sizeof(PREFIX);
+	width = terminal_width() - (int)sizeof(PREFIX);
 
 	flockfile(stderr);
 	fprintf(stderr, ERASE_LINE PREFIX "%.*s\r", max(width, 0), text);

@@ -24,5 +24,9 @@ void print_line(const char *format, ...) __printf(1, 2);
 /* Prints the error and returns @status. */
 int console_fail(const struct error *error, int status);
 
+/* Prints printable @text on standard error, each line cut to the width. @text is modified. */
+void console_show_lines(char *text);
+
 /* Replaces the progress line. Does nothing with -q, or outside a terminal's foreground. */
 void console_show_progress(const char *text);
+void console_hide_progress(void);

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "cli/console.h"
-
+#include "cli/names_hint.h"
 #include "cli/summary.h"
 #include "cli/top/top.h"
 #include "output/sinks.h"
@@ -114,7 +114,8 @@ static int start(struct run *run, struct error *error)
 	int err = open_sinks(run, error) ?: catch_signals(run, error);
 
 	if (!err && options->subcommand == SUBCOMMAND_TOP) {
-		run->live = live_new(&options->view, &run->recorder, &run->command, error);
+		run->live = live_new(&options->view, options->json, &run->recorder, &run->command,
+				     error);
 		err = run->live ? 0 : -EIO;
 	}
 	if (!err && options->command)
@@ -213,8 +214,15 @@ static void sample(struct run *run)
 	read_signals(run);
 }
 
+static bool is_table_on_terminal(const struct output *output)
+{
+	return output->format->is_table && isatty(output->stream_fd);
+}
+
 static void profile_target(struct run *run)
 {
+	bool shows_hottest =
+		run->options->shows_hottest && !any_sink(&run->sinks, is_table_on_terminal);
 	char *failures __free = NULL;
 	struct record_stats stats;
 	struct error error;
@@ -228,7 +236,11 @@ static void profile_target(struct run *run)
 		console_fail(&error, EXIT_FAILURE);
 		run->sinks.has_failed = true;
 	}
+	console_hide_progress(); /* an output may go to the same terminal */
 	sinks_finish(&run->sinks, run->interrupted);
+	if (shows_hottest)
+		say_hottest(&run->profile, &run->sinks.view, run->options->rotate);
+	hint_at_missing_names(&run->profile, &run->sinks.view);
 	stats = recorder_stats(&run->recorder);
 	failures = sinks_describe_failures(&run->sinks);
 	say_closing(&stats, failures);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/names_hint.h"
 #include "format/input.h"
 #include "output/output.h"
 #include "profile/folded_owner.h"
@@ -258,6 +259,7 @@ static int job_finish(struct job *job, int err, const struct profile *sides)
 	struct report report = { &sides[AFTER], job->units.is_diff ? &sides[BEFORE] : NULL,
 				 &job->options->view, job->withheld };
 	int status = err ? console_fail(&job->error, EXIT_FAILURE) : EXIT_SUCCESS;
+	bool has_table = false;
 
 	vec_for_each(output, &job->outputs) {
 		int write_err = err ? 0 : output_write(output, &report, &job->error);
@@ -265,8 +267,11 @@ static int job_finish(struct job *job, int err, const struct profile *sides)
 		/* A reader such as head(1) has had all that it wants. */
 		if (write_err && write_err != -EPIPE)
 			status = console_fail(&job->error, EXIT_FAILURE);
+		has_table |= output->format->is_table;
 		output_deinit(output);
 	}
+	if (status == EXIT_SUCCESS && has_table && !report.before)
+		hint_at_missing_names(report.profile, report.view);
 	vec_deinit(&job->outputs);
 	spelling_deinit(&job->options->view.spelling);
 	return status;

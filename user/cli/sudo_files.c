@@ -6,7 +6,7 @@
 
 #include "base/io.h"
 #include "output/sudo_user.h"
-#include "report/text/source_file.h"
+#include "report/tables/source_file.h"
 
 /* The child's reply: an errno, or 0 and a descriptor. */
 struct answer {

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "report/text/top.h"
 
 char *describe_target(const struct target *target, const struct command *command)
 {
@@ -65,6 +66,24 @@ void say_progress(const struct record_stats *stats)
 	char *text __free = describe(stats);
 
 	console_show_progress(text);
+}
+
+void say_hottest(const struct profile *profile, const struct view *view, bool is_last_period)
+{
+	char *text __free = NULL;
+	size_t length;
+	FILE *out = profile_total_weight(profile) ? open_memstream(&text, &length) : NULL;
+
+	if (!out)
+		return;
+	print_hottest(out, profile, view);
+	fclose(out);
+	if (is_last_period)
+		log_note("the hottest functions of the last period, of %.2f s:",
+			 (double)profile->metadata.statistics[STAT_DURATION] / 1e6);
+	else
+		log_note("the hottest functions:");
+	console_show_lines(text);
 }
 
 static void say_details(const struct record_stats *stats)

@@ -12,12 +12,37 @@ const struct format html_format = {
 	.write_diff = write_html_diff,
 };
 const struct format svg_format = { "svg", { ".svg" }, .write = write_svg };
-const struct format top_format = { "top", .needs = NEEDS_WAITERS, .write = write_top,
-				   .write_diff = write_top_diff };
-const struct format tree_format = { "tree", .write = write_tree };
-const struct format source_format = { "source", .needs = NEEDS_LINES, .write = write_source };
-const struct format stalls_format = { "stalls", .needs = NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LABELS,
-				      .write = write_stalls };
+
+#define STALLS_NEEDS (NEEDS_SAMPLES | NEEDS_IDS | NEEDS_LABELS)
+
+static const struct format top_json = { "top",
+					{ ".json" },
+					NEEDS_WAITERS,
+					.is_table = true,
+					.write = write_top_json,
+					.write_diff = write_top_diff_json };
+static const struct format tree_json = {
+	"tree", { ".json" }, .is_table = true, .write = write_tree_json
+};
+static const struct format source_json = {
+	"source", { ".json" }, NEEDS_LINES, .is_table = true, .write = write_source_json
+};
+static const struct format stalls_json = {
+	"stalls", { ".json" }, STALLS_NEEDS, .is_table = true, .write = write_stalls_json
+};
+
+const struct format top_format = { "top",
+				   .needs = NEEDS_WAITERS,
+				   .is_table = true,
+				   .write = write_top,
+				   .write_diff = write_top_diff,
+				   .as_json = &top_json };
+const struct format tree_format = { "tree", .is_table = true, .write = write_tree,
+				    .as_json = &tree_json };
+const struct format source_format = { "source", .needs = NEEDS_LINES, .is_table = true,
+				      .write = write_source, .as_json = &source_json };
+const struct format stalls_format = { "stalls", .needs = STALLS_NEEDS, .is_table = true,
+				      .write = write_stalls, .as_json = &stalls_json };
 
 /* The first match wins, so the format with ".speedscope.json" comes before that with ".json". */
 const struct format *const formats[] = {
@@ -30,20 +55,39 @@ const struct format *format_by_name(const char *name)
 {
 	const struct format *const *format = formats;
 
-	while (*format && strcmp((*format)->name, name))
+	while (*format && strcasecmp((*format)->name, name))
 		format++;
 	return *format;
 }
 
+const char *find_ending(const char *path, const char *const *endings)
+{
+	char *unpacked __free =
+		xstrndup(path, strlen(path) - (has_suffix_in_any_case(path, ".gz") ? 3 : 0));
+
+	while (*endings && !has_suffix_in_any_case(path, *endings) &&
+	       !has_suffix_in_any_case(unpacked, *endings))
+		endings++;
+	return *endings;
+}
+
 const struct format *format_by_ending(const char *path)
 {
-	char *unpacked __free = xstrndup(path, strlen(path) - (has_suffix(path, ".gz") ? 3 : 0));
+	const struct format *const *format = formats;
 
-	for (const struct format *const *format = formats; *format; format++)
-		for (const char *const *ending = (*format)->endings; *ending; ending++)
-			if (has_suffix(path, *ending) || has_suffix(unpacked, *ending))
-				return *format;
-	return NULL;
+	while (*format && !find_ending(path, (*format)->endings))
+		format++;
+	return *format;
+}
+
+const struct format *format_for_path(const char *path, const struct format *chosen)
+{
+	const struct format *format = format_by_ending(path);
+
+	/* A table as JSON takes ".json" from the Firefox format. */
+	if (format == &firefox_format && chosen->is_table && find_ending(path, chosen->endings))
+		return chosen;
+	return format ?: chosen;
 }
 
 const struct format *format_by_content(const char *head, size_t size)

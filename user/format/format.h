@@ -46,6 +46,7 @@ struct format {
 	const char *endings[3]; /* of file names, the usual ending first; ends with NULL */
 	unsigned int needs;	/* enum format_needs */
 	bool is_binary;		/* never written to a terminal */
+	bool is_table;
 	bool is_gzipped; /* always, and not only for a name that ends in .gz; the output does it */
 
 	/* Optional. @probe tells by the first bytes whether @read should get a file. */
@@ -53,7 +54,8 @@ struct format {
 	int (*read)(struct input *input, struct profile *profile, struct error *error);
 
 	report_writer *write;
-	diff_writer *write_diff; /* optional */
+	diff_writer *write_diff;      /* optional */
+	const struct format *as_json; /* what --json makes of it, or NULL; it is not in the list */
 };
 
 extern const struct format folded_format, recording_format, html_format, svg_format, pprof_format,
@@ -62,9 +64,16 @@ extern const struct format folded_format, recording_format, html_format, svg_for
 /* Ends with NULL. */
 extern const struct format *const formats[];
 
-/* These return NULL if no format matches. Any ending may have ".gz" after it. */
+/*
+ * These return NULL if nothing matches. Letter case does not count, and any ending may have ".gz"
+ * after it. @endings ends with NULL.
+ */
+const char *find_ending(const char *path, const char *const *endings);
 const struct format *format_by_name(const char *name);
 const struct format *format_by_ending(const char *path);
+
+/* The format that a file is written in: that of its ending, or else @chosen. */
+const struct format *format_for_path(const char *path, const struct format *chosen);
 
 /* The first format whose probe accepts a file that starts with @head, or else folded text. */
 const struct format *format_by_content(const char *head, size_t size);

@@ -50,12 +50,12 @@ int output_init(struct output *output, const char *path, const struct format *fo
 
 	*output = (struct output){
 		.name = fd == STDOUT_FILENO ? "standard output" : path,
-		.format = format_by_ending(path) ?: format,
+		.format = format_for_path(path, format),
 		.stream_fd = -1,
 		.place.folder_fd = -1,
 	};
-	output->is_gzipped = output->format->is_gzipped ||
-			     (has_suffix(path, ".gz") && output->format != &recording_format);
+	output->is_gzipped = output->format->is_gzipped || (has_suffix_in_any_case(path, ".gz") &&
+							    output->format != &recording_format);
 	if (fd >= 0 && !use_descriptor(output, fd))
 		return error_from_errno(error, "cannot write %s", output->name);
 	if (fd >= 0 && output->format->is_binary && isatty(fd))

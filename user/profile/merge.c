@@ -42,6 +42,8 @@ static bool select_sample(const struct copy *copy, struct timed_sample *sample)
 	}
 	sample->span = min(sample->span, end - start);
 	sample->time = start;
+	if (selection->new_sites)
+		sample->site = selection->new_sites[sample->site];
 	return true;
 }
 

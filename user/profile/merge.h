@@ -15,10 +15,11 @@ void profile_merge(struct profile *into, const struct profile *from);
 bool profile_merge_fits(const struct profile *into, const struct profile *from);
 
 struct selection {
-	const bool *sites; /* which to keep; NULL for all */
-	u64 from;	   /* microseconds, for a timed profile */
-	u64 to;		   /* not included; 0 for no end */
-	u32 value;	   /* the index of the value that changes places with the weight */
+	const bool *sites;    /* which to keep; NULL for all */
+	u64 from;	      /* microseconds, for a timed profile */
+	u64 to;		      /* not included; 0 for no end */
+	u32 value;	      /* the index of the value that changes places with the weight */
+	const u32 *new_sites; /* by site: the site that its samples move to; NULL if none move */
 };
 
 /*

@@ -3,11 +3,13 @@
 
 #include <regex.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "base/u64map.h"
 #include "profile/folded_owner.h"
 #include "profile/merge.h"
 #include "profile/state.h"
+#include "report/unnamed.h"
 
 #define KERNEL_NAME_LENGTH 15
 
@@ -17,9 +19,11 @@ enum finding {
 	FOCUSED = 2,
 	REFUSED = 4,
 	ALLOWED = 8, /* a thread whose IDs and names pass */
+	IS_ROOT = 16,
 };
 
 struct pattern {
+	const char *text;
 	regex_t compiled;
 	enum finding finding;
 };
@@ -32,13 +36,15 @@ struct matcher {
 	size_t nr_patterns;
 	u8 *by_frame; /* bits of enum finding */
 	u8 *by_thread;
-	frame_list frames;
+	frame_list frames; /* those of the current site that the view shows */
+	frame_list kept;   /* those from its leaf up to its new root, hidden or not */
 };
 
 static bool filter_is_set(const struct filter *filter)
 {
 	return filter->pids.count || filter->tids.count || filter->names.count ||
-	       filter->focus.count || filter->ignore.count || filter->states || filter->has_time;
+	       filter->focus.count || filter->ignore.count || filter->roots.count ||
+	       filter->states || filter->has_time;
 }
 
 int filter_check(const struct filter *filter, const struct profile *profile, const char *name,
@@ -80,6 +86,7 @@ static int add_patterns(struct matcher *matcher, const text_list *texts, enum fi
 
 		if (regcomp(&pattern->compiled, *text, REG_EXTENDED | REG_NOSUB))
 			return error_set(error, EINVAL, "'%s' is not a regular expression", *text);
+		pattern->text = *text;
 		pattern->finding = finding;
 		matcher->nr_patterns++;
 	}
@@ -90,9 +97,14 @@ static u8 match_text(const struct matcher *matcher, const char *text)
 {
 	u8 found = LOOKED_AT;
 
-	for (size_t i = 0; i < matcher->nr_patterns; i++)
+	for (size_t i = 0; i < matcher->nr_patterns; i++) {
 		if (!regexec(&matcher->patterns[i].compiled, text, 0, NULL, 0))
 			found |= matcher->patterns[i].finding;
+		if (*text == '[' && !strcmp(text, matcher->patterns[i].text))
+			log_warning_once(
+				"the pattern '%s' matches any one of those characters; for the frame, write '\\%s'",
+				text, text);
+	}
 	return found;
 }
 
@@ -100,8 +112,9 @@ static u8 match_frame(const struct matcher *matcher, u32 frame)
 {
 	const struct profile *profile = matcher->profile;
 	char *label __free = view_frame_label(matcher->view, profile, frame);
+	char *library __free = library_label(profile, profile_frame(profile, frame));
 
-	return match_text(matcher, label) |
+	return match_text(matcher, label) | (library ? match_text(matcher, library) : 0) |
 	       match_text(matcher, profile_string(profile, profile_frame(profile, frame)->name));
 }
 
@@ -180,6 +193,44 @@ static bool keeps_site(struct matcher *matcher, const struct site *site)
 	return !(found & REFUSED) && (found & FOCUSED || !matcher->filter->focus.count);
 }
 
+/* Drops from @stack the callers of the frame at @index among those that the view shows. */
+static u32 cut_stack(struct matcher *matcher, struct profile *profile, u32 stack, size_t index)
+{
+	frame_list *kept = &matcher->kept;
+
+	kept->count = 0;
+	for (size_t shown = matcher->frames.count; shown > index;) {
+		const struct stack *call = profile_stack(profile, stack);
+
+		vec_push(kept, call->frame);
+		shown -= call->frame == matcher->frames.items[shown - 1];
+		stack = call->callers;
+	}
+	for (stack = EMPTY_STACK; kept->count;)
+		stack = profile_add_call(profile, stack, kept->items[--kept->count]);
+	return stack;
+}
+
+/*
+ * Changes @id, which keeps_site() has just accepted, to the site whose stack starts at the root.
+ * Returns false if the stack has no root.
+ */
+static bool move_to_root(struct matcher *matcher, struct profile *profile, u32 *id)
+{
+	struct site site = *profile_site(profile, *id);
+
+	for (size_t i = 0; i < matcher->frames.count; i++) {
+		if (!(matcher->by_frame[matcher->frames.items[i]] & IS_ROOT))
+			continue;
+		*id = profile_add_site(profile, site.thread,
+				       cut_stack(matcher, profile, site.stack, i), site.labels);
+		return true;
+	}
+	/* What looks like the process in another tool's folded text may be a function. */
+	return matcher->by_thread[site.thread] & IS_ROOT && !*metadata_kind(&profile->metadata) &&
+	       !thread_has_ids(profile_thread(profile, site.thread));
+}
+
 /* A process keeps its readings if one of its threads passes, or if its own ID and name do. */
 static void select_readings(const struct matcher *matcher, struct profile *profile)
 {
@@ -204,15 +255,23 @@ static void select_readings(const struct matcher *matcher, struct profile *profi
 
 static void select_matching(struct matcher *matcher, struct profile *profile)
 {
-	bool *sites __free = xcalloc(profile->sites.count, sizeof(*sites));
+	const struct filter *filter = matcher->filter;
+	u32 nr_sites = profile->sites.count;
+	bool *sites __free = xcalloc(nr_sites, sizeof(*sites));
+	u32 *new_sites __free = filter->roots.count ? xcalloc(nr_sites, sizeof(u32)) : NULL;
 
 	for (u32 thread = 0; thread < profile->threads.count; thread++)
 		matcher->by_thread[thread] = match_thread(matcher, thread);
-	for (u32 site = 0; site < profile->sites.count; site++)
+	for (u32 site = 0; site < nr_sites; site++) {
 		sites[site] = keeps_site(matcher, profile_site(profile, site));
+		if (!sites[site] || !new_sites)
+			continue;
+		new_sites[site] = site;
+		sites[site] = move_to_root(matcher, profile, &new_sites[site]);
+	}
 	select_readings(matcher, profile);
-	profile_select(profile, &(struct selection){ sites, matcher->filter->from,
-						     matcher->filter->to, matcher->view->value });
+	profile_select(profile, &(struct selection){ sites, filter->from, filter->to,
+						     matcher->view->value, new_sites });
 }
 
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
@@ -223,12 +282,14 @@ int filter_apply(const struct filter *filter, const struct view *view, struct pr
 		.view = view,
 		.profile = profile,
 		.patterns =
-			xcalloc(filter->focus.count + filter->ignore.count, sizeof(struct pattern)),
+			xcalloc(filter->focus.count + filter->ignore.count + filter->roots.count,
+				sizeof(struct pattern)),
 		.by_frame = xcalloc(profile->frames.count, sizeof(u8)),
 		.by_thread = xcalloc(profile->threads.count, sizeof(u8)),
 	};
-	int err = add_patterns(&matcher, &filter->focus, FOCUSED, error) ?:
-			  add_patterns(&matcher, &filter->ignore, REFUSED, error);
+	int err = add_patterns(&matcher, &filter->focus, FOCUSED, error)	  ?:
+			  add_patterns(&matcher, &filter->ignore, REFUSED, error) ?:
+			  add_patterns(&matcher, &filter->roots, IS_ROOT, error);
 
 	if (!err && (filter_is_set(filter) || view->value != WEIGHT))
 		select_matching(&matcher, profile);
@@ -238,5 +299,6 @@ int filter_apply(const struct filter *filter, const struct view *view, struct pr
 	free(matcher.by_frame);
 	free(matcher.by_thread);
 	vec_deinit(&matcher.frames);
+	vec_deinit(&matcher.kept);
 	return err;
 }

@@ -14,7 +14,9 @@ struct filter {
 	text_list names; /* of its process or its thread */
 	text_list focus; /* patterns, for any of its frames */
 	text_list ignore;
-	u32 states; /* a bit for each enum thread_state */
+	text_list roots; /* as @focus, and the stack then starts at the outermost frame that matches
+			  */
+	u32 states;	 /* a bit for each enum thread_state */
 	bool has_time;
 	u64 from; /* in microseconds from the start */
 	u64 to;	  /* 0 for the end */
@@ -26,8 +28,9 @@ int filter_check(const struct filter *filter, const struct profile *profile, con
 
 /*
  * Patterns are matched against the frames that @view shows, with those of the process and the
- * thread: against the whole label, and against a function's bare name. Memory readings are filtered
- * only by process, thread and time.
+ * thread: against the whole label, a function's bare name, and the library_label() of a frame that
+ * has no name. Stacks are cut at their roots last, so the other filters see them whole. Memory
+ * readings are filtered only by process, thread and time.
  */
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,
 		 struct error *error);

@@ -11,4 +11,5 @@ typedef void diff_writer(FILE *out, const struct profile *before, const struct p
 			 const struct view *view);
 
 report_writer write_html, write_svg, write_top, write_tree, write_source, write_stalls;
-diff_writer write_html_diff, write_top_diff;
+report_writer write_top_json, write_tree_json, write_source_json, write_stalls_json;
+diff_writer write_html_diff, write_top_diff, write_top_diff_json;

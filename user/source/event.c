@@ -30,7 +30,7 @@ const struct event *event_parse(const char *text)
 {
 	const struct event *const *event = known_events;
 
-	while (*event && strcmp((*event)->name, text) != 0)
+	while (*event && strcasecmp((*event)->name, text) != 0)
 		event++;
 	return *event;
 }

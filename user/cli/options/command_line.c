@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/options/command_line.h"
 
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "cli/options/option_file.h"
+#include "cli/options/output_choice.h"
 #include "cli/options/suggest.h"
 #include "cli/sudo_files.h"
 
@@ -115,7 +114,7 @@ static int check_files(const struct options *options, struct error *error)
 				 subcommands[options->subcommand].name,
 				 subcommands[options->subcommand].operands);
 	vec_for_each(path, &options->outputs) {
-		const struct format *format = format_by_ending(*path) ?: options->format;
+		const struct format *format = format_for_path(*path, options->format);
 
 		if (options->subcommand == SUBCOMMAND_DIFF && !format->write_diff)
 			return error_set(error, EINVAL,
@@ -158,7 +157,8 @@ static void plan_run(struct options *options)
 {
 	struct record_options *record = &options->record;
 	const struct view *view = &options->view;
-	unsigned int needs = options_needs(options);
+	unsigned int needs =
+		options_needs(options) | (options->shows_hottest ? top_format.needs : 0);
 	bool all = needs & NEEDS_ALL;
 	bool waits = record->mode != MODE_CPU;
 
@@ -193,19 +193,6 @@ static void plan_dump(struct options *options)
 	plan_run(options);
 	record->thread_names = true;
 	record->snapshot = record->thread_ids = record->process_ids = record->command_lines = true;
-}
-
-static void choose_outputs(struct options *options)
-{
-	/* A diff on a terminal is a table. Any other output defaults to folded text. */
-	bool wants_table = options->subcommand == SUBCOMMAND_DIFF && !options->outputs.count &&
-			   isatty(STDOUT_FILENO);
-
-	if (!options->format)
-		options->format = wants_table ? &top_format : &folded_format;
-	if (!options->outputs.count && !options->output_dir &&
-	    options->subcommand != SUBCOMMAND_TOP)
-		vec_push(&options->outputs, "-");
 }
 
 static char **take_subcommand(struct options *options, char **words)
@@ -273,7 +260,8 @@ int parse_command_line(struct options *options, char **words, struct error *erro
 		return -EINVAL;
 	if (options->help || options->version)
 		return 0;
-	choose_outputs(options);
+	if (choose_outputs(options, error))
+		return -EINVAL;
 
 	if (subcommands[options->subcommand].reads_files) {
 		vec_append(&options->filter.pids, record->pids.items, record->pids.count);

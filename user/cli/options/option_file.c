@@ -17,7 +17,7 @@ static bool is(const struct setting *option, const char *name)
 
 static bool has_value(const struct setting *option, const char *value)
 {
-	return option->value && !strcmp(option->value, value);
+	return option->value && !strcasecmp(option->value, value);
 }
 
 static bool is_wide_target(const struct setting *option)
@@ -35,11 +35,20 @@ static bool is_rate(const struct setting *option)
 	return is(option, "frequency") || is(option, "interval") || is(option, "period");
 }
 
+static bool is_other_than_table(const struct setting *option)
+{
+	const struct format *format = format_by_name(option->value ?: "");
+
+	return is(option, "format") && format && !format->is_table;
+}
+
 /* Whether a run cannot have both options. Each pair is listed in one order only. */
 static bool excludes(const struct setting *a, const struct setting *b)
 {
 	if (is(a, "mode") && is(b, "event"))
 		return !has_value(a, "cpu") && !has_value(b, "cpu-clock");
+	if (is(a, "json"))
+		return is_other_than_table(b);
 	if (is(a, "kernel-only"))
 		return is(b, "user-only") || (is(b, "frames") && has_value(b, "interp"));
 	return (is_target(a) && is_target(b)) || (is_wide_target(a) && is(b, "no-children")) ||

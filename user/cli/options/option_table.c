@@ -74,7 +74,7 @@ static int set_runtimes(struct options *options, const char *value, struct error
 					 runtime_choices(choice));
 	}
 	options->record.expected_runtimes = named;
-	options->record.ignored_runtimes = strcmp(value, "auto") ? ~named : 0;
+	options->record.ignored_runtimes = strcasecmp(value, "auto") ? ~named : 0;
 	return 0;
 }
 
@@ -280,6 +280,10 @@ const struct option_spec option_specs[] = {
 	  .set = add_states, .is_repeatable = true, .choices = state_choices },
 	{ "focus", 0, "REGEX", "stacks with a frame that matches; repeatable",
 	  PATTERN(filter.focus) },
+	{ "root", 0, "REGEX",
+	  "stacks with a frame that matches, which then start at\n"
+	  "the outermost such frame; repeatable",
+	  PATTERN(filter.roots) },
 	{ "ignore", 0, "REGEX", "stacks with no frame that matches; repeatable",
 	  PATTERN(filter.ignore) },
 
@@ -289,7 +293,8 @@ const struct option_spec option_specs[] = {
 	{ "format", 'f', "NAME",
 	  "unless a file's ending tells: folded (default), recording,\n"
 	  "html, svg, pprof, firefox, speedscope, top, tree, source,\n"
-	  "stalls; for diff: folded, html, top (default on a terminal)",
+	  "stalls; for diff: folded, html, top. On a terminal, the\n"
+	  "default of report and diff is top",
 	  .set = set_format, .choices = format_choices,
 	  .commands = RECORD | DOCTOR | REPORT | DIFF },
 	{ "output-dir", 0, "DIR", "write a file there that is named after the time",
@@ -298,7 +303,8 @@ const struct option_spec option_specs[] = {
 	  .commands = RECORD },
 	{ "normalize", 0, NULL, "for diff: compare shares, and not absolute time",
 	  FLAG(view.normalize), .commands = DIFF },
-	{ "json", 0, NULL, "for info and dump: print JSON", FLAG(json), .commands = INFO | DUMP },
+	{ "json", 0, NULL, "write a table (default: top), a diff, info or a dump as JSON",
+	  FLAG(json), .commands = RECORD | REPORT | DIFF | INFO | TOP | DUMP },
 
 	{ .help = "General:", .commands = ~0U },
 	{ "config", 0, "FILE",

@@ -8,7 +8,7 @@ const struct subcommand_spec subcommands[NR_SUBCOMMANDS] = {
 	[SUBCOMMAND_REPORT] = { "report", "FILE...",
 				"convert, filter or merge recordings and folded files", true,
 				"  bpfprof report run.bpfprof -o run.html\n"
-				"  bpfprof report run.bpfprof --time 20-25 -f top\n" },
+				"  bpfprof report run.bpfprof --time 20-25 -f tree\n" },
 	[SUBCOMMAND_DIFF] = { "diff", "BEFORE AFTER", "what changed", true,
 			      "  bpfprof diff old.bpfprof new.bpfprof -o diff.html\n" },
 	[SUBCOMMAND_INFO] = { "info", "FILE", "what a recording holds and what it cost", true,
@@ -29,7 +29,7 @@ unsigned int options_needs(const struct options *options)
 		return top_format.needs;
 
 	vec_for_each(path, &options->outputs)
-		needs |= (format_by_ending(*path) ?: options->format)->needs;
+		needs |= format_for_path(*path, options->format)->needs;
 	return needs;
 }
 
@@ -46,6 +46,7 @@ void options_deinit(struct options *options)
 	vec_deinit(&options->filter.names);
 	vec_deinit(&options->filter.focus);
 	vec_deinit(&options->filter.ignore);
+	vec_deinit(&options->filter.roots);
 	vec_deinit(&options->inputs);
 	vec_deinit(&options->outputs);
 	config_deinit(&options->config);

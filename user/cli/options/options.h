@@ -45,6 +45,7 @@ struct options {
 	struct config config; /* owns the strings that came from that file */
 	u64 frequency_period; /* nanoseconds between samples, from -F */
 	bool has_group_by;    /* --group-by was given */
+	bool shows_hottest;   /* a run may end with its hottest functions on standard error */
 	bool as_root;
 	bool no_children;
 	bool no_memory;

@@ -30,7 +30,7 @@ int parse_choice(const char *text, const char *(*choices)(size_t index), struct 
 	struct suggestion suggestion = { .word = text };
 
 	for (int i = 0; choices(i); i++) {
-		if (!strcmp(choices(i), text))
+		if (!strcasecmp(choices(i), text))
 			return i;
 		suggestion_offer(&suggestion, choices(i));
 	}
@@ -156,9 +156,9 @@ static enum thread_state state_by_name(char *name)
 		name++;
 		name[strlen(name) - 1] = '\0';
 	}
-	if (!strcmp(name, "lock") || !strcmp(name, "interpreter-lock"))
+	if (!strcasecmp(name, "lock") || !strcasecmp(name, "interpreter-lock"))
 		return STATE_LOCK;
-	while (state < NR_STATES && strcmp(name, state_name(state)))
+	while (state < NR_STATES && strcasecmp(name, state_name(state)))
 		state++;
 	return state;
 }

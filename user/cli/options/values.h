@@ -7,7 +7,10 @@
 
 int parse_count(const char *text, u64 least, u64 most, u64 *count, struct error *error);
 
-/* Returns the index for which @choices gives @text. @choices gives NULL after its last name. */
+/*
+ * Returns the index for which @choices gives @text, in any letter case. @choices gives NULL after
+ * its last name.
+ */
 int parse_choice(const char *text, const char *(*choices)(size_t index), struct error *error);
 
 /* "12,34", added to @ids. */

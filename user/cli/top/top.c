@@ -10,6 +10,7 @@
 #include "cli/top/history.h"
 #include "cli/top/screen.h"
 #include "output/output.h"
+#include "report/json/table.h"
 #include "report/text/columns.h"
 #include "report/text/top.h"
 
@@ -34,6 +35,7 @@ struct live {
 	struct history history;
 	u64 refresh_time;
 
+	bool is_json;
 	bool is_interactive;
 	struct screen screen;
 	enum tally_order order;
@@ -51,15 +53,17 @@ struct live {
 	bool has_printed;
 };
 
-struct live *live_new(const struct view *view, struct recorder *recorder,
+struct live *live_new(const struct view *view, bool is_json, struct recorder *recorder,
 		      const struct command *command, struct error *error)
 {
 	struct live *live = xmalloc(sizeof(*live));
 
-	*live = (struct live){ .view = view, .recorder = recorder, .command = command };
+	*live = (struct live){
+		.view = view, .recorder = recorder, .command = command, .is_json = is_json
+	};
 	if (!output_init(&live->output, "-", &top_format, error))
 		live->out = output_open(&live->output, error);
-	live->is_interactive = live->out && screen_is_possible();
+	live->is_interactive = live->out && !is_json && screen_is_possible();
 	if (live->is_interactive && screen_init(&live->screen))
 		error_format(error, errno, "cannot set up the terminal");
 	else if (live->out)
@@ -200,11 +204,29 @@ static void flush(struct live *live)
 		live->write_errno = errno ?: EIO;
 }
 
+static void print_json(const struct live *live, u64 limit)
+{
+	struct json json = { .out = live->out };
+
+	json_start_table(&json, "top", &live->recorder->replay.profile->metadata);
+	json_number(&json, "duration_us", live->recent.duration);
+	json_number(&json, "elapsed_us", live->history.elapsed);
+	json_number(&json, "samples", live->recent.nr_samples);
+	json_number(&json, "lost", recorder_stats(live->recorder).statistics[STAT_LOST]);
+	json_put_ranking(&json, &live->recent.ranking, limit);
+	json_end_table(&json);
+}
+
 static void print_plain(struct live *live)
 {
-	if (live->has_printed)
+	u64 limit = live->view->limit ?: PLAIN_ROWS;
+
+	if (live->has_printed && !live->is_json)
 		fputc('\n', live->out);
-	print_table(live, live->out, live->view->limit ?: PLAIN_ROWS);
+	if (live->is_json)
+		print_json(live, limit);
+	else
+		print_table(live, live->out, limit);
 	live->has_printed = true;
 	flush(live);
 }

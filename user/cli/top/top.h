@@ -12,7 +12,7 @@ struct live;
  * Call this before @recorder and @command are set up, as it blocks signals and may replace standard
  * input. Neither is used before live_update(). Returns NULL on failure.
  */
-struct live *live_new(const struct view *view, struct recorder *recorder,
+struct live *live_new(const struct view *view, bool is_json, struct recorder *recorder,
 		      const struct command *command, struct error *error);
 void live_free(struct live *live);
 

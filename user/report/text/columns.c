@@ -7,8 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/utf8.h"
+#include "base/vec.h"
 
 #define TAB_STOP 8
+#define SPACES "        " /* as many */
 #define ELLIPSIS "..."
 
 /* Our text is UTF-8 in any locale. If C.UTF-8 is not installed, no character counts as wide. */
@@ -75,19 +77,22 @@ void print_text(FILE *out, const char *text)
 	fputs(copy, out);
 }
 
-void print_expanded(FILE *out, const char *text, size_t length)
+char *expand_tabs(const char *text, size_t length)
 {
 	char *copy __free = xstrndup(text, length);
+	VEC(char) expanded = {};
 
 	for (char *rest = copy; rest;) {
 		char *piece = strsep(&rest, "\t");
 		size_t columns = 0;
 
 		make_printable(piece);
-		fputs(piece, out);
+		vec_append(&expanded, piece, strlen(piece));
 		for (const char *c = piece; *c;)
 			columns += next_character(&c);
 		if (rest)
-			fprintf(out, "%*s", (int)(TAB_STOP - columns % TAB_STOP), "");
+			vec_append(&expanded, SPACES, TAB_STOP - columns % TAB_STOP);
 	}
+	vec_push(&expanded, '\0');
+	return expanded.items;
 }

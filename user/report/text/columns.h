@@ -12,5 +12,5 @@ void cut_to_columns(char *text, size_t columns);
 /* Prints any bytes as printable text. */
 void print_text(FILE *out, const char *text);
 
-/* Prints any bytes as printable text, with spaces for its tabs, as if from the left margin. */
-void print_expanded(FILE *out, const char *text, size_t length);
+/* Any bytes as printable text to be freed, with spaces for tabs, as if from the left margin. */
+char *expand_tabs(const char *text, size_t length);

@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The table of functions, and that of their changes. */
+/* The table of functions, as text. */
 #pragma once
 
-#include "report/tally.h"
+#include "report/tables/top.h"
 #include "report/text/table.h"
-
-/* The number of rows, unless the view has a limit. */
-#define DEFAULT_TOP_ROWS 50
-#define IDLE_ROWS 5
 
 /* A line of titles, up to @limit rows, and if there are more, a line that says what they hold. */
 void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
@@ -17,3 +13,6 @@ void print_top(FILE *out, const struct tally *tally, const struct metadata *meta
  */
 void print_idle(FILE *out, const struct ranking *ranking, const struct metadata *metadata,
 		u64 limit);
+
+/* The first five rows of the profile's table, in few columns, so that the names have room. */
+void print_hottest(FILE *out, const struct profile *profile, const struct view *view);

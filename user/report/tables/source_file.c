@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "report/text/source_file.h"
+#include "report/tables/source_file.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>

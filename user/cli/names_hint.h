@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The hint that says which files lack names, and what to install or pass. */
+#pragma once
+
+#include "report/view.h"
+
+/* Says nothing unless much of @profile has no names. Folded text does not tell whose files they
+ * are. */
+void hint_at_missing_names(const struct profile *profile, const struct view *view);
