@@ -52,6 +52,37 @@ content_tells_the_kind() {
 	refused 'standard input can be read only once' - - <a.folded
 }
 
+root_starts_the_stacks() {
+	printf 'p;%s\n' 'main;a;f;g;f;h 1' 'main;b;f;g;f;h 2' 'main;g 4' 'main;libz.so.1.3+0x10;k 8' >in
+	report in --root '^f$'
+	expect_equal 'the stacks' "$(<out)" 'p;f;g;f;h 3'
+	report in --root '^g$' --root '^b$' --ignore '^a$'
+	expect_equal 'the stacks' "$(sort out | xargs)" 'p;b;f;g;f;h 2 p;g 4'
+	report in --root '\[libz.so.1]'
+	expect_equal 'the stacks' "$(<out)" 'p;libz.so.1.3+0x10;k 8'
+	report in --ignore '\[libz.so.1]'
+	expect_equal 'the total' "$(samples)" 7
+	report in --focus '[libz.so.1]'
+	expect_line err 'matches any one of those characters'
+	exits_with 0 "$BPFPROF" diff in <(echo 'p;c;f;g;f;h 5') --root '^f$'
+	expect_equal 'the diff' "$(<out)" 'p;f;g;f;h 3 5'
+	report <(echo 'main;f 1') --root '^main$'
+	expect_equal 'the stacks' "$(<out)" 'main;f 1'
+	expect_error 2 back-references "$BPFPROF" report in --root '(a)\1'
+}
+
+root_is_kept_by_a_recording() {
+	need_crew
+	report a.bpfprof --focus '^spin$' --threads
+	total=$(samples)
+	report a.bpfprof --root '^spin$' -U -o cut.bpfprof
+	report cut.bpfprof --time 0- --threads
+	expect_between 'the samples from spin on' "$(samples '^[^;]*;[^;]*;spin(;|$)')" $((total ? total : 1)) "$total"
+	mv out from_the_cut
+	report a.bpfprof --root '^spin$' --threads
+	cmp out from_the_cut
+}
+
 ending_counts_before_gz() {
 	local ending
 
@@ -350,6 +381,8 @@ info_on_text() {
 }
 
 check content_tells_the_kind
+check root_starts_the_stacks
+check root_is_kept_by_a_recording
 check ending_counts_before_gz
 check needs_no_root
 check our_text_comes_back_the_same

@@ -8,7 +8,7 @@ HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
 LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host guesses \
 	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links \
-	python_threads ruby_threads)
+	python_threads ruby_threads first_screen json)
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The end-to-end case that `make check` runs for native code, and for each runtime.

@@ -33,6 +33,11 @@ the_runs_have_their_lengths_and_stacks() {
 	median=$(sed -n 5p ran)
 	expect_between 'the median run' "$(lengths | sed -n 5p)" $((median * 9 / 10)) $((median * 11 / 10))
 
+	median=$(lengths | sed -n 5p)
+	report -f stalls --limit 8 --frames interp --json
+	expect_json "len(rows) == 8 and abs(rows[4]['length_us'] - $median) <= 50"
+	expect_json "rows[4]['fiber'] > 1 and 'crunch' in ';'.join(rows[4]['stacks'][0]['frames'])"
+
 	report -f stalls --ignore crunch
 	expect_no_line out crunch
 }

@@ -216,6 +216,12 @@ expect_error() {
 	[[ ! -s out ]] || fail 'standard output is not empty'
 }
 
+# expect_json EXPRESSION: it is true in Python, with the keys of the object in "out" as its names.
+expect_json() {
+	python3 -c 'import json, sys; sys.exit(not eval(f"({sys.argv[1]})", json.load(sys.stdin)))' \
+		"$1" <out || fail "not true: $1"
+}
+
 # Make the file that the closing line names the profile under test.
 use_saved_profile() {
 	local saved
