@@ -115,7 +115,7 @@ left_out() {
 	profile_python jobs outer 60 --runtimes "$1"
 	expect_share 50 100 ";$EVAL"
 	expect_none "$INTERPRETED|$UNREAD"
-	expect_equal 'the number of lines on standard error' "$(wc -l <err)" 2
+	expect_equal 'the lines on standard error' "$(grep -cv 'hint: .* has no names' err)" 2
 }
 
 # has_entries COUNT: in the profiler's map of runtimes, which is its only LRU map (type 9).

@@ -61,8 +61,9 @@ without_fibers_it_says_so() {
 a_wait_is_the_self_of_who_waited() {
 	printf '%s\n' 'a;main;f;[io] 6' 'a;main;f 1' 'a;main;g;[io] 3' >run.bpfprof
 	report -f top
-	expect_line out '^ *70\.00% +7 +70\.00% +7 +f$'
-	expect_line out '^ *0\.00% +0 +90\.00% +9 +\[io\]$'
+	expect_line out '^ *60\.00% +6 +60\.00% +6 +- +6 +main > f$'
+	expect_line out '^ *10\.00% +1 +70\.00% +7 +1 +- +f$'
+	expect_no_line out '\[io\]'
 }
 
 states_are_chosen() {

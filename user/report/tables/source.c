@@ -162,8 +162,8 @@ static void open_file(const struct listing *listing, const struct place_row *row
 		file->text && profile->metadata.start && file->modified > profile->metadata.start;
 }
 
-/* @row is NULL for a line without samples, which is left out if the file does not have it. */
-static void add_line(struct listing *listing, struct excerpt *excerpt, u32 number,
+/* @row is NULL for a line without samples. Returns false if the file has no such line either. */
+static bool add_line(struct listing *listing, struct excerpt *excerpt, u32 number,
 		     const struct place_row *row)
 {
 	const struct profile *profile = listing->profile;
@@ -171,7 +171,7 @@ static void add_line(struct listing *listing, struct excerpt *excerpt, u32 numbe
 
 	line.text = source_line(&excerpt->file, number, &line.length);
 	if (!line.text && !row)
-		return;
+		return false;
 	line.is_cut = line.length > MAX_LINE_LENGTH;
 	line.length = min(line.length, (size_t)MAX_LINE_LENGTH);
 	if (row) {
@@ -181,15 +181,16 @@ static void add_line(struct listing *listing, struct excerpt *excerpt, u32 numbe
 	}
 	excerpt->is_short |= excerpt->file.text && !line.text;
 	vec_push(&excerpt->lines, line);
+	return true;
 }
 
 static void add_lines(struct listing *listing, const struct place_row *whole,
 		      struct excerpt *excerpt)
 {
 	const struct place_row *end = listing->rows.items + listing->rows.count, *next = whole + 1;
+	u64 added = 0; /* the number of the last line so far */
 
 	for (const struct place_row *hot = whole + 1; hot < end && hot->place.line; hot++) {
-		u64 added = excerpt->lines.count ? vec_last(&excerpt->lines)->number : 0;
 		u64 line = hot->place.line, last = min(line + CONTEXT_LINES, (u64)~0U);
 		u64 first = max(line - min(line, (u64)CONTEXT_LINES), added + 1);
 
@@ -197,8 +198,9 @@ static void add_lines(struct listing *listing, const struct place_row *whole,
 		for (u64 number = first; hot->is_hot && number <= last; number++) {
 			while (next < end && next->place.line && next->place.line < number)
 				next++;
-			add_line(listing, excerpt, number,
-				 next < end && next->place.line == number ? next : NULL);
+			if (add_line(listing, excerpt, number,
+				     next < end && next->place.line == number ? next : NULL))
+				added = number;
 		}
 	}
 }

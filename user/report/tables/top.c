@@ -18,7 +18,7 @@ static void choose_rows(struct top_rows *rows, const struct tally *tally, enum t
 {
 	u32 *sorted __free = tally_sort(tally, order);
 
-	*rows = (struct top_rows){ .total = tally->total, .states = states_in(tally) };
+	*rows = (struct top_rows){ .total = tally->total };
 	for (size_t i = 0; i < tally->weights.count; i++) {
 		struct top_row row = { tally->names.strings.items[sorted[i]],
 				       &tally->weights.items[sorted[i]] };
@@ -32,6 +32,7 @@ static void choose_rows(struct top_rows *rows, const struct tally *tally, enum t
 			rows->hidden_self += row.weights->self;
 		}
 	}
+	rows->states = states_in(tally);
 }
 
 void top_rows_init(struct top_rows *rows, const struct tally *tally, enum tally_order order,

@@ -15,7 +15,7 @@ struct printer {
 	FILE *out;
 	struct table table;
 	bool has_self;
-	VEC(bool) has_more; /* by fork above the current row: whether more branches follow */
+	bool *has_more; /* by fork above the current row: whether more branches follow */
 };
 
 static void print_start(struct printer *printer, const struct tree_row *row)
@@ -25,17 +25,15 @@ static void print_start(struct printer *printer, const struct tree_row *row)
 	print_weight(printer->out, &printer->table, row->weights.total);
 	if (printer->has_self)
 		print_weight(printer->out, &printer->table, row->weights.self);
-	if (row->is_branch) {
-		printer->has_more.count = row->forks - 1;
-		vec_push(&printer->has_more, !row->is_last);
-	}
+	if (row->is_branch)
+		printer->has_more[row->forks - 1] = !row->is_last;
 	if (skipped)
 		fprintf(printer->out, "[+%u] ", skipped);
 	for (u32 fork = skipped; fork < row->forks; fork++) {
 		if (row->is_branch && fork == row->forks - 1)
 			fputs(row->is_last ? "`- " : "|- ", printer->out);
 		else
-			fputs(printer->has_more.items[fork] ? "|  " : "   ", printer->out);
+			fputs(printer->has_more[fork] ? "|  " : "   ", printer->out);
 	}
 }
 
@@ -56,6 +54,7 @@ void write_tree(FILE *out, const struct profile *profile, const struct view *vie
 	struct tree_table tree;
 
 	tree_table_init(&tree, profile, view);
+	printer.has_more = xcalloc(tree.rows.count, sizeof(*printer.has_more));
 	printer.table = table_for(&profile->metadata, (double)tree.total);
 	print_heading(out, &profile->metadata, tree.total);
 	fprintf(out, "Under each function are its %s; ", view->invert ? "callers" : "callees");
@@ -72,6 +71,6 @@ void write_tree(FILE *out, const struct profile *profile, const struct view *vie
 			fputc('\n', out);
 		print_row(&printer, row);
 	}
-	vec_deinit(&printer.has_more);
+	free(printer.has_more);
 	tree_table_deinit(&tree);
 }
