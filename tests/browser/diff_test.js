@@ -2,7 +2,7 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const { assertNear, folded, output } = require("./profiles.js");
+const { assertNear, assertRowsOfTop, folded, output, recording } = require("./profiles.js");
 
 const BEFORE = "p;main;same 200\np;main;slower;copy 100\np;main;removed;copy 200\n";
 const AFTER = "p;main;same 200\np;main;slower;copy 400\np;main;added 400\n";
@@ -49,4 +49,29 @@ exports.normalized_diff_compares_shares = async (viewer) => {
   assert.match(await viewer.text("#caption"), /Before\s*500 samples · scaled by 2/);
   assert.equal(await viewer.text("#total"), "Change: none");
   assert(await redness(viewer, "same") < 0);
+};
+
+exports.diff_starts_with_the_function_that_grew_and_not_its_runtime = async (viewer) => {
+  const side = (weight) => folded(Array.from({ length: 40 }, (_, i) =>
+    `py;python3.11+0x10;main (a.py:1);is_known (a.py:7);python3.11+0x${20 + i} ${weight}\n`)
+    .join("") + `py;python3.11+0x10;main (a.py:2);deflate ${50 - weight}\n`);
+  const args = ["diff", side(1), side(9)];
+
+  await viewer.open(output("html", ...args));
+  await assertRowsOfTop(viewer, ...args);
+  await viewer.click("#lines");
+  assert.deepEqual((await viewer.rows())[0], ["+320", "+320", "is_known (a.py)"]);
+  await viewer.choose("#frames", "Frames: native");
+  assert.deepEqual((await viewer.rows())[0], ["+320", "+312", "[python3.11]"]);
+};
+exports.diff_starts_with_the_function_that_grew_and_not_its_runtime.firefox = true;
+
+exports.a_time_keeps_its_sign = async (viewer) => {
+  const args = ["diff", recording(), output("bpfprof", "report", recording(), "--name", "crew")];
+
+  await viewer.open(output("html", ...args));
+  assert.match(await viewer.text("#total"), /^Change: −\d+ samples \(−[\d.]+ ms\)/);
+  assert.match((await viewer.rows())[0][0], /^−[\d.]+ ms$/);
+  await viewer.click("#by-thread");
+  await assertRowsOfTop(viewer, ...args, "--threads");
 };

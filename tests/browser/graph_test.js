@@ -139,7 +139,9 @@ exports.table_highlights_and_focuses = async (viewer) => {
 
 exports.function_is_told_from_a_process_of_its_name = async (viewer) => {
   await open(viewer, "sort;main;sort 1\nsort;main 3\n");
-  assert.deepEqual((await viewer.rows())[1], ["25.0%", "25.0%", "sort"]);
+  await viewer.page.hover("tr:has-text('sort')");
+  await viewer.click("tr:has-text('sort') >> text=Focus");
+  assert.equal(await viewer.text("#total"), "1 sample, 25.0% of all");
 };
 
 exports.large_weights_are_exact = async (viewer) => {

@@ -70,8 +70,41 @@ function weigh(pattern, ...options) {
     .reduce((sum, line) => sum + Number(line.split(" ").pop()), 0);
 }
 
+/** A web worker with a slow query and eight idle threads, as it is in tests/selftests/causes.sh. */
+function worker() {
+  if (!existsSync("worker.bpfprof"))
+    execFileSync("sh", ["-c", `/usr/bin/python3 "$0" >worker.out 2>&1 & trap "kill $!" EXIT
+      until grep -qs ready worker.out; do kill -0 $! && sleep 0.05 || exit; done
+      "$BPFPROF" -q --mode wall -o worker.bpfprof -d 500ms -p $! --no-children`,
+    `${__dirname}/../programs/python/web_worker.py`]);
+  return "worker.bpfprof";
+}
+
+/** Asserts that the page's table starts with the rows of the terminal's, for that command line. */
+async function assertRowsOfTop(viewer, ...args) {
+  const lines = bpfprof(...args, "-f", "top", "--limit", "100").split("\n");
+  const at = lines.findIndex((line) => line.endsWith("FUNCTION"));
+  const end = lines.findIndex((line, i) => i > at && /^$|^Not shown/.test(line));
+  const rows = (await viewer.rows()).slice(0, args[0] === "diff" ? end - at - 1 : 100);
+
+  assert(at >= 0, lines.join("\n"));
+  assert.deepEqual(rows.map((row) => row[2]), lines.slice(at + 1, end).map((line) =>
+    line.slice(lines[at].indexOf("FUNCTION")).replace(/_\[[kij]\]/g, "")));
+  if (args[0] === "diff")
+    return;
+  rows.forEach((row, i) => {
+    const shares = lines[at + 1 + i].match(/[\d.]+(?=%)/g);
+
+    for (const column of [0, 1])
+      assertNear(parseFloat(row[column].replace("<", "")), +shares[column], 0.11);
+  });
+}
+
 function assertNear(actual, expected, tolerance) {
   assert(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected} ± ${tolerance}`);
 }
 
-module.exports = { HOSTILE, SHOP, assertNear, bpfprof, folded, hostile, output, recording, weigh };
+module.exports = {
+  HOSTILE, SHOP, assertNear, assertRowsOfTop, bpfprof, folded, hostile, output, recording, weigh,
+  worker,
+};

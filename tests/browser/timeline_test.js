@@ -50,7 +50,7 @@ function longestRun() {
 
 exports.states_can_be_hidden = async (viewer) => {
   await viewer.open(output("html", "report", folded(WAITS)));
-  assert.deepEqual(await viewer.page.locator("#states button").allInnerTexts(),
+  assert.deepEqual(await viewer.page.locator("#states > button").allInnerTexts(),
     ["running 1.0%", "sleeping 90.0%", "io 6.0%", "interpreter lock 3.0%"]);
 
   await viewer.click("#states >> text=sleeping");
@@ -86,6 +86,24 @@ exports.a_range_has_its_part_of_a_wait = async (viewer) => {
   const [, from, to] = (await viewer.text("#chips")).match(/([\d.]+) s to ([\d.]+) s/);
 
   assertNear(await viewer.total(), 1000 * (to - from), 1);
+};
+
+exports.shares_of_states_and_threads_are_of_what_is_chosen = async (viewer) => {
+  const file = recorded("phases.bpfprof", "--mode", "wall", "--", "sh", "-c",
+    '"$PROGRAMS/chain" 150; sleep 0.3');
+  const share = async (state) =>
+    parseFloat(await viewer.text(`#states button:has-text('${state}') .dim`));
+  const option = (name) => viewer.page.locator("#process option", { hasText: name }).textContent();
+
+  await viewer.open(output("html", "report", file));
+  assert(await share("running") > 1 && await share("sleeping") < 99);
+  assert.doesNotMatch(await option("chain"), /\(0\.0%\)/);
+  await viewer.choose("#process", "chain");
+  assert(await share("sleeping") < 20);
+  await viewer.click("#chips >> text=Process");
+  await viewer.drag(0.85, 0.9);
+  assert.deepEqual([await share("running"), await share("sleeping")], [0, 100]);
+  assert.equal(await option("chain"), "chain (0.0%)");
 };
 
 exports.fiber_runs_are_those_of_the_stalls_table = async (viewer) => {
@@ -142,6 +160,9 @@ exports.memory_follows_the_chosen_process = async (viewer) => {
   assert.match(
     await pointAt(viewer, "Memory", await bounds(viewer), resident.peak_time_us / 1e6 + 0.015),
     /^20\d\.\d MiB resident[^]*steps\/\d+\s+20\d\.\d MiB/);
+  await viewer.drag(0.0001, 0.05);
+  assert(await shownPeak() < inMiB(resident) - 50);
+  await viewer.press("Escape");
   await viewer.choose("#process", "chain");
   assertNear(await shownPeak(),
     inMiB(resident.processes.find(({ name }) => name === "chain")), 0.01);

@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-2-Clause
 # Real programs that are slow for one reason, which the default table must have in its first rows.
-# tests/unit/rows_test.c has the rules for rows.
+# That goes for the terminal and for the page. tests/unit/rows_test.c has the rules for rows.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/bpfprof.sh"
 
 readonly SOURCES=$top/tests/programs PYTHON=/usr/bin/python3
+: "${CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/bpfprof}"
 
 # expect_cause REGEX: matches the function of one of the first five rows of run.bpfprof's table, and
 # none of those is a bare address.
@@ -15,6 +16,7 @@ expect_cause() {
 		start && rows++ < 5 { print substr($0, start) }' out >rows
 	expect_line rows "$1"
 	expect_no_line rows '\+0x|^\[(sleeping|runnable)\]$'
+	echo "$1" >cause
 }
 
 slow_regex() {
@@ -57,7 +59,23 @@ slow_query_under_a_web_worker() {
 	record --mode wall -o run.bpfprof -d "$(ms 600)ms" -p $! --no-children
 	expect_cause '^load_orders \(web_worker\.py\) > SocketIO\.readinto \(socket\.py\)$'
 	expect_line out '^Idle, and summed apart: .* of 8 threads '
-	expect_no_line rows _worker.\(concurrent
+	expect_no_line rows '^_worker \(concurrent'
+}
+
+# One browser opens the recordings that the cases above have left in their folders.
+the_same_on_the_page() {
+	local cause causes=(../*/cause)
+
+	[[ -e ${causes[0]} ]] || skip 'no other case has run'
+	need_command node
+	need_command npm
+	need_command "${CHROMIUM:-chromium}"
+	NODE_PATH=$("$top/tests/npm-install" browser "$CACHE")
+	export NODE_PATH BPFPROF
+	exits_with 0 node "$top/tests/browser/first_rows.js" "${causes[@]/%cause/run.bpfprof}"
+	for cause in "${causes[@]}"; do
+		expect_line "${cause%cause}run.bpfprof.rows" "$(<"$cause")"
+	done
 }
 
 check slow_regex
@@ -66,4 +84,5 @@ check sorting_in_sqlite3
 check contended_mutex -O2 -g
 check contended_mutex -O0
 check slow_query_under_a_web_worker
+check the_same_on_the_page
 finish

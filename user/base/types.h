@@ -25,6 +25,13 @@ typedef __s64 s64;
 #define round_down(x, unit) ((x) & ~((__typeof__(x))(unit)-1))
 #define round_up(x, unit) round_down((x) + (unit)-1, unit)
 
+#define swap(a, b)                      \
+	({                              \
+		__auto_type old_ = (a); \
+		(a) = (b);              \
+		(b) = old_;             \
+	})
+
 #define min(a, b)                     \
 	({                            \
 		__auto_type a_ = (a); \

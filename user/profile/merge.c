@@ -5,13 +5,6 @@
 #include "profile/row_copier.h"
 #include "profile/state.h"
 
-#define swap(a, b)                      \
-	({                              \
-		__auto_type old_ = (a); \
-		(a) = (b);              \
-		(b) = old_;             \
-	})
-
 struct copy {
 	struct profile *into;
 	const struct profile *from;

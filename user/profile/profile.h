@@ -246,3 +246,11 @@ static inline u64 profile_total(const struct profile *profile, u32 site, u32 val
 }
 
 #define profile_weight(profile, site) profile_total(profile, site, WEIGHT)
+
+static inline bool profile_has_values(const struct profile *profile, u32 site)
+{
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		if (profile_total(profile, site, value))
+			return true;
+	return false;
+}

@@ -111,7 +111,8 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile, const
 	*tree = (struct call_tree){ .site_nodes = xcalloc(profile->sites.count, sizeof(u32)) };
 	call_tree_add(tree, ~0U, ~0U);
 	for (u32 site = 0; site < profile->sites.count; site++) {
-		if (!profile_weight(profile, site))
+		if (shape & TREE_ALL_SITES ? !profile_has_values(profile, site) :
+					     !profile_weight(profile, site))
 			continue;
 		tree->site_nodes[site] = add_site(&builder, profile_site(profile, site), shape);
 		tree->weights.items[tree->site_nodes[site]].self += profile_weight(profile, site);

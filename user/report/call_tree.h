@@ -45,6 +45,7 @@ enum tree_shape {
 	TREE_PROCESSES = 1,  /* stacks start with the process, and with view->threads, the thread */
 	TREE_INVERTED = 2,   /* from the leaves to the root */
 	TREE_KNOWN_ONLY = 4, /* no process is added where folded text had none */
+	TREE_ALL_SITES = 8,  /* a site with no weight has a node too, if it has another value */
 };
 
 /* @shape has bits of enum tree_shape. */

@@ -19,8 +19,10 @@ static struct joint_label join_label(struct diff *diff, const struct profile *pr
 	u32 joint =
 		call_tree_add_label(&diff->tree, type, library ?: call_tree_label_text(side, id));
 
-	if (joint == diff->traits.count)
+	if (joint == diff->traits.count) {
 		vec_push(&diff->traits, traits);
+		vec_push(&diff->tree.label_sources, side->label_sources.items[id]);
+	}
 	return (struct joint_label){ joint, library && frame->kind == FRAME_NATIVE };
 }
 
@@ -47,23 +49,25 @@ static u32 *join_tree(struct diff *diff, const struct profile *profile, const st
 }
 
 /* A weight of events counts events, however many lay between two samples, and needs no scaling. */
-static void choose_scale(struct diff *diff, const struct profile *const *profiles, bool normalize)
+const struct metadata *diff_choose_scale(const struct profile *before, const struct profile *after,
+					 bool normalize, double scale[NR_SIDES])
 {
+	const struct profile *const profiles[NR_SIDES] = { before, after };
 	u64 totals[NR_SIDES], nsec[NR_SIDES];
 	enum diff_side common;
 
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
-		totals[side] = diff->weights[side][ROOT_NODE].total;
+		totals[side] = profile_total_weight(profiles[side]);
 		nsec[side] = metadata_weight_nsec(&profiles[side]->metadata);
-		diff->scale[side] = 1;
+		scale[side] = 1;
 	}
 	if (normalize) {
 		common = totals[BEFORE] > totals[AFTER] ? BEFORE : AFTER;
 		if (totals[!common])
-			diff->scale[!common] = (double)totals[common] / (double)totals[!common];
+			scale[!common] = (double)totals[common] / (double)totals[!common];
 	} else if (nsec[BEFORE] && nsec[AFTER]) {
 		common = nsec[BEFORE] < nsec[AFTER] ? BEFORE : AFTER;
-		diff->scale[!common] = (double)nsec[!common] / (double)nsec[common];
+		scale[!common] = (double)nsec[!common] / (double)nsec[common];
 	} else {
 		/*
 		 * Folded text does not state its rate, and is assumed to have that of the other
@@ -71,7 +75,7 @@ static void choose_scale(struct diff *diff, const struct profile *const *profile
 		 */
 		common = *metadata_kind(&profiles[BEFORE]->metadata) ? BEFORE : AFTER;
 	}
-	diff->metadata = &profiles[common]->metadata;
+	return &profiles[common]->metadata;
 }
 
 void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,
@@ -86,6 +90,8 @@ void diff_init(struct diff *diff, const struct profile *before, const struct pro
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		call_tree_init(&trees[side], profiles[side], view, shape);
 		nodes[side] = join_tree(diff, profiles[side], view, &trees[side]);
+		while (diff->label_sides.count < tree->labels.count)
+			vec_push(&diff->label_sides, side);
 	}
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		diff->weights[side] = xcalloc(tree->nodes.count, sizeof(struct node_weights));
@@ -93,10 +99,13 @@ void diff_init(struct diff *diff, const struct profile *before, const struct pro
 			diff->weights[side][nodes[side][id]].self +=
 				trees[side].weights.items[id].self;
 		call_tree_add_up(tree, diff->weights[side]);
+		swap(diff->site_nodes[side], trees[side].site_nodes);
+		for (u32 site = 0; site < profiles[side]->sites.count; site++)
+			diff->site_nodes[side][site] = nodes[side][diff->site_nodes[side][site]];
 		call_tree_deinit(&trees[side]);
 		free(nodes[side]);
 	}
-	choose_scale(diff, profiles, view->normalize);
+	diff->metadata = diff_choose_scale(before, after, view->normalize, diff->scale);
 	for (u32 id = 0; id < tree->nodes.count; id++)
 		tree->weights.items[id].self =
 			round_weight(diff_self(diff, BEFORE, id) + diff_self(diff, AFTER, id));
@@ -107,6 +116,9 @@ void diff_deinit(struct diff *diff)
 {
 	call_tree_deinit(&diff->tree);
 	vec_deinit(&diff->traits);
-	free(diff->weights[BEFORE]);
-	free(diff->weights[AFTER]);
+	vec_deinit(&diff->label_sides);
+	for (enum diff_side side = 0; side < NR_SIDES; side++) {
+		free(diff->site_nodes[side]);
+		free(diff->weights[side]);
+	}
 }

@@ -16,12 +16,12 @@ enum diff_side {
 };
 
 struct diff {
-	/*
-	 * Its weights are those of both sides together, scaled and rounded. It has no site_nodes
-	 * and no label_sources.
+	/* Its weights are those of both sides together, scaled and rounded. It has no site_nodes.
 	 */
 	struct call_tree tree;
-	VEC(struct traits) traits;		/* by label */
+	u32 *site_nodes[NR_SIDES];
+	VEC(enum diff_side) label_sides; /* the profile that each of tree.label_sources is in */
+	VEC(struct traits) traits;	 /* by label */
 	struct node_weights *weights[NR_SIDES]; /* by node, in each profile's own unit */
 	/*
 	 * The factor that converts each side to the common unit. That unit is the finer of the two
@@ -35,6 +35,10 @@ struct diff {
 void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,
 	       const struct view *view, unsigned int shape);
 void diff_deinit(struct diff *diff);
+
+/* Sets @scale as diff_init() sets its own, and returns the metadata that goes with that. */
+const struct metadata *diff_choose_scale(const struct profile *before, const struct profile *after,
+					 bool normalize, double scale[NR_SIDES]);
 
 /* These are in the common unit. */
 static inline double diff_self(const struct diff *diff, enum diff_side side, u32 node)

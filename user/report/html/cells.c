@@ -13,6 +13,7 @@ struct table {
 	u64 *weights;
 	u64 *steps; /* room for the columns of one site */
 	u64 *sums;
+	struct column_name names[3]; /* for the count of the cells, @steps and @sums */
 };
 
 void cells_init(struct cells *cells, u32 nr_sites, u32 nr_ticks)
@@ -76,19 +77,26 @@ static void take_site(struct table *table, size_t place, struct columns *columns
 			last = tick;
 		}
 	}
-	column_add_number(columns, "site.cells", count);
-	column_add_numbers(columns, "cell.step", table->steps, count);
-	column_add_numbers(columns, "cell.weight", table->sums, count);
+	column_add_number(columns, table->names[0].text, count);
+	column_add_numbers(columns, table->names[1].text, table->steps, count);
+	column_add_numbers(columns, table->names[2].text, table->sums, count);
 }
 
-void cells_finish(struct cells *cells, struct columns *columns)
+void cells_finish(struct cells *cells, struct columns *columns, u32 value)
 {
 	u32 nr_words = cells->nr_ticks / WORD_BITS + 1, group_size = 1U << cells->group_shift;
 	size_t size = (size_t)group_size * nr_words;
 	u64 *used __free = xcalloc(size, sizeof(u64));
 	u64 *weights __free = xcalloc(size * WORD_BITS, sizeof(u64));
 	u64 *room __free = xcalloc(cells->nr_ticks, 2 * sizeof(u64));
-	struct table table = { nr_words, used, weights, room, room + cells->nr_ticks };
+	struct table table = { nr_words,
+			       used,
+			       weights,
+			       room,
+			       room + cells->nr_ticks,
+			       { numbered_column("site.cells", value),
+				 numbered_column("cell.step", value),
+				 numbered_column("cell.weight", value) } };
 
 	for (u32 first = 0; first < cells->nr_sites; first += group_size) {
 		u32 end = min(first + group_size, cells->nr_sites);

@@ -35,5 +35,5 @@ static inline void cells_prefetch(const struct cells *cells, u32 site)
 
 void cells_add(struct cells *cells, u32 site, u32 tick, u64 weight);
 
-/* Adds the columns "site.cells", "cell.step" and "cell.weight", and frees @cells. */
-void cells_finish(struct cells *cells, struct columns *columns);
+/* Adds the columns "site.cells", "cell.step" and "cell.weight" of @value, and frees @cells. */
+void cells_finish(struct cells *cells, struct columns *columns, u32 value);

@@ -16,6 +16,14 @@ static byte_list *column(struct columns *columns, const char *name)
 	return &columns->values.items[id];
 }
 
+struct column_name numbered_column(const char *name, u32 number)
+{
+	struct column_name numbered;
+
+	snprintf(numbered.text, sizeof(numbered.text), "%s.%u", name, number);
+	return numbered;
+}
+
 void column_add_number(struct columns *columns, const char *name, u64 number)
 {
 	put_uleb128(column(columns, name), number);

@@ -20,6 +20,15 @@ struct columns {
 	VEC(byte_list) values; /* by name */
 };
 
+struct column_name {
+	char text[32];
+};
+
+struct column_name numbered_column(const char *name, u32 number);
+
+/* The name of a column that each tree or each value has one of, as in "node.label.2". */
+#define COLUMN_OF(name, number) (numbered_column(name, number).text)
+
 void column_add_number(struct columns *columns, const char *name, u64 number);
 void column_add_numbers(struct columns *columns, const char *name, const u64 *numbers,
 			size_t count);

@@ -57,6 +57,14 @@ static void to_page_sites(struct sample_batch *batch, const u32 *page_sites)
 		batch->sites[i] = page_sites[batch->sites[i]];
 }
 
+static bool has_values(const struct timed_sample *sample)
+{
+	for (u32 value = 0; value < MAX_VALUES; value++)
+		if (sample->values[value])
+			return true;
+	return false;
+}
+
 static struct time_axis choose_axis(const struct profile *profile, const u32 *page_sites,
 				    u32 nr_sites)
 {
@@ -68,7 +76,7 @@ static struct time_axis choose_axis(const struct profile *profile, const u32 *pa
 	timeline_for_each_batch(&batch, &profile->timeline) {
 		u64 span = batch.shared.span;
 
-		if (!batch.shared.values[WEIGHT])
+		if (!has_values(&batch.shared))
 			continue;
 		to_page_sites(&batch, page_sites);
 		for (u32 i = 0; i < batch.count; i++) {
@@ -104,20 +112,22 @@ static void add_sample(struct cells *cells, const struct time_axis *axis, u32 si
 	cells_add(cells, site, tick - axis->first, weight - spread);
 }
 
-static void add_samples(struct cells *cells, const struct timeline *timeline, const u32 *page_sites,
-			const struct time_axis *axis)
+static void add_samples(struct cells *cells, const struct profile *profile, u32 value,
+			const u32 *page_sites, const struct time_axis *axis)
 {
+	/* A wait counts where it starts, as it does for --time. */
+	bool is_spread = profile->metadata.values[value].unit != UNIT_COUNT;
 	struct sample_batch batch;
 
-	timeline_for_each_batch(&batch, timeline) {
-		if (!batch.shared.values[WEIGHT])
+	timeline_for_each_batch(&batch, &profile->timeline) {
+		if (!batch.shared.values[value])
 			continue;
 		to_page_sites(&batch, page_sites);
 		for (u32 i = 0; i < batch.count; i++)
 			cells_prefetch(cells, batch.sites[i]);
 		for (u32 i = 0; i < batch.count; i++)
-			add_sample(cells, axis, batch.sites[i], batch.times[i], batch.shared.span,
-				   batch.shared.values[WEIGHT]);
+			add_sample(cells, axis, batch.sites[i], batch.times[i],
+				   is_spread ? batch.shared.span : 0, batch.shared.values[value]);
 	}
 }
 
@@ -132,8 +142,10 @@ struct time_axis add_time_columns(struct columns *columns, const struct profile 
 	column_add_number(columns, "time.tick", axis.tick);
 	column_add_number(columns, "time.first", axis.first);
 	column_add_number(columns, "time.ticks", axis.nr_ticks);
-	cells_init(&cells, nr_sites, axis.nr_ticks);
-	add_samples(&cells, &profile->timeline, page_sites, &axis);
-	cells_finish(&cells, columns);
+	for (u32 value = 0; value < metadata_nr_values(&profile->metadata); value++) {
+		cells_init(&cells, nr_sites, axis.nr_ticks);
+		add_samples(&cells, profile, value, page_sites, &axis);
+		cells_finish(&cells, columns, value);
+	}
 	return axis;
 }

@@ -14,7 +14,7 @@ const LONGEST_FRAGMENT = 500000;
 
 /** The parameters that typing changes, and those that dragging does, by the control's id. */
 const GESTURE_KEYS = new Map([
-  ["search", ["search", "zoom", "highlight", "row", "kind"]], ["tracks", ["time"]],
+  ["search", ["search", "zoom", "row", "kind"]], ["tracks", ["time"]],
 ]);
 
 /**
@@ -176,7 +176,6 @@ function listParameters(names) {
       write: (shade, state) => shade === NONE ? [] : [profile(state).shades[shade].name],
       read: ([text], state) => profile(state).shades.findIndex(({ name }) => name === text),
     },
-    label: functionParameter("highlight", names),
     row: textParameter("row"),
     focus: functionParameter("focus", names),
     zoom: {

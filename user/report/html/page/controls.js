@@ -33,7 +33,7 @@ export class Controls {
     };
 
     search.oninput = () =>
-      update({ query: search.value, holdsPattern: false, label: NONE, shade: NONE });
+      update({ query: search.value, holdsPattern: false, row: "", shade: NONE });
     search.onkeydown = ({ key, shiftKey, isComposing }) => {
       if (isComposing)
         return;

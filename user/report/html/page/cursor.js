@@ -146,9 +146,8 @@ export class Cursor {
     if (profile.isFunction(box.label) && !profile.isDiff) {
       const heaviest = box.sources.reduce((best, node, i) =>
         values[node] > values[box.sources[best]] ? i : best, 0);
-      const node = box.nodes[heaviest], { place } = profile.nodes;
 
-      addPlace(tip, profile, node, box.nodes.some((other) => place[other] !== place[node]));
+      addPlace(tip, profile, slice, box.nodes[heaviest], box.nodes);
     }
     return tip;
   }

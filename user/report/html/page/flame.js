@@ -233,7 +233,7 @@ export class Flame {
       }
       for (const box of this.#rows[depth].boxes) {
         const { left, width } = this.#extentOf(box), gap = width > 3 ? 1 : 0;
-        const isMatch = this.#matches?.labels[box.label];
+        const isMatch = this.#matches?.has(box);
         const isFaded = this.#matches ? !isMatch : depth < this.zoomed.depth;
 
         surface.context.globalAlpha = isFaded ? 0.22 : 1;

@@ -30,41 +30,43 @@ function changeLegend() {
 }
 
 export class Legend {
+  #chosen = NONE;
+
   /**
    * @param {Profile} profile
    * @param {Update} update
    */
   constructor(profile, update) {
-    this.profile = profile;
-    this.chosen = NONE;
-    this.entries = [...new Set(profile.labels.shade)].sort().map((shade) => {
-      const { name, colour } = profile.shades[shade];
+    this.entries = profile.shades.map(({ name, colour }, shade) => {
       const share = element("span", { className: "dim" });
       const button = element("button", {
         title: "The share of samples taken in such frames. Click to highlight them",
-        onclick: () => update({ shade: shade === this.chosen ? NONE : shade, label: NONE }),
+        onclick: () => update({ shade: shade === this.#chosen ? NONE : shade, row: "" }),
       }, swatch(colour), name, share);
 
-      return { shade, button, share };
+      return { button, share };
     });
     find("#legend").append(
       ...profile.isDiff ? changeLegend() : this.entries.map((entry) => entry.button));
   }
 
   /**
+   * @param {Profile} profile
    * @param {Slice} slice
    * @param {number} chosen
    */
-  show({ drawn }, chosen) {
-    const weights = this.profile.shades.map(() => 0);
+  show({ shades, labels, hasLabel }, { drawn }, chosen) {
+    const weights = shades.map(() => 0), isInView = shades.map(() => 0);
 
-    this.chosen = chosen;
-    this.profile.labels.shade.forEach((shade, label) => {
+    this.#chosen = chosen;
+    labels.shade.forEach((shade, label) => {
       weights[shade] += drawn.labels.self[label];
+      isInView[shade] |= hasLabel[label];
     });
-    for (const { shade, button, share } of this.entries) {
+    this.entries.forEach(({ button, share }, shade) => {
       share.textContent = weights[shade] ? ` ${formatShare(weights[shade], drawn.sum)}` : "";
+      button.hidden = !isInView[shade];
       setPressed(button, shade === chosen);
-    }
+    });
   }
 }

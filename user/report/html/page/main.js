@@ -6,12 +6,13 @@ import { BoxTree } from "./boxes.js";
 import { Columns } from "./columns.js";
 import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
+import { PageData } from "./data.js";
+import { Details } from "./details.js";
 import { find } from "./dom.js";
 import { Flame } from "./flame.js";
 import { keepFocus } from "./keyboard.js";
 import { Legend } from "./legend.js";
 import { Matches, showPosition } from "./matches.js";
-import { Profile } from "./profile.js";
 import { findLabels, makeHighlight } from "./search.js";
 import { chooseSites, makeSlice } from "./slice.js";
 import { initialState, memo } from "./state.js";
@@ -21,6 +22,7 @@ import { FunctionTable } from "./table.js";
 import { ThreadFilter } from "./threads.js";
 import { Timeline } from "./timeline.js";
 import { makeTracks } from "./tracks.js";
+import { ViewSwitches } from "./views.js";
 /** @import { ThreadSet, Update } from "./state.js" */
 
 const ROWS_AROUND_MATCH = 6;
@@ -47,7 +49,8 @@ class App {
     sites: memo(chooseSites), threadSites: memo(chooseSites), slice: memo(makeSlice),
     found: memo(findLabels), highlight: memo(makeHighlight), matched: memo(showMatched),
     total: memo(showTotal), tree: onChange(), flame: onChange(),
-    table: onChange(), timeline: onChange(), matches: onChange(),
+    table: onChange(), timeline: onChange(), matches: onChange(), details: onChange(),
+    caption: memo(showCaption),
     threads: memo((/** @type {ThreadSet | null} */ process) => this.filter.offer(process)),
   };
 
@@ -61,19 +64,23 @@ class App {
 
   /** @param {Columns} columns */
   constructor(columns) {
-    const profile = new Profile(columns), update = this.#update;
-    const defaults = { ...initialState(), inverted: columns.number("view.invert") > 0 };
+    const data = new PageData(columns), update = this.#update;
+    const defaults =
+      { ...initialState(), ...data.firstView, inverted: columns.number("view.invert") > 0 };
 
-    showCaption(columns);
+    this.columns = columns;
+    this.views = new ViewSwitches(data, this.#state, update);
+    const profile = this.views.profileOf(defaults);
+
     find("#widths").hidden = !profile.isDiff;
-    this.profile = profile;
     this.filter = new ThreadFilter(profile, update);
     this.states = new StateSwitch(profile, update);
     this.timeline = profile.time && new Timeline(profile.time, update);
     this.legend = new Legend(profile, update);
-    this.table = new FunctionTable(profile, update, columns.number("view.limit"));
+    this.table = new FunctionTable(update, columns.number("view.limit"));
+    this.details = new Details(update);
     this.address = new Address({
-      profile: () => profile,
+      profile: (state) => this.views.profileOf(state),
       processes: () => this.filter.processes.groups,
       threads: ({ process }) => this.#steps.threads(process),
     }, () => ({ ...defaults, dark: initialState().dark }), update);
@@ -87,6 +94,10 @@ class App {
     this.#watchDensity();
   }
 
+  get profile() {
+    return this.views.profileOf(this.#state);
+  }
+
   /** The pixel ratio changes when the window moves to another screen. */
   #watchDensity() {
     matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", () => {
@@ -96,9 +107,9 @@ class App {
   }
 
   #sites() {
-    const { focus, hiddenStates, process, thread } = this.#state;
+    const { showsIdle, focus, hiddenStates, process, thread } = this.#state;
 
-    return this.#steps.sites(this.profile, focus, hiddenStates, process, thread);
+    return this.#steps.sites(this.profile, showsIdle, focus, hiddenStates, process, thread);
   }
 
   #slice() {
@@ -125,7 +136,7 @@ class App {
   #render() {
     const { profile, filter, flame } = this, state = this.#state, steps = this.#steps;
     const slice = this.#slice(), found = steps.found(profile, state.query, state.holdsPattern);
-    const highlight = steps.highlight(profile, found, state.label, state.shade);
+    const highlight = steps.highlight(profile, found, state.row, state.shade);
 
     this.#isScheduled = false;
     steps.tree([slice, state.inverted], () => {
@@ -138,16 +149,19 @@ class App {
 
     this.address.write(state);
     this.controls.show(state);
+    this.views.show(state);
+    steps.caption(this.columns, profile.scales);
     steps.threads(state.process);
+    filter.showShares(profile, state);
     filter.processes.show(state.process);
     filter.threads.show(state.thread);
-    this.states.show(state.hiddenStates);
-    steps.total(profile, slice);
+    this.states.show(profile, state);
+    steps.total(profile, slice, state.showsIdle);
     steps.matched(slice, highlight);
     showPosition(this.#matches, state.holdsPattern);
     this.#choices = listChoices(profile, state, zoomed);
     showChoices(this.#choices, this.#update);
-    this.legend.show(slice, state.shade);
+    this.legend.show(profile, slice, state.shade);
     this.#renderTimeline(highlight);
 
     const size = [flame.scroller.offsetWidth, flame.scroller.offsetHeight, devicePixelRatio];
@@ -156,9 +170,11 @@ class App {
       flame.show(this.tree, zoomed, this.#matches);
       this.cursor.refresh();
     });
-    if (state.showsTable)
-      steps.table([slice, found], () => this.table.show(slice, found));
-    this.table.choose(state.label);
+    if (!state.showsTable)
+      return;
+    steps.table([slice, found], () => this.table.show(profile, slice, found));
+    steps.details([slice, state.row], () => this.details.show(profile, slice, state.row));
+    this.table.choose(state.row);
   }
 
   /** @param {ReturnType<typeof makeHighlight>} highlight */
@@ -171,8 +187,8 @@ class App {
     const size = [timeline.area.clientWidth, devicePixelRatio], sites = this.#sites();
 
     this.#steps.timeline([sites, highlight, state.window, ...size, state.dark], () => {
-      const threadSites =
-        this.#steps.threadSites(profile, state.focus, state.hiddenStates, state.process);
+      const threadSites = this.#steps.threadSites(profile, state.showsIdle, state.focus,
+        state.hiddenStates, state.process);
       const shown = { sites, threadSites, threads: this.filter.threads.groups, highlight };
 
       timeline.show((width) => makeTracks(profile, time, state, shown, width), state.thread,

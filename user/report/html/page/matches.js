@@ -20,17 +20,25 @@ export class Matches {
    * @param {BoxTree} tree
    * @param {Highlight} highlight
    */
-  constructor(tree, { labels, nodes }) {
+  constructor(tree, { labels, nodes, frames }) {
     const { count, label, parent } = tree.profile.nodes, { total } = tree.slice.drawn.nodes;
 
     this.#tree = tree;
     this.labels = labels;
+    this.frames = frames;
     this.#leading = tree.inverted ? nodes : new Uint8Array(count);
     if (tree.inverted)
       return;
     for (let node = count - 1; node > ROOT; node--)
-      if (total[node] && (labels[label[node]] || this.#leading[node]))
+      if (total[node] && ((frames ? frames[node] : labels[label[node]]) || this.#leading[node]))
         this.#leading[node] = this.#leading[parent[node]] = 1;
+  }
+
+  /** @param {Box} box */
+  has(box) {
+    const { labels, frames } = this;
+
+    return labels[box.label] && (!frames || box.nodes.some((node) => frames[node]));
   }
 
   /**
@@ -46,7 +54,7 @@ export class Matches {
     const found = [], queue = this.#tree.root.weight ? [this.#tree.root] : [];
 
     for (let box; found.length <= MOST_MATCHES && (box = queue.pop());) {
-      if (this.labels[box.label])
+      if (this.has(box))
         found.push(box);
       for (const child of this.#tree.childrenOf(box))
         if (this.leadsToMatch(child))

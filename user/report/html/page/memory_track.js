@@ -2,7 +2,9 @@
 // The row of the timeline with the resident size of the chosen processes.
 import { themeColour } from "./dom.js";
 import { formatInstant, formatSize } from "./unit.js";
-/** @import { Series, Time } from "./profile.js" */
+/** @import { Series } from "./data.js" */
+/** @import { Time } from "./profile.js" */
+/** @import { TickRange } from "./state.js" */
 /** @import { Track } from "./tracks.js" */
 
 const PROCESSES_IN_TIP = 5;
@@ -39,7 +41,12 @@ export class MemoryTrack {
     for (const series of sum ? [sum] : processes)
       addSizes(this.sizes, time, series);
     this.peak = Math.max(...this.sizes);
-    this.name = `Memory\npeak ${formatSize(this.peak)}`;
+    this.name = this.nameIn(null);
+  }
+
+  /** @param {TickRange | null} range */
+  nameIn(range) {
+    return `Memory\npeak ${formatSize(Math.max(0, ...this.sizes.slice(range?.from, range?.to)))}`;
   }
 
   /** @type {Track["paint"]} */

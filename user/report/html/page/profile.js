@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-// The profile, as html.c writes it. Nothing in it changes. Its tables are arrays, by number:
-//
-//   label   a name and a shade: a function, a process or a thread
-//   node    of the upright call tree; a parent has a lower number than its children
-//   site    a thread and the node that it was in, with their weight
-//   cell    the weight of a site in one tick of time
-//   lane    one thread's spans of one kind
-//   memory  a series of resident sizes
-import { Unit } from "./unit.js";
-/** @import { Columns } from "./columns.js" */
+// The profile in one view: one tree of the data (data.js), with or without lines and threads, and
+// one value. Nothing in it changes. Labels, threads and sites have the same numbers in every view.
+import { Rows } from "./rows.js";
+import { findOutermost, linkChildren, relabel, withThreads } from "./tree.js";
+/** @import { PageData } from "./data.js" */
 
 /** The first node, and its label. */
 export const ROOT = 0;
@@ -17,67 +12,58 @@ export const ROOT = 0;
 export const RUNNING = 0;
 export const SLEEPING = 1;
 
-/**
- * Times are in nanoseconds from the start of the run.
- * @typedef {{ process: string, pid: number, name: string }} Thread
- * @typedef {{ thread: number, kind: number, spans: Span[] }} Lane
- * @typedef {{ pid: number, name: string, times: Float64Array, sizes: Float64Array }} Series
- *
- * @typedef {object} Span
- * @property {number} start
- * @property {number} length
- * @property {number} value A state or a fiber.
- * @property {number} count How many short spans it stands for; 0 if it is an estimate.
- * @property {number} share The part of its length that those spans took.
- */
-
 export class Profile {
-  /** @param {Columns} columns */
-  constructor(columns) {
-    const colours = columns.texts("shade.colour"), pids = columns.numbers("thread.pid");
-    const names = columns.texts("thread.name"), stateColours = columns.texts("state.colour");
-    const labelStates = columns.indexes("label.state");
-    const [beforeScale = 1, scale = 1] = columns.texts("diff.scale").map(Number);
+  /**
+   * @param {PageData} data
+   * @param {string} frames These four are as in the State.
+   * @param {boolean} lines
+   * @param {boolean} byThread
+   * @param {string} value
+   */
+  constructor(data, frames, lines, byThread, value) {
+    const { labels, threads, siteThreads } = data, written = data.tree(frames);
+    const { unit, scales, time, weight, before, isIdle } = data.value(value);
+    const withLines = !byThread ? written :
+      withThreads(written, siteThreads.map((thread) => threads[thread].label));
+    const shownLabels = lines ? labels.function.map((_, label) => label) : labels.function;
+    const { label, parent, origin, siteNodes, merged } = relabel(withLines, shownLabels);
+    const links = { parent, ...linkChildren(parent) };
 
-    this.unit = new Unit(columns.texts("unit.name")[0], columns.number("unit.nsec"));
-    this.ink = columns.texts("ink")[0];
-    this.shades = columns.texts("shade.name").map((name, i) => ({ name, colour: colours[i] }));
-    this.gcColour = colours[columns.number("shade.gc")];
-    this.states = columns.texts("state.name").map((name, i) => ({ name, colour: stateColours[i] }));
-    this.labels = {
-      name: columns.texts("label.name"),
-      /** What folded text adds to the name, such as "_[k]". */
-      suffix: columns.texts("label.suffix"),
-      shade: columns.indexes("label.shade"),
-    };
-    this.nodes = readNodes(columns, this.labels.name.length);
-    this.places = {
-      file: columns.texts("place.file"),
-      line: columns.numbers("place.line"),
-      module: columns.texts("place.module"),
-      several: columns.indexes("place.several"),
-    };
-    /** @type {Thread[]} */
-    this.threads = columns.texts("thread.process")
-      .map((process, i) => ({ process, pid: pids[i] ?? 0, name: names[i] ?? "" }));
-    this.isFolded = columns.number("folded") > 0;
-    this.isDiff = columns.texts("diff.scale").length > 0;
-    const siteNodes = addUpSteps(columns.indexes("site.step"));
+    this.ink = data.ink;
+    this.shades = data.shades;
+    this.gcColour = data.gcColour;
+    this.states = data.states;
+    this.labels = labels;
+    this.places = data.places;
+    this.threads = threads;
+    this.isFolded = data.isFolded;
+    this.isDiff = data.isDiff;
+    this.lanes = data.lanes;
+    this.memory = data.memory;
+    this.unit = unit;
+    this.scales = scales;
+    this.time = time;
 
+    /** By label, whether a node of this view has it. */
+    this.hasLabel = new Uint8Array(labels.name.length);
+    for (let node = ROOT; node < label.length; node++)
+      this.hasLabel[label[node]] = 1;
+    this.nodes = {
+      count: label.length, label, origin, ...links,
+      isOutermost: findOutermost(links, label, labels.name.length),
+    };
+    /** The same tree with a node for each line, and what each of those is in the view. */
+    this.lineNodes = { ...withLines, shown: merged };
+    this.written = written;
     this.sites = {
-      thread: columns.indexes("site.thread"),
-      node: siteNodes,
-      state: siteNodes.map((node) => labelStates[this.nodes.label[node]]),
-      weight: columns.numbers("site.weight").map((weight) => weight * scale),
-      before: columns.numbers("site.before").map((weight) => weight * beforeScale),
+      thread: siteThreads, node: siteNodes, weight, before, isIdle,
+      state: siteNodes.map((node) => labels.state[label[node]]),
     };
     /** A bit for each state. */
     this.presentStates = this.sites.state.reduce((bits, state) => bits | 1 << state, 0);
     this.hasWaits = (this.presentStates & ~(1 << RUNNING)) > 0;
-    this.time = readTime(columns);
-    this.lanes = readLanes(columns);
-    /** The first series is the sum of the others. */
-    this.memory = readMemory(columns);
+    /** @type {Rows} */
+    this.rows = new Rows(this, shownLabels, byThread ? 2 : +data.isGrouped);
   }
 
   /** @param {number} label */
@@ -94,125 +80,7 @@ export class Profile {
   }
 }
 
-/** @param {Int32Array} steps Zigzag differences, which become the values. */
-function addUpSteps(steps) {
-  for (let i = 0, value = 0; i < steps.length; i++)
-    steps[i] = value += (steps[i] >>> 1) ^ -(steps[i] & 1);
-  return steps;
-}
-
 /**
- * @param {Columns} columns
- * @param {number} labelCount
+ * @typedef {PageData["threads"][number]} Thread
+ * @typedef {NonNullable<Profile["time"]>} Time
  */
-function readNodes(columns, labelCount) {
-  const label = columns.indexes("node.label"), parent = columns.indexes("node.up");
-  const count = label.length;
-  // No node has the root for a child or a sibling, so it stands for none.
-  const firstChild = new Int32Array(count), nextSibling = new Int32Array(count);
-  const isOutermost = new Uint8Array(count), open = new Int32Array(labelCount);
-
-  for (let node = count - 1; node > ROOT; node--) {
-    parent[node] = node - parent[node];
-    nextSibling[node] = firstChild[parent[node]];
-    firstChild[parent[node]] = node;
-  }
-  for (let node = firstChild[ROOT]; node;) {
-    isOutermost[node] = open[label[node]]++ ? 0 : 1;
-    let next = firstChild[node];
-
-    for (; !next && node; node = parent[node]) {
-      open[label[node]]--;
-      next = nextSibling[node];
-    }
-    node = next;
-  }
-  return {
-    count, label, parent, firstChild, nextSibling,
-    /** Whether no caller of a node has the same label. This makes recursion count once. */
-    isOutermost,
-    /** Empty in a diff. */
-    place: columns.indexes("node.place"),
-  };
-}
-
-/**
- * Null if the samples have no times.
- * @param {Columns} columns
- */
-function readTime(columns) {
-  const counts = columns.indexes("site.cells"), cellTick = columns.indexes("cell.step");
-  const firstCell = new Int32Array(counts.length + 1);
-
-  if (!columns.number("time.ticks"))
-    return null;
-  for (let site = 0; site < counts.length; site++) {
-    firstCell[site + 1] = firstCell[site] + counts[site];
-    for (let cell = firstCell[site] + 1; cell < firstCell[site + 1]; cell++)
-      cellTick[cell] += cellTick[cell - 1];
-  }
-  return {
-    /** In nanoseconds, like the period between samples. */
-    tick: 1000 * columns.number("time.tick"),
-    period: columns.number("unit.period"),
-    /** The ticks from the start of the run to tick 0. */
-    first: columns.number("time.first"),
-    ticks: columns.number("time.ticks"),
-    /** A site's cells are those from its own entry up to the next site's entry. */
-    firstCell,
-    cellTick,
-    cellWeight: columns.numbers("cell.weight"),
-  };
-}
-
-/**
- * @param {Columns} columns
- * @returns {Lane[]}
- */
-function readLanes(columns) {
-  const [kinds, threads, steps, lengths, shares, values, counts] = [
-    "lane.kind", "lane.thread", "span.step", "span.length", "span.share", "span.value",
-    "span.count",
-  ].map((name) => columns.numbers(name));
-  let next = 0;
-
-  return Array.from(columns.numbers("lane.spans"), (length, lane) => {
-    let start = 0;
-    const spans = Array.from({ length }, () => {
-      const i = next++;
-
-      start += 1000 * steps[i];
-      return {
-        start, length: 1000 * lengths[i], share: 1000 * (shares[i] || lengths[i]),
-        value: values[i], count: counts[i],
-      };
-    });
-
-    return { thread: threads[lane], kind: kinds[lane], spans };
-  });
-}
-
-/**
- * @param {Columns} columns
- * @returns {Series[]}
- */
-function readMemory(columns) {
-  const steps = columns.numbers("size.step"), changes = columns.numbers("size.change");
-  const pids = columns.numbers("memory.pid"), names = columns.texts("memory.name");
-  let end = 0;
-
-  return Array.from(columns.numbers("memory.sizes"), (count, i) => {
-    let time = 0, size = 0;
-
-    end += count;
-    return {
-      pid: pids[i],
-      name: names[i],
-      times: steps.slice(end - count, end).map((step) => time += 1000 * step),
-      sizes: changes.slice(end - count, end)
-        .map((zigzag) => size += 512 * (zigzag % 2 ? -zigzag - 1 : zigzag)),
-    };
-  });
-}
-
-/** @typedef {NonNullable<Profile["time"]>} Time */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // Which labels are highlighted.
 import { ROOT } from "./profile.js";
+import { highlightRow } from "./rows.js";
 import { nodesUnder } from "./slice.js";
 import { NONE } from "./state.js";
 /** @import { Profile } from "./profile.js" */
@@ -9,6 +10,7 @@ import { NONE } from "./state.js";
  * @typedef {object} Highlight
  * @property {Uint8Array} labels
  * @property {Uint8Array} nodes The nodes whose stacks have any of the labels.
+ * @property {Uint8Array} [frames] By node, if the labels are highlighted only in some places.
  */
 
 /**
@@ -45,7 +47,7 @@ function patternOf(query, flags) {
  * @param {string} query
  * @param {boolean} isText Whether the query is never a regular expression.
  */
-export function findLabels({ labels }, query, isText) {
+export function findLabels({ labels, hasLabel }, query, isText) {
   if (!query)
     return null;
   const hasCase = /[A-Z]/.test(query.replace(/\\./g, ""));
@@ -54,7 +56,7 @@ export function findLabels({ labels }, query, isText) {
   const marked = /_\\?\[/.test(query);
   /** @param {(name: string) => boolean} matches */
   const select = (matches) => Uint8Array.from(labels.name, (name, label) =>
-    +(label !== ROOT && matches(marked ? name + labels.suffix[label] : name)));
+    +(label !== ROOT && hasLabel[label] && matches(marked ? name + labels.suffix[label] : name)));
   const found = select((name) => (hasCase ? name : name.toLowerCase()).includes(text));
   const pattern = !isText && !found.includes(1) && patternOf(query, hasCase ? "" : "i");
 
@@ -64,13 +66,15 @@ export function findLabels({ labels }, query, isText) {
 /**
  * @param {Profile} profile
  * @param {Uint8Array | null} found
- * @param {number} label
+ * @param {string} row
  * @param {number} shade
  * @returns {Highlight | null}
  */
-export function makeHighlight(profile, found, label, shade) {
-  const labels = label === NONE && shade === NONE ? found :
-    Uint8Array.from(profile.labels.shade, (its, id) => +(id === label || its === shade));
+export function makeHighlight(profile, found, row, shade) {
+  if (profile.rows.byName.has(row))
+    return highlightRow(profile, row);
+  const labels = shade === NONE ? found :
+    Uint8Array.from(profile.labels.shade, (its) => +(its === shade));
 
   return labels && { labels, nodes: nodesUnder(profile, labels) };
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The weights of the part of the profile that the filters let through.
 import { ROOT } from "./profile.js";
-import { NONE } from "./state.js";
+import { NONE, memo } from "./state.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { ThreadSet, TickRange } from "./state.js" */
 
@@ -21,19 +21,20 @@ export function nodesUnder({ nodes: { count, label, parent } }, labels) {
 /**
  * Which sites pass every filter but that of time.
  * @param {Profile} profile
+ * @param {boolean} showsIdle
  * @param {number} focus
  * @param {number} hiddenStates
  * @param {(ThreadSet | null)[]} sets
  */
-export function chooseSites(profile, focus, hiddenStates, ...sets) {
-  const { thread, node, state } = profile.sites, chosen = new Uint8Array(node.length);
+export function chooseSites(profile, showsIdle, focus, hiddenStates, ...sets) {
+  const { thread, node, state, isIdle } = profile.sites, chosen = new Uint8Array(node.length);
   const threads = profile.threads.map((entry) => sets.every((set) => !set || set.has(entry)));
   const under = focus === NONE ? null :
     nodesUnder(profile, Uint8Array.from(profile.labels.name, (_, id) => +(id === focus)));
 
   for (let site = 0; site < chosen.length; site++)
     chosen[site] = +threads[thread[site]] & (under ? under[node[site]] : 1) &
-      ~(hiddenStates >> state[site]);
+      ~(hiddenStates >> state[site]) & (+showsIdle | ~isIdle[site]);
   return chosen;
 }
 
@@ -41,7 +42,7 @@ export function chooseSites(profile, focus, hiddenStates, ...sets) {
  * @param {Profile} profile
  * @param {TickRange | null} range
  */
-function siteWeightsIn({ sites, time }, range) {
+function sumCells({ sites, time }, range) {
   if (!range || !time)
     return sites.weight;
   const { firstCell, cellTick, cellWeight } = time, { from, to } = range;
@@ -57,30 +58,43 @@ function siteWeightsIn({ sites, time }, range) {
   return weights;
 }
 
-/** Self and total weight, by node and by label. */
+/** The weights by site in a range of time. Several parts of the page ask for the same range. */
+export const siteWeightsIn = memo(sumCells);
+
+/** Weight by site, self and total weight by node and by row, and self weight by label. */
 export class Weights {
+  /** @type {ReturnType<Profile["rows"]["weigh"]> | undefined} */
+  #rows;
+  #profile;
+
   /**
    * @param {Profile} profile
    * @param {Uint8Array} chosen By site, like the weights.
    * @param {Float64Array} weights
    */
-  constructor({ nodes: { count, label, parent, isOutermost }, sites, labels }, chosen, weights) {
+  constructor(profile, chosen, weights) {
+    const { nodes: { count, label, parent }, sites, labels } = profile;
     const self = new Float64Array(count), total = new Float64Array(count);
-    const labelSelf = new Float64Array(labels.name.length), labelTotal = labelSelf.slice();
+    const labelSelf = new Float64Array(labels.name.length);
+    const bySite = new Float64Array(weights.length);
 
     for (let site = 0; site < weights.length; site++) {
-      const node = sites.node[site], weight = chosen[site] * weights[site];
+      const node = sites.node[site], weight = bySite[site] = chosen[site] * weights[site];
 
       total[node] = self[node] += weight;
       labelSelf[label[node]] += weight;
     }
-    for (let node = count - 1; node > ROOT; node--) {
+    for (let node = count - 1; node > ROOT; node--)
       total[parent[node]] += total[node];
-      labelTotal[label[node]] += isOutermost[node] * total[node];
-    }
+    this.#profile = profile;
+    this.sites = bySite;
     this.nodes = { self, total };
-    this.labels = { self: labelSelf, total: labelTotal };
+    this.labels = { self: labelSelf };
     this.sum = total[ROOT];
+  }
+
+  get rows() {
+    return this.#rows ??= this.#profile.rows.weigh(this);
   }
 
   /** @param {Uint8Array} nodes */

@@ -3,8 +3,9 @@
 import { swatch, themeColour } from "./dom.js";
 import { SLEEPING } from "./profile.js";
 import { formatCount, formatDuration, formatInstant, formatShare } from "./unit.js";
+/** @import { Lane, Span } from "./data.js" */
 /** @import { Surface } from "./dom.js" */
-/** @import { Lane, Profile, Span, Time } from "./profile.js" */
+/** @import { Profile, Time } from "./profile.js" */
 /** @import { ThreadSet } from "./state.js" */
 /** @import { Tip } from "./tooltip.js" */
 /** @import { Track } from "./tracks.js" */

@@ -19,14 +19,13 @@ export const NONE = -1;
  * @property {number[]} zoom The labels from the graph's root to the frame that fills its width.
  * @property {string} query
  * @property {boolean} holdsPattern Whether the query is only text, until the user presses Enter.
- * @property {number} label A label to highlight, in place of the query's matches.
- * @property {string} row The name of the table's chosen row, which is highlighted likewise.
+ * @property {string} row The name of a row to highlight, in place of the query's matches.
  * @property {number} shade A shade to highlight, likewise.
  * @property {string} widths What a diff's widths show: "both", "before" or "after".
  * @property {string} frames As --frames: "mixed", "all", "interp" or "native".
  * @property {boolean} lines As --lines.
  * @property {boolean} byThread As --threads.
- * @property {string} value As --value. The options choose how this and the three above start.
+ * @property {string} value The name of one of the profile's values.
  * @property {boolean} showsIdle Whether the waits of idle threads count.
  * @property {boolean} inverted
  * @property {boolean} showsTable
@@ -40,7 +39,7 @@ export const NONE = -1;
 export function initialState() {
   return {
     process: null, thread: null, range: null, window: null, hiddenStates: 0, focus: NONE, zoom: [],
-    query: "", label: NONE, shade: NONE, widths: "both", inverted: false, showsTable: true,
+    query: "", shade: NONE, widths: "both", inverted: false, showsTable: true,
     holdsPattern: false, row: "", frames: "mixed", lines: false, byThread: false, value: "",
     showsIdle: false,
     showsTimeline: !matchMedia("(max-width: 600px)").matches,

@@ -11,10 +11,12 @@ import { formatInstant, formatShare } from "./unit.js";
 /** @import { Slice } from "./slice.js" */
 /** @import { State, Update } from "./state.js" */
 
-/** @param {Columns} columns */
-export function showCaption(columns) {
+/**
+ * @param {Columns} columns
+ * @param {number[]} scales A diff's, by side.
+ */
+export function showCaption(columns, scales) {
   const title = [...new Set(columns.texts("title"))].join(" → ");
-  const scales = columns.texts("diff.scale").map(Number);
   /** @type {(prefix: string, side?: string, scale?: number) => HTMLElement} */
   const line = (prefix, side, scale = 1) => element("div", {},
     side ? element("b", {}, side) : "",
@@ -32,10 +34,14 @@ export function showCaption(columns) {
 /**
  * @param {Profile} profile
  * @param {Slice} slice
+ * @param {boolean} showsIdle
  */
-export function showTotal(profile, { drawn, diff }) {
-  const { unit, sites } = profile, whole = sites.weight.reduce((sum, weight) => sum + weight, 0);
+export function showTotal(profile, { drawn, diff }, showsIdle) {
+  const { unit, sites: { weight, isIdle } } = profile;
+  const whole = weight.reduce((sum, add, site) => sum + (showsIdle || !isIdle[site] ? add : 0), 0);
 
+  // The caption is the only place with figures that do not follow what is chosen, so it says so.
+  find("#caption").classList.toggle("whole", !diff && drawn.sum < whole);
   find("#nothing").hidden = drawn.sum > 0;
   find("#total").textContent = diff ?
     `Change: ${describeChange(profile, diff.before.sum, diff.after.sum)}` :
@@ -68,8 +74,8 @@ export function listChoices({ labels, shades, states, time }, state, zoomed) {
 
   if (zoomed.parent)
     add(`Zoom: ${labels.name[zoomed.label]}`, { zoom: [] });
-  if (state.label !== NONE)
-    add(`Highlight: ${labels.name[state.label]}`, { label: NONE });
+  if (state.row)
+    add(`Highlight: ${state.row}`, { row: "" });
   if (state.shade !== NONE)
     add(`Highlight: ${shades[state.shade].name}`, { shade: NONE });
   if (state.query)

@@ -79,6 +79,11 @@ export class Timeline {
     const marker = find("#range"), { from, to } = this.#window;
 
     this.#range = range;
+    this.#tracks.forEach((track, i) => {
+      if (track.nameIn)
+        Object.assign(find("#track-names").children[i],
+          { textContent: track.nameIn(range), title: track.nameIn(range) });
+    });
     marker.hidden = !range;
     if (this.#row)
       this.#describeRow();

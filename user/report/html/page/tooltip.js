@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The one tooltip, and what it says of a frame or a function.
 import { element, find, swatch } from "./dom.js";
-import { formatShare, formatSigned } from "./unit.js";
+import { ROOT } from "./profile.js";
+import { memo } from "./state.js";
+import { difference, formatShare, formatSigned } from "./unit.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { Slice, Weights } from "./slice.js" */
 
@@ -43,6 +45,22 @@ export function showTooltip({ heading, note = [], rows }, x, y) {
 }
 
 /**
+ * Shows a tip left of an element, or under it if there is no room.
+ * @param {Tip} tip
+ * @param {HTMLElement} anchor
+ */
+export function showTooltipBeside(tip, anchor) {
+  anchor.scrollIntoView({ block: "nearest" });
+  const { left, top, bottom } = anchor.getBoundingClientRect();
+
+  showTooltip(tip, left, bottom - TOOLTIP_GAP);
+  const x = left - find("#tooltip").offsetWidth - 2 * TOOLTIP_GAP;
+
+  if (x > 0)
+    showTooltip(tip, x, top - TOOLTIP_GAP);
+}
+
+/**
  * @param {Profile} profile
  * @param {number} before
  * @param {number} after
@@ -51,9 +69,9 @@ export function describeChange({ unit }, before, after) {
   const relative = !before ? "new" : !after ? "gone" :
     formatSigned(after - before, (size) => formatShare(size, before));
 
-  if (before === after)
+  if (!difference(before, after))
     return "none";
-  return `${formatSigned(after - before, (size) => unit.full(size))}, ${relative}`;
+  return `${unit.full(Math.abs(after - before), after > before ? "+" : "−")}, ${relative}`;
 }
 
 /**
@@ -82,19 +100,42 @@ export function describeLabel(profile, { drawn, diff }, label, weigh) {
   return { heading: profile.labels.name[label], note, rows };
 }
 
+/** By node: the heaviest of its nodes in profile.lineNodes, and whether others have weight. */
+const busiestLines = memo((/** @type {Profile} */ profile, /** @type {Weights} */ weights) => {
+  const { parent, siteNodes, shown } = profile.lineNodes, total = new Float64Array(parent.length);
+  const busiest = new Int32Array(profile.nodes.count), hasOthers = new Uint8Array(busiest.length);
+
+  for (let site = 0; site < siteNodes.length; site++)
+    total[siteNodes[site]] += weights.sites[site];
+  for (let line = parent.length - 1; line > ROOT; line--) {
+    const best = busiest[shown[line]];
+
+    total[parent[line]] += total[line];
+    hasOthers[shown[line]] |= +(best !== ROOT && total[line] > 0);
+    if (total[line] > (best && total[best]))
+      busiest[shown[line]] = line;
+  }
+  return { busiest, hasOthers };
+});
+
 /**
- * Adds the source file and module of a node.
+ * Adds the source line and the module of a node.
  * @param {Tip} tip
  * @param {Profile} profile
+ * @param {Slice} slice
  * @param {number} node
- * @param {boolean} hasOthers Whether the tip describes more nodes than this one.
+ * @param {number[]} all The nodes that the tip describes.
  */
-export function addPlace(tip, { nodes, places }, node, hasOthers) {
-  const place = nodes.place[node], file = places.file[place], line = places.line[place];
-  const remark = hasOthers || places.several[place] ? " (busiest line)" : "";
+export function addPlace(tip, profile, { drawn }, node, all) {
+  const { lineNodes, labels, places, written } = profile, lines = busiestLines(profile, drawn);
+  const line = lines.busiest[node], source = labels.source[lineNodes.label[line]];
+  const place = written.place[lineNodes.origin[line]];
+  const hasOthers = all.some((other) => lines.hasOthers[other] ||
+    (lines.busiest[other] && lineNodes.label[lines.busiest[other]] !== lineNodes.label[line]));
+  const remark = hasOthers ? " (busiest line)" : "";
 
   if (places.module[place])
     tip.note?.push(` · ${places.module[place]}`);
-  if (file)
-    tip.rows.push(["Source", line ? `${file}:${line}${remark}` : file]);
+  if (source || places.file[place])
+    tip.rows.push(["Source", source ? source + remark : places.file[place]]);
 }

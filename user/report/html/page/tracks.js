@@ -9,7 +9,7 @@ import { formatDuration, formatInstant, formatShare } from "./unit.js";
 /** @import { Surface } from "./dom.js" */
 /** @import { Profile, Time } from "./profile.js" */
 /** @import { Highlight } from "./search.js" */
-/** @import { State, ThreadSet } from "./state.js" */
+/** @import { State, ThreadSet, TickRange } from "./state.js" */
 /** @import { ThreadGroup } from "./threads.js" */
 /** @import { Tip } from "./tooltip.js" */
 
@@ -21,6 +21,7 @@ const PERIODS_IN_BAR = 5;
 /**
  * @typedef {object} Track
  * @property {string} name It may have several lines.
+ * @property {(range: TickRange | null) => string} [nameIn] If its name has a figure.
  * @property {number} height
  * @property {ThreadSet} [threads] What a click on its name chooses.
  * @property {boolean} [isPart] Whether it belongs to the thread in the track above.
@@ -145,15 +146,16 @@ class ActivityTrack {
  * The busiest threads, and the chosen one. Sleep does not count, or all would be equally busy.
  * @param {Profile} profile
  * @param {ThreadGroup[]} groups
- * @param {ThreadSet | null} chosen
+ * @param {State} state
  */
-function threadsWithTracks({ threads, sites }, groups, chosen) {
+function threadsWithTracks({ threads, sites }, groups, { thread: chosen, showsIdle }) {
   const awake = new Float64Array(threads.length);
+  const idle = new Set(showsIdle ? [] : sites.thread.filter((_, site) => sites.isIdle[site]));
 
   sites.thread.forEach((thread, site) => {
     awake[thread] += sites.state[site] === SLEEPING ? 0 : sites.weight[site];
   });
-  return groups
+  return groups.filter((group) => group === chosen || !group.members.every((id) => idle.has(id)))
     .map((group) => ({ group, weight: group.members.reduce((sum, id) => sum + awake[id], 0) }))
     .sort((a, b) => b.weight - a.weight).map(({ group }) => group)
     .filter((group, rank) => rank < THREAD_TRACKS || group === chosen);
@@ -193,7 +195,7 @@ export function makeTracks(profile, time, state, shown, width) {
   const overall = new ActivityTrack(profile, time, barTicks);
   /** @type {Map<number, ActivityTrack>} */
   const byThread = new Map();
-  const busiest = threadsWithTracks(profile, threads, state.thread).map((group) => {
+  const busiest = threadsWithTracks(profile, threads, state).map((group) => {
     const track = new ActivityTrack(profile, time, barTicks, group);
 
     group.members.forEach((thread) => byThread.set(thread, track));

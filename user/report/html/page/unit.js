@@ -51,6 +51,15 @@ export function formatSigned(change, format) {
   return (change > 0 ? "+" : change < 0 ? "−" : "") + format(Math.abs(change));
 }
 
+/**
+ * A change that is only an error of scaling counts as none, as in changes.c.
+ * @param {number} before
+ * @param {number} after
+ */
+export function difference(before, after) {
+  return Math.abs(after - before) > after * 1e-12 ? after - before : 0;
+}
+
 /** The unit of the weights. */
 export class Unit {
   /**
@@ -67,12 +76,18 @@ export class Unit {
     return this.nsec ? formatDuration(weight * this.nsec) : formatCount(weight);
   }
 
-  /** @param {number} weight */
-  full(weight) {
+  /**
+   * @param {number} weight
+   * @param {string} sign For the count and for the time.
+   */
+  full(weight, sign = "") {
     const name = weight === 1 && this.name === "samples" ? "sample" : this.name;
+    const time = sign + this.brief(weight);
 
     if (this.name === "microseconds")
-      return this.brief(weight);
-    return `${formatCount(weight)} ${name}${this.nsec ? ` (${this.brief(weight)})` : ""}`;
+      return time;
+    if (this.name === "count")
+      return `${sign}${formatCount(weight)} ${weight === 1 ? "time" : "times"}`;
+    return `${sign}${formatCount(weight)} ${name}${this.nsec ? ` (${time})` : ""}`;
   }
 }

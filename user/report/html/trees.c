@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/html/trees.h"
+
+#include "base/text.h"
+#include "report/html/origin.h"
+#include "report/rows.h"
+#include "report/unnamed.h"
+
+#define SHAPE (TREE_PROCESSES | TREE_ALL_SITES)
+
+/* A function is told from a process of the same name by its shade. */
+struct page_label {
+	u32 text;
+	u32 shade;
+};
+
+/* Where a node's heaviest frame is. */
+struct place {
+	u32 file;
+	u32 module;
+};
+
+/* One tree on its way into the columns. */
+struct tree_writer {
+	struct page *page;
+	enum frame_choice choice;
+	struct view view;
+	struct row_finder finder;
+	u32 *labels; /* by label of the tree: that of the page */
+};
+
+/* @function is the label of the same frame without its line, or NO_LABEL if it has none. */
+static u32 add_label(struct page *page, const char *text, u32 shade, u32 function,
+		     const char *source)
+{
+	struct page_label label = { intern_string(&page->texts, text), shade };
+	u32 count = page->labels.count, id = intern(&page->labels, &label, sizeof(label));
+	size_t length = drawn_length(text, shade);
+	struct columns *columns = &page->columns;
+	char *name __free = NULL;
+
+	if (id < count)
+		return id;
+	name = xstrndup(text, length);
+	column_add_text(columns, "label.name", name);
+	column_add_text(columns, "label.suffix", text + length);
+	column_add_text(columns, "label.source", source);
+	column_add_number(columns, "label.function", function == NO_LABEL ? 0 : id - function);
+	column_add_number(columns, "label.shade", shade);
+	column_add_number(columns, "label.state",
+			  shade == FRAME_STATE ? state_of_frame_name(text) : STATE_RUNNING);
+	return id;
+}
+
+u32 page_task_label(struct page *page, const char *text)
+{
+	return add_label(page, text, SHADE_TASK, NO_LABEL, "");
+}
+
+/* @source is the frame or the thread of @profile that @label is named after. */
+static void map_label(struct tree_writer *writer, u32 label, const struct profile *profile,
+		      u32 source)
+{
+	const char *text = call_tree_label_text(writer->finder.tree, label);
+	char *name __free = NULL, *line __free = NULL;
+	struct view without_lines = writer->view;
+	const struct frame *frame;
+	u32 function = NO_LABEL;
+
+	if (call_tree_label(writer->finder.tree, label)->type != LABEL_FRAME) {
+		writer->labels[label] = page_task_label(writer->page, text);
+		return;
+	}
+	frame = profile_frame(profile, source);
+	if (frame->short_file && frame->line && !frame_is_unnamed(profile, frame)) {
+		without_lines.lines = false;
+		name = view_frame_label(&without_lines, profile, source);
+		line = xasprintf("%s:%u", spelling_of_file(&writer->view.spelling, profile, frame),
+				 frame->line);
+		function = add_label(writer->page, name, frame->kind, NO_LABEL, "");
+	}
+	writer->labels[label] = add_label(writer->page, text, frame->kind, function, line ?: "");
+}
+
+static void add_nodes(struct tree_writer *writer)
+{
+	const struct call_tree *tree = writer->finder.tree;
+	struct columns *columns = &writer->page->columns;
+	u64 *labels __free = xcalloc(tree->nodes.count, sizeof(u64));
+	u64 *ups __free = xcalloc(tree->nodes.count, sizeof(u64));
+
+	for (u32 node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
+		labels[node] = writer->labels[call_tree_node(tree, node)->label];
+		ups[node] = node - call_tree_node(tree, node)->parent;
+	}
+	column_add_numbers(columns, COLUMN_OF("node.label", writer->choice), labels,
+			   tree->nodes.count);
+	column_add_numbers(columns, COLUMN_OF("node.up", writer->choice), ups, tree->nodes.count);
+}
+
+/* The root's label, which is 0, stands for no caller. */
+static void add_row(struct tree_writer *writer, const char *column, u32 node, struct row row)
+{
+	u64 numbers[] = { node, row.caller == NO_LABEL ? 0 : writer->labels[row.caller],
+			  writer->labels[row.label] };
+
+	column_add_numbers(&writer->page->columns, column, numbers, ARRAY_SIZE(numbers));
+}
+
+/* Most nodes count in the row of their own label, so only the others are listed. */
+static void add_rows(struct tree_writer *writer)
+{
+	const struct call_tree *tree = writer->finder.tree;
+	bool *is_leaf __free = xcalloc(tree->nodes.count, sizeof(*is_leaf));
+	const struct page *page = writer->page;
+
+	for (enum diff_side side = first_side(page); side < NR_SIDES; side++)
+		for (u32 site = 0; site < page->profiles[side]->sites.count; site++)
+			is_leaf[page->site_nodes[writer->choice][side][site]] = true;
+	for (u32 node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
+		struct row own = node_row(&writer->finder, node);
+		struct row self = is_leaf[node] ? self_row(&writer->finder, node) : own;
+
+		if (own.caller != NO_LABEL)
+			add_row(writer, COLUMN_OF("rows.node", writer->choice), node, own);
+		if (self.caller != own.caller || self.label != own.label)
+			add_row(writer, COLUMN_OF("rows.self", writer->choice), node, self);
+	}
+}
+
+static u32 add_place(struct page *page, const struct frame *frame)
+{
+	const struct profile *profile = page->profiles[AFTER];
+	struct place place = { frame->file ?: frame->short_file, frame->module };
+	u32 count = page->places.count, id = intern(&page->places, &place, sizeof(place));
+	const char *path = profile_string(profile, profile_module(profile, place.module)->path);
+
+	if (id == count) {
+		column_add_text(&page->columns, "place.file",
+				spelling_of_file(&page->view->spelling, profile, frame));
+		column_add_text(&page->columns, "place.module", base_name(path));
+	}
+	return id;
+}
+
+static void add_places(struct tree_writer *writer)
+{
+	const struct profile *profile = writer->page->profiles[AFTER];
+	const struct call_tree *tree = writer->finder.tree;
+	struct origin *origins __free = find_origins(tree, profile, &writer->view, SHAPE);
+	u64 *places __free = xcalloc(tree->nodes.count, sizeof(u64));
+
+	for (u32 node = 0; node < tree->nodes.count; node++)
+		places[node] = add_place(writer->page,
+					 origins[node].weight ?
+						 profile_frame(profile, origins[node].frame) :
+						 &(struct frame){});
+	column_add_numbers(&writer->page->columns, COLUMN_OF("node.place", writer->choice), places,
+			   tree->nodes.count);
+}
+
+static void add_tree(struct tree_writer *writer)
+{
+	const struct profile *profile = writer->page->profiles[AFTER];
+	struct traits *traits __free = NULL;
+	u32 *labels __free = NULL;
+	struct call_tree tree;
+
+	call_tree_init(&tree, profile, &writer->view, SHAPE);
+	traits = find_traits(&tree, profile, &writer->view);
+	writer->finder = (struct row_finder){ &tree, traits };
+	writer->labels = labels = xcalloc(tree.labels.count, sizeof(*labels));
+	for (u32 label = 0; label < tree.labels.count; label++)
+		map_label(writer, label, profile, tree.label_sources.items[label]);
+	writer->page->site_nodes[writer->choice][AFTER] = tree.site_nodes;
+	add_nodes(writer);
+	add_rows(writer);
+	add_places(writer);
+	tree.site_nodes = NULL;
+	call_tree_deinit(&tree);
+}
+
+static void add_diff_tree(struct tree_writer *writer)
+{
+	const struct profile *const *profiles = writer->page->profiles;
+	u32 *labels __free = NULL;
+	struct diff diff;
+
+	diff_init(&diff, profiles[BEFORE], profiles[AFTER], &writer->view, SHAPE);
+	writer->finder = (struct row_finder){ &diff.tree, diff.traits.items };
+	writer->labels = labels = xcalloc(diff.tree.labels.count, sizeof(*labels));
+	for (u32 label = 0; label < diff.tree.labels.count; label++)
+		map_label(writer, label, profiles[diff.label_sides.items[label]],
+			  diff.tree.label_sources.items[label]);
+	for (enum diff_side side = 0; side < NR_SIDES; side++)
+		swap(writer->page->site_nodes[writer->choice][side], diff.site_nodes[side]);
+	add_nodes(writer);
+	add_rows(writer);
+	diff_deinit(&diff);
+}
+
+/* A bit for each choice that shows frames, and not the same ones as another choice. */
+static unsigned int useful_choices(const struct page *page)
+{
+	bool has_interpreted = false, hides_some = false;
+
+	if (page->view->kernel_only)
+		return 0;
+	for (enum diff_side side = first_side(page); side < NR_SIDES; side++) {
+		const struct profile *profile = page->profiles[side];
+
+		for (u32 id = 0; id < profile->frames.count; id++) {
+			const struct frame *frame = profile_frame(profile, id);
+
+			has_interpreted |= frame_is_interpreted(frame);
+			hides_some |= frame->role == ROLE_EVAL || frame_is_unnamed(profile, frame);
+		}
+	}
+	if (has_interpreted)
+		return (1U << NR_FRAME_CHOICES) - 1;
+	return hides_some ? 1U << FRAMES_MIXED | 1U << FRAMES_ALL : 0;
+}
+
+void page_add_trees(struct page *page)
+{
+	unsigned int choices = useful_choices(page) | 1U << page->view->frames;
+
+	page_task_label(page, "all");
+	column_add_number(&page->columns, "view.choices", choices);
+	for (enum frame_choice choice = 0; choice < NR_FRAME_CHOICES; choice++) {
+		struct tree_writer writer = { .page = page, .choice = choice, .view = *page->view };
+
+		if (!(choices >> choice & 1))
+			continue;
+		writer.view.frames = choice;
+		writer.view.lines = true;
+		writer.view.threads = false;
+		writer.view = tidy_view(&writer.view);
+		(page->profiles[BEFORE] ? add_diff_tree : add_tree)(&writer);
+	}
+}
+
+void page_deinit(struct page *page)
+{
+	columns_deinit(&page->columns);
+	string_table_deinit(&page->texts);
+	intern_table_deinit(&page->labels);
+	intern_table_deinit(&page->places);
+	for (enum frame_choice choice = 0; choice < NR_FRAME_CHOICES; choice++)
+		for (enum diff_side side = 0; side < NR_SIDES; side++)
+			free(page->site_nodes[choice][side]);
+}
