@@ -17,7 +17,7 @@ function launchChromium() {
   });
 }
 
-function launchFirefox(preferences = {}) {
+function launchFirefox() {
   return firefox.launch({
     executablePath: process.env.FIREFOX,
     // Firefox then refuses to connect to any other machine.
@@ -25,7 +25,6 @@ function launchFirefox(preferences = {}) {
     firefoxUserPrefs: {
       "network.dns.disabled": true,
       "services.settings.server": "data:,#remote-settings-dummy/v1",
-      ...preferences,
     },
   });
 }
