@@ -37,7 +37,7 @@ a_deadlock_names_both_lines() {
 	expect_line text "^Process $target: .*contend.py deadlock\$"
 	expect_equal 'the number of threads' "$(samples)" 2
 	expect_some "^\\(python$blocked.*;deadlock \\(contend.py:$(line_of 'the main thread')\\);.*futex.*_\\[k\\]\$"
-	expect_some "^\\((python|Thread-1 )$blocked.*;Thread.run .*;crosses \\(contend.py:$(line_of 'the worker')\\);"
+	expect_some "^\\(Thread-1( \\(crosses\\))?$blocked.*;Thread.run .*;crosses \\(contend.py:$(line_of 'the worker')\\);"
 	expect_no_line err .
 }
 
