@@ -122,7 +122,7 @@ static __always_inline void start_cold_path(struct scratch *scratch, struct task
 					    __u64 thread_pointer)
 {
 	struct unwinder *u = &scratch->unwinder;
-	struct unwind_state *state = sample_room(scratch, WORDS(*state));
+	struct unwind_state *state;
 
 	/* FP and AUX may be saved in frames that the walk has left, which are not copied. */
 	unwind_load(u, ARCH_REG_FP);
@@ -130,6 +130,8 @@ static __always_inline void start_cold_path(struct scratch *scratch, struct task
 	u->state.code = unwind_read_code(u, u->state.regs.pc);
 	find_stacks(&u->stacks, task, u->state.regs.r[ARCH_REG_SP], thread_pointer);
 	add_go_stacks(scratch, &u->stacks);
+	/* For the verifier: Linux 6.1 loses the bound of an offset that is spilled for a call. */
+	state = sample_room(scratch, WORDS(*state));
 	if (state)
 		bpf_probe_read_kernel(state, sizeof(*state), &u->state); /* serves as memcpy() */
 	scratch->nr_words += WORDS(*state);
