@@ -17,11 +17,12 @@ threads_of_every_kind() {
 	expect_name long cache-refresh-of-the-catalogue
 	expect_name latin größe
 	expect_name wide 计算-𠮷
-	for label in crowded slotted listed opened general; do
+	for label in crowded slotted listed opened general both; do
 		expect_name "$label" "$label"
 	done
 	expect_name before first
 	expect_name after second
+	expect_name chosen by-prctl
 	expect_name child forker
 	expect_name broken "Thread-[^;]*|$kernel_name"
 	for label in bare main guest; do

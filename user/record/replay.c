@@ -181,24 +181,14 @@ static bool assess_stack(const struct replay *replay, const struct sample *sampl
 	return reaches_root;
 }
 
-static struct runtime_name runtime_name_of(const struct replay *replay, const struct sample *sample)
-{
-	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
-	const struct code_table *codes = &replay->stack_merge.codes;
-
-	for (; replay->options->thread_names && item < end; item++)
-		if (item->type == ITEM_THREAD_NAME)
-			return (struct runtime_name){
-				item->value ? code_table_name(codes, item->value) : "", item->detail
-			};
-	return (struct runtime_name){};
-}
-
 static u32 thread_of(struct replay *replay, const struct sample *sample)
 {
+	struct runtime_name name = {};
+
+	if (replay->options->thread_names)
+		name = runtime_name_of(sample, &replay->stack_merge.codes);
 	return name_thread(&replay->thread_names, sample,
-			   u64map_get_pointer(&replay->processes.by_pid, sample->pid),
-			   runtime_name_of(replay, sample));
+			   u64map_get_pointer(&replay->processes.by_pid, sample->pid), name);
 }
 
 static u32 name_stack(struct replay *replay, const struct sample *sample, struct findings *found)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/runtime_names.h"
 
+#include "base/text.h"
+
 struct known_thread {
 	/* A reused TID differs in the first, and a thread that has called exec in the second. */
 	u64 start_time;
@@ -10,6 +12,34 @@ struct known_thread {
 	bool was_named;
 	VEC(u32) early_rows; /* those that this thread added before it had a name */
 };
+
+/* A thread starts with its creator's name in the kernel, and a runtime may put its own there. */
+static bool has_chosen_kernel_name(const struct sample *sample, const char *runtime_name)
+{
+	char name[TASK_NAME_SIZE + 1] = "";
+
+	memcpy(name, sample->thread_name, TASK_NAME_SIZE);
+	return strncmp(name, sample->process_name, TASK_NAME_SIZE) != 0 &&
+	       !has_prefix(runtime_name, name);
+}
+
+struct runtime_name runtime_name_of(const struct sample *sample, const struct code_table *codes)
+{
+	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
+	const struct runtime_type *type = NULL;
+	const char *text;
+
+	for (; item < end && item->type != ITEM_THREAD_NAME; item++)
+		if (item->type == ITEM_RUNTIME)
+			type = runtime_types[item->detail - 1];
+	if (item == end || !type)
+		return (struct runtime_name){};
+	text = item->value ? code_table_name(codes, item->value) : "";
+	if (text && type->is_default_thread_name && type->is_default_thread_name(text) &&
+	    has_chosen_kernel_name(sample, text))
+		text = "";
+	return (struct runtime_name){ text, item->detail };
+}
 
 void runtime_names_deinit(struct runtime_names *names)
 {

@@ -11,13 +11,16 @@
 
 #include "base/u64map.h"
 #include "bpf/abi/sample.h"
-#include "profile/profile.h"
+#include "record/code_table.h"
 
 /* What a sample's ITEM_THREAD_NAME says. */
 struct runtime_name {
 	const char *text; /* empty if the thread has no name; NULL if the sample does not tell */
 	u32 owner;	  /* tells apart the runtime's threads that one kernel thread has run */
 };
+
+/* The text is valid until the next note is added to @codes. */
+struct runtime_name runtime_name_of(const struct sample *sample, const struct code_table *codes);
 
 /* A zeroed table is empty. It refers to the strings and rows of one profile. */
 struct runtime_names {

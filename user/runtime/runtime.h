@@ -11,8 +11,8 @@
  * and splice() to put the interpreted frames in the place of the eval frames. An eval frame is a
  * native frame of the eval function, which is the interpreter's main loop.
  *
- * A runtime that has names for its threads needs no callback for them: its walker sends the name
- * with add_thread_name() of bpf/runtime/interp.h.
+ * If the runtime has names for its threads, the walker sends them too, with add_thread_name() of
+ * bpf/runtime/interp.h.
  *
  * Only detect() must be thread-safe. A runtime keeps any further state, per file or per process, in
  * attachments (see process/attachment.h).
@@ -129,6 +129,11 @@ struct runtime_type {
 	 */
 	bool (*is_plumbing)(const char *name);
 	bool (*is_eval_part)(const char *name);
+	/*
+	 * Whether the runtime has made up this name for a thread. Such a name gives way to one that
+	 * the program has set in the kernel.
+	 */
+	bool (*is_default_thread_name)(const char *name);
 };
 
 /* A runtime as it was detected in one file. */

@@ -54,6 +54,12 @@ def renames():
     work("after")
 
 
+def names_itself(label):
+    with open("/proc/thread-self/comm", "w") as name:
+        name.write("by-prctl")
+    work(label)
+
+
 def forks():
     child = os.fork()
     if not child:
@@ -84,6 +90,8 @@ def kinds():
     vars(general)[1] = "a key that is no string"
     run(general)
     run(threading.Thread(target=renames, name="first"))
+    run(threading.Thread(target=names_itself, args=("chosen",)))
+    run(threading.Thread(target=names_itself, args=("both",), name="both"))
     run(threading.Thread(target=forks, name="forker"))
     broken = threading.Thread(target=lambda: (setattr(broken, "_name", b"x" * 99), work("broken")))
     run(broken)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdio.h>
 
+#include "base/text.h"
 #include "runtime/cpython/gc.h"
 #include "runtime/cpython/greenlet.h"
 #include "runtime/cpython/layout.h"
@@ -137,6 +138,15 @@ static u32 line_at(const struct runtime *runtime, const struct code *code, u32 p
 			       code->first_line, position);
 }
 
+/* "Thread-1", and from 3.10 "Thread-1 (target)". */
+static bool is_default_thread_name(const char *name)
+{
+	const char *number = has_prefix(name, "Thread-") ? name + strlen("Thread-") : "";
+	const char *rest = number + strspn(number, "0123456789");
+
+	return rest != number && (!*rest || has_prefix(rest, " ("));
+}
+
 const struct runtime_type cpython_runtime = {
 	.name = "cpython",
 	.title = "CPython",
@@ -150,4 +160,5 @@ const struct runtime_type cpython_runtime = {
 	.line_at = line_at,
 	.is_plumbing = cpython_is_plumbing,
 	.is_eval_part = cpython_is_eval_part,
+	.is_default_thread_name = is_default_thread_name,
 };
