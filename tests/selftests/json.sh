@@ -18,10 +18,14 @@ top_has_exact_weights_and_states() {
 
 top_of_a_run_has_units_and_idle_threads() {
 	need_command /usr/bin/python3
-	record --mode wall --json -o run.json -- /usr/bin/python3 -S -c "if True:
+	/usr/bin/python3 -S -c "if True:
 		import _thread, time
 		_thread.start_new_thread(time.sleep, (99,))
-		for i in range(50): time.sleep($(ms 10)e-3)"
+		for i in range(9999):
+			time.sleep(0.01)
+			if i == 5: print('ready', flush=True)" >program.out &
+	wait_until grep -q ready program.out
+	record --mode wall --json -o run.json -d "$(ms 500)ms" -p $!
 	mv run.json out
 	expect_json "[mode, unit, unit_ns, idle['threads']] == ['wall', 'microseconds', 1000, 1]"
 	expect_json "0.9 * duration_us <= idle['total'] == idle['rows'][0]['states']['sleeping']"
