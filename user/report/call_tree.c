@@ -66,6 +66,17 @@ static u32 descend(struct builder *builder, size_t depth, u32 parent, u32 label)
 	return builder->last_nodes.items[depth];
 }
 
+/* The nodes that the last site added are the last of its path, in order. */
+static void note_frames(struct builder *builder)
+{
+	struct call_tree *tree = builder->tree;
+	const frame_list *frames = &builder->frames;
+
+	for (size_t left = tree->nodes.count - tree->node_frames.count; left; left--)
+		vec_push(&tree->node_frames,
+			 left > frames->count ? NOT_A_FRAME : frames->items[frames->count - left]);
+}
+
 static u32 add_site(struct builder *builder, const struct site *site, unsigned int shape)
 {
 	u32 node = ROOT_NODE;
@@ -87,6 +98,8 @@ static u32 add_site(struct builder *builder, const struct site *site, unsigned i
 	for (size_t i = 0; i < length; i++)
 		node = descend(builder, i, node,
 			       builder->path.items[shape & TREE_INVERTED ? length - 1 - i : i]);
+	if (shape & TREE_FRAMES)
+		note_frames(builder);
 	return node;
 }
 
@@ -130,6 +143,7 @@ void call_tree_deinit(struct call_tree *tree)
 	vec_deinit(&tree->label_sources);
 	intern_table_deinit(&tree->nodes);
 	vec_deinit(&tree->weights);
+	vec_deinit(&tree->node_frames);
 	free(tree->site_nodes);
 }
 

@@ -10,6 +10,7 @@
 #include "report/view.h"
 
 #define ROOT_NODE 0
+#define NOT_A_FRAME (~0U) /* for the root, a process or a thread */
 
 enum label_type {
 	LABEL_FRAME,
@@ -38,7 +39,8 @@ struct call_tree {
 	VEC(u32) label_sources; /* by label: the first frame or thread that had it */
 	struct intern_table nodes;
 	VEC(struct node_weights) weights; /* by node */
-	u32 *site_nodes;		  /* by site; the root if the site has no weight */
+	VEC(u32) node_frames; /* by node, with TREE_FRAMES: the first frame that led to it */
+	u32 *site_nodes;      /* by site; the root if the site has no weight */
 };
 
 enum tree_shape {
@@ -46,6 +48,7 @@ enum tree_shape {
 	TREE_INVERTED = 2,   /* from the leaves to the root */
 	TREE_KNOWN_ONLY = 4, /* no process is added where folded text had none */
 	TREE_ALL_SITES = 8,  /* a site with no weight has a node too, if it has another value */
+	TREE_FRAMES = 16,    /* for an upright tree: fills in node_frames */
 };
 
 /* @shape has bits of enum tree_shape. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Maps the nodes of a call tree back to frames of the profile, for their colour and source file. */
+/* Maps the nodes of a call tree back to frames of the profile, for their colour in the SVG. */
 #pragma once
 
 #include "report/call_tree.h"

@@ -2,7 +2,7 @@
 #include "report/html/trees.h"
 
 #include "base/text.h"
-#include "report/html/origin.h"
+#include "report/html/palette.h"
 #include "report/rows.h"
 #include "report/unnamed.h"
 
@@ -14,7 +14,7 @@ struct page_label {
 	u32 shade;
 };
 
-/* Where a node's heaviest frame is. */
+/* Where a frame is. */
 struct place {
 	u32 file;
 	u32 module;
@@ -131,31 +131,43 @@ static void add_rows(struct tree_writer *writer)
 static u32 add_place(struct page *page, const struct frame *frame)
 {
 	const struct profile *profile = page->profiles[AFTER];
+	const char *file = spelling_of_file(&page->view->spelling, profile, frame);
+	const char *path = profile_string(profile, profile_module(profile, frame->module)->path);
 	struct place place = { frame->file ?: frame->short_file, frame->module };
 	u32 count = page->places.count, id = intern(&page->places, &place, sizeof(place));
-	const char *path = profile_string(profile, profile_module(profile, place.module)->path);
 
 	if (id == count) {
-		column_add_text(&page->columns, "place.file",
-				spelling_of_file(&page->view->spelling, profile, frame));
+		column_add_text(&page->columns, "place.file", file);
 		column_add_text(&page->columns, "place.module", base_name(path));
 	}
 	return id;
 }
 
+/*
+ * Functions of one name may be in several files or modules, but few are. So a node's place is
+ * written, plus one, only where it differs from that of the label's previous node, or else 0.
+ */
 static void add_places(struct tree_writer *writer)
 {
-	const struct profile *profile = writer->page->profiles[AFTER];
+	struct page *page = writer->page;
 	const struct call_tree *tree = writer->finder.tree;
-	struct origin *origins __free = find_origins(tree, profile, &writer->view, SHAPE);
-	u64 *places __free = xcalloc(tree->nodes.count, sizeof(u64));
+	u32 *by_frame __free = xcalloc(page->profiles[AFTER]->frames.count, sizeof(u32));
+	u32 *by_label __free = xcalloc(page->labels.count, sizeof(u32));
+	u64 *changes __free = xcalloc(tree->nodes.count, sizeof(u64));
 
-	for (u32 node = 0; node < tree->nodes.count; node++)
-		places[node] = add_place(writer->page,
-					 origins[node].weight ?
-						 profile_frame(profile, origins[node].frame) :
-						 &(struct frame){});
-	column_add_numbers(&writer->page->columns, COLUMN_OF("node.place", writer->choice), places,
+	for (u32 node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
+		u32 *last = &by_label[writer->labels[call_tree_node(tree, node)->label]];
+		u32 frame = tree->node_frames.items[node];
+
+		if (frame == NOT_A_FRAME)
+			continue;
+		if (!by_frame[frame])
+			by_frame[frame] =
+				1 + add_place(page, profile_frame(page->profiles[AFTER], frame));
+		if (*last != by_frame[frame])
+			changes[node] = *last = by_frame[frame];
+	}
+	column_add_numbers(&page->columns, COLUMN_OF("node.place", writer->choice), changes,
 			   tree->nodes.count);
 }
 
@@ -166,7 +178,7 @@ static void add_tree(struct tree_writer *writer)
 	u32 *labels __free = NULL;
 	struct call_tree tree;
 
-	call_tree_init(&tree, profile, &writer->view, SHAPE);
+	call_tree_init(&tree, profile, &writer->view, SHAPE | TREE_FRAMES);
 	traits = find_traits(&tree, profile, &writer->view);
 	writer->finder = (struct row_finder){ &tree, traits };
 	writer->labels = labels = xcalloc(tree.labels.count, sizeof(*labels));
@@ -203,6 +215,7 @@ static void add_diff_tree(struct tree_writer *writer)
 static unsigned int useful_choices(const struct page *page)
 {
 	bool has_interpreted = false, hides_some = false;
+	unsigned int choices = 0;
 
 	if (page->view->kernel_only)
 		return 0;
@@ -213,12 +226,14 @@ static unsigned int useful_choices(const struct page *page)
 			const struct frame *frame = profile_frame(profile, id);
 
 			has_interpreted |= frame_is_interpreted(frame);
-			hides_some |= frame->role == ROLE_EVAL || frame_is_unnamed(profile, frame);
+			hides_some |= frame->role != ROLE_NONE || frame_is_unnamed(profile, frame);
 		}
 	}
 	if (has_interpreted)
-		return (1U << NR_FRAME_CHOICES) - 1;
-	return hides_some ? 1U << FRAMES_MIXED | 1U << FRAMES_ALL : 0;
+		choices |= 1U << FRAMES_MIXED | 1U << FRAMES_INTERP | 1U << FRAMES_NATIVE;
+	if (hides_some)
+		choices |= 1U << FRAMES_MIXED | 1U << FRAMES_ALL;
+	return choices;
 }
 
 void page_add_trees(struct page *page)

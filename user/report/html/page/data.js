@@ -70,7 +70,7 @@ export class PageData {
       value: this.valueNames[0],
     };
     // An address can name a view that this page lacks, and then gets the first.
-    this.tree = memo((/** @type {string} */ frames) => readTree(columns,
+    this.tree = memo((/** @type {string} */ frames) => readTree(columns, this.labels.name.length,
       FRAME_CHOICES.indexOf(this.frameChoices.includes(frames) ? frames : this.firstView.frames)));
     this.value = memo((/** @type {string} */ name) =>
       readValue(columns, Math.max(this.valueNames.indexOf(name), 0)));
@@ -104,21 +104,24 @@ function addUpSteps(steps) {
 
 /**
  * @param {Columns} columns
+ * @param {number} labelCount
  * @param {number} choice
  */
-function readTree(columns, choice) {
+function readTree(columns, labelCount, choice) {
   /** @param {string} name */
   const read = (name) => columns.indexes(`${name}.${choice}`);
   const label = read("node.label"), parent = read("node.up"), origin = new Int32Array(label.length);
+  const place = read("node.place"), lastPlaces = new Int32Array(labelCount);
 
   for (let node = 0; node < label.length; node++) {
+    place[node] = (lastPlaces[label[node]] = place[node] || lastPlaces[label[node]]) - 1;
     parent[node] = node - parent[node];
     origin[node] = node;
   }
   return {
     label, parent, origin, siteNodes: addUpSteps(read("site.step")),
-    /** Empty in a diff. */
-    place: read("node.place"),
+    /** It is -1 for a process, and empty in a diff. */
+    place,
     /** A node, a caller and a label for each node whose row is not that of its own label. */
     nodeRows: read("rows.node"),
     /** The same for each node whose self weight goes to yet another row. */
