@@ -121,6 +121,8 @@ on_terminal() {
 progress_line_on_a_terminal() {
 	on_terminal
 	(($(grep -Ec '[0-9]+ samples' err) >= 2)) || fail 'no progress before the closing line'
+	# Samples that wait for libc's DWARF count too.
+	expect_no_line err '[0-9]{2} samples in [0-9.]+ s, [0-4]?[0-9]\.[0-9]% complete'
 }
 
 no_progress_line_when_quiet() {

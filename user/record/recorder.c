@@ -178,6 +178,7 @@ static struct record_stats stats_until(const struct recorder *recorder, u64 time
 	u64 *statistics = stats.statistics, other_losses;
 
 	memcpy(statistics, recorder->replay.statistics, sizeof(stats.statistics));
+	statistics[STAT_COMPLETE] += recorder->replay.nr_held_complete;
 	time = max(min(recorder->replay.stop_time, time), recorder->start_time);
 	statistics[STAT_DURATION] = (time - recorder->start_time) / NSEC_PER_USEC;
 	stats.nr_skipped = source.skipped;

@@ -281,6 +281,7 @@ static void add_or_hold(struct replay *replay, const struct record_header *heade
 		return;
 	}
 	replay->nr_held_samples += header->type == RECORD_SAMPLE;
+	replay->nr_held_complete += header->type == RECORD_SAMPLE && found->is_complete;
 	held = vec_extend(&replay->held, 1);
 	held->findings = *found;
 	memcpy(&held->sample, header, size);
@@ -355,7 +356,7 @@ void replay_catch_up(struct replay *replay)
 		add_record(replay, &held->header, &held->findings);
 	}
 	vec_deinit(&replay->held);
-	replay->reading_since = replay->nr_held_samples = 0;
+	replay->reading_since = replay->nr_held_samples = replay->nr_held_complete = 0;
 	deferred_stacks_deinit(&stacks);
 }
 

@@ -58,7 +58,8 @@ struct replay {
 	u64 prune_time;
 	VEC(struct held_record) held;
 	u64 nr_held_samples;
-	u64 reading_since; /* when the prefetcher began to work for the held records, or 0 */
+	u64 nr_held_complete; /* of those, the ones whose stack is complete */
+	u64 reading_since;    /* when the prefetcher began to work for the held records, or 0 */
 };
 
 void replay_init(struct replay *replay, struct source *source, struct profile *profile);
