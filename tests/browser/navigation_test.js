@@ -119,21 +119,26 @@ exports.url_holds_names_and_times = async (viewer) => {
   assert.equal(await viewer.text("#chips"), "Zoom: parse");
 
   await viewer.open(output("html", "report", recording()));
+  await viewer.choose("#frames", "Frames: all");
+  await viewer.click("#lines");
+  await viewer.click("#by-thread");
   await viewer.choose("#process", "crew");
   await viewer.choose("#thread", "crew");
   await viewer.drag(0.3, 0.9);
   await viewer.press("z", "i");
+  await viewer.click("tbody tr:first-child .name");
   const shown = [await viewer.text("#status"), await viewer.frames()];
 
-  assert.match(shown[0], / s to .*Timeline zoomed.*Thread: .*Process: /s);
+  assert.match(shown[0], /Highlight: .* s to .*Timeline zoomed.*Thread: .*Process: /s);
   await viewer.open(output("html", "report", recording()), await fragment());
   assert.deepEqual([await viewer.text("#status"), await viewer.frames()], shown);
+  assert.equal(await viewer.page.locator("#frames").inputValue(), "all");
 };
 
 exports.stale_or_hostile_url_does_no_harm = async (viewer) => {
   await viewer.open(output("html", "report", recording()), "#process=x&thread=y&time=9-NaN&" +
     "window=1e99-1&hide=__proto__&frames=x&value=x&widths=constructor&kind=x&focus=all;process&" +
-    "highlight=%&zoom=x&invert=2&__proto__=1");
+    "row=%&zoom=x&invert=2&__proto__=1");
   assert.equal(await viewer.text("#chips"), "");
   assert(await viewer.total() > 0);
 

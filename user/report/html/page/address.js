@@ -134,8 +134,12 @@ function functionParameter(key, names) {
   return {
     key,
     write: (label, state) => label === NONE ? [] : [spellLabel(names.profile(state), label)],
-    read: (texts, state) => readLabels(names.profile(state), texts)
-      .find((label) => names.profile(state).isFunction(label)),
+    read: (texts, state) => {
+      const profile = names.profile(state);
+
+      return readLabels(profile, texts)
+        .find((label) => profile.hasLabel[label] && profile.isFunction(label));
+    },
   };
 }
 
@@ -176,7 +180,10 @@ function listParameters(names) {
       write: (shade, state) => shade === NONE ? [] : [profile(state).shades[shade].name],
       read: ([text], state) => profile(state).shades.findIndex(({ name }) => name === text),
     },
-    row: textParameter("row"),
+    row: {
+      ...textParameter("row"),
+      read: ([text], state) => profile(state).rows.byName.has(text) ? text : undefined,
+    },
     focus: functionParameter("focus", names),
     zoom: {
       key: "zoom",
