@@ -123,6 +123,8 @@ export class Rows {
     for (let site = 0; site < sites.node.length; site++) {
       const leaf = sites.node[site], weight = weights.sites[site];
 
+      if (!weight)
+        continue;
       self[ofLeaf[leaf]] += weight;
       byState[sites.state[site]][ofLeaf[leaf]] += weight;
       total[ofLeaf[leaf]] += isOnStack[leaf] ? 0 : weight;

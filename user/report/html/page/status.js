@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The words around the graph: what was profiled, how much of it is shown, and what narrows it.
 import { element, find } from "./dom.js";
-import { NONE } from "./state.js";
+import { NONE, memo } from "./state.js";
 import { describeChange } from "./tooltip.js";
 import { formatInstant, formatShare } from "./unit.js";
 /** @import { Box } from "./boxes.js" */
@@ -31,14 +31,16 @@ export function showCaption(columns, scales) {
     [line("before.", "Before", scales[0]), line("", "After", scales[1])]);
 }
 
+const wholeWeight = memo((/** @type {Profile} */ { sites }, /** @type {boolean} */ showsIdle) =>
+  sites.weight.reduce((sum, add, site) => sum + (showsIdle || !sites.isIdle[site] ? add : 0), 0));
+
 /**
  * @param {Profile} profile
  * @param {Slice} slice
  * @param {boolean} showsIdle
  */
 export function showTotal(profile, { drawn, diff }, showsIdle) {
-  const { unit, sites: { weight, isIdle } } = profile;
-  const whole = weight.reduce((sum, add, site) => sum + (showsIdle || !isIdle[site] ? add : 0), 0);
+  const { unit } = profile, whole = wholeWeight(profile, showsIdle);
 
   // The caption is the only place with figures that do not follow what is chosen, so it says so.
   find("#caption").classList.toggle("whole", !diff && drawn.sum < whole);

@@ -144,17 +144,20 @@ class ActivityTrack {
 
 /**
  * The busiest threads, and the chosen one. Sleep does not count, or all would be equally busy.
+ * An idle thread has a track only while its wait is shown.
  * @param {Profile} profile
  * @param {ThreadGroup[]} groups
  * @param {State} state
  */
 function threadsWithTracks({ threads, sites }, groups, { thread: chosen, showsIdle }) {
   const awake = new Float64Array(threads.length);
-  const idle = new Set(showsIdle ? [] : sites.thread.filter((_, site) => sites.isIdle[site]));
+  const idle = new Set();
 
-  sites.thread.forEach((thread, site) => {
-    awake[thread] += sites.state[site] === SLEEPING ? 0 : sites.weight[site];
-  });
+  for (let site = 0; site < sites.thread.length; site++) {
+    awake[sites.thread[site]] += sites.state[site] === SLEEPING ? 0 : sites.weight[site];
+    if (sites.isIdle[site] && !showsIdle)
+      idle.add(sites.thread[site]);
+  }
   return groups.filter((group) => group === chosen || !group.members.every((id) => idle.has(id)))
     .map((group) => ({ group, weight: group.members.reduce((sum, id) => sum + awake[id], 0) }))
     .sort((a, b) => b.weight - a.weight).map(({ group }) => group)

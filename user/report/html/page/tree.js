@@ -108,14 +108,38 @@ export function withThreads({ label, parent, origin, siteNodes }, threadLabels) 
 }
 
 /**
+ * Whether no two labels of a tree would become one.
+ * @param {Int32Array} label By node.
+ * @param {Int32Array} newLabels
+ */
+function stayApart(label, newLabels) {
+  const oldLabels = new Int32Array(newLabels.length);
+
+  for (let node = ROOT + 1; node < label.length; node++)
+    if ((oldLabels[newLabels[label[node]]] ||= label[node]) !== label[node])
+      return false;
+  return true;
+}
+
+/**
  * Gives each node another label, and merges the siblings that then have the same.
  * @param {Tree} tree
  * @param {Int32Array} newLabels By label.
  * @returns {Tree & { merged: Int32Array }} That says what each node has become.
  */
 export function relabel({ label, parent, origin, siteNodes }, newLabels) {
-  const pairs = startTree(label.length);
-  const merged = new Int32Array(label.length), origins = merged.slice();
+  const merged = new Int32Array(label.length);
+
+  if (stayApart(label, newLabels)) {
+    const relabelled = merged.slice();
+
+    for (let node = ROOT + 1; node < label.length; node++) {
+      merged[node] = node;
+      relabelled[node] = newLabels[label[node]];
+    }
+    return { label: relabelled, parent, origin, siteNodes, merged };
+  }
+  const pairs = startTree(label.length), origins = merged.slice();
 
   for (let node = ROOT + 1; node < label.length; node++) {
     merged[node] = pairs.add(merged[parent[node]], newLabels[label[node]]);
