@@ -103,7 +103,7 @@ static void add_sample(struct cells *cells, const struct time_axis *axis, u32 si
 {
 	u64 tick = time / axis->tick, spread = 0;
 
-	for (; (tick + 1) * axis->tick < time + span; tick++) {
+	for (; span && (tick + 1) * axis->tick < time + span; tick++) {
 		u64 so_far = (unsigned __int128)weight * ((tick + 1) * axis->tick - time) / span;
 
 		cells_add(cells, site, tick - axis->first, so_far - spread);

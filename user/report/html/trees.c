@@ -23,8 +23,7 @@ struct place {
 /* One tree on its way into the columns. */
 struct tree_writer {
 	struct page *page;
-	enum frame_choice choice;
-	struct view view;
+	const struct view *view;
 	struct row_finder finder;
 	u32 *labels; /* by label of the tree: that of the page */
 };
@@ -58,28 +57,26 @@ u32 page_task_label(struct page *page, const char *text)
 }
 
 /* @source is the frame or the thread of @profile that @label is named after. */
-static void map_label(struct tree_writer *writer, u32 label, const struct profile *profile,
-		      u32 source)
+static u32 map_label(struct tree_writer *writer, u32 label, const struct profile *profile,
+		     u32 source)
 {
 	const char *text = call_tree_label_text(writer->finder.tree, label);
 	char *name __free = NULL, *line __free = NULL;
-	struct view without_lines = writer->view;
+	struct view without_lines = *writer->view;
 	const struct frame *frame;
 	u32 function = NO_LABEL;
 
-	if (call_tree_label(writer->finder.tree, label)->type != LABEL_FRAME) {
-		writer->labels[label] = page_task_label(writer->page, text);
-		return;
-	}
+	if (call_tree_label(writer->finder.tree, label)->type != LABEL_FRAME)
+		return page_task_label(writer->page, text);
 	frame = profile_frame(profile, source);
 	if (frame->short_file && frame->line && !frame_is_unnamed(profile, frame)) {
 		without_lines.lines = false;
 		name = view_frame_label(&without_lines, profile, source);
-		line = xasprintf("%s:%u", spelling_of_file(&writer->view.spelling, profile, frame),
+		line = xasprintf("%s:%u", spelling_of_file(&writer->view->spelling, profile, frame),
 				 frame->line);
 		function = add_label(writer->page, name, frame->kind, NO_LABEL, "");
 	}
-	writer->labels[label] = add_label(writer->page, text, frame->kind, function, line ?: "");
+	return add_label(writer->page, text, frame->kind, function, line ?: "");
 }
 
 static void add_nodes(struct tree_writer *writer)
@@ -93,9 +90,10 @@ static void add_nodes(struct tree_writer *writer)
 		labels[node] = writer->labels[call_tree_node(tree, node)->label];
 		ups[node] = node - call_tree_node(tree, node)->parent;
 	}
-	column_add_numbers(columns, COLUMN_OF("node.label", writer->choice), labels,
+	column_add_numbers(columns, COLUMN_OF("node.label", writer->view->frames), labels,
 			   tree->nodes.count);
-	column_add_numbers(columns, COLUMN_OF("node.up", writer->choice), ups, tree->nodes.count);
+	column_add_numbers(columns, COLUMN_OF("node.up", writer->view->frames), ups,
+			   tree->nodes.count);
 }
 
 /* The root's label, which is 0, stands for no caller. */
@@ -116,15 +114,15 @@ static void add_rows(struct tree_writer *writer)
 
 	for (enum diff_side side = first_side(page); side < NR_SIDES; side++)
 		for (u32 site = 0; site < page->profiles[side]->sites.count; site++)
-			is_leaf[page->site_nodes[writer->choice][side][site]] = true;
+			is_leaf[page->site_nodes[writer->view->frames][side][site]] = true;
 	for (u32 node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
 		struct row own = node_row(&writer->finder, node);
 		struct row self = is_leaf[node] ? self_row(&writer->finder, node) : own;
 
 		if (own.caller != NO_LABEL)
-			add_row(writer, COLUMN_OF("rows.node", writer->choice), node, own);
+			add_row(writer, COLUMN_OF("rows.node", writer->view->frames), node, own);
 		if (self.caller != own.caller || self.label != own.label)
-			add_row(writer, COLUMN_OF("rows.self", writer->choice), node, self);
+			add_row(writer, COLUMN_OF("rows.self", writer->view->frames), node, self);
 	}
 }
 
@@ -167,47 +165,49 @@ static void add_places(struct tree_writer *writer)
 		if (*last != by_frame[frame])
 			changes[node] = *last = by_frame[frame];
 	}
-	column_add_numbers(&page->columns, COLUMN_OF("node.place", writer->choice), changes,
+	column_add_numbers(&page->columns, COLUMN_OF("node.place", writer->view->frames), changes,
 			   tree->nodes.count);
 }
 
-static void add_tree(struct tree_writer *writer)
+static void add_tree(struct page *page, const struct view *view)
 {
-	const struct profile *profile = writer->page->profiles[AFTER];
+	const struct profile *profile = page->profiles[AFTER];
+	struct tree_writer writer = { .page = page, .view = view };
 	struct traits *traits __free = NULL;
-	u32 *labels __free = NULL;
 	struct call_tree tree;
 
-	call_tree_init(&tree, profile, &writer->view, SHAPE | TREE_FRAMES);
-	traits = find_traits(&tree, profile, &writer->view);
-	writer->finder = (struct row_finder){ &tree, traits };
-	writer->labels = labels = xcalloc(tree.labels.count, sizeof(*labels));
+	call_tree_init(&tree, profile, view, SHAPE | TREE_FRAMES);
+	traits = find_traits(&tree, profile, view);
+	writer.finder = (struct row_finder){ &tree, traits };
+	writer.labels = xcalloc(tree.labels.count, sizeof(u32));
 	for (u32 label = 0; label < tree.labels.count; label++)
-		map_label(writer, label, profile, tree.label_sources.items[label]);
-	writer->page->site_nodes[writer->choice][AFTER] = tree.site_nodes;
-	add_nodes(writer);
-	add_rows(writer);
-	add_places(writer);
-	tree.site_nodes = NULL;
+		writer.labels[label] =
+			map_label(&writer, label, profile, tree.label_sources.items[label]);
+	swap(page->site_nodes[view->frames][AFTER], tree.site_nodes);
+	add_nodes(&writer);
+	add_rows(&writer);
+	add_places(&writer);
+	free(writer.labels);
 	call_tree_deinit(&tree);
 }
 
-static void add_diff_tree(struct tree_writer *writer)
+static void add_diff_tree(struct page *page, const struct view *view)
 {
-	const struct profile *const *profiles = writer->page->profiles;
-	u32 *labels __free = NULL;
+	struct tree_writer writer = { .page = page, .view = view };
 	struct diff diff;
 
-	diff_init(&diff, profiles[BEFORE], profiles[AFTER], &writer->view, SHAPE);
-	writer->finder = (struct row_finder){ &diff.tree, diff.traits.items };
-	writer->labels = labels = xcalloc(diff.tree.labels.count, sizeof(*labels));
+	diff_init(&diff, page->profiles[BEFORE], page->profiles[AFTER], view, SHAPE);
+	writer.finder = (struct row_finder){ &diff.tree, diff.traits.items };
+	writer.labels = xcalloc(diff.tree.labels.count, sizeof(u32));
 	for (u32 label = 0; label < diff.tree.labels.count; label++)
-		map_label(writer, label, profiles[diff.label_sides.items[label]],
-			  diff.tree.label_sources.items[label]);
+		writer.labels[label] =
+			map_label(&writer, label, page->profiles[diff.label_sides.items[label]],
+				  diff.tree.label_sources.items[label]);
 	for (enum diff_side side = 0; side < NR_SIDES; side++)
-		swap(writer->page->site_nodes[writer->choice][side], diff.site_nodes[side]);
-	add_nodes(writer);
-	add_rows(writer);
+		swap(page->site_nodes[view->frames][side], diff.site_nodes[side]);
+	add_nodes(&writer);
+	add_rows(&writer);
+	free(writer.labels);
 	diff_deinit(&diff);
 }
 
@@ -243,15 +243,18 @@ void page_add_trees(struct page *page)
 	page_task_label(page, "all");
 	column_add_number(&page->columns, "view.choices", choices);
 	for (enum frame_choice choice = 0; choice < NR_FRAME_CHOICES; choice++) {
-		struct tree_writer writer = { .page = page, .choice = choice, .view = *page->view };
+		struct view view = *page->view;
 
 		if (!(choices >> choice & 1))
 			continue;
-		writer.view.frames = choice;
-		writer.view.lines = true;
-		writer.view.threads = false;
-		writer.view = tidy_view(&writer.view);
-		(page->profiles[BEFORE] ? add_diff_tree : add_tree)(&writer);
+		view.frames = choice;
+		view.lines = true;
+		view.threads = false;
+		view = tidy_view(&view);
+		if (page->profiles[BEFORE])
+			add_diff_tree(page, &view);
+		else
+			add_tree(page, &view);
 	}
 }
 

@@ -132,7 +132,7 @@ export class Details {
     const neighbour = ({ label, row: target, total }) => element("button", {
       className: "entry", disabled: target === NO_ROW, title: profile.labels.name[label],
       onclick: () => this.#update({ row: profile.rows.list[target].name }),
-    }, cell(total), swatch(profile.shadeOf(label).colour),
+    }, cell(total), profile.isDiff ? "" : swatch(profile.shadeOf(label).colour),
     element("span", { className: "text" }, profile.labels.name[label]));
     /** @param {(typeof lines)[number]} entry */
     const line = ({ label, total, self }) =>

@@ -71,15 +71,15 @@ export function focusOn({ name, caller, label }) {
 }
 
 /**
- * A call that is too long is cut in its caller, so that both its halves can be read.
+ * A call has two halves, so that each can be cut if it is too long.
  * @param {Profile} profile
  * @param {Row} row
  */
 function titleParts({ labels }, { title, caller, label }) {
   const callee = caller ? ` > ${labels.name[label]}` : "";
 
-  return [element("span", {}, title.slice(0, title.length - callee.length)),
-    ...callee ? [element("span", { className: "callee" }, callee)] : []];
+  return [title.slice(0, title.length - callee.length), callee]
+    .map((text) => element("span", {}, text));
 }
 
 export class FunctionTable {
