@@ -52,13 +52,21 @@ export class Matches {
   /** The heaviest matches, heaviest first. One more than the limit shows that there are more. */
   #list() {
     const found = [], queue = this.#tree.root.weight ? [this.#tree.root] : [];
+    /**
+     * A box joins the queue only once its heavier sibling has left, which keeps the queue short.
+     * @type {Map<Box, Box>}
+     */
+    const nextSibling = new Map();
 
     for (let box; found.length <= MOST_MATCHES && (box = queue.pop());) {
       if (this.has(box))
         found.push(box);
-      for (const child of this.#tree.childrenOf(box))
-        if (this.leadsToMatch(child))
-          insertByWeight(queue, child);
+      const children = this.#tree.childrenOf(box).filter((child) => this.leadsToMatch(child));
+
+      children.slice(1).forEach((child, i) => nextSibling.set(children[i], child));
+      for (const next of [children[0], nextSibling.get(box)])
+        if (next)
+          insertByWeight(queue, next);
     }
     return found;
   }
