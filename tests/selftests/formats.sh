@@ -31,6 +31,7 @@ make_profiles() {
 	exits_with 0 "$BPFPROF" report run.bpfprof $(outputs report)
 	exits_with 0 "$BPFPROF" report run.bpfprof --kernel-only $(outputs kernel)
 	exits_with 0 "$BPFPROF" report run.bpfprof --focus '^nothing$' $(outputs empty)
+	exits_with 0 "$BPFPROF" report run.bpfprof --frames all -o all.folded
 	printf '%b\n' 'root;</script><b> 3' 'root;say "a\\n" & <go> 5' 'root 7' 'other;caf\xc3\xa9 11' \
 		'root;\x1b[2J;bad\xff\xc3 13' 'other;<module> (a.py);std::vector<int>::at(int) 17' >in
 	exits_with 0 "$BPFPROF" report in $(outputs text)
@@ -81,7 +82,7 @@ read_speedscope() {
 
 # The tables give times, and shares that are fine enough to tell the samples by.
 read_table() {
-	"$BPFPROF" report "$PROFILES/run.bpfprof" -f "$1" --limit 100000 >table
+	"$BPFPROF" report "$PROFILES/run.bpfprof" -f "$1" --frames "${FRAMES:-all}" --limit 100000 >table
 	awk 'NR == 1 { samples = $5 } $1 == "TOTAL%" { total_is_first = 1 } $1 ~ /^[0-9.]+%$/ {
 		self = total_is_first ? $3 : $1
 		total = total_is_first ? $1 : $3
@@ -127,6 +128,16 @@ agrees_with_folded() {
 		"read_$1" "$name" >rows
 		diff <(figures folded.rows) <(figures rows) || fail "$1 differs from $name.folded"
 	done
+}
+
+# By default, a table moves self weight to other rows. None is lost, and the totals stay.
+default_table_keeps_the_totals() {
+	make_profiles
+	read_folded report >folded.rows
+	FRAMES=mixed "read_$1" >rows
+	diff <(figures folded.rows | grep ^total) <(figures rows | grep ^total) || fail 'the totals differ'
+	expect_equal 'the sum of SELF' "$(awk '{ sum += $1 } END { print sum }' rows)" \
+		"$(awk '{ sum += $1 } END { print sum }' folded.rows)"
 }
 
 the_profiles_have_every_kind_of_frame() {
@@ -245,8 +256,10 @@ firefox_has_markers_and_a_counter() {
 
 check the_profiles_have_every_kind_of_frame
 check flamegraph_pl_agrees
-check agrees_with_folded top report
-check agrees_with_folded tree report
+check agrees_with_folded top all
+check agrees_with_folded tree all
+check default_table_keeps_the_totals top
+check default_table_keeps_the_totals tree
 check pprof_agrees
 check pprof_has_the_details
 check firefox_and_speedscope_agree

@@ -91,8 +91,9 @@ an_early_wait_of_a_later_interpreter_has_its_frames() {
 def nap(): time.sleep($(ms 400) / 1000)
 nap()"
 	record --mode offcpu -- ./hidden
-	keep_stacks '^snake.*\[sleeping\]$'
-	expect_share 90 100 "$(calls nap)"
+	keep_stacks '^snake;.*\[sleeping\]$'
+	expect_between 'the milliseconds in nap()' $(($(samples "$(calls nap)") / 1000)) "$(ms 390)" "$(ms 800)"
+	expect_none "$UNREAD.*nanosleep"
 }
 
 # The kernel patches a tail call only if the verifier knows its key, which is in register 3.
