@@ -9,7 +9,7 @@
 
 #define SECOND 1000000ULL
 
-/* In the stacks below, the first character of each frame tells what it is. */
+/* In the stacks below, the first character of each frame tells what it is. "~" is a space. */
 static const struct frame_type {
 	char mark;
 	enum frame_kind kind;
@@ -33,12 +33,14 @@ static const struct frame_type {
 	{ 'T', FRAME_TRUNCATED, ROLE_NONE, "", "" },
 };
 
-static u32 add_frame(struct profile *profile, const char *text)
+static u32 add_frame(struct profile *profile, char *text)
 {
 	const struct frame_type *type = frame_types;
 
 	while (type->mark != *text)
 		type++;
+	for (char *space = text; (space = strchr(space, '~'));)
+		*space = ' ';
 	return profile_add_frame(profile,
 				 (struct frame){
 					 .kind = type->kind,
@@ -157,6 +159,31 @@ static void a_wait_counts_for_the_call_that_own_code_made(void **state)
 		   "worker_thread_[k]");
 }
 
+static void support_code_in_the_program_is_not_its_own(void **state)
+{
+	expect_row("o.main o.ask o.poll" SLEEP, STATE_SLEEPING, "ask > poll");
+	expect_row("o._start o.rest o.usleep o.nanosleep o.clock_nanosleep" SLEEP, STATE_SLEEPING,
+		   "rest > usleep");
+	expect_row("o._start l.serve c.poll" SLEEP, STATE_SLEEPING, "serve > poll");
+	expect_row_in(
+		(struct view){ .user_only = true },
+		"o.main.say o.fmt.Fprintf o.syscall.Write o.runtime/internal/syscall.Syscall6" SLEEP,
+		STATE_SLEEPING, "main.say > fmt.Fprintf");
+	expect_row("o.app::ask o.<&std::fs::File~as~std::io::Read>::read c.read" SLEEP,
+		   STATE_SLEEPING, "app::ask > <&std::fs::File as std::io::Read>::read");
+	expect_row("o.app::ask o.<&mut~R~as~core::fmt::Write>::write_str c.write" SLEEP,
+		   STATE_SLEEPING, "app::ask > <&mut R as core::fmt::Write>::write_str");
+}
+
+static void own_code_may_look_like_support_code(void **state)
+{
+	expect_row("o.main o._retry c.usleep" SLEEP, STATE_SLEEPING, "_retry > usleep");
+	expect_row("o.main o.core::Engine::run c.poll" SLEEP, STATE_SLEEPING,
+		   "core::Engine::run > poll");
+	expect_row("o.main o.<app::Db~as~std::io::Read>::read c.recv" SLEEP, STATE_SLEEPING,
+		   "<app::Db as std::io::Read>::read > recv");
+}
+
 static void a_runnable_thread_counts_where_it_would_run(void **state)
 {
 	expect_row("o.main o.spin k.irqentry_exit k.schedule", STATE_RUNNABLE, "spin");
@@ -222,6 +249,8 @@ int main(void)
 		cmocka_unit_test(unnamed_frames_go_with_their_caller),
 		cmocka_unit_test(other_views_show_them_apart),
 		cmocka_unit_test(a_wait_counts_for_the_call_that_own_code_made),
+		cmocka_unit_test(support_code_in_the_program_is_not_its_own),
+		cmocka_unit_test(own_code_may_look_like_support_code),
 		cmocka_unit_test(a_runnable_thread_counts_where_it_would_run),
 		cmocka_unit_test(idle_threads_are_summed_apart),
 		cmocka_unit_test(a_lone_sleeper_is_not_idle),

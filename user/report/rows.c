@@ -63,13 +63,13 @@ static u32 kernel_waiter(const struct row_finder *finder, u32 leaf)
 }
 
 /* The innermost of the frames from @leaf up that are most likely the reader's own. */
-static u32 own_frame(const struct row_finder *finder, u32 leaf)
+static u32 own_frame(const struct row_finder *finder, u32 leaf, bool is_in_call)
 {
 	enum ownership best = traits_of(finder, leaf)->ownership;
 	u32 own = leaf;
 
 	/* What enters the kernel is a system library's, even if nothing says so. */
-	if (traits_of(finder, leaf)->lacks_module)
+	if (is_in_call || traits_of(finder, leaf)->lacks_module)
 		best = OWNED_BY_SYSTEM;
 	for (u32 node = parent_of(finder, leaf); is_frame(finder, node);
 	     node = parent_of(finder, node)) {
@@ -115,7 +115,7 @@ static struct row waiting_row(const struct row_finder *finder, u32 waiter, enum 
 		is_in_call = traits_of(finder, leaf)->ownership == OWNED_BY_SYSTEM;
 	if (state == STATE_LOCK)
 		return node_row(finder, interpreted_caller(finder, leaf));
-	own = own_frame(finder, leaf);
+	own = own_frame(finder, leaf, is_in_call);
 	if (own == leaf || (state == STATE_RUNNABLE && !is_in_call))
 		return running_row(finder, leaf);
 	return (struct row){ label_of(finder, own),

@@ -25,11 +25,13 @@ static const char *const patterns[NR_PATTERNS] = {
 		"(^|/)(ld|libc|libm|libdl|librt|libpthread|libgcc_s|lib(std)?c\\+\\+)[.-][^/]*$|"
 		"^\\[vdso",
 	/* Static programs and folded text do not say which library a function came from. */
-	[SYSTEM_FUNCTION] = "^(pthread_|sem_|<?(std|core|alloc)::|L?(java|jdk|sun)[./]|"
-			    "(sync|syscall|os|io|bufio|net|time)[./])|"
+	[SYSTEM_FUNCTION] = "^(pthread_|sem_|L?(java|jdk|sun)[./]|golang\\.org/x/sys/|"
+			    "(sync|syscall|os|io|bufio|net|time|fmt|log|encoding|compress)[./])|"
+			    "^(<(&|mut |dyn |[A-Z] as )*)?(std::|(core|alloc)::[a-z0-9_]+::)|"
 			    "^((u|nano)?sleep|f?read|f?write|fgets|getline|recv|send|wait(pid)?)$",
-	[INTERNAL_FUNCTION] = "^(_|lll_|futex_|std::(__|lock_guard|unique_lock|mutex)|"
-			      "runtime\\.|internal/)",
+	/* A program's own functions may start with an underscore and a small letter too. */
+	[INTERNAL_FUNCTION] = "^(_[^a-z]|_(start(_c)?|exit)$|_(dl|int|nl|nss|cgo|rt0)_|lll_|futex_|"
+			      "std::(__|lock_guard|unique_lock|mutex)|runtime[./]|internal/)",
 	[SYSTEM_CALL] = "syscall|SYSCALL|system_call|el0_svc",
 };
 
@@ -73,7 +75,7 @@ static struct traits frame_traits(const regex_t *compiled, const struct profile 
 	} else if (frame->kind == FRAME_NATIVE || frame->kind == FRAME_INLINED ||
 		   frame->kind == FRAME_JIT) {
 		traits.ownership = native_ownership(compiled, name, path);
-		traits.is_internal = matches(compiled, INTERNAL_FUNCTION, name);
+		traits.is_internal = *name == '_' || matches(compiled, INTERNAL_FUNCTION, name);
 		traits.lacks_module = frame->module == NO_MODULE;
 	} else if (frame->kind == FRAME_KERNEL) {
 		traits.enters_system_call = matches(compiled, SYSTEM_CALL, name);
