@@ -117,6 +117,9 @@ static void unnamed_frames_go_with_their_caller(void **state)
 	expect_row("o.main l.libdb.so.1+0x10 z.libz.so.1.3+0x20", STATE_RUNNING,
 		   "main > [libz.so.1]");
 	expect_row("S.f p.call z.libz.so.1.3+0x20", STATE_RUNNING, "f > [libz.so.1]");
+	expect_row("S.f p.call r.ensure z.libz.so.1.3+0x20", STATE_RUNNING, "f > [libz.so.1]");
+	expect_row("o.app+0x10 c.__libc_start_main o.app+0x20", STATE_RUNNING, "[app]");
+	expect_row("o.app+0x10 c.qsort o.app+0x20", STATE_RUNNING, "qsort > [app]");
 	expect_row("T.[truncated] z.libz.so.1.3+0x20", STATE_RUNNING, "[libz.so.1]");
 	expect_row("o.main l.libdb.so.1+0x10 k.do_fault", STATE_RUNNING, "do_fault_[k]");
 }

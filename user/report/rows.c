@@ -32,15 +32,24 @@ static u32 interpreted_caller(const struct row_finder *finder, u32 node)
 	return node;
 }
 
+/* A mark such as [truncated] says nothing of its callee, and neither does __libc_start_main(). */
+static bool is_telling_caller(const struct traits *traits)
+{
+	if (traits->ownership == OWNED_BY_SYSTEM)
+		return !traits->is_internal;
+	return traits->ownership != OWNED_BY_NOBODY || traits->is_interpreted;
+}
+
 struct row node_row(const struct row_finder *finder, u32 node)
 {
-	u32 caller = traits_of(finder, node)->is_runtime ? interpreted_caller(finder, node) : node;
 	struct row row = { NO_LABEL, label_of(finder, node) };
+	u32 caller = node;
 
 	while (traits_of(finder, caller)->is_library)
 		caller = parent_of(finder, caller);
-	if (caller != node && (traits_of(finder, caller)->ownership != OWNED_BY_NOBODY ||
-			       traits_of(finder, caller)->is_interpreted))
+	if (traits_of(finder, node)->is_runtime || traits_of(finder, caller)->is_runtime)
+		caller = interpreted_caller(finder, caller);
+	if (caller != node && is_telling_caller(traits_of(finder, caller)))
 		row.caller = label_of(finder, caller);
 	return row;
 }

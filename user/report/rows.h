@@ -22,7 +22,8 @@ struct row_finder {
 
 /*
  * The row of the node's own label. A runtime's native functions go with the interpreted function
- * above them, and other unnamed frames with their nearest named caller.
+ * above them, and so do the unnamed frames that they call. Other unnamed frames go with their
+ * nearest named caller, unless that is internal to the system.
  */
 struct row node_row(const struct row_finder *finder, u32 node);
 
