@@ -2,6 +2,7 @@
 /* Which row of a table a stack counts in, and which waits are set apart as idle. */
 #include "base/text.h"
 #include "profile/state.h"
+#include "report/filter.h"
 #include "report/idle.h"
 #include "report/reports.h"
 #include "report/tally.h"
@@ -73,6 +74,7 @@ static void add_stack(struct profile *profile, u32 tid, const char *text, enum t
 	profile_add_sample(
 		profile,
 		&(struct timed_sample){ .site = profile_add_site(profile, thread, stack, NO_LABELS),
+					.span = weight,
 					.values = { [WEIGHT] = weight, [COUNT_VALUE] = count } });
 }
 
@@ -245,6 +247,29 @@ static void a_lone_sleeper_is_not_idle(void **state)
 	profile_deinit(&profile);
 }
 
+static void a_wait_that_fills_only_a_time_range_is_not_idle(void **state)
+{
+	struct filter filter = { .has_time = true, .from = SECOND, .to = 3 * SECOND };
+	struct profile profile;
+	struct error error;
+
+	start_profile(&profile);
+	profile.keeps_samples = true;
+	add_stack(&profile, 1, "o.spare c.pause", STATE_SLEEPING, 10 * SECOND, 1);
+	add_stack(&profile, 2, "o.ask c.recv", STATE_SLEEPING, 4 * SECOND, 1);
+	add_stack(&profile, 3, "o.save c.fsync", STATE_IO, 2 * SECOND, 1);
+	assert_int_equal(filter_apply(&filter, &(struct view){}, &profile, &error), 0);
+	expect_top(&profile,
+		   "Wall time: 3000.0ms\n\n"
+		   "  SELF%      SELF   TOTAL%     TOTAL   SLEEPING         IO  FUNCTION\n"
+		   " 66.67%  2000.0ms   66.67%  2000.0ms   2000.0ms          -  ask > recv\n"
+		   " 33.33%  1000.0ms   33.33%  1000.0ms          -   1000.0ms  save > fsync\n"
+		   "Not shown: 4 rows, with 0.00% of SELF\n\n"
+		   "Idle, and summed apart: 2000.0ms of 1 thread in one wait for the whole run\n"
+		   "         2000.0ms  spare > pause\n");
+	profile_deinit(&profile);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -257,6 +282,7 @@ int main(void)
 		cmocka_unit_test(a_runnable_thread_counts_where_it_would_run),
 		cmocka_unit_test(idle_threads_are_summed_apart),
 		cmocka_unit_test(a_lone_sleeper_is_not_idle),
+		cmocka_unit_test(a_wait_that_fills_only_a_time_range_is_not_idle),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,7 @@ void profile_deinit(struct profile *profile)
 	intern_table_deinit(&profile->labels);
 	vec_deinit(&profile->replaced_frames);
 	vec_deinit(&profile->named_threads);
+	u64map_deinit(&profile->awake_threads);
 	free_samples(profile);
 }
 

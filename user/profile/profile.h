@@ -12,6 +12,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "base/u64map.h"
 #include "profile/metadata.h"
 #include "profile/resident.h"
 #include "profile/timeline.h"
@@ -155,6 +156,8 @@ struct profile {
 	reading_list readings; /* resident sizes, in no order; kept only with the timeline */
 	VEC(u32) replaced_frames;
 	VEC(u32) named_threads; /* by profile_name_thread() */
+	/* For a time range of a run: the IDs of the threads that were not idle in the whole. */
+	struct u64map awake_threads;
 };
 
 void profile_init(struct profile *profile);

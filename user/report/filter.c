@@ -9,6 +9,7 @@
 #include "profile/folded_owner.h"
 #include "profile/merge.h"
 #include "profile/state.h"
+#include "report/idle.h"
 #include "report/unnamed.h"
 
 #define KERNEL_NAME_LENGTH 15
@@ -259,6 +260,7 @@ static void select_matching(struct matcher *matcher, struct profile *profile)
 	u32 nr_sites = profile->sites.count;
 	bool *sites __free = xcalloc(nr_sites, sizeof(*sites));
 	u32 *new_sites __free = filter->roots.count ? xcalloc(nr_sites, sizeof(u32)) : NULL;
+	struct u64map awake = filter->has_time ? find_awake_threads(profile) : (struct u64map){};
 
 	for (u32 thread = 0; thread < profile->threads.count; thread++)
 		matcher->by_thread[thread] = match_thread(matcher, thread);
@@ -272,6 +274,7 @@ static void select_matching(struct matcher *matcher, struct profile *profile)
 	select_readings(matcher, profile);
 	profile_select(profile, &(struct selection){ sites, filter->from, filter->to,
 						     matcher->view->value, new_sites });
+	profile->awake_threads = awake;
 }
 
 int filter_apply(const struct filter *filter, const struct view *view, struct profile *profile,

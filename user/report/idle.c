@@ -18,10 +18,11 @@ bool *find_long_sleeps(const struct profile *profile, u64 duration)
 	for (u32 id = 0; id < profile->sites.count; id++) {
 		const struct site *site = profile_site(profile, id);
 		enum thread_state state = profile_stack_state(profile, site->stack);
+		u32 tid = profile_thread(profile, site->thread)->tid;
 
 		is_long[id] =
-			(state == STATE_SLEEPING || state == STATE_STOPPED) &&
-			profile_thread(profile, site->thread)->tid &&
+			(state == STATE_SLEEPING || state == STATE_STOPPED) && tid &&
+			!u64map_get(&profile->awake_threads, tid) &&
 			profile_total(profile, id, count_value) <= 1 &&
 			(double)profile_weight(profile, id) >= MIN_SHARE_OF_RUN * (double)duration;
 	}
@@ -42,4 +43,21 @@ bool *find_idle_sites(const struct profile *profile)
 	if ((double)left < MIN_SHARE_LEFT * (double)duration)
 		memset(is_idle, 0, profile->sites.count * sizeof(*is_idle));
 	return is_idle;
+}
+
+struct u64map find_awake_threads(const struct profile *profile)
+{
+	bool *is_long __free =
+		find_long_sleeps(profile, profile->metadata.statistics[STAT_DURATION]);
+	struct u64map awake = {};
+
+	for (u32 thread = 0; thread < profile->threads.count; thread++)
+		u64map_insert(&awake, profile_thread(profile, thread)->tid)->value = true;
+	for (u32 site = 0; site < profile->sites.count; site++) {
+		u32 thread = profile_site(profile, site)->thread;
+
+		if (is_long[site])
+			u64map_remove(&awake, profile_thread(profile, thread)->tid);
+	}
+	return awake;
 }

@@ -15,3 +15,9 @@ bool *find_long_sleeps(const struct profile *profile, u64 duration);
 
 /* The same for the profile's own duration, but there are none if no other thread is left. */
 bool *find_idle_sites(const struct profile *profile);
+
+/*
+ * The IDs of the threads that have no long sleep, for the @awake_threads of a time range of
+ * @profile. One wait may fill such a range, and is then the stall that the reader came to see.
+ */
+struct u64map find_awake_threads(const struct profile *profile);
