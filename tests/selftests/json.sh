@@ -71,6 +71,15 @@ live_table_is_an_object_a_line() {
 	expect_json "rows[0]['name'] == 'spin' and samples == total and elapsed_us == duration_us"
 }
 
+live_table_shows_where_a_process_hangs() {
+	sleep 99 &
+	wait_until grep -q '(sleep) S' "/proc/$!/stat"
+	exits_with 0 "$BPFPROF" top --json --mode wall -d "$(ms 1300)ms" -p $!
+	mv out lines
+	head -n 1 lines >out
+	expect_json "idle['threads'] == 0 and rows[0]['states']['sleeping'] >= 0.9 * duration_us"
+}
+
 json_needs_a_table() {
 	expect_error 2 'not for -f svg' "$BPFPROF" report in --json -f svg
 	expect_error 2 'the ending of a.html means html' "$BPFPROF" report in --json -o a.html
@@ -84,5 +93,6 @@ check tree_rows_point_to_their_parents
 check source_has_lines_and_text
 check diff_has_both_sides
 check live_table_is_an_object_a_line
+check live_table_shows_where_a_process_hangs
 check json_needs_a_table
 finish

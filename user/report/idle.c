@@ -29,11 +29,10 @@ bool *find_long_sleeps(const struct profile *profile, u64 duration)
 	return is_long;
 }
 
-bool *find_idle_sites(const struct profile *profile)
+void keep_lone_sleepers(const struct profile *profile, u64 duration, bool *is_idle)
 {
-	u64 duration = profile->metadata.statistics[STAT_DURATION], left = 0;
 	bool *has_slept __free = xcalloc(profile->threads.count, sizeof(*has_slept));
-	bool *is_idle = find_long_sleeps(profile, duration);
+	u64 left = 0;
 
 	for (u32 site = 0; site < profile->sites.count; site++)
 		has_slept[profile_site(profile, site)->thread] |= is_idle[site];
@@ -42,6 +41,14 @@ bool *find_idle_sites(const struct profile *profile)
 			left += profile_weight(profile, site);
 	if ((double)left < MIN_SHARE_LEFT * (double)duration)
 		memset(is_idle, 0, profile->sites.count * sizeof(*is_idle));
+}
+
+bool *find_idle_sites(const struct profile *profile)
+{
+	u64 duration = profile->metadata.statistics[STAT_DURATION];
+	bool *is_idle = find_long_sleeps(profile, duration);
+
+	keep_lone_sleepers(profile, duration, is_idle);
 	return is_idle;
 }
 

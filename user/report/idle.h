@@ -13,7 +13,10 @@
  */
 bool *find_long_sleeps(const struct profile *profile, u64 duration);
 
-/* The same for the profile's own duration, but there are none if no other thread is left. */
+/* Clears @is_idle if no other thread is left, as in a process that hangs. */
+void keep_lone_sleepers(const struct profile *profile, u64 duration, bool *is_idle);
+
+/* Both of the above, for the profile's own duration. */
 bool *find_idle_sites(const struct profile *profile);
 
 /*

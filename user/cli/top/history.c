@@ -44,6 +44,7 @@ static bool *follow_idle_threads(struct history *history, const struct profile *
 	}
 	u64map_deinit(&history->idle_threads);
 	history->idle_threads = still_idle;
+	keep_lone_sleepers(profile, duration, is_idle);
 	return is_idle;
 }
 
