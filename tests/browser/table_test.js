@@ -120,3 +120,22 @@ exports.the_table_works_without_a_mouse = async (viewer) => {
   assert.equal((await viewer.rows())[0][2], "compute");
 };
 exports.the_table_works_without_a_mouse.firefox = true;
+
+exports.the_order_of_the_table_is_in_the_URL = async (viewer) => {
+  const order = async () =>
+    [await viewer.text("th[aria-sort]"), (await viewer.rows())[0][2]].join(": ");
+
+  await open(viewer, LOCKS);
+  await viewer.click("th >> text=running");
+  await viewer.click("th >> text=Function");
+  await viewer.click("th >> text=Function");
+  await viewer.reload();
+  assert.equal(await order(), "Function: victim > pthread_mutex_lock");
+  await viewer.go(-2);
+  assert.equal(await order(), "running: compute");
+  await viewer.click("#states >> text=running");
+  assert.equal(await order(), "Self: victim > pthread_mutex_lock");
+  await viewer.go(-1);
+  assert.equal(await order(), "running: compute");
+};
+exports.the_order_of_the_table_is_in_the_URL.firefox = true;

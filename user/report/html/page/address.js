@@ -170,6 +170,8 @@ function listParameters(names) {
     },
     widths: wordParameter("widths", ["both", "before", "after"]),
     inverted: flagParameter("invert"),
+    sort: textParameter("sort"),
+    reversed: flagParameter("reverse"),
     showsTable: flagParameter("table"),
     showsTimeline: flagParameter("timeline"),
     dark: flagParameter("dark"),

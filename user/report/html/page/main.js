@@ -172,7 +172,8 @@ class App {
     });
     if (!state.showsTable)
       return;
-    steps.table([slice, found], () => this.table.show(profile, slice, found));
+    steps.table([slice, found, state.sort, state.reversed],
+      () => this.table.show(profile, slice, found, state));
     steps.details([slice, state.row], () => this.details.show(profile, slice, state.row));
     this.table.choose(state.row);
   }

@@ -27,6 +27,8 @@ export const NONE = -1;
  * @property {boolean} byThread As --threads.
  * @property {string} value The name of one of the profile's values.
  * @property {boolean} showsIdle Whether the waits of idle threads count.
+ * @property {string} sort The title of the table's column that orders the rows, in lower case.
+ * @property {boolean} reversed Whether the smallest rows go first, or the last names.
  * @property {boolean} inverted
  * @property {boolean} showsTable
  * @property {boolean} showsTimeline
@@ -41,7 +43,7 @@ export function initialState() {
     process: null, thread: null, range: null, window: null, hiddenStates: 0, focus: NONE, zoom: [],
     query: "", shade: NONE, widths: "both", inverted: false, showsTable: true,
     holdsPattern: false, row: "", frames: "mixed", lines: false, byThread: false, value: "",
-    showsIdle: false,
+    showsIdle: false, sort: "self", reversed: false,
     showsTimeline: !matchMedia("(max-width: 600px)").matches,
     dark: matchMedia("(prefers-color-scheme: dark)").matches,
   };

@@ -9,7 +9,7 @@ import { difference, formatCount, formatShare, formatSigned } from "./unit.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { Row } from "./rows.js" */
 /** @import { Slice } from "./slice.js" */
-/** @import { Update } from "./state.js" */
+/** @import { State, Update } from "./state.js" */
 
 const ROWS_AT_FIRST = 100;
 
@@ -19,6 +19,11 @@ const ROWS_AT_FIRST = 100;
  * @property {Float64Array} [values] By row. The column of names has none.
  * @property {string} [colour] That of its state, if it has one.
  */
+
+/** @param {Column} column */
+function keyOf({ title }) {
+  return title.toLowerCase();
+}
 
 /**
  * Self, total, and in a single profile with waits, the part of self that each state has.
@@ -83,7 +88,7 @@ function titleParts({ labels }, { title, caller, label }) {
 }
 
 export class FunctionTable {
-  #sortedBy = "Self";
+  #sortedBy = "self";
   #reversed = false;
   #chosen = "";
   /** @type {Map<string, HTMLElement>} Each row's button, by its name. */
@@ -110,24 +115,27 @@ export class FunctionTable {
    * @param {Profile} profile
    * @param {Slice} slice
    * @param {Uint8Array | null} found The labels that the search lets through.
+   * @param {State} state
    */
-  show(profile, slice, found) {
+  show(profile, slice, found, { sort, reversed }) {
     const columns = numberColumns(profile, slice), { list } = profile.rows;
     const sides = slice.diff ? [slice.diff.before, slice.diff.after] : [slice.drawn];
     const rows = [...list.keys()].filter((row) =>
       (!found || found[list[row].label] || found[list[row].caller]) &&
       sides.some((side) => side.rows.total[row]));
+    const headings = [...columns, { title: "Function" }];
 
-    if (this.#sortedBy !== "Function" && !columns.some(({ title }) => title === this.#sortedBy))
-      [this.#sortedBy, this.#reversed] = ["Self", false];
+    // A state has no column while nothing that is chosen is in that state.
+    [this.#sortedBy, this.#reversed] =
+      headings.some((column) => keyOf(column) === sort) ? [sort, reversed] : ["self", false];
     find("table").classList.toggle("diff", profile.isDiff);
     find("#functions").classList.toggle("waits", profile.hasWaits && !profile.isDiff);
     this.#redraw = () => this.#keepingFocus(() => {
       const shown = this.#sort(rows, list, columns).slice(0, this.#limit);
 
       this.#buttons.clear();
-      find("thead").replaceChildren(element("tr", {}, ...[...columns, { title: "Function" }]
-        .map((column) => this.#heading(column, profile.isDiff))));
+      find("thead").replaceChildren(element("tr", {},
+        ...headings.map((column) => this.#heading(column, profile.isDiff))));
       find("tbody").replaceChildren();
       for (const row of shown)
         find("tbody").append(this.#row(profile, slice, columns, row));
@@ -182,19 +190,15 @@ export class FunctionTable {
    * @param {Column} column
    * @param {boolean} isDiff
    */
-  #heading({ title, values, colour }, isDiff) {
+  #heading(column, isDiff) {
+    const { title, values, colour } = column, isSorted = keyOf(column) === this.#sortedBy;
     const ascends = !values !== this.#reversed;
     const button = element("button", {
-      onclick: () => {
-        this.#reversed = title === this.#sortedBy && !this.#reversed;
-        this.#sortedBy = title;
-        find("#functions").scrollTop = 0;
-        this.#redraw();
-      },
+      onclick: () => this.#update({ sort: keyOf(column), reversed: isSorted && !this.#reversed }),
     }, isDiff && values ? `Δ ${title}` : title);
     const heading = element("th", {
       className: colour ? "state" : "",
-      ariaSort: title !== this.#sortedBy ? null : ascends ? "ascending" : "descending",
+      ariaSort: !isSorted ? null : ascends ? "ascending" : "descending",
     }, button);
 
     heading.style.setProperty("--state", colour ?? null);
@@ -208,7 +212,7 @@ export class FunctionTable {
    * @param {ReturnType<typeof numberColumns>} columns
    */
   #sort(rows, list, columns) {
-    const sorted = columns.find(({ title }) => title === this.#sortedBy);
+    const sorted = columns.find((column) => keyOf(column) === this.#sortedBy);
     const sign = this.#reversed ? -1 : 1;
     /** @type {(a: number, b: number) => number} */
     const byName = (a, b) => list[a].name < list[b].name ? -1 : 1;
