@@ -236,3 +236,29 @@ exports.matches_stand_out_in_a_wall_profile = async (viewer) => {
     await viewer.click("#theme");
   }
 };
+
+exports.pattern_in_a_link_runs_only_if_it_is_quick = async (viewer) => {
+  const page = output("html", "report",
+    folded(Array.from({ length: 50 }, (_, i) => `p;f${i}_${"a".repeat(900)} 1\n`).join("")));
+  const follow = (query) => viewer.open(page, `#search=${encodeURIComponent(query)}`);
+
+  for (const query of [".*.*(a|a|a)b", `.*${"\\B".repeat(2000)}b`, "(.*)\\1b"]) {
+    await follow(query);
+    assert.match(await viewer.text("#found"), /No match\s+as text/);
+  }
+  await follow("^f(1|2)_.*a");
+  assert.equal(await viewer.text("#matched"), "4.0% matched");
+  await open(viewer, SHOP, `#search=${"a".repeat(100000)}`);
+  assert.equal(await viewer.text("#matched"), "No match");
+};
+
+exports.typed_pattern_runs_again_after_back_and_reload = async (viewer) => {
+  await open(viewer, SHOP);
+  await viewer.search("^(co|py)+$");
+  await viewer.click("#invert");
+  await viewer.go(-1);
+  assert.equal(await viewer.text("#matched"), "45.0% matched");
+  await viewer.reload();
+  assert.equal(await viewer.text("#matched"), "45.0% matched");
+};
+exports.typed_pattern_runs_again_after_back_and_reload.firefox = true;

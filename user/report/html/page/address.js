@@ -215,7 +215,10 @@ export class Address {
   #fragment = "";
   /** The control whose changes go into the newest entry of the history. */
   #gesture = "";
+  /** The query, if the user has run it. Its entry of the history keeps it, and a link cannot. */
+  #trustedQuery = "";
   #timer = 0;
+  #profile;
   #parameters;
   #defaults;
 
@@ -228,6 +231,7 @@ export class Address {
     this.#parameters =
       /** @type {[keyof State, Parameter<unknown>][]} */
       (Object.entries(listParameters(names)).filter(([, parameter]) => parameter));
+    this.#profile = names.profile;
     this.#defaults = defaults;
     addEventListener("popstate", () => update(this.read()));
     for (const type of ["pointerdown", "focusin"])
@@ -244,7 +248,8 @@ export class Address {
       if (value !== undefined)
         Object.assign(state, { [field]: value });
     }
-    state.holdsPattern = isCostlyPattern(state.query);
+    state.holdsPattern = Boolean(state.query) && state.query !== history.state &&
+      isCostlyPattern(state.query, this.#profile(state));
     clearTimeout(this.#timer);
     this.#timer = 0;
     this.#gesture = "";
@@ -262,22 +267,23 @@ export class Address {
 
     if (fragment === last)
       return;
-    const gesture = gestureOf(last, fragment);
+    const gesture = gestureOf(last, fragment), trustedQuery = state.holdsPattern ? "" : state.query;
 
     if (gesture && gesture === this.#gesture) {
       this.#timer ||= setTimeout(() => this.#rewrite(), REWRITE_DELAY_MS);
     } else {
       this.#endGesture();
-      history.pushState(null, "", `#${fragment}`);
+      history.pushState(trustedQuery, "", `#${fragment}`);
     }
     this.#fragment = fragment;
+    this.#trustedQuery = trustedQuery;
     this.#gesture = gesture;
   }
 
   #rewrite() {
     clearTimeout(this.#timer);
     this.#timer = 0;
-    history.replaceState(null, "", `#${this.#fragment}`);
+    history.replaceState(this.#trustedQuery, "", `#${this.#fragment}`);
   }
 
   #endGesture() {

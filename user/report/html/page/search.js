@@ -13,32 +13,33 @@ import { NONE } from "./state.js";
  * @property {Uint8Array} [frames] By node, if the labels are highlighted only in some places.
  */
 
+// The bound below is loose, and this many of its steps take a few seconds at worst.
+const MOST_STEPS = 2e9;
+
 /**
- * Whether a regular expression might backtrack for minutes, and so hang the page: it repeats a
- * group, or has more than a few places at which to go back.
+ * Whether a regular expression might backtrack for long on these names, and so hang the page. In a
+ * name, it has a way to match for each start, each length of each repeat, and each choice of
+ * alternatives. A repeated group or a backreference has no such bound.
  * @param {string} query
+ * @param {Profile} profile
  */
-export function isCostlyPattern(query) {
-  const bare = query.replace(/\\[^]/g, "x");
+export function isCostlyPattern(query, { labels: { name: names, suffix } }) {
+  const bare = query.replace(/\\[^1-9k]/g, "x");
   /** @param {RegExp} pattern */
   const count = (pattern) => bare.match(pattern)?.length ?? 0;
+  const repeats = count(/[*+{]/g);
+  const choices = 2 ** count(/\?/g) * (1 + count(/\|/g)) ** Math.max(count(/\(/g), 1);
+  const ways = names.reduce((sum, name, label) =>
+    sum + (name.length + suffix[label].length + 1) ** (1 + repeats), 0);
 
-  return /\)[*+{]/.test(bare) || count(/[*+{]/g) + count(/[(?]/g) / 2 + count(/\|/g) / 8 >= 3;
+  return /\)[*+{]|\\/.test(bare) || ways * choices * query.length > MOST_STEPS;
 }
 
 /**
- * Null if the query is no regular expression. Nor is a marker such as "[gc]", or a name such as
- * "operator()": if the profile lacks it, it must not match other functions.
- * @param {string} query
- * @param {string} flags
+ * A marker such as "[gc]", or a name such as "operator()", is no regular expression: if the profile
+ * lacks it, it must not match other functions.
  */
-function patternOf(query, flags) {
-  try {
-    return /^\[[a-z ]+\]$|(?<!\\)\(\)/i.test(query) ? null : new RegExp(query, flags);
-  } catch {
-    return null;
-  }
-}
+const ALWAYS_TEXT = /^\[[a-z ]+\]$|(?<!\\)\(\)/i;
 
 /**
  * A query is text if any label has that text, and otherwise a regular expression. Case matters only
@@ -58,9 +59,17 @@ export function findLabels({ labels, hasLabel }, query, isText) {
   const select = (matches) => Uint8Array.from(labels.name, (name, label) =>
     +(label !== ROOT && hasLabel[label] && matches(marked ? name + labels.suffix[label] : name)));
   const found = select((name) => (hasCase ? name : name.toLowerCase()).includes(text));
-  const pattern = !isText && !found.includes(1) && patternOf(query, hasCase ? "" : "i");
 
-  return pattern ? select((name) => pattern.test(name)) : found;
+  if (isText || found.includes(1) || ALWAYS_TEXT.test(query))
+    return found;
+  // A pattern that is too large throws only when it is first used.
+  try {
+    const pattern = new RegExp(query, hasCase ? "" : "i");
+
+    return select((name) => pattern.test(name));
+  } catch {
+    return found;
+  }
 }
 
 /**
