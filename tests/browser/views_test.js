@@ -102,3 +102,11 @@ exports.waits_can_be_timed_or_counted = async (viewer) => {
   assert.equal(await viewer.text("#matched"), "100.0% matched");
 };
 exports.waits_can_be_timed_or_counted.runtime = "ruby";
+
+exports.a_link_cannot_set_a_switch_that_is_hidden = async (viewer) => {
+  const file = output("bpfprof", "record", "--", `${process.env.PROGRAMS}/inlined`, "50");
+
+  await viewer.open(output("html", "report", file), "#threads=1");
+  assert(!await viewer.isVisible("#by-thread"));
+  await assertRowsOfTop(viewer, "report", file);
+};

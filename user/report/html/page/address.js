@@ -20,6 +20,7 @@ const GESTURE_KEYS = new Map([
 /**
  * @typedef {object} Names What the names in a URL stand for.
  * @property {(state: State) => Profile} profile
+ * @property {boolean} offersThreads
  * @property {(state: State) => ThreadSet[]} processes
  * @property {(state: State) => ThreadSet[]} threads
  */
@@ -154,7 +155,7 @@ function listParameters(names) {
   return {
     frames: wordParameter("frames", ["mixed", "all", "interp", "native"]),
     lines: flagParameter("lines"),
-    byThread: flagParameter("threads"),
+    byThread: names.offersThreads ? flagParameter("threads") : null,
     value: textParameter("value"),
     showsIdle: flagParameter("idle"),
     process: threadsParameter("process", names.processes),

@@ -81,6 +81,7 @@ class App {
     this.details = new Details(update);
     this.address = new Address({
       profile: (state) => this.views.profileOf(state),
+      offersThreads: this.views.offersThreads,
       processes: () => this.filter.processes.groups,
       threads: ({ process }) => this.#steps.threads(process),
     }, () => ({ ...defaults, dark: initialState().dark }), update);

@@ -54,6 +54,11 @@ export class ViewSwitches {
     return this.#profileOf(this.#data, frames, lines, byThread, value);
   }
 
+  /** Whether the user can turn the threads' frames on and off. */
+  get offersThreads() {
+    return !this.byThread.hidden;
+  }
+
   /**
    * The focus and the chosen row stay if the new view has them.
    * @param {State} state
