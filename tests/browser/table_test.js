@@ -139,3 +139,24 @@ exports.the_order_of_the_table_is_in_the_URL = async (viewer) => {
   assert.equal(await order(), "running: compute");
 };
 exports.the_order_of_the_table_is_in_the_URL.firefox = true;
+
+exports.columns_of_states_leave_room_for_a_call = async (viewer) => {
+  let text = LOCKS;
+
+  for (const state of ["io", "stopped", "interpreter lock"]) {
+    await open(viewer, text += `db;main;load;read;[${state}] 10\n`);
+    for (let width = 1000; width <= 1600; width += 50) {
+      await viewer.page.setViewportSize({ width, height: 800 });
+      assert.deepEqual(await viewer.page.locator(".name span").evaluateAll((parts) =>
+        parts.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.textContent)), []);
+    }
+    assert(await viewer.isVisible("th >> text=running"));
+  }
+};
+exports.columns_of_states_leave_room_for_a_call.window = {};
+
+exports.a_chosen_row_has_the_same_name_above_the_graph = async (viewer) => {
+  await open(viewer, "app;main;vfs_write_[k] 5\n");
+  await viewer.click("tbody tr >> nth=0");
+  assert.equal(await viewer.text("#chips"), "Highlight: vfs_write");
+};

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 // The words around the graph: what was profiled, how much of it is shown, and what narrows it.
 import { element, find } from "./dom.js";
+import { NO_ROW } from "./rows.js";
 import { NONE, memo } from "./state.js";
 import { describeChange } from "./tooltip.js";
 import { formatInstant, formatShare } from "./unit.js";
@@ -68,7 +69,7 @@ export function showMatched({ drawn, diff }, highlight) {
  * @param {State} state
  * @param {Box} zoomed
  */
-export function listChoices({ labels, shades, states, time }, state, zoomed) {
+export function listChoices({ labels, rows, shades, states, time }, state, zoomed) {
   /** @type {{ text: string, undo: Partial<State> }[]} */
   const choices = [];
   /** @type {(text: string, undo: Partial<State>) => unknown} */
@@ -77,7 +78,7 @@ export function listChoices({ labels, shades, states, time }, state, zoomed) {
   if (zoomed.parent)
     add(`Zoom: ${labels.name[zoomed.label]}`, { zoom: [] });
   if (state.row)
-    add(`Highlight: ${state.row}`, { row: "" });
+    add(`Highlight: ${rows.list[rows.byName.get(state.row) ?? NO_ROW].title}`, { row: "" });
   if (state.shade !== NONE)
     add(`Highlight: ${shades[state.shade].name}`, { shade: NONE });
   if (state.query)

@@ -129,6 +129,7 @@ export class FunctionTable {
     [this.#sortedBy, this.#reversed] =
       headings.some((column) => keyOf(column) === sort) ? [sort, reversed] : ["self", false];
     find("table").classList.toggle("diff", profile.isDiff);
+    find("table").dataset.states = String(columns.filter(({ colour }) => colour).length);
     find("#functions").classList.toggle("waits", profile.hasWaits && !profile.isDiff);
     this.#redraw = () => this.#keepingFocus(() => {
       const shown = this.#sort(rows, list, columns).slice(0, this.#limit);
