@@ -103,3 +103,25 @@ exports.events_are_counted_in_their_own_unit = async (viewer) => {
   assert.match(await viewer.text("#caption"), /^every 10 page-faults/);
   assert.match(await viewer.hover("all"), /100\.0% · [\d,]+0 page-faults\n/);
 };
+
+exports.bars_of_the_first_track_add_up_to_what_is_chosen = async (viewer) => {
+  const sumOfBars = () => viewer.page.locator("#tracks").evaluate((tracks) => {
+    const { left, right, top } = tracks.getBoundingClientRect(), bars = new Map();
+
+    for (let clientX = left + 1; clientX < right; clientX += 2) {
+      tracks.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY: top + 30 }));
+      const [, start, total] = document.querySelector("#tooltip").innerText
+        .match(/from (.*)[^]*Total\s+(\d+)/);
+
+      bars.set(start, +total);
+    }
+    return [...bars.values()].reduce((sum, total) => sum + total);
+  });
+
+  await viewer.open(output("html", "report", recording()));
+  assert.equal(await sumOfBars(), await viewer.total());
+  await viewer.choose("#process", "crew");
+  assert.equal(await sumOfBars(), await viewer.total());
+  await viewer.choose("#thread", "second");
+  assert.equal(await sumOfBars(), await viewer.total());
+};

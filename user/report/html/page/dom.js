@@ -104,9 +104,12 @@ export class Surface {
   fill(colour, x, y, width, height) {
     /** @param {number} at */
     const snap = (at) => Math.round(at * this.ratio) / this.ratio;
+    const left = snap(x), right = snap(x + width);
 
+    if (left === right)
+      return;
     this.context.fillStyle = colour;
-    this.context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
+    this.context.fillRect(left, snap(y), right - left, snap(y + height) - snap(y));
   }
 
   /**

@@ -135,9 +135,13 @@ export class Flame {
     const { start } = children[i], count = children.length - i;
 
     row.crumbs.push({ start, weight: last.start + last.weight - start, count });
-    for (; this.#matches && i < children.length; i++)
-      if (this.#matches.leadsToMatch(children[i]))
+    for (; this.#matches && i < children.length; i++) {
+      // Thousands of marks can share a pixel, and one of them is enough.
+      const isCovered = children[i].start - (row.marks.at(-1)?.start ?? -Infinity) < 2 * least;
+
+      if (!isCovered && this.#matches.leadsToMatch(children[i]))
         row.marks.push(children[i]);
+    }
   }
 
   #layOut() {
@@ -215,7 +219,7 @@ export class Flame {
     const top = this.#flip(this.#offset, this.#height);
     const end = Math.min(this.#rows.length, (this.#offset + this.#height) / ROW_HEIGHT);
     // A diff's colours must still show, so a match is only underlined.
-    const matchHeight = this.tree.slice.diff ? MARK_SIZE : ROW_HEIGHT - 1;
+    const underlines = Boolean(this.tree.slice.diff);
 
     surface.clear(this.#width, this.#height, 12);
     for (let depth = Math.max(0, Math.floor(this.#offset / ROW_HEIGHT)); depth < end; depth++) {
@@ -237,10 +241,11 @@ export class Flame {
         const isFaded = this.#matches ? !isMatch : depth < this.zoomed.depth;
 
         surface.context.globalAlpha = isFaded ? 0.22 : 1;
-        surface.fill(this.#colourOf(box), left, y, width - gap, ROW_HEIGHT - 1);
+        surface.fill(isMatch && !underlines ? match : this.#colourOf(box), left, y, width - gap,
+          ROW_HEIGHT - 1);
         surface.context.globalAlpha = 1;
-        if (isMatch)
-          surface.fill(match, left, y + ROW_HEIGHT - 1 - matchHeight, width - gap, matchHeight);
+        if (isMatch && underlines)
+          surface.fill(match, left, y + ROW_HEIGHT - 1 - MARK_SIZE, width - gap, MARK_SIZE);
         if (width >= NARROWEST_TEXT)
           write(isFaded ? dim : ink, labels.name[box.label], left, width);
       }

@@ -21,17 +21,10 @@ export class Matches {
    * @param {Highlight} highlight
    */
   constructor(tree, { labels, nodes, frames }) {
-    const { count, label, parent } = tree.profile.nodes, { total } = tree.slice.drawn.nodes;
-
     this.#tree = tree;
     this.labels = labels;
     this.frames = frames;
-    this.#leading = tree.inverted ? nodes : new Uint8Array(count);
-    if (tree.inverted)
-      return;
-    for (let node = count - 1; node > ROOT; node--)
-      if (total[node] && ((frames ? frames[node] : labels[label[node]]) || this.#leading[node]))
-        this.#leading[node] = this.#leading[parent[node]] = 1;
+    this.#leading = tree.inverted ? nodes : findLeading(tree, labels, frames);
   }
 
   /** @param {Box} box */
@@ -93,6 +86,23 @@ export class Matches {
     return `${formatCount(this.#index + 1)} of ${formatCount(Math.min(count, MOST_MATCHES))}` +
       (count > MOST_MATCHES ? "+" : "");
   }
+}
+
+/**
+ * The loop has no branch on a match, as the processor could not predict it.
+ * @param {BoxTree} tree
+ * @param {Highlight["labels"]} labels
+ * @param {Highlight["frames"]} frames
+ */
+function findLeading({ profile, slice }, labels, frames) {
+  const { count, label, parent } = profile.nodes, { total } = slice.drawn.nodes;
+  const leading = new Uint8Array(count);
+
+  for (let node = count - 1; node > ROOT; node--) {
+    leading[node] |= +(total[node] > 0) & (frames ? frames[node] : labels[label[node]]);
+    leading[parent[node]] |= leading[node];
+  }
+  return leading;
 }
 
 /**

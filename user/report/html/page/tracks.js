@@ -89,6 +89,13 @@ class ActivityTrack {
       bars[barOfTick[cellTick[cell]]] += cellWeight[cell];
   }
 
+  /** @param {ActivityTrack} part */
+  addTrack({ layers }) {
+    layers.forEach((bars, layer) => bars.forEach((weight, bar) => {
+      this.layers[layer][bar] += weight;
+    }));
+  }
+
   /** Call this after the last add(). Returns the highest bar. */
   addUp() {
     this.sums = this.sums.map((_, bar) => this.layers.reduce((sum, bars) => sum + bars[bar], 0));
@@ -209,12 +216,15 @@ export function makeTracks(profile, time, state, shown, width) {
     const colour = profile.hasWaits ? profile.sites.state[site] :
       profile.labels.shade[profile.nodes.label[node]];
     const layer = highlight && !highlight.nodes[node] ? overall.colours.length : colour;
+    const track = byThread.get(profile.sites.thread[site]);
 
-    if (sites[site])
-      overall.add(site, layer);
-    if (threadSites[site])
-      byThread.get(profile.sites.thread[site])?.add(site, layer);
+    if (track ? threadSites[site] : sites[site])
+      (track ?? overall).add(site, layer);
   });
+  // A thread's track is added whole, so that its cells are read only once.
+  for (const { group, track } of busiest)
+    if (!state.thread || group === state.thread)
+      overall.addTrack(track);
   const threadPeak = Math.max(...busiest.map(({ track }) => track.addUp()));
   const rows = busiest.flatMap(({ group, track }) => {
     // A span has no stack, so only bars can show what is highlighted or in focus.
