@@ -230,6 +230,16 @@ diff_filters_both_sides() {
 	refused 'two counts on every line' both
 }
 
+diff_matches_threads_of_two_runs_by_name() {
+	printf 'p-7/8;f 1\np-7/9;g 2\n' >before
+	printf 'p-7/18;f 4\n' >after
+	exits_with 0 "$BPFPROF" diff before after --threads
+	expect_equal 'the diff of two runs' "$(<out)" $'p/7;p;f 1 4\np/7;p;g 2 0'
+	printf 'p-7/8;f 4\n' >after
+	exits_with 0 "$BPFPROF" diff before after --threads
+	expect_equal 'the diff of one process' "$(<out)" $'p/7;p/8;f 1 4\np/7;p/9;g 2 0'
+}
+
 outputs_are_safe() {
 	need_crew
 	report a.bpfprof -o a.bpfprof --name second
@@ -401,6 +411,7 @@ check time_ranges_add_up
 check filters_that_cannot_be_answered
 check filters_that_match_nothing
 check diff_filters_both_sides
+check diff_matches_threads_of_two_runs_by_name
 check outputs_are_safe
 check a_reader_may_stop
 check a_cut_recording_gives_its_chunks

@@ -10,15 +10,20 @@ struct joint_label {
 };
 
 static struct joint_label join_label(struct diff *diff, const struct profile *profile,
-				     const struct call_tree *side, u32 id, struct traits traits)
+				     const struct call_tree *side, u32 id, struct traits traits,
+				     bool by_name)
 {
 	enum label_type type = call_tree_label(side, id)->type;
 	const struct frame *frame =
 		type == LABEL_FRAME ? profile_frame(profile, side->label_sources.items[id]) : NULL;
 	char *library __free = frame ? library_label(profile, frame) : NULL;
-	u32 joint =
-		call_tree_add_label(&diff->tree, type, library ?: call_tree_label_text(side, id));
+	char *text __free = xstrdup(library ?: call_tree_label_text(side, id));
+	char *owner_id = type == LABEL_THREAD && by_name ? strrchr(text, '/') : NULL;
+	u32 joint;
 
+	if (owner_id)
+		*owner_id = '\0';
+	joint = call_tree_add_label(&diff->tree, type, text);
 	if (joint == diff->traits.count) {
 		vec_push(&diff->traits, traits);
 		vec_push(&diff->tree.label_sources, side->label_sources.items[id]);
@@ -28,14 +33,14 @@ static struct joint_label join_label(struct diff *diff, const struct profile *pr
 
 /* Returns the joint tree's node for each of @side's. */
 static u32 *join_tree(struct diff *diff, const struct profile *profile, const struct view *view,
-		      const struct call_tree *side)
+		      const struct call_tree *side, bool by_name)
 {
 	struct traits *traits __free = find_traits(side, profile, view);
 	struct joint_label *labels __free = xcalloc(side->labels.count, sizeof(*labels));
 	u32 *nodes = xcalloc(side->nodes.count, sizeof(*nodes));
 
 	for (u32 id = 0; id < side->labels.count; id++)
-		labels[id] = join_label(diff, profile, side, id, traits[id]);
+		labels[id] = join_label(diff, profile, side, id, traits[id], by_name);
 	for (u32 id = ROOT_NODE + 1; id < side->nodes.count; id++) {
 		struct joint_label label = labels[call_tree_node(side, id)->label];
 		u32 parent = nodes[call_tree_node(side, id)->parent];
@@ -78,18 +83,33 @@ const struct metadata *diff_choose_scale(const struct profile *before, const str
 	return &profiles[common]->metadata;
 }
 
+/* Two runs of a program have different thread IDs, and only the names can then be compared. */
+static bool share_a_thread(const struct profile *before, const struct profile *after)
+{
+	struct u64map tids __cleanup(u64map_deinit) = {};
+
+	for (u32 id = 0; id < before->threads.count; id++)
+		u64map_insert(&tids, profile_thread(before, id)->tid)->value = true;
+	for (u32 id = 0; id < after->threads.count; id++)
+		if (profile_thread(after, id)->tid &&
+		    u64map_get(&tids, profile_thread(after, id)->tid))
+			return true;
+	return false;
+}
+
 void diff_init(struct diff *diff, const struct profile *before, const struct profile *after,
 	       const struct view *view, unsigned int shape)
 {
 	const struct profile *const profiles[NR_SIDES] = { before, after };
 	struct call_tree trees[NR_SIDES], *tree = &diff->tree;
+	bool by_name = !share_a_thread(before, after);
 	u32 *nodes[NR_SIDES];
 
 	*diff = (struct diff){};
 	call_tree_add(tree, ~0U, ~0U);
 	for (enum diff_side side = 0; side < NR_SIDES; side++) {
 		call_tree_init(&trees[side], profiles[side], view, shape);
-		nodes[side] = join_tree(diff, profiles[side], view, &trees[side]);
+		nodes[side] = join_tree(diff, profiles[side], view, &trees[side], by_name);
 		while (diff->label_sides.count < tree->labels.count)
 			vec_push(&diff->label_sides, side);
 	}
