@@ -326,6 +326,11 @@ struct code_note {
 	__u8 widths[NR_CODE_PARTS];
 };
 
+static inline const struct native_frame *sample_frames(const struct sample *sample)
+{
+	return (const void *)(sample->words + sample->nr_kernel);
+}
+
 static inline const struct interp_item *sample_items(const struct sample *sample)
 {
 	return (const void *)(sample->words + sample->nr_kernel +

@@ -385,14 +385,15 @@ static bool allocates_after_setup(struct inference *inference, u64 address, s32 
 
 bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule)
 {
-	struct insn_finding *finding = finding_at(inference, address);
 	struct unwind_save saved = rule->save[UNWIND_FP];
+	struct insn_finding *finding;
 	bool sets;
 
 	/* If the function has no frame record, the search would run into the previous function. */
 	if (saved.where != UNWIND_AT_CFA ||
 	    saved.offset != ARCH_RULE_NO_TABLE.save[UNWIND_FP].offset)
 		return false;
+	finding = finding_at(inference, address);
 	if (finding->setup != SETUP_UNSEEN)
 		return finding->setup == SETUP_FOUND;
 	sets = allocates_after_setup(inference, address,

@@ -4,6 +4,5 @@
 
 #include "report/view.h"
 
-/* Says nothing unless much of @profile has no names. Folded text does not tell whose files they
- * are. */
+/* Says nothing unless much of @profile has no names, nor for folded text, which has no paths. */
 void hint_at_missing_names(const struct profile *profile, const struct view *view);

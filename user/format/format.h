@@ -18,10 +18,9 @@ enum format_needs {
 	NEEDS_CGROUPS = 8,
 	NEEDS_MEMORY = 16,
 	NEEDS_LABELS = 32,
-	NEEDS_OFFSETS = 64, /* of native frames; they make many more frames and stacks distinct */
-	NEEDS_WAITERS =
-		128,	 /* the IDs of threads, if waits are timed: idle threads are set apart */
-	NEEDS_ALL = 256, /* command lines, and every frame, even those that the view hides */
+	NEEDS_OFFSETS = 64,  /* of native frames; they make many more frames and stacks distinct */
+	NEEDS_WAITERS = 128, /* with waits, the IDs of threads, to set idle ones apart */
+	NEEDS_ALL = 256,     /* command lines, and every frame, even those that the view hides */
 };
 
 /* A file that is being read. */

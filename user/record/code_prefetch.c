@@ -20,7 +20,7 @@ static void send_request(struct request *request)
 static void add_sample(struct request *request, const struct process_table *processes,
 		       const struct sample *sample)
 {
-	const struct native_frame *frames = (const void *)(sample->words + sample->nr_kernel);
+	const struct native_frame *frames = sample_frames(sample);
 	const struct process *process = NULL;
 
 	for (size_t i = 0; i < sample->nr_native; i++) {
@@ -42,10 +42,9 @@ static void add_sample(struct request *request, const struct process_table *proc
 void prefetch_generated_code(const struct process_table *processes, const struct batch *batch)
 {
 	struct request request = { .memory.since = now_ns() };
-	const u64 *words = batch->records.items;
 
-	for (size_t i = 0; i < batch->records.count; i += 1 + words[i] / sizeof(u64)) {
-		const struct sample *sample = (const void *)&words[i + 1];
+	batch_for_each_record(record, batch) {
+		const struct sample *sample = (const void *)record;
 
 		if (sample->header.type == RECORD_SAMPLE)
 			add_sample(&request, processes, sample);

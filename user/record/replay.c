@@ -106,7 +106,7 @@ static void finish_cold_walk(struct replay *replay, const struct sample *sample,
 static struct process *read_user_stack(struct replay *replay, const struct sample *sample)
 {
 	static const struct process unknown;
-	const struct native_frame *frames = (const void *)(sample->words + sample->nr_kernel);
+	const struct native_frame *frames = sample_frames(sample);
 	const mapping_list *mappings;
 	struct walk *walk = &replay->walk;
 	struct process *process;
@@ -390,8 +390,8 @@ void replay_batch(struct replay *replay)
 	vec_sort(&batch->events, compare_events);
 	prefetch_generated_code(&replay->processes, batch);
 
-	for (size_t i = 0; i < batch->records.count; i += 1 + batch->records.items[i] / sizeof(u64))
-		play_record(replay, (const void *)&batch->records.items[i + 1]);
+	batch_for_each_record(record, batch)
+		play_record(replay, (const void *)record);
 	play_events(replay, batch->horizon);
 
 	batch->records.count = 0;

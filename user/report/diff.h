@@ -16,8 +16,7 @@ enum diff_side {
 };
 
 struct diff {
-	/* Its weights are those of both sides together, scaled and rounded. It has no site_nodes.
-	 */
+	/* Its weights are the sums of both sides, scaled and rounded. It has no site_nodes. */
 	struct call_tree tree;
 	u32 *site_nodes[NR_SIDES];
 	VEC(enum diff_side) label_sides; /* the profile that each of tree.label_sources is in */

@@ -14,8 +14,7 @@ struct filter {
 	text_list names; /* of its process or its thread */
 	text_list focus; /* patterns, for any of its frames */
 	text_list ignore;
-	text_list roots; /* as @focus, and the stack then starts at the outermost frame that matches
-			  */
+	text_list roots; /* as @focus, and the stack then starts at the outermost match */
 	u32 states;	 /* a bit for each enum thread_state */
 	bool has_time;
 	u64 from; /* in microseconds from the start */

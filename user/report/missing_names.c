@@ -64,13 +64,15 @@ static int compare_files(const void *a, const void *b)
 void find_missing_names(struct missing_names *missing, const struct profile *profile,
 			const struct view *view)
 {
-	bool *has_script __free = profile_stacks_with(profile, FRAME_INTERPRETED);
-	u64 *weights __free = xcalloc(profile->modules.count, sizeof(*weights));
-	bool *is_idle __free = find_idle_sites(profile);
+	bool *has_script __free = NULL, *is_idle __free = NULL;
+	u64 *weights __free = NULL;
 
 	*missing = (struct missing_names){};
 	if (view->kernel_only || view->frames == FRAMES_INTERP)
 		return;
+	has_script = profile_stacks_with(profile, FRAME_INTERPRETED);
+	is_idle = find_idle_sites(profile);
+	weights = xcalloc(profile->modules.count, sizeof(*weights));
 	for (u32 site = 0; site < profile->sites.count; site++) {
 		u64 weight = is_idle[site] ? 0 : profile_weight(profile, site);
 		u32 stack = profile_site(profile, site)->stack;

@@ -109,12 +109,8 @@ static void tidy(const struct profile *profile, frame_list *frames)
 
 static void reverse(frame_list *frames)
 {
-	for (size_t i = 0; i < frames->count / 2; i++) {
-		u32 *mirror = vec_last(frames) - i, frame = frames->items[i];
-
-		frames->items[i] = *mirror;
-		*mirror = frame;
-	}
+	for (size_t i = 0; i < frames->count / 2; i++)
+		swap(frames->items[i], frames->items[frames->count - 1 - i]);
 }
 
 void view_stack(const struct view *view, const struct profile *profile, u32 stack,

@@ -43,8 +43,7 @@ struct runtime *runtime_detect(int fd)
 /* The last file that runtime_foresee() was given, and what it found. */
 static struct {
 	struct stat file;
-	bool is_runtime;
-	struct runtime runtime;
+	struct runtime runtime; /* has no type if the file is no runtime */
 } foreseen;
 
 const struct runtime_type *runtime_foresee(int fd)
@@ -56,10 +55,10 @@ const struct runtime_type *runtime_foresee(int fd)
 		return NULL;
 	found = runtime_detect(fd);
 	foreseen.file = st;
-	foreseen.is_runtime = found;
+	foreseen.runtime.type = NULL;
 	if (found)
 		memcpy(&foreseen.runtime, found, sizeof(*found));
-	return found ? found->type : NULL;
+	return foreseen.runtime.type;
 }
 
 static struct runtime *recall_or_detect(int fd)
@@ -70,7 +69,7 @@ static struct runtime *recall_or_detect(int fd)
 	if (fstat(fd, &st) || st.st_dev != known->st_dev || st.st_ino != known->st_ino ||
 	    st.st_size != known->st_size || timespec_ns(st.st_ctim) != timespec_ns(known->st_ctim))
 		return runtime_detect(fd);
-	return foreseen.is_runtime ? xmemdup(&foreseen.runtime, sizeof(foreseen.runtime)) : NULL;
+	return foreseen.runtime.type ? xmemdup(&foreseen.runtime, sizeof(foreseen.runtime)) : NULL;
 }
 
 bool runtime_attach(struct mapped_file *file, int fd, u32 ignored)

@@ -11,14 +11,10 @@ void batch_deinit(struct batch *batch)
 
 void batch_move(struct batch *to, struct batch *from)
 {
-	if (to->records.count) {
+	if (to->records.count)
 		vec_append(&to->records, from->records.items, from->records.count);
-	} else {
-		__auto_type spare = to->records;
-
-		to->records = from->records;
-		from->records = spare;
-	}
+	else
+		swap(to->records, from->records);
 	vec_append(&to->events, from->events.items, from->events.count);
 	to->horizon = max(to->horizon, from->horizon);
 	from->records.count = 0;

@@ -10,6 +10,13 @@ struct batch {
 	u64 horizon;	   /* no record of a later batch is older than this */
 };
 
+/* @record points to the words of each in turn. The batch must not grow meanwhile. */
+#define batch_for_each_record(record, batch)                                     \
+	for (const u64 *size_ = (batch)->records.items, *record;                 \
+	     size_ && size_ < (batch)->records.items + (batch)->records.count && \
+	     (record = size_ + 1);                                               \
+	     size_ = record + *size_ / sizeof(u64))
+
 void batch_deinit(struct batch *batch);
 
 /* Appends a copy of @record, rounded down to whole words. */

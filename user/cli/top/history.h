@@ -22,10 +22,9 @@ struct history {
 	struct activity intervals[RECENT_INTERVALS]; /* the newest first */
 	struct activity all;
 	struct spelling spelling;
-	struct u64map
-		idle_threads; /* the IDs of those that have been in one wait since the start */
-	u64 elapsed;	      /* microseconds, up to the end of the newest interval */
-	u64 restart_time;     /* @elapsed when the profile's tables were last emptied */
+	struct u64map idle_threads; /* the IDs of those in one wait since the start */
+	u64 elapsed;		    /* microseconds, up to the end of the newest interval */
+	u64 restart_time;	    /* @elapsed when the profile's tables were last emptied */
 };
 
 /* Takes the samples out of the recorder's profile, as a new interval. */

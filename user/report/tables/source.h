@@ -37,11 +37,10 @@ struct excerpt {
 	struct node_weights weights;
 	VEC(struct excerpt_line) lines;
 	struct source_file file;
-	const char *problem; /* why there is no text, or NULL */
-	const char
-		*near_path; /* if not NULL, the text is from this path in the working directory */
-	bool is_modified;   /* after the run began */
-	bool is_short;	    /* it ends before a line that has samples */
+	const char *problem;   /* why there is no text, or NULL */
+	const char *near_path; /* where in the working directory the text is from, or NULL */
+	bool is_modified;      /* after the run began */
+	bool is_short;	       /* it ends before a line that has samples */
 };
 
 void listing_init(struct listing *listing, const struct profile *profile, const struct view *view);

@@ -9,8 +9,7 @@
 void print_top(FILE *out, const struct tally *tally, const struct metadata *metadata,
 	       enum tally_order order, u64 limit);
 
-/* If there are idle threads, a line that sums them, and up to @limit of the calls that they are in.
- */
+/* If there are idle threads, a line that sums them, and up to @limit of their calls. */
 void print_idle(FILE *out, const struct ranking *ranking, const struct metadata *metadata,
 		u64 limit);
 

@@ -2,6 +2,7 @@
 // Keeps the state in the fragment of the URL, so that Back, reloading and sharing work. It holds
 // names and seconds, never the profile's own numbers, and only what differs from the defaults.
 // Anyone can write a URL: whatever in it this profile does not have is ignored.
+import { FRAME_CHOICES } from "./data.js";
 import { isCostlyPattern } from "./search.js";
 import { NONE } from "./state.js";
 /** @import { Profile } from "./profile.js" */
@@ -153,7 +154,7 @@ function listParameters(names) {
   const { profile } = names;
 
   return {
-    frames: wordParameter("frames", ["mixed", "all", "interp", "native"]),
+    frames: wordParameter("frames", FRAME_CHOICES),
     lines: flagParameter("lines"),
     byThread: names.offersThreads ? flagParameter("threads") : null,
     value: textParameter("value"),

@@ -12,7 +12,7 @@ import { Unit } from "./unit.js";
 /** @import { Columns } from "./columns.js" */
 
 /** As in view.h. */
-const FRAME_CHOICES = ["mixed", "all", "interp", "native"];
+export const FRAME_CHOICES = ["mixed", "all", "interp", "native"];
 
 /**
  * Times are in nanoseconds from the start of the run.
