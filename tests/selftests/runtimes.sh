@@ -37,6 +37,16 @@ a_native_program_loads_no_walker() {
 	expect_between 'the number of instructions' "$(verified_instructions)" 1 $((named - 1000))
 }
 
+# A runtime that appears later has no frames while the verifier works on its walker.
+the_walker_is_quick_to_verify() {
+	local native
+
+	record -v --runtimes none --lines --threads -- true
+	native=$(verified_instructions)
+	record -v --runtimes cpython --lines --threads -- true
+	expect_between 'the number of instructions' $(($(verified_instructions) - native)) 1000 40000
+}
+
 # foreseen COMMAND...: it gets the arguments for Python.
 foreseen() {
 	ln -s "$PYTHON" snake
@@ -149,6 +159,7 @@ bad_lists() {
 }
 
 check a_native_program_loads_no_walker
+check the_walker_is_quick_to_verify
 check foreseen ./snake
 check foreseen env python3
 check foreseen ./script

@@ -84,17 +84,26 @@ enum cpython_found {
 	FOUND_HIDDEN = 4, /* in place of FOUND_FRAME */
 };
 
-/* Reads the current frame and moves on to its caller. Returns enum cpython_found bits. */
-static __always_inline int cpython_read_frame(struct interp_walker *w)
+/*
+ * Reads the current frame and moves on to its caller. Returns enum cpython_found bits.
+ *
+ * For the verifier: a global function is checked once. Inlined into the loop, this one makes the
+ * walker take six to ten times as long to load on Linux 6.18, and frames are missing meanwhile.
+ */
+__noinline int cpython_read_frame(struct interp_walker *w)
 {
-	const struct cpython_layout *layout = &w->layout.cpython;
-	struct cpython_walk *walk = &w->cpython;
+	const struct cpython_layout *layout;
 	bool is_generator, is_delegating;
 	__u64 code, start, copy, size;
+	struct cpython_walk *walk;
 	int found = FOUND_FRAME;
 	const void *frame;
 	__u8 entry;
 
+	if (!w)
+		return FOUND_INVALID;
+	layout = &w->layout.cpython;
+	walk = &w->cpython;
 	size = (layout->frame_entry > layout->frame_position ? layout->frame_entry :
 							       layout->frame_position) +
 	       sizeof(__u64);
