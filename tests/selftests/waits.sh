@@ -104,12 +104,12 @@ short_threads_keep_their_own_time() {
 
 short_processes_keep_their_own_time() {
 	record -F 99 --mode wall --group-by pid -- \
-		bash -c "for i in {1..300}; do $PROGRAMS/chain 1; done"
+		bash -c "echo \$\$ >shell; for i in {1..300}; do $PROGRAMS/chain 1; done"
 	cp out all
 	keep_stacks "^chain/.*;outer;inner;spin(;|\$)"
 	drop_stacks "$WAITING"
 	expect_share 50 97 '^chain/0;'
-	exits_with 0 "$BPFPROF" report all --pid "$(grep -om 1 '^bash/[1-9][0-9]*' all | cut -d/ -f2)"
+	exits_with 0 "$BPFPROF" report all --pid "$(<shell)"
 	expect_share 100 100 '^bash[/;]'
 }
 
