@@ -180,8 +180,6 @@ static void only_a_patch_that_matters_drops_the_results(void **state)
 	struct patched patched = { { 0xe8, 0, 0, 0, 0, 0x48, 0x83, 0xc4, 0x18, 0xc3 },
 				   .inference = { read_patched, &patched, .max_decoded = 100 } };
 
-	if (ARCH_ELF_MACHINE != EM_X86_64)
-		skip();
 	assert_int_equal(frame_size_after_patch(&patched, 1, 0), 0x20);
 	assert_int_equal(frame_size_after_patch(&patched, 1, 0x40), 0x20);
 	assert_int_equal(frame_size_after_patch(&patched, 10, 0x50), 0x20);
@@ -198,8 +196,6 @@ static void a_new_prologue_drops_the_results(void **state)
 				     0x18, [PATCHED_SIZE] = 0x48, 0x83, 0xc4, 0x18, 0xc3 },
 				   .inference = { read_patched, &patched, .max_decoded = 100 } };
 
-	if (ARCH_ELF_MACHINE != EM_X86_64)
-		skip();
 	assert_int_equal(frame_size_after_patch(&patched, 5, 0x18), 0x20);
 	patched.code[PATCHED_SIZE + 3] = 0x28;
 	assert_int_equal(frame_size_after_patch(&patched, 5, 0x28), 0x30);
@@ -212,13 +208,19 @@ int main(int argc, char **argv)
 			  FOREIGN_ROOT "/usr/lib/" TRIPLE "/libstdc++.so.6" };
 	char **files = argc > 1 ? argv + 1 : usual;
 	size_t count = argc > 1 ? (size_t)argc - 1 : ARRAY_SIZE(usual);
-	struct CMUnitTest *tests __free = xcalloc(count + 2, sizeof(*tests));
+	struct CMUnitTest *tests __free = xcalloc(count, sizeof(*tests));
+	const struct CMUnitTest patches[] = {
+		cmocka_unit_test(only_a_patch_that_matters_drops_the_results),
+		cmocka_unit_test(a_new_prologue_drops_the_results),
+	};
+	int failed;
 
 	for (size_t i = 0; i < count; i++)
 		tests[i] = (struct CMUnitTest){ files[i], infers_what_the_compiler_wrote,
 						.initial_state = files[i] };
-	tests[count] =
-		(struct CMUnitTest)cmocka_unit_test(only_a_patch_that_matters_drops_the_results);
-	tests[count + 1] = (struct CMUnitTest)cmocka_unit_test(a_new_prologue_drops_the_results);
-	return _cmocka_run_group_tests("infer", tests, count + 2, NULL, NULL);
+	failed = _cmocka_run_group_tests("infer", tests, count, NULL, NULL);
+	/* What they test is common to all architectures, but their machine code is not. */
+	if (ARCH_ELF_MACHINE == EM_X86_64)
+		failed += cmocka_run_group_tests(patches, NULL, NULL);
+	return failed;
 }
