@@ -21,6 +21,7 @@ enum unwind_kind {
 	UNWIND_HANDOVER,    /* as UNWIND_CFA, to a copy of the return address: see eh_return.h */
 	UNWIND_SIGNAL,	    /* the signal frame at SP + cfa_offset holds every register */
 	UNWIND_GO,	    /* Go's runtime knows the caller: see arch/go_frames.h */
+	UNWIND_BRIDGE,	    /* a runtime's walker knows the caller: see bpf/unwind/bridge.h */
 	UNWIND_OUTERMOST,   /* an entry point: there is no caller */
 	UNWIND_UNSUPPORTED, /* the table says something that a rule cannot */
 };
@@ -54,6 +55,9 @@ struct unwind_save {
 };
 
 #define UNWIND_NO_REG 0xff
+
+#define STACK_ALIGNMENT 16
+#define FRAME_RECORD_SIZE 16 /* a saved frame pointer, and then the return address */
 
 /* Fields that a kind does not use are 0, so that equal rules are equal bytes. */
 struct unwind_rule {

@@ -84,6 +84,7 @@ static __always_inline void begin_sample(struct scratch *scratch, struct task_st
 {
 	describe_task(within_reach(&scratch->sample), task, pid, tid, time);
 	scratch->nr_words = 0;
+	scratch->walker.is_urgent = false;
 	if (settings.command_lines && has_user_stack(task))
 		send_command_line(scratch, task);
 }
@@ -113,14 +114,13 @@ static __always_inline void look_up_process(struct scratch *scratch)
 	const struct sample *sample = &scratch->sample;
 	__u64 generation = globals.generation, interval = sample->header.time >> 26;
 	struct lookup *last = &scratch->lookup;
-	const struct process_runtimes *found = NULL;
+	const struct process_runtimes *found;
 	const struct process_code *code;
 
 	if (last->generation == generation && last->interval == interval &&
 	    last->pid == sample->pid && last->start_time == sample->image.start_time)
 		return;
-	if (settings.interpreters)
-		found = bpf_map_lookup_elem(&runtimes, &sample->pid);
+	found = bpf_map_lookup_elem(&runtimes, &sample->pid);
 	if (found)
 		bpf_probe_read_kernel(&scratch->walker.runtimes, sizeof(*found),
 				      found); /* memcpy() */
@@ -156,6 +156,57 @@ static __always_inline int run_walkers_apart(void)
 	return 0;
 }
 
+static __always_inline void walk_runtimes(struct scratch *scratch, const struct pt_regs *regs,
+					  void *ctx, void *walkers_slot)
+{
+	if (!scratch->lookup.has_runtimes)
+		return;
+	arch_copy_regs(&scratch->walker.regs, regs);
+	prepare_walkers(scratch);
+	if (settings.walkers_apart)
+		call_program(ctx, walkers_slot);
+	else
+		run_walkers(scratch);
+}
+
+/* The word of the sample at which items wait while native frames are still to be added. */
+static __always_inline __u32 parking_place(void)
+{
+	return settings.sample_words - settings.item_words;
+}
+
+/* Runs the walkers in the middle of the native walk, and then finishes that. */
+static __always_inline void cross_bridges(struct scratch *scratch, const struct pt_regs *regs,
+					  void *ctx, void *walkers_slot)
+{
+	struct bridges *bridges = within_reach(&scratch->bridges);
+
+	scratch->nr_native_words = scratch->nr_words;
+	scratch->nr_words = parking_place();
+	bridges->count = bridges->next = 0;
+	unwind_load(&scratch->unwinder, ARCH_REG_FP);
+	walk_runtimes(scratch, regs, ctx, walkers_slot);
+	bridges->are_known = true;
+	scratch->nr_words = scratch->nr_native_words;
+	resume_native(scratch);
+}
+
+static __always_inline void fetch_parked_items(struct scratch *scratch)
+{
+	__u64 words = scratch->sample.nr_items * WORDS(struct interp_item);
+	void *items = sample_room(scratch, settings.item_words);
+
+	opaque(words);
+	if (!items || words > settings.item_words) {
+		scratch->sample.nr_items = 0;
+		return;
+	}
+	/* This serves as memmove(), since it copies from the first byte to the last. */
+	bpf_probe_read_kernel(items, words * sizeof(__u64),
+			      &scratch->sample.words[parking_place()]);
+	scratch->nr_words += words;
+}
+
 static __always_inline void take_user_stack(struct scratch *scratch, struct task_struct *task,
 					    void *ctx, void *walkers_slot)
 {
@@ -175,18 +226,16 @@ static __always_inline void take_user_stack(struct scratch *scratch, struct task
 
 	look_up_process(scratch);
 	walk_native(scratch);
+	if (settings.bridges && scratch->sample.end == WALK_PAUSED)
+		cross_bridges(scratch, regs, ctx, walkers_slot);
 	if (scratch->sample.end == WALK_COLD)
 		start_cold_path(scratch, task, scratch->walker.thread.pointer);
 	if (should_measure_thread_stack(&scratch->sample, arch_stack_pointer(regs)))
 		measure_thread_stack(&scratch->sample, task, &scratch->unwinder.stacks);
-	if (!settings.interpreters || !scratch->lookup.has_runtimes)
-		return;
-	arch_copy_regs(&scratch->walker.regs, regs);
-	prepare_walkers(scratch);
-	if (settings.walkers_apart)
-		call_program(ctx, walkers_slot);
+	if (settings.bridges && scratch->bridges.are_known)
+		fetch_parked_items(scratch);
 	else
-		run_walkers(scratch);
+		walk_runtimes(scratch, regs, ctx, walkers_slot);
 }
 
 /* User space drains the ring on a timer, and is woken only for a cold sample or a filling ring. */
@@ -215,7 +264,7 @@ static __always_inline bool send_sample(struct scratch *scratch)
 	opaque(words);
 	if (words <= settings.sample_words && !ring_is_crowded() &&
 	    send_record(&scratch->sample, sizeof(struct sample) + words * sizeof(__u64),
-			scratch->sample.end == WALK_COLD))
+			scratch->sample.end == WALK_COLD || scratch->walker.is_urgent))
 		return true;
 	__sync_fetch_and_add(&globals.samples_lost, 1);
 	return false;

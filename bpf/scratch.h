@@ -138,6 +138,7 @@ struct interp_blocks {
 };
 
 #define CODE_CACHE_BITS 10
+#define MEMO_WORDS 3
 
 /*
  * Each runtime's state.h defines these structs, of which the last two may be empty:
@@ -170,7 +171,9 @@ struct interp_walker {
 	__u32 tid;
 	__u32 depth;
 	bool lacks_walker; /* one of the process's runtimes is still being loaded */
+	bool is_urgent;	   /* user space should not wait for its next drain to read the sample */
 	__u64 word;
+	__u64 memo[MEMO_WORDS];
 	__u64 code_id;	 /* of the current frame's function */
 	__u64 code_slot; /* that function's index in @code_cache */
 	union {
@@ -190,7 +193,8 @@ struct interp_walker {
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the small and the hot come first */
 struct scratch {
-	__u64 nr_words; /* how many of sample.words are in use */
+	__u64 nr_words;	       /* how many of sample.words are in use */
+	__u64 nr_native_words; /* the same, as a paused native walk has left it */
 	struct lookup {
 		__u64 generation;
 		__u64 interval; /* the time, without its low bits */
@@ -220,6 +224,7 @@ struct scratch {
 	struct unwinder unwinder;
 	struct interp_walker walker;
 	struct rule_cache rules CACHE_ALIGNED;
+	struct bridges bridges;
 	struct {
 		struct process_note note;
 		char bytes[MAX_COMMAND_LINE + sizeof(__u64)];

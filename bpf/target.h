@@ -157,6 +157,6 @@ static __always_inline void follow_fork(struct task_struct *child)
 		follow_cgroup(child, pid, is_target(parent));
 	else if (!settings.everything)
 		set_target(pid, settings.follow_children && is_target(parent));
-	if (settings.interpreters && is_target(pid))
+	if (settings.user_stacks && is_target(pid))
 		inherit_runtimes(pid, parent);
 }

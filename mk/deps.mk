@@ -13,21 +13,22 @@ BROWSER := $(NODE) chromium fonts-dejavu-core
 PACKAGES_demo := python3 libdevel-nytprof-perl
 PACKAGES_test := libcmocka-dev g++ binutils lld mold musl-tools libc6-dbg sqlite3 python3 \
 	ruby xz-utils libdevel-nytprof-perl bsdutils util-linux procps dwz llvm golang-go nodejs \
-	default-jdk-headless rustc gnat libpython3-dev python3-greenlet ruby-dev pypy3 tmux $(BROWSER) \
-	firefox-esr dpkg-dev lintian mandoc zsh bash-completion
+	default-jdk-headless openjdk-17-source unzip rustc gnat libpython3-dev python3-greenlet \
+	ruby-dev pypy3 tmux $(BROWSER) firefox-esr dpkg-dev lintian mandoc zsh bash-completion
 PACKAGES_fuzz := libclang-rt-dev llvm g++ binutils dwz xz-utils python3
 PACKAGES_lint := clang-format clang-tidy shellcheck libcmocka-dev flake8 libpython3-dev \
-	lld mold musl-tools ruby ruby-dev $(NODE)
+	lld mold musl-tools ruby ruby-dev default-jdk-headless $(NODE)
 PACKAGES_check := $(PACKAGES_test)
 PACKAGES_test-sanitized := $(PACKAGES_test)
-PACKAGES_test-runtimes := binutils lld mold musl-tools
+PACKAGES_test-runtimes := binutils lld mold musl-tools default-jdk-headless python3 unzip
 PACKAGES_bench := sqlite3 python3 ruby xz-utils g++ binutils libc6-dbg perf procps perl pypy3 \
 	openjdk-17-jdk-headless openjdk-17-dbg $(BROWSER)
 PACKAGES_static := $(call cross_compiler,$(ARCH))
 PACKAGES_install-static := $(PACKAGES_static)
 PACKAGES_deb := dpkg-dev binutils xz-utils
 PACKAGES_test-vm := $(foreach arch,$(ARCHES),$(call cross_compiler,$(arch))) qemu-system-x86 \
-	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools golang-go
+	qemu-system-arm qemu-system-ppc cpio kmod llvm lld mold musl-tools golang-go \
+	default-jdk-headless
 
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 

@@ -51,4 +51,5 @@ tidy/tests/runtimes/layout_headers.c: TIDY_FLAGS = \
 	-isystem $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
 tidy/tests/programs/ruby/extension.c: TIDY_FLAGS = \
 	$(addprefix -isystem ,$(shell ruby -e 'puts RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir")'))
+tidy/tests/programs/java/libjobs.c: TIDY_FLAGS = $(JNI_FLAGS)
 tidy/tests/programs/twin.c: TIDY_FLAGS = $(TWIN_a)

@@ -87,6 +87,8 @@ enum interp_item_type {
 	 * the low half of the native frame's return address, or 0.
 	 */
 	ITEM_ENTRY,
+	/* value: the start of a struct bridge. The next ITEM_ENTRY, if any, has its record. */
+	ITEM_BRIDGE,
 	ITEM_TOO_DEEP, /* there are more than max_depth frames */
 	ITEM_FAILED,   /* the frames are inconsistent, and none can be trusted */
 };

@@ -24,11 +24,11 @@ struct settings {
 	__u32 weighing; /* enum weighing */
 	__u32 max_depth;
 	__u32 sample_words;	/* the capacity of a struct sample's words */
+	__u32 item_words;	/* how many of those are meant for items */
 	__u32 subsample_budget; /* waits that a CPU samples in a window before it skips any */
 	bool waits;
 	bool kernel_stacks;
 	bool user_stacks;
-	bool interpreters;
 	bool lines;
 	bool fibers;
 	bool thread_names; /* as the runtimes have them */
@@ -44,6 +44,7 @@ struct settings {
 	/* By enum runtime_kind: the runtimes whose code is part of this instance of the program. */
 	bool walkers[NR_RUNTIME_KINDS];
 	bool jit_steps[NR_RUNTIME_KINDS];
+	bool bridges; /* one of those steps may ask for a bridge */
 };
 
 /* What changes while the program runs. User space has it mapped. */
@@ -127,6 +128,7 @@ enum walk_end {
 	WALK_ENTRY,	 /* it reached an entry point */
 	WALK_NO_STACK,	 /* a kernel thread, a task in exec or exit, or not asked for */
 	WALK_COLD,	 /* a table is not loaded: user space goes on from the state that follows */
+	WALK_PAUSED,	 /* for the walkers, which list the bridges; no sample is sent so */
 	WALK_DEPTH,	 /* max_depth frames */
 	WALK_UNREADABLE, /* stack memory could not be read */
 	WALK_NO_TABLE,	 /* code with neither a table nor a usable frame pointer */
@@ -168,9 +170,26 @@ struct unwind_state {
 	struct go_thread go;
 };
 
+#define MAX_BRIDGES 256
+#define BRIDGE_EXACT 1ULL  /* in a start: the first frame has just that stack pointer */
+#define BRIDGE_LOST 0	   /* in place of a record: the walker has lost its way */
+#define BRIDGE_FRAMELESS 1 /* the bridge is one interrupted stub, which has made no frame */
+
+/* The runs of generated frames that a walker has crossed, leaf first: see bpf/unwind/bridge.h. */
+struct bridges {
+	__u32 count;
+	__u32 next;	/* the first that the native walk has not reached */
+	bool are_known; /* the walkers have run */
+	struct bridge {
+		__u64 start;  /* no frame on it has a lower stack pointer */
+		__u64 record; /* the frame record that ends it */
+	} items[MAX_BRIDGES];
+};
+
 /* How the walk went from a frame to its caller, most reliable first. */
 enum step_kind {
 	STEP_TABLE,
+	STEP_BRIDGED,	    /* the frame stands for a run of a runtime's frames */
 	STEP_INFERRED,	    /* from the instructions, or from what marks a known JIT's frames */
 	STEP_FRAME_POINTER, /* or the back chain */
 	STEP_GUESSED,	    /* from one instruction, or from the link register */

@@ -46,6 +46,7 @@ static __always_inline void prepare_walkers(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
 
+	scratch->bridges.count = 0;
 	w->next_runtime = 0;
 	w->header = scratch->sample.header;
 	w->pid = scratch->sample.pid;

@@ -66,6 +66,27 @@ static __always_inline bool add_frame(struct scratch *scratch, __u32 position)
 	return false;
 }
 
+/* Starts a group of frames that the native walk cannot cross by itself: see bpf/unwind/bridge.h. */
+static __always_inline bool begin_bridge(struct scratch *scratch, __u64 start)
+{
+	struct bridges *bridges = within_reach(&scratch->bridges);
+
+	if (bridges->count >= MAX_BRIDGES || !add_item(scratch, ITEM_BRIDGE, start, 0))
+		return false;
+	bridges->items[bridges->count++ % MAX_BRIDGES] = (struct bridge){ start, BRIDGE_LOST };
+	return true;
+}
+
+static __always_inline bool end_bridge(struct scratch *scratch, __u64 record)
+{
+	struct bridges *bridges = within_reach(&scratch->bridges);
+
+	if (!add_item(scratch, ITEM_ENTRY, record, 0))
+		return false;
+	bridges->items[(bridges->count - 1) % MAX_BRIDGES].record = record;
+	return true;
+}
+
 /*
  * Marks the wait as a wait for the interpreter's lock if the thread's futex lies in the @size bytes
  * at @start, which contain that lock.

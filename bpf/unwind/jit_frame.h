@@ -4,8 +4,6 @@
 
 #include "bpf/unwind/step.h"
 
-#define STACK_ALIGNMENT 16
-
 #define STILL_IN_REGISTER ((struct unwind_save){ UNWIND_SAME, 0 })
 
 UNWIND_INLINE __u64 interrupted_code(struct unwinder *u)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "bpf/unwind/bridge.h"
 #include "bpf/unwind/go_step.h"
 #include "bpf/unwind/go_thread.h"
 #include "bpf/unwind/jit.h"
@@ -17,14 +18,23 @@
 #define PLAIN_FRAMES_PER_ROUND 16
 
 /*
- * For the verifier: this and the next two are global functions. Each is checked only once, but must
- * test its pointers for NULL.
+ * For the verifier: this and the next three are global functions. Each is checked only once, but
+ * must test its pointers for NULL.
  */
 __noinline int find_jit_rule(struct unwinder *u)
 {
 	if (u)
 		unwind_jit_rule(u, &u->code.jits, &u->rule);
 	return 0;
+}
+
+/* Returns false if the walkers have yet to list the bridges. */
+__noinline int find_bridge_rule(struct scratch *scratch)
+{
+	if (!scratch || !scratch->bridges.are_known)
+		return false;
+	unwind_bridge_rule(&scratch->unwinder, &scratch->bridges, &scratch->unwinder.rule);
+	return true;
 }
 
 __noinline int undo_return_probe(struct unwinder *u)
@@ -57,6 +67,9 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 		return WALK_COLD;
 	if (HAS_JIT_RULES && u->rule.kind & UNWIND_GENERATED)
 		find_jit_rule(u);
+	if (settings.bridges && unwind_kind_of(&u->rule) == UNWIND_BRIDGE &&
+	    !find_bridge_rule(scratch))
+		return WALK_PAUSED;
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
 	if (u->rule.kind == UNWIND_GO)
@@ -130,6 +143,11 @@ static __always_inline bool same_program(const struct image_id *a, const struct 
 		 (a->initial_sp ^ b->initial_sp));
 }
 
+static __always_inline void resume_native(struct scratch *scratch)
+{
+	bpf_loop(scratch->unwinder.code.jits.max_frames + 1, walk_frames, &scratch, 0);
+}
+
 /* Adds frames to the sample, starting from the unwinder's state, and sets sample->end. */
 static __always_inline void walk_native(struct scratch *scratch)
 {
@@ -137,6 +155,8 @@ static __always_inline void walk_native(struct scratch *scratch)
 	struct sample *sample = &scratch->sample;
 
 	u->window_size = 0;
+	if (settings.bridges)
+		scratch->bridges.are_known = false;
 	u->state.go.search = GO_NOT_SOUGHT;
 	sample->end = WALK_COLD;
 	if (!u->code.version || !same_program(&u->code.image, &sample->image) ||
@@ -154,5 +174,5 @@ static __always_inline void walk_native(struct scratch *scratch)
 	sample->as_of = u->code.as_of;
 	u->stack_top = sample->stack_top;
 	salt_rule_tags(u);
-	bpf_loop(u->code.jits.max_frames + 1, walk_frames, &scratch, 0);
+	resume_native(scratch);
 }

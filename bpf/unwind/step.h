@@ -234,6 +234,8 @@ UNWIND_INLINE enum step_kind step_kind_of(const struct unwind_rule *rule)
 
 	if (kind == UNWIND_HANDOVER)
 		return STEP_INFERRED;
+	if (HAS_JIT_RULES && kind == UNWIND_BRIDGE)
+		return STEP_BRIDGED;
 	if (!(rule->kind & UNWIND_GUESSED) || kind == UNWIND_SIGNAL || kind == UNWIND_OUTERMOST)
 		return STEP_TABLE;
 	if (kind == UNWIND_INFERRED || rule->kind & UNWIND_GENERATED)

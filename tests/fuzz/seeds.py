@@ -117,6 +117,12 @@ def python_seeds():
                 yield struct.pack("<BIi", minor, code.co_firstlineno, 40) + table[:200]
 
 
+def java_seeds():
+    for release in 17, 21:
+        for owner in b"a/B$$Lambda$14+0x00007f1e", b"a/\xed\xa1\x82\xed\xbe\xb7":
+            yield bytes([release]) + b"run\0B.java\0" + owner + b"\0\xff\1\xc8\1\x21\0"
+
+
 def unpacked(recording):
     chunks, at = b"", 12
     while at < len(recording):

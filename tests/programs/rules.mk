@@ -19,6 +19,7 @@ PROGRAM_NAMES := $(filter-out chain32 libinterp libwork twin,$(basename $(notdir
 	$(CHAINS:%=chain-%) libwork.so libwork-spaced.so libwork-stripped.so libwork.symbols \
 	leaf-frame-pointer twin-a twin-b libtwin-a.so libtwin-b.so
 PROGRAM_NAMES += abandon-fp polish fib.pol libinterp.so interp-linked interp-joined interp-stripped
+PROGRAM_NAMES += java/Jobs.class java/libjobs.so
 ifeq ($(ARCH),x86_64)
 PROGRAM_NAMES += chain32
 endif
@@ -100,6 +101,13 @@ $(PROGRAMS)/abandon-fp: tests/programs/abandon.c $(PROGRAM_HEADERS)
 
 $(PROGRAMS)/polish: docs/example/polish.c
 	$(build_program)
+
+JNI_FLAGS = $(addprefix -isystem /usr/lib/jvm/default-java/include,/ /linux)
+$(PROGRAMS)/java/libjobs.so: private PROGRAM_FLAGS := -shared -fPIC $(JNI_FLAGS)
+
+$(PROGRAMS)/java/Jobs.class: $(wildcard tests/programs/java/*.java)
+	$(call say,JAVAC,$(@D))
+	$(Q)/usr/lib/jvm/default-java/bin/javac -Xlint:all,-options -Werror --release 8 -encoding UTF-8 -d $(@D) $^
 
 $(PROGRAMS)/fib.pol: docs/example/fib.pol
 	$(Q)install -D -m 644 $< $@

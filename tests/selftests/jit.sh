@@ -10,7 +10,7 @@ readonly SOURCES=$top/tests/programs/jit
 
 # Neither runtime removes its map.
 record_and_remove_map() {
-	record -- "$@"
+	record "$@"
 	rm "/tmp/perf-$(sed -n 's/^bpfprof: sampling .*(pid \([0-9]*\)).*/\1/p' err).map"
 }
 
@@ -21,7 +21,7 @@ js() {
 
 node_functions_in_order() {
 	need_command node
-	record_and_remove_map node --perf-basic-prof --interpreted-frames-native-stack \
+	record_and_remove_map -- node --perf-basic-prof --interpreted-frames-native-stack \
 		--no-turbo-inlining "$SOURCES/chain.js" "$(ms 800)"
 	expect_entry_points
 	keep_stacks ";$(js spin)"
@@ -29,13 +29,13 @@ node_functions_in_order() {
 		"^node;$ENTRY;.*;$(js main);$(js outer);[^;]+;$(js inner);$(js spin)(;|\$)"
 }
 
-# record_java [OPTION...]
+# record_java [OPTION...]: as for a JVM whose own frames cannot be read.
 record_java() {
 	need_command java
 	need_command javac
 	javac -d . "$SOURCES/Chain.java"
-	record_and_remove_map java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:-Inline \
-		-Xbatch "$@" Chain "$(ms 800)"
+	record_and_remove_map --runtimes none -- java -XX:+UnlockDiagnosticVMOptions \
+		-XX:+DumpPerfMapAtExit -XX:-Inline -Xbatch "$@" Chain "$(ms 800)"
 }
 
 java_methods_in_order() {
@@ -78,10 +78,10 @@ old_dump_of_a_jvm_waits_for_a_new_one() {
 	sleep 1 # Until it has a handler, jcmd's signal would end it.
 	jcmd "$target" Compiler.perfmap >/dev/null
 	sleep 10.2
-	record -p "$target" -d 0.2
+	record --runtimes none -p "$target" -d 0.2
 	expect_line err 'is too old to name its code'
 	expect_none '_\[j\]'
-	start_profiler -p "$target"
+	start_profiler --runtimes none -p "$target"
 	sleep 0.3
 	jcmd "$target" Compiler.perfmap >/dev/null
 	stop_profiler
@@ -96,7 +96,7 @@ node_reuses_addresses() {
 	for round in {1..11}; do
 		pairs+="|;JS:.caller_$round .*;JS:.callee_$round "
 	done
-	record_and_remove_map node --perf-basic-prof --interpreted-frames-native-stack \
+	record_and_remove_map -- node --perf-basic-prof --interpreted-frames-native-stack \
 		--no-turbo-inlining --expose-gc "$SOURCES/reuse.js" "$(ms 480)"
 	keep_stacks ';JS:.caller_.*;JS:.callee_'
 	for round in {0..11}; do
@@ -109,7 +109,7 @@ readonly FIRST=';first_\[j\];first_job;' SECOND=';second_\[j\];second_job;'
 
 # record_turns MS MODE TURNS: no function may have the other's name.
 record_turns() {
-	record_and_remove_map "$PROGRAMS/reuse" "$(ms "$1")" "$2" "$3"
+	record_and_remove_map -- "$PROGRAMS/reuse" "$(ms "$1")" "$2" "$3"
 	keep_stacks '_job;'
 	expect_none ';first_\[j\];.*second_job|;second_\[j\];.*first_job'
 }

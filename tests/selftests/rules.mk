@@ -4,9 +4,9 @@ SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
 # These judge only what is in a stack or a file, and not when or how often it was sampled, so they
 # run side by side. The longest come first. The heavy ones use several CPUs each, and get the unit
 # tests for company.
-HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
-LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host guesses \
-	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
+HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats javac)
+LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,java unwind registered ruby_host guesses \
+	java_threads pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links \
 	python_threads ruby_threads first_screen json)
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -16,6 +16,7 @@ CHECK_native := unwind.sh:chain.pie
 CHECK_cpython := python.sh:script_of_200_ms
 CHECK_pypy := pypy.sh:script_of_100_ms.on
 CHECK_ruby := ruby.sh:script_of_50_ms
+CHECK_hotspot := java.sh:jvm_of_200_ms
 CHECK_registered := registered.sh:example_has_its_functions
 CHECK_CASES = $(foreach name,native $(RUNTIME_NAMES), \
 	tests/selftests/$(or $(CHECK_$(name)),$(error tests/selftests/rules.mk has no CHECK_$(name))))

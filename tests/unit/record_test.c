@@ -16,11 +16,12 @@
 
 /* What BPF would send of the code that a signal interrupts, and what libgcc makes of it. */
 static struct {
+	struct sample sample;
 	struct unwind_state state;
 	stack_copy stack;
 	void *expected[64];
 	int nr_expected;
-} capture;
+} capture = { .sample.end = WALK_COLD };
 
 __attribute__((no_sanitize("address"))) static void copy_page(struct stack_page *page, u64 address)
 {
@@ -64,7 +65,7 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 	sigaction(SIGUSR1, &action, NULL);
 	qsort(items, ARRAY_SIZE(items), sizeof(*items), raise_while_comparing);
 
-	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 64);
+	walk_resume(&walk, &capture.sample, &capture.stack, process, 64);
 	assert_int_equal(walk.end, WALK_ENTRY);
 	assert_in_range(walk.frames.count, 6, capture.nr_expected);
 	for (size_t i = 1; i < walk.frames.count; i++)
@@ -72,12 +73,12 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 				 (uintptr_t)capture.expected[capture.nr_expected - i]);
 
 	walk.frames.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 3);
+	walk_resume(&walk, &capture.sample, &capture.stack, process, 3);
 	assert_int_equal(walk.end, WALK_DEPTH);
 	assert_int_equal(walk.frames.count, 3);
 
 	walk.frames.count = capture.stack.count = 0;
-	walk_resume(&walk, &capture.state, &capture.stack, process, 0, 64);
+	walk_resume(&walk, &capture.sample, &capture.stack, process, 64);
 	assert_int_equal(walk.end, WALK_UNREADABLE);
 
 	vec_deinit(&walk.frames);

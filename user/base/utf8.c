@@ -43,6 +43,13 @@ void make_printable(char *text)
 	*out = '\0';
 }
 
+u32 from_surrogates(u32 high, u32 low)
+{
+	if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
+		return 0;
+	return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
 char *put_utf8(char *out, u32 code)
 {
 	int more;

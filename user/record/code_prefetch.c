@@ -26,7 +26,7 @@ static void add_sample(struct request *request, const struct process_table *proc
 	for (size_t i = 0; i < sample->nr_native; i++) {
 		const struct mapping *mapping;
 
-		if (frames[i].step == STEP_TABLE)
+		if (frames[i].step <= STEP_BRIDGED)
 			continue;
 		process = process ?: u64map_get_pointer(&processes->by_pid, sample->pid);
 		mapping = process ? mapping_at(&process->mappings, frames[i].pc) : NULL;

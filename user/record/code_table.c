@@ -55,8 +55,15 @@ static char *decode_text(const u8 *bytes, size_t size, size_t width)
 	end = text = xmalloc(2 * size + 1);
 	for (size_t i = 0; i + width <= size; i += width) {
 		u32 code = 0;
+		u16 next = 0;
 
 		memcpy(&code, bytes + i, width);
+		if (width == sizeof(next) && i + 2 * width <= size)
+			memcpy(&next, bytes + i + width, width);
+		if (from_surrogates(code, next)) {
+			code = from_surrogates(code, next);
+			i += width;
+		}
 		end = put_utf8(end, code ?: '?');
 	}
 	*end = '\0';

@@ -77,28 +77,56 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	return true;
 }
 
-#include "bpf/unwind/choose.h"
+#include "bpf/unwind/bridge.h"
 #include "bpf/unwind/go_step.h"
 #include "bpf/unwind/jit.h"
 
-void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
-		 const struct process *process, u64 time, u32 max_depth)
+/* Lists the bridges in the sample's items, of which BPF may have crossed the first few. */
+static void find_bridges(struct bridges *bridges, const struct sample *sample)
 {
+	const struct interp_item *item = sample_items(sample), *end = item + sample->nr_items;
+	const struct native_frame *frames = (const void *)&sample->words[sample->nr_kernel];
+	struct bridge *open = NULL;
+
+	bridges->count = bridges->next = 0;
+	for (size_t i = 0; i < sample->nr_native; i++)
+		bridges->next += frames[i].step == STEP_BRIDGED;
+	for (; item < end; item++) {
+		if (item->type == ITEM_BRIDGE && bridges->count < MAX_BRIDGES) {
+			open = &bridges->items[bridges->count++];
+			*open = (struct bridge){ item->value, BRIDGE_LOST };
+		} else if (item->type == ITEM_ENTRY && open) {
+			open->record = item->value;
+			open = NULL;
+		} else if (item->type == ITEM_RUNTIME) {
+			open = NULL;
+		}
+	}
+}
+
+void walk_resume(struct walk *walk, const struct sample *sample, const stack_copy *stack,
+		 const struct process *process, u32 max_depth)
+{
+	const struct unwind_state *state = (const struct unwind_state *)sample_items(sample) - 1;
 	struct unwinder u = {
 		.state = *state,
 		.first = state,
 		.stack = stack,
 		.mappings = &process->mappings,
-		.jits = find_jits(process, time, max_depth),
+		.jits = find_jits(process, sample->header.time, max_depth),
 	};
+	struct bridges bridges;
 	struct unwind_rule rule;
 
+	find_bridges(&bridges, sample);
 	walk->end = WALK_ON;
 	while (!walk->end && walk->frames.count < u.jits.max_frames) {
 		unwind_undo_return_probe(&u.state);
 		unwind_choose_rule(&u, &rule); /* every table is at hand here */
 		if (rule.kind & UNWIND_GENERATED)
 			unwind_jit_rule(&u, &u.jits, &rule);
+		if (unwind_kind_of(&rule) == UNWIND_BRIDGE)
+			unwind_bridge_rule(&u, &bridges, &rule);
 		if (rule.kind == UNWIND_GO)
 			walk->end = unwind_go_step(&u, &rule, vec_extend(&walk->frames, 1));
 		else

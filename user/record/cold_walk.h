@@ -11,6 +11,6 @@
 /* The pages that came with a cold sample, in rising order of address. */
 typedef VEC(struct stack_page) stack_copy;
 
-/* Adds frames to @walk from @state on, up to the number that @max_depth allows at @time. */
-void walk_resume(struct walk *walk, const struct unwind_state *state, const stack_copy *stack,
-		 const struct process *process, u64 time, u32 max_depth);
+/* Adds frames to @walk from where the cold @sample stops, as many as @max_depth allows. */
+void walk_resume(struct walk *walk, const struct sample *sample, const stack_copy *stack,
+		 const struct process *process, u32 max_depth);

@@ -92,13 +92,12 @@ static void keep_stack_page(struct replay *replay, const struct stack_page *page
 }
 
 static void finish_cold_walk(struct replay *replay, const struct sample *sample,
-			     const struct unwind_state *state, const struct process *process)
+			     const struct process *process)
 {
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
 	replay->statistics[STAT_COLD]++;
-	walk_resume(&replay->walk, state, copy, process, sample->header.time,
-		    replay->options->max_depth);
+	walk_resume(&replay->walk, sample, copy, process, replay->options->max_depth);
 	vec_deinit(copy);
 }
 
@@ -127,8 +126,7 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 		return process;
 	}
 	if (sample->end == WALK_COLD)
-		finish_cold_walk(replay, sample, (const void *)(frames + sample->nr_native),
-				 process ?: &unknown);
+		finish_cold_walk(replay, sample, process ?: &unknown);
 	/*
 	 * This comes before symbolizing, which can be slow, so that fewer samples go cold
 	 * meanwhile.

@@ -29,6 +29,7 @@ void stack_merge_forget_stacks(struct stack_merge *merge)
 {
 	memset(merge->calls, 0, sizeof(merge->calls));
 	u64map_deinit(&merge->eval_frames);
+	merge->bridge_frame = 0;
 }
 
 void stack_merge_forget_frames(struct stack_merge *merge)
@@ -78,9 +79,10 @@ static void claim_frames(struct stack_merge *merge, const struct runtime_sample 
 					      .sp = walked->sp,
 					      .eval = eval_kind_for(native->range, view->mapped),
 					      .origin = origin_of(view, walked->pc),
-					      .is_gap = walked->step == STEP_MISSING };
+					      .is_gap = walked->step == STEP_MISSING,
+					      .is_bridge = walked->step == STEP_BRIDGED };
 
-		native->is_claimed |= frame.eval != NOT_EVAL;
+		native->is_claimed |= frame.eval != NOT_EVAL || frame.is_bridge;
 		if (frame.origin == IN_GENERATED_CODE && !native->role &&
 		    view->mapped->runtime->type->hides_generated_code)
 			native->role = ROLE_PLUMBING;
@@ -243,7 +245,7 @@ static void place_runtime(struct stack_merge *merge, const struct runtime_sample
 	 */
 	if (!view->items)
 		source_notify(merge->symbolizer->source, note_runtimes, view->process, 0);
-	else if (runtime->eval_function || has_ranges(view))
+	else if (!runtime->type->read_eval_list || has_ranges(view))
 		place_items(merge, view, walk);
 }
 
@@ -299,7 +301,7 @@ void stack_merge_place(struct stack_merge *merge, struct process *process,
 		vec_sort(&merge->placed, leaf_first);
 
 	vec_for_each(native, &merge->natives) {
-		merge->has_eval |= native->range != NULL;
+		merge->has_eval |= native->range || native->is_claimed;
 		merge->has_unread |= native->is_claimed && !native->is_read;
 	}
 	vec_for_each(placed, &merge->placed)
@@ -356,10 +358,28 @@ static u32 push_native_gap(struct stack_merge *merge, u32 stack)
 		       are_all_read ? ROLE_NATIVE_GAP : ROLE_NONE);
 }
 
+/* A bridge is shown like an eval frame, and is named for the stub by which C has entered it. */
+static u32 push_bridge(struct stack_merge *merge, u32 stack, const struct merged_frame *native)
+{
+	struct profile *profile = merge->symbolizer->profile;
+	struct frame frame = { .kind = FRAME_JIT, .role = ROLE_EVAL };
+
+	if (!merge->bridge_frame) {
+		frame.name = profile_add_string(profile, "call_stub");
+		merge->bridge_frame = profile_add_frame(profile, frame) + 1;
+	}
+	stack = push(merge, stack, merge->bridge_frame - 1);
+	if (!native || native->is_read)
+		return stack;
+	frame = (struct frame){ .kind = FRAME_EVAL,
+				.name = profile_frame(profile, merge->bridge_frame - 1)->name };
+	return push(merge, stack, profile_add_frame(profile, frame));
+}
+
 u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *process,
 		     const struct walk *walk)
 {
-	size_t left = merge->placed.count;
+	size_t left = merge->placed.count, left_at_gc = SIZE_MAX;
 
 	merge->depth = 0;
 	stack = push_placed(merge, stack, walk->frames.count, &left);
@@ -383,12 +403,21 @@ u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *proce
 				stack = push_native_gap(merge, stack);
 			continue;
 		}
+		if (walk->frames.items[i].step == STEP_BRIDGED) {
+			stack = push_placed(merge, push_bridge(merge, stack, native), i, &left);
+			continue;
+		}
 		run = name_native(merge->symbolizer, process, walk->frames.items[i].pc);
 		if (!native || !native->range) {
-			for (u32 j = 0; j < run.count; j++)
+			bool collects = run.count && *run.frames == merge->symbolizer->gc_frame;
+
+			/* One of a collector's functions may call another. */
+			for (u32 j = collects && left_at_gc == left; j < run.count; j++)
 				stack = native && native->role ?
 						push_as(merge, stack, run.frames[j], native->role) :
 						push(merge, stack, run.frames[j]);
+			if (collects)
+				left_at_gc = left;
 			stack = push_placed(merge, stack, i, &left);
 			continue;
 		}

@@ -66,7 +66,7 @@ static u64 code_before_return(const struct mapping *mapping, const struct native
 			      mapping_file_offset(mapping, frame->pc + 1 - sizeof(u64)));
 }
 
-/* Generated code is exempt: HotSpot's interpreter, for one, pushes its return addresses itself. */
+/* Generated code is exempt: a JVM's interpreter, for one, pushes its return addresses itself. */
 static bool follows_no_call(const struct check *check, const struct native_frame *frame)
 {
 	const struct mapping *mapping = frame->is_exact ? NULL : file_mapping_of(check, frame);
@@ -101,7 +101,7 @@ static bool agrees_with(const struct unwind_rule *rule, const struct native_fram
 }
 
 /*
- * HotSpot's interpreter keeps its variables in a caller's frame, which it enlarges. That caller
+ * A JVM's interpreter keeps its variables in a caller's frame, which it enlarges. That caller
  * then seems to have more of a frame than @rule says, just as if its own caller had been skipped.
  */
 static bool is_enlarged_by_callee(const struct check *check, const struct native_frame *frame,

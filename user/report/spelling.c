@@ -24,6 +24,15 @@ static const char *add_folder(const char *path, const char *end)
 	return slash ? slash + 1 : path;
 }
 
+/* As a method of the JVM does, with its package. */
+static bool names_folders(const char *name, const char *path, const char *end)
+{
+	for (; path < end; path++, name++)
+		if (*name != (*path == '/' ? '.' : *path))
+			return false;
+	return true;
+}
+
 const char *spelling_of_file(const struct spelling *spelling, const struct profile *profile,
 			     const struct frame *frame)
 {
@@ -34,6 +43,8 @@ const char *spelling_of_file(const struct spelling *spelling, const struct profi
 	    !has_suffix(path, end))
 		return end;
 	end = path + strlen(path) - strlen(end);
+	if (names_folders(profile_string(profile, frame->name), path, end))
+		return end;
 	for (int added = 0; end > path && u64map_get(&spelling->ambiguous, hash_text(end)); added++)
 		end = added < MAX_ADDED_FOLDERS ? add_folder(path, end) : path;
 	return end;

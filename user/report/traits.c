@@ -19,7 +19,8 @@ static const char *const patterns[NR_PATTERNS] = {
 	/* Built-in modules, the folders of packages and of standard libraries, and launchers. */
 	[INSTALLED_SCRIPT] = "^<(frozen|internal|builtin)|^(/usr(/local)?)?/(lib|lib64|share)/|"
 			     "/((site|dist)-packages|gems|node_modules|vendor|lib_[a-z]+)/|"
-			     "/lib(64)?/[a-z]+/?[0-9]+\\.[0-9]|^/usr(/local)?/s?bin/|venv/bin/",
+			     "/lib(64)?/[a-z]+/?[0-9]+\\.[0-9]|^/usr(/local)?/s?bin/|venv/bin/|"
+			     "^(javax?|jdk|sun|com/sun|kotlinx?|scala)/.*\\.(java|kt|scala)$",
 	[NATIVE_LIBRARY] = "/lib(64)?/",
 	[SYSTEM_LIBRARY] =
 		"(^|/)(ld|libc|libm|libdl|librt|libpthread|libgcc_s|lib(std)?c\\+\\+)[.-][^/]*$|"

@@ -91,14 +91,15 @@ u64 search_own_eval(struct mapped_file *file)
 	u64 function = runtime_of(file)->eval_function, loop = 0;
 	struct symbol_table symbols;
 
-	if (!function || !is_new_query(file, QUERY_OWN))
+	if ((!function && !type->find_collector) || !is_new_query(file, QUERY_OWN))
 		return QUERY_OWN;
 	if (type->find_eval && !type->find_eval(file->binary, &function, &loop)) {
 		runtime_of(file)->problem = "its eval function cannot be found";
 		return QUERY_OWN;
 	}
 	binary_list_symbols(file->binary, &symbols);
-	add_function(file, &symbols, QUERY_OWN, function, EVAL);
+	if (function)
+		add_function(file, &symbols, QUERY_OWN, function, EVAL);
 	if (loop)
 		add_function(file, &symbols, QUERY_OWN, loop, MAYBE_EVAL);
 	if (type->is_eval_part)

@@ -20,6 +20,15 @@ u32 most_native_frames(u32 max_depth)
 	return most;
 }
 
+u32 bridging_kinds(void)
+{
+	u32 kinds = 0;
+
+	for (const struct runtime_type *const *type = runtime_types; *type; type++)
+		kinds |= (u32)(*type)->has_bridges << (*type)->kind;
+	return kinds;
+}
+
 static struct jit_runtime *jit_of(struct process_jits *jits, const struct runtime *runtime)
 {
 #define PICK_JIT(name)                        \

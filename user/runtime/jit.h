@@ -9,3 +9,6 @@ struct process_jits find_jits(const struct process *process, u64 time, u32 max_d
 
 /* The largest max_frames that find_jits() gives for any process. */
 u32 most_native_frames(u32 max_depth);
+
+/* Returns a bit for each kind of runtime that has bridges. */
+u32 bridging_kinds(void);

@@ -177,7 +177,7 @@ const struct registry *registry_of(struct process *process, struct eval_search *
 
 enum eval_kind eval_kind_for(const struct eval_range *range, const struct mapped_runtime *mapped)
 {
-	bool lists_its_own = !mapped->runtime->eval_function;
+	bool lists_its_own = mapped->runtime->type->read_eval_list;
 
 	if (!range || mapped->runtime->problem)
 		return NOT_EVAL;

@@ -14,8 +14,8 @@
  * If the runtime has names for its threads, the walker sends them too, with add_thread_name() of
  * bpf/runtime/interp.h.
  *
- * Only detect() must be thread-safe. A runtime keeps any further state, per file or per process, in
- * attachments (see process/attachment.h).
+ * Only detect() and inspect() must be thread-safe. A runtime keeps any further state, per file or
+ * per process, in attachments (see process/attachment.h).
  */
 #pragma once
 
@@ -60,6 +60,8 @@ struct runtime_type {
 	 */
 	u32 native_frames_per_call;
 	bool has_empty_groups; /* an ITEM_ENTRY makes a group even if no frame precedes it */
+	/* Its walker leads the native walk across generated code: see bpf/unwind/bridge.h. */
+	bool has_bridges;
 	/* Frames of generated code are plumbing, unless splice() marks them is_compiled. */
 	bool hides_generated_code;
 
@@ -76,6 +78,13 @@ struct runtime_type {
 
 	/* The callbacks below may be NULL. */
 
+	/*
+	 * For a runtime whose layout can be read only from a process. @runtime is a copy of what
+	 * detect() found, and gets this process's layout, version and problem. Returns 0, or the
+	 * address in the file of a word that stays 0 for as long as the process can tell no more.
+	 * The layout is used meanwhile, unless there is a problem.
+	 */
+	u64 (*inspect)(struct runtime *runtime, u64 bias, struct memory memory);
 	/* For a runtime that has a step.h: returns which of its JIT compilers @process runs. */
 	u32 (*jit_variant)(const struct process *process, u64 time);
 	/*
@@ -142,7 +151,7 @@ struct runtime {
 	char version[32];    /* for messages, such as "3.14.0 free-threaded" */
 	u32 release;	     /* the version, in whatever form the runtime's own code wants */
 	const char *problem; /* why its frames cannot be read, or NULL */
-	u64 eval_function;   /* address in the file; 0 if the process lists its eval functions */
+	u64 eval_function;   /* address in the file; 0 if the file has none of its own */
 	union runtime_layout layout; /* for the walker, as its abi.h defines */
 
 	/* detect() leaves the fields below alone. */

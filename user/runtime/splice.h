@@ -27,7 +27,8 @@ struct splice_frame {
 	u64 sp;
 	enum eval_kind eval;
 	enum frame_origin origin;
-	bool is_gap; /* stands for missing frames, any of which may be an eval frame */
+	bool is_gap;	/* stands for missing frames, any of which may be an eval frame */
+	bool is_bridge; /* stands for a run of generated frames: see bpf/unwind/bridge.h */
 	/* The splice rule may set these two. */
 	bool is_compiled; /* generated code that runs in the eval function's place */
 	bool is_idle;	  /* an eval frame that gets no group runs no frames, and shows no [eval] */

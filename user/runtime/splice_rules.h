@@ -51,3 +51,6 @@ static inline size_t count_evals(const struct native_stack *stack, enum eval_kin
  */
 bool splice_without_eval(const struct native_stack *stack, struct splice_group *groups,
 			 size_t count);
+
+/* The whole rule of a runtime with bridges, each of which is a group. */
+bool splice_bridges(struct splice *splice);

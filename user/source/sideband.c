@@ -200,4 +200,6 @@ void sideband_read(struct source *source, struct perf_events *cpus, event_list *
 	vec_for_each(cpu, &cpus->all)
 		if (cpu->ring)
 			read_ring(source, cpu->ring, events);
+	if (source->ops->note_sideband)
+		source->ops->note_sideband(source);
 }

@@ -33,7 +33,7 @@ struct source_statistics {
 	u64 kernel_memory;
 };
 
-/* Only is_target(), note_mapping() and note_exit() are called outside the main thread. */
+/* Only is_target() and the first three note_ operations are called outside the main thread. */
 struct source_ops {
 	/*
 	 * Starts the flow of process events, but not of samples. @source has been allocated with
@@ -68,6 +68,8 @@ struct source_ops {
 	void (*note_mapping)(struct source *source, u32 pid, const struct mapping *mapping);
 	/* The main thread of process @pid ended at @time. */
 	void (*note_exit)(struct source *source, u32 pid, u64 time);
+	/* The side-band records have been read, so some process may have got further. */
+	void (*note_sideband)(struct source *source);
 	/* User space has had to finish the walk of @sample. */
 	void (*note_cold_sample)(struct source *source, struct process *process,
 				 const struct sample *sample);

@@ -13,7 +13,7 @@ expect_only() {
 # expect_name LABEL REGEX: the function in_LABEL was sampled, and only in threads of that name.
 expect_name() {
 	cp out whole
-	keep_stacks "[;#]in_$1 "
+	keep_stacks "[;#.]in_$1 "
 	expect_only "$2"
 	mv whole out
 }

@@ -24,8 +24,8 @@
 	}
 
 /*
- * In @shape, leaf first, E is EVAL, m MAYBE_EVAL, f foreign, ? a gap and . none of those; a final ~
- * says it is incomplete.
+ * In @shape, leaf first, E is EVAL, m MAYBE_EVAL, f foreign, B a bridge, ? a gap and . none of
+ * those; a final ~ says it is incomplete.
  */
 static inline size_t make_frames(const char *shape, struct splice_frame *frames)
 {
@@ -35,6 +35,7 @@ static inline size_t make_frames(const char *shape, struct splice_frame *frames)
 		frames[i] = (struct splice_frame){ .pc = PC(i), .sp = SP(i) };
 		frames[i].origin = shape[i] == 'f' ? IN_OTHER_FILE : IN_RUNTIME;
 		frames[i].is_gap = shape[i] == '?';
+		frames[i].is_bridge = shape[i] == 'B';
 		if (shape[i] == 'E' || shape[i] == 'm')
 			frames[i].eval = shape[i] == 'E' ? EVAL : MAYBE_EVAL;
 	}

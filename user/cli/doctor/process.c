@@ -22,14 +22,18 @@ static void read_lists(struct process *process, struct eval_search *search)
 	}
 }
 
-static void print_runtime(const struct mapped_runtime *mapped)
+/* Returns whether the runtime does without eval ranges. */
+static bool print_runtime(const struct mapped_runtime *mapped, u32 pid)
 {
-	const struct runtime *runtime = mapped->runtime;
+	struct runtime runtime = *mapped->runtime;
 
-	print_line("  runtime: %s %s in %s", runtime->type->name, runtime->version,
-		   mapped->file->path);
-	if (runtime->problem)
-		print_line("    %s; its stacks are native", runtime->problem);
+	if (runtime.type->inspect && !runtime.problem)
+		runtime.type->inspect(&runtime, mapped->bias, memory_of(pid, now_ns()));
+	print_line("  runtime: %s %s%sin %s", runtime.type->name, runtime.version,
+		   *runtime.version ? " " : "", mapped->file->path);
+	if (runtime.problem)
+		print_line("    %s; its stacks are native", runtime.problem);
+	return runtime.type->has_bridges;
 }
 
 static void print_range(const struct eval_range *range, const struct process *process)
@@ -75,15 +79,16 @@ static void print_why_none(const struct process *process, const struct registry 
 static void print_process(struct process *process, struct eval_search *search)
 {
 	const struct registry *registry;
+	bool needs_none = false;
 
 	read_lists(process, search);
 	registry = registry_of(process, search);
 	print_line("process %u:", process->pid);
 	vec_for_each(runtime, &registry->runtimes)
-		print_runtime(runtime);
+		needs_none |= print_runtime(runtime, process->pid);
 	vec_for_each(range, &registry->ranges)
 		print_range(range, process);
-	if (!registry->ranges.count)
+	if (!registry->ranges.count && !needs_none)
 		print_why_none(process, registry);
 }
 

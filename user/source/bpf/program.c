@@ -68,9 +68,9 @@ static u32 ring_size(const struct record_options *options)
 }
 
 /* An ITEM_ENTRY may follow each frame, and each runtime has a first and a last item. */
-static u32 max_items(const struct record_options *options)
+static u32 item_words(const struct record_options *options)
 {
-	return options->interpreters ? 2 * options->max_depth + 4ULL * MAX_PROCESS_RUNTIMES : 0;
+	return (2 * options->max_depth + 4ULL * MAX_PROCESS_RUNTIMES) * WORDS(struct interp_item);
 }
 
 static enum weighing weighing_of(const struct record_options *options)
@@ -115,12 +115,12 @@ static void choose_settings(struct settings *settings, const struct record_optio
 		.sample_words =
 			MAX_KERNEL_FRAMES +
 			most_native_frames(options->max_depth) * WORDS(struct native_frame) +
-			WORDS(struct unwind_state) + max_items(options) * WORDS(struct interp_item),
+			WORDS(struct unwind_state) + item_words(options),
+		.item_words = item_words(options),
 		.subsample_budget = subsample_budget(options),
 		.waits = options->mode != MODE_CPU,
 		.kernel_stacks = options->kernel_stacks,
 		.user_stacks = options->user_stacks,
-		.interpreters = options->interpreters,
 		.lines = options->lines,
 		.fibers = options->timeline,
 		.thread_names = options->thread_names,
@@ -356,7 +356,7 @@ bool program_attach_mmap_filter(struct program *program, int *state_fd, int *doo
 	       get_map(program, maps->doorbell, doorbell_fd);
 }
 
-/* The object's image is half a megabyte of the executable, and is not read again once linked. */
+/* The object's image is most of a megabyte of the executable, and is not read again once linked. */
 static void release_image(const void *image, size_t size)
 {
 	uintptr_t mask = sysconf(_SC_PAGESIZE) - 1, start = ((uintptr_t)image + mask) & ~mask;
@@ -417,6 +417,7 @@ int program_load_sampler(struct program *program, const struct sampler_site *sit
 		settings->walkers[kind] = walkers >> kind & 1;
 		settings->jit_steps[kind] = jit_steps >> kind & 1;
 	}
+	settings->bridges = HAS_JIT_RULES && jit_steps & bridging_kinds();
 	fd = loader_load(&program->loader, site->program, rodata, site->attach_id);
 	return fd < 0 || bpf_map_update_elem(site->slot_fd, &(u32){ 0 }, &fd, BPF_ANY) ? -errno : 0;
 }

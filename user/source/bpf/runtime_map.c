@@ -6,18 +6,6 @@
 #include "base/log.h"
 #include "runtime/runtime.h"
 
-void runtime_map_init(struct runtime_map *map, struct samplers *samplers)
-{
-	*map = (struct runtime_map){ .program = samplers->program,
-				     .samplers = samplers,
-				     .lock = PTHREAD_MUTEX_INITIALIZER };
-}
-
-void runtime_map_deinit(struct runtime_map *map)
-{
-	intern_table_deinit(&map->layouts);
-}
-
 /* The main thread lags behind, and may describe a program that an exec has since replaced. */
 static bool is_overtaken(const struct runtime_instance *added, const struct process_runtimes *old)
 {
@@ -58,25 +46,51 @@ static void rewrite(struct runtime_map *map, u32 pid, const struct runtime_insta
 	program_note_map_change(map->program);
 }
 
-static bool add_instance(struct runtime_map *map, u32 pid, const struct mapping *mapping,
-			 const struct runtime *runtime)
+static void add_instance(void *context, u32 pid, struct runtime_instance instance,
+			 const union runtime_layout *layout)
 {
-	struct runtime_instance instance = { .kind = runtime->type->kind, .since = mapping->since };
-
-	if (runtime->problem ||
-	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
-		return false;
+	struct runtime_map *map = context;
 
 	pthread_mutex_lock(&map->lock);
-	instance.layout = intern(&map->layouts, &runtime->layout, sizeof(runtime->layout));
+	instance.layout = intern(&map->layouts, layout, sizeof(*layout));
 	if (instance.layout < MAX_RUNTIME_LAYOUTS) {
-		map->program->globals->layouts[instance.layout] = runtime->layout;
+		map->program->globals->layouts[instance.layout] = *layout;
 		rewrite(map, pid, &instance, 0);
 	} else {
 		log_warning_once("more than %d builds of interpreters; the rest show as [eval]",
 				 MAX_RUNTIME_LAYOUTS);
 	}
 	pthread_mutex_unlock(&map->lock);
+}
+
+void runtime_map_init(struct runtime_map *map, struct samplers *samplers)
+{
+	*map = (struct runtime_map){
+		.program = samplers->program,
+		.samplers = samplers,
+		.inspector = { PTHREAD_MUTEX_INITIALIZER, .report = add_instance, .context = map },
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+}
+
+void runtime_map_deinit(struct runtime_map *map)
+{
+	inspector_deinit(&map->inspector);
+	intern_table_deinit(&map->layouts);
+}
+
+static bool add_mapping(struct runtime_map *map, u32 pid, const struct mapping *mapping,
+			const struct runtime *runtime)
+{
+	struct runtime_instance instance = { .kind = runtime->type->kind, .since = mapping->since };
+
+	if (runtime->problem ||
+	    !runtime_bias(runtime, mapping->start, mapping->end, mapping->offset, &instance.bias))
+		return false;
+	if (runtime->type->inspect)
+		inspector_add(&map->inspector, pid, instance, mapping->file);
+	else
+		add_instance(map, pid, instance, &runtime->layout);
 	return true;
 }
 
@@ -85,11 +99,10 @@ bool runtime_map_add(struct runtime_map *map, u32 pid, const struct mapping *map
 	const struct runtime *runtime = runtime_of(mapping->file);
 	bool is_added;
 
-	if (!runtime)
+	if (!runtime || !(map->samplers->chosen >> runtime->type->kind & 1))
 		return false;
-	/* The entry comes first, since the threads that load a walker may take this thread's CPU.
-	 */
-	is_added = add_instance(map, pid, mapping, runtime);
+	/* The entry comes first: the threads that load a walker may take this thread's CPU. */
+	is_added = add_mapping(map, pid, mapping, runtime);
 	samplers_meet(map->samplers, runtime->type->kind);
 	return is_added;
 }

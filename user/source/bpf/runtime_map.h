@@ -7,11 +7,13 @@
 
 #include "base/intern.h"
 #include "process/process.h"
+#include "source/bpf/inspector.h"
 #include "source/bpf/samplers.h"
 
 struct runtime_map {
 	struct program *program;
 	struct samplers *samplers;
+	struct inspector inspector;
 	pthread_mutex_t lock;
 	struct intern_table layouts;
 };

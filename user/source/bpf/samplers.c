@@ -6,6 +6,7 @@
 #include "frame.h"
 #include "process/priority.h"
 #include "runtime/expect.h"
+#include "runtime/jit.h"
 
 #define RUNTIME_BIT(name) | 1U << RUNTIME_##name
 #define JIT_KINDS (0 FOR_EACH_JIT(RUNTIME_BIT))
@@ -15,7 +16,9 @@ void samplers_init(struct samplers *samplers, struct program *program,
 {
 	*samplers = (struct samplers){
 		.program = program,
-		.chosen = options->interpreters ? ~options->ignored_runtimes : 0,
+		/* Even a native stack needs the walker of a runtime with bridges. */
+		.chosen = (options->interpreters ? ~0U : bridging_kinds()) &
+			  ~options->ignored_runtimes,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};

@@ -214,6 +214,11 @@ static void note_exit(struct source *source, u32 pid, u64 time)
 		runtime_map_note_exit(&to_bpf(source)->runtime_map, pid, time);
 }
 
+static void note_sideband(struct source *source)
+{
+	inspector_retry(&to_bpf(source)->runtime_map.inspector);
+}
+
 static void note_cold_sample(struct source *source, struct process *process,
 			     const struct sample *sample)
 {
@@ -246,6 +251,7 @@ const struct source_ops bpf_source = {
 	.name_kernel_address = name_kernel_address,
 	.note_mapping = note_mapping,
 	.note_exit = note_exit,
+	.note_sideband = note_sideband,
 	.note_cold_sample = note_cold_sample,
 	.note_runtimes = note_runtimes,
 	.resend_code = resend_code,
