@@ -317,9 +317,9 @@ compare_sample_time() {
 # The rest is for interpreters. The script sets ROUNDS; TARGET, the command of a deep_stack workload;
 # and CHAIN, a regular expression for its 30 frames.
 SAMPLE_MSEC=2000 MIXED_SECONDS=10 SLOWDOWN_MSEC=500
+ROOT='([^;]*;)?__libc_start_main' # a stripped program's _start has no name
 
-# It attaches, so that every sample is of the deep stack and none of the interpreter's start. A
-# stripped program's _start has no name.
+# It attaches, so that every sample is of the deep stack and none of the interpreter's start.
 interpreted_sample() {
 	local pid
 
@@ -329,7 +329,7 @@ interpreted_sample() {
 	run_bpfprof -p $pid -d $MIXED_SECONDS
 	kill $pid
 	wait $pid || true
-	require_stack "^[^;]*;([^;]*;)?__libc_start_main;.*$CHAIN"
+	require_stack "^[^;]*;$ROOT;.*$CHAIN"
 }
 
 sixty_frame_sample() {
@@ -359,7 +359,7 @@ slowdown() {
 	for ((round = 0; round < ROUNDS; round++)); do
 		((round % 2)) || alone=$(speed)
 		profiled=$(speed "${@:2}")
-		samples+=("$(awk '/[;#]frame_30 / { n += $NF } END { print n }' "$WORK/folded")")
+		samples+=("$(awk '/[;#.]frame_30 / { n += $NF } END { print n }' "$WORK/folded")")
 		((round % 2 == 0)) || alone=$(speed)
 		ratios+=("$(calc %.4f "$alone / $profiled")")
 	done
