@@ -213,8 +213,13 @@ static void name_in_file(struct symbolizer *symbolizer, struct file_frames *know
 				     &location, &query)) {
 		add_location(symbolizer, &place, &location);
 	} else {
-		deferred_frames(symbolizer->deferred_addresses.count,
-				add_list(known, place.offset, 2));
+		/* [gc] is not put off, since whether a stack shows it depends on the callers. */
+		bool collects = is_in_collector(place.file, place.address);
+		u32 *frames = add_list(known, place.offset, collects + 2);
+
+		if (collects)
+			*frames++ = symbolizer->gc_frame;
+		deferred_frames(symbolizer->deferred_addresses.count, frames);
 		vec_push(&symbolizer->deferred_addresses, place);
 		vec_push(&symbolizer->prefetcher.waiting, query);
 	}
@@ -247,8 +252,12 @@ struct deferred_stacks symbolizer_resolve(struct symbolizer *symbolizer)
 			      &location);
 		add_location(symbolizer, &places[i], &location);
 	}
-	for (size_t i = 0; i < count; i++)
-		runs[i] = find_run(frames_of(places[i].file), places[i].offset);
+	for (size_t i = 0; i < count; i++) {
+		struct frame_run run = find_run(frames_of(places[i].file), places[i].offset);
+		bool collects = *run.frames == symbolizer->gc_frame;
+
+		runs[i] = (struct frame_run){ run.frames + collects, run.count - collects };
+	}
 	deferred_stacks_resolve(&stacks, symbolizer->profile, runs);
 	vec_deinit(&symbolizer->deferred_addresses);
 	symbolizer->deferred = (struct deferred_stacks){};
