@@ -4,11 +4,16 @@ SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
 # These judge only what is in a stack or a file, and not when or how often it was sampled, so they
 # run side by side. The longest come first. The heavy ones use several CPUs each, and get the unit
 # tests for company.
-HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats javac)
-LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,java unwind registered ruby_host guesses \
-	java_threads pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
+HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
+LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host guesses \
+	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links \
 	python_threads ruby_threads first_screen json)
+# A JVM is slow to start, so `make test` has the main cases, and `make test-runtimes` has them all.
+JAVA_SELFTESTS := $(filter tests/selftests/java%,$(SELFTESTS))
+JAVA_CASES := \
+	tests/selftests/java.sh:work_of,a_running,five_hundred,java_then,jni_in,stacks_and,the_coll.+G1 \
+	tests/selftests/java_threads.sh:threads_have_their_java_names$$,waits_have,dump_has
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The end-to-end case that `make check` runs for native code, and for each runtime.
@@ -33,8 +38,8 @@ test: $(O)/bpfprof test-programs unit-tests foreign-tests ## Run the unit tests,
 	$(Q)$(MAKE) --no-print-directory O=$(O)/asan SANITIZE='$(TEST_SANITIZERS)' unit-tests
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) CACHE=$(CACHE) \
 		tests/run $(HEAVY_SELFTESTS) $(UNIT_TESTS:$(O)/%=$(O)/asan/%) $(UNIT_TESTS) \
-		$(FOREIGN_TESTS) $(LIGHT_SELFTESTS) -- \
-		$(filter-out $(HEAVY_SELFTESTS) $(LIGHT_SELFTESTS),$(SELFTESTS))
+		$(FOREIGN_TESTS) $(JAVA_CASES) $(LIGHT_SELFTESTS) -- \
+		$(filter-out $(HEAVY_SELFTESTS) $(LIGHT_SELFTESTS) $(JAVA_SELFTESTS),$(SELFTESTS))
 
 .PHONY: test-sanitized
 test-sanitized: test-programs ## Run the selftests on a build with ASan and UBSan (TESTS=... for some)

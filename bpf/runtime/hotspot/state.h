@@ -44,6 +44,7 @@ enum hotspot_phase {
 #define HOTSPOT_CODE_BEFORE 64
 #define HOTSPOT_CODE_AFTER 8
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each step has its fields together */
 struct hotspot_walk {
 	__u64 process;	    /* a hash of its identity, which is part of every key of a memo */
 	__u64 epoch;	    /* changes whenever a class may have been unloaded */

@@ -144,12 +144,13 @@ static __always_inline bool hotspot_returns_to_c(struct interp_walker *w, __u64 
 static __always_inline __u64 hotspot_record_for_c(struct interp_walker *w, const __u64 *r)
 {
 	const struct hotspot_frame *frame = &w->hotspot.frame;
-	__u64 pc = arch_hotspot_leaf_return(w, r), saved = 0;
+	__u64 pc, saved = 0;
 
 	if (frame->fp - frame->sp < (ARCH_REG_LR == UNWIND_NO_REG ? 1 : HOTSPOT_MAX_STUB_FRAME))
 		saved = hotspot_stack(w, frame->fp + 8);
 	if (ARCH_REG_LR == UNWIND_NO_REG)
 		return saved && hotspot_returns_to_c(w, saved) ? frame->fp : 0;
+	pc = arch_hotspot_leaf_return(w, r);
 	if (!hotspot_returns_to_c(w, pc))
 		return 0;
 	return saved == pc ? frame->fp : BRIDGE_FRAMELESS;
