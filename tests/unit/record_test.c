@@ -16,6 +16,7 @@
 
 /* What BPF would send of the code that a signal interrupts, and what libgcc makes of it. */
 static struct {
+	/* NOLINTNEXTLINE(clang-diagnostic-gnu-variable-sized-type-not-at-end) */
 	struct sample sample;
 	struct unwind_state state;
 	stack_copy stack;

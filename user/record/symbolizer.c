@@ -254,7 +254,7 @@ struct deferred_stacks symbolizer_resolve(struct symbolizer *symbolizer)
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct frame_run run = find_run(frames_of(places[i].file), places[i].offset);
-		bool collects = *run.frames == symbolizer->gc_frame;
+		bool collects = run.frames && *run.frames == symbolizer->gc_frame;
 
 		runs[i] = (struct frame_run){ run.frames + collects, run.count - collects };
 	}

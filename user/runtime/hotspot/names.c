@@ -88,7 +88,7 @@ static void make_stable(char *class)
 static bool is_adapter(const char *name)
 {
 	static const char *const patterns[] = {
-		"*" LAMBDA ".*",
+		"*$$Lambda.*",
 		"java.lang.invoke.LambdaForm$*",
 		"java.lang.invoke.*$Holder.*",
 		"java.lang.invoke.MethodHandle.linkTo*",
