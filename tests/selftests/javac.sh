@@ -44,7 +44,7 @@ stacks_are_complete_and_possible() {
 a_skipped_caller_is_noticed() {
 	record --frames all --lines -- "$BIN/javac" -d . "$top/tests/programs/java/Work.java"
 	keep_stacks 'JavaCompiler\.compile .*\.java:'
-	sed -Ei 's/;[^;]*\.main\.(Main|JavaCompiler)\.compile [^;]*//g' out
+	sed -Ei 's/;[^;]*\.main\.(Main|JavaCompiler)\.compile \([^)]*\)//g' out
 	python3 "$top/tests/programs/java/impossible_calls.py" "$BIN/javap" <out >impossible
 	expect_between 'the samples with such a call' "$(head -n 1 impossible)" $(($(samples) * 9 / 10)) "$(samples)"
 }
