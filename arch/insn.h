@@ -20,7 +20,8 @@ enum insn_flow {
 	FLOW_TAIL_CALL,	   /* an indirect jump that can be nothing else */
 	FLOW_MAYBE_RETURN, /* a conditional return */
 	FLOW_TRAP,	   /* raises a signal, and is put where nothing should run */
-	FLOW_UNKNOWN,	   /* an indirect jump, or no valid instruction */
+	FLOW_INDIRECT,	   /* any other indirect jump */
+	FLOW_UNKNOWN,	   /* no valid instruction, or none that a function would have */
 };
 
 enum effect_type {
@@ -42,6 +43,7 @@ struct insn {
 	__u8 size;
 	__u8 flow;	 /* enum insn_flow */
 	bool uses_frame; /* it addresses memory just below the frame pointer */
+	bool clears_frame; /* it sets the frame pointer to 0 */
 	__u8 nr_effects;
 	__s32 target; /* from the start of the instruction; 0 for an indirect call */
 	struct insn_effect effects[3]; /* in the order in which they happen */
@@ -74,7 +76,7 @@ static inline bool insn_ends_function(const struct insn *insn)
 /* Returns whether the instruction has no known successor in its function. */
 static inline bool insn_ends_path(const struct insn *insn)
 {
-	return insn_ends_function(insn) || insn->flow == FLOW_TRAP || insn->flow == FLOW_UNKNOWN;
+	return insn_ends_function(insn) || insn->flow >= FLOW_TRAP;
 }
 
 static inline void insn_go_to(struct insn *insn, enum insn_flow flow, __s32 target)

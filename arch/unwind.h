@@ -18,6 +18,8 @@ enum unwind_kind {
 	UNWIND_CFA_CHASED,  /* CFA = **(cfa_reg + cfa_offset) + cfa_addend */
 	UNWIND_CFA_PLT,	    /* CFA = cfa_reg + cfa_offset, and 8 more if (pc & 15) >= cfa_addend */
 	UNWIND_INFERRED,    /* as UNWIND_CFA, but worked out from the code, which no FDE covers */
+	UNWIND_LEARNED,	    /* as UNWIND_CFA, for generated code: see bpf/unwind/learned.h */
+	UNWIND_ANY_STACK,   /* as UNWIND_CFA, by a frame pointer that may lead to another stack */
 	UNWIND_HANDOVER,    /* as UNWIND_CFA, to a copy of the return address: see eh_return.h */
 	UNWIND_SIGNAL,	    /* the signal frame at SP + cfa_offset holds every register */
 	UNWIND_GO,	    /* Go's runtime knows the caller: see arch/go_frames.h */
@@ -31,6 +33,15 @@ enum unwind_kind {
  * holds for one frame only: see bpf/unwind/jit.h.
  */
 #define UNWIND_GENERATED 0x20
+
+/* Added to the kind of a rule that did not come from a table, and so deserves less trust. */
+#define UNWIND_GUESSED 0x80
+
+/* Added if its CFA is only a lower bound of the caller's stack pointer. */
+#define UNWIND_LOSES_SP 0x40
+
+/* A guessed frame that is larger than a whole default stack is taken to be wrong. */
+#define MAX_GUESSED_FRAME_SIZE (8 << 20)
 
 /* The registers that are followed from frame to frame, besides the stack pointer. */
 enum unwind_column {

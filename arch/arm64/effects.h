@@ -28,6 +28,8 @@ static inline void a64_decode_flow(__u32 word, struct insn *insn)
 		insn_go_to(insn, FLOW_BRANCH, 4 * signed_bits(word, 5, 14));
 	else if (word == INSN_RET || (word & ~0x400) == 0xd65f0bff) /* retaa, retab */
 		insn->flow = FLOW_RETURN;
+	else if ((word & 0xfffffc1f) == 0xd61f0000) /* br */
+		insn->flow = FLOW_INDIRECT;
 	else if ((word & 0xffe0001f) == 0xd4200000) /* brk */
 		insn->flow = FLOW_TRAP;
 	else if (word >> 24 != 0xd5 && word != INSN_SVC) /* not a hint or system instruction */
@@ -105,6 +107,7 @@ static inline void arch_decode(const __u8 *code, struct insn *insn)
 
 	memcpy(&word, code, sizeof(word));
 	*insn = (struct insn){ .size = sizeof(word) };
+	insn->clears_frame = word == 0xd280001d || word == 0xaa1f03fd; /* mov x29, #0 or xzr */
 	if ((word & 0x1c000000) == 0x14000000 || !(word >> 16))
 		a64_decode_flow(word, insn);
 	else if ((word & 0x3a000000) == 0x28000000)

@@ -8,6 +8,9 @@
 #define ARCH_FRAME_REGISTERS (1ULL << ARCH_REG_SP | 1ULL << ARCH_REG_FP)
 #define ARCH_LIBGCC_CONTEXT_RA 152
 
+/* A slot that no register has, through which a push or a pop copies memory. */
+#define X86_TEMPORARY 16
+
 static inline __u8 x86_slot(__u8 reg)
 {
 	static const __u8 first_slots[8] = { 0, 2, 1, 3, ARCH_REG_SP, ARCH_REG_FP, 4, 5 };
@@ -63,6 +66,8 @@ static inline void x86_decode_flow(const struct x86_fields *f, struct insn *insn
 			insn->flow = FLOW_CALL;
 		else if (f->reg % 8 == 4 && f->rm == X86_RIP) /* jmp through the GOT */
 			insn->flow = FLOW_TAIL_CALL;
+		else if (f->reg % 8 == 4)
+			insn->flow = FLOW_INDIRECT;
 		else if (f->reg % 8 >= 3 && f->reg % 8 != 6)
 			insn->flow = FLOW_UNKNOWN;
 		break;
@@ -100,8 +105,10 @@ static inline void x86_decode_effects(const struct x86_fields *f, struct insn *i
 		x86_pop(insn, in_opcode);
 		break;
 	case 0xff:
+		if (operation == 6 && f->is_address)
+			insn_add(insn, EFFECT_LOAD, X86_TEMPORARY, rm, f->displacement);
 		if (operation == 6)
-			x86_push(insn, destination);
+			x86_push(insn, f->is_address ? X86_TEMPORARY : rm);
 		break;
 	case 0x68:
 	case 0x6a:
@@ -109,8 +116,12 @@ static inline void x86_decode_effects(const struct x86_fields *f, struct insn *i
 		x86_push(insn, UNWIND_NO_REG);
 		break;
 	case 0x8f:
+		x86_pop(insn, f->is_address ? X86_TEMPORARY : rm);
+		if (f->is_address)
+			insn_add(insn, EFFECT_STORE, X86_TEMPORARY, rm, f->displacement);
+		break;
 	case 0x9d: /* popf */
-		x86_pop(insn, destination);
+		x86_pop(insn, UNWIND_NO_REG);
 		break;
 	case 0xc9: /* leave */
 		insn_add(insn, EFFECT_SET, ARCH_REG_SP, ARCH_REG_FP, 0);
@@ -174,6 +185,9 @@ static inline void arch_decode(const __u8 *code, struct insn *insn)
 	insn->uses_frame = fields.is_address && fields.rm == X86_RBP && fields.displacement < 0 &&
 			   (fields.opcode == 0x89 || fields.opcode == 0x8b) &&
 			   fields.rex & X86_REX_W;
+	/* sub or xor of the register with itself */
+	insn->clears_frame = !fields.is_address && fields.reg == X86_RBP && fields.rm == X86_RBP &&
+			     ((fields.opcode | 2) == 0x2b || (fields.opcode | 2) == 0x33);
 	x86_decode_flow(&fields, insn);
 	x86_decode_effects(&fields, insn);
 }

@@ -65,6 +65,7 @@ struct globals {
 	__u64 generation; /* rises after user space has changed the processes or the runtimes map */
 	__u32 launched_pid; /* this process joins the target at its exec */
 	__u32 ring_size;
+	__u32 learned_rules;  /* the heap offset of that cache, or 0: see learned.h */
 	__u32 rate_divisor;   /* divides the budgets for subsampling waits */
 	bool has_lock_queues; /* some process has a lock queue to poll */
 	struct sweep_orders {
@@ -165,7 +166,8 @@ struct unwind_state {
 	__u64 code;	  /* for the cold path: the code at pc, which may be in no file */
 	/* 1 if the frame did not make a call: pc is exact, and every register is valid. */
 	__u32 interrupted;
-	__u32 sp_is_lost; /* the stack pointer in @regs is only a lower bound */
+	__u16 sp_is_lost; /* the stack pointer in @regs is only a lower bound */
+	__u16 lacks_rule; /* the walk went cold at generated code, and not for want of a table */
 	struct probed_returns probed;
 	struct go_thread go;
 };
@@ -191,6 +193,7 @@ enum step_kind {
 	STEP_TABLE,
 	STEP_BRIDGED,	    /* the frame stands for a run of a runtime's frames */
 	STEP_INFERRED,	    /* from the instructions, or from what marks a known JIT's frames */
+	STEP_LEARNED,	    /* by a rule that user space has worked out for generated code */
 	STEP_FRAME_POINTER, /* or the back chain */
 	STEP_GUESSED,	    /* from one instruction, or from the link register */
 	STEP_MISSING,	    /* not a frame: callers may have been skipped here */

@@ -10,6 +10,8 @@
 /* A stack pointer that is further than this from the top is taken for a coroutine's. */
 #define MAX_THREAD_STACK (256U << 20)
 
+#define OWN_STACK_SIZE (4 * STACK_PAGE_SIZE)
+
 static long note_vma_end(struct task_struct *task, struct vm_area_struct *vma,
 			 struct stack_bounds **context)
 {
@@ -59,6 +61,18 @@ static __always_inline void find_stacks(struct stack_bounds *stacks, struct task
 	stacks->start = (sp - ARCH_RED_ZONE) & -sizeof(__u64);
 	stacks->end = (sp + (size < MAX_COLD_STACK ? size : MAX_COLD_STACK) + TOP_MARGIN) &
 		      -sizeof(__u64);
+}
+
+/*
+ * Generated code may have left a stack of its own to call C, and then only its frame pointer leads
+ * back. That register may hold anything, so little is copied from there.
+ */
+static __always_inline void add_frame_pointer_stack(struct stack_bounds *stacks, __u64 fp)
+{
+	if (fp % sizeof(__u64) || fp < STACK_PAGE_SIZE || stacks->others[0].end ||
+	    (fp + OWN_STACK_SIZE > stacks->start && fp < stacks->end))
+		return;
+	stacks->others[0] = (struct stack_range){ fp, fp + OWN_STACK_SIZE };
 }
 
 /* Stack copies must leave room in the ring for samples: a short stack is better than none. */
@@ -130,6 +144,8 @@ static __always_inline void start_cold_path(struct scratch *scratch, struct task
 	u->state.code = unwind_read_code(u, u->state.regs.pc);
 	find_stacks(&u->stacks, task, u->state.regs.r[ARCH_REG_SP], thread_pointer);
 	add_go_stacks(scratch, &u->stacks);
+	if (u->state.lacks_rule)
+		add_frame_pointer_stack(&u->stacks, u->state.regs.r[ARCH_REG_FP]);
 	/* For the verifier: Linux 6.1 loses the bound of an offset that is spilled for a call. */
 	state = sample_room(scratch, WORDS(*state));
 	if (state)

@@ -31,8 +31,11 @@ UNWIND_INLINE bool unwind_lacks_step(const struct process_jits *jits)
 	return HAS_JIT_RULES && (false FOR_EACH_JIT(LACKS_STEP));
 }
 
-/* Replaces a rule that has UNWIND_GENERATED with the rule for the current frame. */
-UNWIND_INLINE void unwind_jit_rule(struct unwinder *u, const struct process_jits *jits,
+/*
+ * Replaces a rule that has UNWIND_GENERATED with the rule for the current frame. Returns whether a
+ * runtime has recognised the frame.
+ */
+UNWIND_INLINE bool unwind_jit_rule(struct unwinder *u, const struct process_jits *jits,
 				   struct unwind_rule *rule)
 {
 	bool is_claimed = false;
@@ -42,4 +45,5 @@ UNWIND_INLINE void unwind_jit_rule(struct unwinder *u, const struct process_jits
 	if (!is_claimed && jits->count > 1)
 		rule->kind = UNWIND_UNSUPPORTED;
 	rule->kind |= UNWIND_GUESSED | UNWIND_GENERATED;
+	return is_claimed;
 }

@@ -9,6 +9,7 @@
 #include "bpf/unwind/go_step.h"
 #include "bpf/unwind/go_thread.h"
 #include "bpf/unwind/jit.h"
+#include "bpf/unwind/learned.h"
 #include "bpf/unwind/rule_cache.h"
 
 /*
@@ -23,9 +24,7 @@
  */
 __noinline int find_jit_rule(struct unwinder *u)
 {
-	if (u)
-		unwind_jit_rule(u, &u->code.jits, &u->rule);
-	return 0;
+	return u && unwind_jit_rule(u, &u->code.jits, &u->rule);
 }
 
 /* Returns false if the walkers have yet to list the bridges. */
@@ -58,6 +57,7 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 {
 	struct unwinder *u = &scratch->unwinder;
 	struct native_frame *frame = sample_room(scratch, WORDS(*frame));
+	bool is_claimed = false;
 
 	if (!frame || scratch->sample.nr_native >= u->code.jits.max_frames)
 		return WALK_DEPTH;
@@ -66,10 +66,14 @@ static __always_inline enum walk_end walk_frame(struct scratch *scratch)
 	if (!find_rule(scratch))
 		return WALK_COLD;
 	if (HAS_JIT_RULES && u->rule.kind & UNWIND_GENERATED)
-		find_jit_rule(u);
-	if (settings.bridges && unwind_kind_of(&u->rule) == UNWIND_BRIDGE &&
-	    !find_bridge_rule(scratch))
-		return WALK_PAUSED;
+		is_claimed = find_jit_rule(u);
+	if (settings.bridges && unwind_kind_of(&u->rule) == UNWIND_BRIDGE) {
+		if (!find_bridge_rule(scratch))
+			return WALK_PAUSED;
+		is_claimed = false;
+	}
+	if (HAS_JIT_RULES && !is_claimed && is_mere_guess(&u->rule) && !find_learned_rule(u))
+		return WALK_COLD;
 	scratch->nr_words += WORDS(*frame);
 	scratch->sample.nr_native++;
 	if (u->rule.kind == UNWIND_GO)

@@ -8,16 +8,7 @@
 
 #include "bpf/unwind/unwinder.h"
 
-/* Added to the kind of a rule that did not come from a table, and so deserves less trust. */
-#define UNWIND_GUESSED 0x80
-
-/* Added if its CFA is only a lower bound of the caller's stack pointer. */
-#define UNWIND_LOSES_SP 0x40
-
 #define unwind_kind_of(rule) ((rule)->kind & (UNWIND_GENERATED - 1))
-
-/* A guessed frame that is larger than a whole default stack is taken to be wrong. */
-#define MAX_GUESSED_FRAME_SIZE (8 << 20)
 
 /* Call this once @state has all the registers of an interrupted frame. */
 UNWIND_INLINE void unwind_start(struct unwind_state *state)
@@ -26,6 +17,26 @@ UNWIND_INLINE void unwind_start(struct unwind_state *state)
 	state->saved_at[UNWIND_AUX] = 0;
 	state->interrupted = true;
 	state->sp_is_lost = false;
+	state->lacks_rule = false;
+}
+
+/* Whether nothing but the frame pointer or one instruction speaks for @rule. */
+UNWIND_INLINE bool is_mere_guess(const struct unwind_rule *rule)
+{
+	__u8 kind = unwind_kind_of(rule);
+
+	return rule->kind & UNWIND_GUESSED && (kind == UNWIND_CFA || kind == UNWIND_UNSUPPORTED);
+}
+
+/*
+ * Call this for a guess in generated code. Such code may run on a stack of its own, and call C on
+ * the thread's stack. User space keeps a step between the two only if the code bears it out.
+ */
+UNWIND_INLINE void unwind_allow_stack_switch(struct unwind_rule *rule)
+{
+	if ((rule->kind & ~UNWIND_LOSES_SP) == (UNWIND_CFA | UNWIND_GUESSED) &&
+	    rule->cfa_reg == ARCH_REG_FP)
+		rule->kind += UNWIND_ANY_STACK - UNWIND_CFA;
 }
 
 /*
@@ -185,7 +196,7 @@ UNWIND_INLINE enum walk_end leave_call(struct unwinder *u, const struct unwind_r
 		return end;
 	if (ARCH_HAS_BACK_CHAIN && guessed && !cfa)
 		return WALK_ENTRY;
-	if (guessed && (cfa - sp > MAX_GUESSED_FRAME_SIZE || cfa % 8))
+	if (guessed && ((cfa - sp > MAX_GUESSED_FRAME_SIZE && kind != UNWIND_ANY_STACK) || cfa % 8))
 		return WALK_BAD_RULE;
 
 	end = find_return_address(u, rule->save[UNWIND_RA], cfa, &address);
@@ -236,6 +247,8 @@ UNWIND_INLINE enum step_kind step_kind_of(const struct unwind_rule *rule)
 		return STEP_INFERRED;
 	if (HAS_JIT_RULES && kind == UNWIND_BRIDGE)
 		return STEP_BRIDGED;
+	if (HAS_JIT_RULES && kind == UNWIND_LEARNED)
+		return STEP_LEARNED;
 	if (!(rule->kind & UNWIND_GUESSED) || kind == UNWIND_SIGNAL || kind == UNWIND_OUTERMOST)
 		return STEP_TABLE;
 	if (kind == UNWIND_INFERRED || rule->kind & UNWIND_GENERATED)

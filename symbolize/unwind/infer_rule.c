@@ -6,6 +6,9 @@
 
 #define MAX_PATH_LENGTH 2048 /* instructions; also the depth of the recursion */
 #define MAX_SEARCH_SIZE 8192 /* instructions, on all the paths of one search */
+#define MAX_STAGES 12	     /* paths of that length, one after the other */
+#define MAX_WAY_TO_EXIT 256 /* instructions, for pops_frame_record() */
+#define MAX_CLEARED_SPAN 160  /* bytes, for follows_cleared_frame_pointer() */
 #define MAX_WAY_TO_TRAP 6    /* instructions */
 #define MAX_LOOKAHEAD 48     /* instructions, for uses_frame_pointer() */
 #define MAX_LOOKBACK 65536   /* bytes, for sets_frame_pointer() */
@@ -72,7 +75,7 @@ static const struct value unknown = { .reg = UNWIND_NO_REG };
 
 static struct value in_register(u8 reg, s64 offset)
 {
-	if (reg >= UNWIND_NR_REGS || !(ARCH_FRAME_REGISTERS >> reg & 1) || offset != (s32)offset)
+	if (reg >= UNWIND_NR_REGS || offset != (s32)offset)
 		return unknown;
 	return (struct value){ (s32)offset, reg, false };
 }
@@ -125,23 +128,38 @@ static struct state state_of_rule(const struct unwind_rule *rule)
 	};
 }
 
-static bool is_usable(const struct state *state)
+/* The decoder does not see every write to the other registers. */
+static struct value if_followed(struct value value)
+{
+	return value.reg < UNWIND_NR_REGS && ARCH_FRAME_REGISTERS >> value.reg & 1 ? value : unknown;
+}
+
+/* How far the caller's stack pointer is above the function's own, at least. */
+static s32 min_frame_size(const struct inference *inference)
+{
+	return inference->mode == INFER_TAIL_CALLS ? 0 : ARCH_RULE_NO_FRAME.cfa_offset;
+}
+
+static bool is_usable(const struct inference *inference, const struct state *state)
 {
 	const struct value *ra = &state->return_address;
 
 	if (state->sp.is_loaded || (state->sp.reg != ARCH_REG_SP && state->sp.reg != ARCH_REG_FP))
 		return false;
-	if (state->sp.reg == ARCH_REG_SP && state->sp.offset < ARCH_RULE_NO_FRAME.cfa_offset)
+	if (state->sp.reg == ARCH_REG_SP && state->sp.offset < min_frame_size(inference))
 		return false;
 	return ra->is_loaded ? ra->reg == state->sp.reg : ra->reg != UNWIND_NO_REG && !ra->offset;
 }
 
 /*
  * A function without a frame makes no calls. If it seems to, then the callee does not return, and
- * the search has run on into the next function.
+ * the search has run on into the next function. But a subroutine that has put its return address
+ * in its caller's frame may call another.
  */
-static bool survives_call(const struct state *state)
+static bool survives_call(const struct inference *inference, const struct state *state)
 {
+	if (inference->mode == INFER_TAIL_CALLS && !state->sp.offset)
+		return state->return_address.is_loaded;
 	return state->return_address.is_loaded &&
 	       (state->sp.reg != ARCH_REG_SP || state->sp.offset > ARCH_RULE_NO_FRAME.cfa_offset);
 }
@@ -181,16 +199,19 @@ static u32 before_insn(struct inference *inference, const struct insn *insn, u32
 			       result_of(inference, state_of_rule(&ARCH_RULE_NO_TABLE)) :
 			       after;
 	state = *state_of(inference, after);
-	if (insn->flow == FLOW_CALL && !survives_call(&state))
+	if (insn->flow == FLOW_CALL && !survives_call(inference, &state))
 		return NO_RULE;
 	for (size_t i = insn->nr_effects; i--;) {
 		state.sp = before_effect(state.sp, &insn->effects[i]);
 		state.fp = before_effect(state.fp, &insn->effects[i]);
 		state.return_address = before_effect(state.return_address, &insn->effects[i]);
 	}
+	state.fp = if_followed(state.fp);
+	if (inference->mode != INFER_TAIL_CALLS)
+		state.return_address = if_followed(state.return_address);
 	if (!memcmp(&state, state_of(inference, after), sizeof(state)))
 		return after;
-	return is_usable(&state) ? result_of(inference, state) : NO_RULE;
+	return is_usable(inference, &state) ? result_of(inference, state) : NO_RULE;
 }
 
 /*
@@ -222,7 +243,11 @@ static u32 after_insn(struct inference *inference, const struct insn *insn, u64 
 {
 	u32 next = NO_RULE, other = NO_RULE;
 
-	if (insn->flow != FLOW_JUMP && !insn_ends_path(insn))
+	if (insn->flow == FLOW_INDIRECT && inference->mode == INFER_TAIL_CALLS &&
+	    ARCH_REG_LR == UNWIND_NO_REG)
+		return at_return(inference);
+	if ((insn->flow != FLOW_JUMP && !insn_ends_path(insn)) ||
+	    (insn->flow == FLOW_INDIRECT && inference->mode == INFER_SWITCHES))
 		next = search(inference, address + insn->size, depth + 1, limit, false);
 	if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH)
 		other = search(inference, address + insn->target, depth + 1, limit, true);
@@ -245,6 +270,8 @@ static u32 search(struct inference *inference, u64 address, u32 depth, u64 limit
 		return finding->result;
 	if (kind != CODE_READ)
 		return kind == CODE_FUNCTION && by_jump ? at_return(inference) : NO_RULE;
+	if (depth == MAX_PATH_LENGTH && !inference->frontier)
+		inference->frontier = address;
 	if (depth == MAX_PATH_LENGTH || inference->nr_decoded == limit)
 		return NO_RULE;
 	inference->nr_decoded++;
@@ -284,24 +311,45 @@ static struct unwind_rule rule_of_state(const struct state *state)
 	return cfi_row_to_rule(&row, ARCH_REG_LR);
 }
 
-bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule)
+/* Lets the addresses that have led nowhere be searched again. */
+static void forget_failures(struct inference *inference)
+{
+	vec_for_each(failed, &inference->failed)
+		(*failed)->result = UNSEEN;
+	inference->nr_results -= inference->failed.count;
+}
+
+/*
+ * A path that is too long is searched from where it was given up, up to @nr_stages times. The first
+ * part of the path then ends at a cached result.
+ */
+static u32 search_in_stages(struct inference *inference, u64 address, u32 nr_stages)
 {
 	u64 limit = min(inference->nr_decoded + MAX_SEARCH_SIZE, inference->max_decoded);
 	u32 result;
 
 	if (inference->nr_decoded >= limit)
-		return false;
+		return NO_RULE;
+	inference->frontier = 0;
 	result = search(inference, address, 0, limit, false);
+	if (result == NO_RULE && inference->frontier && nr_stages) {
+		forget_failures(inference);
+		inference->failed.count = 0;
+		search_in_stages(inference, inference->frontier, nr_stages - 1);
+		return search_in_stages(inference, address, 0);
+	}
 	/*
 	 * A loop's body failed only because it led back to an address that was still being
-	 * searched. That address has a result now, so let the body be searched again.
+	 * searched. That address has a result now.
 	 */
-	if (result != NO_RULE) {
-		vec_for_each(failed, &inference->failed)
-			(*failed)->result = UNSEEN;
-		inference->nr_results -= inference->failed.count;
-	}
+	if (result != NO_RULE)
+		forget_failures(inference);
 	inference->failed.count = 0;
+	return result;
+}
+
+static bool rule_of_result(const struct inference *inference, u32 result, struct unwind_rule *rule)
+{
 	if (result < FIRST_STATE)
 		return false;
 	*rule = rule_of_state(state_of(inference, result));
@@ -311,7 +359,27 @@ bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *ru
 	return true;
 }
 
-static bool decode(struct inference *inference, u64 address, struct insn *insn)
+bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule)
+{
+	return rule_of_result(inference, search_in_stages(inference, address, 0), rule);
+}
+
+bool infer_distant_rule(struct inference *inference, u64 address, struct unwind_rule *rule)
+{
+	return rule_of_result(inference, search_in_stages(inference, address, MAX_STAGES), rule);
+}
+
+u64 inference_code_at(struct inference *inference, u64 address)
+{
+	const u8 *code;
+	u64 word = 0;
+
+	if (inference->read(inference->context, address, &code) == CODE_READ)
+		memcpy(&word, code, sizeof(word));
+	return word;
+}
+
+bool inference_decode(struct inference *inference, u64 address, struct insn *insn)
 {
 	const u8 *code;
 
@@ -326,11 +394,32 @@ bool uses_frame_pointer(struct inference *inference, u64 address)
 	for (int i = 0; i < MAX_LOOKAHEAD; i++) {
 		struct insn insn;
 
-		if (!decode(inference, address, &insn))
+		if (!inference_decode(inference, address, &insn))
 			return false;
 		if (insn.uses_frame)
 			return true;
 		if (insn_ends_path(&insn) || insn_writes(&insn, ARCH_REG_FP))
+			return false;
+		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
+	}
+	return false;
+}
+
+static bool reloads_frame_pointer(const struct insn *insn)
+{
+	return insn->nr_effects == 1 && insn->effects->type == EFFECT_LOAD &&
+	       insn->effects->reg == ARCH_REG_FP && insn->effects->base != ARCH_REG_SP;
+}
+
+bool pops_frame_record(struct inference *inference, u64 address)
+{
+	struct insn insn;
+
+	for (int i = 0; i < MAX_WAY_TO_EXIT && inference_decode(inference, address, &insn); i++) {
+		if (leaves_frame(&insn))
+			return true;
+		if (insn_ends_path(&insn) ||
+		    (insn_writes(&insn, ARCH_REG_FP) && !reloads_frame_pointer(&insn)))
 			return false;
 		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
 	}
@@ -351,7 +440,7 @@ static bool follows_frame_pointer_setup(struct inference *inference, u64 address
 	struct insn insn;
 
 	for (u64 size = 1; size <= MAX_MOVE_SIZE; size++)
-		if (decode(inference, address - size, &insn) && insn.size == size &&
+		if (inference_decode(inference, address - size, &insn) && insn.size == size &&
 		    copies_stack_pointer(&insn, ARCH_REG_FP, 0))
 			return true;
 	return false;
@@ -403,12 +492,36 @@ bool sets_frame_pointer(struct inference *inference, u64 address, const struct u
 	return sets;
 }
 
+/* Whether the code from @start runs straight to @end, and leaves the frame pointer alone. */
+static bool keeps_frame_pointer_until(struct inference *inference, u64 start, u64 end)
+{
+	struct insn insn;
+
+	for (; start < end; start += insn.size)
+		if (!inference_decode(inference, start, &insn) || insn.flow == FLOW_JUMP || insn_ends_path(&insn) ||
+		    insn_writes(&insn, ARCH_REG_FP))
+			return false;
+	return start == end;
+}
+
+bool follows_cleared_frame_pointer(struct inference *inference, u64 address)
+{
+	struct insn insn;
+
+	for (u64 back = ARCH_INSN_ALIGNMENT; back <= MAX_CLEARED_SPAN; back += ARCH_INSN_ALIGNMENT)
+		if (inference_decode(inference, address - back, &insn) && insn.clears_frame &&
+		    insn.size <= back &&
+		    keeps_frame_pointer_until(inference, address - back + insn.size, address))
+			return true;
+	return false;
+}
+
 bool runs_into_trap(struct inference *inference, u64 address)
 {
 	for (int i = 0; i < MAX_WAY_TO_TRAP; i++) {
 		struct insn insn;
 
-		if (!decode(inference, address, &insn))
+		if (!inference_decode(inference, address, &insn))
 			return false;
 		if (insn.flow != FLOW_NEXT && insn.flow != FLOW_CALL)
 			return insn.flow == FLOW_TRAP;

@@ -57,16 +57,18 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 	struct sigaction action = { .sa_sigaction = take_sample, .sa_flags = SA_SIGINFO };
 	struct process_table table;
 	struct process *process;
+	struct learner learner = { .sample = &capture.sample };
 	struct walk walk = {};
 	int items[2] = {};
 
 	process_table_init(&table, NULL);
 	process = process_table_read(&table, getpid());
+	learner.process = process;
 	capture.state.initial_sp = process->initial_sp;
 	sigaction(SIGUSR1, &action, NULL);
 	qsort(items, ARRAY_SIZE(items), sizeof(*items), raise_while_comparing);
 
-	walk_resume(&walk, &capture.sample, &capture.stack, process, 64);
+	walk_resume(&walk, &learner, &capture.stack, 64);
 	assert_int_equal(walk.end, WALK_ENTRY);
 	assert_in_range(walk.frames.count, 6, capture.nr_expected);
 	for (size_t i = 1; i < walk.frames.count; i++)
@@ -74,12 +76,12 @@ static void the_cold_path_agrees_with_libgcc(void **state)
 				 (uintptr_t)capture.expected[capture.nr_expected - i]);
 
 	walk.frames.count = 0;
-	walk_resume(&walk, &capture.sample, &capture.stack, process, 3);
+	walk_resume(&walk, &learner, &capture.stack, 3);
 	assert_int_equal(walk.end, WALK_DEPTH);
 	assert_int_equal(walk.frames.count, 3);
 
 	walk.frames.count = capture.stack.count = 0;
-	walk_resume(&walk, &capture.sample, &capture.stack, process, 64);
+	walk_resume(&walk, &learner, &capture.stack, 64);
 	assert_int_equal(walk.end, WALK_UNREADABLE);
 
 	vec_deinit(&walk.frames);

@@ -61,6 +61,12 @@ static inline bool mapping_may_be_generated(const struct mapping *mapping)
 	return mapping->file ? mapping->file->in_memory : (s64)mapping->start >= 0;
 }
 
+/* Whether its code is in no ELF file. Some compilers run their code from a memory file. */
+static inline bool mapping_is_generated(const struct mapping *mapping)
+{
+	return !mapping->file || (mapping->file->in_memory && mapping->file->is_foreign);
+}
+
 /*
  * Whether the next mapping of this kind must be seen quickly: it is generated code, a file that
  * could not be opened in time, or a runtime that the source has to be told of.

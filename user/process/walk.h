@@ -12,6 +12,12 @@ struct walk {
 	u64 end_sp;	   /* the stack pointer of the first frame that was cut off */
 };
 
+/* The next instruction that the frame will run. */
+static inline u64 resume_address(const struct native_frame *frame)
+{
+	return frame->pc + !frame->is_exact;
+}
+
 /* Keeps the first @count frames, and records @end as the reason. */
 void walk_cut(struct walk *walk, size_t count, enum walk_end end);
 

@@ -30,7 +30,7 @@ static void add_sample(struct request *request, const struct process_table *proc
 			continue;
 		process = process ?: u64map_get_pointer(&processes->by_pid, sample->pid);
 		mapping = process ? mapping_at(&process->mappings, frames[i].pc) : NULL;
-		if (!mapping || mapping->file)
+		if (!mapping || !mapping_is_generated(mapping))
 			continue;
 		if (request->memory.pid != sample->pid)
 			send_request(request);

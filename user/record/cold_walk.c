@@ -2,6 +2,8 @@
 #include "record/cold_walk.h"
 
 #include "frame.h"
+#include "record/live_code.h"
+#include "record/step_check.h"
 #include "runtime/jit.h"
 #include "symbolize/binary.h"
 #include "symbolize/unwind/table.h"
@@ -50,7 +52,7 @@ static u64 unwind_read_code(struct unwinder *u, u64 address)
 {
 	const struct mapping *mapping = mapping_at(u->mappings, address);
 
-	if (!mapping || !mapping->file || !mapping->file->binary)
+	if (!mapping || mapping_is_generated(mapping) || !mapping->file->binary)
 		return address == u->first->regs.pc ? u->first->code : 0;
 	return binary_code_at(mapping->file->binary, mapping_file_offset(mapping, address));
 }
@@ -66,7 +68,7 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	const struct unwind_table *table;
 
 	*rule = (struct unwind_rule){ .kind = UNWIND_NONE };
-	if (!mapping || !mapping->file || !mapping->file->binary) {
+	if (!mapping || mapping_is_generated(mapping) || !mapping->file->binary) {
 		rule->kind = u->jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return true;
 	}
@@ -104,10 +106,85 @@ static void find_bridges(struct bridges *bridges, const struct sample *sample)
 	}
 }
 
-void walk_resume(struct walk *walk, const struct sample *sample, const stack_copy *stack,
-		 const struct process *process, u32 max_depth)
+/* Describes the current frame and its caller by @rule, without moving on. */
+static bool try_step(const struct unwinder *u, const struct unwind_rule *rule,
+		     struct native_frame frames[2])
 {
-	const struct unwind_state *state = (const struct unwind_state *)sample_items(sample) - 1;
+	struct unwinder trial = *u;
+
+	if (unwind_step(&trial, rule, frames) != WALK_ON)
+		return false;
+	frames[1] = (struct native_frame){ .pc = trial.state.regs.pc - 1,
+					   .sp = trial.state.regs.r[ARCH_REG_SP] };
+	return true;
+}
+
+/* A compiler may have put other code at the address by the time that it is read. */
+static bool is_as_sampled(const struct unwinder *u, const struct learner *learner)
+{
+	u64 pc = u->state.regs.pc;
+	struct inference *code =
+		live_code_at(learner->process, learner->sample->header.time, INFER_STRICT);
+
+	return pc != u->first->regs.pc || !u->first->code ||
+	       inference_code_at(code, pc) == u->first->code;
+}
+
+/* Keeps the guess in @rule if the code confirms it, or if no other rule passes the checks. */
+static void improve_guess(const struct unwinder *u, struct learner *learner,
+			  struct unwind_rule *rule)
+{
+	const struct mapping *mapping = mapping_at(u->mappings, unwind_address(&u->state));
+	struct native_frame frames[2];
+	struct unwind_rule other;
+
+	if (!learner->process)
+		return;
+	if (mapping && !mapping_is_generated(mapping) && mapping->file->binary)
+		return;
+	unwind_allow_stack_switch(rule);
+	if (!is_as_sampled(u, learner) && mapping)
+		return;
+	other = *rule;
+	other.kind &= ~UNWIND_GENERATED;
+	if (try_step(u, &other, frames) && is_guess_confirmed(learner, frames)) {
+		learn_guess(learner, frames);
+		return;
+	}
+	for (enum rule_source source = 0; source < NR_RULE_SOURCES; source++) {
+		if (find_generated_rule(learner->process, learner->sample->header.time, frames,
+					source, &other) &&
+		    try_step(u, &other, frames) && is_step_credible(learner, frames, source)) {
+			learn_rule(learner, frames, &other);
+			*rule = other;
+			return;
+		}
+	}
+	learn_guess(learner, frames);
+}
+
+static void choose_rule(struct unwinder *u, struct learner *learner, struct bridges *bridges,
+			struct unwind_rule *rule)
+{
+	bool is_claimed = false;
+
+	unwind_choose_rule(u, rule); /* every table is at hand here */
+	if (rule->kind & UNWIND_GENERATED)
+		is_claimed = unwind_jit_rule(u, &u->jits, rule);
+	if (unwind_kind_of(rule) == UNWIND_BRIDGE) {
+		unwind_bridge_rule(u, bridges, rule);
+		is_claimed = false;
+	}
+	if (HAS_JIT_RULES && !is_claimed && is_mere_guess(rule))
+		improve_guess(u, learner, rule);
+}
+
+void walk_resume(struct walk *walk, struct learner *learner, const stack_copy *stack, u32 max_depth)
+{
+	static const struct process unknown;
+	const struct process *process = learner->process ?: &unknown;
+	const struct sample *sample = learner->sample;
+	const struct unwind_state *state = cold_state(sample);
 	struct unwinder u = {
 		.state = *state,
 		.first = state,
@@ -122,11 +199,7 @@ void walk_resume(struct walk *walk, const struct sample *sample, const stack_cop
 	walk->end = WALK_ON;
 	while (!walk->end && walk->frames.count < u.jits.max_frames) {
 		unwind_undo_return_probe(&u.state);
-		unwind_choose_rule(&u, &rule); /* every table is at hand here */
-		if (rule.kind & UNWIND_GENERATED)
-			unwind_jit_rule(&u, &u.jits, &rule);
-		if (unwind_kind_of(&rule) == UNWIND_BRIDGE)
-			unwind_bridge_rule(&u, &bridges, &rule);
+		choose_rule(&u, learner, &bridges, &rule);
 		if (rule.kind == UNWIND_GO)
 			walk->end = unwind_go_step(&u, &rule, vec_extend(&walk->frames, 1));
 		else

@@ -5,12 +5,20 @@
  */
 #pragma once
 
-#include "process/process.h"
-#include "process/walk.h"
+#include "record/learner.h"
 
 /* The pages that came with a cold sample, in rising order of address. */
 typedef VEC(struct stack_page) stack_copy;
 
-/* Adds frames to @walk from where the cold @sample stops, as many as @max_depth allows. */
-void walk_resume(struct walk *walk, const struct sample *sample, const stack_copy *stack,
-		 const struct process *process, u32 max_depth);
+/* The unwinder's state at the point where BPF left off. */
+static inline const struct unwind_state *cold_state(const struct sample *sample)
+{
+	return (const struct unwind_state *)sample_items(sample) - 1;
+}
+
+/*
+ * Adds frames to @walk from where @learner's cold sample stops, as many as @max_depth allows.
+ * @learner's process is NULL if its mappings are not known.
+ */
+void walk_resume(struct walk *walk, struct learner *learner, const stack_copy *stack,
+		 u32 max_depth);

@@ -27,7 +27,7 @@ struct live_code {
 	u64 time;
 	struct u64map pages; /* by address */
 	struct code_page *last_page;
-	struct inference inference;
+	struct inference inferences[NR_INFERENCE_MODES];
 	u8 seam[INSN_MAX_READ]; /* the end of one page, and the start of the next */
 };
 
@@ -39,7 +39,8 @@ static void forget(void *state)
 		free(slot->pointer);
 	u64map_deinit(&code->pages);
 	code->last_page = NULL;
-	inference_reset(&code->inference);
+	for (int i = 0; i < NR_INFERENCE_MODES; i++)
+		inference_reset(&code->inferences[i]);
 }
 
 static const struct attachment_type live_code_type = { sizeof(struct live_code),
@@ -67,8 +68,8 @@ static void read_from_memory(struct live_code *code, struct code_page *page)
 		page->read_time = now_ns();
 		return;
 	}
-	if (page->is_readable)
-		inference_update(&code->inference, &change);
+	for (int i = 0; i < NR_INFERENCE_MODES && page->is_readable; i++)
+		inference_update(&code->inferences[i], &change);
 	memcpy(page->bytes, bytes, sizeof(bytes));
 	page->is_readable = true;
 }
@@ -89,10 +90,10 @@ static const struct code_page *page_at(struct live_code *code, u64 start)
 			page = u64map_insert(&code->pages, start)->pointer =
 				xcalloc(1, sizeof(*page));
 		page->address = start;
-		if (mapping->file)
-			read_from_file(mapping, page);
-		else
+		if (mapping_is_generated(mapping))
 			read_from_memory(code, page);
+		else
+			read_from_file(mapping, page);
 	}
 	code->last_page = page;
 	return page->is_readable ? page : NULL;
@@ -118,18 +119,21 @@ static enum code_kind read_code(void *context, u64 address, const u8 **bytes)
 	return CODE_READ;
 }
 
-struct inference *live_code_at(struct process *process, u64 time)
+struct inference *live_code_at(struct process *process, u64 time, enum inference_mode mode)
 {
 	struct live_code *code = attachment_get(&process->attachments, &live_code_type);
+	struct inference *inference = &code->inferences[mode];
 
 	code->process = process;
-	if (code->time != time)
-		code->inference.max_decoded = code->inference.nr_decoded + MAX_DECODED_PER_SAMPLE;
+	for (int i = 0; i < NR_INFERENCE_MODES && code->time != time; i++)
+		code->inferences[i].max_decoded =
+			code->inferences[i].nr_decoded + MAX_DECODED_PER_SAMPLE;
 	code->time = time;
-	code->inference.read = read_code;
-	code->inference.context = code;
-	if (code->pages.count > MAX_PAGES || code->inference.blocks.count > MAX_BLOCKS ||
-	    code->inference.states.count > MAX_STATES)
+	inference->read = read_code;
+	inference->context = code;
+	inference->mode = mode;
+	if (code->pages.count > MAX_PAGES || inference->blocks.count > MAX_BLOCKS ||
+	    inference->states.count > MAX_STATES)
 		forget(code);
-	return &code->inference;
+	return inference;
 }

@@ -9,5 +9,5 @@
 #include "process/process.h"
 #include "symbolize/unwind/infer_rule.h"
 
-/* The code of @process as at @time or later. */
-struct inference *live_code_at(struct process *process, u64 time);
+/* The code of @process as at @time or later, and what has been inferred from it in @mode. */
+struct inference *live_code_at(struct process *process, u64 time, enum inference_mode mode);

@@ -91,20 +91,27 @@ static void keep_stack_page(struct replay *replay, const struct stack_page *page
 	       offsetof(struct stack_page, bytes) + page->size);
 }
 
-static void finish_cold_walk(struct replay *replay, const struct sample *sample,
-			     const struct process *process)
+static void finish_cold_walk(struct replay *replay, struct learner *learner)
 {
+	const struct sample *sample = learner->sample;
 	stack_copy *copy = stack_copy_for(replay, &sample->header);
 
 	replay->statistics[STAT_COLD]++;
-	walk_resume(&replay->walk, sample, copy, process, replay->options->max_depth);
+	walk_resume(&replay->walk, learner, copy, replay->options->max_depth);
 	vec_deinit(copy);
+	/*
+	 * This comes before symbolizing, which can be slow, so that fewer samples go cold
+	 * meanwhile.
+	 */
+	if (learner->process && !cold_state(sample)->lacks_rule)
+		source_notify(replay->source, note_cold_sample, learner->process, sample);
 }
 
 /* Leaves the user stack in replay->walk, and returns the process, if its mappings are known. */
 static struct process *read_user_stack(struct replay *replay, const struct sample *sample)
 {
-	static const struct process unknown;
+	static const mapping_list no_mappings;
+	struct learner learner = { .source = replay->source, .sample = sample };
 	const struct native_frame *frames = sample_frames(sample);
 	const mapping_list *mappings;
 	struct walk *walk = &replay->walk;
@@ -119,24 +126,21 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 
 	process = process_at(&replay->processes, sample->pid, sample->header.time,
 			     sample->image.initial_sp);
-	mappings = process ? &process->mappings : &unknown.mappings;
+	mappings = process ? &process->mappings : &no_mappings;
+	learner.process = process;
 	if (sample->end == WALK_COMPAT) {
 		log_warning_once("process %u is a 32-bit program, and such stacks are truncated",
 				 sample->pid);
 		return process;
 	}
 	if (sample->end == WALK_COLD)
-		finish_cold_walk(replay, sample, process ?: &unknown);
-	/*
-	 * This comes before symbolizing, which can be slow, so that fewer samples go cold
-	 * meanwhile.
-	 */
-	if (sample->end == WALK_COLD && process)
-		source_notify(replay->source, note_cold_sample, process, sample);
+		finish_cold_walk(replay, &learner);
 	walk_verify(walk, mappings, sample->nr_native, sample->as_of, sample->header.time);
 	walk_drop_false_root(walk, mappings);
-	if (process)
-		check_steps(walk, process, sample);
+	if (process) {
+		check_steps(walk, &learner);
+		learner_finish(&learner);
+	}
 	return process;
 }
 

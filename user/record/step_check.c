@@ -2,12 +2,14 @@
 #include "record/step_check.h"
 
 #include "effects.h"
+#include "record/live_code.h"
 #include "symbolize/binary.h"
 
 struct check {
 	struct walk *walk;
 	struct process *process;
 	const struct sample *sample;
+	struct learner *learner;
 };
 
 enum verdict {
@@ -16,15 +18,14 @@ enum verdict {
 	UNDECIDED,
 };
 
-/* The next instruction that the frame will run. */
-static u64 resume_address(const struct native_frame *frame)
+static struct check check_for(struct learner *learner, struct walk *walk)
 {
-	return frame->pc + !frame->is_exact;
+	return (struct check){ walk, learner->process, learner->sample, learner };
 }
 
 static struct inference *code_of(const struct check *check)
 {
-	return live_code_at(check->process, check->sample->header.time);
+	return live_code_at(check->process, check->sample->header.time, INFER_STRICT);
 }
 
 /* NULL for generated code, and for a file that cannot be read. */
@@ -33,7 +34,14 @@ static const struct mapping *file_mapping_of(const struct check *check,
 {
 	const struct mapping *mapping = mapping_at(&check->process->mappings, frame->pc);
 
-	return mapping && mapping->file && mapping->file->binary ? mapping : NULL;
+	return mapping && !mapping_is_generated(mapping) && mapping->file->binary ? mapping : NULL;
+}
+
+static bool is_generated(const struct check *check, const struct native_frame *frame)
+{
+	const struct mapping *mapping = mapping_at(&check->process->mappings, frame->pc);
+
+	return HAS_JIT_RULES && mapping && mapping_is_generated(mapping);
 }
 
 static bool is_off_thread_stack(const struct check *check, const struct native_frame *frame)
@@ -64,6 +72,24 @@ static u64 code_before_return(const struct mapping *mapping, const struct native
 {
 	return binary_code_at(mapping->file->binary,
 			      mapping_file_offset(mapping, frame->pc + 1 - sizeof(u64)));
+}
+
+/* The same for any code. */
+static u64 live_code_before_return(const struct check *check, const struct native_frame *frame)
+{
+	const struct mapping *mapping = file_mapping_of(check, frame);
+
+	return mapping ? code_before_return(mapping, frame) :
+			 inference_code_at(code_of(check), frame->pc + 1 - sizeof(u64));
+}
+
+/* Whether a runtime has put this return address at the bottom of a stack of its own. */
+static bool is_planted(const struct check *check, const struct native_frame *frame)
+{
+	return !frame->is_exact && is_off_thread_stack(check, frame) &&
+	       is_generated(check, frame) &&
+	       inference_code_at(code_of(check), resume_address(frame)) &&
+	       !arch_ends_in_call(live_code_before_return(check, frame));
 }
 
 /* Generated code is exempt: a JVM's interpreter, for one, pushes its return addresses itself. */
@@ -119,6 +145,11 @@ static bool is_bare_record(const struct native_frame *frame)
 	       frame[1].sp == frame->sp + (u64)ARCH_RULE_NO_TABLE.cfa_offset;
 }
 
+static bool switches_stacks(const struct native_frame *frame)
+{
+	return (u64)frame[1].sp - frame->sp > MAX_GUESSED_FRAME_SIZE;
+}
+
 /*
  * Code that never returns, such as an interpreter's, has only its use of the frame pointer to show.
  * That is no evidence for a leaf in a file: V8's bytecode handlers work in their caller's frame.
@@ -131,7 +162,7 @@ static enum verdict judge_guess(const struct check *check, const struct native_f
 	if (is_bare_record(frame))
 		return CONFIRMED;
 	code = code_of(check);
-	if (infer_rule(code, resume_address(frame), &rule))
+	if (infer_distant_rule(code, resume_address(frame), &rule))
 		return agrees_with(&rule, frame) || is_enlarged_by_callee(check, frame, &rule) ?
 			       CONFIRMED :
 			       REFUTED;
@@ -139,7 +170,40 @@ static enum verdict judge_guess(const struct check *check, const struct native_f
 	    (!frame->is_exact || !file_mapping_of(check, frame)) &&
 	    uses_frame_pointer(code, resume_address(frame)))
 		return CONFIRMED;
+	if (frame->step == STEP_FRAME_POINTER && is_generated(check, frame) &&
+	    is_off_thread_stack(check, frame + 1) &&
+	    pops_frame_record(code, resume_address(frame)))
+		return CONFIRMED;
 	return UNDECIDED;
+}
+
+bool is_guess_confirmed(struct learner *learner, const struct native_frame frames[2])
+{
+	const struct check check = check_for(learner, NULL);
+
+	return mapping_at(&learner->process->mappings, frames[1].pc) &&
+	       judge_guess(&check, frames) == CONFIRMED;
+}
+
+/*
+ * A rule that rests on an assumption must also lead to where a return address can be, and to a call
+ * that can have entered generated code.
+ */
+bool is_step_credible(struct learner *learner, const struct native_frame frames[2],
+		      enum rule_source source)
+{
+	const struct check check = check_for(learner, NULL);
+	const struct native_frame *caller = &frames[1];
+	u64 code = live_code_before_return(&check, caller);
+
+	if (source <= RULE_INFERRED)
+		return arch_ends_in_call(code) || is_planted(&check, caller) ||
+		       arch_hint(inference_code_at(code_of(&check), resume_address(caller))) ==
+			       HINT_SIGRETURN;
+	if (is_generated(&check, caller))
+		return arch_ends_in_call(code);
+	return caller->sp % STACK_ALIGNMENT == 0 && arch_ends_in_call(code) &&
+	       (ARCH_REG_LR != UNWIND_NO_REG || arch_ends_in_indirect_call(code));
 }
 
 static void mark_missing_callers(struct walk *walk, size_t index)
@@ -147,6 +211,45 @@ static void mark_missing_callers(struct walk *walk, size_t index)
 	struct native_frame gap = { .sp = walk->frames.items[index].sp, .step = STEP_MISSING };
 
 	*vec_splice(&walk->frames, index + 1, 0, 1) = gap;
+}
+
+/* Whether @rule gives the step from @frame, as far as the stack pointers show. */
+static bool explains_step(const struct unwind_rule *rule, const struct native_frame *frame)
+{
+	return rule->cfa_reg != ARCH_REG_SP || frame[1].sp == frame->sp + (u64)rule->cfa_offset;
+}
+
+/* Returns NR_RULE_SOURCES if the code, as it is now, does not bear out the step from @frame. */
+static enum rule_source find_source(const struct check *check, const struct native_frame *frame)
+{
+	enum rule_source source;
+	struct unwind_rule rule;
+
+	for (source = 0; source < NR_RULE_SOURCES; source++)
+		if (find_generated_rule(check->process, check->sample->header.time, frame, source,
+					&rule) &&
+		    explains_step(&rule, frame) && is_step_credible(check->learner, frame, source))
+			break;
+	return source;
+}
+
+/*
+ * The source applies a learned rule to any code that starts with the same few bytes, so the rule is
+ * derived again. If those bytes have changed, it was after the sample, and the rule stands.
+ */
+static void check_learned_step(const struct check *check, size_t index)
+{
+	const struct native_frame *frame = &check->walk->frames.items[index];
+	enum rule_source source = find_source(check, frame);
+
+	check->learner->has_rule = true;
+	if (source == RULE_ASSUMING_SWITCHES) {
+		mark_missing_callers(check->walk, index);
+	} else if (source == NR_RULE_SOURCES &&
+		   !has_changed_since_learned(check->learner, frame)) {
+		unlearn_rule(check->learner, frame);
+		walk_cut(check->walk, index + 1, WALK_NO_TABLE);
+	}
 }
 
 /*
@@ -160,7 +263,13 @@ static void check_guess(const struct check *check, size_t index)
 	if (ARCH_HAS_BACK_CHAIN && !frame->is_exact)
 		return;
 	verdict = judge_guess(check, frame);
-	if (verdict == REFUTED && frame->step == STEP_GUESSED)
+	if (is_generated(check, frame) && verdict == CONFIRMED)
+		check->learner->has_guess = true;
+	else if (is_generated(check, frame))
+		doubt_guess(check->learner, frame);
+
+	if ((verdict == REFUTED && frame->step == STEP_GUESSED) ||
+	    (verdict != CONFIRMED && switches_stacks(frame)))
 		walk_cut(check->walk, index + 1, WALK_NO_TABLE);
 	else if (verdict == REFUTED || (verdict == UNDECIDED && frame->step == STEP_FRAME_POINTER &&
 					!ARCH_HAS_BACK_CHAIN))
@@ -208,10 +317,38 @@ static bool ends_at_uncalled_root(const struct check *check)
 	       (!last->is_exact || walk->end_sp - last->sp > (u64)ARCH_RULE_NO_FRAME.cfa_offset);
 }
 
-void check_steps(struct walk *walk, struct process *process, const struct sample *sample)
+/*
+ * A walk that has failed in generated code may be at the root of a runtime's own stack, or in the
+ * loop that schedules those stacks, if that has marked itself as the outermost frame.
+ */
+static void check_generated_end(const struct check *check)
 {
-	const struct check check = { walk, process, sample };
+	struct walk *walk = check->walk;
+	struct native_frame *last = vec_last(&walk->frames);
+	struct unwind_rule rule;
+
+	if ((walk->end != WALK_NO_TABLE && walk->end != WALK_NOT_CODE) ||
+	    last->step < STEP_LEARNED || !is_generated(check, last))
+		return;
+	if (is_planted(check, last)) {
+		last->pc++; /* there is no call to point into */
+		last->is_exact = true;
+		walk->end = WALK_ENTRY;
+	} else if (last->step == STEP_LEARNED) {
+		unlearn_rule(check->learner, last);
+	} else if (follows_cleared_frame_pointer(code_of(check), resume_address(last)) &&
+		   !infer_distant_rule(code_of(check), resume_address(last), &rule)) {
+		walk->end = WALK_ENTRY;
+	} else {
+		doubt_guess(check->learner, last);
+	}
+}
+
+void check_steps(struct walk *walk, struct learner *learner)
+{
+	const struct check check = check_for(learner, walk);
 	bool seeks_root;
+	u64 last_sp;
 
 	if (!walk->frames.count)
 		return;
@@ -227,12 +364,18 @@ void check_steps(struct walk *walk, struct process *process, const struct sample
 	}
 	if (ends_at_uncalled_root(&check))
 		walk->end = WALK_ENTRY;
-	walk->is_coroutine = is_off_thread_stack(&check, vec_last(&walk->frames));
+	last_sp = vec_last(&walk->frames)->sp;
 	/*
 	 * From the root to the leaf, so that adding or cutting a frame moves none that is still to
 	 * come.
 	 */
-	for (size_t i = walk->frames.count - 1; i--;)
-		if (walk->frames.items[i].step >= STEP_FRAME_POINTER)
+	for (size_t i = walk->frames.count - 1; i--;) {
+		if (walk->frames.items[i].step == STEP_LEARNED)
+			check_learned_step(&check, i);
+		else if (walk->frames.items[i].step >= STEP_FRAME_POINTER)
 			check_guess(&check, i);
+	}
+	if (vec_last(&walk->frames)->sp == last_sp)
+		check_generated_end(&check);
+	walk->is_coroutine = is_off_thread_stack(&check, vec_last(&walk->frames));
 }

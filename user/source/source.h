@@ -11,6 +11,7 @@
 #include "source/kernel_code.h"
 #include "source/options.h"
 
+struct learned_rule;
 struct source;
 
 /* What sideband_read() works with, which is the same for every source. */
@@ -73,6 +74,8 @@ struct source_ops {
 	/* User space has had to finish the walk of @sample. */
 	void (*note_cold_sample)(struct source *source, struct process *process,
 				 const struct sample *sample);
+	/* User space has learned how to unwind an address of generated code. */
+	void (*note_rule)(struct source *source, const struct learned_rule *rule);
 	/* A sample at @time had the frames of other runtimes than the process has. */
 	void (*note_runtimes)(struct source *source, const struct process *process, u64 time);
 	/* User space is about to forget the interpreted functions that it has been sent. */

@@ -102,5 +102,5 @@ bool cpython_is_plumbing(const char *name)
 
 bool cpython_is_eval_part(const char *name)
 {
-	return has_prefix(name, "_TAIL_CALL_");
+	return has_prefix(name, "_TAIL_CALL_") || !strcmp(name, "_PyJIT_Entry");
 }

@@ -5,6 +5,7 @@
 #include <bpf/bpf.h>
 
 #include "base/clock.h"
+#include "source/bpf/learned_rules.h"
 #include "source/bpf/ring_reader.h"
 #include "source/bpf/runtime_map.h"
 #include "source/bpf/sweeper.h"
@@ -21,6 +22,7 @@ struct bpf_source {
 	struct samplers samplers;
 	struct mmap_filter mmap_filter;
 	struct unwind_maps unwind_maps;
+	struct learned_rules learned_rules;
 	struct runtime_map runtime_map;
 	struct ring_reader ring_reader;
 	struct sweeper *sweeper; /* NULL unless waits are being timed */
@@ -226,6 +228,15 @@ static void note_cold_sample(struct source *source, struct process *process,
 		unwind_maps_install(&to_bpf(source)->unwind_maps, process, sample);
 }
 
+static void note_rule(struct source *source, const struct learned_rule *rule)
+{
+	struct bpf_source *bpf = to_bpf(source);
+
+	if (bpf->ring_reader.running)
+		learned_rules_add(&bpf->learned_rules, &bpf->unwind_maps.table_heap,
+				  &bpf->program.globals->learned_rules, rule);
+}
+
 static void note_runtimes(struct source *source, const struct process *process, u64 time)
 {
 	runtime_map_update(&to_bpf(source)->runtime_map, process, time);
@@ -253,6 +264,7 @@ const struct source_ops bpf_source = {
 	.note_exit = note_exit,
 	.note_sideband = note_sideband,
 	.note_cold_sample = note_cold_sample,
+	.note_rule = note_rule,
 	.note_runtimes = note_runtimes,
 	.resend_code = resend_code,
 };

@@ -145,7 +145,7 @@ static bool install(struct upload *upload, struct process *process, const struct
 
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
-		if (!mapping->file || !mapping->file->binary) {
+		if (mapping_is_generated(mapping) || !mapping->file->binary) {
 			if (code.jits.count)
 				add_generated(&list, mapping);
 			continue;
