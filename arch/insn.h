@@ -41,8 +41,8 @@ struct insn_effect {
 /* For a register outside ARCH_FRAME_REGISTERS, only moves and address arithmetic are needed. */
 struct insn {
 	__u8 size;
-	__u8 flow;	 /* enum insn_flow */
-	bool uses_frame; /* it addresses memory just below the frame pointer */
+	__u8 flow;	   /* enum insn_flow */
+	bool uses_frame;   /* it addresses memory just below the frame pointer */
 	bool clears_frame; /* it sets the frame pointer to 0 */
 	__u8 nr_effects;
 	__s32 target; /* from the start of the instruction; 0 for an indirect call */

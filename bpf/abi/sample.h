@@ -99,7 +99,7 @@ struct code_mapping {
 
 #define TABLE_NONE 0xffffffffU	    /* the file has no table */
 #define TABLE_PENDING 0xfffffffeU   /* not in the table heap, so take the cold path */
-#define TABLE_GENERATED 0xfffffffdU /* no file, in a process that has a struct jit_runtime */
+#define TABLE_GENERATED 0xfffffffdU /* the code is in no ELF file */
 
 /*
  * Distinguishes the programs that have had the same process ID, and detects most changes to a
@@ -119,7 +119,7 @@ struct process_code {
 	__u32 version;	/* never 0, and never reused: it tags the rule cache */
 	__u32 mappings; /* the heap offset of a sorted array of struct code_mapping */
 	__u32 nr_mappings;
-	__u32 unused;
+	__u32 lists_generated_code; /* or has a runtime that may yet generate some */
 	struct process_jits jits;
 };
 

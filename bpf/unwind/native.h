@@ -172,7 +172,7 @@ static __always_inline void walk_native(struct scratch *scratch)
 	 * can be walked until an unlisted address is met.
 	 */
 	u->has_new_code = u->code.image.code_pages != sample->image.code_pages;
-	if (u->has_new_code && !u->code.jits.count)
+	if (u->has_new_code && !u->code.lists_generated_code)
 		return;
 
 	sample->as_of = u->code.as_of;

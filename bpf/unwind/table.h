@@ -114,7 +114,7 @@ __noinline int find_table_rule(struct unwinder *u, __u64 address)
 		u->found.kind = u->code.jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return !u->has_new_code;
 	}
-	if (mapping->table == TABLE_GENERATED)
+	if (mapping->table == TABLE_GENERATED && u->code.jits.count)
 		u->found.kind = UNWIND_GENERATED;
 	if (mapping->table == TABLE_NONE || mapping->table == TABLE_GENERATED)
 		return true;

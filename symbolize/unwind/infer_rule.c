@@ -7,8 +7,8 @@
 #define MAX_PATH_LENGTH 2048 /* instructions; also the depth of the recursion */
 #define MAX_SEARCH_SIZE 8192 /* instructions, on all the paths of one search */
 #define MAX_STAGES 12	     /* paths of that length, one after the other */
-#define MAX_WAY_TO_EXIT 256 /* instructions, for pops_frame_record() */
-#define MAX_CLEARED_SPAN 160  /* bytes, for follows_cleared_frame_pointer() */
+#define MAX_WAY_TO_EXIT 256  /* instructions, for pops_frame_record() */
+#define MAX_CLEARED_SPAN 160 /* bytes, for follows_cleared_frame_pointer() */
 #define MAX_WAY_TO_TRAP 6    /* instructions */
 #define MAX_LOOKAHEAD 48     /* instructions, for uses_frame_pointer() */
 #define MAX_LOOKBACK 65536   /* bytes, for sets_frame_pointer() */
@@ -131,7 +131,8 @@ static struct state state_of_rule(const struct unwind_rule *rule)
 /* The decoder does not see every write to the other registers. */
 static struct value if_followed(struct value value)
 {
-	return value.reg < UNWIND_NR_REGS && ARCH_FRAME_REGISTERS >> value.reg & 1 ? value : unknown;
+	return value.reg < UNWIND_NR_REGS && ARCH_FRAME_REGISTERS >> value.reg & 1 ? value :
+										     unknown;
 }
 
 /* How far the caller's stack pointer is above the function's own, at least. */
@@ -498,8 +499,8 @@ static bool keeps_frame_pointer_until(struct inference *inference, u64 start, u6
 	struct insn insn;
 
 	for (; start < end; start += insn.size)
-		if (!inference_decode(inference, start, &insn) || insn.flow == FLOW_JUMP || insn_ends_path(&insn) ||
-		    insn_writes(&insn, ARCH_REG_FP))
+		if (!inference_decode(inference, start, &insn) || insn.flow == FLOW_JUMP ||
+		    insn_ends_path(&insn) || insn_writes(&insn, ARCH_REG_FP))
 			return false;
 	return start == end;
 }

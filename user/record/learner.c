@@ -14,15 +14,18 @@
 
 /*
  * A sample that the frame pointer unwinds scores 1, and one that needs a new rule loses the
- * penalty. So frame pointers stay trusted if they fail only in prologues and epilogues.
+ * penalty. So frame pointers stay trusted if they fail only in prologues and epilogues. Each loss
+ * of that trust costs some stacks, and doubles the score that it takes to regain it.
  */
 #define PENALTY 8
-#define TRUSTED_SCORE 16
-#define MAX_SCORE 64
+#define FIRST_TRUSTED_SCORE 16
+#define MAX_SPARE_SCORE 48
+#define MAX_DOUBLINGS 8
 
 struct learned {
 	struct u64map code; /* by tag: the hash of the code that it was learned for, plus one */
 	int score;
+	int nr_doublings;
 };
 
 static void free_learned(void *state)
@@ -139,18 +142,26 @@ bool has_changed_since_learned(const struct learner *learner, const struct nativ
 	return u64map_get(&learned_of(learner)->code, entry.tag) && !is_learned(learner, entry);
 }
 
+/* Returns whether frame pointers are now trusted. */
+static bool update_score(struct learned *learned, bool is_news)
+{
+	int trusted = FIRST_TRUSTED_SCORE << learned->nr_doublings, old = learned->score;
+
+	learned->score = is_news ? max(old - PENALTY, 0) : min(old + 1, trusted + MAX_SPARE_SCORE);
+	if (old >= trusted && learned->score < trusted)
+		learned->nr_doublings = min(learned->nr_doublings + 1, MAX_DOUBLINGS);
+	return learned->score >= trusted;
+}
+
 /* The verdict is sent each time, since its entry may have been evicted. */
 void learner_finish(const struct learner *learner)
 {
 	struct learned_rule entry = { .tag = learned_default_tag(&learner->sample->image) };
-	struct learned *learned;
+	bool is_trusted;
 
 	if (!learner->is_news && (!learner->has_guess || learner->has_rule))
 		return;
-	learned = learned_of(learner);
-	learned->score = learner->is_news ? max(learned->score - PENALTY, 0) :
-					    min(learned->score + 1, MAX_SCORE);
+	is_trusted = update_score(learned_of(learner), learner->is_news);
 	send_entry(learner, entry,
-		   (struct unwind_rule){ .kind = learned->score >= TRUSTED_SCORE ? LEARNED_GUESS :
-										   LEARNED_ASK });
+		   (struct unwind_rule){ .kind = is_trusted ? LEARNED_GUESS : LEARNED_ASK });
 }

@@ -171,8 +171,7 @@ static enum verdict judge_guess(const struct check *check, const struct native_f
 	    uses_frame_pointer(code, resume_address(frame)))
 		return CONFIRMED;
 	if (frame->step == STEP_FRAME_POINTER && is_generated(check, frame) &&
-	    is_off_thread_stack(check, frame + 1) &&
-	    pops_frame_record(code, resume_address(frame)))
+	    is_off_thread_stack(check, frame + 1) && pops_frame_record(code, resume_address(frame)))
 		return CONFIRMED;
 	return UNDECIDED;
 }
@@ -245,8 +244,7 @@ static void check_learned_step(const struct check *check, size_t index)
 	check->learner->has_rule = true;
 	if (source == RULE_ASSUMING_SWITCHES) {
 		mark_missing_callers(check->walk, index);
-	} else if (source == NR_RULE_SOURCES &&
-		   !has_changed_since_learned(check->learner, frame)) {
+	} else if (source == NR_RULE_SOURCES && !has_changed_since_learned(check->learner, frame)) {
 		unlearn_rule(check->learner, frame);
 		walk_cut(check->walk, index + 1, WALK_NO_TABLE);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/cpython/splice.h"
 
+#include "runtime/cpython/generated.h"
 #include "runtime/cpython/layout.h"
 #include "runtime/registry.h"
 #include "runtime/splice_rules.h"
@@ -75,51 +76,11 @@ static bool splice_exactly(const struct native_stack *stack, struct splice_group
 	return true;
 }
 
-static bool has_origin(const struct native_stack *stack, size_t i, enum frame_origin origin)
-{
-	return i < stack->count && stack->frames[i].origin == origin;
-}
-
-/* The nearest frame beyond @i that is not a gap, or the number of frames. */
-static size_t caller_of(const struct native_stack *stack, size_t i)
-{
-	return i + 1 + (i + 1 < stack->count && stack->frames[i + 1].is_gap);
-}
-
-/*
- * The JIT's code runs the Python frames of the eval frame that has called it. In between is a shim,
- * which is generated too, or from 3.15 an eval part. Other generated code is reached through the C function that
- * implements the call, and then through an extension module.
- */
-static bool is_jit_code(const struct native_stack *stack, size_t i)
-{
-	size_t caller = caller_of(stack, i);
-
-	if (has_origin(stack, caller, IN_GENERATED_CODE))
-		caller = caller_of(stack, caller);
-	return caller < stack->count && stack->frames[caller].eval;
-}
-
-/* With -X perf, each Python function has a copy of a stub that calls the eval function. */
-static bool is_trampoline(const struct native_stack *stack, size_t i)
-{
-	return i && stack->frames[i - 1].eval;
-}
-
-/* Both kinds of code are shown like an eval frame. */
-static void mark_own_code(struct native_stack *stack)
-{
-	for (size_t i = 0; i < stack->count; i++)
-		if (has_origin(stack, i, IN_GENERATED_CODE))
-			stack->frames[i].is_compiled =
-				is_trampoline(stack, i) || is_jit_code(stack, i);
-}
-
 bool cpython_splice(struct splice *splice)
 {
 	struct native_stack *stack = &splice->stack;
 
-	mark_own_code(stack);
+	cpython_mark_generated_code(splice);
 	/* CPython is unaware of a C library's coroutines, so its frames go on past their root. */
 	stack->complete &= !splice->is_coroutine;
 	if (splice->sample->mapped->runtime->release != PYTHON(9))
