@@ -265,6 +265,11 @@ void binary_close(struct binary *binary)
 	free(binary);
 }
 
+int binary_fd(const struct binary *binary)
+{
+	return binary->fd;
+}
+
 u64 binary_modified(const struct binary *binary)
 {
 	return binary->stamp.modified;

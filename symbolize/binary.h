@@ -34,6 +34,9 @@ struct binary *binary_from_memory(const void *image, size_t size, const char *na
 
 void binary_close(struct binary *binary);
 
+/* Returns the file's descriptor, which stays the binary's, or -1 for an image. */
+int binary_fd(const struct binary *binary);
+
 /* Returns the file's mtime as of binary_open(), in nanoseconds of CLOCK_REALTIME. */
 u64 binary_modified(const struct binary *binary);
 

@@ -64,6 +64,7 @@ struct compiler {
 	VEC(struct cie) cies;
 	struct fde_list fdes; /* sorted, and without overlaps */
 	u32 nr_searched;      /* calls of eh_return_find() */
+	struct range span;    /* of all FDEs, also those outside @code */
 	struct damage *damage;
 };
 
@@ -189,7 +190,11 @@ static void read_fde(struct compiler *c, const struct section *section, struct e
 		cursor_bytes(body, cursor_uleb128(body));
 	fde.code = body->position;
 	fde.code_end = body->end;
-	if (check(c, section, body) && place(c, &fde, start, size))
+	if (!check(c, section, body))
+		return;
+	if (start && size)
+		range_widen(&c->span, start, size);
+	if (place(c, &fde, start, size))
 		vec_push(list, fde);
 }
 
@@ -475,4 +480,18 @@ bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, stru
 	vec_deinit(&c.fdes);
 	vec_deinit(&c.cies);
 	return unwind_builder_finish(&builder, table);
+}
+
+struct range cfi_span(struct cursor eh_frame, u64 address)
+{
+	struct compiler c = {
+		.eh_frame = { ".eh_frame", eh_frame, address, .is_eh = true },
+		.span = { ~0ULL, 0 },
+		.damage = &(struct damage){},
+	};
+
+	index_section(&c, &c.eh_frame);
+	vec_deinit(&c.fdes);
+	vec_deinit(&c.cies);
+	return c.span;
 }

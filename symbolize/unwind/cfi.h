@@ -42,3 +42,6 @@ struct cfi_input {
 
 /* Returns false, with @table zeroed, if no address has a rule. */
 bool cfi_compile(const struct cfi_input *input, struct unwind_table *table, struct damage *damage);
+
+/* Returns the span of the FDEs in an .eh_frame that is loaded at @address. It may be empty. */
+struct range cfi_span(struct cursor eh_frame, u64 address);

@@ -145,7 +145,10 @@ static bool is_usable(const struct inference *inference, const struct state *sta
 {
 	const struct value *ra = &state->return_address;
 
-	if (state->sp.is_loaded || (state->sp.reg != ARCH_REG_SP && state->sp.reg != ARCH_REG_FP))
+	if (state->sp.is_loaded || state->sp.reg == UNWIND_NO_REG)
+		return false;
+	if (state->sp.reg != ARCH_REG_SP && state->sp.reg != ARCH_REG_FP &&
+	    inference->mode != INFER_TAIL_CALLS)
 		return false;
 	if (state->sp.reg == ARCH_REG_SP && state->sp.offset < min_frame_size(inference))
 		return false;
@@ -207,7 +210,8 @@ static u32 before_insn(struct inference *inference, const struct insn *insn, u32
 		state.fp = before_effect(state.fp, &insn->effects[i]);
 		state.return_address = before_effect(state.return_address, &insn->effects[i]);
 	}
-	state.fp = if_followed(state.fp);
+	if (state.fp.reg != state.sp.reg)
+		state.fp = if_followed(state.fp);
 	if (inference->mode != INFER_TAIL_CALLS)
 		state.return_address = if_followed(state.return_address);
 	if (!memcmp(&state, state_of(inference, after), sizeof(state)))

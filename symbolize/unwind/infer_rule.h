@@ -26,7 +26,8 @@ enum inference_mode {
 	INFER_STRICT, /* nothing: a path ends at an indirect jump */
 	/*
 	 * A subroutine may move its return address to any register or slot, and run in its caller's
-	 * frame. If calls push their return address, an indirect jump is a tail call.
+	 * frame. Any register may hold the stack pointer's old value. If calls push their return
+	 * address, an indirect jump is a tail call.
 	 */
 	INFER_TAIL_CALLS,
 	/* An indirect jump stays in its function, and so does the instruction that follows it. */

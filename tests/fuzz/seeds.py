@@ -107,6 +107,35 @@ def names_seeds():
     yield b"sblock (2 levels) in total"
 
 
+def jit_seeds():
+    """jit_fuzz.c puts its input at `memory`, and asks about the addresses from `code` on."""
+    memory, code = 0x10000000, 0x20000000
+    image = bytearray(compiled("gcc -c tests/programs/jit/kernel.c"))
+    table, count = struct.unpack_from("<Q12xH", image, 40)
+    for at in range(table, table + 64 * count, 64):
+        if struct.unpack_from("<Q", image, at + 8)[0] & 4:
+            struct.pack_into("<Q", image, at + 16, code + (at - table) * 4)
+    cie = struct.pack("<II", 20, 0) + b"\1zR\0\1\x78\x10\1\0\x90\1".ljust(16, b"\0")
+    eh_frame = cie + struct.pack("<IIQQ", 28, 28, code, 100) + b"\0\x0c\7\x08\x41\x0e\x10\0"
+    yield b"o" + image
+    yield b"e" + eh_frame
+
+    def record(kind, time, body):
+        return struct.pack("<IIQ", kind, 16 + len(body), time) + body
+
+    def load(time, start):
+        return record(0, time, struct.pack("<8xQQQ8x", start, start, 100) + b"f\0" + bytes(100))
+
+    yield (b"d" + struct.pack("<III", 0x4a695444, 1, 40) + image[18:20] + bytes(26) +
+           record(4, 1, struct.pack("<Q16x", len(eh_frame)) + eh_frame) + load(1, code) +
+           load(0, code + 64) + record(1, 3, struct.pack("<24xQQ8x", code + 128, 100)))
+    yield b"g" + struct.pack("<Q8xQ8x16xQQ", 1, memory + 32, memory + 64, len(image)) + image
+    in_list = struct.pack("<24xQ16x", memory + 80) + eh_frame + bytes(8)
+    yield b"l" + struct.pack("<Q24x", memory + 32) + in_list
+    yield (b"l" + struct.pack("<Q24x", memory + 32 + len(in_list)) + in_list +
+           struct.pack("<8xII16xQ", 1, 1, memory + 32))
+
+
 def python_seeds():
     for path in sorted(Path("tests").glob("*/**/*.py")):
         source = path.read_bytes()

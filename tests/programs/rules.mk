@@ -15,13 +15,13 @@ CHAINS := pie no-pie static debug-frame frame-pointer no-tables dynsym
 ifeq ($(ARCH),$(HOST_ARCH))
 CHAINS += musl lld mold
 endif
-PROGRAM_NAMES := $(filter-out chain32 libinterp libwork twin,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
+PROGRAM_NAMES := $(filter-out assembled chain32 libinterp libwork twin,$(basename $(notdir $(wildcard tests/programs/*.c)))) \
 	$(CHAINS:%=chain-%) libwork.so libwork-spaced.so libwork-stripped.so libwork.symbols \
 	leaf-frame-pointer twin-a twin-b libtwin-a.so libtwin-b.so
 PROGRAM_NAMES += abandon-fp polish fib.pol libinterp.so interp-linked interp-joined interp-stripped
 PROGRAM_NAMES += java/Jobs.class java/libjobs.so
 ifeq ($(ARCH),x86_64)
-PROGRAM_NAMES += chain32
+PROGRAM_NAMES += chain32 assembled
 endif
 
 $(PROGRAMS)/chain-pie: private PROGRAM_FLAGS := -fPIE -pie -fuse-ld=bfd
@@ -47,6 +47,7 @@ $(PROGRAMS)/libwork-spaced.so: private PROGRAM_FLAGS := -shared -fPIC \
 $(PROGRAMS)/plt: private PROGRAM_FLAGS := -L$(PROGRAMS) -lwork -Wl,-z,lazy,-rpath,'$$ORIGIN'
 $(PROGRAMS)/plt: $(PROGRAMS)/libwork.so
 $(PROGRAMS)/emit $(PROGRAMS)/reuse: private PROGRAM_FLAGS := -fno-omit-frame-pointer -fno-stack-protector
+$(PROGRAMS)/copied: private PROGRAM_FLAGS := -fno-stack-protector
 $(PROGRAMS)/inlined: private PROGRAM_FLAGS := -g
 
 INTERPS := $(addprefix $(PROGRAMS)/,abandon abandon-fp interp interp-linked interp-joined libinterp.so polish)

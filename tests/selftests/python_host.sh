@@ -128,7 +128,37 @@ unknown_version_gives_native_stacks() {
 	expect_nearly_all "^future;$ENTRY;"
 }
 
+# expect_own_code_hidden OPTION...: the native view shows that CPython has generated code.
+expect_own_code_hidden() {
+	local generated='\[unknown\]|_\[j\]' pid
+
+	record -o run.bpfprof -- "$PYTHON" -BS "$@" "$SCRIPTS/hot.py" heaviest "$(ms 500)"
+	pid=$(sed -n 's/^bpfprof: sampling .* (pid \([0-9]*\)).*/\1/p' err)
+	rm -f "/tmp/perf-$pid.map" "/tmp/jit-$pid.dump"
+	exits_with 0 "$BPFPROF" report -f folded --frames native run.bpfprof
+	expect_share 40 100 "$generated"
+	exits_with 0 "$BPFPROF" report -f folded run.bpfprof
+	keep_job repeat
+	expect_share 0 1 "$generated|$UNREAD"
+	expect_share 0 2 "$TRUNCATED|\\[missing\\]"
+	expect_share 90 100 "^[^;]+;$ENTRY$(calls_through_c '<module>' repeat heaviest weights add_up)"
+}
+
+code_of_the_jit() {
+	[[ $(config CONFIG_ARGS) == *experimental-jit* && $(config Py_GIL_DISABLED) != 1 ]] ||
+		unsupported 'this Python has no JIT compiler'
+	PYTHON_JIT=1 expect_own_code_hidden
+}
+
+trampolines() {
+	((MINOR >= $2)) || unsupported "-X $1 came with 3.$2"
+	PYTHON_JIT=0 expect_own_code_hidden -X "$1"
+}
+
 check real_work_has_its_frames
+check code_of_the_jit
+check trampolines perf 12
+check trampolines perf_jit 13
 for damage in cycle wild_pointer huge_length; do
 	check corrupt_frames_keep_the_native_stack $damage
 done

@@ -45,6 +45,7 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/mappings.sh:text_is.+in_place,text_was.+remapped,libraries_in
 	tests/selftests/java.sh tests/selftests/java_threads.sh:threads_have,waits,a_thread_at,dump
 	tests/selftests/python_threads.sh tests/selftests/ruby_threads.sh
+	tests/selftests/generated.sh:compiled_code,names_
 	tests/selftests/dump.sh:a_deadlock,threads_of_every_kind
 	tests/selftests/go.sh:goroutines,below,calling_c.exe,calling_c_from,called,halfway,found'
 # One case of each thing that depends on the architecture, or on the kernel's verifier.
@@ -52,7 +53,7 @@ readonly QUICK_TESTS='tests/selftests/in_kernel.sh:chain.pie,signal_handler,vDSO
 	tests/selftests/unwind.sh:loop_through_a_PLT,sample_in_a_system_call
 	tests/selftests/guesses.sh:neither_tables,forced_unwinding,return_probes$,fiber.trampoline
 	tests/selftests/distribution.sh tests/selftests/python.sh:sort_that_calls_back
-	tests/selftests/ruby.sh:same_stacks_and_lines
+	tests/selftests/ruby.sh:same_stacks_and_lines tests/selftests/generated.sh:compiled_code.anon
 	tests/selftests/pypy.sh:c_library_that_calls_back.on,compiled_recursion,native_stacks_and_one_warning
 	tests/selftests/java.sh:jni_in_both_directions$,native_stacks_and_one_warning
 	tests/selftests/settings.sh tests/selftests/sampling.sh:a_tight_buffer

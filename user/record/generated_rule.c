@@ -2,6 +2,7 @@
 #include "record/generated_rule.h"
 
 #include "frame.h"
+#include "process/jit/catalog.h"
 #include "record/live_code.h"
 
 /* Where the frame record is not at the top of a frame, only the epilogue shows the frame's size. */
@@ -14,7 +15,6 @@ struct unwind_rule as_learned(struct unwind_rule rule)
 	return rule;
 }
 
-/* Code that does not keep the stack aligned can make a call with nothing in its frame. */
 bool rule_fits_caller(const struct unwind_rule *rule)
 {
 	return rule->save[UNWIND_RA].where == UNWIND_AT_CFA;
@@ -29,9 +29,13 @@ bool find_generated_rule(struct process *process, u64 time, const struct native_
 		[RULE_ASSUMING_SWITCHES] = INFER_SWITCHES,
 	};
 
-	if (!infer_distant_rule(live_code_at(process, time, modes[source]), resume_address(frame),
-				rule))
+	if (source == RULE_PUBLISHED) {
+		if (!jit_catalog_rule(process, frame->pc, time, rule) || rule->kind != UNWIND_CFA)
+			return false;
+	} else if (!infer_distant_rule(live_code_at(process, time, modes[source]),
+				       resume_address(frame), rule)) {
 		return false;
+	}
 	*rule = as_learned(*rule);
 	return frame->is_exact || rule_fits_caller(rule);
 }

@@ -8,6 +8,7 @@
 /* Most reliable first. See enum inference_mode for what the last two assume. */
 enum rule_source {
 	RULE_INFERRED,
+	RULE_PUBLISHED, /* by the compiler, whose tables are often right only at calls */
 	RULE_ASSUMING_TAIL_CALLS,
 	RULE_ASSUMING_SWITCHES, /* it may be another function's, and so skip a caller */
 	NR_RULE_SOURCES,
@@ -17,11 +18,8 @@ enum rule_source {
 bool find_generated_rule(struct process *process, u64 time, const struct native_frame *frame,
 			 enum rule_source source, struct unwind_rule *rule);
 
-/* Turns a rule of kind UNWIND_INFERRED into one of kind UNWIND_LEARNED. */
+/* Turns a rule of kind UNWIND_CFA or UNWIND_INFERRED into one of kind UNWIND_LEARNED. */
 struct unwind_rule as_learned(struct unwind_rule rule);
 
-/*
- * Whether a frame that has made a call can have the inferred @rule. If not, the callee does not
- * return, and the rule is that of the next function.
- */
+/* Whether a frame that has made a call can have @rule: it must have saved its return address. */
 bool rule_fits_caller(const struct unwind_rule *rule);

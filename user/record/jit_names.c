@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "process/find_file.h"
+#include "process/jit/catalog.h"
 #include "record/code_history.h"
 #include "symbolize/perf_map.h"
 
@@ -223,26 +224,24 @@ static const struct attachment_type names_type = { sizeof(struct jit_names), .de
 u32 jit_frame(struct jit *jit, struct process *process, u64 address, u64 time)
 {
 	struct jit_names *names = attachment_get(&process->attachments, &names_type);
-	struct perf_map_match match;
+	enum freshness freshness = DOUBTFUL;
+	struct perf_map_match match = {};
+	const char *name;
 
 	if (!names->jit)
 		start_names(names, process, time);
 	names->jit = jit;
 	names->map = process->perf_map;
-	if (!names->map)
-		return jit->unknown_frame;
-	if (time > names->update_time)
-		update(names);
-
-	match = perf_map_find(names->map, address, time);
-	switch (freshness_of(names, match, address, time)) {
-	case CURRENT:
-		return profile_add_frame(jit->profile, named_frame(jit, match.name));
-	case OUTDATED:
-		return placeholder(jit, names, address, time);
-	default:
-		return jit->unknown_frame;
+	if (names->map) {
+		if (time > names->update_time)
+			update(names);
+		match = perf_map_find(names->map, address, time);
+		freshness = freshness_of(names, match, address, time);
 	}
+	name = freshness == CURRENT ? match.name : jit_catalog_name(process, address, time);
+	if (name)
+		return profile_add_frame(jit->profile, named_frame(jit, name));
+	return freshness == OUTDATED ? placeholder(jit, names, address, time) : jit->unknown_frame;
 }
 
 void jit_settle(struct process *process)

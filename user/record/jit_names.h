@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Names for code that a process has generated, from its /tmp/perf-PID.map.
+ * Names for code that a process has generated, from its /tmp/perf-PID.map, or else from
+ * process/jit/catalog.h.
  *
  * Some runtimes write the map as they compile, and others only when asked or at exit. So an address
  * that the map does not cover gets a placeholder frame, which is named when the process or the run

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/step_check.h"
 
+#include "decode.h"
 #include "effects.h"
 #include "record/live_code.h"
 #include "symbolize/binary.h"
@@ -184,6 +185,13 @@ bool is_guess_confirmed(struct learner *learner, const struct native_frame frame
 	       judge_guess(&check, frames) == CONFIRMED;
 }
 
+/* @code ends in a call. Where instructions differ in size, it may be read in two ways. */
+static bool may_end_in_indirect_call(u64 code)
+{
+	return arch_ends_in_indirect_call(code) ||
+	       !arch_call_target(code >> 8 * (sizeof(code) - ARCH_CALL_SIZE), 1);
+}
+
 /*
  * A rule that rests on an assumption must also lead to where a return address can be, and to a call
  * that can have entered generated code.
@@ -195,14 +203,14 @@ bool is_step_credible(struct learner *learner, const struct native_frame frames[
 	const struct native_frame *caller = &frames[1];
 	u64 code = live_code_before_return(&check, caller);
 
-	if (source <= RULE_INFERRED)
+	if (source <= RULE_PUBLISHED)
 		return arch_ends_in_call(code) || is_planted(&check, caller) ||
 		       arch_hint(inference_code_at(code_of(&check), resume_address(caller))) ==
 			       HINT_SIGRETURN;
 	if (is_generated(&check, caller))
 		return arch_ends_in_call(code);
 	return caller->sp % STACK_ALIGNMENT == 0 && arch_ends_in_call(code) &&
-	       (ARCH_REG_LR != UNWIND_NO_REG || arch_ends_in_indirect_call(code));
+	       may_end_in_indirect_call(code);
 }
 
 static void mark_missing_callers(struct walk *walk, size_t index)

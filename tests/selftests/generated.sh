@@ -1,0 +1,150 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Stacks go on through the code of compilers that bpfprof does not know.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib/bpfprof.sh"
+
+readonly SOURCES=$top/tests/programs/jit CODE='\[unknown\]' CALLERS="$MAIN;outer;inner"
+readonly COUNT='(;count)?$'
+
+# Most samples must be unwound in the kernel, once their rules have been learned.
+expect_few_cold() {
+	expect_between 'the number of cold samples' "$(reported 'by the cold path')" 1 \
+		$(($(reported samples) / 2))
+}
+
+compiled_code() {
+	profile -v --user-only -- copied 400 "$1"
+	expect_no_line err warning
+	expect_few_cold
+	keep_stacks ";$CODE"
+	expect_share 98 100 "$MAIN;(first|second)_phase;$CODE;$CODE$COUNT"
+	expect_share 20 80 ';count$'
+}
+
+# Samples around the change may have either function, and so get no name.
+names_follow_the_code() {
+	profile --user-only -- copied 800 "$1"
+	expect_none ';first_phase;.*second|;second_phase;.*first_\[j\]'
+	expect_share 20 55 "$MAIN;first_phase;first_\\[j\\];first_\\[j\\]$COUNT"
+	expect_share 20 55 "$MAIN;second_phase;space::second_\\[j\\];space::second_\\[j\\]$COUNT"
+}
+
+# assemble SHAPE [WAY]: keep the samples that have generated code.
+assemble() {
+	need_program assembled
+	profile -v --user-only -- assembled "${LENGTH:-200}" "$@"
+	keep_stacks ";$CODE|_\\[j\\]"
+}
+
+# shape SHAPE FRAMES
+shape() {
+	assemble "$1"
+	expect_few_cold
+	expect_share 98 100 "$CALLERS;$2$COUNT"
+	expect_share 20 80 ';count$'
+}
+
+subroutines_that_move_their_return_address() { shape subroutines "$CODE;$CODE"; }
+a_jump_out_of_the_frame() { shape tail_jump "$CODE"; }
+a_jump_within_the_frame_is_marked() { shape dispatch "\\[missing\\];$CODE"; }
+a_stack_pointer_in_another_register() { shape realigned "$CODE"; }
+a_long_way_to_the_return() { shape unrolled "$CODE"; }
+
+a_frame_of_unknown_size_is_truncated() {
+	assemble opaque
+	expect_few_cold
+	expect_share 98 100 "$TRUNCATED;$CODE$COUNT"
+}
+
+# published_table WAY FRAME
+published_table() {
+	assemble opaque "$1"
+	expect_few_cold
+	expect_share 98 100 "$CALLERS;$2$COUNT"
+}
+
+a_rule_does_not_outlive_its_code() {
+	LENGTH=1600 assemble resized
+	expect_share 100 100 "$CALLERS;$CODE$COUNT|$TRUNCATED;$CODE$COUNT"
+	expect_share 40 100 "$CALLERS"
+}
+
+a_stack_of_its_own_has_a_root() {
+	assemble own_stack
+	expect_few_cold
+	expect_share 98 100 "^assembled;$CODE;$CODE;$CODE$COUNT"
+	expect_share 20 80 ';count$'
+}
+
+a_cleared_frame_pointer_marks_a_root() {
+	assemble scheduler
+	expect_share 98 100 "^assembled;$CODE;count\$"
+}
+
+# In UTF-8, \b and \p are subroutines.
+regular_expressions_of_grep() {
+	yes 'één woord en nog één, naïef of niet' | head -n 200000 >text
+	echo 'x x 1' >>text
+	LC_ALL=C.UTF-8 record --user-only -- grep -cP '\b(\p{L}+)\s+\1\b\s*\d' text text text
+	expect_share 30 100 ";$CODE"
+	keep_stacks ";$CODE"
+	expect_share 97 100 "^grep;[^;[]+;__libc_start_main;.*;pcre2_jit_match_8;([^;[]+;)?$CODE"
+	expect_share 0 3 '\[missing\]'
+}
+
+functions_that_llvm_compiles() {
+	need_command clang
+	need_command lli
+	clang -O2 -fno-optimize-sibling-calls -fomit-frame-pointer -c -emit-llvm -o kernel.bc \
+		"$SOURCES/kernel.c"
+	record --user-only -- lli --jit-kind=mcjit kernel.bc "$(ms 1200)"
+	keep_stacks ";$CODE|_\\[j\\]"
+	expect_share 90 100 \
+		'^lli;[^;[]+;__libc_start_main;.*;main_\[j\];repeat_\[j\](;add_up_\[j\]$|;clock)?'
+	expect_some ';add_up_\[j\]$'
+}
+
+# interpreted_callers RUNTIME CALLERS COMMAND...
+interpreted_callers() {
+	need_runtime "$1"
+	need_command "$3"
+	gcc -O2 -fno-optimize-sibling-calls -shared -fPIC -o stub.so "$SOURCES/stub.c"
+	record --user-only -- "${@:3}"
+	keep_stacks ";$CODE\$"
+	expect_share 97 100 "^[^;]+;[^;[]+;__libc_start_main;.*;$2;.*call_stub;$CODE\$"
+}
+
+python_calls_generated_code() {
+	interpreted_callers "$1" 'repeat \(hot\.py\);stub \(hot\.py\)' \
+		"/usr/bin/$2" -BS "$top/tests/programs/python/hot.py" stub "$(ms 300)"
+}
+
+ruby_calls_generated_code() {
+	interpreted_callers ruby 'Object#work \(-e\)' /usr/bin/ruby --disable-gems -I . -r stub -e "
+		def work = stub
+		work while Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) < $(ms 300)e-3"
+}
+
+check compiled_code anonymous
+check compiled_code memfd
+check names_follow_the_code gdb
+check names_follow_the_code jitdump
+check subroutines_that_move_their_return_address
+check a_jump_out_of_the_frame
+check a_jump_within_the_frame_is_marked
+check a_stack_pointer_in_another_register
+check a_long_way_to_the_return
+check a_frame_of_unknown_size_is_truncated
+check published_table gdb 'opaque_\[j\]'
+check published_table jitdump 'opaque_\[j\]'
+check published_table libgcc "$CODE"
+check a_rule_does_not_outlive_its_code
+check a_stack_of_its_own_has_a_root
+check a_cleared_frame_pointer_marks_a_root
+check_unless "$EMULATED" regular_expressions_of_grep
+check_unless "$EMULATED" functions_that_llvm_compiles
+check_unless "${NOT_X86_64:-$EMULATED}" python_calls_generated_code cpython python3
+check_unless "${NOT_X86_64:-$EMULATED}" python_calls_generated_code pypy pypy3
+check_unless "${NOT_X86_64:-$EMULATED}" ruby_calls_generated_code
+finish
