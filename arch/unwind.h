@@ -18,7 +18,6 @@ enum unwind_kind {
 	UNWIND_CFA_CHASED,  /* CFA = **(cfa_reg + cfa_offset) + cfa_addend */
 	UNWIND_CFA_PLT,	    /* CFA = cfa_reg + cfa_offset, and 8 more if (pc & 15) >= cfa_addend */
 	UNWIND_INFERRED,    /* as UNWIND_CFA, but worked out from the code, which no FDE covers */
-	UNWIND_LEARNED,	    /* as UNWIND_CFA, for generated code: see bpf/unwind/learned.h */
 	UNWIND_ANY_STACK,   /* as UNWIND_CFA, by a frame pointer that may lead to another stack */
 	UNWIND_HANDOVER,    /* as UNWIND_CFA, to a copy of the return address: see eh_return.h */
 	UNWIND_SIGNAL,	    /* the signal frame at SP + cfa_offset holds every register */
@@ -27,6 +26,9 @@ enum unwind_kind {
 	UNWIND_OUTERMOST,   /* an entry point: there is no caller */
 	UNWIND_UNSUPPORTED, /* the table says something that a rule cannot */
 };
+
+/* Added to a kind if user space has worked the rule out: see bpf/unwind/learned.h. */
+#define UNWIND_LEARNED 0x10
 
 /*
  * Added to a kind if the code is in no file and its process has a known JIT compiler. Such a rule
@@ -39,6 +41,8 @@ enum unwind_kind {
 
 /* Added if its CFA is only a lower bound of the caller's stack pointer. */
 #define UNWIND_LOSES_SP 0x40
+
+#define unwind_kind_of(rule) ((rule)->kind & (UNWIND_LEARNED - 1))
 
 /* A guessed frame that is larger than a whole default stack is taken to be wrong. */
 #define MAX_GUESSED_FRAME_SIZE (8 << 20)

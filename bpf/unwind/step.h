@@ -8,8 +8,6 @@
 
 #include "bpf/unwind/unwinder.h"
 
-#define unwind_kind_of(rule) ((rule)->kind & (UNWIND_GENERATED - 1))
-
 /* Call this once @state has all the registers of an interrupted frame. */
 UNWIND_INLINE void unwind_start(struct unwind_state *state)
 {
@@ -247,7 +245,7 @@ UNWIND_INLINE enum step_kind step_kind_of(const struct unwind_rule *rule)
 		return STEP_INFERRED;
 	if (HAS_JIT_RULES && kind == UNWIND_BRIDGE)
 		return STEP_BRIDGED;
-	if (HAS_JIT_RULES && kind == UNWIND_LEARNED)
+	if (HAS_JIT_RULES && rule->kind & UNWIND_LEARNED)
 		return STEP_LEARNED;
 	if (!(rule->kind & UNWIND_GUESSED) || kind == UNWIND_SIGNAL || kind == UNWIND_OUTERMOST)
 		return STEP_TABLE;

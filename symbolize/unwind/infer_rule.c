@@ -24,7 +24,11 @@ struct value {
 /* The values of the registers that the caller will see after the return. */
 struct state {
 	struct value sp, fp, return_address;
+	struct value saved_sp; /* where REG_SAVED_SP is in memory; all 0 if nothing rests on it */
 };
+
+/* Stands for a stack pointer that a function has stored, so that it could realign its stack. */
+#define REG_SAVED_SP UNWIND_NR_REGS
 
 /* A result is one of these, or FIRST_STATE plus the number of a state. */
 enum {
@@ -75,7 +79,7 @@ static const struct value unknown = { .reg = UNWIND_NO_REG };
 
 static struct value in_register(u8 reg, s64 offset)
 {
-	if (reg >= UNWIND_NR_REGS || offset != (s32)offset)
+	if (reg > REG_SAVED_SP || offset != (s32)offset)
 		return unknown;
 	return (struct value){ (s32)offset, reg, false };
 }
@@ -194,6 +198,34 @@ static u32 at_return(struct inference *inference)
 	return result_of(inference, state_of_rule(&ARCH_RULE_NO_FRAME));
 }
 
+static void undo_effect(struct state *state, const struct insn_effect *effect)
+{
+	state->sp = before_effect(state->sp, effect);
+	state->fp = before_effect(state->fp, effect);
+	state->return_address = before_effect(state->return_address, effect);
+}
+
+/* A value can be in memory only once over, so a stack pointer in memory counts as a register. */
+static void undo_effect_on_saved_sp(struct state *state, const struct insn_effect *effect)
+{
+	struct value saved = before_effect(state->saved_sp, effect);
+
+	if (state->saved_sp.is_loaded) {
+		undo_effect(state, effect);
+		state->saved_sp = saved.is_loaded ? saved : (struct value){};
+		if (!saved.is_loaded)
+			undo_effect(state, &(struct insn_effect){ EFFECT_SET, REG_SAVED_SP,
+								  saved.reg, saved.offset });
+	} else if (effect->type == EFFECT_LOAD && effect->reg == state->sp.reg &&
+		   effect->base < UNWIND_NR_REGS) {
+		undo_effect(state,
+			    &(struct insn_effect){ EFFECT_SET, effect->reg, REG_SAVED_SP, 0 });
+		state->saved_sp = in_memory(effect->base, effect->offset);
+	} else {
+		undo_effect(state, effect);
+	}
+}
+
 static u32 before_insn(struct inference *inference, const struct insn *insn, u32 after)
 {
 	struct state state;
@@ -206,9 +238,10 @@ static u32 before_insn(struct inference *inference, const struct insn *insn, u32
 	if (insn->flow == FLOW_CALL && !survives_call(inference, &state))
 		return NO_RULE;
 	for (size_t i = insn->nr_effects; i--;) {
-		state.sp = before_effect(state.sp, &insn->effects[i]);
-		state.fp = before_effect(state.fp, &insn->effects[i]);
-		state.return_address = before_effect(state.return_address, &insn->effects[i]);
+		if (inference->mode == INFER_TAIL_CALLS)
+			undo_effect_on_saved_sp(&state, &insn->effects[i]);
+		else
+			undo_effect(&state, &insn->effects[i]);
 	}
 	if (state.fp.reg != state.sp.reg)
 		state.fp = if_followed(state.fp);
@@ -235,7 +268,8 @@ static u32 join(const struct inference *inference, u32 a, u32 b)
 	second = state_of(inference, b);
 	if (first->sp.reg != second->sp.reg)
 		return first->sp.reg == ARCH_REG_SP ? a : b;
-	if (first->sp.offset != second->sp.offset)
+	if (first->sp.offset != second->sp.offset ||
+	    memcmp(&first->saved_sp, &second->saved_sp, sizeof(first->saved_sp)) != 0)
 		return CONFLICT;
 	/* Prefer the saved copies: only a path that makes calls needs them, and so reveals them. */
 	return first->return_address.is_loaded || first->fp.is_loaded ? a : b;
@@ -313,6 +347,12 @@ static struct unwind_rule rule_of_state(const struct state *state)
 		.columns[UNWIND_RA] = column_of(state, state->return_address),
 	};
 
+	if (state->saved_sp.is_loaded)
+		row.cfa = (struct cfi_formula){ .kind = FORMULA_LOADED,
+						.reg = state->saved_sp.reg,
+						.index = UNWIND_NO_REG,
+						.offset = state->saved_sp.offset,
+						.addend = state->sp.offset };
 	return cfi_row_to_rule(&row, ARCH_REG_LR);
 }
 
@@ -358,10 +398,9 @@ static bool rule_of_result(const struct inference *inference, u32 result, struct
 	if (result < FIRST_STATE)
 		return false;
 	*rule = rule_of_state(state_of(inference, result));
-	if (rule->kind != UNWIND_CFA)
-		return false;
-	rule->kind = UNWIND_INFERRED;
-	return true;
+	if (rule->kind == UNWIND_CFA)
+		rule->kind = UNWIND_INFERRED;
+	return rule->kind == UNWIND_INFERRED || rule->kind == UNWIND_CFA_LOADED;
 }
 
 bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule)

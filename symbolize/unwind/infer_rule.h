@@ -26,8 +26,8 @@ enum inference_mode {
 	INFER_STRICT, /* nothing: a path ends at an indirect jump */
 	/*
 	 * A subroutine may move its return address to any register or slot, and run in its caller's
-	 * frame. Any register may hold the stack pointer's old value. If calls push their return
-	 * address, an indirect jump is a tail call.
+	 * frame. Any register or slot may hold the stack pointer's old value. If calls push their
+	 * return address, an indirect jump is a tail call.
 	 */
 	INFER_TAIL_CALLS,
 	/* An indirect jump stays in its function, and so does the instruction that follows it. */
@@ -71,7 +71,10 @@ struct code_change {
  */
 void inference_update(struct inference *inference, const struct code_change *change);
 
-/* Sets @rule, of kind UNWIND_INFERRED, for the instruction at @address, or returns false. */
+/*
+ * Sets @rule for the instruction at @address, or returns false. Its kind is UNWIND_INFERRED, or
+ * with INFER_TAIL_CALLS it may be UNWIND_CFA_LOADED.
+ */
 bool infer_rule(struct inference *inference, u64 address, struct unwind_rule *rule);
 
 /* Like infer_rule(), but also gets through a function too long for one search. */

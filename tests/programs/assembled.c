@@ -32,6 +32,10 @@ SHAPE(dispatch, ENTER COUNT "call *%rsi; lea 1f(%rip), %rax; jmp *%rax; 1:" LEAV
 SHAPE(realigned, "push %rbp; push %rbx; mov $1, %ebp; mov %rsp, %rbx; and $-256, %rsp;" COUNT
 		 "call *%rsi; mov %rbx, %rsp; pop %rbx; pop %rbp; ret");
 
+/* Like oneDNN's kernels, it keeps the old stack pointer in the realigned frame. */
+SHAPE(saved_sp, "push %rbp; mov %rsp, %rax; sub $32, %rsp; and $-256, %rsp; mov %rax, 8(%rsp);"
+		"mov $1, %ebp;" COUNT "call *%rsi; mov 8(%rsp), %rsp; pop %rbp; ret");
+
 SHAPE(unrolled, ENTER COUNT "call *%rsi; .rept 9000; inc %eax; .endr;" LEAVE "ret");
 
 /* No instruction shows the size of its frame. */
@@ -99,9 +103,9 @@ static size_t copy_shape(const char *wanted)
 	}
 	static const struct {
 		const char *name, *start, *end;
-	} shapes[] = { ROW(subroutines), ROW(tail_jump), ROW(dispatch),
-		       ROW(realigned),	 ROW(unrolled),	 ROW(opaque),
-		       ROW(resized),	 ROW(own_stack), ROW(scheduler) };
+	} shapes[] = { ROW(subroutines), ROW(tail_jump), ROW(dispatch), ROW(realigned),
+		       ROW(saved_sp),	 ROW(unrolled),	 ROW(opaque),	ROW(resized),
+		       ROW(own_stack),	 ROW(scheduler) };
 
 	for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++)
 		if (!strcmp(shapes[i].name, wanted)) {

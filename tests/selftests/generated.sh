@@ -49,6 +49,7 @@ subroutines_that_move_their_return_address() { shape subroutines "$CODE;$CODE"; 
 a_jump_out_of_the_frame() { shape tail_jump "$CODE"; }
 a_jump_within_the_frame_is_marked() { shape dispatch "\\[missing\\];$CODE"; }
 a_stack_pointer_in_another_register() { shape realigned "$CODE"; }
+a_stack_pointer_in_memory() { shape saved_sp "$CODE"; }
 a_long_way_to_the_return() { shape unrolled "$CODE"; }
 
 a_frame_of_unknown_size_is_truncated() {
@@ -134,6 +135,7 @@ check subroutines_that_move_their_return_address
 check a_jump_out_of_the_frame
 check a_jump_within_the_frame_is_marked
 check a_stack_pointer_in_another_register
+check a_stack_pointer_in_memory
 check a_long_way_to_the_return
 check a_frame_of_unknown_size_is_truncated
 check published_table gdb 'opaque_\[j\]'

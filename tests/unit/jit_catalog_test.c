@@ -24,7 +24,7 @@ static const u32 sections[3][5] = { { 12, 0, 1 }, { 12, 0, 1 }, { 12, 0, 1 } };
 
 static void expect_sections(const void *root, size_t count)
 {
-	const void *variables[] = { NULL, (void *)8, sections, root, variables };
+	const void *variables[] = { NULL, (void *)8, sections, root };
 	range_list found = {};
 
 	assert_true(

@@ -138,12 +138,12 @@ static void improve_guess(const struct unwinder *u, struct learner *learner,
 	struct native_frame frames[2];
 	struct unwind_rule other;
 
-	if (!learner->process)
-		return;
-	if (mapping && !mapping_is_generated(mapping) && mapping->file->binary)
+	if (!mapping && u->first->lacks_rule && u->state.regs.pc == u->first->regs.pc)
+		learn_not_code(learner, u->first);
+	if (!mapping || (!mapping_is_generated(mapping) && mapping->file->binary))
 		return;
 	unwind_allow_stack_switch(rule);
-	if (!is_as_sampled(u, learner) && mapping)
+	if (!is_as_sampled(u, learner))
 		return;
 	other = *rule;
 	other.kind &= ~UNWIND_GENERATED;
@@ -155,7 +155,7 @@ static void improve_guess(const struct unwinder *u, struct learner *learner,
 		if (find_generated_rule(learner->process, learner->sample->header.time, frames,
 					source, &other) &&
 		    try_step(u, &other, frames) && is_step_credible(learner, frames, source)) {
-			learn_rule(learner, frames, &other);
+			learn_rule(learner, frames, &other, source);
 			*rule = other;
 			return;
 		}

@@ -6,9 +6,9 @@
 #include "record/live_code.h"
 
 /* Where the frame record is not at the top of a frame, only the epilogue shows the frame's size. */
-struct unwind_rule as_learned(struct unwind_rule rule)
+static struct unwind_rule as_learned(struct unwind_rule rule)
 {
-	rule.kind = UNWIND_LEARNED | UNWIND_GUESSED;
+	rule.kind |= UNWIND_LEARNED | UNWIND_GUESSED;
 	if (ARCH_NO_TABLE_LOSES_SP && rule.cfa_reg == ARCH_REG_FP &&
 	    rule.cfa_offset == ARCH_RULE_NO_TABLE.cfa_offset)
 		rule.kind |= UNWIND_LOSES_SP;
@@ -30,7 +30,8 @@ bool find_generated_rule(struct process *process, u64 time, const struct native_
 	};
 
 	if (source == RULE_PUBLISHED) {
-		if (!jit_catalog_rule(process, frame->pc, time, rule) || rule->kind != UNWIND_CFA)
+		if (!jit_catalog_rule(process, frame->pc, time, rule) ||
+		    rule->kind > UNWIND_CFA_CHASED)
 			return false;
 	} else if (!infer_distant_rule(live_code_at(process, time, modes[source]),
 				       resume_address(frame), rule)) {

@@ -14,12 +14,9 @@ enum rule_source {
 	NR_RULE_SOURCES,
 };
 
-/* Sets @rule, of kind UNWIND_LEARNED, for @frame of a sample at @time, or returns false. */
+/* Sets @rule, with UNWIND_LEARNED, for @frame of a sample at @time, or returns false. */
 bool find_generated_rule(struct process *process, u64 time, const struct native_frame *frame,
 			 enum rule_source source, struct unwind_rule *rule);
-
-/* Turns a rule of kind UNWIND_CFA or UNWIND_INFERRED into one of kind UNWIND_LEARNED. */
-struct unwind_rule as_learned(struct unwind_rule rule);
 
 /* Whether a frame that has made a call can have @rule: it must have saved its return address. */
 bool rule_fits_caller(const struct unwind_rule *rule);

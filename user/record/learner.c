@@ -4,7 +4,6 @@
 #include "bpf/abi/learned.h"
 #include "effects.h"
 #include "process/jit/catalog.h"
-#include "record/generated_rule.h"
 #include "record/live_code.h"
 
 /* Samples seldom interrupt the same instruction twice, so this many more are learned with each. */
@@ -87,30 +86,32 @@ static bool is_learned(const struct learner *learner, struct learned_rule entry)
 }
 
 /* The search for the rule at @address has mostly passed these instructions already. */
-static void learn_ahead(const struct learner *learner, u64 address)
+static void learn_ahead(const struct learner *learner, u64 address, enum rule_source source)
 {
-	struct inference *code = code_of(learner);
+	struct native_frame next = { .pc = address, .is_exact = true };
 	struct unwind_rule rule;
 	struct insn insn;
 
-	for (int i = 0; i < LOOKAHEAD && inference_decode(code, address, &insn); i++) {
-		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
-		if (insn_ends_path(&insn) || !infer_rule(code, address, &rule))
+	for (int i = 0; i < LOOKAHEAD && inference_decode(code_of(learner), next.pc, &insn); i++) {
+		next.pc += insn.flow == FLOW_JUMP ? insn.target : insn.size;
+		if (insn_ends_path(&insn) ||
+		    !find_generated_rule(learner->process, learner->sample->header.time, &next,
+					 source, &rule))
 			return;
-		learn(learner, entry_at(learner, address, true), as_learned(rule));
+		learn(learner, entry_at(learner, next.pc, true), rule);
 		if (insn.flow == FLOW_CALL && rule_fits_caller(&rule))
-			learn(learner, entry_at(learner, address, false), as_learned(rule));
+			learn(learner, entry_at(learner, next.pc, false), rule);
 	}
 }
 
 void learn_rule(struct learner *learner, const struct native_frame *frame,
-		const struct unwind_rule *rule)
+		const struct unwind_rule *rule, enum rule_source source)
 {
 	struct learned_rule entry = entry_for(learner, frame);
 
 	if (!is_learned(learner, entry)) {
 		learner->is_news = true;
-		learn_ahead(learner, resume_address(frame));
+		learn_ahead(learner, resume_address(frame), source);
 	}
 	learn(learner, entry, *rule);
 }
@@ -119,6 +120,16 @@ void learn_guess(struct learner *learner, const struct native_frame *frame)
 {
 	learner->has_guess = true;
 	learn(learner, entry_for(learner, frame), (struct unwind_rule){ .kind = LEARNED_GUESS });
+}
+
+void learn_not_code(struct learner *learner, const struct unwind_state *state)
+{
+	struct learned_rule entry = {
+		.tag = learned_tag(&learner->sample->image, state->regs.pc, state->interrupted),
+		.code = learned_code_hash(state->code),
+	};
+
+	send_entry(learner, entry, (struct unwind_rule){ .kind = LEARNED_GUESS });
 }
 
 void doubt_guess(struct learner *learner, const struct native_frame *frame)

@@ -9,8 +9,7 @@
  */
 #pragma once
 
-#include "process/process.h"
-#include "process/walk.h"
+#include "record/generated_rule.h"
 #include "source/source.h"
 
 /* Set the first three members for each sample, and zero the rest. */
@@ -24,12 +23,15 @@ struct learner {
 	bool is_news;	/* and the source did not have that rule */
 };
 
-/* The cold path has left @frame by @rule, which the instructions or the compiler gave. */
+/* The cold path has left @frame by @rule, which is from @source. */
 void learn_rule(struct learner *learner, const struct native_frame *frame,
-		const struct unwind_rule *rule);
+		const struct unwind_rule *rule, enum rule_source source);
 
 /* The cold path has found nothing better than the guess for @frame. */
 void learn_guess(struct learner *learner, const struct native_frame *frame);
+
+/* The walk has gone cold at an address that can be read, but that is not code. */
+void learn_not_code(struct learner *learner, const struct unwind_state *state);
 
 /* The guess for @frame is in doubt. Asks for the cold path there, unless it has been tried. */
 void doubt_guess(struct learner *learner, const struct native_frame *frame);

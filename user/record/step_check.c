@@ -223,7 +223,10 @@ static void mark_missing_callers(struct walk *walk, size_t index)
 /* Whether @rule gives the step from @frame, as far as the stack pointers show. */
 static bool explains_step(const struct unwind_rule *rule, const struct native_frame *frame)
 {
-	return rule->cfa_reg != ARCH_REG_SP || frame[1].sp == frame->sp + (u64)rule->cfa_offset;
+	u8 kind = unwind_kind_of(rule);
+
+	return rule->cfa_reg != ARCH_REG_SP || kind == UNWIND_CFA_LOADED ||
+	       kind == UNWIND_CFA_CHASED || frame[1].sp == frame->sp + (u64)rule->cfa_offset;
 }
 
 /* Returns NR_RULE_SOURCES if the code, as it is now, does not bear out the step from @frame. */
