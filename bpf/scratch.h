@@ -92,6 +92,13 @@ struct unwinder {
 
 	bool has_new_code; /* the process may have code that @code does not list */
 
+	/* What this walk has last found among the learned rules. */
+	struct learned_lookup {
+		__u64 last_tag; /* 0 before the first lookup */
+		struct unwind_rule rule;
+		bool keeps_frame_pointers;
+	} learned;
+
 	struct search {
 		__u64 address;
 		__u32 low;

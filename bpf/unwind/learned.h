@@ -29,6 +29,12 @@ static __always_inline bool is_in_generated_code(struct unwinder *u)
 	return !mapping || mapping->table == TABLE_GENERATED;
 }
 
+/* Call this at the start of each walk. */
+static __always_inline void forget_learned(struct unwinder *u)
+{
+	u->learned.last_tag = 0;
+}
+
 static __always_inline bool keeps_frame_pointers(const struct unwinder *u)
 {
 	const struct learned_rule *entry = find_learned(learned_default_tag(&u->code.image));
@@ -37,34 +43,51 @@ static __always_inline bool keeps_frame_pointers(const struct unwinder *u)
 }
 
 /*
+ * Reading the code costs more than the rest, and is skipped if the answer is to guess either way.
+ * An address that cannot be read is no code, and there is nothing to learn.
+ */
+static __always_inline void look_up_learned(struct unwinder *u, __u64 tag)
+{
+	const struct learned_rule *entry = find_learned(tag);
+	struct learned_lookup *lookup = &u->learned;
+	__u64 code;
+
+	if (!lookup->last_tag)
+		lookup->keeps_frame_pointers = keeps_frame_pointers(u);
+	lookup->last_tag = tag;
+	lookup->rule.kind = LEARNED_GUESS;
+	if (lookup->keeps_frame_pointers && (!entry || entry->rule.kind == LEARNED_GUESS))
+		return;
+	code = unwind_read_code(u, u->state.regs.pc);
+	if (entry && entry->code == learned_code_hash(code))
+		lookup->rule = entry->rule;
+	else if (code && !lookup->keeps_frame_pointers)
+		lookup->rule.kind = LEARNED_ASK;
+}
+
+/*
  * Replaces the guess in u->rule if a better rule has been learned. Returns false if the sample must
- * take the cold path. An address that cannot be read is no code, and there is nothing to learn.
+ * take the cold path.
  *
  * For the verifier: a global function is checked only once, but must test its pointers for NULL.
  */
 __noinline int find_learned_rule(struct unwinder *u)
 {
-	const struct learned_rule *entry;
-	__u64 pc;
+	__u64 tag;
 
 	if (!u || !is_in_generated_code(u))
 		return true;
-	pc = u->state.regs.pc;
-	entry = find_learned(learned_tag(&u->code.image, pc, u->state.interrupted));
-	if (entry && entry->code == learned_code_hash(unwind_read_code(u, pc)))
-		u->found = entry->rule;
-	else if (keeps_frame_pointers(u) || !unwind_read_code(u, pc))
-		u->found.kind = LEARNED_GUESS;
-	else
-		u->found.kind = LEARNED_ASK;
+	tag = learned_tag(&u->code.image, u->state.regs.pc, u->state.interrupted);
+	if (tag != u->learned.last_tag)
+		look_up_learned(u, tag);
 
-	if (u->found.kind == LEARNED_ASK) {
+	if (u->learned.rule.kind == LEARNED_ASK) {
 		u->state.lacks_rule = true;
 		return false;
 	}
-	if (u->found.kind == LEARNED_GUESS)
+	if (u->learned.rule.kind == LEARNED_GUESS)
 		unwind_allow_stack_switch(&u->rule);
 	else
-		u->rule = u->found;
+		u->rule = u->learned.rule;
 	return true;
 }

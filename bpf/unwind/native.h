@@ -178,5 +178,6 @@ static __always_inline void walk_native(struct scratch *scratch)
 	sample->as_of = u->code.as_of;
 	u->stack_top = sample->stack_top;
 	salt_rule_tags(u);
+	forget_learned(u);
 	resume_native(scratch);
 }

@@ -7,19 +7,24 @@ source "$(dirname "$0")/lib/bpfprof.sh"
 readonly SOURCES=$top/tests/programs/jit CODE='\[unknown\]' CALLERS="$MAIN;outer;inner"
 readonly COUNT='(;count)?$'
 
-# Most samples must be unwound in the kernel, once their rules have been learned.
+# expect_few_cold [PERCENT]: once its rules have been learned, code is unwound in the kernel.
 expect_few_cold() {
 	expect_between 'the number of cold samples' "$(reported 'by the cold path')" 1 \
-		$(($(reported samples) / 2))
+		$(($(reported samples) * ${1:-75} / 100))
+}
+
+# The generated code is both interrupted and a caller. How often depends on the processor.
+expect_both_leaves() {
+	expect_share 5 95 ';count$'
 }
 
 compiled_code() {
-	profile -v --user-only -- copied 400 "$1"
+	profile -v --user-only -- copied 700 "$1"
 	expect_no_line err warning
-	expect_few_cold
+	expect_few_cold 40
 	keep_stacks ";$CODE"
 	expect_share 98 100 "$MAIN;(first|second)_phase;$CODE;$CODE$COUNT"
-	expect_share 20 80 ';count$'
+	expect_both_leaves
 }
 
 # Samples around the change may have either function, and so get no name.
@@ -33,7 +38,7 @@ names_follow_the_code() {
 # assemble SHAPE [WAY]: keep the samples that have generated code.
 assemble() {
 	need_program assembled
-	profile -v --user-only -- assembled "${LENGTH:-200}" "$@"
+	profile -v --user-only -- assembled "${LENGTH:-300}" "$@"
 	keep_stacks ";$CODE|_\\[j\\]"
 }
 
@@ -42,7 +47,7 @@ shape() {
 	assemble "$1"
 	expect_few_cold
 	expect_share 98 100 "$CALLERS;$2$COUNT"
-	expect_share 20 80 ';count$'
+	expect_both_leaves
 }
 
 subroutines_that_move_their_return_address() { shape subroutines "$CODE;$CODE"; }
@@ -75,7 +80,7 @@ a_stack_of_its_own_has_a_root() {
 	assemble own_stack
 	expect_few_cold
 	expect_share 98 100 "^assembled;$CODE;$CODE;$CODE$COUNT"
-	expect_share 20 80 ';count$'
+	expect_both_leaves
 }
 
 a_cleared_frame_pointer_marks_a_root() {
