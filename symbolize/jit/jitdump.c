@@ -8,6 +8,7 @@
 #define FLAG_ARCH_TIMESTAMP 1
 #define FILE_HEADER_SIZE 40
 #define RECORD_HEADER_SIZE 16
+#define MAX_RECORDS (1U << 22)
 #define MAX_RECORD_START 4096 /* holds the fields and the name; a longer name is dropped */
 
 enum record_id {
@@ -107,10 +108,11 @@ enum jitdump_result jitdump_next(struct jitdump *dump, int fd, u64 file_size,
 	size = cursor_u32(&body);
 	time = cursor_u64(&body);
 	record = (struct range){ dump->offset, dump->offset + size };
-	dump->is_corrupt = size < RECORD_HEADER_SIZE;
+	dump->is_corrupt = size < RECORD_HEADER_SIZE || dump->nr_records == MAX_RECORDS;
 	if (dump->is_corrupt || record.end > file_size)
 		return JITDUMP_END;
 	dump->offset = record.end;
+	dump->nr_records++;
 	body.end = min(body.end, (size_t)size);
 
 	*load = (struct jitdump_load){ .time = dump->has_own_clock ? 0 : time };

@@ -11,7 +11,8 @@
 struct jitdump {
 	u64 offset;	    /* of the next record, or 0 before the header has been read */
 	bool has_own_clock; /* its times are those of the processor's counter */
-	bool is_corrupt;
+	bool is_corrupt;    /* or it has too many records */
+	u32 nr_records;
 	struct range eh_frame; /* in the file, for the next function that is loaded */
 };
 

@@ -7,7 +7,7 @@
 #define MAX_PATH_LENGTH 2048 /* instructions; also the depth of the recursion */
 #define MAX_SEARCH_SIZE 8192 /* instructions, on all the paths of one search */
 #define MAX_STAGES 12	     /* paths of that length, one after the other */
-#define MAX_WAY_TO_EXIT 256  /* instructions, for pops_frame_record() */
+#define MAX_WAY_TO_EXIT 256  /* instructions, to where a frame or a stack is left */
 #define MAX_CLEARED_SPAN 160 /* bytes, for follows_cleared_frame_pointer() */
 #define MAX_WAY_TO_TRAP 6    /* instructions */
 #define MAX_LOOKAHEAD 48     /* instructions, for uses_frame_pointer() */
@@ -449,10 +449,11 @@ bool uses_frame_pointer(struct inference *inference, u64 address)
 	return false;
 }
 
-static bool reloads_frame_pointer(const struct insn *insn)
+/* Whether @insn loads @reg from outside the stack. */
+static bool reloads(const struct insn *insn, u8 reg)
 {
 	return insn->nr_effects == 1 && insn->effects->type == EFFECT_LOAD &&
-	       insn->effects->reg == ARCH_REG_FP && insn->effects->base != ARCH_REG_SP;
+	       insn->effects->reg == reg && insn->effects->base != ARCH_REG_SP;
 }
 
 bool pops_frame_record(struct inference *inference, u64 address)
@@ -463,7 +464,7 @@ bool pops_frame_record(struct inference *inference, u64 address)
 		if (leaves_frame(&insn))
 			return true;
 		if (insn_ends_path(&insn) ||
-		    (insn_writes(&insn, ARCH_REG_FP) && !reloads_frame_pointer(&insn)))
+		    (insn_writes(&insn, ARCH_REG_FP) && !reloads(&insn, ARCH_REG_FP)))
 			return false;
 		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
 	}
@@ -548,7 +549,7 @@ static bool keeps_frame_pointer_until(struct inference *inference, u64 start, u6
 	return start == end;
 }
 
-bool follows_cleared_frame_pointer(struct inference *inference, u64 address)
+static bool follows_cleared_frame_pointer(struct inference *inference, u64 address)
 {
 	struct insn insn;
 
@@ -558,6 +559,26 @@ bool follows_cleared_frame_pointer(struct inference *inference, u64 address)
 		    keeps_frame_pointer_until(inference, address - back + insn.size, address))
 			return true;
 	return false;
+}
+
+static bool goes_on_to_switch_stacks(struct inference *inference, u64 address)
+{
+	struct insn insn;
+
+	for (int i = 0; i < MAX_WAY_TO_EXIT && inference_decode(inference, address, &insn); i++) {
+		if (insn_writes(&insn, ARCH_REG_SP))
+			return reloads(&insn, ARCH_REG_SP);
+		if (insn_ends_path(&insn))
+			return false;
+		address += insn.flow == FLOW_JUMP ? insn.target : insn.size;
+	}
+	return false;
+}
+
+bool is_scheduler_loop(struct inference *inference, u64 address)
+{
+	return follows_cleared_frame_pointer(inference, address) &&
+	       goes_on_to_switch_stacks(inference, address);
 }
 
 bool runs_into_trap(struct inference *inference, u64 address)

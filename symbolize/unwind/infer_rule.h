@@ -105,10 +105,10 @@ bool pops_frame_record(struct inference *inference, u64 address);
 bool sets_frame_pointer(struct inference *inference, u64 address, const struct unwind_rule *rule);
 
 /*
- * Returns whether the last few instructions before @address clear the frame pointer, which is how
- * the ABI marks the outermost frame.
+ * Returns whether the code has just cleared the frame pointer, which is how the ABI marks the
+ * outermost frame, and goes on from @address to switch to another stack.
  */
-bool follows_cleared_frame_pointer(struct inference *inference, u64 address);
+bool is_scheduler_loop(struct inference *inference, u64 address);
 
 /* Returns whether the code at @address runs straight into a trap, without popping a frame. */
 bool runs_into_trap(struct inference *inference, u64 address);

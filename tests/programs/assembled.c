@@ -38,8 +38,9 @@ SHAPE(saved_sp, "push %rbp; mov %rsp, %rax; sub $32, %rsp; and $-256, %rsp; mov 
 
 SHAPE(unrolled, ENTER COUNT "call *%rsi; .rept 9000; inc %eax; .endr;" LEAVE "ret");
 
-/* No instruction shows the size of its frame. */
-SHAPE(opaque, ENTER COUNT "call *%rsi; mov $32, %eax; add %rax, %rsp; pop %rbp; ret");
+/* No instruction shows the size of its frame. That it clears the frame pointer means nothing. */
+SHAPE(opaque,
+      ENTER "xor %ebp, %ebp;" COUNT "call *%rsi; mov $32, %eax; add %rax, %rsp; pop %rbp; ret");
 
 /* Its frame gets another size from time to time, far from the instructions that are sampled. */
 SHAPE(resized,
@@ -57,9 +58,10 @@ SHAPE(own_stack, "push %rbp; push %rbx; push %r12; mov %rsp, %rbx; mov %rdx, %r1
 		 "3: lea 4f(%rip), %rax; jmp *%rax; int3;"
 		 "4: mov %rbx, %rsp; pop %r12; pop %rbx; pop %rbp; ret");
 
-/* The same scheduler's loop has no caller to return to, and says so. */
-SHAPE(scheduler, "push %rbp; push %rbx; push %rbx; mov %rsp, %rbx; xor %ebp, %ebp; call *%rsi;"
-		 "xchg %rbx, %rsp; pop %rbx; pop %rbx; pop %rbp; ret");
+/* Like the loop of Erlang's scheduler, it clears the frame pointer, and later loads a stack. */
+SHAPE(scheduler,
+      "push %rbp; push %r12; push %r12; mov %rdx, %r12; mov %rsp, -8(%r12);"
+      "xor %ebp, %ebp; call *%rsi; mov -8(%r12), %rsp; pop %r12; pop %r12; pop %rbp; ret");
 
 /* The table of "opaque", which is right between its prologue and its epilogue. */
 static struct __attribute__((packed, aligned(8))) {

@@ -3,7 +3,6 @@
 
 #include "bpf/abi/learned.h"
 #include "effects.h"
-#include "process/jit/catalog.h"
 #include "record/live_code.h"
 
 /* Samples seldom interrupt the same instruction twice, so this many more are learned with each. */
@@ -171,8 +170,6 @@ void learner_finish(const struct learner *learner)
 	struct learned_rule entry = { .tag = learned_default_tag(&learner->sample->image) };
 	bool is_trusted;
 
-	if (learner->is_news || learner->has_guess || learner->has_rule)
-		jit_catalog_open(learner->process);
 	if (!learner->is_news && (!learner->has_guess || learner->has_rule))
 		return;
 	is_trusted = update_score(learned_of(learner), learner->is_news);

@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "base/log.h"
 #include "process/eviction.h"
+#include "process/jit/catalog.h"
 #include "record/code_prefetch.h"
 
 #define PRUNE_INTERVAL NSEC_PER_SEC
@@ -107,6 +108,21 @@ static void finish_cold_walk(struct replay *replay, struct learner *learner)
 		source_notify(replay->source, note_cold_sample, learner->process, sample);
 }
 
+/* A runtime that steps over its own code has no use for the catalog, and must not pay for it. */
+static void open_jit_catalog(const struct walk *walk, struct process *process)
+{
+	vec_for_each(frame, &walk->frames) {
+		const struct mapping *mapping = frame->step >= STEP_LEARNED ?
+							mapping_at(&process->mappings, frame->pc) :
+							NULL;
+
+		if (mapping && mapping_is_generated(mapping)) {
+			jit_catalog_open(process);
+			return;
+		}
+	}
+}
+
 /* Leaves the user stack in replay->walk, and returns the process, if its mappings are known. */
 static struct process *read_user_stack(struct replay *replay, const struct sample *sample)
 {
@@ -140,6 +156,7 @@ static struct process *read_user_stack(struct replay *replay, const struct sampl
 	if (process) {
 		check_steps(walk, &learner);
 		learner_finish(&learner);
+		open_jit_catalog(walk, process);
 	}
 	return process;
 }

@@ -334,7 +334,6 @@ static void check_generated_end(const struct check *check)
 {
 	struct walk *walk = check->walk;
 	struct native_frame *last = vec_last(&walk->frames);
-	struct unwind_rule rule;
 
 	if ((walk->end != WALK_NO_TABLE && walk->end != WALK_NOT_CODE) ||
 	    last->step < STEP_LEARNED || !is_generated(check, last))
@@ -345,8 +344,7 @@ static void check_generated_end(const struct check *check)
 		walk->end = WALK_ENTRY;
 	} else if (last->step == STEP_LEARNED) {
 		unlearn_rule(check->learner, last);
-	} else if (follows_cleared_frame_pointer(code_of(check), resume_address(last)) &&
-		   !infer_distant_rule(code_of(check), resume_address(last), &rule)) {
+	} else if (is_scheduler_loop(code_of(check), resume_address(last))) {
 		walk->end = WALK_ENTRY;
 	} else {
 		doubt_guess(check->learner, last);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/io.h"
+#include "base/log.h"
 
 #define MAX_UPDATE_TIME (200 * NSEC_PER_MSEC) /* the rest of the file waits for the next sample */
 #define RECORDS_PER_PRUNING 1024
@@ -37,6 +38,9 @@ static bool update(struct jit_dump *dump, int fd, u64 time)
 		enum jitdump_result result = jitdump_next(&dump->reader, fd, st.st_size, &load);
 
 		if (result == JITDUMP_END) {
+			if (dump->reader.is_corrupt)
+				log_warning_once(
+					"a jitdump file is corrupt or too long, and is not used");
 			dump->read_time = start;
 			return !dump->reader.is_corrupt;
 		}
