@@ -138,10 +138,11 @@ static void improve_guess(const struct unwinder *u, struct learner *learner,
 	struct native_frame frames[2];
 	struct unwind_rule other;
 
-	if (!mapping && u->first->lacks_rule && u->state.regs.pc == u->first->regs.pc)
-		learn_not_code(learner, u->first);
-	if (!mapping || (!mapping_is_generated(mapping) && mapping->file->binary))
+	if (!mapping || !mapping_is_generated(mapping)) {
+		if (u->first->lacks_rule && u->state.regs.pc == u->first->regs.pc)
+			learn_nothing(learner, u->first);
 		return;
+	}
 	unwind_allow_stack_switch(rule);
 	if (!is_as_sampled(u, learner))
 		return;

@@ -121,7 +121,7 @@ void learn_guess(struct learner *learner, const struct native_frame *frame)
 	learn(learner, entry_for(learner, frame), (struct unwind_rule){ .kind = LEARNED_GUESS });
 }
 
-void learn_not_code(struct learner *learner, const struct unwind_state *state)
+void learn_nothing(struct learner *learner, const struct unwind_state *state)
 {
 	struct learned_rule entry = {
 		.tag = learned_tag(&learner->sample->image, state->regs.pc, state->interrupted),

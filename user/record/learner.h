@@ -30,8 +30,8 @@ void learn_rule(struct learner *learner, const struct native_frame *frame,
 /* The cold path has found nothing better than the guess for @frame. */
 void learn_guess(struct learner *learner, const struct native_frame *frame);
 
-/* The walk has gone cold at an address that can be read, but that is not code. */
-void learn_not_code(struct learner *learner, const struct unwind_state *state);
+/* The walk has gone cold for want of a rule, but not in generated code. It need not again. */
+void learn_nothing(struct learner *learner, const struct unwind_state *state);
 
 /* The guess for @frame is in doubt. Asks for the cold path there, unless it has been tried. */
 void doubt_guess(struct learner *learner, const struct native_frame *frame);
