@@ -10,7 +10,7 @@
 #include "base/io.h"
 #include "fuzz.h"
 #include "process/jit/dumped.h"
-#include "process/jit/registered.h"
+#include "process/jit/listed.h"
 
 /* Fixed, so that the seeds can hold pointers. */
 #define MEMORY_START 0x10000000ULL

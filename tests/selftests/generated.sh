@@ -27,12 +27,19 @@ compiled_code() {
 	expect_both_leaves
 }
 
-# Samples around the change may have either function, and so get no name.
+# expect_named PHASE NAME: samples around the change may have either function, and so get no name.
+expect_named() {
+	cp whole out
+	keep_stacks ";$1;"
+	expect_share 50 100 "$MAIN;$1;$2_\\[j\\];$2_\\[j\\]$COUNT"
+}
+
 names_follow_the_code() {
-	profile --user-only -- copied 800 "$1"
+	profile --user-only -- copied 1000 "$1"
 	expect_none ';first_phase;.*second|;second_phase;.*first_\[j\]'
-	expect_share 20 55 "$MAIN;first_phase;first_\\[j\\];first_\\[j\\]$COUNT"
-	expect_share 20 55 "$MAIN;second_phase;space::second_\\[j\\];space::second_\\[j\\]$COUNT"
+	cp out whole
+	expect_named first_phase first
+	expect_named second_phase space::second
 }
 
 # assemble SHAPE [WAY]: keep the samples that have generated code.

@@ -5,13 +5,13 @@
 
 static volatile long total;
 
-__attribute__((noinline)) void add_up(long limit)
+static __attribute__((noinline)) void add_up(long limit)
 {
 	for (long i = 0; i < limit; i++)
 		total += i;
 }
 
-__attribute__((noinline)) void repeat(long ms)
+static __attribute__((noinline)) void repeat(long ms)
 {
 	for (clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000); clock() < end;)
 		add_up(100000 + total % 2);

@@ -11,6 +11,9 @@ typedef unsigned long ruby_value;
 __attribute__((weak)) void rb_define_global_function(const char *name, ruby_value (*method)(void),
 						     int arity);
 
+ruby_value call_stub(void);
+void Init_stub(void);
+
 ruby_value call_stub(void)
 {
 	/* push %rbp; mov $100000, %ebp; 1: dec %ebp; jnz 1b; pop %rbp; ret */

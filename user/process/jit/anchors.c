@@ -15,7 +15,6 @@ enum {
 	REGISTER_FRAME,
 	UNSEEN_OBJECTS,
 	SEEN_OBJECTS,
-	REGISTERED_FRAMES,
 	NR_SYMBOLS
 };
 
@@ -32,7 +31,6 @@ static void search_file(struct elf_file *file, struct file_anchors *found)
 		[REGISTER_FRAME] = { .name = "__register_frame" },
 		[UNSEEN_OBJECTS] = { .name = "unseen_objects" },
 		[SEEN_OBJECTS] = { .name = "seen_objects" },
-		[REGISTERED_FRAMES] = { .name = "registered_frames" },
 	};
 	struct range *bss = &found->places[REGISTER_FRAME];
 
@@ -42,8 +40,7 @@ static void search_file(struct elf_file *file, struct file_anchors *found)
 			found->places[i] = (struct range){ symbols[i].address,
 							   symbols[i].address + sizeof(u64) };
 	*bss = (struct range){};
-	if (!symbols[REGISTER_FRAME].address || symbols[UNSEEN_OBJECTS].address ||
-	    symbols[REGISTERED_FRAMES].address)
+	if (!symbols[REGISTER_FRAME].address || symbols[UNSEEN_OBJECTS].address)
 		return;
 	vec_for_each(segment, &file->segments)
 		if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz &&

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "process/jit/anchors.h"
 #include "process/jit/dumped.h"
-#include "process/jit/registered.h"
+#include "process/jit/listed.h"
 #include "symbolize/binary.h"
 #include "symbolize/demangle.h"
 
@@ -93,7 +93,7 @@ static char *without_abi_tags(char *name)
 	char *tag = name, *end;
 
 	while (tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']')))
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 	return name;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "process/jit/registered.h"
+#include "process/jit/listed.h"
 
 #include "base/clock.h"
 #include "base/hash.h"
