@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * copied MS anonymous|memfd|gdb|jitdump: main > first_phase or second_phase > generated code, which
- * calls itself once, and then counts by itself and in count(). It is a copy of compiled code that
- * keeps no frame pointer where it can. With gdb or jitdump, the same code is published as "first"
- * for the first phase, and as "second" for the second.
+ * copied MS anonymous|memfd|file|gdb|jitdump: main > first_phase or second_phase > generated
+ * code, which calls itself once, and then counts by itself and in count(). It is a copy of compiled
+ * code that keeps no frame pointer where it can. With gdb or jitdump, the same code is published as
+ * "first" for the first phase, and as "second" for the second.
  */
 #include "publish.h"
 
@@ -47,8 +47,16 @@ static FRAME void second_phase(void *code, long us)
 	for_cpu_time(us)((pattern *)code)(code, 1, count);
 }
 
-static void *copy_pattern(int fd, size_t size)
+static int open_code_file(const char *mode)
 {
+	if (!strcmp(mode, "memfd"))
+		return memfd_create("code", 0);
+	return strcmp(mode, "file") ? -1 : open("code", O_RDWR | O_CREAT, 0700);
+}
+
+static void *copy_pattern(const char *mode, size_t size)
+{
+	int fd = open_code_file(mode);
 	int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
 	char *code = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, flags, fd, 0);
 
@@ -62,9 +70,8 @@ static void *copy_pattern(int fd, size_t size)
 int main(int argc, char **argv)
 {
 	struct function function = { .size = __stop_pattern - __start_pattern, .name = "first" };
-	int fd = mode_is(argc, argv, "memfd") ? memfd_create("code", 0) : -1;
 
-	function.code = copy_pattern(fd, function.size);
+	function.code = copy_pattern(argument(argc, argv, 2), function.size);
 	publish(argv[2], &function);
 	first_phase(function.code, duration_us(argc, argv) / 2);
 	function.name = "_ZN5space6secondB2v2Ev";

@@ -18,12 +18,15 @@ expect_both_leaves() {
 	expect_share 5 95 ';count$'
 }
 
+# compiled_code MEMORY [FRAME]
 compiled_code() {
+	local code=${2:-$CODE}
+
 	profile -v --user-only -- copied 700 "$1"
 	expect_no_line err warning
 	expect_few_cold 40
-	keep_stacks ";$CODE"
-	expect_share 98 100 "$MAIN;(first|second)_phase;$CODE;$CODE$COUNT"
+	keep_stacks ";$code"
+	expect_share 98 100 "$MAIN;(first|second)_phase;$code;$code$COUNT"
 	expect_both_leaves
 }
 
@@ -141,6 +144,7 @@ ruby_calls_generated_code() {
 
 check compiled_code anonymous
 check compiled_code memfd
+check compiled_code file 'code\+0x[0-9a-f]+'
 check names_follow_the_code gdb
 check names_follow_the_code jitdump
 check subroutines_that_move_their_return_address

@@ -61,10 +61,10 @@ static inline bool mapping_may_be_generated(const struct mapping *mapping)
 	return mapping->file ? mapping->file->in_memory : (s64)mapping->start >= 0;
 }
 
-/* Whether its code is in no ELF file. Some compilers run their code from a memory file. */
+/* Whether its code is in no ELF file. Some compilers run their code from a temporary file. */
 static inline bool mapping_is_generated(const struct mapping *mapping)
 {
-	return !mapping->file || (mapping->file->in_memory && mapping->file->is_foreign);
+	return !mapping->file || mapping->file->is_foreign;
 }
 
 /*

@@ -96,8 +96,7 @@ void jit_anchors_find(struct jit_anchors *anchors, const struct process *process
 
 		if (is_jitdump(mapping->file, dump_name))
 			anchors->dump = mapping->file;
-		if (!mapping->file || mapping->file->is_foreign ||
-		    !mapping_file_address(mapping, mapping->start, &address))
+		if (!mapping_file_address(mapping, mapping->start, &address))
 			continue;
 		found = anchors_of(mapping->file);
 		for (size_t i = 0; i < NR_SYMBOLS; i++)
