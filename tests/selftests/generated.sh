@@ -23,7 +23,8 @@ compiled_code() {
 	local code=${2:-$CODE}
 
 	profile -v --user-only -- copied 700 "$1"
-	expect_no_line err warning
+	# A file on disk is taken for a replaced library if it is written before it can be opened.
+	[[ $1 == file ]] || expect_no_line err warning
 	expect_few_cold 40
 	keep_stacks ";$code"
 	expect_share 98 100 "$MAIN;(first|second)_phase;$code;$code$COUNT"
@@ -86,10 +87,12 @@ a_rule_does_not_outlive_its_code() {
 	expect_share 40 100 "$CALLERS"
 }
 
+# The very first samples are copied before their code is known to be generated, without that stack.
 a_stack_of_its_own_has_a_root() {
 	assemble own_stack
 	expect_few_cold
-	expect_share 98 100 "^assembled;$CODE;$CODE;$CODE$COUNT"
+	expect_share 98 100 "^assembled;$CODE;$CODE;$CODE$COUNT|$TRUNCATED;$CODE;count\$"
+	keep_stacks "^assembled;$CODE"
 	expect_both_leaves
 }
 

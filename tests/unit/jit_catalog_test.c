@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "frame.h"
+#include "process/find_file.h"
 #include "process/jit/dumped.h"
 #include "process/jit/lists.h"
 #include "unit.h"
@@ -123,12 +124,34 @@ static void a_jitdump_names_only_the_code_of_its_time(void **state)
 	vec_deinit(&file);
 }
 
+static bool opens_after_a_write(const char *name)
+{
+	struct mapping_report report = { .tid = getpid(),
+					 .time = now_ns() - NSEC_PER_SEC,
+					 .path = scratch_path(name) };
+	int written __close = open(report.path, O_WRONLY | O_CREAT, 0600), opened __close = -1;
+	struct stat st;
+
+	assert_return_code(fstat(written, &st), errno);
+	report.device = st.st_dev;
+	report.inode = st.st_ino;
+	opened = open_mapped_file(&report, &st);
+	return opened >= 0;
+}
+
+static void only_a_jitdump_may_be_written_once_it_is_mapped(void **state)
+{
+	assert_true(opens_after_a_write("jit-7.dump"));
+	assert_false(opens_after_a_write("libjit.so"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(libgcc_has_a_list_or_a_tree),
 		cmocka_unit_test(a_gdb_list_must_be_whole),
 		cmocka_unit_test(a_jitdump_names_only_the_code_of_its_time),
+		cmocka_unit_test(only_a_jitdump_may_be_written_once_it_is_mapped),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

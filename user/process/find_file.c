@@ -2,6 +2,7 @@
 #include "process/find_file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -118,6 +119,12 @@ static bool written_since(const struct stat *st, u64 time)
 	return now - timespec_ns(st->st_mtim) < elapsed;
 }
 
+/* A JIT compiler maps its jitdump file first, and writes it afterwards. */
+static bool is_meant_to_grow(const struct mapping_report *report)
+{
+	return !fnmatch("jit-*.dump*", base_name(report->path), 0);
+}
+
 int open_mapped_file(const struct mapping_report *report, struct stat *st)
 {
 	static int (*const ways[])(const struct mapping_report *) = {
@@ -134,7 +141,7 @@ int open_mapped_file(const struct mapping_report *report, struct stat *st)
 			continue;
 		if (!fstat(fd, st) &&
 		    is_reported_inode(fd, st, report, ways[i] == open_by_address) &&
-		    !written_since(st, report->time))
+		    (is_meant_to_grow(report) || !written_since(st, report->time)))
 			return take_fd(&fd);
 		errno = ESTALE;
 	}

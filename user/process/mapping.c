@@ -106,7 +106,7 @@ void mappings_deinit(mapping_list *list)
 
 bool mapping_file_address(const struct mapping *mapping, u64 address, u64 *file_address)
 {
-	return !mapping_is_generated(mapping) && mapping->file->binary &&
+	return !mapping_is_generated(mapping) &&
 	       binary_mapping_address(mapping->file->binary, mapping_file_offset(mapping, address),
 				      1, file_address);
 }

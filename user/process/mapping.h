@@ -61,10 +61,13 @@ static inline bool mapping_may_be_generated(const struct mapping *mapping)
 	return mapping->file ? mapping->file->in_memory : (s64)mapping->start >= 0;
 }
 
-/* Whether its code is in no ELF file. Some compilers run their code from a temporary file. */
+/*
+ * Whether its code can be read only from the process. Some compilers run their code from a
+ * temporary file, which is not even opened if it has been written since it was mapped.
+ */
 static inline bool mapping_is_generated(const struct mapping *mapping)
 {
-	return !mapping->file || mapping->file->is_foreign;
+	return !mapping->file || !mapping->file->binary || mapping->file->is_foreign;
 }
 
 /*

@@ -52,7 +52,7 @@ static u64 unwind_read_code(struct unwinder *u, u64 address)
 {
 	const struct mapping *mapping = mapping_at(u->mappings, address);
 
-	if (!mapping || mapping_is_generated(mapping) || !mapping->file->binary)
+	if (!mapping || mapping_is_generated(mapping))
 		return address == u->first->regs.pc ? u->first->code : 0;
 	return binary_code_at(mapping->file->binary, mapping_file_offset(mapping, address));
 }
@@ -68,7 +68,7 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	const struct unwind_table *table;
 
 	*rule = (struct unwind_rule){ .kind = UNWIND_NONE };
-	if (!mapping || mapping_is_generated(mapping) || !mapping->file->binary) {
+	if (!mapping || mapping_is_generated(mapping)) {
 		rule->kind = u->jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return true;
 	}

@@ -35,7 +35,7 @@ static const struct mapping *file_mapping_of(const struct check *check,
 {
 	const struct mapping *mapping = mapping_at(&check->process->mappings, frame->pc);
 
-	return mapping && !mapping_is_generated(mapping) && mapping->file->binary ? mapping : NULL;
+	return mapping && !mapping_is_generated(mapping) ? mapping : NULL;
 }
 
 static bool is_generated(const struct check *check, const struct native_frame *frame)

@@ -146,7 +146,7 @@ static bool install(struct upload *upload, struct process *process, const struct
 	code.lists_generated_code = code.jits.count > 0;
 	vec_for_each(mapping, &process->mappings) {
 		code.as_of = max(code.as_of, mapping->since);
-		if (mapping_is_generated(mapping) || !mapping->file->binary) {
+		if (mapping_is_generated(mapping)) {
 			code.lists_generated_code |= mapping_may_be_generated(mapping);
 			add_generated(&list, mapping);
 			continue;
