@@ -175,7 +175,7 @@ static __always_inline void arch_hotspot_guess_interpreter(struct interp_walker 
 	__u64 sp = r[ARCH_REG_SP], fp = r[ARCH_REG_FP], lr = r[ARCH_REG_LR];
 
 	if (hotspot_is_interpreter(w, lr) ||
-	    (fp - sp < HOTSPOT_MAX_FRAME_SIZE && hotspot_stack(w, fp + 8) == lr))
+	    (fp - sp < HOTSPOT_MAX_FRAME_SIZE && stack_word(w, fp + 8) == lr))
 		return;
 	hotspot_read_code(w, w->hotspot.frame.pc);
 	if (a64_hotspot_insn(w, 0) == A64_POP_RECORD)

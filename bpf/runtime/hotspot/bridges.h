@@ -30,7 +30,7 @@ __noinline int hotspot_read_anchor(struct interp_walker *w, __u64 anchor)
 					 .pc = w->object[1],
 					 .fp = w->object[2] };
 	if (!frame->pc)
-		frame->pc = hotspot_code_address(w, hotspot_stack(w, frame->sp - 8));
+		frame->pc = hotspot_code_address(w, stack_word(w, frame->sp - 8));
 	w->hotspot.is_exact = false;
 	return hotspot_heap_of(w, frame->pc) != NULL;
 }

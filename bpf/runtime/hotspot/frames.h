@@ -46,8 +46,8 @@ __noinline int hotspot_read_interpreted(struct interp_walker *w, __u64 fp)
 	if (!w || !hotspot_is_next(w, fp))
 		return HOTSPOT_NO_INDEX;
 	h = &w->hotspot;
-	bcp = hotspot_frame_slot(w, fp + hotspot_bcp_slot(w));
-	if (!hotspot_read_method(w, hotspot_frame_slot(w, fp + HOTSPOT_METHOD)))
+	bcp = frame_slot(w, fp + hotspot_bcp_slot(w));
+	if (!hotspot_read_method(w, frame_slot(w, fp + HOTSPOT_METHOD)))
 		return HOTSPOT_NO_INDEX;
 	if (!h->bytecode_size) /* a native method */
 		return !bcp || bcp == h->bytecode ? 0 : HOTSPOT_NO_INDEX;
@@ -58,7 +58,7 @@ __noinline int hotspot_read_interpreted(struct interp_walker *w, __u64 fp)
 static __always_inline __u64 hotspot_wrapper_of(struct interp_walker *w, __u64 fp)
 {
 	__u64 wrapper =
-		hotspot_is_next(w, fp) ? hotspot_stack(w, fp + w->layout.hotspot.wrapper_slot) : 0;
+		hotspot_is_next(w, fp) ? stack_word(w, fp + w->layout.hotspot.wrapper_slot) : 0;
 
 	return wrapper - fp - 1 < HOTSPOT_MAX_WRAPPER_DISTANCE ? wrapper : 0;
 }

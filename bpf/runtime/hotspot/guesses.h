@@ -58,9 +58,8 @@ __noinline int hotspot_guess_record(struct interp_walker *w, __u64 record, __u64
 	/* A register that is no frame pointer must not drag the stack's window away. */
 	if (!w || record - w->hotspot.frame.sp > HOTSPOT_MAX_FRAME_SIZE)
 		return 0;
-	fp = hotspot_stack(w, record);
-	return hotspot_guess(w, hotspot_stack(w, record + 8), record + FRAME_RECORD_SIZE, fp,
-			     traits);
+	fp = stack_word(w, record);
+	return hotspot_guess(w, stack_word(w, record + 8), record + FRAME_RECORD_SIZE, fp, traits);
 }
 
 /*
@@ -84,7 +83,7 @@ static __always_inline void hotspot_guess_link(struct interp_walker *w, __u64 pc
 /* The return address is in @slot, and nothing else of the frame is on the stack. */
 static __always_inline void hotspot_guess_slot(struct interp_walker *w, __u64 slot)
 {
-	hotspot_guess(w, hotspot_stack(w, slot), slot + sizeof(__u64), w->hotspot.frame.fp, 0);
+	hotspot_guess(w, stack_word(w, slot), slot + sizeof(__u64), w->hotspot.frame.fp, 0);
 }
 
 /* The frame is as large as its blob says, and @pushed bytes more. */

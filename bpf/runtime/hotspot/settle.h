@@ -81,7 +81,7 @@ __noinline int hotspot_check_guess(struct interp_walker *w)
 	if (!w->hotspot.frame_size)
 		return kind == HOTSPOT_STUB;
 	return frame->sp % STACK_ALIGNMENT == 0 && hotspot_is_next(w, record) &&
-	       hotspot_heap_of(w, hotspot_code_address(w, hotspot_stack(w, record + 8)));
+	       hotspot_heap_of(w, hotspot_code_address(w, stack_word(w, record + 8)));
 }
 
 static __always_inline bool hotspot_next_guess(struct interp_walker *w)
@@ -95,8 +95,8 @@ static __always_inline bool hotspot_next_guess(struct interp_walker *w)
 	if (!h->scan.words_left)
 		return false;
 	h->scan.words_left--;
-	h->guess.frame.fp = h->scan.fp ?: hotspot_stack(w, h->scan.slot - 8);
-	h->guess.frame.pc = hotspot_stack(w, h->scan.slot);
+	h->guess.frame.fp = h->scan.fp ?: stack_word(w, h->scan.slot - 8);
+	h->guess.frame.pc = stack_word(w, h->scan.slot);
 	h->guess.frame.sp = h->scan.slot += sizeof(__u64);
 	h->guess.callee = 0;
 	h->guess.is_targeted = h->scan.is_targeted;

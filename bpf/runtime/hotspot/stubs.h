@@ -32,7 +32,7 @@ static __always_inline __u64 hotspot_link_to_c(struct interp_walker *w)
 
 	if (!hotspot_is_next(w, fp))
 		return 0;
-	return hotspot_heap_of(w, hotspot_code_address(w, hotspot_stack(w, fp + 8))) ? 0 : fp;
+	return hotspot_heap_of(w, hotspot_code_address(w, stack_word(w, fp + 8))) ? 0 : fp;
 }
 
 /* Returns how the bridge ends, or 0 if the frame is being made. */
@@ -92,8 +92,8 @@ static __always_inline void hotspot_guess_entry_barrier(struct interp_walker *w)
 {
 	__u64 fp = w->hotspot.frame.fp;
 
-	if (fp - w->hotspot.frame.sp < HOTSPOT_MAX_STUB_FRAME && hotspot_stack(w, fp + 8) == ~0ULL)
-		hotspot_guess(w, hotspot_stack(w, fp + 16), fp + 24, hotspot_stack(w, fp),
+	if (fp - w->hotspot.frame.sp < HOTSPOT_MAX_STUB_FRAME && stack_word(w, fp + 8) == ~0ULL)
+		hotspot_guess(w, stack_word(w, fp + 16), fp + 24, stack_word(w, fp),
 			      HOTSPOT_TARGETED);
 }
 
@@ -147,7 +147,7 @@ static __always_inline __u64 hotspot_record_for_c(struct interp_walker *w, const
 	__u64 pc, saved = 0;
 
 	if (frame->fp - frame->sp < (ARCH_REG_LR == UNWIND_NO_REG ? 1 : HOTSPOT_MAX_STUB_FRAME))
-		saved = hotspot_stack(w, frame->fp + 8);
+		saved = stack_word(w, frame->fp + 8);
 	if (ARCH_REG_LR == UNWIND_NO_REG)
 		return saved && hotspot_returns_to_c(w, saved) ? frame->fp : 0;
 	pc = arch_hotspot_leaf_return(w, r);

@@ -33,7 +33,7 @@ static long hotspot_try_slot(__u32 round, struct interp_walker **context)
 	struct interp_walker *w = *context;
 	__s32 offset = ARCH_HOTSPOT_TLS_START + w->hotspot.thread_slot++ * sizeof(__u64);
 
-	if (!hotspot_try_thread(w, hotspot_stack(w, w->thread.pointer + offset)))
+	if (!hotspot_try_thread(w, stack_word(w, w->thread.pointer + offset)))
 		return 0;
 	hotspot_vm(w)->thread_offset = offset;
 	return 1;

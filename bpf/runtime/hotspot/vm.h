@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/runtime/memo.h"
+#include "bpf/runtime/stack.h"
 
 /* Each kind of memo mixes its own constant into the key. */
 enum hotspot_memo {
@@ -15,9 +16,6 @@ enum hotspot_memo {
 /* The fields of a VirtualSpace. */
 #define HOTSPOT_SPACE_START 0
 #define HOTSPOT_SPACE_END 8
-
-/* The window starts this far below a missed address, so that it covers an interpreter's frame. */
-#define HOTSPOT_WINDOW_LEAD 128
 
 static __always_inline struct hotspot_cache *hotspot_vm(struct interp_walker *w)
 {
@@ -99,46 +97,6 @@ static __always_inline const struct hotspot_heap *hotspot_heap_of(struct interp_
 static __always_inline bool hotspot_is_interpreter(struct interp_walker *w, __u64 pc)
 {
 	return pc - hotspot_vm(w)->interpreter < hotspot_vm(w)->interpreter_size;
-}
-
-/* Puts a word of the stack in w->word, or 0. The window only ever moves towards the root. */
-__noinline int hotspot_load_stack(struct interp_walker *w, __u64 address)
-{
-	__u64 lead = address % INTERP_WINDOW_SIZE, size;
-
-	if (!w)
-		return 0;
-	if (address % sizeof(__u64) || (w->window_size && address < w->window_start)) {
-		read_word(w, address);
-		return 0;
-	}
-	if (address - w->window_start >= w->window_size) {
-		w->window_start =
-			address - (lead < HOTSPOT_WINDOW_LEAD ? lead : HOTSPOT_WINDOW_LEAD);
-		size = INTERP_WINDOW_SIZE - w->window_start % INTERP_WINDOW_SIZE;
-		w->window_size = size;
-		/* A failed read leaves zeroes, and a wrong guess must not pin the window. */
-		if (bpf_probe_read_user(w->window, size, (void *)w->window_start))
-			w->window_size = 0;
-	}
-	w->word = w->window[(address - w->window_start) % INTERP_WINDOW_SIZE / sizeof(__u64)];
-	return 0;
-}
-
-static __always_inline __u64 hotspot_stack(struct interp_walker *w, __u64 address)
-{
-	hotspot_load_stack(w, address);
-	return w->word;
-}
-
-/* The same, for the reads that every frame makes: faster, but more to verify. */
-static __always_inline __u64 hotspot_frame_slot(struct interp_walker *w, __u64 address)
-{
-	__u64 offset = address - w->window_start;
-
-	if (offset >= w->window_size)
-		return hotspot_stack(w, address);
-	return w->window[offset % INTERP_WINDOW_SIZE / sizeof(__u64)];
 }
 
 /*

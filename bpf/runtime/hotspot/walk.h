@@ -22,8 +22,8 @@ static __always_inline void hotspot_step(struct interp_walker *w, __u64 record, 
 	struct hotspot_walk *h = &w->hotspot;
 
 	h->frame.sp = sp;
-	h->frame.fp = hotspot_frame_slot(w, record);
-	h->frame.pc = hotspot_code_address(w, hotspot_frame_slot(w, record + 8));
+	h->frame.fp = frame_slot(w, record);
+	h->frame.pc = hotspot_code_address(w, frame_slot(w, record + 8));
 	h->floor = record;
 	h->is_first = h->is_exact = false;
 }
@@ -39,7 +39,7 @@ static __always_inline bool hotspot_walk_interpreted(struct scratch *scratch)
 	if (h->leaf_bcp - h->bytecode < h->bytecode_size)
 		index = h->leaf_bcp - h->bytecode;
 	h->leaf_bcp = 0;
-	hotspot_step(w, h->frame.fp, hotspot_frame_slot(w, h->frame.fp + HOTSPOT_SENDER_SP));
+	hotspot_step(w, h->frame.fp, frame_slot(w, h->frame.fp + HOTSPOT_SENDER_SP));
 	return add_frame(scratch, index);
 }
 
@@ -50,7 +50,7 @@ static __always_inline bool hotspot_undo_deoptimization(struct interp_walker *w)
 
 	if (!hotspot_is_deoptimized(w, frame->pc))
 		return true;
-	frame->pc = hotspot_stack(w, frame->sp + hotspot_blob_field(__s32, w, nmethod_orig_pc));
+	frame->pc = stack_word(w, frame->sp + hotspot_blob_field(__s32, w, nmethod_orig_pc));
 	return frame->pc - w->hotspot.block < hotspot_block_size(w) &&
 	       hotspot_find_site(w, frame->pc) == HOTSPOT_COMPILED;
 }

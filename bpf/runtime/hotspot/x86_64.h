@@ -116,7 +116,7 @@ static __always_inline __u32 arch_hotspot_thread_field(__u64 code)
 	return (code & 0xffffff) == 0xa78b49 ? (__u16)(code >> 24) : 0;
 }
 
-#define arch_hotspot_leaf_return(w, r) hotspot_stack(w, (r)[ARCH_REG_SP])
+#define arch_hotspot_leaf_return(w, r) stack_word(w, (r)[ARCH_REG_SP])
 
 /* Whether the frame holds only the saved %rbp: between its push and the sub, or at its pop. */
 static __always_inline bool x86_hotspot_has_bare_record(__u64 before, __u64 code)
@@ -142,7 +142,7 @@ static __always_inline bool arch_hotspot_guess_compiled(struct interp_walker *w,
 
 	if (sp % STACK_ALIGNMENT) {
 		/* After a sub of 8, the word there may be left from this method's last call. */
-		pc = hotspot_stack(w, sp);
+		pc = stack_word(w, sp);
 		hotspot_guess(w, pc, sp + 8, r[ARCH_REG_FP],
 			      pc - w->hotspot.block < hotspot_block_size(w) ? HOTSPOT_TARGETED : 0);
 		hotspot_guess_whole(w, 8);
@@ -155,7 +155,7 @@ static __always_inline bool arch_hotspot_guess_compiled(struct interp_walker *w,
 	}
 	/* mov %rbp, n(%rsp), with which a small frame's prologue ends */
 	if ((code & 0xff3fffff) == 0x242c8948 && hotspot_is_in_prologue(w, w->hotspot.frame.pc))
-		hotspot_guess(w, hotspot_stack(w, sp + size - 8), sp + size, r[ARCH_REG_FP], 0);
+		hotspot_guess(w, stack_word(w, sp + size - 8), sp + size, r[ARCH_REG_FP], 0);
 	hotspot_guess_whole(w, 0);
 	hotspot_guess_whole(w, 16);
 	return true;
@@ -186,7 +186,7 @@ static __always_inline bool x86_hotspot_has_copied_sp(struct interp_walker *w)
 static __always_inline void arch_hotspot_guess_stub(struct interp_walker *w, const __u64 *r,
 						    __u64 code)
 {
-	__u64 sp = r[ARCH_REG_SP], fp = r[ARCH_REG_FP], top = hotspot_stack(w, sp);
+	__u64 sp = r[ARCH_REG_SP], fp = r[ARCH_REG_FP], top = stack_word(w, sp);
 
 	if ((__u32)code == 0xec834852) /* push %rdx; sub */
 		hotspot_guess(w, r[HOTSPOT_RDX], sp, fp, 0);
@@ -216,19 +216,19 @@ static __always_inline void arch_hotspot_guess_interpreter(struct interp_walker 
 	bool is_entering = r13 - sp < HOTSPOT_MAX_FRAME_SIZE;
 
 	/* Compiled code has just returned, and has left %r13 and the stack as it got them. */
-	if (is_entering && w->hotspot.frame.pc - hotspot_stack(w, sp) < X86_RETURN_ENTRY_SIZE)
+	if (is_entering && w->hotspot.frame.pc - stack_word(w, sp) < X86_RETURN_ENTRY_SIZE)
 		return;
 	if (rbx - sp < HOTSPOT_MAX_FRAME_SIZE) {
 		hotspot_guess(w, r13, rbx, fp, 0);
-		hotspot_guess(w, hotspot_stack(w, sp), rbx, fp, 0);
+		hotspot_guess(w, stack_word(w, sp), rbx, fp, 0);
 	}
 	if (is_entering && fp - sp >= r13 - sp) {
-		hotspot_guess(w, hotspot_stack(w, sp), r13, fp, rbx);
+		hotspot_guess(w, stack_word(w, sp), r13, fp, rbx);
 		hotspot_guess(w, r[HOTSPOT_RAX], r13, fp, rbx);
-		hotspot_guess(w, hotspot_stack(w, sp + 8), r13, fp, rbx);
+		hotspot_guess(w, stack_word(w, sp + 8), r13, fp, rbx);
 	} else if (fp - sp < (__u64)-hotspot_bcp_slot(w)) {
 		if (!is_entering)
-			r13 = hotspot_stack(w, fp + HOTSPOT_SENDER_SP);
-		hotspot_guess(w, hotspot_stack(w, fp + 8), r13, hotspot_stack(w, fp), rbx);
+			r13 = stack_word(w, fp + HOTSPOT_SENDER_SP);
+		hotspot_guess(w, stack_word(w, fp + 8), r13, stack_word(w, fp), rbx);
 	}
 }
