@@ -34,7 +34,8 @@ lint-js:
 	$(Q)NODE_PATH=$$(tests/npm-install browser $(CACHE)) && export NODE_PATH && \
 		$$NODE_PATH/.bin/tsc --allowJs --checkJs --strict --noEmit --noUnusedLocals \
 			--target es2022 --lib es2022,dom --skipLibCheck $(PAGE_SCRIPTS) && \
-		$$NODE_PATH/.bin/eslint --config tests/browser/eslint.config.js $(PAGE) tests/browser
+		$$NODE_PATH/.bin/eslint --config tests/browser/eslint.config.js $(PAGE) tests/browser \
+			tests/programs/node tests/bench/workloads
 
 lint-warnings:
 	$(Q)$(MAKE) --no-print-directory O=$(O)/lint WERROR=1 all unit-tests test-programs bench-programs

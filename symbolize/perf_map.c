@@ -110,6 +110,25 @@ static void add_line(struct perf_map *map, struct range range, const char *name,
 	map->changed = true;
 }
 
+/*
+ * Node marks each tier of a function's code, as in JS:*f and JS:^f, and before release 20 also has
+ * other tags for it. Returns the one name of them all, which is written over @name.
+ */
+static char *without_tier(char *name)
+{
+	static const char *const tags[] = { "JS:", "LazyCompile:", "Function:",
+					    "InterpretedFunction:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
+		if (has_prefix(name, tags[i])) {
+			name += strlen(tags[i]);
+			name += strspn(name, "~^+*'");
+			return memcpy(name - strlen(tags[0]), tags[0], strlen(tags[0]));
+		}
+	}
+	return name;
+}
+
 /* Parses a hexadecimal number, and advances *@text past it and the blanks that must follow. */
 static bool parse_hex(char **text, u64 *number)
 {
@@ -134,7 +153,8 @@ static void parse_line(struct perf_map *map, char *line, size_t length, u64 end_
 		line += strlen(BYTE_ORDER_MARK);
 	line += strspn(line, " \t");
 	if (parse_hex(&line, &start) && parse_hex(&line, &size) && start + size > start && *line)
-		add_line(map, (struct range){ start, start + size }, line, end_offset);
+		add_line(map, (struct range){ start, start + size }, without_tier(line),
+			 end_offset);
 }
 
 /* @chunk was read from the file at @map->offset. */

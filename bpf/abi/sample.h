@@ -173,9 +173,10 @@ struct unwind_state {
 };
 
 #define MAX_BRIDGES 256
-#define BRIDGE_EXACT 1ULL  /* in a start: the first frame has just that stack pointer */
-#define BRIDGE_LOST 0	   /* in place of a record: the walker has lost its way */
-#define BRIDGE_FRAMELESS 1 /* the bridge is one interrupted stub, which has made no frame */
+#define BRIDGE_EXACT 1ULL    /* in a start: the first frame has just that stack pointer */
+#define BRIDGE_LOST 0	     /* in place of a record: the walker has lost its way */
+#define BRIDGE_FRAMELESS 1   /* the bridge is one interrupted stub, which has made no frame */
+#define BRIDGE_LOSES_SP 2ULL /* in a record: its frame goes on above it */
 
 /* The runs of generated frames that a walker has crossed, leaf first: see bpf/unwind/bridge.h. */
 struct bridges {

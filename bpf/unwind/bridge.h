@@ -45,10 +45,12 @@ UNWIND_INLINE void unwind_bridge_rule(struct unwinder *u, struct bridges *bridge
 		if (record == BRIDGE_FRAMELESS)
 			*rule = ARCH_RULE_NO_FRAME;
 		else
-			set_frame_rule(rule, record + FRAME_RECORD_SIZE - sp,
+			set_frame_rule(rule, (record & ~BRIDGE_LOSES_SP) + FRAME_RECORD_SIZE - sp,
 				       (struct unwind_save){ UNWIND_AT_CFA, -FRAME_RECORD_SIZE },
 				       -8);
 		rule->kind = UNWIND_BRIDGE;
+		if (ARCH_NO_TABLE_LOSES_SP && record & BRIDGE_LOSES_SP)
+			rule->kind |= UNWIND_LOSES_SP;
 		if (record == BRIDGE_LOST)
 			rule->cfa_reg = UNWIND_NO_REG;
 		u->state.sp_is_lost = false;

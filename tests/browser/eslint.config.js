@@ -32,4 +32,9 @@ module.exports = [
     files: ["tests/browser/*.js"],
     languageOptions: { sourceType: "commonjs", globals: { ...globals.node, ...globals.browser } },
   },
+  {
+    files: ["tests/programs/node/**", "tests/bench/workloads/**"].map((glob) => `${glob}/*.js`),
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+  { files: ["tests/programs/node/*.mjs"], languageOptions: { globals: globals.node } },
 ];

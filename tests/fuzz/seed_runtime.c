@@ -54,6 +54,30 @@ static __attribute__((noinline)) int vm_exec_core(int n)
 
 FUNCTION(rb_vm_exec, vm_exec_core)
 FUNCTION(rb_iseq_eval, rb_vm_exec)
+#elif defined(V8)
+#define EXPORT(variable, name, value) const int variable __asm__(name) = value;
+#define CONSTANT(name, value) EXPORT(name, "v8dbg_" #name, value)
+
+EXPORT(major, "_ZN2v88internal7Version6major_E", 12)
+EXPORT(minor, "_ZN2v88internal7Version6minor_E", 4)
+CONSTANT(SmiShiftSize, 31)
+CONSTANT(type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE, 1)
+CONSTANT(type_ScopeInfo__SCOPE_INFO_TYPE, 2)
+CONSTANT(type_Script__SCRIPT_TYPE, 3)
+CONSTANT(type_DebugInfo__DEBUG_INFO_TYPE, 4)
+CONSTANT(type_BytecodeArray__BYTECODE_ARRAY_TYPE, 5)
+CONSTANT(type_Code__CODE_TYPE, 6)
+CONSTANT(frametype_InterpretedFrame, 13)
+CONSTANT(CodeKindBaseline, 10)
+CONSTANT(class_BytecodeArray__data__uintptr_t, 64)
+
+int in_context(const long *isolate) __asm__("_ZN2v87Isolate9InContextEv");
+int in_context(const long *isolate)
+{
+	return isolate[36] != 0;
+}
+
+FUNCTION(after_builtins, elsewhere)
 #else
 #define TIMES_4(macro, n) macro(n) macro(n + 1) macro(n + 2) macro(n + 3)
 #define TIMES_16(macro, n) \

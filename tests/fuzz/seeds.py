@@ -79,6 +79,7 @@ def runtime_seeds():
     kinds = [f"PYTHON_VERSION=0x3{minor:02x}00f0" for minor in (11, 13, 14)]
     kinds += ["RUBY_MINOR=1", "RUBY_MINOR=3", "PYPY", "PYPY -DWITH_EVAL"]
     files = [compiled(f"{runtime} -D{kind}") for kind in kinds]
+    files.append(compiled(f"{runtime} -DV8 -fasynchronous-unwind-tables"))
     files.append(compiled(f"gcc tests/programs/libinterp.c -I. {LIBRARY} -s"))
     yield from files
     yield from map(without_section_headers, files[::2])
@@ -144,6 +145,11 @@ def python_seeds():
             table = getattr(code, "co_linetable", None) or getattr(code, "co_lnotab", None)
             for minor in (9, 10, 11) if table else ():
                 yield struct.pack("<BIi", minor, code.co_firstlineno, 40) + table[:200]
+
+
+def javascript_seeds():
+    for path in sorted(Path("tests/programs").glob("**/*.js")):
+        yield b"file:///a%20b.mjs?c\n" + path.read_bytes()[:4000]
 
 
 def java_seeds():

@@ -19,7 +19,7 @@ PROGRAM_NAMES := $(filter-out assembled chain32 libinterp libwork twin,$(basenam
 	$(CHAINS:%=chain-%) libwork.so libwork-spaced.so libwork-stripped.so libwork.symbols \
 	leaf-frame-pointer twin-a twin-b libtwin-a.so libtwin-b.so
 PROGRAM_NAMES += abandon-fp polish fib.pol libinterp.so interp-linked interp-joined interp-stripped
-PROGRAM_NAMES += java/Jobs.class java/libjobs.so
+PROGRAM_NAMES += java/Jobs.class java/libjobs.so node/libjobs.so
 ifeq ($(ARCH),x86_64)
 PROGRAM_NAMES += chain32 assembled
 endif
@@ -109,6 +109,8 @@ $(PROGRAMS)/java/libjobs.so: private PROGRAM_FLAGS := -shared -fPIC $(JNI_FLAGS)
 $(PROGRAMS)/java/Jobs.class: $(wildcard tests/programs/java/*.java)
 	$(call say,JAVAC,$(@D))
 	$(Q)/usr/lib/jvm/default-java/bin/javac -Xlint:all,-options -Werror --release 8 -encoding UTF-8 -d $(@D) $^
+
+$(PROGRAMS)/node/libjobs.so: private PROGRAM_FLAGS := -shared -fPIC
 
 $(PROGRAMS)/fib.pol: docs/example/fib.pol
 	$(Q)install -D -m 644 $< $@

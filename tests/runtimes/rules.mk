@@ -8,5 +8,5 @@ tidy/tests/runtimes/layout.c tidy/tests/runtimes/layout_headers.c: ;
 endif
 
 .PHONY: test-runtimes
-test-runtimes: $(O)/bpfprof test-programs $(RUNTIME_UNIT_TESTS) ## Test each CPython, Ruby, PyPy and JDK, and a newer Go and libelf, from conda-forge (RUNTIMES='3.14t ruby-3.4' for some)
+test-runtimes: $(O)/bpfprof test-programs $(RUNTIME_UNIT_TESTS) ## Test each CPython, Ruby, PyPy, JDK and Node, and a newer Go and libelf, from conda-forge (RUNTIMES='3.14t ruby-3.4' for some)
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) CACHE=$(CACHE) tests/runtimes/run $(RUNTIMES)

@@ -14,14 +14,14 @@ record_and_remove_map() {
 	rm "/tmp/perf-$(sed -n 's/^bpfprof: sampling .*(pid \([0-9]*\)).*/\1/p' err).map"
 }
 
-# The mark before a name tells the tier that compiled it.
+# Whichever tier has compiled it, a function has one name.
 js() {
-	echo "[A-Za-z]+:[~^+*]?$1 [^;]*chain\\.js[:0-9]*_\\[j\\]"
+	echo "JS:$1 [^;]*chain\\.js[:0-9]*_\\[j\\]"
 }
 
 node_functions_in_order() {
 	need_command node
-	record_and_remove_map -- node --perf-basic-prof --interpreted-frames-native-stack \
+	record_and_remove_map --runtimes none -- node --perf-basic-prof --interpreted-frames-native-stack \
 		--no-turbo-inlining "$SOURCES/chain.js" "$(ms 800)"
 	expect_entry_points
 	keep_stacks ";$(js spin)"
@@ -90,17 +90,17 @@ old_dump_of_a_jvm_waits_for_a_new_one() {
 }
 
 node_reuses_addresses() {
-	local pairs=';JS:.caller_0 .*;JS:.callee_0 ' round
+	local pairs=';JS:caller_0 .*;JS:callee_0 ' round
 
 	need_command node
 	for round in {1..11}; do
-		pairs+="|;JS:.caller_$round .*;JS:.callee_$round "
+		pairs+="|;JS:caller_$round .*;JS:callee_$round "
 	done
-	record_and_remove_map -- node --perf-basic-prof --interpreted-frames-native-stack \
+	record_and_remove_map --runtimes none -- node --perf-basic-prof --interpreted-frames-native-stack \
 		--no-turbo-inlining --expose-gc "$SOURCES/reuse.js" "$(ms 480)"
-	keep_stacks ';JS:.caller_.*;JS:.callee_'
+	keep_stacks ';JS:caller_.*;JS:callee_'
 	for round in {0..11}; do
-		expect_some ";JS:.callee_$round "
+		expect_some ";JS:callee_$round "
 	done
 	expect_share 100 100 "$pairs"
 }

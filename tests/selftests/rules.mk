@@ -9,9 +9,10 @@ LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host
 	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links \
 	python_threads ruby_threads first_screen json)
-# A JVM is slow to start, so `make test` has the main cases, and `make test-runtimes` has them all.
-JAVA_SELFTESTS := $(filter tests/selftests/java%,$(SELFTESTS))
-JAVA_CASES := \
+# Of these, `make test` has only the main cases, and `make test-runtimes` has them all.
+LONG_SELFTESTS := $(filter $(addprefix tests/selftests/,java% node.sh typescript.sh),$(SELFTESTS))
+MAIN_CASES := \
+	tests/selftests/node.sh:to_one$$,a_running,functions_have,frames$$,javascript_,an_addon,Error$$ \
 	tests/selftests/java.sh:work_of,a_running,five_hundred,java_then,jni_in,stacks_and,the_coll.+G1 \
 	tests/selftests/java_threads.sh:threads_have_their_java_names$$,waits_have,dump_has
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -22,6 +23,7 @@ CHECK_cpython := python.sh:script_of_200_ms
 CHECK_pypy := pypy.sh:script_of_100_ms.on
 CHECK_ruby := ruby.sh:script_of_50_ms
 CHECK_hotspot := java.sh:jvm_of_200_ms
+CHECK_v8 := node.sh:a_script_of_100_ms
 CHECK_registered := registered.sh:example_has_its_functions
 CHECK_CASES = $(foreach name,native $(RUNTIME_NAMES), \
 	tests/selftests/$(or $(CHECK_$(name)),$(error tests/selftests/rules.mk has no CHECK_$(name))))
@@ -38,8 +40,8 @@ test: $(O)/bpfprof test-programs unit-tests foreign-tests ## Run the unit tests,
 	$(Q)$(MAKE) --no-print-directory O=$(O)/asan SANITIZE='$(TEST_SANITIZERS)' unit-tests
 	$(Q)BPFPROF=$(O)/bpfprof PROGRAMS=$(PROGRAMS) CACHE=$(CACHE) \
 		tests/run $(HEAVY_SELFTESTS) $(UNIT_TESTS:$(O)/%=$(O)/asan/%) $(UNIT_TESTS) \
-		$(FOREIGN_TESTS) $(JAVA_CASES) $(LIGHT_SELFTESTS) -- \
-		$(filter-out $(HEAVY_SELFTESTS) $(LIGHT_SELFTESTS) $(JAVA_SELFTESTS),$(SELFTESTS))
+		$(FOREIGN_TESTS) $(MAIN_CASES) $(LIGHT_SELFTESTS) -- \
+		$(filter-out $(HEAVY_SELFTESTS) $(LIGHT_SELFTESTS) $(LONG_SELFTESTS),$(SELFTESTS))
 
 .PHONY: test-sanitized
 test-sanitized: test-programs ## Run the selftests on a build with ASan and UBSan (TESTS=... for some)

@@ -66,12 +66,24 @@ static void forms_of_a_line(void **state)
 				     "400 1g letter\n400 0x prefix\n# 400 10 comment\n"
 				     "400 ffffffffffffffff wraps\n10000000000000400 10 wide\n"));
 	assert_name(0xff, "");
-	assert_name(0x100, "JS:*first /a b.js:1:2");
+	assert_name(0x100, "JS:first /a b.js:1:2");
 	assert_name(0x110, "");
 	assert_name(0x219, "void A.b(int, long)");
 	assert_name(0x300, "tabs");
 	assert_name(0x400, "");
 	assert_int_equal(warnings, 0);
+}
+
+static void tiers_of_a_function_have_one_name(void **state)
+{
+	start();
+	assert_true(update_with("w", "0 1 JS:~f a.js:1\n1 1 JS:^f a.js:1\n2 1 JS:+'f a.js:1\n"
+				     "3 1 JS:f a.js:1\n4 1 LazyCompile:*f a.js:1\n"
+				     "5 1 Function:^f a.js:1\n6 1 InterpretedFunction:f a.js:1\n"
+				     "7 1 RegExp:^f\n"));
+	for (u64 address = 0; address < 7; address++)
+		assert_name(address, "JS:f a.js:1");
+	assert_name(7, "RegExp:^f");
 }
 
 static void partial_line_waits_for_its_end(void **state)
@@ -279,6 +291,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(forms_of_a_line),
+		cmocka_unit_test(tiers_of_a_function_have_one_name),
 		cmocka_unit_test(partial_line_waits_for_its_end),
 		cmocka_unit_test(long_line_is_cut),
 		cmocka_unit_test(rewritten_replaced_and_deleted),

@@ -25,8 +25,8 @@ declare -rA MACHINES=(
 )
 
 readonly GUEST_PACKAGES=(base-passwd bash bsdutils coreutils dash diffutils findutils grep kmod
-	libc-bin libc6-dbg mawk mount openjdk-17-jre-headless procps pypy3 python3 ruby sed sqlite3
-	util-linux)
+	libc-bin libc6-dbg mawk mount nodejs openjdk-17-jre-headless procps pypy3 python3 ruby sed
+	sqlite3 util-linux)
 # What no test uses, as patterns below /usr. Every byte is unpacked by an emulated CPU at each boot.
 readonly GUEST_UNUSED=('lib/*/gconv' 'lib/*/ruby/*/enc/trans/'{big5,chinese,gb,korean}'*'
 	'lib/*/ruby/*/enc/trans/'{emoji,japanese,utf8_mac}'*' 'lib/ruby/gems/*/gems'
@@ -44,6 +44,7 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/pypy.sh tests/selftests/waits.sh:asleep_on,offcpu,stopped,uninterruptible
 	tests/selftests/mappings.sh:text_is.+in_place,text_was.+remapped,libraries_in
 	tests/selftests/java.sh tests/selftests/java_threads.sh:threads_have,waits,a_thread_at,dump
+	tests/selftests/node.sh:to_one$,frames$,javascript_,an_addon,regular,assembly,Error,reused,dump
 	tests/selftests/python_threads.sh tests/selftests/ruby_threads.sh
 	tests/selftests/generated.sh:compiled_code,names_
 	tests/selftests/dump.sh:a_deadlock,threads_of_every_kind
@@ -56,6 +57,7 @@ readonly QUICK_TESTS='tests/selftests/in_kernel.sh:chain.pie,signal_handler,vDSO
 	tests/selftests/ruby.sh:same_stacks_and_lines tests/selftests/generated.sh:compiled_code.anon
 	tests/selftests/pypy.sh:c_library_that_calls_back.on,compiled_recursion,native_stacks_and_one_warning
 	tests/selftests/java.sh:jni_in_both_directions$,native_stacks_and_one_warning
+	tests/selftests/node.sh:an_addon,native_stacks_and_one_warning
 	tests/selftests/settings.sh tests/selftests/sampling.sh:a_tight_buffer
 	tests/selftests/runtimes.sh:a_later_interpreter,an_early_wait'
 readonly NO_BTF_TESTS=tests/vm/no_btf.sh

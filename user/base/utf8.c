@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/utf8.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
+
 /* Decodes one character and returns its length, or 0 if @bytes does not start with a valid one. */
 static size_t utf8_decode(const u8 *bytes, u32 *code)
 {
@@ -61,4 +65,28 @@ char *put_utf8(char *out, u32 code)
 	while (more--)
 		*out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
 	return out;
+}
+
+char *decode_text(const u8 *bytes, size_t size, size_t width)
+{
+	char *text, *end;
+
+	if (width != 1 && width != 2 && width != 4)
+		return xstrndup((const char *)bytes, size);
+	end = text = xmalloc(2 * size + 1);
+	for (size_t i = 0; i + width <= size; i += width) {
+		u32 code = 0;
+		u16 next = 0;
+
+		memcpy(&code, bytes + i, width);
+		if (width == sizeof(next) && i + 2 * width <= size)
+			memcpy(&next, bytes + i + width, width);
+		if (from_surrogates(code, next)) {
+			code = from_surrogates(code, next);
+			i += width;
+		}
+		end = put_utf8(end, code ?: '?');
+	}
+	*end = '\0';
+	return text;
 }

@@ -46,30 +46,6 @@ void code_table_forget_frames(struct code_table *table)
 		u64map_deinit(&((struct code_entry *)slot->pointer)->frames);
 }
 
-static char *decode_text(const u8 *bytes, size_t size, size_t width)
-{
-	char *text, *end;
-
-	if (width != 1 && width != 2 && width != 4)
-		return xstrndup((const char *)bytes, size);
-	end = text = xmalloc(2 * size + 1);
-	for (size_t i = 0; i + width <= size; i += width) {
-		u32 code = 0;
-		u16 next = 0;
-
-		memcpy(&code, bytes + i, width);
-		if (width == sizeof(next) && i + 2 * width <= size)
-			memcpy(&next, bytes + i + width, width);
-		if (from_surrogates(code, next)) {
-			code = from_surrogates(code, next);
-			i += width;
-		}
-		end = put_utf8(end, code ?: '?');
-	}
-	*end = '\0';
-	return text;
-}
-
 void code_table_add(struct code_table *table, const struct code_note *note)
 {
 	const u8 *name = (const u8 *)(note + 1), *file = name + note->sizes[CODE_NAME];
@@ -99,20 +75,23 @@ void code_table_add(struct code_table *table, const struct code_note *note)
 	u64map_insert(&table->current, note->id)->pointer = entry;
 }
 
-static bool finish(struct code_entry *entry, const struct runtime_sample *sample)
+static bool finish(struct code_table *table, struct code_entry *entry,
+		   const struct runtime_sample *sample)
 {
 	const struct runtime *runtime = sample->mapped->runtime;
 	const struct process *process = sample->process;
 	const struct runtime_type *type = runtime->type;
+	size_t sent = entry->code.lines_size;
 
 	if (entry->failed_pid == process->pid ||
-	    (type->fetch_code && !type->fetch_code(&entry->code, memory_of(process->pid, now_ns()),
-						   sample->mapped->file->binary))) {
+	    (type->fetch_code &&
+	     !type->fetch_code(&entry->code, memory_of(process->pid, now_ns()), sample))) {
 		entry->failed_pid = process->pid;
 		return false;
 	}
+	table->current_size += max(entry->code.lines_size, sent) - sent;
 	entry->is_finished = true;
-	entry->code.short_file = entry->code.file;
+	entry->code.short_file = entry->code.short_file ?: entry->code.file;
 	entry->code.program_start = process->program_start;
 	if (type->finish_code)
 		type->finish_code(runtime, &entry->code,
@@ -156,7 +135,7 @@ u32 code_table_frame(struct code_table *table, const struct runtime_sample *samp
 	struct code_entry *entry = find_entry(table, item->value);
 	struct u64map_slot *slot;
 
-	if (!entry || (!entry->is_finished && !finish(entry, sample)))
+	if (!entry || (!entry->is_finished && !finish(table, entry, sample)))
 		return UNKNOWN_CODE;
 	if (entry->code.hidden)
 		return NO_FRAME;

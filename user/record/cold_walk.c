@@ -68,7 +68,8 @@ static bool unwind_table_rule(struct unwinder *u, u64 address, struct unwind_rul
 	const struct unwind_table *table;
 
 	*rule = (struct unwind_rule){ .kind = UNWIND_NONE };
-	if (!mapping || mapping_is_generated(mapping)) {
+	if (!mapping || mapping_is_generated(mapping) ||
+	    range_holds(generated_part(mapping), address, 1)) {
 		rule->kind = u->jits.count ? UNWIND_GENERATED : UNWIND_NONE;
 		return true;
 	}

@@ -2,11 +2,13 @@
 #include "record/stack_merge.h"
 
 #include "base/log.h"
+#include "runtime/jit.h"
 
 void stack_merge_init(struct stack_merge *merge, struct symbolizer *symbolizer)
 {
 	*merge = (struct stack_merge){
 		.symbolizer = symbolizer,
+		.bridge_frame = symbolizer->unknown_frame,
 		.codes = { .profile = symbolizer->profile,
 			   .source = symbolizer->source,
 			   .lines = symbolizer->lines },
@@ -29,7 +31,8 @@ void stack_merge_forget_stacks(struct stack_merge *merge)
 {
 	memset(merge->calls, 0, sizeof(merge->calls));
 	u64map_deinit(&merge->eval_frames);
-	merge->bridge_frame = 0;
+	merge->bridge_name = NULL;
+	merge->bridge_frame = merge->symbolizer->unknown_frame;
 }
 
 void stack_merge_forget_frames(struct stack_merge *merge)
@@ -256,6 +259,23 @@ static int leaf_first(const void *a, const void *b)
 	return compare(x->at, y->at) ?: compare(x->order, y->order);
 }
 
+/* Even a stack without interpreted frames has the bridges of a runtime. */
+static void name_bridges(struct stack_merge *merge, const struct registry *registry)
+{
+	struct profile *profile = merge->symbolizer->profile;
+	struct frame frame = { .kind = FRAME_JIT, .role = ROLE_EVAL };
+
+	vec_for_each(mapped, &registry->runtimes) {
+		const char *name = mapped->runtime->type->bridge_name;
+
+		if (!name || name == merge->bridge_name)
+			continue;
+		frame.name = profile_add_string(profile, name);
+		merge->bridge_frame = profile_add_frame(profile, frame);
+		merge->bridge_name = name;
+	}
+}
+
 /* Returns false if the sample caught a runtime while it was switching coroutines. */
 static bool cut_at_coroutine(struct runtime_sample *view, const struct sample *sample,
 			     struct walk *walk)
@@ -283,6 +303,8 @@ void stack_merge_place(struct stack_merge *merge, struct process *process,
 	vec_for_each(frame, &walk->frames)
 		merge->has_gap |= frame->step == STEP_MISSING;
 	merge->fiber = (struct interp_item){};
+	if (registry)
+		name_bridges(merge, registry);
 	if (!has_frames)
 		return;
 	if (sample->nr_items && !registry->runtimes.count)
@@ -362,18 +384,31 @@ static u32 push_native_gap(struct stack_merge *merge, u32 stack)
 static u32 push_bridge(struct stack_merge *merge, u32 stack, const struct merged_frame *native)
 {
 	struct profile *profile = merge->symbolizer->profile;
-	struct frame frame = { .kind = FRAME_JIT, .role = ROLE_EVAL };
+	struct frame frame = { .kind = FRAME_EVAL };
 
-	if (!merge->bridge_frame) {
-		frame.name = profile_add_string(profile, "call_stub");
-		merge->bridge_frame = profile_add_frame(profile, frame) + 1;
-	}
-	stack = push(merge, stack, merge->bridge_frame - 1);
+	stack = push(merge, stack, merge->bridge_frame);
 	if (!native || native->is_read)
 		return stack;
-	frame = (struct frame){ .kind = FRAME_EVAL,
-				.name = profile_frame(profile, merge->bridge_frame - 1)->name };
+	frame.name = profile_frame(profile, merge->bridge_frame)->name;
 	return push(merge, stack, profile_add_frame(profile, frame));
+}
+
+/*
+ * A bridge may end in code that its runtime has generated ahead of time, and that has a name. That
+ * is hidden if the bridge's @last interpreted frame stands for it.
+ */
+static u32 push_builtin(struct stack_merge *merge, u32 stack, struct process *process, u64 pc,
+			const struct placed_frame *last)
+{
+	const struct mapping *mapping = process ? mapping_at(&process->mappings, pc) : NULL;
+	struct frame_run run = {};
+
+	if (mapping && range_holds(generated_part(mapping), pc, 1))
+		run = name_native(merge->symbolizer, process, pc);
+	for (u32 i = 0; i < run.count; i++)
+		stack = last && last->callee ? push_as(merge, stack, run.frames[i], ROLE_EVAL) :
+					       push(merge, stack, run.frames[i]);
+	return stack;
 }
 
 u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *process,
@@ -404,7 +439,11 @@ u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *proce
 			continue;
 		}
 		if (walk->frames.items[i].step == STEP_BRIDGED) {
+			size_t before = left;
+
 			stack = push_placed(merge, push_bridge(merge, stack, native), i, &left);
+			stack = push_builtin(merge, stack, process, walk->frames.items[i].pc,
+					     left < before ? &merge->placed.items[left] : NULL);
 			continue;
 		}
 		run = name_native(merge->symbolizer, process, walk->frames.items[i].pc);

@@ -26,7 +26,8 @@ struct stack_merge {
 	struct code_table codes;
 	/* The ID of an [eval] frame plus one, by the ID of the native frame that it follows. */
 	struct u64map eval_frames;
-	u32 bridge_frame;	      /* its ID plus one, or 0 until one is needed */
+	const char *bridge_name; /* of the last runtime that has had bridges */
+	u32 bridge_frame;
 	struct known_call calls[512]; /* the last one pushed at each depth */
 
 	/* The rest describes the current sample. */

@@ -92,11 +92,15 @@ void symbolizer_deinit(struct symbolizer *symbolizer)
 	symbolizer_forget_modules(symbolizer);
 }
 
-static bool is_plumbing(const struct mapped_file *file, const char *name)
+/* The plumbing among a runtime's generated code is its interpreter, which is never shown. */
+static enum frame_role role_of(const struct mapped_file *file, const char *name, u64 address)
 {
 	const struct runtime *runtime = runtime_of(file);
 
-	return runtime && runtime->type->is_plumbing && (!name || runtime->type->is_plumbing(name));
+	if (!runtime || !runtime->type->is_plumbing || (name && !runtime->type->is_plumbing(name)))
+		return ROLE_NONE;
+	address += runtime->code_offsets.start - runtime->code_address;
+	return range_holds(runtime->generated, address, 1) ? ROLE_EVAL : ROLE_PLUMBING;
 }
 
 static u32 module_of(struct profile *profile, struct mapped_file *file)
@@ -118,7 +122,7 @@ static u32 add_source_frame(struct profile *profile, struct mapped_file *file,
 			       xasprintf("%s+0x%llx", base_name(file->path), location->start);
 	struct frame frame = {
 		.kind = index ? FRAME_INLINED : FRAME_NATIVE,
-		.role = is_plumbing(file, source->name) ? ROLE_PLUMBING : ROLE_NONE,
+		.role = role_of(file, source->name, location->start),
 		.name = profile_add_string(profile, source->name ?: unnamed),
 		.module = module_of(profile, file),
 		.file = source->file ? profile_add_string(profile, source->file) : NO_STRING,

@@ -25,7 +25,7 @@ u32 bridging_kinds(void)
 	u32 kinds = 0;
 
 	for (const struct runtime_type *const *type = runtime_types; *type; type++)
-		kinds |= (u32)(*type)->has_bridges << (*type)->kind;
+		kinds |= (u32) !!(*type)->bridge_name << (*type)->kind;
 	return kinds;
 }
 
@@ -60,4 +60,16 @@ struct process_jits find_jits(const struct process *process, u64 time, u32 max_d
 			jit->size = mapping->end - jit->start;
 	}
 	return jits;
+}
+
+struct range generated_part(const struct mapping *mapping)
+{
+	const struct runtime *runtime = HAS_JIT_RULES ? runtime_of(mapping->file) : NULL;
+	u64 end = mapping_file_offset(mapping, mapping->end),
+	    bias = mapping->start - mapping->offset;
+
+	if (!runtime || !ranges_overlap(runtime->generated, (struct range){ mapping->offset, end }))
+		return (struct range){};
+	return (struct range){ max(runtime->generated.start, mapping->offset) + bias,
+			       min(runtime->generated.end, end) + bias };
 }

@@ -12,3 +12,6 @@ u32 most_native_frames(u32 max_depth);
 
 /* Returns a bit for each kind of runtime that has bridges. */
 u32 bridging_kinds(void);
+
+/* The addresses in @mapping that have its runtime's generated code: see struct runtime. */
+struct range generated_part(const struct mapping *mapping);

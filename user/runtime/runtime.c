@@ -79,6 +79,7 @@ bool runtime_attach(struct mapped_file *file, int fd, u32 ignored)
 	if (found && ignored >> found->type->kind & 1) {
 		found->problem = "--runtimes leaves it out";
 		found->warned = true;
+		found->generated = (struct range){};
 	}
 	return found &&
 	       memcpy(attachment_get(&file->attachments, &attached_runtime), found, sizeof(*found));
@@ -94,7 +95,8 @@ bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset,
 {
 	*bias = start - offset + runtime->code_offsets.start - runtime->code_address;
 	return offset < runtime->code_offsets.end &&
-	       offset + (end - start) > runtime->code_offsets.start;
+	       offset + (end - start) > runtime->code_offsets.start &&
+	       !range_holds(runtime->generated, offset, end - start);
 }
 
 bool fetch_code_text(struct memory memory, u64 address, u64 max_size, char **text)

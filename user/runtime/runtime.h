@@ -55,13 +55,16 @@ struct runtime_type {
 	 */
 	const char *file_prefix;
 	/*
+	 * If its walker leads the native walk across generated code (see bpf/unwind/bridge.h): what
+	 * it calls the code by which C enters that. Otherwise NULL.
+	 */
+	const char *bridge_name;
+	/*
 	 * Raises the limit on native frames to this many times --max-depth, for a runtime that has
 	 * a step.h; 0 keeps the limit at --max-depth.
 	 */
 	u32 native_frames_per_call;
 	bool has_empty_groups; /* an ITEM_ENTRY makes a group even if no frame precedes it */
-	/* Its walker leads the native walk across generated code: see bpf/unwind/bridge.h. */
-	bool has_bridges;
 	/* Frames of generated code are plumbing, unless splice() marks them is_compiled. */
 	bool hides_generated_code;
 
@@ -108,7 +111,8 @@ struct runtime_type {
 	 * runtime's file. The walker can pass addresses for this in @code->lines. If this returns
 	 * false, the sample gets no frames of this runtime.
 	 */
-	bool (*fetch_code)(struct code *code, struct memory memory, struct binary *binary);
+	bool (*fetch_code)(struct code *code, struct memory memory,
+			   const struct runtime_sample *sample);
 	/*
 	 * Gives a new function its final name, short_file and visibility. @root_fd is the root
 	 * directory of the function's process, or AT_FDCWD.
@@ -153,6 +157,11 @@ struct runtime {
 	const char *problem; /* why its frames cannot be read, or NULL */
 	u64 eval_function;   /* address in the file; 0 if the file has none of its own */
 	union runtime_layout layout; /* for the walker, as its abi.h defines */
+	/*
+	 * File offsets of code that its JIT compiler has generated when the file was built. That is
+	 * unwound like any generated code, and a process may map further copies of it.
+	 */
+	struct range generated;
 
 	/* detect() leaves the fields below alone. */
 	struct range code_offsets; /* file offsets of the first executable segment */
@@ -187,7 +196,7 @@ struct runtime *runtime_of(const struct mapped_file *file);
 /*
  * Computes the load @bias, which is added to an address in the file to get the address in the
  * process, from a mapping of [@start, @end) at file @offset. Returns false unless the mapping
- * overlaps the file's first executable segment.
+ * overlaps the file's first executable segment, and is more than a copy of its generated code.
  */
 bool runtime_bias(const struct runtime *runtime, u64 start, u64 end, u64 offset, u64 *bias);
 

@@ -2,6 +2,7 @@
 #include "runtime/splice_rules.h"
 
 #include "bpf/abi/sample.h"
+#include "runtime/registry.h"
 
 bool splice_without_eval(const struct native_stack *stack, struct splice_group *groups,
 			 size_t count)
@@ -14,6 +15,20 @@ bool splice_without_eval(const struct native_stack *stack, struct splice_group *
 		gap++;
 	for (size_t i = 0; i < count; i++)
 		groups[i].at = groups[i].is_outside ? SPLICE_NOWHERE : gap;
+	return true;
+}
+
+/* Whether the native walk would not take bridge @index from @frame: see take_bridge(). */
+static bool has_refused(const struct splice *splice, size_t index, const struct splice_frame *frame)
+{
+	u64 record = splice->groups[index].anchor;
+
+	for (const struct interp_item *item = splice->sample->items;
+	     item < splice->sample->items_end; item++)
+		if (item->type == ITEM_BRIDGE && !index--)
+			return (item->value & BRIDGE_EXACT &&
+				item->value != (frame->sp | BRIDGE_EXACT)) ||
+			       (record != BRIDGE_FRAMELESS && frame->sp > record);
 	return true;
 }
 
@@ -30,10 +45,11 @@ bool splice_bridges(struct splice *splice)
 			at++;
 		if (at == stack->count && stack->complete)
 			return false;
-		/* The walker has crossed this bridge, but the native walk has refused to. */
-		if (group->anchor && at + 1 == stack->count)
+		/* The native walk may also end here for want of a copy of the stack. */
+		if (group->anchor && at + 1 == stack->count &&
+		    has_refused(splice, i, &stack->frames[at]))
 			return false;
-		if (group->anchor > BRIDGE_FRAMELESS && at < stack->count &&
+		if (group->anchor > BRIDGE_FRAMELESS && at + 1 < stack->count &&
 		    !holds(stack, at, group->anchor))
 			return false;
 		group->is_outside = false;

@@ -33,7 +33,7 @@ static bool print_runtime(const struct mapped_runtime *mapped, u32 pid)
 		   *runtime.version ? " " : "", mapped->file->path);
 	if (runtime.problem)
 		print_line("    %s; its stacks are native", runtime.problem);
-	return runtime.type->has_bridges;
+	return runtime.type->bridge_name;
 }
 
 static void print_range(const struct eval_range *range, const struct process *process)

@@ -21,7 +21,8 @@ static void fetch_symbol(struct memory memory, const struct hotspot_unread *unre
 }
 
 /* If the process has gone, this one frame lacks its name, and the others keep theirs. */
-bool hotspot_fetch_code(struct code *code, struct memory memory, struct binary *binary)
+bool hotspot_fetch_code(struct code *code, struct memory memory,
+			const struct runtime_sample *sample)
 {
 	struct hotspot_unread unread;
 

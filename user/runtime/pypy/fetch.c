@@ -101,7 +101,7 @@ static bool read_code(struct search *search, struct code *code)
 	       code_in_slot(search, slot - 1) == address;
 }
 
-bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *binary)
+bool pypy_fetch_code(struct code *code, struct memory memory, const struct runtime_sample *sample)
 {
 	struct search search = { .memory = memory };
 	bool found;

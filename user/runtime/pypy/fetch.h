@@ -8,4 +8,4 @@
 #include "runtime/runtime.h"
 
 /* Implements fetch_code of struct runtime_type. It has a global cache, so it is not thread-safe. */
-bool pypy_fetch_code(struct code *code, struct memory memory, struct binary *binary);
+bool pypy_fetch_code(struct code *code, struct memory memory, const struct runtime_sample *sample);

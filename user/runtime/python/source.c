@@ -3,15 +3,13 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
 
-#include "base/clock.h"
 #include "base/hash.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "base/u64map.h"
-#include "process/procfs.h"
 #include "runtime/python/outline.h"
+#include "runtime/source_file.h"
 
 #define MAX_SOURCE_SIZE (8 * MiB)
 
@@ -121,43 +119,13 @@ static struct outline *read_outline(int fd, size_t size)
 	return outline;
 }
 
-/* Uses ctime because, unlike mtime, it is not preserved by mv, tar or rsync. */
-static bool has_changed_since(const struct stat *st, u64 time)
-{
-	return timespec_ns(st->st_ctim) > time + FILE_TIME_SLACK;
-}
-
-/*
- * A deployment may point a symbolic link such as "current" at other files, which are themselves
- * older than the program.
- */
-static bool has_link_newer_than(int root_fd, const char *path, u64 time)
-{
-	char *folder __free = xstrdup(path);
-	char *slash;
-
-	while ((slash = strrchr(folder, '/'))) {
-		int fd __close = -1;
-		struct stat st;
-
-		*slash = '\0';
-		fd = open_path_in(root_fd, *folder ? folder : "/");
-		if (!fstatat(fd, slash + 1, &st, AT_SYMLINK_NOFOLLOW) && S_ISLNK(st.st_mode) &&
-		    has_changed_since(&st, time))
-			return true;
-	}
-	return false;
-}
-
 char *python_qualify(u64 program_start, int root_fd, const char *path, u32 line, const char *name)
 {
-	int fd __close = path[0] == '/' ? open_regular_in(root_fd, path) : -1;
-	struct u64map_slot *slot;
 	struct stat st;
+	int fd __close = open_source_file(root_fd, path, program_start, &st);
+	struct u64map_slot *slot;
 
-	if (fd < 0 || fstat(fd, &st) || !st.st_size || (u64)st.st_size > MAX_SOURCE_SIZE ||
-	    has_changed_since(&st, program_start) ||
-	    has_link_newer_than(root_fd, path, program_start))
+	if (fd < 0 || !st.st_size || (u64)st.st_size > MAX_SOURCE_SIZE)
 		return NULL;
 	if (outlines_size > MAX_OUTLINES_SIZE)
 		forget_outlines();

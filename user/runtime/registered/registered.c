@@ -67,7 +67,7 @@ static size_t read_eval_list(const struct runtime *runtime, u64 bias, struct mem
 }
 
 /* Reading also faults the pages in, so that BPF can read the other names in them itself. */
-static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
+static bool fetch_code(struct code *code, struct memory memory, const struct runtime_sample *sample)
 {
 	struct registered_unread unread;
 	struct registered_code fetched;

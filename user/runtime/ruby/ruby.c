@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "bpf/runtime/ruby/arch.h"
+#include "runtime/registry.h"
 #include "runtime/ruby/c_methods.h"
 #include "runtime/ruby/eval.h"
 #include "runtime/ruby/layout.h"
@@ -99,8 +100,9 @@ static bool fetch_text(struct memory memory, struct binary *binary, u64 bias,
 	return true;
 }
 
-static bool fetch_code(struct code *code, struct memory memory, struct binary *binary)
+static bool fetch_code(struct code *code, struct memory memory, const struct runtime_sample *sample)
 {
+	struct binary *binary = sample->mapped->file->binary;
 	struct ruby_unread unread;
 
 	if (code->lines_size != sizeof(unread))

@@ -133,6 +133,23 @@ static void add_generated(code_list *list, const struct mapping *mapping)
 		vec_push(list, code);
 }
 
+static void add_part(code_list *list, struct code_mapping code, u64 start, u64 end)
+{
+	code.start = start;
+	code.size = end - start;
+	if (start < end)
+		vec_push(list, code);
+}
+
+static void add_file(code_list *list, struct code_mapping code, struct range generated)
+{
+	if (generated.end)
+		add_part(list, code, code.start, generated.start);
+	add_part(list, (struct code_mapping){ .table = TABLE_GENERATED }, generated.start,
+		 generated.end);
+	add_part(list, code, generated.end ?: code.start, code.start + code.size);
+}
+
 static bool install(struct upload *upload, struct process *process, const struct sample *cold)
 {
 	struct unwind_maps *maps = upload->maps;
@@ -156,7 +173,7 @@ static bool install(struct upload *upload, struct process *process, const struct
 		 */
 		mapping->file->unwound |= is_first_file;
 		is_first_file = false;
-		vec_push(&list, describe(maps, mapping));
+		add_file(&list, describe(maps, mapping), generated_part(mapping));
 	}
 	code.version = ++maps->last_version ?: ++maps->last_version;
 	code.nr_mappings = list.count;

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Finds the Code object for an address. The code that a function would run now is no guide, since
+ * a frame may still run an earlier one. So this searches backwards for the instructions' header.
+ */
+#pragma once
+
+#include "bpf/runtime/v8/object.h"
+
+#define V8_CODE_ALIGNMENT 16
+#define V8_MAX_CODE_SIZE (1 << 20)
+#define V8_HEADERS_PER_ROUND (V8_TABLE_SIZE / V8_CODE_ALIGNMENT)
+
+/* Where the instructions are an object of their own, it and the Code point to each other. */
+#define V8_STREAM_CODE 8
+#define V8_CODE_STREAM 32
+#define V8_CODE_START 40
+
+#define V8_CODE_KIND 15 /* of its flags */
+#define V8_KIND_REGEXP 3
+
+/* Fills in v->code. Returns false if @header is none. */
+__noinline int v8_read_code(struct interp_walker *w, __u64 header)
+{
+	const struct v8_layout *layout;
+	struct v8_walk *v;
+
+	if (!w)
+		return false;
+	layout = &w->layout.v8;
+	v = &w->v8;
+	v->code.header = header;
+	v->code.object = layout->code_header ? header : v8_word(w, header, V8_STREAM_CODE);
+	if (!v8_read_as(w, v->code.object, layout->code_type) ||
+	    (!layout->code_header && v8_field(__u64, w, V8_CODE_STREAM) != header))
+		return false;
+	v->code.start = layout->code_header ? header - V8_TAG + layout->code_header :
+					      v8_field(__u64, w, V8_CODE_START);
+	v->code.size = v8_field(__u32, w, layout->code_size);
+	v->code.kind = v8_field(__u32, w, layout->code_flags) & V8_CODE_KIND;
+	v->code.data = v8_field(__u64, w, layout->code_data);
+	v->code.positions = v8_field(__u64, w, layout->code_positions);
+	return true;
+}
+
+/* A header starts with two pointers. Returns whether the next @scan has such a pair. */
+__noinline int v8_scan_headers(struct interp_walker *w)
+{
+	const __u64 *words;
+	__u64 scan;
+
+	if (!w)
+		return false;
+	scan = w->v8.scan;
+#pragma nounroll
+	for (__u32 i = 0; i < V8_HEADERS_PER_ROUND && scan >= w->v8.scan_floor; i++) {
+		words = &w->v8.table.words[(scan & (V8_TABLE_SIZE - V8_CODE_ALIGNMENT)) /
+					   sizeof(__u64)];
+		w->v8.scan = scan -= V8_CODE_ALIGNMENT;
+		if (v8_is_object(words[0] | words[1]) && words[0] & words[1] & V8_TAG)
+			return true;
+	}
+	return false;
+}
+
+static long v8_scan_for_code(__u32 round, struct interp_walker **context)
+{
+	struct interp_walker *w = *context;
+	struct v8_walk *v = &w->v8;
+
+	if (v->scan < v->scan_floor) {
+		v->scan_floor = v->scan & -V8_TABLE_SIZE;
+		if (bpf_probe_read_user(v->table.words, V8_TABLE_SIZE, (void *)v->scan_floor))
+			return 1;
+	}
+	if (v8_scan_headers(w) && v8_read_code(w, v->scan + V8_CODE_ALIGNMENT + V8_TAG))
+		return 1;
+	v->code.size = 0;
+	return 0;
+}
+
+static __always_inline bool v8_code_has(struct interp_walker *w, __u64 address)
+{
+	return address - w->v8.code.start < w->v8.code.size;
+}
+
+/* Fills in v->code for the instruction that has a byte at @address. */
+__noinline int v8_find_code(struct interp_walker *w, __u64 address)
+{
+	struct interp_walker *context = w;
+
+	if (!w)
+		return false;
+	w->v8.scan = address & -V8_CODE_ALIGNMENT;
+	w->v8.scan_floor = ~0ULL;
+	w->v8.code.size = 0;
+	bpf_loop(V8_MAX_CODE_SIZE / V8_TABLE_SIZE, v8_scan_for_code, &context, 0);
+	return v8_code_has(w, address);
+}
