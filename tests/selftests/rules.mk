@@ -5,14 +5,14 @@ SELFTESTS := $(sort $(wildcard tests/selftests/*.sh))
 # run side by side. The longest come first. The heavy ones use several CPUs each, and get the unit
 # tests for company.
 HEAVY_SELFTESTS := $(patsubst %,tests/selftests/%.sh,install html formats)
-LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host guesses \
+LIGHT_SELFTESTS := $(patsubst %,tests/selftests/%.sh,unwind registered ruby_host generated guesses \
 	pypy_pairs debug_files jit_frames report mappings demangle distribution tables \
 	eval_func names runner call_pairs doctor greenlets paths compiler file_modes inputs lines links \
 	python_threads ruby_threads first_screen json)
 # Of these, `make test` has only the main cases, and `make test-runtimes` has them all.
 LONG_SELFTESTS := $(filter $(addprefix tests/selftests/,java% node.sh typescript.sh),$(SELFTESTS))
 MAIN_CASES := \
-	tests/selftests/node.sh:to_one$$,a_running,functions_have,frames$$,javascript_,an_addon,Error$$ \
+	tests/selftests/node.sh:work_.+e$$,a_running,functions,five.+s$$,javascript,an_addon,stacks.+r$$ \
 	tests/selftests/java.sh:work_of,a_running,five_hundred,java_then,jni_in,stacks_and,the_coll.+G1 \
 	tests/selftests/java_threads.sh:threads_have_their_java_names$$,waits_have,dump_has
 TEST_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

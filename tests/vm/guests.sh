@@ -44,7 +44,7 @@ readonly GUEST_TESTS='tests/selftests/unwind.sh tests/selftests/in_kernel.sh
 	tests/selftests/pypy.sh tests/selftests/waits.sh:asleep_on,offcpu,stopped,uninterruptible
 	tests/selftests/mappings.sh:text_is.+in_place,text_was.+remapped,libraries_in
 	tests/selftests/java.sh tests/selftests/java_threads.sh:threads_have,waits,a_thread_at,dump
-	tests/selftests/node.sh:to_one$,frames$,javascript_,an_addon,regular,assembly,Error,reused,dump
+	tests/selftests/node.sh:work_.+one$,five.+frames$,javascript,an_addon,regular,stacks,reused,dump
 	tests/selftests/python_threads.sh tests/selftests/ruby_threads.sh
 	tests/selftests/generated.sh:compiled_code,names_
 	tests/selftests/dump.sh:a_deadlock,threads_of_every_kind
