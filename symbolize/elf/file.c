@@ -335,6 +335,7 @@ void elf_file_close(struct elf_file *file)
 	elf_end(file->elf);
 	free(file->image);
 	vec_deinit(&file->segments);
+	symbol_table_deinit(&file->exports);
 	*file = (struct elf_file){};
 }
 

@@ -11,7 +11,7 @@
 #include "base/cursor.h"
 #include "base/vec.h"
 #include "symbolize/damage.h"
-#include "symbolize/range.h"
+#include "symbolize/symbol_table.h"
 
 #define ELF_MAX_SEGMENTS 4096
 #define ELF_MAX_SECTIONS (1U << 18)
@@ -28,6 +28,7 @@ struct elf_file {
 	struct range code; /* spans the executable segments */
 	struct cursor section_names;
 	struct damage *damage;
+	struct symbol_table exports; /* kept by elf_find_symbols(), which every runtime calls */
 };
 
 struct elf_section {

@@ -226,24 +226,39 @@ void elf_read_all_symbols(struct elf_file *file, struct elf_file *debug, struct 
 	read_tables(file, debug, table);
 }
 
+static void answer_queries(const struct symbol_table *table, struct symbol_query *queries,
+			   size_t count)
+{
+	const char *names = table->names.items;
+
+	for (struct symbol_query *query = queries; query < queries + count; query++) {
+		size_t length = strlen(query->name);
+
+		/* Mangled names start alike, so the end is compared first. */
+		vec_for_each(symbol, &table->pending) {
+			if (symbol->name + length >= table->names.count ||
+			    names[symbol->name + length] ||
+			    strcmp(names + symbol->name, query->name))
+				continue;
+			query->address = symbol->start;
+			query->size = symbol->end - symbol->start;
+		}
+	}
+}
+
 void elf_find_symbols(struct elf_file *file, bool in_symtab, struct symbol_query *queries,
 		      size_t count)
 {
 	struct symbol_table table = { .code = { 0, ~0U }, .with_data = true };
 
-	if (!read_section(file, SHT_DYNSYM, &table))
-		read_dynamic_segment(file, &table);
+	if (!file->exports.with_data) {
+		file->exports = table;
+		if (!read_section(file, SHT_DYNSYM, &file->exports))
+			read_dynamic_segment(file, &file->exports);
+	}
+	answer_queries(&file->exports, queries, count);
 	if (in_symtab)
 		read_section(file, SHT_SYMTAB, &table);
-	vec_for_each(symbol, &table.pending) {
-		const char *name = table.names.items + symbol->name;
-
-		for (size_t i = 0; i < count; i++) {
-			if (name[0] != queries[i].name[0] || strcmp(name, queries[i].name))
-				continue;
-			queries[i].address = symbol->start;
-			queries[i].size = symbol->end - symbol->start;
-		}
-	}
+	answer_queries(&table, queries, count);
 	symbol_table_deinit(&table);
 }

@@ -22,8 +22,8 @@ expect_three_to_one() {
 work_of_three_to_one() {
 	need_options "$@"
 	profile_node shares 1000
-	expect_share 0 1 "$INCOMPLETE"
 	expect_three_to_one
+	expect_share 0 1 "$INCOMPLETE"
 	expect_none ';Builtins_([^;]*Handler|Interpreter)'
 	expect_share 0 1 '\(jobs\.js\);[^;]+\+0x[0-9a-f]+$'
 }

@@ -82,6 +82,7 @@ enum wanted_symbol {
 	CODE_HEADER,
 	CODE_FLAGS,
 	CODE_SIZE,
+	/* From Node 24 on, these may not be exported. */
 	BUILTINS_GETTER,
 	BYTECODE_SIZES,
 	NR_SYMBOLS,
@@ -190,7 +191,8 @@ static const char *fill_release(struct runtime *runtime, struct elf_file *file,
 	memcpy(symbols, queries, sizeof(symbols));
 	elf_find_symbols(file, false, symbols, NR_SYMBOLS);
 	if (!symbols[BYTECODE_SIZES].address)
-		elf_find_symbols(file, true, symbols, NR_SYMBOLS);
+		elf_find_symbols(file, true, &symbols[BUILTINS_GETTER],
+				 NR_SYMBOLS - BUILTINS_GETTER);
 	for (size_t i = 0; i < NR_SYMBOLS; i++) {
 		if (i < WASM_FRAME && !symbols[i].address)
 			return "this V8 does not export its layout";
