@@ -44,6 +44,7 @@ struct binary {
 	struct u64map code; /* the cache of binary_code_at(), by offset */
 	segment_list segments, loads;
 	struct build_id build_id;
+	struct range skipped;
 	struct unwind_table unwind;
 	struct symbol_table symbols;
 	struct ada_units ada_units;
@@ -180,7 +181,7 @@ static void read_fact(struct binary *binary, enum fact fact, struct damage *dama
 		binary->go = go_table_read(&file);
 		break;
 	case FACT_UNWIND_TABLE:
-		elf_read_unwind_table(&file, debug, &binary->unwind);
+		elf_read_unwind_table(&file, debug, binary->skipped, &binary->unwind);
 		break;
 	case FACT_SYMBOLS:
 		elf_read_symbols(&file, debug, &binary->symbols);
@@ -347,6 +348,11 @@ const char *binary_build_id(struct binary *binary)
 {
 	load_fact(binary, FACT_BUILD_ID);
 	return binary->build_id.hex;
+}
+
+void binary_skip_gap(struct binary *binary, struct range gap)
+{
+	binary->skipped = gap;
 }
 
 const struct unwind_table *binary_unwind_table(struct binary *binary)

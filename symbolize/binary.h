@@ -73,6 +73,9 @@ bool binary_mapping_address(struct binary *binary, u64 offset, u64 size, u64 *ad
 /* Returns the build ID in hexadecimal, or "" if the file has none. */
 const char *binary_build_id(struct binary *binary);
 
+/* Saves inferring unwind rules for a @gap between tables that is unwound in some other way. */
+void binary_skip_gap(struct binary *binary, struct range gap);
+
 /* Returns NULL if the file has no unwind information, or is for another architecture. */
 const struct unwind_table *binary_unwind_table(struct binary *binary);
 

@@ -39,6 +39,12 @@ static volatile struct memo_entry *memo_entry(__u32 index)
 }
 #endif
 
+/* Returns a key whose entry lies @distance after that of @key, and so is cheap to read with it. */
+static __always_inline __u64 memo_neighbor(__u64 key, __u64 distance)
+{
+	return key + (distance << (64 - MEMO_BITS));
+}
+
 /* Each word has a factor of its own, so that they cannot make up for each other. */
 static __always_inline __u64 memo_checksum(__u64 key, const __u64 *value)
 {

@@ -440,7 +440,9 @@ static void compile_all(struct compiler *c, const struct cfi_input *input,
 	u64 covered = c->code.start;
 
 	vec_for_each(fde, &c->fdes) {
-		unwind_gaps_add(&gaps, (struct range){ covered, c->code.start + fde->from });
+		if (!range_holds(input->skipped, covered, 1))
+			unwind_gaps_add(&gaps,
+					(struct range){ covered, c->code.start + fde->from });
 		covered = c->code.start + fde->to;
 	}
 	unwind_gaps_add(&gaps, (struct range){ covered, c->code.end });

@@ -37,6 +37,7 @@ struct cfi_input {
 	struct range init_fini[2];
 	struct elf_file *file; /* for reading machine code; may be NULL */
 	struct range text;     /* the span of the machine code, within @code */
+	struct range skipped;  /* a gap that is not worth inferring rules for */
 	struct range code;     /* less than 4 GiB; FDEs outside it were discarded */
 };
 

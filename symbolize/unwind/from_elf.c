@@ -95,11 +95,11 @@ static struct range find_text(struct elf_file *file)
 	return text.end ? text : file->code;
 }
 
-bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
+bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug, struct range skipped,
 			   struct unwind_table *table)
 {
 	struct go_module go __cleanup(go_module_deinit) = {};
-	struct cfi_input input = { .code = file->code, .file = file };
+	struct cfi_input input = { .code = file->code, .file = file, .skipped = skipped };
 	struct elf_section section;
 
 	if (!is_native(&file->header))

@@ -5,6 +5,9 @@
 #include "symbolize/elf/file.h"
 #include "symbolize/unwind/table.h"
 
-/* @debug may be NULL. Fails if no code has a rule, or the file is for another architecture. */
-bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug,
+/*
+ * @debug may be NULL, and @skipped is as in struct cfi_input. Fails if no code has a rule, or the
+ * file is for another architecture.
+ */
+bool elf_read_unwind_table(struct elf_file *file, struct elf_file *debug, struct range skipped,
 			   struct unwind_table *table);

@@ -120,7 +120,7 @@ static void roots_end_a_stack(void **state)
 
 	build("plain", "-ldflags=-compressdwarf=false");
 	open_program(&file, "plain");
-	assert_true(elf_read_unwind_table(&file, NULL, &table));
+	assert_true(elf_read_unwind_table(&file, NULL, (struct range){}, &table));
 	assert_int_equal(kind_at(&table, "main.main"), UNWIND_CFA);
 	assert_int_equal(kind_at(&table, "runtime.goexit"), UNWIND_OUTERMOST);
 	assert_int_equal(kind_at(&table, "runtime.mstart"), UNWIND_OUTERMOST);
@@ -299,7 +299,7 @@ static void corrupt_tables_are_survived(void **state)
 			image.items[section.header.sh_offset +
 				    random_below(section.header.sh_size)] = random_u64();
 		open_image(&file, image);
-		if (elf_read_unwind_table(&file, NULL, &rows))
+		if (elf_read_unwind_table(&file, NULL, (struct range){}, &rows))
 			unwind_table_deinit(&rows);
 		table = go_table_read(&file);
 		for (u64 at = file.code.start; table && at < file.code.end; at += 211)

@@ -151,9 +151,9 @@ static void open_binary(struct file_table *table, struct mapped_file *file, int 
 	struct debug_search search = { open_foreign_root(tid), table->debug_dirs };
 
 	file->in_memory |= is_on(fd, HUGETLBFS_MAGIC);
+	file->binary = binary_open(fd, file->path, search);
 	file->is_runtime =
 		table->detect_runtime && table->detect_runtime(file, fd, table->ignored_runtimes);
-	file->binary = binary_open(fd, file->path, search);
 	file->is_foreign = !elf_code_offsets(file->binary, &file->code);
 	/* JIT compilers map memory files in many pieces, at offsets of any size. */
 	file->search_budget = file->in_memory ? 0 : MAX_EMBEDDED_SEARCH;

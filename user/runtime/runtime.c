@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "symbolize/binary.h"
 
 #define RUNTIME_TYPE(name) &name##_runtime,
 const struct runtime_type *const runtime_types[] = { FOR_EACH_RUNTIME(RUNTIME_TYPE) NULL };
@@ -80,6 +81,12 @@ bool runtime_attach(struct mapped_file *file, int fd, u32 ignored)
 		found->problem = "--runtimes leaves it out";
 		found->warned = true;
 		found->generated = (struct range){};
+	}
+	if (found && found->generated.end) {
+		u64 shift = found->code_address - found->code_offsets.start;
+
+		binary_skip_gap(file->binary, (struct range){ found->generated.start + shift,
+							      found->generated.end + shift });
 	}
 	return found &&
 	       memcpy(attachment_get(&file->attachments, &attached_runtime), found, sizeof(*found));

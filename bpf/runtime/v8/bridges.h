@@ -70,6 +70,7 @@ __noinline int v8_find_isolate(struct scratch *scratch)
 	v->owner = mix(mix(v->process, v->isolate), w->tid);
 	if (v8_cache(w)->owner != v->owner) {
 		v8_cache(w)->owner = v->owner;
+		v8_cache(w)->shared_map = ~0ULL;
 		v8_cache(w)->builtins =
 			v->isolate && w->layout.v8.isolate_builtins ?
 				read_word(w, v->isolate + w->layout.v8.isolate_builtins) :
@@ -80,19 +81,16 @@ __noinline int v8_find_isolate(struct scratch *scratch)
 }
 
 /*
- * Moves to the innermost call out of V8 that lies above v->sp. Each argument is the address of a
- * word that may note one, or 0. Sets v->sp to where that bridge starts.
+ * Moves to the innermost call out of V8 that lies above v->sp, and sets that to where its bridge
+ * starts. @exit and @fast are frame pointers, or 0. The fast call's pc is stored at @fast_pc.
  */
-__noinline int v8_follow_call(struct interp_walker *w, __u64 exit_fp, __u64 fast_fp, __u64 fast_pc)
+__noinline int v8_follow_call(struct interp_walker *w, __u64 exit, __u64 fast, __u64 fast_pc)
 {
 	struct v8_walk *v;
-	__u64 exit, fast;
 
 	if (!w)
 		return false;
 	v = &w->v8;
-	exit = exit_fp ? read_word(w, exit_fp) : 0;
-	fast = fast_fp ? read_word(w, fast_fp) : 0;
 	if (fast >= v->sp && (exit < v->sp || fast < exit)) {
 		v->fp = fast;
 		v->pc = v8_code_address(w, read_word(w, fast_pc));
@@ -115,9 +113,9 @@ static __always_inline bool v8_follow_isolate(struct interp_walker *w)
 	const struct v8_layout *layout = &w->layout.v8;
 	__u64 isolate = w->v8.isolate;
 
-	return isolate &&
-	       v8_follow_call(w, isolate + layout->isolate_exit_fp,
-			      isolate + layout->isolate_fast_fp, isolate + layout->isolate_fast_pc);
+	return isolate && v8_follow_call(w, read_word(w, isolate + layout->isolate_exit_fp),
+					 read_word(w, isolate + layout->isolate_fast_fp),
+					 isolate + layout->isolate_fast_pc);
 }
 
 /*
@@ -128,14 +126,14 @@ static __always_inline bool v8_return_to_c(struct scratch *scratch, bool is_entr
 {
 	struct interp_walker *w = &scratch->walker;
 	struct v8_walk *v = &w->v8;
-	__u64 fast = w->layout.v8.saves_fast_call ? v->fp + ARCH_V8_SAVED_FAST : 0;
+	__u64 fast = w->layout.v8.saves_fast_call ? v8_slot(w, ARCH_V8_SAVED_FAST) : 0;
 
 	if (!end_bridge(scratch, v->fp | (ARCH_NO_TABLE_LOSES_SP ? BRIDGE_LOSES_SP : 0)))
 		return false;
 	v->sp = v->fp + FRAME_RECORD_SIZE;
-	return (is_entry ?
-			v8_follow_call(w, v->fp + ARCH_V8_SAVED_EXIT, fast, fast - sizeof(__u64)) :
-			v8_follow_isolate(w)) &&
+	return (is_entry ? v8_follow_call(w, v8_slot(w, ARCH_V8_SAVED_EXIT), fast,
+					  v->fp + ARCH_V8_SAVED_FAST - sizeof(__u64)) :
+			   v8_follow_isolate(w)) &&
 	       begin_bridge(scratch, v->sp);
 }
 

@@ -50,7 +50,8 @@ static __always_inline bool v8_is_maglev(struct interp_walker *w)
 /* Sets v->optimization if the code is optimized, and has any data. */
 static __always_inline bool v8_read_optimization(struct interp_walker *w)
 {
-	if (w->v8.code.kind <= w->layout.v8.baseline_kind || !v8_read(w, w->v8.code.data))
+	if (w->v8.code.kind <= w->layout.v8.baseline_kind ||
+	    !v8_read(w, w->v8.code.data, V8_LARGE_SIZE))
 		return false;
 	w->v8.optimization = v8_smi(v8_field(__u64, w, v8_deopt_offset(w, V8_DEOPT_OPTIMIZATION)));
 	return v8_smi(v8_field(__u64, w, V8_ARRAY_LENGTH)) > V8_DEOPT_NR_LAZY;

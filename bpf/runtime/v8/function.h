@@ -11,6 +11,7 @@
 
 #define V8_SHARED_DATA 8
 #define V8_DEBUG_INFO_SCRIPT 24
+#define V8_NO_SCRIPT (~0ULL)
 
 /* A ScopeInfo has a word for the name of each local and then one for its place. */
 #define V8_SCOPE_NR_LOCALS 24
@@ -24,20 +25,22 @@
 #define v8_function_kind(flags) ((flags) >> 17 & 31)
 
 /* Fills in v->script, which the next function of the same walk may share. */
-static __always_inline bool v8_read_script(struct interp_walker *w, __u64 pointer)
+__noinline int v8_read_script(struct interp_walker *w, __u64 pointer)
 {
-	const struct v8_layout *layout = &w->layout.v8;
-	struct v8_walk *v = &w->v8;
+	const struct v8_layout *layout;
+	struct v8_walk *v;
 
-	if (v->script.pointer == pointer)
-		return true;
-	v->script.pointer = 0;
+	if (!w)
+		return false;
+	layout = &w->layout.v8;
+	v = &w->v8;
+	v->script.pointer = V8_NO_SCRIPT;
 	v->script.object = pointer;
-	if (!v8_read(w, pointer))
+	if (!v8_read(w, pointer, V8_LARGE_SIZE))
 		return false;
 	if (v8_type(w) == layout->debug_info_type) {
 		v->script.object = v8_field(__u64, w, V8_DEBUG_INFO_SCRIPT);
-		if (!v8_read(w, v->script.object))
+		if (!v8_read(w, v->script.object, V8_LARGE_SIZE))
 			return false;
 	}
 	if (v8_type(w) != layout->script_type)
@@ -48,43 +51,64 @@ static __always_inline bool v8_read_script(struct interp_walker *w, __u64 pointe
 	return true;
 }
 
-/* Fills in v->function. Returns false if @shared is no function. */
-__noinline int v8_identify(struct interp_walker *w, __u64 shared)
+static __always_inline void v8_take_function(struct interp_walker *w, const void *shared)
 {
-	const struct v8_layout *layout;
-	struct v8_walk *v;
-	__u64 builtin, number;
+	const struct v8_layout *layout = &w->layout.v8;
+	__u64 builtin = field(__u64, shared, layout->shared_builtin);
+	__u64 number = field(__u32, shared, layout->shared_literal_id);
+	__u64 script = field(__u64, shared, layout->shared_script);
+	struct v8_walk *v = &w->v8;
 
-	if (!w)
-		return false;
-	layout = &w->layout.v8;
-	v = &w->v8;
-	v->function.fp = 0;
-	if (!v8_read_as(w, shared, layout->shared_type))
-		return false;
-	v->function.data = v8_field(__u64, w, V8_SHARED_DATA);
-	v->function.name = v8_field(__u64, w, layout->shared_name);
-	builtin = v8_field(__u64, w, layout->shared_builtin);
-	number = v8_field(__u32, w, layout->shared_literal_id);
-	v->function.has_script = v8_read_script(w, v8_field(__u64, w, layout->shared_script));
+	v->function.data = field(__u64, shared, V8_SHARED_DATA);
+	v->function.name = field(__u64, shared, layout->shared_name);
+	v->function.has_script = script == v->script.pointer || v8_read_script(w, script);
 	v->function.key = v8_key(w, V8_MEMO_FUNCTION,
 				 v->function.has_script ? (__u64)v->script.id << 32 | number :
 							  mix(builtin, v->function.name));
-	return true;
 }
 
-/* The same for the current frame's function. */
-__noinline int v8_identify_frame(struct interp_walker *w)
+/* Fills in v->function. Returns false if @shared is no function. */
+__noinline int v8_identify(struct interp_walker *w, __u64 shared)
 {
 	if (!w)
 		return false;
-	if (w->v8.function.fp == w->v8.fp)
-		return true;
-	if (!(v8_slot(w, V8_FRAME_MARKER) & V8_TAG) || !v8_read(w, v8_slot(w, V8_FRAME_FUNCTION)) ||
-	    !v8_identify(w, v8_field(__u64, w, w->layout.v8.function_shared)))
+	w->v8.function.fp = 0;
+	if (!v8_read_as(w, shared, w->layout.v8.shared_type))
+		return false;
+	v8_cache(w)->shared_map = w->object[0];
+	v8_take_function(w, w->object);
+	return true;
+}
+
+/*
+ * Nearly every frame comes here, and a call costs as much as a read from a block. So this makes
+ * none if the map is the one that the last function had. Moving a closure leaves its other fields
+ * alone.
+ */
+__noinline int v8_read_frame_function(struct interp_walker *w)
+{
+	const __u64 *words;
+	__u64 shared;
+
+	if (!w || !(v8_slot(w, V8_FRAME_MARKER) & V8_TAG))
+		return false;
+	words = read_clustered(w, v8_slot(w, V8_FRAME_FUNCTION) - V8_TAG, V8_SMALL_SIZE);
+	if (!words)
+		return false;
+	shared = field(__u64, words, w->layout.v8.function_shared);
+	words = read_clustered(w, shared - V8_TAG, V8_TYPED_SIZE);
+	if (words && words[0] == v8_cache(w)->shared_map)
+		v8_take_function(w, words);
+	else if (!v8_identify(w, shared))
 		return false;
 	w->v8.function.fp = w->v8.fp;
 	return true;
+}
+
+/* Fills in v->function for the current frame. */
+static __always_inline bool v8_identify_frame(struct interp_walker *w)
+{
+	return w->v8.function.fp == w->v8.fp || v8_read_frame_function(w);
 }
 
 /* Adds the name in the ScopeInfo that has just been read, and notes where the function lies. */
@@ -127,7 +151,7 @@ static __always_inline void v8_describe_script(struct interp_walker *w)
 	v->source.script_id = v->script.id;
 	v->source.line_offset = v8_smi(v8_word(w, v->script.object, V8_SCRIPT_LINE_OFFSET));
 	v->source.length = v->source.external = v->source.width = 0;
-	if (v8_read(w, v8_word(w, v->script.object, V8_SCRIPT_SOURCE))) {
+	if (v8_read(w, v8_word(w, v->script.object, V8_SCRIPT_SOURCE), V8_SMALL_SIZE)) {
 		type = v8_type(w);
 		v->source.length = v8_field(__u32, w, V8_STRING_LENGTH);
 		v->source.width = type & V8_ONE_BYTE ? 1 : 2;

@@ -7,7 +7,10 @@
 #include "bpf/runtime/stack.h"
 #include "bpf/runtime/v8/arch.h"
 
-#define V8_OBJECT_WORDS 14 /* as far as any field that is read */
+/* How much of an object is read: as far as any field that is needed of its type. */
+#define V8_SMALL_SIZE 40 /* a function or a string */
+#define V8_TYPED_SIZE 64 /* any that v8_read_as() is asked for */
+#define V8_LARGE_SIZE 72
 
 /* From a frame pointer. */
 #define V8_FRAME_RETURN 8
@@ -47,9 +50,8 @@ static __always_inline __u64 v8_word(struct interp_walker *w, __u64 object, __u6
  * Copies the start of @object to w->object. While the collector moves an object, the old copy has
  * the new address in place of its map, and without a tag.
  */
-__noinline int v8_read(struct interp_walker *w, __u64 object)
+__noinline int v8_read(struct interp_walker *w, __u64 object, __u64 size)
 {
-	const __u64 size = V8_OBJECT_WORDS * sizeof(__u64);
 	const __u64 *words;
 
 	if (!w || !v8_is_object(object))
@@ -59,7 +61,7 @@ __noinline int v8_read(struct interp_walker *w, __u64 object)
 		return false;
 	if (!v8_is_object(words[0]))
 		return v8_is_object(words[0] + V8_TAG) && read_object(w->object, words[0], size);
-	for (__u32 i = 0; i < V8_OBJECT_WORDS; i++)
+	for (__u32 i = 0; i < V8_LARGE_SIZE / sizeof(__u64); i++)
 		w->object[i] = words[i];
 	return true;
 }
@@ -85,7 +87,7 @@ __noinline int v8_type(struct interp_walker *w)
 
 static __always_inline bool v8_read_as(struct interp_walker *w, __u64 object, __u16 type)
 {
-	return v8_read(w, object) && v8_type(w) == type;
+	return v8_read(w, object, V8_TYPED_SIZE) && v8_type(w) == type;
 }
 
 static __always_inline __u64 v8_slot(struct interp_walker *w, __s64 offset)

@@ -9,6 +9,11 @@
 
 #define V8_WRAPPED_SHARED 8
 
+/* The memos of so many inlined calls lie side by side, and so do those of nearby addresses. */
+#define V8_CALLS_IN_A_ROW 64
+#define V8_SITE_GROUP 4096
+#define V8_SITE_SPACING 16
+
 struct v8_inlined_call {
 	__u64 position; /* of the call */
 	__s32 literal;	/* the callee, or -1 if the function has inlined itself */
@@ -19,7 +24,11 @@ struct v8_inlined_call {
 
 static __always_inline __u64 v8_site_key(struct interp_walker *w)
 {
-	return v8_key(w, V8_MEMO_SITE, w->v8.pc + w->v8.is_exact);
+	__u64 pc = w->v8.pc + w->v8.is_exact;
+
+	return memo_neighbor(v8_key(w, V8_MEMO_SITE, pc / V8_SITE_GROUP),
+			     pc % V8_SITE_GROUP / V8_SITE_SPACING) +
+	       pc % V8_SITE_SPACING;
 }
 
 /* Inside the instruction that runs, which for a caller is the one before pc. */
@@ -89,44 +98,47 @@ static __always_inline enum v8_site v8_learn_site(struct interp_walker *w)
 		return V8_REGEXP;
 	if (v8_read_optimization(w)) {
 		v8_find_optimized_position(w, offset);
-		memo_put(w, v8_site_key(w), 0,
+		memo_put(w, v8_site_key(w), globals.code_epoch,
 			 (__u64[]){ v->code.header, v->optimization, v->position });
 		return V8_OPTIMIZED;
 	}
 	if (v->code.kind != w->layout.v8.baseline_kind || !v8_identify_frame(w) ||
-	    v->function.data != v->code.object)
+	    v->function.data != v->code.object || !v8_name_function(w))
 		return V8_STUB;
 	if (settings.lines)
 		v8_find_baseline_position(w, v8_slot(w, V8_FRAME_BYTECODE), offset);
-	memo_put(w, v8_site_key(w), 0, (__u64[]){ 0, v8_baseline_stamp(w), v->position });
+	memo_put(w, v8_site_key(w), globals.code_epoch,
+		 (__u64[]){ 0, v8_baseline_stamp(w), v->position });
 	return V8_BASELINE;
 }
 
-/*
- * Returns an enum v8_site, and for a function's code sets v->position. Baseline code counts only if
- * the frame is its own. Code is freed without a sign, so a memo is checked against the heap.
- */
-__noinline int v8_find_site(struct interp_walker *w)
+/* @header and @optimization are from the memo of optimized code, if there is one, or else 0. */
+__noinline int v8_check_site(struct interp_walker *w, __u64 header, __u64 optimization)
 {
-	__u64 header, stamp;
-	struct v8_walk *v;
-
 	if (!w)
 		return V8_UNKNOWN;
-	v = &w->v8;
-	if (v8_is_builtin(w, v->pc))
-		return V8_STUB;
-	if (memo_get(w, v8_site_key(w), 0)) {
-		header = w->memo[0];
-		stamp = w->memo[1];
-		v->position = w->memo[2];
-		if (!header && v8_identify_frame(w) && stamp == v8_baseline_stamp(w))
-			return V8_BASELINE;
-		if (header && v8_read_code(w, header) && v8_code_has(w, v8_site_address(w)) &&
-		    v8_read_optimization(w) && stamp == v->optimization)
-			return V8_OPTIMIZED;
-	}
+	if (header && v8_read_code(w, header) && v8_code_has(w, v8_site_address(w)) &&
+	    v8_read_optimization(w) && optimization == w->v8.optimization)
+		return V8_OPTIMIZED;
 	return v8_learn_site(w);
+}
+
+/*
+ * For a function's code, this sets v->position. Baseline code counts only if the frame is its own,
+ * and then gets w->code_id too. Code is freed without a sign, so a memo is checked against the
+ * heap.
+ */
+static __always_inline enum v8_site v8_find_site(struct interp_walker *w)
+{
+	if (v8_is_builtin(w, w->v8.pc))
+		return V8_STUB;
+	if (!memo_get(w, v8_site_key(w), globals.code_epoch))
+		return v8_check_site(w, 0, 0);
+	w->v8.position = w->memo[2];
+	if (w->memo[0] || !v8_identify_frame(w) || w->memo[1] != v8_baseline_stamp(w))
+		return v8_check_site(w, w->memo[0], w->memo[1]);
+	w->code_id = code_id(w->v8.function.key, globals.code_epoch);
+	return V8_BASELINE;
 }
 
 /* Returns the function of an inlined call, or for 0 of the code itself. Sets v->position. */
@@ -164,7 +176,9 @@ __noinline int v8_name_inlined(struct interp_walker *w, __u32 inlining)
 
 	if (!w)
 		return false;
-	key = v8_key(w, V8_MEMO_INLINED, (__u64)w->v8.optimization << 32 | inlining);
+	key = v8_key(w, V8_MEMO_INLINED,
+		     (__u64)w->v8.optimization << 32 | inlining / V8_CALLS_IN_A_ROW);
+	key = memo_neighbor(key, inlining % V8_CALLS_IN_A_ROW);
 	version = globals.code_epoch;
 	if (memo_get(w, key, version)) {
 		w->code_id = w->memo[0];

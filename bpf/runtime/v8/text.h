@@ -19,7 +19,7 @@ static __always_inline bool v8_open_piece(struct interp_walker *w, __u64 string)
 	__u64 body, rest, length;
 	__u32 type;
 
-	if (!v8_read(w, string))
+	if (!v8_read(w, string, V8_SMALL_SIZE))
 		return false;
 	type = v8_type(w);
 	body = v8_field(__u64, w, V8_STRING_BODY);

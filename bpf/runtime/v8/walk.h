@@ -168,14 +168,14 @@ static __always_inline bool v8_walk_function(struct scratch *scratch, enum v8_si
 	if (!v8_identify_frame(w))
 		return site != V8_UNKNOWN && !v->is_first &&
 		       add_item(scratch, ITEM_MISSING, 0, 0) && v8_step(w);
-	if (site != V8_BASELINE && v->is_first && (v->function.has_script || v->leaf)) {
+	if (v->is_first && (v->function.has_script || v->leaf)) {
 		v8_start_seeking(scratch);
 		return true;
 	}
 	/* The collector is moving the code, which may have inlined calls. */
 	if (site == V8_UNKNOWN && !v->is_first && !add_item(scratch, ITEM_MISSING, 0, 0))
 		return false;
-	if (site != V8_BASELINE && settings.lines)
+	if (settings.lines)
 		v8_find_interpreted_position(w);
 	return v8_name_function(w) && v8_add_frame(scratch, v->position) &&
 	       (v->function.has_script || add_item(scratch, ITEM_CALLEE, v->pc, 0)) && v8_step(w);
@@ -217,6 +217,8 @@ static __always_inline bool v8_walk_frame(struct scratch *scratch)
 	}
 	if (!is_whole)
 		return v8_step(w);
+	if (site == V8_BASELINE)
+		return v8_add_frame(scratch, v->position) && v8_step(w);
 	if (type == V8_JS_FRAME)
 		return v8_walk_function(scratch, site);
 	if (site == V8_UNKNOWN && !v->is_first)
@@ -253,7 +255,8 @@ static __always_inline bool v8_walk_thread(struct scratch *scratch)
 		return true;
 	v->process = mix(mix(mix(w->bias, w->pid), image->start_time), image->exec_count);
 	v->address_bits = state->initial_sp | state->far_bits;
-	v->leaf = v->live_offset = v->function.fp = v->script.pointer = v->position = 0;
+	v->leaf = v->live_offset = v->function.fp = v->position = 0;
+	v->script.pointer = V8_NO_SCRIPT;
 	v->is_in_wasm = false;
 	v->phase = V8_AT_FRAME;
 	forget_blocks(w);

@@ -45,7 +45,7 @@ function turnsPerSecond(length) {
   const start = Date.now();
   let turns = 0;
 
-  for (; Date.now() < start + length; turns++) frame_01(5000);
+  for (; Date.now() < start + length; turns++) frame_01(20000);
   return Math.round(turns * 1000 / (Date.now() - start));
 }
 
