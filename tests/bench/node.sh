@@ -31,7 +31,8 @@ modules=$("$HERE/../npm-install" browser "$CACHE")
 mixed_sample_table "30 distinct JavaScript frames"
 for option in --no-turbo-inlining --no-opt --jitless; do
 	TARGET=("$NODE" "$option" "$HERE/workloads/deep_stack.js")
-	compare_sample_time "The same, with \`$option\`" interpreted_sample sixty_frame_sample
+	compare_sample_time "The same, with \`$option\`" interpreted_sample sixty_frame_sample \
+		2> >(grep -v '^Warning: disabling flag' >&2)
 done
 
 TARGET=("$NODE" "$HERE/workloads/deep_stack.js")

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "bpf/runtime/v8/code.h"
+#include "bpf/runtime/v8/site.h"
 
 #define V8_TLS_REACH 4096 /* on either side of the thread pointer */
 #define V8_ISOLATE_SELF 8 /* its stack guard starts with a pointer back to it */
@@ -59,7 +59,9 @@ __noinline int v8_find_isolate(struct scratch *scratch)
 	v->isolate = 0;
 	if (memo_get(w, v->process, V8_MEMO_SLOT)) {
 		isolate = read_word(w, w->thread.pointer + w->memo[0]);
-		if (isolate && v8_runs_isolate(scratch, isolate))
+		/* A walk pauses only in generated code, which a helping thread never runs. */
+		if (isolate &&
+		    (scratch->sample.end == WALK_PAUSED || v8_runs_isolate(scratch, isolate)))
 			v->isolate = isolate;
 	} else {
 		v->slot = -V8_TLS_REACH;
@@ -160,7 +162,7 @@ static __always_inline bool v8_has_stopped_inside(struct scratch *scratch, bool 
 
 	if (sample->end != WALK_PAUSED && sample->end != WALK_COLD)
 		return false;
-	if (v8_is_builtin(w, pc) || (w->v8.isolate && !has_left))
+	if (w->v8.isolate && !has_left)
 		return true;
 	/* The search is slow in other code, so a cold walk makes it only where it may succeed. */
 	if (sample->end == WALK_COLD &&
@@ -168,6 +170,13 @@ static __always_inline bool v8_has_stopped_inside(struct scratch *scratch, bool 
 		return false;
 	/* C++ may run a regular expression without an entry frame. */
 	return v8_find_code(w, pc - 1) && (!has_left || w->v8.code.kind == V8_KIND_REGEXP);
+}
+
+/* Whether the address is V8's without a doubt. No other code ever gets the memory of V8's. */
+static __always_inline bool v8_is_known(struct interp_walker *w, const struct unwind_state *state)
+{
+	return v8_is_builtin(w, state->regs.pc) ||
+	       memo_get(w, v8_key_at(w, state->regs.pc + state->interrupted), globals.code_epoch);
 }
 
 /* Moves to the innermost frame of V8. Returns where its bridge starts, or 0 if there is none. */
@@ -178,9 +187,11 @@ static __always_inline __u64 v8_find_first_frame(struct scratch *scratch)
 	bool has_left;
 
 	w->v8.sp = w->regs.r[ARCH_REG_SP];
-	has_left = !v8_is_builtin(w, state->regs.pc) && v8_follow_isolate(w);
-	if (!v8_has_stopped_inside(scratch, has_left))
-		return has_left ? w->v8.sp : 0;
+	if (!v8_is_known(w, state)) {
+		has_left = v8_follow_isolate(w);
+		if (!v8_has_stopped_inside(scratch, has_left))
+			return has_left ? w->v8.sp : 0;
+	}
 	v8_start_at(w, state);
 	return state->sp_is_lost ? w->v8.sp : w->v8.sp | BRIDGE_EXACT;
 }

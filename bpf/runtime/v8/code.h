@@ -30,6 +30,8 @@ __noinline int v8_read_code(struct interp_walker *w, __u64 header)
 	layout = &w->layout.v8;
 	v = &w->v8;
 	v->code.header = header;
+	v->code.size = 0;
+	v->optimization = ~0U;
 	v->code.object = layout->code_header ? header : v8_word(w, header, V8_STREAM_CODE);
 	if (!v8_read_as(w, v->code.object, layout->code_type) ||
 	    (!layout->code_header && v8_field(__u64, w, V8_CODE_STREAM) != header))
@@ -73,10 +75,7 @@ static long v8_scan_for_code(__u32 round, struct interp_walker **context)
 		if (bpf_probe_read_user(v->table.words, V8_TABLE_SIZE, (void *)v->scan_floor))
 			return 1;
 	}
-	if (v8_scan_headers(w) && v8_read_code(w, v->scan + V8_CODE_ALIGNMENT + V8_TAG))
-		return 1;
-	v->code.size = 0;
-	return 0;
+	return v8_scan_headers(w) && v8_read_code(w, v->scan + V8_CODE_ALIGNMENT + V8_TAG);
 }
 
 static __always_inline bool v8_code_has(struct interp_walker *w, __u64 address)

@@ -22,13 +22,17 @@ struct v8_inlined_call {
 /* A position that stands for inlined calls which are not known. */
 #define V8_SOMEWHERE 1
 
-static __always_inline __u64 v8_site_key(struct interp_walker *w)
+/* @pc is a return address, or one more than the address of an interrupted instruction. */
+static __always_inline __u64 v8_key_at(struct interp_walker *w, __u64 pc)
 {
-	__u64 pc = w->v8.pc + w->v8.is_exact;
-
 	return memo_neighbor(v8_key(w, V8_MEMO_SITE, pc / V8_SITE_GROUP),
 			     pc % V8_SITE_GROUP / V8_SITE_SPACING) +
 	       pc % V8_SITE_SPACING;
+}
+
+static __always_inline __u64 v8_site_key(struct interp_walker *w)
+{
+	return v8_key_at(w, w->v8.pc + w->v8.is_exact);
 }
 
 /* Inside the instruction that runs, which for a caller is the one before pc. */
@@ -117,6 +121,10 @@ __noinline int v8_check_site(struct interp_walker *w, __u64 header, __u64 optimi
 {
 	if (!w)
 		return V8_UNKNOWN;
+	/* A function that calls itself is checked once. */
+	if (header && header == w->v8.code.header && optimization == w->v8.optimization &&
+	    v8_code_has(w, v8_site_address(w)))
+		return V8_OPTIMIZED;
 	if (header && v8_read_code(w, header) && v8_code_has(w, v8_site_address(w)) &&
 	    v8_read_optimization(w) && optimization == w->v8.optimization)
 		return V8_OPTIMIZED;

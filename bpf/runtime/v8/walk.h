@@ -9,7 +9,6 @@
 #pragma once
 
 #include "bpf/runtime/v8/bridges.h"
-#include "bpf/runtime/v8/site.h"
 
 #define V8_ENTRY_FRAME 1
 #define V8_CONSTRUCT_ENTRY_FRAME 2
@@ -255,7 +254,7 @@ static __always_inline bool v8_walk_thread(struct scratch *scratch)
 		return true;
 	v->process = mix(mix(mix(w->bias, w->pid), image->start_time), image->exec_count);
 	v->address_bits = state->initial_sp | state->far_bits;
-	v->leaf = v->live_offset = v->function.fp = v->position = 0;
+	v->leaf = v->live_offset = v->function.fp = v->position = v->code.header = 0;
 	v->script.pointer = V8_NO_SCRIPT;
 	v->is_in_wasm = false;
 	v->phase = V8_AT_FRAME;
