@@ -21,7 +21,7 @@ expect_three_to_one() {
 
 work_of_three_to_one() {
 	need_options "$@"
-	profile_node shares 1000
+	profile_node shares 1200
 	expect_three_to_one
 	expect_share 0 1 "$INCOMPLETE"
 	expect_none ';Builtins_([^;]*Handler|Interpreter)'
@@ -30,7 +30,7 @@ work_of_three_to_one() {
 
 a_running_node() {
 	start_ready "${node[@]}" "$SCRIPTS/jobs.js" announced "$FOREVER"
-	record_target 1000 -p "$target"
+	record_target 1200 -p "$target"
 	expect_three_to_one
 	doctor
 	expect_line doctor "runtime: v8 1[0-9]\\.[0-9]+\\.[0-9]+ in /.*node"
@@ -39,7 +39,7 @@ a_running_node() {
 }
 
 worker_threads() {
-	profile_node workers 1000
+	profile_node workers 1500
 	expect_three_to_one "^[^;]+;[^;]+;start_thread;.*$(calls inWorker)"
 }
 
@@ -249,9 +249,8 @@ a_scribbled_stack_is_marked_and_counted() {
 
 start_asleep() {
 	mkfifo silent
-	exec {writer}<>silent
 	# shellcheck disable=SC2016
-	start_ready sh -c 'exec "$@" <silent' sh "${node[@]}" "$SCRIPTS/jobs.js" asleep 0
+	start_ready sh -c 'exec "$@" <>silent' sh "${node[@]}" "$SCRIPTS/jobs.js" asleep 0
 	sleep_ms 100
 }
 

@@ -153,7 +153,7 @@ static bool switches_stacks(const struct native_frame *frame)
 
 /*
  * Code that never returns, such as an interpreter's, has only its use of the frame pointer to show.
- * That is no evidence for a leaf in a file: V8's bytecode handlers work in their caller's frame.
+ * That is no evidence for a leaf in a file: bytecode handlers may work in their caller's frame.
  */
 static enum verdict judge_guess(const struct check *check, const struct native_frame *frame)
 {

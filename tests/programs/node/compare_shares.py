@@ -2,8 +2,8 @@
 """Usage: compare_shares.py CPUPROFILE <FOLDED
 
 Prints "THEIRS OURS NAME" for the ten named functions that are hottest in V8's own profile. Both are
-percentages of the samples in scripts. A built-in counts for the function that has called it, and the
-collector for none, since V8's profile gives it no caller.
+percentages of the samples in scripts. A built-in counts for the function that has called it, and
+the collector for none, since V8's profile gives it no caller.
 """
 import collections
 import json

@@ -8,21 +8,22 @@ const { Worker, isMainThread, workerData } = require("node:worker_threads");
 const { Cart, Shelf, Till } = require("./shop/cart.js");
 const { ready, run, stir, timer } = require("./work.js");
 
-function heavy() {
+function heavy(rounds) {
   let hash = 1;
-  for (let i = 0; i < 60000; i++) hash = (hash * 31 + i) % 65521;
+  for (let i = 0; i < rounds; i++) hash = (hash * 31 + i) % 65521;
   return hash;
 }
 
-function light() {
+function light(rounds) {
   let hash = 1;
-  for (let i = 0; i < 20000; i++) hash = (hash * 31 + i) % 65521;
+  for (let i = 0; i < rounds; i++) hash = (hash * 31 + i) % 65521;
   return hash;
 }
 
+// Turns of equal length could keep step with the samples.
 function shares(goOn) {
   let sum = 0;
-  while (goOn()) sum += heavy() + light();
+  for (let size = 1; goOn(); size = size * 75 % 32749) sum += heavy(3 * size) + light(size);
   return sum;
 }
 
@@ -69,9 +70,9 @@ function builtin(goOn) {
 }
 
 function loadAddon() {
-  const addon = { exports: {} };
-  process.dlopen(addon, process.env.LIBJOBS);
-  return addon.exports;
+  const loaded = { exports: {} };
+  process.dlopen(loaded, process.env.LIBJOBS);
+  return loaded.exports;
 }
 
 function addon(goOn) {
@@ -149,7 +150,8 @@ function spacious(isRare) {
 }
 
 function surplus(goOn) {
-  const calls = [Date.now, Object.is, Math.hypot, Array.of, parseFloat].flatMap((f) => [spacious, f]);
+  const calls = [Date.now, Object.is, Math.hypot, Array.of, parseFloat]
+    .flatMap((call) => [spacious, call]);
   for (let n = 0; goOn(); n++) for (const call of calls) call(n % 1000 === 0);
 }
 

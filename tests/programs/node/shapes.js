@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-// node shapes.js all MS: reaches spot() by calls of many shapes, and prints each stack as V8 has it.
+// node shapes.js all MS: reaches spot() by calls of many shapes, and prints each one's stack.
 "use strict";
 
 const { basename } = require("node:path");
@@ -11,7 +11,7 @@ function print() {
   Error.stackTraceLimit = Infinity;
   Error.prepareStackTrace = (_error, sites) => sites.slice(2).reverse()
     .filter((site) => !site.isAsync() && basename(site.getFileName() ?? "") === "shapes.js")
-    .map((site) => `${site.getFunctionName() ?? "<anonymous>"} (shapes.js:${site.getLineNumber()})`);
+    .map((at) => `${at.getFunctionName() ?? "<anonymous>"} (shapes.js:${at.getLineNumber()})`);
   console.error(`stack ${new Error().stack.join(";")}`);
 }
 
