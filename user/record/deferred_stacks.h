@@ -17,6 +17,7 @@
 struct frame_run {
 	const u32 *frames;
 	u32 count;
+	bool is_collector; /* it lies in code that every garbage collection runs inside */
 };
 
 /* A zeroed set is empty. */

@@ -448,15 +448,15 @@ u32 stack_merge_push(struct stack_merge *merge, u32 stack, struct process *proce
 		}
 		run = name_native(merge->symbolizer, process, walk->frames.items[i].pc);
 		if (!native || !native->range) {
-			bool collects = run.count && *run.frames == merge->symbolizer->gc_frame;
-
 			/* One of a collector's functions may call another. */
-			for (u32 j = collects && left_at_gc == left; j < run.count; j++)
+			if (run.is_collector && left_at_gc != left) {
+				stack = push(merge, stack, merge->symbolizer->gc_frame);
+				left_at_gc = left;
+			}
+			for (u32 j = 0; j < run.count; j++)
 				stack = native && native->role ?
 						push_as(merge, stack, run.frames[j], native->role) :
 						push(merge, stack, run.frames[j]);
-			if (collects)
-				left_at_gc = left;
 			stack = push_placed(merge, stack, i, &left);
 			continue;
 		}

@@ -46,7 +46,7 @@ void symbolizer_forget_modules(struct symbolizer *symbolizer)
 /* The frames that have been made for a file's addresses. */
 struct file_frames {
 	struct u64map by_offset; /* where an address's frames are in @lists */
-	VEC(u32) lists;		 /* for each address, a count and then that many frames */
+	VEC(u32) lists; /* for each address, a count with is_collector below it, and the frames */
 	struct u64map functions; /* the cache of add_function_frame(): frames plus one */
 	u32 module;		 /* NO_MODULE until it is first needed */
 	bool has_warned;	 /* that the file could not be opened */
@@ -166,11 +166,11 @@ static void warn_if_unopened(const struct mapped_file *file, struct file_frames 
 	known->has_warned = true;
 }
 
-/* Starts a list in @known, which later lookups of the file @offset find. */
-static u32 *add_list(struct file_frames *known, u64 offset, u32 count)
+/* Starts a list in @known, which later lookups of the @place find. */
+static u32 *add_list(struct file_frames *known, const struct file_address *place, u32 count)
 {
-	vec_push(&known->lists, count);
-	u64map_insert(&known->by_offset, offset)->value = known->lists.count;
+	vec_push(&known->lists, count << 1 | is_in_collector(place->file, place->address));
+	u64map_insert(&known->by_offset, place->offset)->value = known->lists.count;
 	return vec_extend(&known->lists, count);
 }
 
@@ -181,20 +181,18 @@ static struct frame_run find_run(const struct file_frames *known, u64 offset)
 
 	if (!at)
 		return (struct frame_run){};
-	return (struct frame_run){ &known->lists.items[at], known->lists.items[at - 1] };
+	return (struct frame_run){ &known->lists.items[at], known->lists.items[at - 1] >> 1,
+				   known->lists.items[at - 1] & 1 };
 }
 
 static void add_location(struct symbolizer *symbolizer, const struct file_address *place,
 			 const struct location *location)
 {
-	bool collects = is_in_collector(place->file, place->address);
-	u32 *frames = add_list(frames_of(place->file), place->offset, collects + location->count);
+	u32 *frames = add_list(frames_of(place->file), place, location->count);
 	/* Offsets make many more frames and stacks distinct, and only a recording keeps them. */
 	bool keeps_offset = symbolizer->source->options->details && place->address <= ~0U;
 	u32 offset = keeps_offset ? place->address : 0;
 
-	if (collects)
-		*frames++ = symbolizer->gc_frame;
 	frames[0] = add_function_frame(symbolizer->profile, place->file, location, offset);
 	for (u32 i = 1; i < location->count; i++)
 		frames[i] = add_source_frame(symbolizer->profile, place->file, location, i, offset);
@@ -211,19 +209,13 @@ static void name_in_file(struct symbolizer *symbolizer, struct file_frames *know
 	if (!mapping_file_address(mapping, address, &place.address)) {
 		location.start = place.offset;
 		location.frames[0] = (struct source_frame){};
-		*add_list(known, place.offset, 1) =
+		*add_list(known, &place, 1) =
 			add_source_frame(symbolizer->profile, place.file, &location, 0, 0);
 	} else if (binary_try_locate(place.file->binary, place.address, symbolizer->lines,
 				     &location, &query)) {
 		add_location(symbolizer, &place, &location);
 	} else {
-		/* [gc] is not put off, since whether a stack shows it depends on the callers. */
-		bool collects = is_in_collector(place.file, place.address);
-		u32 *frames = add_list(known, place.offset, collects + 2);
-
-		if (collects)
-			*frames++ = symbolizer->gc_frame;
-		deferred_frames(symbolizer->deferred_addresses.count, frames);
+		deferred_frames(symbolizer->deferred_addresses.count, add_list(known, &place, 2));
 		vec_push(&symbolizer->deferred_addresses, place);
 		vec_push(&symbolizer->prefetcher.waiting, query);
 	}
@@ -256,12 +248,8 @@ struct deferred_stacks symbolizer_resolve(struct symbolizer *symbolizer)
 			      &location);
 		add_location(symbolizer, &places[i], &location);
 	}
-	for (size_t i = 0; i < count; i++) {
-		struct frame_run run = find_run(frames_of(places[i].file), places[i].offset);
-		bool collects = run.frames && *run.frames == symbolizer->gc_frame;
-
-		runs[i] = (struct frame_run){ run.frames + collects, run.count - collects };
-	}
+	for (size_t i = 0; i < count; i++)
+		runs[i] = find_run(frames_of(places[i].file), places[i].offset);
 	deferred_stacks_resolve(&stacks, symbolizer->profile, runs);
 	vec_deinit(&symbolizer->deferred_addresses);
 	symbolizer->deferred = (struct deferred_stacks){};
@@ -283,11 +271,11 @@ struct frame_run name_native(struct symbolizer *symbolizer, struct process *proc
 	u64 offset;
 
 	if (!mapping)
-		return (struct frame_run){ &symbolizer->unknown_frame, 1 };
+		return (struct frame_run){ .frames = &symbolizer->unknown_frame, .count = 1 };
 	if (is_jit_code(mapping, address)) {
 		symbolizer->jit_frame =
 			jit_frame(&symbolizer->jit, process, address, symbolizer->time);
-		return (struct frame_run){ &symbolizer->jit_frame, 1 };
+		return (struct frame_run){ .frames = &symbolizer->jit_frame, .count = 1 };
 	}
 
 	mapping->file->last_used = symbolizer->time;
