@@ -140,7 +140,7 @@ static void deferred_stacks_become_those_of_the_profile(void **state)
 		expected = profile_add_call(&profile, expected, meant[i]);
 	}
 	deferred_stacks_resolve(&stacks, &profile,
-				(struct frame_run[]){ { real, 3 }, { real + 3, 1 } });
+				(struct frame_run[]){ { real, 3, false }, { real + 3, 1, false } });
 	assert_int_equal(resolved_stack(&stacks, deferred), expected);
 	assert_int_equal(profile.stacks.count, 1 + ARRAY_SIZE(meant));
 	deferred_stacks_deinit(&stacks);
