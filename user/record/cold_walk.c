@@ -131,6 +131,23 @@ static bool is_as_sampled(const struct unwinder *u, const struct learner *learne
 	       inference_code_at(code, pc) == u->first->code;
 }
 
+/*
+ * The word on top of a frame may be a stale return address. So a jump is not taken for a tail call
+ * if the code after it leads to a caller too, by way of a larger frame.
+ */
+static bool may_stay_in_frame(const struct unwinder *u, struct learner *learner,
+			      const struct native_frame frames[2], const struct unwind_rule *tail)
+{
+	struct native_frame others[2];
+	struct unwind_rule rule;
+
+	return tail->cfa_reg == ARCH_REG_SP && tail->cfa_offset == ARCH_RULE_NO_FRAME.cfa_offset &&
+	       find_generated_rule(learner->process, learner->sample->header.time, frames,
+				   RULE_ASSUMING_SWITCHES, &rule) &&
+	       try_step(u, &rule, others) && others[1].sp > frames[1].sp &&
+	       is_step_credible(learner, others, RULE_ASSUMING_SWITCHES);
+}
+
 /* Keeps the guess in @rule if the code confirms it, or if no other rule passes the checks. */
 static void improve_guess(const struct unwinder *u, struct learner *learner,
 			  struct unwind_rule *rule)
@@ -156,7 +173,9 @@ static void improve_guess(const struct unwinder *u, struct learner *learner,
 	for (enum rule_source source = 0; source < NR_RULE_SOURCES; source++) {
 		if (find_generated_rule(learner->process, learner->sample->header.time, frames,
 					source, &other) &&
-		    try_step(u, &other, frames) && is_step_credible(learner, frames, source)) {
+		    try_step(u, &other, frames) && is_step_credible(learner, frames, source) &&
+		    (source != RULE_ASSUMING_TAIL_CALLS ||
+		     !may_stay_in_frame(u, learner, frames, &other))) {
 			learn_rule(learner, frames, &other, source);
 			*rule = other;
 			return;

@@ -19,6 +19,7 @@ struct code_page {
 	u64 address;
 	u64 read_time;
 	bool is_readable;
+	bool is_unsettled; /* it has been overwritten, or can no longer be read */
 	u8 bytes[CODE_PAGE_SIZE];
 };
 
@@ -66,8 +67,12 @@ static void read_from_memory(struct live_code *code, struct code_page *page)
 				      sizeof(bytes), page->address);
 	if (!page->read_time) {
 		page->read_time = now_ns();
+		page->is_unsettled = true;
 		return;
 	}
+	if (memcmp(page->bytes, bytes, sizeof(bytes)))
+		for (size_t i = 0; i < sizeof(bytes); i++)
+			page->is_unsettled |= page->bytes[i] && page->bytes[i] != bytes[i];
 	for (int i = 0; i < NR_INFERENCE_MODES && page->is_readable; i++)
 		inference_update(&code->inferences[i], &change);
 	memcpy(page->bytes, bytes, sizeof(bytes));
@@ -136,4 +141,12 @@ struct inference *live_code_at(struct process *process, u64 time, enum inference
 	    inference->states.count > MAX_STATES)
 		forget(code);
 	return inference;
+}
+
+bool live_code_is_unsettled(struct process *process, u64 time, u64 address)
+{
+	struct live_code *code = live_code_at(process, time, INFER_STRICT)->context;
+	const struct code_page *page = page_at(code, round_down(address, CODE_PAGE_SIZE));
+
+	return !page || page->is_unsettled;
 }

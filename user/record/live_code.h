@@ -11,3 +11,6 @@
 
 /* The code of @process as at @time or later, and what has been inferred from it in @mode. */
 struct inference *live_code_at(struct process *process, u64 time, enum inference_mode mode);
+
+/* Whether a sample at @time may have run other code at @address than has been read there. */
+bool live_code_is_unsettled(struct process *process, u64 time, u64 address);

@@ -38,9 +38,14 @@ __noinline int hotspot_read_anchor(struct interp_walker *w, __u64 anchor)
 static __always_inline bool hotspot_follow_anchor(struct scratch *scratch, __u64 anchor)
 {
 	struct interp_walker *w = &scratch->walker;
+	__u64 start;
 
-	return hotspot_read_anchor(w, anchor) &&
-	       hotspot_begin_bridge(scratch, w->hotspot.frame.sp - ARCH_HOTSPOT_ANCHOR_SLACK);
+	if (!hotspot_read_anchor(w, anchor))
+		return false;
+	start = w->hotspot.frame.sp - ARCH_HOTSPOT_ANCHOR_SLACK;
+	/* Starting at or below the floor, it would take in frames of another compiler's code. */
+	return hotspot_begin_bridge(scratch,
+				    start > w->hotspot.floor ? start : (w->hotspot.floor | 7) + 1);
 }
 
 /* C has called the current frame, which ends with @record. @anchor may be 0. */
@@ -103,6 +108,9 @@ static __always_inline bool hotspot_find_first_frame(struct scratch *scratch)
 		return hotspot_begin_bridge(scratch, h->frame.sp);
 	}
 	h->floor = w->regs.r[ARCH_REG_SP] - 1;
+	if (end == WALK_PAUSED && !hotspot_heap_of(w, state->regs.pc) && !state->sp_is_lost)
+		h->floor = state->regs.r[ARCH_REG_SP] -
+			   (ARCH_REG_LR != UNWIND_NO_REG && state->interrupted);
 	if (end == WALK_ENTRY)
 		return false;
 	return hotspot_follow_anchor(scratch, hotspot_thread_anchor(w)) ||

@@ -12,7 +12,7 @@ enum {
 };
 
 #define ARCH_HOTSPOT_BCP HOTSPOT_R13
-#define ARCH_HOTSPOT_ANCHOR_SLACK 64
+#define ARCH_HOTSPOT_ANCHOR_SLACK 16 /* a pushed return address, and padding */
 #define ARCH_HOTSPOT_TLS_START 0
 
 #define X86_POP_RBP 0x5d

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An extension for Ruby or, with ctypes, for Python, on x86-64. call_stub() has a small frame, and
- * calls generated code that has another, and that counts with the frame pointer in use.
+ * An extension for Ruby, for Java or, with ctypes, for Python, on x86-64. call_stub() has a small
+ * frame, and calls generated code that has another, and that counts with the frame pointer in use.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -13,6 +13,7 @@ __attribute__((weak)) void rb_define_global_function(const char *name, ruby_valu
 
 ruby_value call_stub(void);
 void Init_stub(void);
+void Java_Stub_work(void);
 
 ruby_value call_stub(void)
 {
@@ -31,4 +32,9 @@ ruby_value call_stub(void)
 void Init_stub(void)
 {
 	rb_define_global_function("stub", call_stub, 0);
+}
+
+void Java_Stub_work(void)
+{
+	call_stub();
 }

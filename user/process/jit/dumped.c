@@ -8,6 +8,7 @@
 #include "base/log.h"
 
 #define MAX_UPDATE_TIME (200 * NSEC_PER_MSEC) /* the rest of the file waits for the next sample */
+#define MAX_OVERRUNS 5
 #define RECORDS_PER_PRUNING 1024
 #define COMPARED_SIZE 256 /* bytes of code */
 
@@ -31,7 +32,7 @@ static bool update(struct jit_dump *dump, int fd, u64 time)
 	struct jitdump_load load;
 	struct stat st;
 
-	if (fstat(fd, &st))
+	if (start < dump->next_time || fstat(fd, &st))
 		return false;
 	for (now = now_ns(); now < start + MAX_UPDATE_TIME && !dump->index.is_full;
 	     now = now_ns()) {
@@ -50,6 +51,9 @@ static bool update(struct jit_dump *dump, int fd, u64 time)
 		if (dump->index.entries.count % RECORDS_PER_PRUNING == 0)
 			jit_index_prune(&dump->index, time - min(time, (u64)NSEC_PER_SEC));
 	}
+	/* Beyond a first allowance, a backlog may take a tenth of the time. */
+	if (++dump->nr_overruns >= MAX_OVERRUNS)
+		dump->next_time = now + 10 * MAX_UPDATE_TIME;
 	return false;
 }
 

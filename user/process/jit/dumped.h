@@ -15,6 +15,8 @@ struct jit_dump {
 	struct jitdump reader;
 	struct jit_index index;
 	u64 read_time;
+	u64 next_time; /* the file is not read before this */
+	u32 nr_overruns;
 };
 
 /* The object that described @address at @memory.since, or NULL. @fd is the file. */

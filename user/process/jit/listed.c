@@ -105,7 +105,10 @@ static bool walk(struct jit_list *list, struct memory memory, const range_list *
 				    list_libgcc_sections(memory, *anchor, &sources);
 	list->next_time = max(list->next_time, now - min(now, (u64)WALK_ALLOWANCE)) +
 			  (now_ns() - now) * WALK_TIME_DIVISOR;
-	is_whole = is_whole && reconcile(list, memory, &sources, now);
+	if (is_whole && !reconcile(list, memory, &sources, now)) {
+		list->next_time += (now_ns() - now) * WALK_TIME_DIVISOR;
+		is_whole = false;
+	}
 	vec_deinit(&sources);
 	jit_index_prune(&list->index, memory.since - min(memory.since, (u64)NSEC_PER_SEC));
 	return is_whole;
