@@ -29,6 +29,12 @@ SHAPE(tail_jump, ENTER COUNT "call *%rsi;" LEAVE "lea 1f(%rip), %rax; jmp *%rax;
 
 SHAPE(dispatch, ENTER COUNT "call *%rsi; lea 1f(%rip), %rax; jmp *%rax; 1:" LEAVE "ret");
 
+/* A loop of indirect jumps, on top of whose frame an earlier call has left its return address. */
+SHAPE(stale, "sub $8, %rsp; call 1f; call 3f; add $8, %rsp; ret;"
+	     "1: sub $8, %rsp; call 2f; add $8, %rsp; 2: ret;"
+	     "3: sub $16, %rsp; lea 4f(%rip), %rax; lea 5f(%rip), %rdx;"
+	     "4: dec %rdi; cmovz %rdx, %rax; jmp *%rax; 5: add $16, %rsp; ret");
+
 SHAPE(realigned, "push %rbp; push %rbx; mov $1, %ebp; mov %rsp, %rbx; and $-256, %rsp;" COUNT
 		 "call *%rsi; mov %rbx, %rsp; pop %rbx; pop %rbp; ret");
 
@@ -107,7 +113,7 @@ static size_t copy_shape(const char *wanted)
 		const char *name, *start, *end;
 	} shapes[] = { ROW(subroutines), ROW(tail_jump), ROW(dispatch), ROW(realigned),
 		       ROW(saved_sp),	 ROW(unrolled),	 ROW(opaque),	ROW(resized),
-		       ROW(own_stack),	 ROW(scheduler) };
+		       ROW(own_stack),	 ROW(scheduler), ROW(stale) };
 
 	for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++)
 		if (!strcmp(shapes[i].name, wanted)) {

@@ -68,6 +68,11 @@ a_stack_pointer_in_another_register() { shape realigned "$CODE"; }
 a_stack_pointer_in_memory() { shape saved_sp "$CODE"; }
 a_long_way_to_the_return() { shape unrolled "$CODE"; }
 
+a_stale_return_address_is_no_caller() {
+	assemble stale
+	expect_share 98 100 "$CALLERS;$CODE(;\\[missing\\])?;$CODE\$"
+}
+
 a_frame_of_unknown_size_is_truncated() {
 	assemble opaque
 	expect_few_cold
@@ -145,6 +150,16 @@ ruby_calls_generated_code() {
 		work while Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) < $(ms 300)e-3"
 }
 
+java_calls_generated_code() {
+	need_runtime hotspot
+	need_command javac
+	javac -d . "$SOURCES/Stub.java"
+	gcc -O2 -fno-optimize-sibling-calls -shared -fPIC -o stub.so "$SOURCES/stub.c"
+	record --user-only -- java Stub "$PWD/stub.so" "$(ms 500)"
+	keep_stacks ';Stub\.work '
+	expect_share 80 100 ";start_thread;.*;Stub\\.work [^;]*;Java_Stub_work;call_stub;$CODE\$"
+}
+
 check compiled_code anonymous
 check compiled_code memfd
 check compiled_code file 'code\+0x[0-9a-f]+'
@@ -156,6 +171,7 @@ check a_jump_within_the_frame_is_marked
 check a_stack_pointer_in_another_register
 check a_stack_pointer_in_memory
 check a_long_way_to_the_return
+check a_stale_return_address_is_no_caller
 check a_frame_of_unknown_size_is_truncated
 check published_table gdb 'opaque_\[j\]'
 check published_table jitdump 'opaque_\[j\]'
@@ -168,4 +184,5 @@ check_unless "$EMULATED" functions_that_llvm_compiles
 check_unless "${NOT_X86_64:-$EMULATED}" python_calls_generated_code cpython python3
 check_unless "${NOT_X86_64:-$EMULATED}" python_calls_generated_code pypy pypy3
 check_unless "${NOT_X86_64:-$EMULATED}" ruby_calls_generated_code
+check_unless "${NOT_X86_64:-$EMULATED}" java_calls_generated_code
 finish

@@ -155,7 +155,15 @@ trampolines() {
 	PYTHON_JIT=0 expect_own_code_hidden -X "$1"
 }
 
+another_compilers_builtin_is_shown() {
+	record -- "$PYTHON" -BS "$SCRIPTS/hot.py" builtin "$(ms 300)"
+	rm "/tmp/perf-$(sed -n 's/^bpfprof: sampling .* (pid \([0-9]*\)).*/\1/p' err).map"
+	keep_job builtin
+	expect_share 90 100 "$(calls builtin).*;kernel_\\[j\\]"
+}
+
 check real_work_has_its_frames
+check_unless "$NOT_X86_64" another_compilers_builtin_is_shown
 check code_of_the_jit
 check trampolines perf 12
 check trampolines perf_jit 13

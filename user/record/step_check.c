@@ -203,7 +203,8 @@ bool is_step_credible(struct learner *learner, const struct native_frame frames[
 	const struct native_frame *caller = &frames[1];
 	u64 code = live_code_before_return(&check, caller);
 
-	/* A direct call reaches generated code only by a tail call. A wrong frame size is likelier. */
+	/* A direct call reaches generated code only by a tail call. A wrong frame size is likelier.
+	 */
 	if (file_mapping_of(&check, caller) && !caller->is_exact && arch_ends_in_call(code) &&
 	    !may_end_in_indirect_call(code) &&
 	    live_code_is_unsettled(check.process, check.sample->header.time, frames->pc))

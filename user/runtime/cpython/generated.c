@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "runtime/cpython/generated.h"
 
+#include "runtime/cpython/layout.h"
 #include "runtime/registry.h"
+#include "symbolize/perf_map.h"
 
 /* An arena of trampolines is made of whole pages, and holds nothing else. */
 #define ARENA_PAGE_SIZE 4096
@@ -20,12 +22,18 @@ static size_t caller_of(const struct native_stack *stack, size_t i)
 
 /*
  * An eval frame calls the JIT's code through a shim, which is generated too, or from 3.15 is an
- * eval part. It reaches any other compiler's code only through the C functions that make a call.
+ * eval part. It may also call a built-in that another compiler has made, but only that can be in a
+ * perf map.
  */
-static bool is_jit_code(const struct native_stack *stack, size_t i)
+static bool is_jit_code(const struct splice *splice, size_t i)
 {
+	const struct perf_map *map = splice->sample->process->perf_map;
+	const struct native_stack *stack = &splice->stack;
 	size_t caller = caller_of(stack, i);
 
+	if (splice->sample->mapped->runtime->release < PYTHON(13) ||
+	    (map && perf_map_find(map, stack->frames[i].pc, ~0ULL).line))
+		return false;
 	if (is_generated(stack, caller))
 		caller = caller_of(stack, caller);
 	return caller < stack->count && stack->frames[caller].eval;
@@ -61,5 +69,5 @@ void cpython_mark_generated_code(struct splice *splice)
 	for (size_t i = stack->count; i--;)
 		if (is_generated(stack, i))
 			stack->frames[i].is_compiled =
-				is_jit_code(stack, i) || is_trampoline(splice, i);
+				is_jit_code(splice, i) || is_trampoline(splice, i);
 }
