@@ -176,7 +176,7 @@ static __always_inline bool v8_has_stopped_inside(struct scratch *scratch, bool 
 static __always_inline bool v8_is_known(struct interp_walker *w, const struct unwind_state *state)
 {
 	return v8_is_builtin(w, state->regs.pc) ||
-	       memo_get(w, v8_key_at(w, state->regs.pc + state->interrupted), globals.code_epoch);
+	       memo_get(w, v8_key_at(w, state->regs.pc + state->interrupted), w->v8.version);
 }
 
 /* Moves to the innermost frame of V8. Returns where its bridge starts, or 0 if there is none. */

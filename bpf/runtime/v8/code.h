@@ -94,5 +94,8 @@ __noinline int v8_find_code(struct interp_walker *w, __u64 address)
 	w->v8.scan_floor = ~0ULL;
 	w->v8.code.size = 0;
 	bpf_loop(V8_MAX_CODE_SIZE / V8_TABLE_SIZE, v8_scan_for_code, &context, 0);
-	return v8_code_has(w, address);
+	if (v8_code_has(w, address))
+		return true;
+	w->v8.searched_in_vain += address - w->v8.scan;
+	return false;
 }

@@ -102,7 +102,7 @@ static __always_inline enum v8_site v8_learn_site(struct interp_walker *w)
 		return V8_REGEXP;
 	if (v8_read_optimization(w)) {
 		v8_find_optimized_position(w, offset);
-		memo_put(w, v8_site_key(w), globals.code_epoch,
+		memo_put(w, v8_site_key(w), w->v8.version,
 			 (__u64[]){ v->code.header, v->optimization, v->position });
 		return V8_OPTIMIZED;
 	}
@@ -111,7 +111,7 @@ static __always_inline enum v8_site v8_learn_site(struct interp_walker *w)
 		return V8_STUB;
 	if (settings.lines)
 		v8_find_baseline_position(w, v8_slot(w, V8_FRAME_BYTECODE), offset);
-	memo_put(w, v8_site_key(w), globals.code_epoch,
+	memo_put(w, v8_site_key(w), w->v8.version,
 		 (__u64[]){ 0, v8_baseline_stamp(w), v->position });
 	return V8_BASELINE;
 }
@@ -140,7 +140,7 @@ static __always_inline enum v8_site v8_find_site(struct interp_walker *w)
 {
 	if (v8_is_builtin(w, w->v8.pc))
 		return V8_STUB;
-	if (!memo_get(w, v8_site_key(w), globals.code_epoch))
+	if (!memo_get(w, v8_site_key(w), w->v8.version))
 		return v8_check_site(w, 0, 0);
 	w->v8.position = w->memo[2];
 	if (w->memo[0] || !v8_identify_frame(w) || w->memo[1] != v8_baseline_stamp(w))
@@ -180,22 +180,21 @@ static __always_inline __u64 v8_find_inlined(struct interp_walker *w, __u32 inli
 /* The same, but sets w->code_id. The optimized code is the one that v8_find_site() has found. */
 __noinline int v8_name_inlined(struct interp_walker *w, __u32 inlining)
 {
-	__u64 key, version;
+	__u64 key;
 
 	if (!w)
 		return false;
 	key = v8_key(w, V8_MEMO_INLINED,
 		     (__u64)w->v8.optimization << 32 | inlining / V8_CALLS_IN_A_ROW);
 	key = memo_neighbor(key, inlining % V8_CALLS_IN_A_ROW);
-	version = globals.code_epoch;
-	if (memo_get(w, key, version)) {
+	if (memo_get(w, key, w->v8.version)) {
 		w->code_id = w->memo[0];
 		w->v8.position = w->memo[1];
 		return true;
 	}
 	if (!v8_identify(w, v8_find_inlined(w, inlining)) || !v8_name_function(w))
 		return false;
-	memo_put(w, key, version, (__u64[]){ w->code_id, w->v8.position, 0 });
+	memo_put(w, key, w->v8.version, (__u64[]){ w->code_id, w->v8.position, 0 });
 	return true;
 }
 

@@ -42,6 +42,7 @@ struct v8_translation {
 struct v8_walk {
 	__u64 process;	    /* a hash of its identity */
 	__u64 owner;	    /* the same of the isolate, which is part of every key of a memo */
+	__u64 version;	    /* of a memo that relies on a code note having been sent */
 	__u64 address_bits; /* for arch_code_address() */
 	__u64 isolate;	    /* or 0 */
 	__u64 builtins;	    /* the isolate's copy */
@@ -82,8 +83,9 @@ struct v8_walk {
 		__u64 step; /* of the search for checks */
 	} near;
 	struct v8_translation translation;
-	__u64 scan;	  /* the next header that is tried */
-	__u64 scan_floor; /* where the part that has been read starts */
+	__u64 scan;		/* the next header that is tried */
+	__u64 scan_floor;	/* where the part that has been read starts */
+	__u64 searched_in_vain; /* bytes, in this walk */
 
 	/* The results of v8_identify(). */
 	struct {

@@ -17,6 +17,8 @@
 #define V8_FIRST_JUMP_END 5
 #define V8_MAX_PUSHED 16 /* words, by a stub without a frame */
 
+#define V8_MAX_IN_VAIN (2ULL * V8_MAX_CODE_SIZE) /* bounds the time that a sample takes */
+
 /* Each frame takes a round, and so do the stubs between two of them. */
 #define V8_ROUNDS_PER_FRAME 8
 
@@ -73,13 +75,13 @@ static __always_inline __u64 v8_next_return(struct scratch *scratch)
 	struct v8_walk *v = &w->v8;
 	bool is_in_register = v->return_register != UNWIND_NO_REG;
 	__u64 index = v->nr_sought++ - is_in_register, slot = v->sp + index * sizeof(__u64);
+	__u64 nr_words = V8_MAX_PUSHED;
 
 	if (is_in_register && v->nr_sought == 1)
 		return scratch->unwinder.state.regs.r[v->return_register % 32] ?: 1;
-	if (!v->has_sp || slot >= v->fp ||
-	    index >= (!v->leaf	     ? V8_MAX_PUSHED :
-		      is_in_register ? 0 :
-				       2))
+	if (v->leaf)
+		nr_words = is_in_register ? 0 : FRAME_RECORD_SIZE / sizeof(__u64);
+	if (!v->has_sp || slot >= v->fp || index >= nr_words)
 		return 0;
 	return stack_word(w, slot) ?: 1;
 }
@@ -232,6 +234,8 @@ static long v8_walk_round(__u32 round, struct scratch **context)
 	struct scratch *scratch = *context;
 	const struct v8_walk *v = &scratch->walker.v8;
 
+	if (v->searched_in_vain > V8_MAX_IN_VAIN)
+		return 1;
 	if (v->phase == V8_SEEKING) {
 		v8_seek_return(scratch);
 		return 0;
@@ -256,6 +260,8 @@ static __always_inline bool v8_walk_thread(struct scratch *scratch)
 	v->address_bits = state->initial_sp | state->far_bits;
 	v->leaf = v->live_offset = v->function.fp = v->position = v->code.header = 0;
 	v->script.pointer = V8_NO_SCRIPT;
+	v->searched_in_vain = 0;
+	v->version = mix(v->process, globals.code_epoch);
 	v->is_in_wasm = false;
 	v->phase = V8_AT_FRAME;
 	forget_blocks(w);
