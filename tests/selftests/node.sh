@@ -279,6 +279,34 @@ dump_in_a_regular_expression() {
 	expect_no_line out "$INCOMPLETE"
 }
 
+libnode() {
+	ldd "$NODE" | awk '/libnode/ { print $3 }'
+}
+
+# Either way, its thread-local variables are nowhere near the thread pointer.
+libnode_after() {
+	local file
+
+	file=$(libnode)
+	[[ $file ]] || unsupported 'this Node is one executable'
+	if [[ $1 == dlopen ]]; then
+		cc -o host -x c - <<<'#include <dlfcn.h>
+			int main(int argc, char **argv) {
+				int (*start)(int, char **) =
+					dlsym(dlopen(argv[1], RTLD_NOW | RTLD_GLOBAL), "_ZN4node5StartEiPPc");
+				return start(argc - 1, argv + 1);
+			}'
+		node=(./host "$file")
+	else
+		cc -shared -fPIC -o large.so -x c - <<<'__thread char large[1 << 14];'
+		node=(env "LD_PRELOAD=$PWD/large.so" "$NODE")
+	fi
+	waits_have_javascript_stacks wall
+	start_ready "${node[@]}" "$SCRIPTS/jobs.js" announced "$FOREVER"
+	record_target 1200 -p "$target"
+	expect_three_to_one
+}
+
 expect_one_warning() {
 	expect_equal 'the warnings' "$(grep -c "node[^ ]*: $1; its stacks are native" err)" 1
 	expect_none "$JS_FRAME"
@@ -287,7 +315,7 @@ expect_one_warning() {
 an_unknown_build_gets_its_perf_map_and_one_warning() {
 	local file copy
 
-	file=$(ldd "$NODE" | awk '/libnode/ { print $3 }')
+	file=$(libnode)
 	file=${file:-$NODE}
 	copy=${file##*/}
 	cp -L "$file" "$copy"
@@ -362,6 +390,8 @@ check waits_have_javascript_stacks wall
 check waits_have_javascript_stacks offcpu
 check dump_has_javascript_stacks
 check dump_in_a_regular_expression
+check_unless "$EMULATED" libnode_after dlopen
+check_unless "$EMULATED" libnode_after a large TLS block
 check_unless "$EMULATED" an_unknown_build_gets_its_perf_map_and_one_warning
 check_unless "$EMULATED" a_later_release_gets_one_warning
 finish

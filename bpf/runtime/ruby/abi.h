@@ -4,13 +4,7 @@
 
 #include <linux/types.h>
 
-/* How the walker finds a thread's TLS block for Ruby's ELF file. */
-enum ruby_tls {
-	RUBY_TLS_FIXED,	     /* at tls_offset from the thread pointer */
-	RUBY_TLS_OFFSET,     /* likewise, plus the offset that is stored at tls_word */
-	RUBY_TLS_MODULE,     /* tls_word holds the module's index in the thread's DTV */
-	RUBY_TLS_DESCRIPTOR, /* tls_word holds an offset or, after dlopen(), points to an index */
-};
+#include "bpf/abi/tls_block.h"
 
 /* Where a class stores its name (classpath), and a singleton class its attached object. */
 enum ruby_class_names {
@@ -19,7 +13,6 @@ enum ruby_class_names {
 	RUBY_NAMES_IN_FIELDS, /* from 3.3: fields of rb_classext_t */
 };
 
-#define RUBY_MAX_TLS_SIZE 8192
 #define RUBY_MAX_SYMBOL_TABLES 8
 
 /* The flags of a code note. */
@@ -45,12 +38,7 @@ struct ruby_unread {
 
 /* Offsets in bytes, named by structure and field. */
 struct ruby_layout {
-	__u64 tls_word; /* the address of a GOT entry, in the file */
-	__s64 tls_offset;
-	__u32 tls_size;
-	__u8 tls; /* enum ruby_tls */
-	__s8 tls_vector;
-	__u8 tls_vector_stride;
+	struct tls_block tls;
 
 	__u8 thread_context; /* rb_thread_t.ec */
 	__u16 thread_queue;  /* the thread's node in the wait queue of the GVL */

@@ -8,7 +8,6 @@
 #include "bpf/runtime/ruby/object.h"
 
 #define RUBY_MAX_STACK_WORDS (1 << 28)
-#define RUBY_MAX_TLS_OFFSET (1 << 28)
 
 /* The part of rb_ractor_t that holds running_ec, whose offset depends on the release and libc. */
 #define RUBY_RUNNING_CONTEXT_START 256
@@ -39,24 +38,6 @@ struct ruby_thread {
 	__u64 vm;
 	__u64 more[2];
 };
-
-/* Returns the address of the sampled thread's TLS block for Ruby's file. */
-static __always_inline __u64 ruby_find_tls(struct interp_walker *w)
-{
-	const struct ruby_layout *layout = &w->layout.ruby;
-	__u64 word = layout->tls == RUBY_TLS_FIXED ? 0 : read_word(w, w->bias + layout->tls_word);
-
-	if (layout->tls == RUBY_TLS_DESCRIPTOR &&
-	    word + RUBY_MAX_TLS_OFFSET > 2 * RUBY_MAX_TLS_OFFSET)
-		word = read_word(w, word);
-	else if (layout->tls != RUBY_TLS_MODULE)
-		return w->thread.pointer + layout->tls_offset + word;
-	if (!word) /* module 0 stands for static TLS, and the next word holds the offset */
-		return w->thread.pointer + layout->tls_offset +
-		       read_word(w, w->bias + layout->tls_word + sizeof(word));
-	return read_word(w, read_word(w, w->thread.pointer + layout->tls_vector) +
-				    word * layout->tls_vector_stride);
-}
 
 /*
  * Returns whether @address is an ec whose thread points back to it. Leaves the ec in w->object and
@@ -98,7 +79,7 @@ __noinline int ruby_learn_process(struct interp_walker *w)
 		bpf_loop(RUBY_MAX_SYMBOL_TABLES, ruby_try_symbol_table, &w, 0);
 	w->ruby.search.at = 0;
 	if (!w->ruby_cache.process.context_slot)
-		bpf_loop(w->layout.ruby.tls_size / sizeof(__u64), ruby_try_slot, &w, 0);
+		bpf_loop(w->layout.ruby.tls.size / sizeof(__u64), ruby_try_slot, &w, 0);
 	return w->ruby_cache.process.context_slot != 0;
 }
 

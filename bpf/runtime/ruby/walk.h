@@ -12,6 +12,7 @@
 #include "bpf/runtime/ruby/lines.h"
 #include "bpf/runtime/ruby/thread.h"
 #include "bpf/runtime/ruby/thread_name.h"
+#include "bpf/runtime/tls_block.h"
 
 #define RUBY_FRAMES_PER_ROUND 2
 #define RUBY_MAX_BLOCK_DEPTH 1024
@@ -242,7 +243,8 @@ static __always_inline bool ruby_start_walk(struct scratch *scratch)
 	const struct ruby_thread *thread = (void *)w->text;
 	__u64 address, owner, identity = mix(w->tid, w->thread.pointer);
 
-	w->ruby.tls = process->thread == identity ? process->tls : ruby_find_tls(w);
+	w->ruby.tls =
+		process->thread == identity ? process->tls : find_tls_block(w, &w->layout.ruby.tls);
 	process->thread = 0;
 	if ((!process->context_slot || !process->symbol_table) && !ruby_learn_process(w))
 		return false;

@@ -5,6 +5,8 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "bpf/abi/tls_block.h"
+
 /* A word is a pointer to an object plus V8_TAG, or a small integer (Smi) in its upper half. */
 #define V8_TAG 1
 #define V8_WEAK 2 /* added to a weak pointer */
@@ -47,6 +49,8 @@ struct v8_layout {
 	__u32 bytecode_sizes; /* a table for each width of operands; 0 if the file does not say */
 	__u16 nr_bytecodes;
 
+	struct tls_block tls; /* has the running isolate, unless @isolate_has_key */
+	bool isolate_has_key;
 	__u32 isolate_builtins; /* where its copy of them is; 0 if unknown */
 	__u32 isolate_exit_fp, isolate_entry_sp;
 	__u16 isolate_fast_fp, isolate_fast_pc;

@@ -8,9 +8,10 @@
  */
 #pragma once
 
+#include "bpf/runtime/tls_block.h"
 #include "bpf/runtime/v8/site.h"
 
-#define V8_TLS_REACH 4096 /* on either side of the thread pointer */
+#define V8_KEY_REACH 4096 /* on either side of the thread pointer */
 #define V8_ISOLATE_SELF 8 /* its stack guard starts with a pointer back to it */
 
 #define V8_EXIT_SP (-16)
@@ -29,7 +30,7 @@ static long v8_try_slot(__u32 round, struct scratch **context)
 {
 	struct scratch *scratch = *context;
 	struct interp_walker *w = &scratch->walker;
-	__u64 isolate = stack_word(w, w->thread.pointer + w->v8.slot);
+	__u64 isolate = stack_word(w, w->v8.locals + w->v8.slot);
 
 	if (!v8_is_object(isolate + V8_TAG) || read_word(w, isolate + V8_ISOLATE_SELF) != isolate ||
 	    !v8_runs_isolate(scratch, isolate)) {
@@ -43,29 +44,36 @@ static long v8_try_slot(__u32 round, struct scratch **context)
 
 /*
  * Sets v->isolate if the thread is running one. That is in a thread-local variable, or under a
- * pthread key, which is at the same distance from the thread pointer in every thread.
+ * pthread key, whose value glibc keeps at the same distance from the thread pointer in every
+ * thread.
  */
 __noinline int v8_find_isolate(struct scratch *scratch)
 {
 	struct scratch *context = scratch;
 	struct interp_walker *w;
 	struct v8_walk *v;
-	__u64 isolate;
+	__u64 isolate, size;
 
 	if (!scratch)
 		return 0;
 	w = &scratch->walker;
 	v = &w->v8;
 	v->isolate = 0;
+	v->locals = w->thread.pointer - V8_KEY_REACH;
+	size = 2ULL * V8_KEY_REACH;
+	if (!w->layout.v8.isolate_has_key) {
+		v->locals = find_tls_block(w, &w->layout.v8.tls);
+		size = w->layout.v8.tls.size;
+	}
 	if (memo_get(w, v->process, V8_MEMO_SLOT)) {
-		isolate = read_word(w, w->thread.pointer + w->memo[0]);
+		isolate = read_word(w, v->locals + w->memo[0]);
 		/* A walk pauses only in generated code, which a helping thread never runs. */
 		if (isolate &&
 		    (scratch->sample.end == WALK_PAUSED || v8_runs_isolate(scratch, isolate)))
 			v->isolate = isolate;
 	} else {
-		v->slot = -V8_TLS_REACH;
-		bpf_loop(2 * V8_TLS_REACH / sizeof(__u64), v8_try_slot, &context, 0);
+		v->slot = 0;
+		bpf_loop(size / sizeof(__u64), v8_try_slot, &context, 0);
 		w->window_size = 0;
 	}
 	/* A worker's isolate may get the address of an earlier one. */

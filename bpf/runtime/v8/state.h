@@ -46,7 +46,8 @@ struct v8_walk {
 	__u64 address_bits; /* for arch_code_address() */
 	__u64 isolate;	    /* or 0 */
 	__u64 builtins;	    /* the isolate's copy */
-	__s32 slot;	    /* from the thread pointer, where the isolate is being sought */
+	__u64 locals;	    /* the thread's, among which the isolate is */
+	__u32 slot;	    /* where in them it is being sought */
 
 	__u64 pc, fp;
 	__u64 sp;      /* of the first frame; later, a bound below the frame pointer */

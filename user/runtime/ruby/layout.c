@@ -9,7 +9,7 @@
 
 #include "decode.h"
 #include "frame.h"
-#include "runtime/ruby/find_tls.h"
+#include "runtime/find_tls.h"
 
 /* rb_vm_t contains mutexes, whose size depends on the C library. */
 #define VM_LOCK 48
@@ -142,7 +142,7 @@ const char *ruby_fill_layout(struct ruby_layout *layout, struct elf_file *file, 
 	if (i == ARRAY_SIZE(releases))
 		return "only Ruby 3.1 to 4.0 can be read";
 	memcpy(layout, &releases[i].layout, sizeof(*layout));
-	if (!ruby_find_tls(layout, file))
+	if (!find_tls(&layout->tls, file))
 		return "its thread-local variables cannot be found";
 
 	find_symbol_tables(file, layout);

@@ -12,6 +12,7 @@
 #include <dwarf.h>
 
 #include "bpf/runtime/v8/arch.h"
+#include "runtime/find_tls.h"
 #include "symbolize/elf/symbols.h"
 
 #define MIN_BUILTINS_SIZE (512 * KiB)
@@ -39,7 +40,7 @@ static const struct release {
 	  .minor = 2,
 	  .exit_fp = 104,
 	  .entry_sp = 136,
-	  .layout = { UNTIL_11, .script_url = 104, .isolate_fast_fp = 256,
+	  .layout = { UNTIL_11, .script_url = 104, .isolate_has_key = true, .isolate_fast_fp = 256,
 		      .isolate_fast_pc = 264 } },
 	{ .major = 11,
 	  .minor = 3,
@@ -208,6 +209,8 @@ static const char *fill_release(struct runtime *runtime, struct elf_file *file,
 		return "the builtins or the isolate of this V8 cannot be found";
 
 	memcpy(layout, &release->layout, sizeof(*layout));
+	if (!layout->isolate_has_key && !find_tls(&layout->tls, file))
+		return "its thread-local variables cannot be found";
 	take_constants(layout, values);
 	for (const char *digit = release->translation; digit && *digit; digit++)
 		layout->nr_operands[layout->nr_opcodes++] = *digit - '0';

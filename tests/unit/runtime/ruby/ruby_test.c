@@ -102,7 +102,7 @@ static void damaged_library(void **state)
 		runtime = runtime_detect(fd);
 		found += runtime != NULL;
 		if (runtime)
-			assert_in_range(runtime->layout.ruby.tls_size, 0, RUBY_MAX_TLS_SIZE);
+			assert_in_range(runtime->layout.ruby.tls.size, 0, MAX_TLS_BLOCK_SIZE);
 	}
 	assert_int_not_equal(found, 0);
 }

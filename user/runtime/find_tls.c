@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "runtime/ruby/find_tls.h"
+#include "runtime/find_tls.h"
 
 #include "tls.h"
 
@@ -40,7 +40,7 @@ static u64 variable_after_module(const struct relocations *all, u64 module_word)
 }
 
 /* A TLS relocation for any of the file's own variables locates the whole block. */
-static bool follow_relocation(struct ruby_layout *layout, const struct relocations *all,
+static bool follow_relocation(struct tls_block *tls, const struct relocations *all,
 			      const GElf_Rela *relocation)
 {
 	u32 type = GELF_R_TYPE(relocation->r_info);
@@ -52,16 +52,16 @@ static bool follow_relocation(struct ruby_layout *layout, const struct relocatio
 	if (!find_variable(all, relocation, &variable))
 		return false;
 
-	layout->tls = RUBY_TLS_OFFSET;
-	layout->tls_word = relocation->r_offset;
+	tls->model = TLS_OFFSET;
+	tls->word = relocation->r_offset;
 	if (type == ARCH_TLS_MODULE_RELOCATION) {
-		layout->tls = RUBY_TLS_MODULE;
+		tls->model = TLS_MODULE;
 		variable = variable_after_module(all, relocation->r_offset);
 	} else if (type == ARCH_TLS_DESCRIPTOR_RELOCATION) {
-		layout->tls = RUBY_TLS_DESCRIPTOR;
-		layout->tls_word += sizeof(u64); /* the argument follows the function */
+		tls->model = TLS_DESCRIPTOR;
+		tls->word += sizeof(u64); /* the argument follows the function */
 	}
-	layout->tls_offset = (s64)(ARCH_TLS_OFFSET_BIAS - variable);
+	tls->offset = (s64)(ARCH_TLS_OFFSET_BIAS - variable);
 	return true;
 }
 
@@ -74,14 +74,14 @@ static Elf_Data *read_table(struct elf_file *file, const char *name, Elf_Type ty
 	return elf_read(file, section.header.sh_offset, section.header.sh_size, type);
 }
 
-static bool find_relocation(struct ruby_layout *layout, struct elf_file *file, const char *name)
+static bool find_relocation(struct tls_block *tls, struct elf_file *file, const char *name)
 {
 	struct relocations all = { read_table(file, name, ELF_T_RELA),
 				   read_table(file, ".dynsym", ELF_T_SYM) };
 	GElf_Rela relocation;
 
 	for (int i = 0; gelf_getrela(all.table, i, &relocation); i++)
-		if (follow_relocation(layout, &all, &relocation))
+		if (follow_relocation(tls, &all, &relocation))
 			return true;
 	return false;
 }
@@ -95,21 +95,19 @@ static bool is_for_glibc(struct elf_file *file)
 	return names && memmem(names->d_buf, names->d_size, version, strlen(version));
 }
 
-bool ruby_find_tls(struct ruby_layout *layout, struct elf_file *file)
+bool find_tls(struct tls_block *tls, struct elf_file *file)
 {
 	const GElf_Phdr *segment = elf_segment_by_type(file, PT_TLS);
 
 	if (!segment)
 		return false;
-	layout->tls_size = min((u64)segment->p_memsz, (u64)RUBY_MAX_TLS_SIZE);
+	tls->size = min((u64)segment->p_memsz, (u64)MAX_TLS_BLOCK_SIZE);
 	if (file->header.e_type == ET_EXEC || elf_segment_by_type(file, PT_INTERP)) {
-		layout->tls = RUBY_TLS_FIXED;
-		layout->tls_offset =
-			arch_program_tls_offset(segment->p_memsz, segment->p_align ?: 1);
+		tls->model = TLS_FIXED;
+		tls->offset = arch_program_tls_offset(segment->p_memsz, segment->p_align ?: 1);
 		return true;
 	}
-	layout->tls_vector = ARCH_TLS_VECTOR;
-	layout->tls_vector_stride = (is_for_glibc(file) ? 2 : 1) * sizeof(u64);
-	return find_relocation(layout, file, ".rela.dyn") ||
-	       find_relocation(layout, file, ".rela.plt");
+	tls->vector = ARCH_TLS_VECTOR;
+	tls->vector_stride = (is_for_glibc(file) ? 2 : 1) * sizeof(u64);
+	return find_relocation(tls, file, ".rela.dyn") || find_relocation(tls, file, ".rela.plt");
 }
