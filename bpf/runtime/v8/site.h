@@ -177,24 +177,29 @@ static __always_inline __u64 v8_find_inlined(struct interp_walker *w, __u32 inli
 	return w->layout.v8.wraps_shared ? v8_word(w, shared, V8_WRAPPED_SHARED) : shared;
 }
 
-/* The same, but sets w->code_id. The optimized code is the one that v8_find_site() has found. */
-__noinline int v8_name_inlined(struct interp_walker *w, __u32 inlining)
+static __always_inline __u64 v8_inlined_key(struct interp_walker *w, __u32 inlining)
 {
-	__u64 key;
+	__u64 row = (__u64)w->v8.optimization << 32 | inlining / V8_CALLS_IN_A_ROW;
 
-	if (!w)
+	return memo_neighbor(v8_key(w, V8_MEMO_INLINED, row), inlining % V8_CALLS_IN_A_ROW);
+}
+
+__noinline int v8_learn_inlined(struct interp_walker *w, __u32 inlining)
+{
+	if (!w || !v8_identify(w, v8_find_inlined(w, inlining)) || !v8_name_function(w))
 		return false;
-	key = v8_key(w, V8_MEMO_INLINED,
-		     (__u64)w->v8.optimization << 32 | inlining / V8_CALLS_IN_A_ROW);
-	key = memo_neighbor(key, inlining % V8_CALLS_IN_A_ROW);
-	if (memo_get(w, key, w->v8.version)) {
-		w->code_id = w->memo[0];
-		w->v8.position = w->memo[1];
-		return true;
-	}
-	if (!v8_identify(w, v8_find_inlined(w, inlining)) || !v8_name_function(w))
-		return false;
-	memo_put(w, key, w->v8.version, (__u64[]){ w->code_id, w->v8.position, 0 });
+	memo_put(w, v8_inlined_key(w, inlining), w->v8.version,
+		 (__u64[]){ w->code_id, w->v8.position, 0 });
+	return true;
+}
+
+/* Sets w->code_id and v->position for a call in the code that v8_find_site() has found. */
+static __always_inline bool v8_name_inlined(struct interp_walker *w, __u32 inlining)
+{
+	if (!memo_get(w, v8_inlined_key(w, inlining), w->v8.version))
+		return v8_learn_inlined(w, inlining);
+	w->code_id = w->memo[0];
+	w->v8.position = w->memo[1];
 	return true;
 }
 

@@ -21,6 +21,7 @@
 
 /* Each frame takes a round, and so do the stubs between two of them. */
 #define V8_ROUNDS_PER_FRAME 8
+#define V8_INLINED_PER_ROUND 8 /* a round costs as much as a call that has a memo */
 
 static __always_inline bool v8_step(struct interp_walker *w)
 {
@@ -56,12 +57,19 @@ static __always_inline bool v8_owns_frame(struct interp_walker *w)
 static __always_inline bool v8_walk_inlined(struct scratch *scratch)
 {
 	struct interp_walker *w = &scratch->walker;
-	__u64 position = w->v8.position;
 
-	if (position == V8_SOMEWHERE && !add_item(scratch, ITEM_MISSING, 0, 0))
+	if (w->v8.position == V8_SOMEWHERE && !add_item(scratch, ITEM_MISSING, 0, 0))
 		return false;
-	return v8_name_inlined(w, v8_inlining(position)) && v8_add_frame(scratch, position) &&
-	       (v8_inlining(position) || v8_step(w));
+#pragma nounroll
+	for (__u32 i = 0; i < V8_INLINED_PER_ROUND; i++) {
+		__u64 position = w->v8.position;
+
+		if (!v8_name_inlined(w, v8_inlining(position)) || !v8_add_frame(scratch, position))
+			return false;
+		if (!v8_inlining(position))
+			return v8_step(w);
+	}
+	return true;
 }
 
 /*
