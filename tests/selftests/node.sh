@@ -173,7 +173,7 @@ the_collector_is_marked() {
 	need_options "$@"
 	profile_node garbage 800
 	expect_none "$GC.*$GC"
-	expect_share 0 2 "$INCOMPLETE"
+	expect_share 0 1 "$INCOMPLETE"
 	keep_stacks 'Scaveng|MarkCompactCollector::[A-Z]'
 	expect_share 90 100 "$GC"
 	keep_stacks "$(calls garbage)"

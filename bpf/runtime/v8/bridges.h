@@ -80,7 +80,7 @@ __noinline int v8_find_isolate(struct scratch *scratch)
 	v->owner = mix(mix(v->process, v->isolate), w->tid);
 	if (v8_cache(w)->owner != v->owner) {
 		v8_cache(w)->owner = v->owner;
-		v8_cache(w)->shared_map = ~0ULL;
+		v8_cache(w)->shared_map = v8_cache(w)->code_map = ~0ULL;
 		v8_cache(w)->builtins =
 			v->isolate && w->layout.v8.isolate_builtins ?
 				read_word(w, v->isolate + w->layout.v8.isolate_builtins) :

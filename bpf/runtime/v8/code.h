@@ -19,30 +19,64 @@
 #define V8_CODE_KIND 15 /* of its flags */
 #define V8_KIND_REGEXP 3
 
+/*
+ * Fills in v->code from the words of its Code object, if that belongs to its header. When the
+ * collector has moved the instructions, a frame learns of that before the Code does.
+ */
+static __always_inline bool v8_take_code(struct interp_walker *w, const void *code)
+{
+	const struct v8_layout *layout = &w->layout.v8;
+	__u64 stream = field(__u64, code, V8_CODE_STREAM);
+	struct v8_walk *v = &w->v8;
+
+	if (layout->code_header)
+		v->code.start = v->code.header - V8_TAG + layout->code_header;
+	else if (stream == v->code.header || v8_word(w, stream, 0) + V8_TAG == v->code.header)
+		v->code.start = v->code.header + field(__u64, code, V8_CODE_START) - stream;
+	else
+		return false;
+	v->code.size = field(__u32, code, layout->code_size);
+	v->code.kind = field(__u32, code, layout->code_flags) & V8_CODE_KIND;
+	v->code.data = field(__u64, code, layout->code_data);
+	v->code.positions = field(__u64, code, layout->code_positions);
+	return true;
+}
+
+/* Moves to the code of @header, and finds its Code object. */
+static __always_inline void v8_start_code(struct interp_walker *w, __u64 header)
+{
+	struct v8_walk *v = &w->v8;
+	const __u64 *word;
+
+	v->code.header = v->code.object = header;
+	v->code.size = 0;
+	v->optimization = ~0U;
+	if (!w->layout.v8.code_header) {
+		word = read_clustered(w, header - V8_TAG + V8_STREAM_CODE, sizeof(*word));
+		v->code.object = word ? *word : 0;
+	}
+}
+
 /* Fills in v->code. Returns false if @header is none. */
 __noinline int v8_read_code(struct interp_walker *w, __u64 header)
 {
-	const struct v8_layout *layout;
-	struct v8_walk *v;
-
 	if (!w)
 		return false;
-	layout = &w->layout.v8;
-	v = &w->v8;
-	v->code.header = header;
-	v->code.size = 0;
-	v->optimization = ~0U;
-	v->code.object = layout->code_header ? header : v8_word(w, header, V8_STREAM_CODE);
-	if (!v8_read_as(w, v->code.object, layout->code_type) ||
-	    (!layout->code_header && v8_field(__u64, w, V8_CODE_STREAM) != header))
+	v8_start_code(w, header);
+	if (!v8_read_as(w, w->v8.code.object, w->layout.v8.code_type))
 		return false;
-	v->code.start = layout->code_header ? header - V8_TAG + layout->code_header :
-					      v8_field(__u64, w, V8_CODE_START);
-	v->code.size = v8_field(__u32, w, layout->code_size);
-	v->code.kind = v8_field(__u32, w, layout->code_flags) & V8_CODE_KIND;
-	v->code.data = v8_field(__u64, w, layout->code_data);
-	v->code.positions = v8_field(__u64, w, layout->code_positions);
-	return true;
+	v8_cache(w)->code_map = w->object[0];
+	return v8_take_code(w, w->object);
+}
+
+/* The same without a call. It also fails for the first code, and for one that is being moved. */
+static __always_inline bool v8_reread_code(struct interp_walker *w, __u64 header)
+{
+	const __u64 *words;
+
+	v8_start_code(w, header);
+	words = read_clustered(w, w->v8.code.object - V8_TAG, V8_TYPED_SIZE);
+	return words && words[0] == v8_cache(w)->code_map && v8_take_code(w, words);
 }
 
 /* A header starts with two pointers. Returns whether the next @scan has such a pair. */

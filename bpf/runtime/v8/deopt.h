@@ -47,14 +47,18 @@ static __always_inline bool v8_is_maglev(struct interp_walker *w)
 	return w->v8.code.kind == w->layout.v8.baseline_kind + 1U;
 }
 
-/* Sets v->optimization if the code is optimized, and has any data. */
+/* Sets v->optimization if the code is optimized, and has any data. Moving that keeps its fields. */
 static __always_inline bool v8_read_optimization(struct interp_walker *w)
 {
-	if (w->v8.code.kind <= w->layout.v8.baseline_kind ||
-	    !v8_read(w, w->v8.code.data, V8_LARGE_SIZE))
+	const __u64 *data;
+
+	if (w->v8.code.kind <= w->layout.v8.baseline_kind)
 		return false;
-	w->v8.optimization = v8_smi(v8_field(__u64, w, v8_deopt_offset(w, V8_DEOPT_OPTIMIZATION)));
-	return v8_smi(v8_field(__u64, w, V8_ARRAY_LENGTH)) > V8_DEOPT_NR_LAZY;
+	data = read_clustered(w, w->v8.code.data - V8_TAG, V8_LARGE_SIZE);
+	if (!data || v8_smi(field(__u64, data, V8_ARRAY_LENGTH)) <= V8_DEOPT_NR_LAZY)
+		return false;
+	w->v8.optimization = v8_smi(field(__u64, data, v8_deopt_offset(w, V8_DEOPT_OPTIMIZATION)));
+	return true;
 }
 
 static __always_inline __u64 v8_deopt_number(struct interp_walker *w, __u64 field)

@@ -125,8 +125,9 @@ __noinline int v8_check_site(struct interp_walker *w, __u64 header, __u64 optimi
 	if (header && header == w->v8.code.header && optimization == w->v8.optimization &&
 	    v8_code_has(w, v8_site_address(w)))
 		return V8_OPTIMIZED;
-	if (header && v8_read_code(w, header) && v8_code_has(w, v8_site_address(w)) &&
-	    v8_read_optimization(w) && optimization == w->v8.optimization)
+	if (header && (v8_reread_code(w, header) || v8_read_code(w, header)) &&
+	    v8_code_has(w, v8_site_address(w)) && v8_read_optimization(w) &&
+	    optimization == w->v8.optimization)
 		return V8_OPTIMIZED;
 	return v8_learn_site(w);
 }

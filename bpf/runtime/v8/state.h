@@ -130,6 +130,7 @@ struct v8_cache {
 		__u64 type;
 	} maps[1 << V8_TYPE_CACHE_BITS];
 	__u64 shared_map; /* of the last function that has been read */
+	__u64 code_map;	  /* of the last code */
 	__u64 owner;	  /* of the last isolate, which has this copy of the builtins */
 	__u64 builtins;
 	__u8 bytecode_sizes[V8_OPERAND_WIDTHS * V8_MAX_BYTECODES];
