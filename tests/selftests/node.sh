@@ -312,19 +312,30 @@ expect_one_warning() {
 	expect_none "$JS_FRAME"
 }
 
-an_unknown_build_gets_its_perf_map_and_one_warning() {
-	local file copy
+# Makes Node use a copy of the file that has V8, and sets $copy to its name.
+use_a_copy() {
+	local file
 
 	file=$(libnode)
 	file=${file:-$NODE}
 	copy=${file##*/}
 	cp -L "$file" "$copy"
-	python3 "$SCRIPTS/patch_int.py" "$copy" v8dbg_SmiShiftSize 0
 	if [[ $file == "$NODE" ]]; then
 		node=("./$copy")
 	else
 		node=(env "LD_LIBRARY_PATH=${file%/*}" "LD_PRELOAD=$PWD/$copy" "$NODE")
 	fi
+}
+
+a_stripped_node_has_lines_in_baseline_code() {
+	use_a_copy
+	strip "$copy"
+	stacks_and_lines_are_those_of_Error "${BASELINE[@]}"
+}
+
+an_unknown_build_gets_its_perf_map_and_one_warning() {
+	use_a_copy
+	python3 "$SCRIPTS/patch_int.py" "$copy" v8dbg_SmiShiftSize 0
 	node+=(--perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining)
 	profile_node shares 400
 	rm "/tmp/perf-$(sed -En 's/.*\(pid ([0-9]+)\).*/\1/p' err).map"
@@ -392,6 +403,7 @@ check dump_has_javascript_stacks
 check dump_in_a_regular_expression
 check_unless "$EMULATED" libnode_after dlopen
 check_unless "$EMULATED" libnode_after a large TLS block
+check_unless "$EMULATED" a_stripped_node_has_lines_in_baseline_code
 check_unless "$EMULATED" an_unknown_build_gets_its_perf_map_and_one_warning
 check_unless "$EMULATED" a_later_release_gets_one_warning
 finish

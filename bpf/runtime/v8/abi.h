@@ -46,7 +46,7 @@ enum v8_representation {
 struct v8_layout {
 	__u32 builtins; /* the code that V8 has generated when it was built */
 	__u32 builtins_size;
-	__u32 bytecode_sizes; /* a table for each width of operands; 0 if the file does not say */
+	__u32 bytecode_sizes; /* a table for each width of operands; 0 if they were not found */
 	__u16 nr_bytecodes;
 
 	struct tls_block tls; /* has the running isolate, unless @isolate_has_key */

@@ -18,6 +18,7 @@
 #define MIN_BUILTINS_SIZE (512 * KiB)
 #define MAX_BYTECODES 255
 #define NR_OPERAND_WIDTHS 3
+#define MAX_RODATA_SIZE (128 * MiB)
 
 #define UNTIL_12                                                                              \
 	.shared_builtin = 8, .shared_name = 16, .shared_script = 32, .shared_literal_id = 52, \
@@ -161,6 +162,35 @@ static struct range find_builtins(struct elf_file *file)
 	return gap;
 }
 
+/*
+ * The tables of the bytecodes' sizes, for a file without their symbol. There is one for each width
+ * of operands, and each starts with the debugger's bytecodes, which are the same in every release.
+ */
+static void find_bytecode_sizes(struct elf_file *file, struct symbol_query *tables)
+{
+	static const u8 narrow[] = { 1, 1, 1, 1, 1, 2, 3, 4, 5, 5, 6 };
+	static const u8 wide[] = { 1, 1, 1, 1, 1, 3, 5, 7, 9, 7, 9 };
+	const size_t overlap = MAX_BYTECODES + sizeof(wide);
+	struct elf_section rodata;
+	u8 chunk[32 * KiB];
+
+	if (!elf_section_by_name(file, ".rodata", &rodata))
+		return;
+	for (u64 at = 0; at < min((u64)rodata.header.sh_size, MAX_RODATA_SIZE);
+	     at += sizeof(chunk) - overlap) {
+		u64 size = elf_copy_address(file, chunk, rodata.header.sh_addr + at, sizeof(chunk));
+		const u8 *first = memmem(chunk, size, narrow, sizeof(narrow));
+		const u8 *second =
+			first ? memmem(first, chunk + size - first, wide, sizeof(wide)) : NULL;
+
+		if (second) {
+			tables->address = rodata.header.sh_addr + at + (first - chunk);
+			tables->size = (u64)(second - first) * NR_OPERAND_WIDTHS;
+			return;
+		}
+	}
+}
+
 static void take_constants(struct v8_layout *layout, const int *values)
 {
 	layout->shared_type = values[SHARED_TYPE];
@@ -219,6 +249,8 @@ static const char *fill_release(struct runtime *runtime, struct elf_file *file,
 	layout->isolate_builtins = field_of_getter(file, symbols[BUILTINS_GETTER].address);
 	layout->isolate_exit_fp = context + release->exit_fp;
 	layout->isolate_entry_sp = context + release->entry_sp;
+	if (!symbols[BYTECODE_SIZES].address)
+		find_bytecode_sizes(file, &symbols[BYTECODE_SIZES]);
 	layout->bytecode_sizes = symbols[BYTECODE_SIZES].address;
 	if (symbols[BYTECODE_SIZES].size / NR_OPERAND_WIDTHS <= MAX_BYTECODES)
 		layout->nr_bytecodes = symbols[BYTECODE_SIZES].size / NR_OPERAND_WIDTHS;
