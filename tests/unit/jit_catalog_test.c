@@ -20,8 +20,7 @@ static struct range range_of(const void *start, size_t size)
 	return (struct range){ (uintptr_t)start, (uintptr_t)start + size };
 }
 
-/* A CIE of version 1 with no augmentation, and the end. */
-static const u32 sections[3][5] = { { 12, 0, 1 }, { 12, 0, 1 }, { 12, 0, 1 } };
+static u32 sections[3][5];
 
 static void expect_sections(const void *root, size_t count)
 {
@@ -40,17 +39,18 @@ static void expect_sections(const void *root, size_t count)
 
 static void libgcc_has_a_list_or_a_tree(void **state)
 {
-	static const void *const sorted = sections[1];
-	static const void *const third[6] = { [3] = sections[2] };
-	static const void *const second[6] = { [3] = &sorted, (void *)1 };
-	static const void *const first[6] = { (void *)~0UL, [3] = sections[0], [5] = second };
+	const void *sorted = sections[1];
+	const void *third[6] = { [3] = sections[2] };
+	const void *second[6] = { [3] = &sorted, (void *)1 };
+	const void *first[6] = { (void *)~0UL, [3] = sections[0], [5] = second };
 	/* The second word of a node has its count, and above that whether it is a leaf. */
-	static const void *const left[32] = {
-		[1] = (void *)0x100000002, [4] = first, [7] = second
-	};
-	static const void *const right[32] = { [1] = (void *)0x100000001, [4] = third };
-	static const void *const root[32] = { [1] = (void *)2, [3] = left, [5] = right };
+	const void *left[32] = { [1] = (void *)0x100000002, [4] = first, [7] = second };
+	const void *right[32] = { [1] = (void *)0x100000001, [4] = third };
+	const void *root[32] = { [1] = (void *)2, [3] = left, [5] = right };
 
+	/* A CIE of version 1 with no augmentation, and the end. Only touched pages are searched. */
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		memcpy(sections[i], (u32[]){ 12, 0, 1, 0, 0 }, sizeof(sections[i]));
 	expect_sections(first, 2);
 	expect_sections(root, 3);
 }
