@@ -19,7 +19,7 @@ enum record_id {
 
 static bool read_header(struct jitdump *dump, int fd)
 {
-	u8 bytes[FILE_HEADER_SIZE];
+	u8 bytes[FILE_HEADER_SIZE] = {};
 	struct cursor header = cursor_over(bytes, sizeof(bytes));
 	u32 magic, size, machine;
 
