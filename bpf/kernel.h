@@ -121,6 +121,7 @@ struct task_struct {
 	unsigned long sas_ss_size;
 	__u64 self_exec_id;
 	struct css_set *cgroups;
+	struct robust_list_head *robust_list;
 	struct uprobe_task *utask; /* missing without CONFIG_UPROBES */
 	struct thread_struct thread;
 };

@@ -5,6 +5,7 @@
 #include "bpf/command_line.h"
 #include "bpf/runtime/dispatch.h"
 #include "bpf/target.h"
+#include "bpf/thread_pointer.h"
 #include "bpf/unwind/cold.h"
 #include "bpf/unwind/thread_stack.h"
 #include "bpf/unwind/uretprobe.h"
@@ -162,6 +163,8 @@ static __always_inline void walk_runtimes(struct scratch *scratch, const struct 
 	if (!scratch->lookup.has_runtimes)
 		return;
 	arch_copy_regs(&scratch->walker.regs, regs);
+	if (ARCH_SAVES_THREAD_POINTER_LATE && scratch->sample.pid == scratch->sample.tid)
+		refresh_thread_pointer(&scratch->walker);
 	prepare_walkers(scratch);
 	if (settings.walkers_apart)
 		call_program(ctx, walkers_slot);

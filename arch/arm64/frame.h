@@ -34,6 +34,8 @@ static inline __u8 arch_reg_from_dwarf(__u64 number)
  * give the caller's stack pointer. This CFA is only a lower bound.
  */
 #define ARCH_NO_TABLE_LOSES_SP 1
+
+#define ARCH_SAVES_THREAD_POINTER_LATE 1
 #define ARCH_RULE_NO_TABLE                                 \
 	((struct unwind_rule){                             \
 		.kind = UNWIND_CFA,                        \
