@@ -25,7 +25,7 @@ profile_node() {
 
 # need_options OPTION...: adds them to Node's, if this one has them.
 need_options() {
-	"$NODE" "$@" -e '' 2>/dev/null || unsupported "this Node lacks $*"
+	"$NODE" "$@" -e '' &>/dev/null || unsupported "this Node lacks $*"
 	node+=("$@")
 }
 
