@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * assembled MS SHAPE [gdb|jitdump|libgcc]: main > outer > inner > a copy of that shape of x86-64
- * code, which counts by itself and then in count(). Each shape gets the limit in rdi, count() in
- * rsi and the top of a spare stack in rdx. The shape "opaque" can have its table published.
+ * assembled MS SHAPE [gdb|jitdump|libgcc|tail_call]: main > outer > inner > a copy of that shape of
+ * x86-64 code, which counts by itself and then in count(). Each shape gets the limit in rdi,
+ * count() in rsi and the top of a spare stack in rdx. The shape "opaque" can have its table
+ * published. With tail_call, inner calls a function that jumps to the copy.
  */
 #include "publish.h"
 
@@ -88,14 +89,20 @@ void __register_frame(void *section);
 
 static char *code;
 static char *spare_stack;
+static int is_tail_called;
 
 static FRAME void count(long limit)
 {
 	count_to(limit);
 }
 
-DEFINE_CHAIN(for_cpu_time(us)((void (*)(long, void (*)(long), void *))code)(LIMIT, count,
-									    spare_stack))
+typedef void entry(long limit, void (*callee)(long), void *stack, void *start);
+
+entry jump_to_start;
+__asm__(".pushsection .text; jump_to_start: jmp *%rcx; .popsection");
+
+DEFINE_CHAIN(for_cpu_time(us) is_tail_called ? jump_to_start(LIMIT, count, spare_stack, code) :
+					       ((entry *)code)(LIMIT, count, spare_stack, code))
 
 static void resize_frame(size_t size, char frame_size)
 {
@@ -132,6 +139,7 @@ int main(int argc, char **argv)
 	if (code == MAP_FAILED)
 		err(1, "mmap");
 	spare_stack = code + 2 * CODE_SIZE;
+	is_tail_called = !strcmp(way, "tail_call");
 	eh_frame.start = (uintptr_t)code;
 	eh_frame.size = copy_shape(argument(argc, argv, 2));
 	publish(way,

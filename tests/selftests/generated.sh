@@ -73,6 +73,12 @@ a_stale_return_address_is_no_caller() {
 	expect_share 98 100 "$CALLERS;$CODE(;\\[missing\\])?;$CODE\$"
 }
 
+# The last samples are checked when the code can no longer be read.
+a_tail_call_keeps_its_callers_to_the_end() {
+	LENGTH=360 assemble unrolled tail_call
+	expect_share 99 100 "$CALLERS;$CODE$COUNT"
+}
+
 a_frame_of_unknown_size_is_truncated() {
 	assemble opaque
 	expect_few_cold
@@ -172,6 +178,7 @@ check a_stack_pointer_in_another_register
 check a_stack_pointer_in_memory
 check a_long_way_to_the_return
 check a_stale_return_address_is_no_caller
+check a_tail_call_keeps_its_callers_to_the_end
 check a_frame_of_unknown_size_is_truncated
 check published_table gdb 'opaque_\[j\]'
 check published_table jitdump 'opaque_\[j\]'

@@ -23,6 +23,7 @@
 
 struct learned {
 	struct u64map code; /* by tag: the hash of the code that it was learned for, plus one */
+	struct u64map tail_callers; /* by address */
 	int score;
 	int nr_doublings;
 };
@@ -32,6 +33,7 @@ static void free_learned(void *state)
 	struct learned *learned = state;
 
 	u64map_deinit(&learned->code);
+	u64map_deinit(&learned->tail_callers);
 }
 
 static struct learned *learned_of(const struct learner *learner)
@@ -151,6 +153,19 @@ bool has_changed_since_learned(const struct learner *learner, const struct nativ
 	struct learned_rule entry = entry_for(learner, frame);
 
 	return u64map_get(&learned_of(learner)->code, entry.tag) && !is_learned(learner, entry);
+}
+
+void learn_tail_caller(struct learner *learner, const struct native_frame *caller)
+{
+	struct u64map *callers = &learned_of(learner)->tail_callers;
+
+	if (callers->count < MAX_ADDRESSES)
+		u64map_insert(callers, caller->pc)->value = true;
+}
+
+bool is_known_tail_caller(const struct learner *learner, const struct native_frame *caller)
+{
+	return u64map_get(&learned_of(learner)->tail_callers, caller->pc);
 }
 
 /* Returns whether frame pointers are now trusted. */

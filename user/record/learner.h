@@ -42,5 +42,9 @@ void unlearn_rule(struct learner *learner, const struct native_frame *frame);
 /* Whether the code of @frame is no longer that for which its rule was learned. */
 bool has_changed_since_learned(const struct learner *learner, const struct native_frame *frame);
 
+/* The direct call that @caller is in has led to generated code, by way of a tail call. */
+void learn_tail_caller(struct learner *learner, const struct native_frame *caller);
+bool is_known_tail_caller(const struct learner *learner, const struct native_frame *caller);
+
 /* Call this after each sample. */
 void learner_finish(const struct learner *learner);

@@ -193,6 +193,18 @@ static bool may_end_in_indirect_call(u64 code)
 }
 
 /*
+ * A direct call reaches generated code only by a tail call. If that code may have changed, a wrong
+ * frame size is likelier, unless the same call has led to code that had not.
+ */
+static bool is_tail_call_credible(const struct check *check, const struct native_frame frames[2])
+{
+	if (live_code_is_unsettled(check->process, check->sample->header.time, frames->pc))
+		return is_known_tail_caller(check->learner, &frames[1]);
+	learn_tail_caller(check->learner, &frames[1]);
+	return true;
+}
+
+/*
  * A rule that rests on an assumption must also lead to where a return address can be, and to a call
  * that can have entered generated code.
  */
@@ -203,12 +215,9 @@ bool is_step_credible(struct learner *learner, const struct native_frame frames[
 	const struct native_frame *caller = &frames[1];
 	u64 code = live_code_before_return(&check, caller);
 
-	/* A direct call reaches generated code only by a tail call. A wrong frame size is likelier.
-	 */
 	if (file_mapping_of(&check, caller) && !caller->is_exact && arch_ends_in_call(code) &&
-	    !may_end_in_indirect_call(code) &&
-	    live_code_is_unsettled(check.process, check.sample->header.time, frames->pc))
-		return false;
+	    !may_end_in_indirect_call(code))
+		return source <= RULE_PUBLISHED && is_tail_call_credible(&check, frames);
 	if (source <= RULE_PUBLISHED)
 		return arch_ends_in_call(code) || is_planted(&check, caller) ||
 		       arch_hint(inference_code_at(code_of(&check), resume_address(caller))) ==
