@@ -70,6 +70,11 @@ static void apply_fork(struct process_table *table, struct process *child,
 	child->known = true;
 }
 
+int process_root(const struct process *process)
+{
+	return process->root_fd < 0 ? AT_FDCWD : process->root_fd;
+}
+
 void process_doubt(struct process *process, u64 time)
 {
 	if (process->read_time >= time)

@@ -83,3 +83,6 @@ struct process *process_at(struct process_table *table, u32 pid, u64 time, u64 i
 
 /* Forgets the processes that ended before @time. */
 void process_table_prune(struct process_table *table, u64 time);
+
+/* The root under which its source files are, as open_path_in() takes it. */
+int process_root(const struct process *process);

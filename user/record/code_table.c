@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "record/code_table.h"
 
-#include <fcntl.h>
-
 #include "base/clock.h"
 #include "base/utf8.h"
 
@@ -94,8 +92,7 @@ static bool finish(struct code_table *table, struct code_entry *entry,
 	entry->code.short_file = entry->code.short_file ?: entry->code.file;
 	entry->code.program_start = process->program_start;
 	if (type->finish_code)
-		type->finish_code(runtime, &entry->code,
-				  process->root_fd < 0 ? AT_FDCWD : process->root_fd);
+		type->finish_code(runtime, &entry->code, process_root(process));
 	return true;
 }
 

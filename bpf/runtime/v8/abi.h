@@ -40,6 +40,14 @@ enum v8_representation {
 	V8_THIN = 5,
 };
 
+/* Matches none of those if @type is not that of a string whose characters can be found. */
+#define v8_representation(type) ((type) & (V8_NOT_STRING | V8_UNCACHED | V8_REPRESENTATION))
+#define v8_character_width(type) (V8_ONE_BYTE & (type) ? 1 : 2)
+
+/* There is a table of the bytecodes' sizes for each width of operands. */
+#define V8_MAX_BYTECODES 256 /* a release has fewer */
+#define V8_OPERAND_WIDTHS 3
+
 #define V8_MAX_OPCODES 64
 
 /* Addresses are those of V8's file. The rest are offsets, named by class and field. */

@@ -8,9 +8,8 @@
  *   arch_v8_ends_in_call()		whether eight bytes of generated code do
  *   arch_v8_branch_target()		where the conditional jump that starts them leads, or 0
  *   arch_v8_moves_frame()		whether their first instruction may build or remove a frame
- *   arch_v8_return_register()		which register has the return address there, or
- * UNWIND_NO_REG arch_v8_field_of()			which field of its argument a getter's code
- * loads, or 0
+ *   arch_v8_return_register()		which has the return address there, or UNWIND_NO_REG
+ *   arch_v8_field_of()			which field of its argument a getter's code loads, or 0
  */
 #pragma once
 

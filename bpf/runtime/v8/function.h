@@ -154,8 +154,8 @@ static __always_inline void v8_describe_script(struct interp_walker *w)
 	if (v8_read(w, v8_word(w, v->script.object, V8_SCRIPT_SOURCE), V8_SMALL_SIZE)) {
 		type = v8_type(w);
 		v->source.length = v8_field(__u32, w, V8_STRING_LENGTH);
-		v->source.width = type & V8_ONE_BYTE ? 1 : 2;
-		if ((type & (V8_NOT_STRING | V8_UNCACHED | V8_REPRESENTATION)) == V8_EXTERNAL)
+		v->source.width = v8_character_width(type);
+		if (v8_representation(type) == V8_EXTERNAL)
 			v->source.external = v8_field(__u64, w, V8_STRING_REST) - w->bias;
 	}
 	__builtin_memcpy(note_end(w), &v->source, sizeof(v->source));

@@ -21,8 +21,6 @@ enum v8_phase {
 };
 
 #define V8_TABLE_SIZE 1024
-#define V8_MAX_BYTECODES 256
-#define V8_OPERAND_WIDTHS 3
 #define V8_MAX_PIECES 16
 #define V8_MAX_INLINED 16 /* by Maglev, which goes less deep than TurboFan */
 

@@ -25,7 +25,7 @@ static __always_inline bool v8_open_piece(struct interp_walker *w, __u64 string)
 	body = v8_field(__u64, w, V8_STRING_BODY);
 	rest = v8_field(__u64, w, V8_STRING_REST);
 	length = v->text.limit ?: v8_field(__u32, w, V8_STRING_LENGTH);
-	switch (type & (V8_NOT_STRING | V8_UNCACHED | V8_REPRESENTATION)) {
+	switch (v8_representation(type)) {
 	case V8_CONS:
 		return v8_push_piece(w, rest) && v8_push_piece(w, body);
 	case V8_SLICED:
@@ -42,7 +42,7 @@ static __always_inline bool v8_open_piece(struct interp_walker *w, __u64 string)
 	default:
 		return false;
 	}
-	v->text.width = type & V8_ONE_BYTE ? 1 : 2;
+	v->text.width = v8_character_width(type);
 	v8_open_bytes(w, rest + (__u64)v->text.skipped * v->text.width, length * v->text.width);
 	v->text.skipped = v->text.limit = 0;
 	return true;

@@ -16,8 +16,6 @@
 #include "symbolize/elf/symbols.h"
 
 #define MIN_BUILTINS_SIZE (512 * KiB)
-#define MAX_BYTECODES 255
-#define NR_OPERAND_WIDTHS 3
 #define MAX_RODATA_SIZE (128 * MiB)
 
 #define UNTIL_12                                                                              \
@@ -170,7 +168,7 @@ static void find_bytecode_sizes(struct elf_file *file, struct symbol_query *tabl
 {
 	static const u8 narrow[] = { 1, 1, 1, 1, 1, 2, 3, 4, 5, 5, 6 };
 	static const u8 wide[] = { 1, 1, 1, 1, 1, 3, 5, 7, 9, 7, 9 };
-	const size_t overlap = MAX_BYTECODES + sizeof(wide);
+	const size_t overlap = V8_MAX_BYTECODES + sizeof(wide);
 	struct elf_section rodata;
 	u8 chunk[32 * KiB];
 
@@ -185,7 +183,7 @@ static void find_bytecode_sizes(struct elf_file *file, struct symbol_query *tabl
 
 		if (second) {
 			tables->address = rodata.header.sh_addr + at + (first - chunk);
-			tables->size = (u64)(second - first) * NR_OPERAND_WIDTHS;
+			tables->size = (u64)(second - first) * V8_OPERAND_WIDTHS;
 			return;
 		}
 	}
@@ -252,8 +250,8 @@ static const char *fill_release(struct runtime *runtime, struct elf_file *file,
 	if (!symbols[BYTECODE_SIZES].address)
 		find_bytecode_sizes(file, &symbols[BYTECODE_SIZES]);
 	layout->bytecode_sizes = symbols[BYTECODE_SIZES].address;
-	if (symbols[BYTECODE_SIZES].size / NR_OPERAND_WIDTHS <= MAX_BYTECODES)
-		layout->nr_bytecodes = symbols[BYTECODE_SIZES].size / NR_OPERAND_WIDTHS;
+	if (symbols[BYTECODE_SIZES].size / V8_OPERAND_WIDTHS < V8_MAX_BYTECODES)
+		layout->nr_bytecodes = symbols[BYTECODE_SIZES].size / V8_OPERAND_WIDTHS;
 	runtime->generated = (struct range){ offset, offset + layout->builtins_size };
 	return NULL;
 }

@@ -2,7 +2,6 @@
 #include "runtime/v8/paths.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <limits.h>
 
 #include "base/hash.h"
@@ -47,11 +46,6 @@ static bool read_link(const char *link, char *path)
 	return size > 0;
 }
 
-static int root_of(const struct process *process)
-{
-	return process->root_fd < 0 ? AT_FDCWD : process->root_fd;
-}
-
 /* Node resolves links, and lets the ending be left out, or a folder stand for its index.js. */
 static bool try_argument(const struct process *process, const char *cwd, const char *argument,
 			 char *folder)
@@ -61,7 +55,7 @@ static bool try_argument(const struct process *process, const char *cwd, const c
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		char *path __free =
 			xasprintf("%s/%s%s", *argument == '/' ? "" : cwd, argument, endings[i]);
-		int fd __close = open_regular_in(root_of(process), path);
+		int fd __close = open_regular_in(process_root(process), path);
 		char *link __free = xasprintf("/proc/self/fd/%d", fd);
 
 		if (fd >= 0 && read_link(link, folder)) {
@@ -108,7 +102,7 @@ static const char *below_package(const struct process *process, const char *path
 		char *file __free = at[-1] == '/' ?
 					    xasprintf("%.*spackage.json", (int)(at - path), path) :
 					    NULL;
-		int fd __close = file ? open_path_in(root_of(process), file) : -1;
+		int fd __close = file ? open_path_in(process_root(process), file) : -1;
 
 		if (fd >= 0)
 			return at;

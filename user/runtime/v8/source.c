@@ -5,8 +5,6 @@
  */
 #include "runtime/v8/source.h"
 
-#include <fcntl.h>
-
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/u64map.h"
@@ -38,8 +36,8 @@ static u64 find_characters(struct memory memory, u64 string, u32 *width)
 		u64 map = read_field(memory, string, 0);
 		u16 type = v8_is_object(map) ? read_field(memory, map, V8_MAP_TYPE) : V8_NOT_STRING;
 
-		*width = type & V8_ONE_BYTE ? 1 : 2;
-		switch (type & (V8_NOT_STRING | V8_UNCACHED | V8_REPRESENTATION)) {
+		*width = v8_character_width(type);
+		switch (v8_representation(type)) {
 		case V8_SEQUENTIAL:
 			return string - V8_TAG + V8_STRING_BODY + skipped * *width;
 		case V8_EXTERNAL:
@@ -102,8 +100,7 @@ static char *read_from_file(const struct v8_source *source, const char *path,
 			    const struct process *process)
 {
 	struct stat st;
-	int fd __close = open_source_file(process->root_fd < 0 ? AT_FDCWD : process->root_fd, path,
-					  process->program_start, &st);
+	int fd __close = open_source_file(process_root(process), path, process->program_start, &st);
 	char *text;
 
 	/* UTF-8 has at most three bytes for a unit of UTF-16. */
